@@ -11,4 +11,5 @@ linters:
       # Tests hold misspellings on purpose.
       - {path: _test\.go, linters: [misspell]}
 run:
+  build-tags: [apiserver]
   allow-parallel-runners: true

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bootvet/bootvet/internal/ruletest"
 	"github.com/bootvet/bootvet/validate"
 )
 
@@ -80,7 +81,7 @@ func TestOrderingCyclesAgreeWithSystemd(t *testing.T) {
 			example += fmt.Sprintf("-- %s --\n%s", u.name, u.text)
 		}
 		want := analyzeFindsCycle(t, analyze, units)
-		if got := slices.ContainsFunc(checkExample(t, example), func(f validate.Finding) bool { return f.Rule == "node/ordering-cycle" }); got != want {
+		if got := slices.ContainsFunc(ruletest.Check(t, example), func(f validate.Finding) bool { return f.Rule == "node/ordering-cycle" }); got != want {
 			t.Errorf("found a cycle: %t, but systemd: %t, in\n%s", got, want, example)
 		}
 		if want {

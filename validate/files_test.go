@@ -15,13 +15,15 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/bootvet/bootvet/internal/ruletest"
 )
 
 // contentFindings returns the severity and rule of each file/ and tls/ finding of an example.
 func contentFindings(t *testing.T, example string) string {
 	t.Helper()
 	var found []string
-	for _, f := range checkExample(t, example) {
+	for _, f := range ruletest.Check(t, example) {
 		if strings.HasPrefix(f.Rule, "file/") || strings.HasPrefix(f.Rule, "tls/") {
 			found = append(found, fmt.Sprint(f.Severity, " ", f.Rule))
 		}
@@ -117,7 +119,7 @@ func TestSecretsInFilesAreNotShown(t *testing.T) {
 		"-- /etc/kubernetes/kubeconfig --\nusers: [{name: a, user: {token: " + secret + ", tokenfile: a}}]\n",
 		"-- /etc/app/tls.key --\n-----BEGIN PRIVATE KEY----- " + secret + " -----END PRIVATE KEY-----\n",
 	} {
-		findings := checkExample(t, example)
+		findings := ruletest.Check(t, example)
 		if shown := fmt.Sprintf("%+v", findings); len(findings) == 0 || strings.Contains(shown, secret) {
 			t.Errorf("%q gives %s", example, shown)
 		}

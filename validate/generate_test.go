@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing/fstest"
+
+	"github.com/bootvet/bootvet/internal/ruletest"
 )
 
 func base64Of(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
@@ -25,13 +27,13 @@ func oneFile(name, text string) fstest.MapFS { return fstest.MapFS{name: {Data: 
 
 // ignitionOf returns a config that delivers the units and files that each yields, by name.
 func ignitionOf(count int, each func(i int) (name, text string)) fstest.MapFS {
-	var config exampleConfig
+	var config ruletest.Config
 	config.Ignition.Version = "3.2.0"
 	for i := range count {
 		if name, text := each(i); name[0] == '/' {
-			config.add(name, text)
+			config.Add(name, text)
 		} else {
-			config.Systemd.Units = append(config.Systemd.Units, exampleUnit{Name: name, Contents: text, Enabled: true})
+			config.Systemd.Units = append(config.Systemd.Units, ruletest.Unit{Name: name, Contents: text, Enabled: true})
 		}
 	}
 	data, _ := json.Marshal(config)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/bootvet/bootvet/internal/ruletest"
 )
 
 const kubeletHeader = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
@@ -104,7 +106,7 @@ func TestKubeletRoads(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var got []string
-			for _, f := range checkExample(t, c.input) {
+			for _, f := range ruletest.Check(t, c.input) {
 				if id, ours := strings.CutPrefix(f.Rule, "kubelet/"); ours && f.Severity != "info" {
 					got = append(got, fmt.Sprintf("%s %s: %s; %s", f.Severity, id, f.Message, f.Hint))
 				}

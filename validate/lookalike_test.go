@@ -1,6 +1,10 @@
 package validate_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/bootvet/bootvet/internal/ruletest"
+)
 
 // Each of these is close to the bad example of a rule, and works.
 func TestWhatOnlyLooksLikeAMistakeIsLetBe(t *testing.T) {
@@ -20,7 +24,7 @@ func TestWhatOnlyLooksLikeAMistakeIsLetBe(t *testing.T) {
 		{"a sourced script", "node/script-call", app + "ExecStart=/opt/bin/a.sh\n-- /opt/bin/a.sh 0755 --\n#!/bin/sh\n. /opt/bin/b.sh\n-- /opt/bin/b.sh 0644 --\nB=1"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			for _, f := range checkExample(t, c.input) {
+			for _, f := range ruletest.Check(t, c.input) {
 				if f.Rule == c.rule {
 					t.Errorf("got %s: %s", f.Rule, f.Message)
 				}

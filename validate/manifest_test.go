@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/bootvet/bootvet/internal/ruletest"
 )
 
 // installOf starts an install directory of a release.
@@ -96,7 +98,7 @@ func TestManifests(t *testing.T) {
 			base64.StdEncoding.EncodeToString([]byte(doc("v1", "ConfigMap", "name: a", ""))) + `"}}]}}`, "error missing-namespace: ConfigMap a"},
 	} {
 		var got []string
-		for _, f := range checkExample(t, c.input) {
+		for _, f := range ruletest.Check(t, c.input) {
 			if name, ours := strings.CutPrefix(f.Rule, "manifest/"); ours && f.Severity != "info" {
 				got = append(got, fmt.Sprintf("%s %s: %s / %s", f.Severity, name, f.Message, f.Hint))
 			}

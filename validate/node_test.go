@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/bootvet/bootvet/internal/ruletest"
 )
 
 // onNode is an input, and the one warning or error that it should get as "severity rule: words", or none.
@@ -14,7 +16,7 @@ func checkOnNode(t *testing.T, cases []onNode) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			var got []string
-			for _, f := range checkExample(t, c.input) {
+			for _, f := range ruletest.Check(t, c.input) {
 				if f.Severity != "info" {
 					got = append(got, fmt.Sprintf("%s %s: %s; %s", f.Severity, f.Rule, f.Message, f.Hint))
 				}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
+	"github.com/bootvet/bootvet/internal/ruletest"
 	"github.com/bootvet/bootvet/validate"
 )
 
@@ -94,13 +95,13 @@ func TestAFormThatIgnitionRefusesIsNamedAndStillChecked(t *testing.T) {
 func TestTheReportIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	files := fstest.MapFS{}
 	for _, r := range validate.Rules() {
-		example, _ := unpackExample(t, r.Bad)
+		example, _ := ruletest.Unpack(t, r.Bad)
 		for name, file := range example {
 			files[r.ID+"/"+name] = file
 		}
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	options, first := exampleOptions(t, ""), ""
+	options, first := ruletest.Options(t, ""), ""
 	for _, cores := range []int{1, 2, 8, 8} {
 		runtime.GOMAXPROCS(cores)
 		data, _ := json.Marshal(check(t, files, options, "."))

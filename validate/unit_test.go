@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/bootvet/bootvet/internal/ruletest"
 )
 
 // TestUnitFindings gives each unit's unit/ and exec/ findings as "severity rule". One mistake has one.
@@ -39,7 +41,7 @@ func TestUnitFindings(t *testing.T) {
 		{"", "[Service]\n{{ if .A }}\nExecStart=/bin/a\n{{ else }}\nExecStart={{ .B }} b\n{{ end }}\nUser={{ .User }}", ""},
 	} {
 		var got []string
-		for _, f := range checkExample(t, test.flags+"\n-- /etc/systemd/system/a.service --\n"+test.unit) {
+		for _, f := range ruletest.Check(t, test.flags+"\n-- /etc/systemd/system/a.service --\n"+test.unit) {
 			if strings.HasPrefix(f.Rule, "unit/") || strings.HasPrefix(f.Rule, "exec/") {
 				got = append(got, string(f.Severity)+" "+f.Rule)
 			}
@@ -52,7 +54,7 @@ func TestUnitFindings(t *testing.T) {
 
 func TestDropInsForAPrefixOrATypeAreCheckedByThemselves(t *testing.T) {
 	var got []string
-	for _, f := range checkExample(t, `
+	for _, f := range ruletest.Check(t, `
 -- /etc/systemd/system/user-.slice.d/10.conf --
 [Slice]
 TasksMax=100

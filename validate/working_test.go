@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/bootvet/bootvet/internal/ruletest"
 	"github.com/bootvet/bootvet/validate"
 )
 
@@ -140,7 +141,7 @@ storage:
     - path: /etc/kubernetes/kubelet-plugins/volume/exec/.dummy
 `
 	for flags, want := range map[string]bool{"": false, "--kubelet 1.13\n": true} {
-		got := slices.ContainsFunc(checkExample(t, flags+input), func(f validate.Finding) bool { return f.Rule == "kubelet/feature-gate-off" })
+		got := slices.ContainsFunc(ruletest.Check(t, flags+input), func(f validate.Finding) bool { return f.Rule == "kubelet/feature-gate-off" })
 		if got != want {
 			t.Errorf("with flags %q the gate is reported: %t, want %t", flags, got, want)
 		}

@@ -19,7 +19,7 @@ func rulesCommand() *cli.Command {
 			case "json":
 				return report.JSON(c.App.Writer, validate.Rules())
 			case "markdown":
-				return report.RulesPage(c.App.Writer, validate.Rules())
+				return report.RulesPage(c.App.Writer, validate.Rules(), nil)
 			}
 			return report.RuleList(c.App.Writer, validate.Rules())
 		},
