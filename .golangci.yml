@@ -2,10 +2,99 @@ version: "2"
 linters:
   default: standard
   enable:
+    - depguard
     - errorlint
     - misspell
     - unconvert
     - unparam
+  settings:
+    depguard:
+      # A stage imports only itself and the stages before it. docs/architecture.md has the order.
+      rules:
+        base:
+          list-mode: lax
+          files: ["**/internal/base/**", "!$test"]
+          deny: [{pkg: github.com/bootvet/bootvet, desc: it is a later stage}]
+          allow:
+            - github.com/bootvet/bootvet/internal/base
+        text:
+          list-mode: lax
+          files: ["**/internal/text/**", "!$test"]
+          deny: [{pkg: github.com/bootvet/bootvet, desc: it is a later stage}]
+          allow:
+            - github.com/bootvet/bootvet/internal/base
+            - github.com/bootvet/bootvet/internal/text
+        knowledge:
+          list-mode: lax
+          files: ["**/internal/knowledge/**", "!$test"]
+          deny: [{pkg: github.com/bootvet/bootvet, desc: it is a later stage}]
+          allow:
+            - github.com/bootvet/bootvet/internal/base
+            - github.com/bootvet/bootvet/internal/text
+            - github.com/bootvet/bootvet/internal/knowledge
+        load:
+          list-mode: lax
+          files: ["**/internal/load/**", "!$test"]
+          deny: [{pkg: github.com/bootvet/bootvet, desc: it is a later stage}]
+          allow:
+            - github.com/bootvet/bootvet/internal/base
+            - github.com/bootvet/bootvet/internal/text
+            - github.com/bootvet/bootvet/internal/knowledge
+            - github.com/bootvet/bootvet/internal/load
+        program:
+          list-mode: lax
+          files: ["**/internal/program/**", "!$test"]
+          deny: [{pkg: github.com/bootvet/bootvet, desc: it is a later stage}]
+          allow:
+            - github.com/bootvet/bootvet/internal/base
+            - github.com/bootvet/bootvet/internal/text
+            - github.com/bootvet/bootvet/internal/knowledge
+            - github.com/bootvet/bootvet/internal/load
+            - github.com/bootvet/bootvet/internal/program
+        node:
+          list-mode: lax
+          files: ["**/internal/node/**", "!$test"]
+          deny: [{pkg: github.com/bootvet/bootvet, desc: it is a later stage}]
+          allow:
+            - github.com/bootvet/bootvet/internal/base
+            - github.com/bootvet/bootvet/internal/text
+            - github.com/bootvet/bootvet/internal/knowledge
+            - github.com/bootvet/bootvet/internal/load
+            - github.com/bootvet/bootvet/internal/program
+            - github.com/bootvet/bootvet/internal/node
+        rules:
+          list-mode: lax
+          files: ["**/internal/rules/**", "!$test"]
+          deny: [{pkg: github.com/bootvet/bootvet, desc: it is a later stage}]
+          allow:
+            - github.com/bootvet/bootvet/internal/base
+            - github.com/bootvet/bootvet/internal/text
+            - github.com/bootvet/bootvet/internal/knowledge
+            - github.com/bootvet/bootvet/internal/load
+            - github.com/bootvet/bootvet/internal/program
+            - github.com/bootvet/bootvet/internal/node
+            - github.com/bootvet/bootvet/internal/rules
+        fix:
+          list-mode: lax
+          files: ["**/internal/fix/**", "!$test"]
+          deny: [{pkg: github.com/bootvet/bootvet, desc: it is a later stage}]
+          allow:
+            - github.com/bootvet/bootvet/internal/base
+            - github.com/bootvet/bootvet/internal/text
+            - github.com/bootvet/bootvet/internal/knowledge
+            - github.com/bootvet/bootvet/internal/load
+            - github.com/bootvet/bootvet/internal/program
+            - github.com/bootvet/bootvet/internal/node
+            - github.com/bootvet/bootvet/internal/rules
+            - github.com/bootvet/bootvet/internal/fix
+        api:
+          list-mode: lax
+          files: ["**/validate/*.go", "**/ignition/*.go", "!$test"]
+          deny: [{pkg: github.com/bootvet/bootvet/internal/output, desc: it is a later stage}]
+        testkit:
+          list-mode: lax
+          files: ["!$test", "!**/internal/testkit/**"]
+          deny: [{pkg: github.com/bootvet/bootvet/internal/testkit, desc: it is for tests}]
   exclusions:
     rules:
       # Tests hold misspellings on purpose.

@@ -28,7 +28,7 @@ dist:
 	packaging/dist
 
 schemas:
-	go -C tools run ./schemagen -output ../internal/schema/types.txt
+	go -C tools run ./schemagen -output ../internal/knowledge/schema/types.txt
 
 bench:
 	go test -run '^$$' -bench . ./...

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/config"
+	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
-	"github.com/bootvet/bootvet/internal/source"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 func files(n *node.Node) []File {

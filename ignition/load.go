@@ -10,10 +10,10 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/input"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
-	"github.com/bootvet/bootvet/internal/source"
-	"github.com/bootvet/bootvet/internal/target"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // Options adjust a load. The zero value is fine.

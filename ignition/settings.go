@@ -3,10 +3,10 @@ package ignition
 import (
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/input"
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
-	"github.com/bootvet/bootvet/internal/redact"
-	"github.com/bootvet/bootvet/internal/source"
+	"github.com/bootvet/bootvet/internal/text/redact"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 func users(n *node.Node) []User {

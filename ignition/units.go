@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/node"
-	"github.com/bootvet/bootvet/internal/systemd"
+	"github.com/bootvet/bootvet/internal/program/systemd"
 )
 
 func units(n *node.Node) []Unit {

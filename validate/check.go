@@ -18,14 +18,14 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/bootvet/bootvet/internal/input"
-	"github.com/bootvet/bootvet/internal/mco"
+	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
-	"github.com/bootvet/bootvet/internal/reader"
-	"github.com/bootvet/bootvet/internal/source"
-	"github.com/bootvet/bootvet/internal/table"
-	"github.com/bootvet/bootvet/internal/target"
-	"github.com/bootvet/bootvet/validate/internal/rule"
+	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // Options adjust a check. The zero value assumes as little as possible.
@@ -102,7 +102,7 @@ func checkAll(ctx context.Context, jobs []job, options Options) []result {
 	results := make([]result, len(jobs))
 	var next, done atomic.Int64
 	var workers sync.WaitGroup
-	scripts := new(reader.Scripts)
+	scripts := new(format.Scripts)
 	for range min(runtime.GOMAXPROCS(0), len(jobs)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(jobs) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
@@ -125,7 +125,7 @@ type result struct {
 	reading
 }
 
-func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.Options, options Options, scripts *reader.Scripts) {
+func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.Options, options Options, scripts *format.Scripts) {
 	defer r.survive("loading", group.Name)
 	for _, cluster := range group.Load(load) {
 		pass := &rule.Pass{Context: ctx, Cluster: cluster, Pools: mco.Pools(cluster), Now: options.Now, ShellCheck: options.ShellCheck,
@@ -150,7 +150,7 @@ func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.
 func scriptsOf(pass *rule.Pass) []*source.Text {
 	var texts []*source.Text
 	for _, file := range pass.Files() {
-		if reader.IsScript(file.Path, file.Text.Data) {
+		if format.IsScript(file.Path, file.Text.Data) {
 			texts = append(texts, file.Text)
 		}
 	}

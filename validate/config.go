@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/bootvet/bootvet/internal/folder"
-	"github.com/bootvet/bootvet/internal/input"
-	"github.com/bootvet/bootvet/internal/settings"
-	"github.com/bootvet/bootvet/internal/target"
-	"github.com/bootvet/bootvet/validate/internal/inputrule"
+	"github.com/bootvet/bootvet/internal/base/folder"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/load/settings"
+	"github.com/bootvet/bootvet/internal/rules/inputrule"
 )
 
 // policy applies a config file to one run.

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/bootvet/bootvet/internal/redact"
-	"github.com/bootvet/bootvet/internal/source"
-	"github.com/bootvet/bootvet/validate/internal/rule"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/redact"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // describe turns a finding into plain data that holds no secret, and no

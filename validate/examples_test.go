@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bootvet/bootvet/internal/ruletest"
+	"github.com/bootvet/bootvet/internal/testkit/ruletest"
 	"github.com/bootvet/bootvet/validate"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/bootvet/bootvet/validate/internal/rule"
+	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
 func TestAPanicInOneRuleIsAFaultAndTheOthersStillReport(t *testing.T) {

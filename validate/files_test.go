@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/bootvet/bootvet/internal/ruletest"
+	"github.com/bootvet/bootvet/internal/testkit/ruletest"
 )
 
 // contentFindings returns the severity and rule of each file/ and tls/ finding of an example.

@@ -6,8 +6,8 @@ import (
 	"encoding/hex"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/input"
-	"github.com/bootvet/bootvet/internal/source"
+	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // trees gives the documents of each of a cluster's files.

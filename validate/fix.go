@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/fix"
-	"github.com/bootvet/bootvet/internal/input"
-	"github.com/bootvet/bootvet/internal/source"
+	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // Repair is what Fix would change.

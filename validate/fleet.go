@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/input"
+	"github.com/bootvet/bootvet/internal/load/input"
 )
 
 // origin is what folding must know of the cluster that gave a finding.

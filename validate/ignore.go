@@ -3,9 +3,9 @@ package validate
 import (
 	"slices"
 
-	"github.com/bootvet/bootvet/validate/internal/ignore"
-	"github.com/bootvet/bootvet/validate/internal/inputrule"
-	"github.com/bootvet/bootvet/validate/internal/rule"
+	"github.com/bootvet/bootvet/internal/rules/ignore"
+	"github.com/bootvet/bootvet/internal/rules/inputrule"
+	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
 // inPlace is one rule named by a comment or an annotation, as one cluster saw it.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bootvet/bootvet/internal/ruletest"
+	"github.com/bootvet/bootvet/internal/testkit/ruletest"
 )
 
 const kubeletHeader = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"

@@ -3,7 +3,7 @@ package validate_test
 import (
 	"testing"
 
-	"github.com/bootvet/bootvet/internal/ruletest"
+	"github.com/bootvet/bootvet/internal/testkit/ruletest"
 )
 
 // Each of these is close to the bad example of a rule, and works.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bootvet/bootvet/internal/ruletest"
+	"github.com/bootvet/bootvet/internal/testkit/ruletest"
 )
 
 // onNode is an input, and the one warning or error that it should get as "severity rule: words", or none.

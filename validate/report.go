@@ -1,6 +1,6 @@
 package validate
 
-import "github.com/bootvet/bootvet/internal/source"
+import "github.com/bootvet/bootvet/internal/text/source"
 
 // Severity is how much a finding matters.
 type Severity string

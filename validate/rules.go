@@ -5,16 +5,16 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bootvet/bootvet/validate/internal/execrule"
-	"github.com/bootvet/bootvet/validate/internal/filerule"
-	"github.com/bootvet/bootvet/validate/internal/ignitionrule"
-	"github.com/bootvet/bootvet/validate/internal/inputrule"
-	"github.com/bootvet/bootvet/validate/internal/kubeletrule"
-	"github.com/bootvet/bootvet/validate/internal/manifestrule"
-	"github.com/bootvet/bootvet/validate/internal/mcorule"
-	"github.com/bootvet/bootvet/validate/internal/noderule"
-	"github.com/bootvet/bootvet/validate/internal/tlsrule"
-	"github.com/bootvet/bootvet/validate/internal/unitrule"
+	"github.com/bootvet/bootvet/internal/rules/execrule"
+	"github.com/bootvet/bootvet/internal/rules/filerule"
+	"github.com/bootvet/bootvet/internal/rules/ignitionrule"
+	"github.com/bootvet/bootvet/internal/rules/inputrule"
+	"github.com/bootvet/bootvet/internal/rules/kubeletrule"
+	"github.com/bootvet/bootvet/internal/rules/manifestrule"
+	"github.com/bootvet/bootvet/internal/rules/mcorule"
+	"github.com/bootvet/bootvet/internal/rules/noderule"
+	"github.com/bootvet/bootvet/internal/rules/tlsrule"
+	"github.com/bootvet/bootvet/internal/rules/unitrule"
 )
 
 // allRules are in the order of their layers, which decides whose finding stays.

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
-	"github.com/bootvet/bootvet/internal/ruletest"
+	"github.com/bootvet/bootvet/internal/testkit/ruletest"
 	"github.com/bootvet/bootvet/validate"
 )
 

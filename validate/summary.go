@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/input"
-	"github.com/bootvet/bootvet/internal/target"
-	"github.com/bootvet/bootvet/validate/internal/rule"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
 // pending is a finding that may yet be folded with those of other clusters.

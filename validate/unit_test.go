@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bootvet/bootvet/internal/ruletest"
+	"github.com/bootvet/bootvet/internal/testkit/ruletest"
 )
 
 // TestUnitFindings gives each unit's unit/ and exec/ findings as "severity rule". One mistake has one.

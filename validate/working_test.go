@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/bootvet/bootvet/internal/ruletest"
+	"github.com/bootvet/bootvet/internal/testkit/ruletest"
 	"github.com/bootvet/bootvet/validate"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/bootvet/bootvet/internal/spelling"
+	"github.com/bootvet/bootvet/internal/base/spelling"
 )
 
 // orderArguments puts the command first, then its flags, then the rest, since

@@ -5,8 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/bootvet/bootvet/internal/inspect"
-	"github.com/bootvet/bootvet/internal/report"
+	"github.com/bootvet/bootvet/internal/output/inspect"
+	"github.com/bootvet/bootvet/internal/output/report"
 )
 
 func catCommand() *cli.Command {

@@ -11,10 +11,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/bootvet/bootvet/internal/baseline"
-	"github.com/bootvet/bootvet/internal/folder"
-	"github.com/bootvet/bootvet/internal/report"
-	"github.com/bootvet/bootvet/internal/settings"
+	"github.com/bootvet/bootvet/internal/base/folder"
+	"github.com/bootvet/bootvet/internal/load/settings"
+	"github.com/bootvet/bootvet/internal/output/baseline"
+	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/validate"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/bootvet/bootvet/internal/diff"
-	"github.com/bootvet/bootvet/internal/mco"
-	"github.com/bootvet/bootvet/internal/report"
+	"github.com/bootvet/bootvet/internal/output/diff"
+	"github.com/bootvet/bootvet/internal/output/report"
+	"github.com/bootvet/bootvet/internal/program/mco"
 )
 
 func diffCommand() *cli.Command {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bootvet/bootvet/internal/report"
-	"github.com/bootvet/bootvet/internal/ruletest"
+	"github.com/bootvet/bootvet/internal/output/report"
+	"github.com/bootvet/bootvet/internal/testkit/ruletest"
 	"github.com/bootvet/bootvet/validate"
 )
 

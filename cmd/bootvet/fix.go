@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/bootvet/bootvet/internal/atomicfile"
-	"github.com/bootvet/bootvet/internal/report"
+	"github.com/bootvet/bootvet/internal/base/atomicfile"
+	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/validate"
 )
 

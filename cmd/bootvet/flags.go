@@ -11,9 +11,9 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"github.com/bootvet/bootvet/internal/input"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
-	"github.com/bootvet/bootvet/internal/target"
 )
 
 // inputFlags returns the flags of every command that reads configs, with its own after them.

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/bootvet/bootvet/internal/journal"
+	"github.com/bootvet/bootvet/internal/output/journal"
 	"github.com/bootvet/bootvet/validate"
 )
 

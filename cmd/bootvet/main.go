@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/bootvet/bootvet/internal/report"
+	"github.com/bootvet/bootvet/internal/output/report"
 )
 
 // Exit statuses.

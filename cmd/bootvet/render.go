@@ -12,11 +12,11 @@ import (
 	"github.com/urfave/cli/v2"
 	"sigs.k8s.io/yaml"
 
-	"github.com/bootvet/bootvet/internal/input"
-	"github.com/bootvet/bootvet/internal/mco"
-	"github.com/bootvet/bootvet/internal/redact"
-	"github.com/bootvet/bootvet/internal/report"
-	"github.com/bootvet/bootvet/internal/source"
+	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/output/report"
+	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/text/redact"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 func renderCommand() *cli.Command {

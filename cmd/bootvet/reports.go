@@ -12,9 +12,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/bootvet/bootvet/internal/atomicfile"
-	"github.com/bootvet/bootvet/internal/folder"
-	"github.com/bootvet/bootvet/internal/report"
+	"github.com/bootvet/bootvet/internal/base/atomicfile"
+	"github.com/bootvet/bootvet/internal/base/folder"
+	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/validate"
 )
 

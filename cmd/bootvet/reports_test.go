@@ -14,7 +14,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/xeipuuv/gojsonschema"
 
-	"github.com/bootvet/bootvet/internal/report"
+	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/validate"
 )
 

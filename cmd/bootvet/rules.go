@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/bootvet/bootvet/internal/report"
+	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/validate"
 )
 

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/bootvet/bootvet/internal/butane"
-	"github.com/bootvet/bootvet/internal/config"
-	"github.com/bootvet/bootvet/internal/source"
+	"github.com/bootvet/bootvet/internal/load/butane"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // errNoWayBack is returned for edits that overlap, or whose text is not written down in a user's file.

@@ -12,8 +12,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/bootvet/bootvet/internal/property"
-	"github.com/bootvet/bootvet/internal/source"
+	"github.com/bootvet/bootvet/internal/testkit/property"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // layer wraps a text between two neighbours that must not change, and finds it again.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/bootvet/bootvet/internal/source"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // encode returns the edits of a text's parent that make it decode to data.

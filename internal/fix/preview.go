@@ -6,8 +6,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/bootvet/bootvet/internal/redact"
-	"github.com/bootvet/bootvet/internal/source"
+	"github.com/bootvet/bootvet/internal/text/redact"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // longestShown is the length from which a line is too long to read in a diff.

@@ -4,8 +4,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/source"
-	"github.com/bootvet/bootvet/internal/target"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // User is a user that the configs or the OS give a home.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/config"
-	"github.com/bootvet/bootvet/internal/source"
-	"github.com/bootvet/bootvet/internal/stock"
-	"github.com/bootvet/bootvet/internal/systemd"
-	"github.com/bootvet/bootvet/internal/target"
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // mountsBeforeTarget is the version from which a mount unit holds up local-fs.target or remote-fs.target unasked.

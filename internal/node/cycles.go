@@ -3,7 +3,7 @@ package node
 import (
 	"slices"
 
-	"github.com/bootvet/bootvet/internal/source"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // Cycle is a ring of units that each wait for the next.

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/bootvet/bootvet/internal/source"
-	"github.com/bootvet/bootvet/internal/spelling"
-	"github.com/bootvet/bootvet/internal/stock"
-	"github.com/bootvet/bootvet/internal/systemd"
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // The folders in which udev names what a config makes.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bootvet/bootvet/internal/spelling"
-	"github.com/bootvet/bootvet/internal/systemd"
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/program/systemd"
 )
 
 // FindUnit returns the unit that a user's name stands for, where a name without

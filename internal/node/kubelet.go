@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/kubelet"
-	"github.com/bootvet/bootvet/internal/source"
-	"github.com/bootvet/bootvet/internal/stock"
-	"github.com/bootvet/bootvet/internal/systemd"
-	"github.com/bootvet/bootvet/internal/target"
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/program/kubelet"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 const kubeletUnit systemd.Name = "kubelet.service"

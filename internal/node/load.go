@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/input"
-	"github.com/bootvet/bootvet/internal/mco"
+	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/mco"
 )
 
 // Load reads all that is at the paths as one cluster, and returns its machines.

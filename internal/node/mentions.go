@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/config"
-	"github.com/bootvet/bootvet/internal/input"
-	"github.com/bootvet/bootvet/internal/source"
-	"github.com/bootvet/bootvet/internal/systemd"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // several stands for more than one script or unit.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/config"
-	"github.com/bootvet/bootvet/internal/input"
-	"github.com/bootvet/bootvet/internal/mco"
-	"github.com/bootvet/bootvet/internal/source"
-	"github.com/bootvet/bootvet/internal/stock"
-	"github.com/bootvet/bootvet/internal/target"
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // Node is one machine, or every machine of one pool.

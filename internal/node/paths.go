@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/config"
-	"github.com/bootvet/bootvet/internal/stock"
-	"github.com/bootvet/bootvet/internal/target"
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/config"
 )
 
 // Landing returns where Ignition writes a path on an OS: it follows the OS's

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/config"
-	"github.com/bootvet/bootvet/internal/source"
-	"github.com/bootvet/bootvet/internal/systemd"
-	"github.com/bootvet/bootvet/internal/target"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // Unit is a unit that a node's configs give a file or a drop-in. It is loaded

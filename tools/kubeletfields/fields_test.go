@@ -15,7 +15,7 @@ import (
 func TestFieldTableMatchesUpstream(t *testing.T) {
 	upstream := map[string]string{}
 	addFields(upstream, reflect.TypeFor[v1beta1.KubeletConfiguration](), "")
-	for _, row := range readTable(t, "../../internal/kubelet/fields.tsv") {
+	for _, row := range readTable(t, "../../internal/program/kubelet/fields.tsv") {
 		path, typ, current := row[0], row[1], strings.HasSuffix(row[2], "-")
 		switch want, found := upstream[path]; {
 		case current && !found:

@@ -1,5 +1,5 @@
 // Package kustomizetest runs kustomize's own library on the fixtures of
-// internal/kustomize, whose test compares bootvet's objects with the result.
+// internal/load/kustomize, whose test compares bootvet's objects with the result.
 package kustomizetest
 
 import (
@@ -18,7 +18,7 @@ import (
 var update = flag.Bool("update", false, "rewrite built.yaml in each fixture")
 
 func TestFixturesHoldWhatKustomizeBuilds(t *testing.T) {
-	names, _ := filepath.Glob("../../internal/kustomize/testdata/*.txtar")
+	names, _ := filepath.Glob("../../internal/load/kustomize/testdata/*.txtar")
 	if len(names) == 0 {
 		t.Fatal("there are no fixtures")
 	}

@@ -1,4 +1,4 @@
-// Command schemagen writes the table of types that internal/schema embeds, from
+// Command schemagen writes the table of types that internal/knowledge/schema embeds, from
 // the Go types and CRDs of the modules in go.mod. It keeps names, types and
 // constraints, and no prose.
 //

@@ -13,12 +13,12 @@ func TestTheEmbeddedTableIsCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := os.ReadFile("../../internal/schema/types.txt")
+	got, err := os.ReadFile("../../internal/knowledge/schema/types.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
 	if string(got) != want {
-		t.Error("internal/schema/types.txt is stale: run make schemas")
+		t.Error("internal/knowledge/schema/types.txt is stale: run make schemas")
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// shape is a type on its way to the text form of internal/schema.
+// shape is a type on its way to the text form of internal/knowledge/schema.
 type shape struct {
 	// name is a scalar, a line of the table, or any finished text. It is empty for the others.
 	name string

@@ -1,0 +1,73 @@
+package discovery
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/spelling"
+)
+
+// NearMiss returns the kind that an unknown apiVersion and kind were surely
+// meant to be, or nil. What may be an add-on's own kind is no near miss.
+func NearMiss(apiVersion, kind string) *Serving {
+	var meant *Serving
+	rows := namesakes(kind)
+	// A group that has the kind was meant, whatever the version.
+	ownGroup := slices.ContainsFunc(rows, func(s Serving) bool { return Group(s.APIVersion) == Group(apiVersion) })
+	for i, s := range rows {
+		if (!ownGroup || Group(s.APIVersion) == Group(apiVersion)) && isMistakenFor(apiVersion, s) && (meant == nil || rank(apiVersion, s) > rank(apiVersion, *meant)) {
+			meant = &rows[i]
+		}
+	}
+	// The descheduler is an add-on, whose kind lies beside KubeScheduler.
+	if meant != nil || ownGroup || !HasGroup(Group(apiVersion)) || kind == "KubeDescheduler" {
+		return meant
+	}
+	nearest, _ := spelling.Nearest(kind, func(yield func(string) bool) {
+		for _, s := range servings() {
+			if s.APIVersion == apiVersion && !yield(s.Kind) {
+				return
+			}
+		}
+	})
+	if found := FindKind(apiVersion, nearest); len(found) > 0 {
+		return found.Newest()
+	}
+	return nil
+}
+
+// rank prefers the group that was written, then a version that is still served, then a stable one.
+func rank(written string, s Serving) (points int) {
+	for _, good := range [...]bool{Group(written) == Group(s.APIVersion), s.Last == 0, !isPrerelease(s.APIVersion), s.Timing == Builtin} {
+		if points *= 2; good {
+			points++
+		}
+	}
+	return points
+}
+
+// isMistakenFor reports whether an apiVersion is a slip for that of a kind with the same name.
+func isMistakenFor(apiVersion string, s Serving) bool {
+	written, group := Group(apiVersion), Group(s.APIVersion)
+	switch {
+	case written == group && s.Timing == Builtin:
+		// The table leaves out the versions that are off by default.
+		return !isPrerelease(apiVersion)
+	case written == group:
+		return IsReserved(group) || strings.HasSuffix(group, ".openshift.io") && !isPrerelease(apiVersion) || group == "operators.coreos.com"
+	case written == "" && apiVersion == "v1" && strings.HasSuffix(group, ".openshift.io"):
+		// OpenShift 3 had its kinds in the core group, and oc still converts them.
+		return IsReserved(group) && len(namesakes(s.Kind)) == len(FindKind(s.APIVersion, s.Kind)) && s.Kind != "OAuth"
+	case written == "":
+		return apiVersion == "v1" || apiVersion == group
+	case IsReserved(written), written == "core" && group == "":
+		return true
+	case HasGroup(written):
+		return false
+	case group == "machineconfiguration.openshift.io" && strings.HasPrefix(strings.ToLower(written), "machineconfig"):
+		return true
+	}
+	// Cluster API's groups differ from Kubernetes' by little more than an x-.
+	_, near := spelling.Nearest(written, slices.Values([]string{group}))
+	return near && !strings.HasSuffix(written, ".x-k8s.io")
+}

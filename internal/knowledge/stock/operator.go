@@ -1,0 +1,113 @@
+package stock
+
+import (
+	_ "embed"
+	"slices"
+
+	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+)
+
+var (
+	//go:embed operator.tsv
+	operatorTSV string
+	//go:embed operator_units.tsv
+	operatorUnitsTSV string
+)
+
+// period is the releases in which the operator adds something.
+type period struct {
+	target.Range
+	// every is set if all nodes get it.
+	every bool
+}
+
+type additions struct {
+	files, units map[string][]period
+}
+
+func readRange(row table.Row) target.Range {
+	return table.Must(target.ParseRange(row.Get("first"), row.Get("last")))
+}
+
+var operator = table.Lazy(func() additions {
+	added := additions{make(map[string][]period, 256), make(map[string][]period, 64)}
+	for row := range table.Rows(operatorTSV) {
+		name, p := row.Get("name"), period{readRange(row), row.Get("every") == "y"}
+		switch row.Get("kind") {
+		case "file":
+			added.files[name] = append(added.files[name], p)
+		case "dropin":
+			added.files["/etc/systemd/system/"+name] = append(added.files["/etc/systemd/system/"+name], p)
+		case "unit":
+			added.units[name] = append(added.units[name], p)
+		}
+	}
+	return added
+})
+
+func (im Image) fromOperator(periods []period) Presence {
+	if !im.managed || len(periods) == 0 {
+		return Unlisted
+	}
+	always := func(release target.Release) bool {
+		return slices.ContainsFunc(periods, func(p period) bool { return p.every && p.Has(release) })
+	}
+	switch {
+	case always(im.releases.First) && always(im.releases.Last):
+		return Present
+	case slices.ContainsFunc(periods, func(p period) bool { return p.Has(im.releases.First) || im.releases.Has(p.First) }):
+		return Varies
+	}
+	return Absent
+}
+
+// OperatorFile says whether the Machine Config Operator writes a file. The path
+// is as the operator names it, with no link resolved.
+func (im Image) OperatorFile(path string) Presence {
+	if !im.managed {
+		return Unlisted
+	}
+	return im.fromOperator(operator().files[path])
+}
+
+// OperatorUnit says whether the Machine Config Operator gives a unit of this name.
+func (im Image) OperatorUnit(name string) Presence {
+	if !im.managed {
+		return Unlisted
+	}
+	return im.fromOperator(operator().units[name])
+}
+
+type operatorUnit struct {
+	target.Range
+	Unit
+	dropin bool
+}
+
+var operatorUnits = table.Lazy(func() map[string][]operatorUnit {
+	byName := map[string][]operatorUnit{}
+	for row := range table.Rows(operatorUnitsTSV) {
+		name := row.Get("names")
+		unit := readUnit(row)
+		unit.Optional = row.Get("optional") == "y"
+		byName[name] = append(byName[name], operatorUnit{readRange(row), unit, row.Get("defaults") == ""})
+	}
+	return byName
+})
+
+// withOperatorOrdering lays the operator's unit or drop-ins of the newest release over the OS's unit.
+func (im Image) withOperatorOrdering(name string, unit Unit) Unit {
+	for _, row := range operatorUnits()[name] {
+		switch {
+		case !row.Has(im.releases.Last):
+		case row.dropin:
+			unit.After = slices.Concat(unit.After, row.After)
+			unit.Before = slices.Concat(unit.Before, row.Before)
+			unit.Pulls = slices.Concat(unit.Pulls, row.Pulls)
+		default:
+			unit = row.Unit
+		}
+	}
+	return unit
+}

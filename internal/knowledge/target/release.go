@@ -1,0 +1,102 @@
+package target
+
+import (
+	_ "embed"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/bootvet/bootvet/internal/base/table"
+)
+
+//go:embed releases.tsv
+var releasesTSV string
+
+// ReleaseFacts is one row of the release table.
+type ReleaseFacts struct {
+	Release Release
+	Kubelet Kubelet
+	// RHEL is the major version that RHCOS is built from.
+	RHEL    int
+	Systemd Systemd
+	// Workers are the systemd versions of the RHEL workers that it supports.
+	Workers []Systemd
+	// Accepts and Renders are the specs that the Machine Config Operator reads and writes.
+	Accepts []Spec
+	Renders Spec
+	// BootImage are the specs that Ignition reads on the release's boot image.
+	BootImage   []Spec
+	KernelTypes []string
+	Extensions  []string
+	// Cgroups is "v1" or "v2", and Runtime "runc" or "crun": the defaults of a new cluster.
+	Cgroups, Runtime string
+}
+
+var releaseTable = sync.OnceValue(func() []ReleaseFacts {
+	var rows []ReleaseFacts
+	for row := range table.Rows(releasesTSV) {
+		rows = append(rows, ReleaseFacts{
+			Release:     table.Must(ParseRelease(row.Get("release"))),
+			Kubelet:     table.Must(ParseKubelet(row.Get("kubelet"))),
+			RHEL:        table.Must(strconv.Atoi(row.Get("rhel"))),
+			Systemd:     table.Must(ParseSystemd(row.Get("systemd"))),
+			Workers:     parseAll(row.List("workers"), ParseSystemd),
+			Accepts:     parseAll(row.List("accepts"), ParseSpec),
+			Renders:     table.Must(ParseSpec(row.Get("renders"))),
+			BootImage:   parseAll(row.List("boot_image"), ParseSpec),
+			KernelTypes: row.List("kernel_types"),
+			Extensions:  row.List("extensions"),
+			Cgroups:     row.Get("cgroups"),
+			Runtime:     row.Get("runtime"),
+		})
+	}
+	return rows
+})
+
+func parseAll[T any](words []string, parse func(string) (T, error)) []T {
+	values := make([]T, len(words))
+	for i, word := range words {
+		values[i] = table.Must(parse(word))
+	}
+	return values
+}
+
+// Releases returns every release in the table, oldest first.
+func Releases() []Release {
+	releases := make([]Release, len(releaseTable()))
+	for i, row := range releaseTable() {
+		releases[i] = row.Release
+	}
+	return releases
+}
+
+// Facts returns the row of the newest release in the table that is not newer than r.
+func (r Release) Facts() *ReleaseFacts {
+	rows := releaseTable()
+	i, found := slices.BinarySearchFunc(rows, r, func(row ReleaseFacts, r Release) int { return int(row.Release - r) })
+	if !found {
+		i = max(i-1, 0)
+	}
+	return &rows[i]
+}
+
+// Range is the releases from First to Last. A zero end is open.
+type Range struct{ First, Last Release }
+
+// ParseRange reads the first and last columns of a table, where an empty cell is an open end.
+func ParseRange(first, last string) (r Range, err error) {
+	if first != "" {
+		if r.First, err = ParseRelease(first); err != nil {
+			return r, err
+		}
+	}
+	if last != "" {
+		r.Last, err = ParseRelease(last)
+	}
+	return r, err
+}
+
+// Has reports whether the release is in the range.
+func (r Range) Has(release Release) bool {
+	return release >= r.First && (r.Last == 0 || release <= r.Last)
+}

@@ -1,0 +1,94 @@
+package butane
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/coreos/go-semver/semver"
+
+	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+//go:embed versions.tsv
+var versionsTSV string
+
+// dialect is one version of one variant.
+type dialect struct {
+	variant, version string
+	os               target.OS
+	spec             target.Spec
+	has, refuses     []string
+}
+
+func (d dialect) String() string { return d.variant + " " + d.version }
+
+var dialects = sync.OnceValue(func() []dialect {
+	var rows []dialect
+	for row := range table.Rows(versionsTSV) {
+		rows = append(rows, dialect{row.Get("variant"), row.Get("version"), target.OS(row.Get("os")),
+			table.Must(target.ParseSpec(row.Get("spec"))), row.List("has"), row.List("refuses")})
+	}
+	return rows
+})
+
+func versionsOf(variant string) []dialect {
+	return slices.DeleteFunc(slices.Clone(dialects()), func(d dialect) bool { return d.variant != variant })
+}
+
+// Is reports whether a document is meant as a Butane source. Other tools' files
+// have a variant and a version too, so those alone are not enough.
+func Is(document *source.Node) bool {
+	variant := document.Get("variant")
+	if !variant.Is(source.String) || document.Get("kind") != nil {
+		return false
+	}
+	hasSections := document.Get("storage", "files") != nil || document.Get("systemd", "units") != nil || document.Get("passwd", "users") != nil
+	if len(versionsOf(variant.Value)) == 0 {
+		return hasSections
+	}
+	return hasSections || document.Get("version") != nil
+}
+
+// chooseDialect finds the dialect to read the source by, which for a bad version is the newest.
+func (t *translator) chooseDialect(root *source.Node) (found bool) {
+	variant, version := root.Get("variant"), root.Get("version")
+	rows := versionsOf(variant.Str())
+	if len(rows) == 0 {
+		if !source.HasPlaceholder(variant.Str()) {
+			t.refuse(root.Nearest("variant"), variant.Str(), "is not a variant that Butane has", "write fcos, flatcar or openshift")
+		}
+		return false
+	}
+	written := scalarText(version)
+	if i := slices.IndexFunc(rows, func(d dialect) bool { return d.version == written }); i >= 0 {
+		t.dialect = rows[i]
+		return true
+	}
+	// Each variant ends with its newest stable version, and then its experimental one.
+	stable, experimental := rows[len(rows)-2], rows[len(rows)-1]
+	parsed, err := semver.NewVersion(written)
+	t.dialect, t.guessed = stable, true
+	hint := fmt.Sprintf("write a version from %s to %s", rows[0].version, stable.version)
+	switch {
+	case source.HasPlaceholder(written):
+	case err == nil && semver.New(stable.version).LessThan(*parsed):
+		t.has = experimental.has
+		t.skip(version.Span(), "version "+written+" is newer than bootvet's tables, and is read as "+stable.version)
+	case version == nil:
+		t.refuse(root.Nearest("variant"), variant.Value, "has no version beside it", hint)
+	default:
+		meant, _, _ := strings.Cut(strings.TrimPrefix(written, "v"), "-")
+		parts := append(strings.Split(meant, "."), "0")
+		meant = parts[0] + "." + parts[1] + ".0"
+		if i := slices.IndexFunc(rows, func(d dialect) bool { return d.version == meant }); i >= 0 {
+			t.dialect, hint = rows[i], "write "+meant
+		}
+		t.refuse(version.Span(), written, "is not a version of Butane's "+variant.Value+" variant", hint)
+	}
+	return true
+}

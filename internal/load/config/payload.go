@@ -1,0 +1,157 @@
+package config
+
+import (
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/hex"
+	"hash"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Payload is what a resource (a source with its compression and hash) holds.
+type Payload struct {
+	// Text is nil if it cannot be known: the source is remote, broken or a placeholder.
+	Text *source.Text
+	// Remote is set for a source that must be fetched, even if a local file stands in for it.
+	Remote bool
+	// Gzipped is set when the config that gave the source also said to decompress it.
+	Gzipped bool
+}
+
+// Payload returns the content of a resource of any config that l has read, or of their merge.
+func (l *Loader) Payload(resource *source.Node) Payload {
+	l.inflatePending()
+	if payload := l.payloads[resource.Get("source")]; payload != nil {
+		return *payload
+	}
+	return Payload{}
+}
+
+// Provide gives a source its content, for one that is no URL.
+func (l *Loader) Provide(url *source.Node, payload Payload) {
+	if l.payloads == nil {
+		l.payloads = map[*source.Node]*Payload{}
+	}
+	l.payloads[url] = &payload
+}
+
+func (l *Loader) decodePayloads(c *Config) {
+	ignition, storage := c.Tree.Get("ignition"), c.Tree.Get("storage")
+	for _, file := range storage.Get("files").List() {
+		name := file.Get("path").Str()
+		l.decode(c, file.Get("contents"), name)
+		for _, appended := range file.Get("append").List() {
+			l.decode(c, appended, name)
+		}
+	}
+	for _, volume := range storage.Get("luks").List() {
+		l.decode(c, volume.Get("keyFile"), "LUKS key file")
+	}
+	for _, authority := range ignition.Get("security", "tls", "certificateAuthorities").List() {
+		l.decode(c, authority, "certificate authority")
+	}
+	for _, merge := range ignition.Get("config", "merge").List() {
+		l.decode(c, merge, "merged config")
+	}
+	l.decode(c, ignition.Get("config", "replace"), "merged config")
+	for _, unit := range c.Tree.Get("systemd", "units").List() {
+		name := unit.Get("name").Str()
+		if contents := unit.Get("contents"); contents != nil {
+			contents.Text().Label = name
+		}
+		for _, dropin := range unit.Get("dropins").List() {
+			if contents := dropin.Get("contents"); contents != nil {
+				contents.Text().Label = name + ".d/" + dropin.Get("name").Str()
+			}
+		}
+	}
+}
+
+func (l *Loader) decode(c *Config, resource *source.Node, name string) {
+	url := resource.Get("source")
+	if url == nil || url.Unknown || l.payloads[url] != nil {
+		return
+	}
+	payload := Payload{Gzipped: resource.Get("compression").Str() == "gzip"}
+	switch {
+	case l.supplied[url] != nil:
+		payload.Text = l.supplied[url]
+	case url.Value == "":
+		payload.Text = url.Text()
+	case isDataURL(url.Value):
+		payload.Text = inline(c, url, name)
+	default:
+		if payload.Remote = true; l.Remote != nil {
+			payload.Text = l.Remote(url.Value)
+		}
+	}
+	l.Provide(url, payload)
+	switch job := (pending{config: c, resource: resource, name: name, packed: payload.Text}); {
+	case payload.Text == nil:
+	case payload.Gzipped && url.Value != "":
+		l.gunzip(job)
+	default:
+		l.decoded += len(payload.Text.Data)
+		l.finish(job, payload.Text)
+	}
+}
+
+// finish gives a payload its final text, or none if it could not be decompressed.
+func (l *Loader) finish(job pending, text *source.Text) {
+	url := job.resource.Get("source")
+	if l.payloads[url].Text = text; text == nil {
+		return
+	}
+	if text.File == "" || !l.payloads[url].Remote {
+		text.Label = job.name
+	}
+	checkHash(job.config, job.resource.Get("verification", "hash"), text, job.name)
+	concealFile(job.name, url, text)
+}
+
+func inline(c *Config, url *source.Node, name string) *source.Text {
+	text, fault := decodeDataURL(url.Text())
+	if fault == nil {
+		return text
+	}
+	// A shell script that lacks its encoding holds a $ too, but then has spaces beside it.
+	outside, _, _ := strings.Cut(url.Value, "{{")
+	if source.HasPlaceholder(url.Value) && !strings.ContainsAny(strings.TrimSpace(outside), " \n") {
+		url.MarkUnknown()
+		return nil
+	}
+	c.add(Problem{Kind: BadDataURL, At: url.Text().Span(fault.offset, fault.offset+1), Path: name,
+		Field: source.Field{Value: url}, Detail: fault.reason})
+	return text
+}
+
+// Digest hashes data with the function that a verification.hash value names,
+// and returns it in the same form. It is empty for a function that Ignition lacks.
+func Digest(like, data string) string {
+	function, _, _ := strings.Cut(like, "-")
+	var h hash.Hash
+	switch function {
+	case "sha256":
+		h = sha256.New()
+	case "sha512":
+		h = sha512.New()
+	default:
+		return ""
+	}
+	h.Write([]byte(data))
+	return function + "-" + hex.EncodeToString(h.Sum(nil))
+}
+
+func checkHash(c *Config, written *source.Node, text *source.Text, name string) {
+	if written == nil {
+		return
+	}
+	// A hash of another length is malformed, which validation reports.
+	if actual := Digest(written.Value, text.Data); strings.EqualFold(actual, written.Value) {
+		text.Digest = written
+	} else if len(actual) == len(written.Value) {
+		c.add(Problem{Kind: BadHash, At: written.Span(), Path: name, Field: source.Field{Value: written}, Detail: actual})
+	}
+}

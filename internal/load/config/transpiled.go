@@ -1,0 +1,28 @@
+package config
+
+import (
+	"reflect"
+
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// GoType returns Ignition's own type for a config of the spec.
+func GoType(spec target.Spec) reflect.Type { return shapeOf(spec).goType }
+
+// Supply gives the bytes that a source stands for, as they are written somewhere
+// else. They are then decompressed and verified as any others.
+func (l *Loader) Supply(url *source.Node, text *source.Text) {
+	if l.supplied == nil {
+		l.supplied = map[*source.Node]*source.Text{}
+	}
+	l.supplied[url] = text
+}
+
+// SupplyConfig gives the config that the source of a merge or a replacement stands for.
+func (l *Loader) SupplyConfig(url *source.Node, c *Config) {
+	if l.children == nil {
+		l.children = map[*source.Node]*Config{}
+	}
+	l.children[url] = c
+}

@@ -1,0 +1,174 @@
+package config
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"sort"
+	"strings"
+
+	ignerrors "github.com/coreos/ignition/v2/config/shared/errors"
+	"github.com/coreos/ignition/v2/config/shared/parse"
+	ignvalidate "github.com/coreos/ignition/v2/config/validate"
+	vpath "github.com/coreos/vcontext/path"
+	"github.com/coreos/vcontext/report"
+
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+type validator interface {
+	Validate(vpath.ContextPath) report.Report
+}
+
+// spec2ReadAs is the spec 3 whose validation stands in for that of spec 2.
+const spec2ReadAs target.Spec = 31
+
+// allowedInSpec2 is what spec 3 refuses and spec 2 did not.
+var allowedInSpec2 = []error{
+	ignerrors.ErrDuplicate, ignerrors.ErrDirtyPath, ignerrors.ErrOverwriteAndNilSource,
+	ignerrors.ErrFileUsedSymlink, ignerrors.ErrDirectoryUsedSymlink, ignerrors.ErrLinkUsedSymlink,
+	ignerrors.ErrPathConflictsSystemd, ignerrors.ErrNeedLabelOrNumber, ignerrors.ErrDuplicateLabels,
+	ignerrors.ErrModeSpecialBits, ignerrors.ErrHardLinkSpecifiesOwner,
+}
+
+// binder fills Ignition's own types from a clean tree, and runs their
+// validation on each value as it is finished. That finds what Ignition's walk
+// over the whole config finds, at a fraction of the cost, and next to the node.
+type binder struct {
+	config *Config
+	spec2  bool
+	path   fieldPath
+}
+
+func validate(c *Config, spec target.Spec) {
+	b := binder{config: c, spec2: spec.Major() == 2}
+	if b.spec2 {
+		spec = spec2ReadAs
+	}
+	root := shapeOf(spec)
+	b.bind(c.Tree, root, reflect.New(root.goType).Elem())
+}
+
+func (b *binder) bind(n *source.Node, s *shape, v reflect.Value) {
+	if v.Kind() == reflect.Pointer {
+		v.Set(reflect.New(s.goType))
+		v = v.Elem()
+	}
+	switch s.kind {
+	case source.Bool:
+		v.SetBool(n.IsTrue())
+	case source.Int:
+		number, _ := n.Int()
+		v.SetInt(number)
+	case source.String:
+		v.SetString(n.Value)
+	case source.List:
+		v.Set(reflect.MakeSlice(s.goType, len(n.Items), len(n.Items)))
+		for i, item := range n.Items {
+			b.path = append(b.path, step{index: i})
+			b.bind(item, s.element, v.Index(i))
+			b.path = b.path[:len(b.path)-1]
+		}
+	default:
+		b.bindFields(n, s, v)
+	}
+	if s.validates {
+		b.collect(n, v.Interface().(validator).Validate(vpath.ContextPath{Tag: "json"}))
+	}
+}
+
+func (b *binder) bindFields(n *source.Node, s *shape, v reflect.Value) {
+	listed := 0
+	for _, f := range n.Fields {
+		known := s.field(f.Key.Value, NewestSpec)
+		if known == nil {
+			continue
+		}
+		value := f.Value
+		if known.name == "path" && len(value.Value) > longestPath {
+			b.config.add(Problem{Kind: PastLimit, At: value.Span(), Detail: "this path is longer than Linux's limit of 4,095 bytes"})
+		}
+		if known.name == "source" {
+			value = source.New(source.String, standIn(value), value.Span())
+		}
+		b.path = append(b.path, step{key: known.name})
+		b.bind(value, known.shape, v.FieldByIndex(known.index))
+		b.path = b.path[:len(b.path)-1]
+		listed += len(value.Items)
+	}
+	if listed > 1 {
+		b.collect(n, ignvalidate.ValidateDups(v, vpath.ContextPath{Tag: "json"}))
+	}
+}
+
+func (b *binder) collect(n *source.Node, r report.Report) {
+	for _, entry := range r.Entries {
+		if b.spec2 && slices.ContainsFunc(allowedInSpec2, func(err error) bool { return err.Error() == entry.Message }) {
+			continue
+		}
+		p := b.locate(n, entry.Context.Path)
+		p.Kind, p.Err = Doubtful, errors.New(entry.Message)
+		if entry.Kind.IsFatal() {
+			p.Kind = Invalid
+		}
+		if reason, isUnit := strings.CutPrefix(entry.Message, "invalid unit content: "); isUnit {
+			p.Kind, p.Err, p.At = BadUnit, errors.New(reason), refusedLine(p.Field.Value.Text(), entry.Message)
+		}
+		// The version is read before all else, and a patch may lack what a whole config needs.
+		if p.Path != "ignition.version" && (p.Field.Value != nil || !b.config.Partial) {
+			b.config.add(p)
+		}
+	}
+}
+
+// locate follows a path of Ignition's report from n, as far as the tree goes.
+func (b *binder) locate(n *source.Node, steps []any) Problem {
+	path := slices.Clone(b.path)
+	f, at := source.Field{Value: n}, anchorOf(source.Field{Value: n})
+	for _, s := range steps {
+		parent := f.Value
+		f = source.Field{}
+		switch s := s.(type) {
+		case string:
+			path, f = append(path, step{key: s}), parent.Field(s)
+		case int:
+			if path = append(path, step{index: s}); s < len(parent.List()) {
+				f.Value = parent.Items[s]
+			}
+		}
+		if f.Value != nil {
+			at = anchorOf(f)
+		}
+	}
+	return Problem{At: at, Path: path.String(), Field: f}
+}
+
+// anchorOf returns a short span that stands for an entry.
+func anchorOf(f source.Field) source.Span {
+	if f.Value.Kind != source.Map && f.Value.Kind != source.List {
+		return f.Value.Span()
+	}
+	if f.Key != nil {
+		return f.Key.Span()
+	}
+	for _, key := range [...]string{"path", "name", "device", "label"} {
+		if name := f.Value.Get(key); name != nil {
+			return name.Span()
+		}
+	}
+	if len(f.Value.Fields) > 0 {
+		return f.Value.Fields[0].Key.Span()
+	}
+	return f.Value.Span()
+}
+
+// refusedLine finds the line at which Ignition's unit parser, which names none, gives up.
+func refusedLine(text *source.Text, message string) source.Span {
+	line := 1 + sort.Search(text.LineCount()-1, func(i int) bool {
+		head := text.Data[:text.Line(i+2).Start]
+		_, err := parse.ParseUnitContents(&head)
+		return err != nil && err.Error() == message
+	})
+	return text.Line(line).Trim()
+}

@@ -1,0 +1,220 @@
+package input
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/butane"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Source is a Butane source.
+type Source struct {
+	File *File
+	*butane.Result
+	// Generated is the file that was made from it, if the input has that too.
+	Generated *File
+	// Stale names the first thing in which the two differ, if they do.
+	Stale string
+	// FilesKnown is set when the user said where its local files are, so that an absent one is missing.
+	FilesKnown bool
+
+	// children are the sources of the configs that it merges, by the URL that stands for each.
+	children map[*source.Node]*Source
+	added    bool
+	config   *config.Config
+}
+
+// sources are the Butane sources that one loader has read.
+type sources struct {
+	all []*Source
+	// byFile also has a nil for each file that turned out to be none.
+	byFile map[string]*Source
+	// byStem is by file name without the extension, and byObject by the name of the MachineConfig.
+	byStem, byObject map[string]*Source
+	// merged are the files that a source merges, which are no machines by themselves.
+	merged map[string]bool
+}
+
+func newSources() sources {
+	return sources{byFile: map[string]*Source{}, byStem: map[string]*Source{}, byObject: map[string]*Source{}, merged: map[string]bool{}}
+}
+
+var butaneExtensions = []string{".bu", ".butane", ".fcc", ".rcc"}
+
+func hasButaneExtension(name string) bool { return slices.Contains(butaneExtensions, path.Ext(name)) }
+
+func withoutExtension(name string) string {
+	return strings.TrimSuffix(path.Clean(name), path.Ext(name))
+}
+
+// hasVariant is a quick test that all but a Butane source fails.
+func hasVariant(text *source.Text) bool {
+	return strings.HasPrefix(text.Data, "variant:") || strings.Contains(text.Data, "\nvariant:")
+}
+
+// readSource returns the source in a file, or nil. It reads the file if the text is nil.
+func (l *loader) readSource(name string, text *source.Text) *Source {
+	if s, seen := l.sources.byFile[path.Clean(name)]; seen {
+		return s
+	}
+	l.sources.byFile[path.Clean(name)] = nil
+	if text == nil {
+		if text, _ = readRegular(l.FS, name); text == nil {
+			return nil
+		}
+	}
+	// Butane reads the first document, and no other.
+	documents, _ := source.ParseYAML(text)
+	if len(documents) == 0 || !butane.Is(documents[0]) && (!hasButaneExtension(name) || documents[0].Get("variant") == nil) {
+		return nil
+	}
+	folders := l.localFolders(name)
+	s := &Source{File: &File{Text: text, Documents: documents[:1], Butane: true},
+		Result: butane.Translate(documents[0], folders), FilesKnown: l.FilesDir != "" || l.Complete}
+	l.sources.all = append(l.sources.all, s)
+	l.sources.byFile[path.Clean(name)], l.sources.byStem[withoutExtension(name)] = s, s
+	if object := s.MachineConfig.Get("metadata", "name").Str(); object != "" {
+		l.sources.byObject[path.Join(path.Dir(name), object)] = s
+	}
+	l.findChildren(s, folders)
+	return s
+}
+
+// localFolders returns the places where the local files of a source may lie.
+func (l *loader) localFolders(name string) []butane.Folder {
+	var folders []butane.Folder
+	add := func(folder string) {
+		folders = append(folders, butane.Folder{Name: folder, FS: confined{l.FS, folder}})
+	}
+	if l.FilesDir != "" {
+		add(path.Clean(l.FilesDir))
+	}
+	if name != Stdin && (l.FilesDir == "" || path.Clean(l.FilesDir) != path.Dir(name)) {
+		add(path.Dir(name))
+	}
+	return folders
+}
+
+// findChildren follows a merge of base.ign to base.bu, from which a build makes it.
+func (l *loader) findChildren(s *Source, folders []butane.Folder) {
+	s.children = map[*source.Node]*Source{}
+	for _, child := range s.Children {
+		local, inside := butane.Clean(child.Local.Value)
+		if !inside {
+			continue
+		}
+		if text := s.Payloads[child.Source]; text != nil {
+			l.sources.merged[text.File] = true
+		}
+		if found := l.sourceOfLocal(local, folders); found != nil && found != s && found.Config != nil {
+			s.children[child.Source], l.sources.merged[path.Clean(found.File.Text.File)] = found, true
+			s.Problems = slices.DeleteFunc(s.Problems, func(p butane.Problem) bool { return p.At == child.Local.Span() })
+		}
+	}
+}
+
+func (l *loader) sourceOfLocal(local string, folders []butane.Folder) *Source {
+	for _, folder := range folders {
+		made := path.Join(folder.Name, local)
+		for _, extension := range slices.Concat(butaneExtensions, []string{".yaml", ".yml"}) {
+			name := withoutExtension(made) + extension
+			if info, err := fs.Lstat(l.FS, name); err == nil && info.Mode().IsRegular() {
+				if s := l.readSource(name, nil); s != nil {
+					return s
+				}
+			}
+		}
+		if name := l.index.nearestSource(made); name != "" {
+			return l.readSource(name, nil)
+		}
+	}
+	return nil
+}
+
+// enter makes a source, and the files that it read, part of a cluster.
+func (l *loader) enter(c *Cluster, s *Source) {
+	s.added = true
+	if slices.Contains(c.Sources, s) {
+		return
+	}
+	c.Sources, c.Files = append(c.Sources, s), append(c.Files, s.File)
+	for _, name := range s.Read {
+		c.borrow(name, l.sources.merged[name])
+	}
+	for _, p := range s.Problems {
+		if p.Kind == butane.Unchecked {
+			c.gap(p.At, p.Reason)
+		}
+	}
+	for url, text := range s.Payloads {
+		c.Configs.Supply(url, text)
+	}
+	for _, child := range s.Children {
+		// A source that is entered and has no config yet merges this one, in a loop.
+		if found := s.children[child.Source]; found != nil && (found.config != nil || !slices.Contains(c.Sources, found)) {
+			c.borrow(found.File.Text.File, true)
+			c.Configs.SupplyConfig(child.Source, l.configOf(c, found))
+		}
+	}
+}
+
+func (l *loader) configOf(c *Cluster, s *Source) *config.Config {
+	if s.config == nil || !slices.Contains(c.Sources, s) {
+		l.enter(c, s)
+		s.config = c.Configs.Load(s.Config, 0)
+		s.config.Transpiled, s.config.Incomplete = true, s.Incomplete
+	}
+	return s.config
+}
+
+// addSource adds the MachineConfig or the machine that a source describes.
+func (l *loader) addSource(c *Cluster, s *Source) {
+	name := s.File.Text.File
+	switch {
+	case s.Config == nil:
+		l.enter(c, s)
+	case l.sources.merged[path.Clean(name)]:
+		l.configOf(c, s)
+	case s.MachineConfig != nil:
+		l.enter(c, s)
+		l.addDocument(c, &Object{Root: s.MachineConfig, File: s.File})
+	default:
+		c.Ignitions = append(c.Ignitions, &Ignition{Name: name, Config: l.configOf(c, s), os: s.OS})
+	}
+}
+
+// markTranspiled tells a MachineConfig's config what its source knows of it.
+func (l *loader) markTranspiled(o *Object) {
+	if s := l.sources.byFile[path.Clean(o.File.Text.File)]; o.File.Butane && s != nil {
+		o.Config.Transpiled, o.Config.Incomplete = true, s.Incomplete
+	}
+}
+
+// boundedBySources keeps the releases that are no older than the newest version of the openshift variant.
+func (c *Cluster) boundedBySources(t *target.Set) *target.Set {
+	for _, s := range c.Sources {
+		if s.Release != 0 {
+			t = t.Bounded(func(r target.Release) bool { return r >= s.Release })
+		}
+	}
+	return t
+}
+
+// narrowByVariant gives each machine the OS of its variant, and the cluster too if they all agree.
+func (c *Cluster) narrowByVariant() {
+	agreed := len(c.Objects) == 0 && len(c.Ignitions) > 0
+	for _, machine := range c.Ignitions {
+		if machine.os != "" && !machine.Target.Named.Release {
+			machine.Target = machine.Target.WithOS(machine.os)
+		}
+		agreed = agreed && machine.os != "" && machine.os == c.Ignitions[0].os
+	}
+	if agreed {
+		c.Target = c.Ignitions[0].Target
+	}
+}

@@ -1,0 +1,255 @@
+// Package input walks, recognises and unwraps files, and groups them into clusters.
+package input
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/butane"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/load/kustomize"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Cluster is all the input that belongs together.
+type Cluster struct {
+	Name string
+	// Target is where its manifests may run. Each Ignition config has its own.
+	Target *target.Set
+	// Complete is set when what is absent from the input is absent from the cluster.
+	Complete bool
+	// Install is set for an openshift-install directory, and for the manifests inside a bootstrap.ign.
+	Install bool
+	// Agent is set when that directory is the agent-based installer's.
+	Agent bool
+	// Files are those that were read as ours, and in an install directory every
+	// file among the manifests.
+	Files   []*File
+	Objects []*Object
+	// Ignitions are the configs that each describe a machine by themselves.
+	Ignitions []*Ignition
+	// InstallConfigs are the install-config.yaml documents, the copy in cluster-config-v1 included.
+	InstallConfigs []*source.Node
+	// Configs has read every Ignition config in the cluster.
+	Configs  *config.Loader
+	Problems []Problem
+	Skipped  []Skipped
+	// Gaps are the parts of our files that were not checked, which a reader must be told of.
+	Gaps []Skipped
+	// Sources are the Butane sources among Files.
+	Sources []*Source
+	// Borrowed are the files that the cluster's own files name. Those that are
+	// true are judged here, and not again with the folder where they lie.
+	Borrowed map[string]bool
+	// Aside is set for a source or a generated file, by itself, whose twin stands in for it elsewhere.
+	Aside bool
+	// Kustomized is set for what a kustomization builds.
+	Kustomized bool
+	// Wrapper is the object that carries this cluster's objects to where they apply, or nil.
+	Wrapper *Object
+	// BuildProblems are why kustomize build would fail.
+	BuildProblems []kustomize.Problem
+
+	// outer is the cluster that the Wrapper lies in.
+	outer *Cluster
+	// lacking is set when a kustomization has more than could be read.
+	lacking bool
+	// ambiguity says why the roots of a joined group are not one cluster.
+	ambiguity string
+}
+
+// File is a user's file, or a manifest inside a bootstrap.ign.
+type File struct {
+	Text *source.Text
+	// InstallPath is its place in an install directory, as in openshift/99-chrony.yaml.
+	InstallPath string
+	// Omission says why a file among those manifests never reaches the cluster. Its objects are not in Objects.
+	Omission Omission
+	// Split is set for such a file whose reader takes several documents and Lists, as bootkube does not.
+	Split bool
+	// Documents are its YAML documents or JSON values, empty ones included.
+	Documents []*source.Node
+	// Broken is set when it could not be read to its end.
+	Broken bool
+	// Butane is set for a Butane source, and Generated for a file that Butane wrote.
+	Butane, Generated bool
+	// lacked is a word that a search has shown not to be in it.
+	lacked string
+	// depth is how many configs it lies inside.
+	depth int
+	// parsed is set while another goroutine may be parsing it.
+	parsed func() ([]*source.Node, *source.Error)
+}
+
+// Mentions reports whether the word is in the file. It remembers that one is
+// not, since a file of many wrappers is in as many clusters.
+func (f *File) Mentions(word string) bool {
+	if f.lacked != word && !strings.Contains(f.Text.Data, word) {
+		f.lacked = word
+	}
+	return f.lacked != word
+}
+
+// Object is a Kubernetes object, or a config file in that form such as a KubeletConfiguration.
+type Object struct {
+	Group, Version, Kind string
+	Namespace, Name      string
+	Root                 *source.Node
+	File                 *File
+	// Document is the index of the document that holds it.
+	Document int
+	// Wrapper is the object that it was taken out of, such as a List, or nil.
+	Wrapper *Object
+	// Partial is set for a patch, which is not asked for what it leaves out.
+	Partial bool
+	// Config is a MachineConfig's spec.config, or nil.
+	Config *config.Config
+	// written is the object before a kustomization changed it, or nil.
+	written *source.Node
+}
+
+// MCOGroup is the API group of the Machine Config Operator.
+const MCOGroup = "machineconfiguration.openshift.io"
+
+// IsMCO reports whether the object is the Machine Config Operator's, and of the kind.
+// One with no apiVersion counts, since cluster dumps leave it out.
+func (o *Object) IsMCO(kind string) bool {
+	return o.Kind == kind && (o.Group == MCOGroup || o.Group+o.Version == "")
+}
+
+// Labels returns metadata.labels.
+func (o *Object) Labels() *source.Node { return o.Root.Get("metadata", "labels") }
+
+// Annotation returns the value of an annotation, or nil.
+func (o *Object) Annotation(key string) *source.Node {
+	return o.Root.Get("metadata", "annotations", key)
+}
+
+// At returns the place to blame for the object as a whole: its name, or else its kind.
+func (o *Object) At() source.Span {
+	if name := o.Root.Get("metadata", "name"); name != nil {
+		return name.Span()
+	}
+	return o.Root.Nearest("kind")
+}
+
+func (o *Object) String() string { return strings.TrimSpace(o.Kind + " " + o.Name) }
+
+// Ignition is a config that describes one machine.
+type Ignition struct {
+	// Name is the file's, or the object's that holds it.
+	Name   string
+	Config *config.Config
+	Target *target.Set
+	// Object is what it was taken out of, or nil.
+	Object *Object
+	// Bootstrap is set for the config of openshift-install's bootstrap machine.
+	Bootstrap bool
+	// os is that of its Butane variant.
+	os target.OS
+}
+
+// ProblemKind tells the problems apart.
+type ProblemKind uint8
+
+// The kinds of problem.
+const (
+	// Unreadable is a file that the operating system would not give.
+	Unreadable ProblemKind = iota
+	// BadSyntax is a file of ours that does not parse as the format in Format.
+	BadSyntax
+	// StrangeSyntax is a YAML file that does not parse, and may not be ours.
+	StrangeSyntax
+	// PastLimit names the limit in Reason.
+	PastLimit
+	// Template is a file of ours that placeholders make unparsable.
+	Template
+	// NotIgnition is a .ign file that holds the format in Format.
+	NotIgnition
+	// MarkedIgnition is an Ignition file that starts with a byte-order mark.
+	MarkedIgnition
+)
+
+// Problem is why a file could not be read as what it claims to be.
+type Problem struct {
+	Kind           ProblemKind
+	At             source.Span
+	Format, Reason string
+	// Installed is set when the installer will use the file.
+	Installed bool
+}
+
+// Skipped is a file, or a part of one, that was not checked.
+type Skipped struct {
+	File, Reason string
+}
+
+func (c *Cluster) skip(file, reason string) { c.Skipped = append(c.Skipped, Skipped{file, reason}) }
+
+func (c *Cluster) gap(at source.Span, reason string) {
+	c.Gaps = append(c.Gaps, Skipped{at.File(), "line " + lineOf(at) + ": " + reason})
+}
+
+func (c *Cluster) borrow(name string, judged bool) {
+	for c.outer != nil {
+		c = c.outer
+	}
+	if c.Borrowed == nil {
+		c.Borrowed = map[string]bool{}
+	}
+	name = path.Clean(name)
+	c.Borrowed[name] = c.Borrowed[name] || judged
+}
+
+// IsEmpty reports whether nothing in the cluster is ours.
+func (c *Cluster) IsEmpty() bool { return len(c.Files)+len(c.Problems) == 0 }
+
+// Unread returns why files of ours, templates among them, are missing from the cluster.
+func (c *Cluster) Unread() []Problem {
+	unread := slices.DeleteFunc(slices.Clone(c.Problems), func(p Problem) bool { return p.Err() == nil && p.Kind != Template })
+	for _, p := range c.BuildProblems {
+		unread = append(unread, Problem{Kind: BadSyntax, At: p.At, Format: "kustomize", Reason: strings.TrimSpace(p.Subject + " " + p.Reason)})
+	}
+	for _, s := range c.Sources {
+		for _, p := range s.Problems {
+			if p.Kind == butane.Refused {
+				unread = append(unread, Problem{Kind: BadSyntax, At: p.At, Format: "Butane", Reason: strings.TrimSpace(p.Subject + " " + p.Reason)})
+			}
+		}
+	}
+	return unread
+}
+
+// Err returns the problem as an error, if it is a file of ours that could not be read.
+func (p Problem) Err() error {
+	if p.Kind == Unreadable || p.Kind == BadSyntax || p.Kind == PastLimit || p.Kind == NotIgnition {
+		return errorAt(p.At, p.Reason)
+	}
+	return nil
+}
+
+// Err returns the first file of ours that could not be read, for the commands that report no findings.
+func (c *Cluster) Err() error {
+	for _, p := range c.Unread() {
+		if err := p.Err(); err != nil {
+			return err
+		}
+	}
+	return c.Ambiguity()
+}
+
+// Ambiguity says why the input cannot be taken as one cluster, if it cannot.
+func (c *Cluster) Ambiguity() error {
+	if c.ambiguity != "" {
+		return errors.New(c.ambiguity)
+	}
+	return nil
+}
+
+func errorAt(at source.Span, reason string) error {
+	return fmt.Errorf("%s:%s: %s", at.File(), lineOf(at), reason)
+}

@@ -1,0 +1,121 @@
+package input
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// GeneratedBy is the annotation on the MachineConfigs that the operator makes.
+const GeneratedBy = MCOGroup + "/generated-by-controller-version"
+
+const lastWithBetaCRDs target.Release = 408
+
+// narrow works out, from what the user said and the input shows, where the cluster may run.
+func (c *Cluster) narrow(said *target.Set) {
+	t := said
+	if c.Install || slices.ContainsFunc(c.Objects, isForOpenShift4) {
+		t = t.ForOpenShift()
+	}
+	if c.Install {
+		t = t.WithStage(target.Install)
+	}
+	for _, shows := range [...]func(*Object) *source.Node{clusterVersion, installerVersion, releaseImage, operatorVersion} {
+		for _, o := range c.Objects {
+			evidence := shows(o)
+			if release, shown := releaseIn(evidence.Str()); shown {
+				t = t.WithRelease(release, "from "+evidence.Span().File())
+			}
+		}
+	}
+	for _, o := range c.Objects {
+		if o.Config != nil && o.Config.Spec != 0 && !t.Known.Release {
+			t = t.Bounded(func(r target.Release) bool { return slices.Contains(r.Facts().Accepts, o.Config.Spec) })
+		}
+		// The operator writes these two anew in every release, in that release's spec.
+		if o.Config != nil && o.Annotation(GeneratedBy) != nil && (o.Name == "00-master" || o.Name == "00-worker") {
+			t = t.Bounded(func(r target.Release) bool { return r.Facts().Renders == o.Config.Spec })
+		}
+	}
+	// OKD's channel and version name no release, but its installer wrote this file for its own.
+	if slices.ContainsFunc(c.Objects, func(o *Object) bool {
+		return o.File.InstallPath == "manifests/cluster-network-01-crd.yml" && o.Version == "v1beta1"
+	}) {
+		t = t.Bounded(func(r target.Release) bool { return r <= lastWithBetaCRDs })
+	}
+	for _, machine := range c.Ignitions {
+		if machine.Bootstrap && c.Install {
+			t = t.Bounded(func(r target.Release) bool { return slices.Contains(r.Facts().BootImage, machine.Config.Spec) })
+		}
+	}
+	c.Target = t
+	for _, machine := range c.Ignitions {
+		switch {
+		case c.Install || machine.Object != nil:
+			machine.Target = t.WithoutWorkers()
+		case machine.Bootstrap:
+			machine.Target = said.ForOpenShift().WithoutWorkers()
+		default:
+			machine.Target = said
+		}
+	}
+}
+
+func isForOpenShift4(o *Object) bool {
+	return strings.HasSuffix(o.Group, ".openshift.io") || o.IsMCO("MachineConfig")
+}
+
+func clusterVersion(o *Object) *source.Node {
+	if o.Kind != "ClusterVersion" {
+		return nil
+	}
+	if desired := o.Root.Get("spec", "desiredUpdate", "version"); desired.Str() != "" {
+		return desired
+	}
+	return o.Root.Get("spec", "channel")
+}
+
+func installerVersion(o *Object) *source.Node {
+	if o.Kind != "ConfigMap" || !strings.HasPrefix(o.Name, "openshift-install") {
+		return nil
+	}
+	return o.Root.Get("data", "version")
+}
+
+// releaseImage reads the tag of the agent-based installer's image, as in ocp-release:4.16.3-x86_64.
+func releaseImage(o *Object) *source.Node {
+	image := o.Root.Get("spec", "releaseImage")
+	if o.Kind != "ClusterImageSet" || o.File.InstallPath == "" || image == nil {
+		return nil
+	}
+	return source.New(source.String, image.Value[strings.LastIndexByte(image.Value, ':')+1:], image.Span())
+}
+
+// operatorVersion leaves out rendered configs, which outlive the release that made them.
+func operatorVersion(o *Object) *source.Node {
+	if !o.IsMCO("MachineConfig") || strings.HasPrefix(o.Name, "rendered-") {
+		return nil
+	}
+	if version := o.Annotation(MCOGroup + "/release-image-version"); version != nil {
+		return version
+	}
+	return o.Annotation(GeneratedBy)
+}
+
+// releaseIn reads the release in a version such as v4.16.3, or a channel such as stable-4.16.
+func releaseIn(text string) (target.Release, bool) {
+	if text == "" {
+		return 0, false
+	}
+	if text[0] != 'v' && (text[0] < '0' || text[0] > '9') {
+		text = text[strings.LastIndexByte(text, '-')+1:]
+	}
+	// The builds that led up to 4.1 were on the channel stable-4.0.
+	if text == "4.0" {
+		text = "4.1"
+	}
+	release, err := target.ParseRelease(text)
+	return release, err == nil
+}

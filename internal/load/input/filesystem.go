@@ -1,0 +1,98 @@
+package input
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// OS is the operating system's files. Unlike os.DirFS, it takes any path that
+// a user may type, absolute or with "..".
+type OS struct{}
+
+// Open implements fs.FS.
+func (OS) Open(name string) (fs.File, error) { return os.Open(name) }
+
+// Stat implements fs.StatFS, and does not block on a FIFO as opening it would.
+func (OS) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
+
+// ReadDir implements fs.ReadDirFS.
+func (OS) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
+
+// Lstat implements fs.ReadLinkFS.
+func (OS) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(name) }
+
+// ReadLink implements fs.ReadLinkFS.
+func (OS) ReadLink(name string) (string, error) { return os.Readlink(name) }
+
+// tidy returns the name in the form that the file system takes.
+func tidy(fsys fs.FS, name string) string {
+	if _, isOS := fsys.(OS); isOS {
+		return name
+	}
+	return path.Clean(name)
+}
+
+// cause drops the operation and path from an error, as the message has them.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// errTooLarge is returned for a file past source.MaxSize.
+var errTooLarge = errors.New("past the size limit")
+
+// ReadText reads a user's file.
+func ReadText(fsys fs.FS, name string) (*source.Text, error) {
+	return readText(fsys, name, source.MaxSize)
+}
+
+// readRegular reads a file that another file names, where opening a FIFO would never return.
+func readRegular(fsys fs.FS, name string) (*source.Text, error) {
+	if info, err := fs.Stat(fsys, tidy(fsys, name)); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	return ReadText(fsys, name)
+}
+
+// readText reads no more than limit bytes of a file. It is an error to leave
+// some unread only at the limit for all files.
+func readText(fsys fs.FS, name string, limit int64) (*source.Text, error) {
+	file, err := fsys.Open(tidy(fsys, name))
+	if err != nil {
+		return nil, cause(err)
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, cause(err)
+	}
+	if limit == source.MaxSize && info.Size() > limit {
+		return nil, errTooLarge
+	}
+	return readAll(name, file, min(info.Size(), limit), limit)
+}
+
+var copyBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+func readAll(name string, r io.Reader, expected, limit int64) (*source.Text, error) {
+	buffer := copyBuffers.Get().(*[64 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	var data strings.Builder
+	data.Grow(int(expected))
+	if _, err := io.CopyBuffer(&data, io.LimitReader(r, limit+1), buffer[:]); err != nil {
+		return nil, cause(err)
+	}
+	if data.Len() > source.MaxSize {
+		return nil, errTooLarge
+	}
+	return source.NewFile(name, data.String()), nil
+}

@@ -1,0 +1,131 @@
+package input
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/load/kustomize"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// pulled is a file that a kustomization or a generator names.
+type pulled struct {
+	file *File
+	// source takes the place of a file that Butane generated.
+	source *Source
+}
+
+// pull reads a file that another names, once for a group.
+func (l *loader) pull(c *Cluster, name string) pulled {
+	if found, seen := l.pulled[name]; seen {
+		return found
+	}
+	if l.pulled == nil {
+		l.pulled = map[string]pulled{}
+	}
+	c.borrow(name, true)
+	text, documents, failure, err := l.shared.parse(l.FS, name)
+	if c.noteFailure(name, err); err != nil {
+		l.pulled[name] = pulled{file: &File{Broken: true}}
+		return l.pulled[name]
+	}
+	found := pulled{file: newFile(text, "")}
+	found.file.Documents, found.file.Broken = documents, failure != nil
+	if failure != nil {
+		problem, why := judgeFailure(found.file, member{name: name, named: true}, failure, true)
+		if c.Problems = append(c.Problems, *problem); why != "" {
+			c.gap(failure.At, why)
+		}
+	}
+	if found.source = l.standsIn(c, found.file); found.source == nil {
+		c.Files = append(c.Files, found.file)
+	}
+	l.pulled[name] = found
+	return found
+}
+
+// open returns the documents of a pulled file, and the file where they are written.
+func (l *loader) open(c *Cluster, name string) ([]*source.Node, *File) {
+	found := l.pull(c, name)
+	if s := found.source; s != nil && s.MachineConfig != nil {
+		l.enter(c, s)
+		return []*source.Node{s.MachineConfig}, s.File
+	}
+	return found.file.Documents, found.file
+}
+
+// addKustomization adds what a root kustomization builds.
+func (l *loader) addKustomization(c *Cluster, root string) {
+	built := kustomize.Build(kustomize.Input{FS: l.FS, Parse: func(name string) ([]*source.Node, bool) {
+		documents, file := l.open(c, name)
+		return documents, !file.Broken
+	}}, root)
+	c.Kustomized, c.lacking = true, c.lacking || !built.Whole
+	for _, p := range built.Problems {
+		switch p.Kind {
+		case kustomize.LeftOut:
+			c.gap(p.At, strings.TrimSpace(withoutCredentials(p.Subject)+" "+p.Reason))
+		case kustomize.PastLimit:
+			c.Problems = append(c.Problems, Problem{Kind: PastLimit, At: p.At, Reason: p.Reason})
+		default:
+			c.BuildProblems = append(c.BuildProblems, p)
+		}
+	}
+	for _, resources := range [...][]*kustomize.Resource{built.Resources, built.Unapplied, built.Generators} {
+		for _, r := range resources {
+			if l.isRepeat(c, root, r) {
+				continue
+			}
+			_, file := l.open(c, r.File)
+			l.addDocument(c, &Object{Root: r.Root, File: file, Partial: r.Partial, written: r.Written})
+		}
+	}
+}
+
+// withoutCredentials drops the user, password and query of a remote base's URL.
+func withoutCredentials(url string) string {
+	scheme, rest, found := strings.Cut(url, "://")
+	if !found {
+		return url
+	}
+	rest, _, _ = strings.Cut(rest, "?")
+	host, _, _ := strings.Cut(rest, "/")
+	return scheme + "://" + rest[strings.LastIndexByte(host, '@')+1:]
+}
+
+// built is an object of a base, as one root has made it.
+type built struct {
+	root string
+	tree *source.Node
+}
+
+type builtKey struct {
+	written         *source.Node
+	namespace, name string
+}
+
+// isRepeat reports whether an earlier root of a joined group has brought the same object.
+func (l *loader) isRepeat(c *Cluster, root string, r *kustomize.Resource) bool {
+	if !l.joined {
+		return false
+	}
+	metadata := r.Root.Get("metadata")
+	key := builtKey{r.Written, metadata.Get("namespace").Str(), metadata.Get("name").Str()}
+	first, seen := l.built[key]
+	if !seen {
+		if l.built == nil {
+			l.built = map[builtKey]built{}
+		}
+		l.built[key] = built{root, r.Root}
+		return false
+	}
+	if first.root == root || string(first.tree.AppendJSON(nil)) == string(r.Root.AppendJSON(nil)) {
+		return first.root != root
+	}
+	if strings.HasPrefix(r.Root.Get("apiVersion").Str(), MCOGroup) {
+		c.ambiguity = cmp.Or(c.ambiguity, path.Dir(first.root)+" and "+path.Dir(root)+" each build their own "+
+			r.Root.Get("kind").Str()+" "+key.name+": name one of the two folders")
+	}
+	return false
+}

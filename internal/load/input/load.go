@@ -1,0 +1,154 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/butane"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Options say where files come from, and what the user said of them.
+type Options struct {
+	FS       fs.FS
+	Stdin    io.Reader
+	Target   *target.Set
+	Complete bool
+	// Remote maps a URL to the file that stands in for it.
+	Remote map[string]string
+	// FilesDir is where the local files of Butane sources are looked for first.
+	FilesDir string
+	// NodesOnly leaves out what is read only to be checked, such as a stale generated file.
+	NodesOnly bool
+}
+
+// loader reads one group.
+type loader struct {
+	Options
+	// clusters has the group's own first. A second bootstrap.ign adds another.
+	clusters []*Cluster
+	sources  sources
+	index    sourceIndex
+	pulled   map[string]pulled
+	shared   sharedFiles
+	// joined is set when the user has said that all is one cluster. built then has what its kustomizations brought.
+	joined bool
+	built  map[builtKey]built
+}
+
+// Load reads the files of a group. They make one cluster, unless several
+// installs lie side by side.
+func (g *Group) Load(options Options) []*Cluster {
+	l := &loader{Options: options, sources: newSources(), index: g.index, joined: g.joined, shared: g.shared}
+	c := l.newCluster(g.Name)
+	c.Skipped = slices.Clone(g.skipped)
+	for _, m := range g.members {
+		c.Install = c.Install || isManifestPath(m.installPath)
+	}
+	for _, root := range g.roots {
+		l.addKustomization(c, root)
+	}
+	l.addMembers(c, g.members)
+	c.Install = c.Install || g.install
+	for _, cluster := range l.clusters {
+		cluster.noteInstall()
+		cluster.Complete = cluster.Complete || l.Complete && !cluster.Aside && !cluster.lacking && cluster.Wrapper == nil
+		said := cluster.boundedBySources(l.Target)
+		if cluster.outer != nil {
+			if cluster.Borrowed = cluster.outer.Borrowed; len(cluster.Ignitions) > 0 {
+				said = said.ForOpenShift()
+			}
+		}
+		cluster.narrow(said)
+		cluster.narrowByVariant()
+		cluster.omitFiles()
+	}
+	return l.clusters
+}
+
+func (l *loader) newCluster(name string) *Cluster {
+	c := &Cluster{Name: name, Configs: &config.Loader{}}
+	c.Configs.Remote = func(url string) *source.Text {
+		name, given := l.Remote[url]
+		if !given {
+			return nil
+		}
+		text, err := ReadText(l.FS, name)
+		c.noteFailure(name, err)
+		return text
+	}
+	l.clusters = append(l.clusters, c)
+	return c
+}
+
+// addMembers reads the Butane sources first, since each takes the place of the file that was made from it.
+func (l *loader) addMembers(c *Cluster, members []member) {
+	texts := make([]*source.Text, len(members))
+	var own []*Source
+	for i, m := range members {
+		if _, done := l.pulled[path.Clean(m.name)]; done || m.leftOver && l.NodesOnly {
+			continue
+		}
+		texts[i] = l.read(c, m)
+		if texts[i] == nil || isManifestPath(m.installPath) || claimOf(m.name) == claimsIgnition || !hasVariant(texts[i]) {
+			continue
+		}
+		if s := l.readSource(m.name, texts[i]); s != nil {
+			own, texts[i] = append(own, s), nil
+		}
+	}
+	for i, m := range members {
+		if _, done := l.pulled[path.Clean(m.name)]; texts[i] != nil && !done {
+			l.recognise(c, newFile(texts[i], m.installPath), m)
+		}
+	}
+	for _, s := range own {
+		if !s.added {
+			l.addSource(c, s)
+		}
+	}
+}
+
+func newFile(text *source.Text, installPath string) *File {
+	return &File{Text: text, InstallPath: installPath, Generated: strings.Contains(text.Data[:min(len(text.Data), headerSize)], butane.Header+"; do not edit\n")}
+}
+
+// headerSize is how far into a file a comment may say that it was generated.
+const headerSize = 64
+
+// read returns the text of a file, or nil if it is not worth reading or cannot be read.
+func (l *loader) read(c *Cluster, m member) *source.Text {
+	if !m.named && !isManifestPath(m.installPath) && claimOf(m.name) == claimsNothing {
+		if reason := l.sniff(m.name); reason != "" {
+			c.skip(m.name, reason)
+			return nil
+		}
+	}
+	var text *source.Text
+	var err error
+	if m.name == Stdin && l.Stdin != nil {
+		text, err = readAll(Stdin, l.Stdin, 0, source.MaxSize)
+	} else {
+		text, err = ReadText(l.FS, m.name)
+	}
+	c.noteFailure(m.name, err)
+	return text
+}
+
+func (c *Cluster) noteFailure(name string, err error) {
+	if err == nil {
+		return
+	}
+	problem := Problem{Kind: Unreadable, At: source.NewFile(name, "").All(), Reason: err.Error()}
+	if errors.Is(err, errTooLarge) {
+		problem.Kind, problem.Reason = PastLimit, fmt.Sprintf("the file is larger than the limit of %d MiB", source.MaxSize>>20)
+	}
+	c.Problems = append(c.Problems, problem)
+}

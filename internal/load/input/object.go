@@ -1,0 +1,112 @@
+package input
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// addDocument adds the object that o.Root holds, and all that it wraps. If
+// that is no object, it may say what it is instead.
+func (l *loader) addDocument(c *Cluster, o *Object) (reason string) {
+	root := o.Root
+	apiVersion, metadata := root.Get("apiVersion").Str(), root.Get("metadata")
+	o.Kind, o.Name, o.Namespace = root.Get("kind").Str(), metadata.Get("name").Str(), metadata.Get("namespace").Str()
+	o.Version = apiVersion
+	if group, version, grouped := strings.Cut(apiVersion, "/"); grouped {
+		o.Group, o.Version = group, version
+	}
+	switch {
+	case IsButane(root):
+		return "a Butane source"
+	case o.Kind == "" && root.Get("baseDomain") != nil && apiVersion != "":
+		c.addInstallConfig(root)
+		return ""
+	case o.Kind == "Config" && apiVersion == "v1":
+		return "a kubeconfig"
+	case root.Get("patch") != nil && metadata == nil:
+		return "a Hive patch"
+	case o.Kind == "Kustomization" && o.Group == "kustomize.config.k8s.io", o.Kind == "Component" && metadata == nil:
+		return "a kustomization"
+	case o.Kind == "" && (o.Group == "" || metadata == nil), apiVersion == "" && metadata == nil:
+		return ""
+	}
+	o.Partial = markFields(root, o) || o.Partial || isRemediation(o) || !l.Complete && isNamedAsPatch(o)
+	c.Objects = append(c.Objects, o)
+	if o.written != nil {
+		// A base has one name in findings, whatever each cluster calls it.
+		o.written.Span().Name(strings.TrimSpace(o.Kind + " " + o.written.Get("metadata", "name").Str()))
+	} else if root.Get("items") == nil {
+		root.Span().Name(o.String())
+	}
+	l.unwrap(c, o)
+	return ""
+}
+
+// isRemediation reports whether an object has the form of the Compliance
+// Operator's remediations, which get their name and their pool when they are applied.
+func isRemediation(o *Object) bool {
+	if o.Group != MCOGroup || o.Name != "" || o.File.IsInstalled() {
+		return false
+	}
+	return strings.Contains(o.File.Text.Data, "# platform = ") || strings.Contains(o.File.Text.Data, "complianceascode.io/")
+}
+
+// isNamedAsPatch reports whether one of the operator's objects is in a file such
+// as pool_patch.yaml, with no kustomization in the input to say what it is.
+func isNamedAsPatch(o *Object) bool {
+	if o.Group != MCOGroup || o.written != nil || o.File.IsInstalled() || o.Root.Get("spec", "config", "ignition", "version") != nil {
+		return false
+	}
+	name := strings.ToLower(path.Base(o.File.Text.File))
+	return slices.Contains(strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '_' || r == '.' }), "patch")
+}
+
+func (c *Cluster) addInstallConfig(root *source.Node) {
+	markFields(root, &Object{})
+	c.InstallConfigs = append(c.InstallConfigs, root)
+}
+
+// markFields marks the secrets and placeholders in an object's own fields, and
+// reports whether it holds a directive of a strategic merge patch.
+func markFields(n *source.Node, o *Object) (patch bool) {
+	for _, f := range n.Fields {
+		key := f.Key.Value
+		if isSecretKey(key) && f.Value.Kind == source.String || n == o.Root && o.Kind == "Secret" && (key == "data" || key == "stringData") {
+			// After a patch, the entries may lie in other files than their map.
+			for value := range f.Value.Walk() {
+				value.Span().Conceal()
+			}
+		}
+		if source.HasPlaceholder(key) {
+			f.Key.MarkUnknown()
+		}
+		switch {
+		case key == "$patch":
+			patch = true
+		case n == o.Root && key == "items", key == "config" && f.Value.Get("ignition") != nil:
+			// These are marked when they are read for what they are.
+		default:
+			patch = markFields(f.Value, o) || patch
+		}
+	}
+	for _, item := range n.Items {
+		patch = markFields(item, o) || patch
+	}
+	// Text of several lines, or JSON, is a file in its own right, and may hold a $.
+	if n.Kind == source.String && source.HasPlaceholder(n.Value) &&
+		!strings.Contains(strings.TrimSpace(n.Value), "\n") && !strings.HasPrefix(n.Value, `{"`) && !strings.HasPrefix(n.Value, `{ "`) {
+		n.MarkUnknown()
+	}
+	return patch
+}
+
+func isSecretKey(key string) bool {
+	switch key {
+	case "pullSecret", "password", "passwordHash", "token", "clientSecret", "bindPassword", "privateKey", "secretAccessKey":
+		return true
+	}
+	return false
+}

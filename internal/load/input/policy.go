@@ -1,0 +1,197 @@
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/load/kustomize"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// openRaw reads object-templates-raw, with each action of the template taken as unknown.
+func (w *opening) openRaw(value *source.Node, file *File) {
+	if !value.Is(source.String) {
+		return
+	}
+	text := value.Text().All().Decoded(source.Verbatim, withoutActions(value.Value))
+	documents, err := source.ParseYAML(text)
+	switch {
+	case err != nil && !strings.Contains(value.Value, "{{"):
+		w.failToParse(text, err, "YAML")
+	case err != nil || len(documents) == 0 || !documents[0].Is(source.List):
+		w.cannotOpen(value.Span(), "its object-templates-raw is not a list until it is rendered")
+	default:
+		for n := range documents[0].Walk() {
+			// Both branches of an if are read, and may give the same key.
+			for _, f := range n.Shadowed() {
+				f.Key.MarkUnknown()
+			}
+		}
+		documents[0].MarkPlaceholders([]string{"${_"})
+		for _, template := range documents[0].Items {
+			w.openTemplate(template, file)
+		}
+	}
+}
+
+// withoutActions returns a Go template as YAML with every byte at its offset.
+// An action with a line to itself becomes blank, and any other a placeholder.
+func withoutActions(template string) string {
+	out := []byte(template)
+	for at, lineStart := 0, 0; ; {
+		start := strings.Index(template[at:], "{{")
+		if start < 0 {
+			return string(out)
+		}
+		if newline := strings.LastIndexByte(template[at:at+start], '\n'); newline >= 0 {
+			lineStart = at + newline + 1
+		}
+		start += at
+		length := strings.Index(template[start+2:], "}}")
+		if length < 0 {
+			return string(out)
+		}
+		at = start + length + 4
+		rest := strings.TrimLeft(template[at:], " \t\r")
+		alone := strings.TrimSpace(string(out[max(lineStart, start-200):start])) == "" && (rest == "" || rest[0] == '\n' || strings.HasPrefix(rest, "{{"))
+		if alone || isControl(template[start+2:at-2]) {
+			copy(out[start:at], strings.Repeat(" ", at-start))
+		} else {
+			copy(out[start:at], "${"+strings.Repeat("_", at-start-3)+"}")
+		}
+	}
+}
+
+// isControl reports whether an action writes nothing by itself.
+func isControl(action string) bool {
+	words := strings.Fields(strings.TrimPrefix(strings.TrimPrefix(action, "hub"), "-"))
+	return len(words) > 1 && words[1] == ":=" || len(words) > 0 && (words[0] == "range" || strings.HasPrefix(words[0], "/*"))
+}
+
+// overlayOf returns what an entry of a PolicyGenTemplate lays over its source file.
+func overlayOf(entry *source.Node) *source.Node {
+	overlay := *entry
+	overlay.Fields = slices.DeleteFunc(slices.Clone(entry.Fields), func(f source.Field) bool {
+		return !slices.Contains([]string{"metadata", "spec", "data"}, f.Key.Value) || !f.Value.IsSet()
+	})
+	return &overlay
+}
+
+// openGenerated reads a file that a PolicyGenerator or a PolicyGenTemplate names, with its patches on top.
+func (w *opening) openGenerated(entry, name *source.Node, patches []*source.Node) {
+	// A generator is a plugin's config, and does nothing inside another object.
+	if name.Str() == "" || isForbidding(entry) || w.wrapper.Wrapper != nil {
+		return
+	}
+	files := w.locate(name.Value)
+	if len(files) == 0 {
+		w.absent = append(w.absent, name)
+		for _, patch := range patches {
+			if root := withLikelyKind(patch); root != nil {
+				w.add(root, w.wrapper.File, true)
+			}
+		}
+	}
+	for _, each := range files {
+		documents, file := w.loader.open(w.outer, each)
+		documents = slices.DeleteFunc(slices.Clone(documents), func(n *source.Node) bool { return !n.Is(source.Map) })
+		if c := w.cluster(); c != w.outer && file.Text != nil {
+			if c.Files = append(c.Files, file); file.Butane {
+				w.enter(c, w.sources.byFile[path.Clean(file.Text.File)])
+			}
+		}
+		for _, root := range documents {
+			if raw := root.Get("object-templates-raw"); raw != nil {
+				w.openRaw(raw, file)
+			} else if root = patched(root, patches, len(documents)*len(files) == 1); root != nil {
+				root.MarkPlaceholders([]string{"{{"})
+				w.add(root, file, true)
+			}
+		}
+	}
+}
+
+// patched applies the patches that are for an object. The only one needs no name in them, and may get another.
+func patched(root *source.Node, patches []*source.Node, only bool) *source.Node {
+	for _, patch := range patches {
+		named := patch.Get("kind").Str() == root.Get("kind").Str() && patch.Get("metadata", "name").Str() == root.Get("metadata", "name").Str()
+		if patch.Is(source.Map) && (only || named) {
+			root = kustomize.Merge(root, patch)
+		}
+	}
+	return root
+}
+
+// locate returns the files at a path of a generator. The ZTP tools put
+// source-crs beside it before a build, and repositories keep that higher up.
+func (w *opening) locate(written string) []string {
+	folders := []string{"."}
+	if w.wrapper.Kind == "PolicyGenTemplate" {
+		written = path.Join("source-crs", written)
+	}
+	if strings.HasPrefix(written, "source-crs/") {
+		folders = append(folders, "..", "../..")
+	}
+	for _, folder := range folders {
+		name := path.Join(path.Dir(w.wrapper.File.Text.File), folder, written)
+		info, err := fs.Stat(w.FS, name)
+		if err == nil && !info.IsDir() {
+			return []string{name}
+		}
+		// A kustomization is a cluster by itself.
+		if err != nil || kustomize.FileIn(w.FS, name) != "" {
+			continue
+		}
+		var files []string
+		entries, _ := fs.ReadDir(w.FS, name)
+		for _, entry := range entries {
+			if extension := path.Ext(entry.Name()); !entry.IsDir() && (extension == ".yaml" || extension == ".yml") {
+				files = append(files, path.Join(name, entry.Name()))
+			}
+		}
+		return files
+	}
+	return nil
+}
+
+// withLikelyKind returns a patch of a file that is not here as an object, if its fields tell its kind.
+func withLikelyKind(patch *source.Node) *source.Node {
+	spec, apiVersion, kind := patch.Get("spec"), MCOGroup+"/v1", ""
+	switch {
+	case patch.Get("kind") != nil && patch.Get("apiVersion") != nil:
+		return patch
+	case cmp.Or(spec.Get("config", "ignition"), spec.Get("config", "systemd", "units"), spec.Get("config", "storage", "files"), spec.Get("kernelArguments")) != nil:
+		kind = "MachineConfig"
+	case spec.Get("kubeletConfig") != nil:
+		kind = "KubeletConfig"
+	case spec.Get("containerRuntimeConfig") != nil:
+		kind = "ContainerRuntimeConfig"
+	case cmp.Or(spec.Get("cpu", "isolated"), spec.Get("cpu", "reserved")) != nil:
+		apiVersion, kind = "performance.openshift.io/v2", "PerformanceProfile"
+	default:
+		return nil
+	}
+	at := patch.Nearest("spec")
+	return patch.With("apiVersion", source.New(source.String, apiVersion, at)).With("kind", source.New(source.String, kind, at))
+}
+
+func (w *opening) noteAbsent() {
+	if len(w.absent) == 0 {
+		return
+	}
+	files := w.absent[0].Value
+	if len(w.absent) > 1 {
+		files += fmt.Sprintf(" and %d more", len(w.absent)-1)
+	}
+	w.cannotOpen(w.absent[0].Span(), "no manifest is at "+files+", so only the patches were checked")
+}
+
+func lineOf(at source.Span) string {
+	at = at.InFile()
+	return strconv.Itoa(at.Text.LineOf(at.Start))
+}

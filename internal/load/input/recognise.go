@@ -1,0 +1,244 @@
+package input
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// claim is what a file's name says of its content.
+type claim uint8
+
+const (
+	claimsNothing claim = iota
+	claimsYAML
+	claimsJSON
+	claimsIgnition
+)
+
+func claimOf(name string) claim {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".yaml", ".yml", ".bu", ".butane", ".fcc", ".rcc":
+		return claimsYAML
+	case ".json":
+		return claimsJSON
+	case ".ign":
+		return claimsIgnition
+	}
+	return claimsNothing
+}
+
+const notOurs = "not an Ignition config or a manifest"
+
+// sniffed is how much is read of a file whose name claims nothing, to see if it may be ours.
+const sniffed = 4096
+
+// sniff says why a file whose name claims nothing is not worth reading, if it is not.
+func (l *loader) sniff(name string) string {
+	switch extension := strings.ToLower(path.Ext(name)); {
+	case strings.HasSuffix(name, "~"), slices.Contains([]string{".bak", ".backup", ".orig", ".old", ".rej", ".swp"}, extension):
+		return "a backup"
+	case slices.Contains([]string{".md", ".adoc", ".rst", ".go", ".py", ".sh", ".tf", ".png", ".html"}, extension):
+		return notOurs
+	}
+	head, err := readText(l.FS, name, sniffed)
+	if err != nil {
+		// The full read fails too, and reports it.
+		return ""
+	}
+	for line := range strings.Lines(head.Data) {
+		line = strings.TrimSpace(line)
+		if line == "" || line == "---" || line[0] == '#' && !strings.HasPrefix(line, "#!") {
+			continue
+		}
+		key, _, _ := strings.Cut(line, ":")
+		if slices.Contains([]string{"apiVersion", "kind", "metadata", "variant", "version"}, key) ||
+			line[0] == '{' && (strings.Contains(head.Data, `"ignition"`) || strings.Contains(head.Data, "apiVersion")) {
+			return ""
+		}
+		break
+	}
+	return notOurs
+}
+
+// recognise tells what a file is from its content, and adds what it holds to the cluster.
+func (l *loader) recognise(c *Cluster, file *File, m member) {
+	claim := claimOf(m.name)
+	installed := isManifestPath(file.InstallPath)
+	if claim == claimsIgnition && !installed {
+		l.recogniseIgnition(c, file, m.name)
+		return
+	}
+	documents, err := file.parse()
+	file.Documents, file.Broken = documents, err != nil
+	if !installed && len(documents) == 1 && isIgnition(documents[0], file.Text, m.named) {
+		l.recogniseIgnition(c, file, m.name)
+		return
+	}
+	if s := l.standsIn(c, file); s != nil {
+		l.addSource(c, s)
+		return
+	}
+	before, reason := len(c.Objects)+len(c.InstallConfigs), notOurs
+	for i, document := range documents {
+		if why := l.addDocument(c, &Object{Root: document, File: file, Document: i, Partial: m.partial}); why != "" {
+			reason = why
+		}
+	}
+	ours := len(c.Objects)+len(c.InstallConfigs) > before
+	if err != nil {
+		problem, why := judgeFailure(file, m, err, ours)
+		if problem != nil {
+			c.Problems = append(c.Problems, *problem)
+		}
+		if why != "" {
+			c.skip(m.name, why)
+		}
+		ours = ours || why == ""
+	} else if !ours {
+		c.skip(m.name, reason)
+	}
+	if ours || installed {
+		c.Files = append(c.Files, file)
+	}
+}
+
+// isIgnition reports whether a JSON document is meant as an Ignition config.
+func isIgnition(document *source.Node, text *source.Text, named bool) bool {
+	if !text.LooksLikeJSON() || document.Get("kind") != nil || IsButane(document) {
+		return false
+	}
+	return slices.ContainsFunc(document.Entries(), func(f source.Field) bool {
+		key := strings.ToLower(f.Key.Value)
+		return key == "ignition" && (named || f.Value.Get("version") != nil) ||
+			named && (key == "storage" || key == "systemd" || key == "passwd")
+	})
+}
+
+// IsButane reports whether a document is a Butane source.
+func IsButane(document *source.Node) bool {
+	return document.Get("variant").Is(source.String) && document.Get("version") != nil && document.Get("kind") == nil
+}
+
+// recogniseIgnition reads a file that Ignition would be given as it is.
+func (l *loader) recogniseIgnition(c *Cluster, file *File, name string) {
+	text := file.Text
+	var err *source.Error
+	if len(file.Documents) != 1 || !file.Documents[0].JSON || file.Broken {
+		var root *source.Node
+		root, err = source.ParseJSON(text)
+		file.Documents = []*source.Node{root}
+	}
+	if err == nil {
+		if text.BOM != "" {
+			c.Problems = append(c.Problems, Problem{Kind: MarkedIgnition, At: text.Span(0, 0)})
+		}
+		if s := l.standsIn(c, file); s != nil {
+			l.addSource(c, s)
+		} else if c.Files = append(c.Files, file); !l.sources.merged[path.Clean(name)] {
+			l.addIgnition(c, &Ignition{Name: name, Config: c.Configs.Load(file.Documents[0], file.depth)}, file)
+		}
+		return
+	}
+	file.Documents, file.Broken = nil, true
+	problem := Problem{Kind: BadSyntax, At: err.At, Format: "JSON", Reason: err.Reason, Installed: file.InstallPath != ""}
+	switch {
+	case err.Limit:
+		problem.Kind = PastLimit
+	case hasTemplateSyntax(text, err):
+		problem.Kind = Template
+		c.skip(name, unrendered)
+	case !strings.HasPrefix(strings.TrimSpace(text.Data), "{"):
+		if documents, _ := source.ParseYAML(text); len(documents) > 0 && documents[0].Is(source.Map) {
+			problem.Kind, problem.Format = NotIgnition, yamlFormat(documents[0], text)
+		}
+	}
+	if c.Problems = append(c.Problems, problem); problem.Kind != Template {
+		c.Files = append(c.Files, file)
+	}
+}
+
+func yamlFormat(document *source.Node, text *source.Text) string {
+	switch {
+	case IsButane(document):
+		return "a Butane source"
+	case strings.HasPrefix(text.Data, "#cloud-config"):
+		return "a cloud-config"
+	case document.Get("kind") != nil:
+		return "a Kubernetes manifest"
+	}
+	return "YAML"
+}
+
+const unrendered = "a template that does not parse until it is rendered"
+
+// judgeFailure decides what a file that does not parse amounts to: a problem,
+// a reason to list it as skipped, or both.
+func judgeFailure(file *File, m member, err *source.Error, hasObjects bool) (*Problem, string) {
+	data, claim, installed := file.Text.Data, claimOf(m.name), isManifestPath(file.InstallPath)
+	problem := &Problem{Kind: BadSyntax, At: err.At, Format: "YAML", Reason: err.Reason, Installed: installed}
+	if file.Text.LooksLikeJSON() {
+		problem.Format = "JSON"
+	}
+	manifest := hasObjects || strings.Contains(data, "apiVersion") && strings.Contains(data, "kind")
+	forNodes := hasVariant(file.Text) && strings.Contains(data, "version:") || strings.Contains(data, MCOGroup+"/v") || strings.Contains(data, "KubeletConfiguration") ||
+		problem.Format == "JSON" && strings.Contains(data, `"ignition"`)
+	switch {
+	case installed && omissionByName(file.InstallPath) != Taken:
+		return nil, notOurs
+	case !installed && strings.HasPrefix(data, "MIME-Version:"):
+		return nil, notOurs
+	case err.Limit:
+		problem.Kind = PastLimit
+	case hasTemplateSyntax(file.Text, err):
+		if problem.Kind = Template; !forNodes && !installed && !m.named {
+			problem = nil
+		}
+		return problem, unrendered
+	case m.named || installed || claim != claimsNothing && (manifest || forNodes) || forNodes && problem.Format == "JSON":
+	case claim == claimsYAML:
+		problem.Kind = StrangeSyntax
+	default:
+		return nil, notOurs
+	}
+	return problem, ""
+}
+
+// hasTemplateSyntax reports whether placeholders are why a text does not
+// parse. A unit in a sound manifest may hold ${X} or {{.Id}} by right, so one
+// counts only near the fault, or where it starts a line or a value.
+func hasTemplateSyntax(text *source.Text, err *source.Error) bool {
+	at := strings.TrimLeft(text.Data[err.At.Start:], "{")
+	if strings.HasPrefix(at, "%") || strings.HasPrefix(at, "$") && source.HasPlaceholder(at[:min(len(at), 200)]) {
+		return true
+	}
+	for line := range strings.Lines(text.Data) {
+		if standsForLines(strings.TrimRight(line, "\r\n")) {
+			return true
+		}
+		line = strings.TrimLeft(line, " \t-")
+		_, value, _ := strings.Cut(line, ": ")
+		if name, marked := strings.CutPrefix(strings.TrimSpace(value), "@"); marked && strings.HasSuffix(name, "@") {
+			return true
+		}
+		for _, opener := range [...]string{"{{", "{%", "%{", "<%", "%%"} {
+			if strings.HasPrefix(line, opener) || strings.HasPrefix(value, opener) {
+				return true
+			}
+		}
+	}
+	line := text.Line(text.LineOf(err.At.Start))
+	near := text.Span(max(err.At.Start-2, line.Start), min(err.At.End+200, line.End)).String()
+	return strings.HasPrefix(strings.TrimLeft(near, ` :"[,`), "{{") || !text.LooksLikeJSON() && strings.Contains(near, "{{") && strings.Contains(near, "}}")
+}
+
+// standsForLines reports whether envsubst or sed is to replace a whole line
+// with YAML. An indented $NAME may be a script's, so there only <NAME> counts.
+func standsForLines(line string) bool {
+	if name, angled := strings.CutPrefix(strings.TrimSpace(line), "<"); angled {
+		return source.IsMarker(strings.TrimSuffix(name, ">"))
+	}
+	return source.IsMarker(strings.Trim(line, "${}")) || strings.HasPrefix(line, "${") && strings.HasSuffix(line, "}")
+}

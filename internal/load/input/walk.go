@@ -1,0 +1,206 @@
+package input
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/load/kustomize"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// Group is the files of one cluster, before any is read.
+type Group struct {
+	// Name is the folder, or "-".
+	Name    string
+	members []member
+	install bool
+	// roots are the kustomizations to build.
+	roots   []string
+	shared  sharedFiles
+	joined  bool
+	skipped []Skipped
+	// index is shared by all the groups of one walk.
+	index sourceIndex
+}
+
+type member struct {
+	name string
+	// named is set for a file that the user gave by name.
+	named       bool
+	installPath string
+	// leftOver is set for a file in or below a kustomization that does not name it, and partial for what may be a patch.
+	leftOver, partial bool
+}
+
+// Find walks the paths and groups their files by cluster.
+func Find(ctx context.Context, fsys fs.FS, paths []string) ([]*Group, error) {
+	return FindExcept(ctx, fsys, paths, func(string) string { return "" })
+}
+
+// FindExcept is Find, less each file or folder for which leftOut gives a reason.
+func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(name string) string) ([]*Group, error) {
+	w := walker{ctx: ctx, fsys: fsys, leftOut: leftOut, folders: map[string]*Group{}, seen: map[string]bool{}, several: len(paths) > 1,
+		index: sourceIndex{}, given: map[string]bool{}}
+	var files []string
+	for _, name := range paths {
+		if name == Stdin {
+			w.add(w.folder(Stdin), member{name: Stdin, named: true})
+			continue
+		}
+		info, err := fs.Stat(fsys, tidy(fsys, name))
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", name, cause(err))
+		}
+		if reason := leftOut(name); reason != "" {
+			w.folder(name).skipped = []Skipped{{name, reason}}
+		} else if info.IsDir() {
+			w.given[path.Clean(name)] = true
+			w.walk(path.Clean(name))
+		} else {
+			files = append(files, name)
+		}
+	}
+	// Files come last, so that one inside a folder that was also given stays with its cluster.
+	for _, name := range files {
+		w.given[path.Dir(name)] = true
+		w.add(w.folder(path.Dir(name)), member{name: name, named: true})
+	}
+	w.groupKustomizations()
+	for _, g := range w.groups {
+		g.index = w.index
+	}
+	return w.groups, ctx.Err()
+}
+
+// Join returns one group that holds the files of all.
+func Join(groups []*Group) *Group {
+	joined := &Group{joined: true}
+	for _, g := range groups {
+		if joined.Name == "" && g.HasFiles() {
+			joined.Name = g.Name
+		}
+		joined.members = append(joined.members, g.members...)
+		joined.roots = append(joined.roots, g.roots...)
+		joined.skipped = append(joined.skipped, g.skipped...)
+		joined.install, joined.index = joined.install || g.install, g.index
+	}
+	return joined
+}
+
+type walker struct {
+	ctx     context.Context
+	fsys    fs.FS
+	leftOut func(name string) string
+	groups  []*Group
+	folders map[string]*Group
+	// seen keeps a file from being read twice when several paths lead to it.
+	seen    map[string]bool
+	several bool
+	index   sourceIndex
+	// given are the folders that the user named, or named a file in.
+	given          map[string]bool
+	kustomizations []string
+}
+
+func (w *walker) folder(name string) *Group {
+	if w.folders[name] == nil {
+		w.folders[name] = &Group{Name: name}
+		w.groups = append(w.groups, w.folders[name])
+	}
+	return w.folders[name]
+}
+
+func (w *walker) add(g *Group, m member) {
+	if w.several {
+		if w.seen[path.Clean(m.name)] {
+			return
+		}
+		w.seen[path.Clean(m.name)] = true
+	}
+	g.members = append(g.members, m)
+	w.index.add(m.name)
+	if kustomize.IsFile(m.name) && !g.install {
+		w.kustomizations = append(w.kustomizations, path.Clean(m.name))
+	}
+}
+
+func (w *walker) walk(folder string) {
+	entries := w.list(folder)
+	var install *Group
+	read, isInstall := installFolders(w.fsys, folder, entries)
+	if isInstall {
+		install = &Group{Name: folder, install: true}
+		w.groups = append(w.groups, install)
+	}
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		switch reason := w.passOver(name, entry, install != nil); {
+		case reason != "":
+			w.folder(folder).skipped = append(w.folder(folder).skipped, Skipped{name, reason})
+		case entry.IsDir() && install != nil && slices.Contains(read, entry.Name()):
+			w.walkManifests(install, name, entry.Name())
+		case entry.IsDir():
+			w.walk(name)
+		case install != nil && isInstallFile(entry.Name()):
+			w.add(install, member{name: name, installPath: entry.Name()})
+		default:
+			w.add(w.folder(folder), member{name: name})
+		}
+	}
+}
+
+func (w *walker) walkManifests(install *Group, folder, installPath string) {
+	for _, entry := range w.list(folder) {
+		name, below := path.Join(folder, entry.Name()), path.Join(installPath, entry.Name())
+		if reason := w.passOver(name, entry, false); reason != "" {
+			install.skipped = append(install.skipped, Skipped{name, reason})
+		} else if entry.IsDir() {
+			w.walkManifests(install, name, below)
+		} else {
+			w.add(install, member{name: name, installPath: below})
+		}
+	}
+}
+
+func (w *walker) list(folder string) []fs.DirEntry {
+	if w.ctx.Err() != nil {
+		return nil
+	}
+	entries, err := fs.ReadDir(w.fsys, folder)
+	if err != nil {
+		// Reading it as a file fails in the same way, and becomes the finding.
+		w.add(w.folder(folder), member{name: folder})
+	}
+	return entries
+}
+
+// passOver says why an entry of a folder is not looked at, if it is not.
+func (w *walker) passOver(name string, entry fs.DirEntry, inInstall bool) string {
+	mode := entry.Type()
+	if mode&fs.ModeSymlink != 0 {
+		info, err := fs.Stat(w.fsys, name)
+		if err != nil {
+			return "a symbolic link that leads nowhere"
+		}
+		if mode = info.Mode(); mode.IsDir() {
+			return "a symbolic link to a folder"
+		}
+	}
+	switch base := entry.Name(); {
+	case mode.IsDir() && slices.Contains([]string{".git", ".hg", ".svn", ".terraform", "node_modules"}, base):
+		return "a tool's own folder"
+	case mode.IsDir() && inInstall && (base == "auth" || base == "tls"):
+		return "the installer's credentials"
+	case !mode.IsDir() && !mode.IsRegular():
+		return "not a regular file"
+	case strings.HasPrefix(base, ".openshift_install"):
+		return "the installer's own record"
+	}
+	return w.leftOut(name)
+}

@@ -1,0 +1,225 @@
+// Package kustomize builds what a kustomization stands for, as kustomize build
+// does, on trees whose values keep their places in the bases and the patches.
+// It fetches nothing, and runs no generator or plugin.
+package kustomize
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Input is where a build gets its files.
+type Input struct {
+	FS fs.FS
+	// Parse returns the documents of a file, and whether that is all of them.
+	Parse func(name string) (documents []*source.Node, whole bool)
+}
+
+// Result is what a kustomization builds.
+type Result struct {
+	Resources []*Resource
+	// Unapplied are the patches whose targets may be among what was left out.
+	Unapplied []*Resource
+	// Generators are the configs of the plugins that were not run.
+	Generators []*Resource
+	// Whole is set when nothing was left out, and nothing failed.
+	Whole    bool
+	Problems []Problem
+}
+
+// ProblemKind tells the problems apart.
+type ProblemKind uint8
+
+// The kinds of problem.
+const (
+	// Missing is a path that leads to nothing that kustomize can use.
+	Missing ProblemKind = iota
+	// Loop is a base that pulls in the kustomization that names it.
+	Loop
+	// BadPatch is a patch that cannot be applied.
+	BadPatch
+	// LeftOut is a remote base, a generator or a plugin.
+	LeftOut
+	// PastLimit names the limit in Reason.
+	PastLimit
+)
+
+// Problem is something that fails the build, or that was left out of it.
+type Problem struct {
+	Kind ProblemKind
+	At   source.Span
+	// Subject is the path or name at fault, and Reason goes on from it.
+	Subject, Reason string
+	// Instead says what to write, where that is known.
+	Instead string
+}
+
+// mostEntries bounds the paths followed and the objects made, since bases that each pull the next in twice multiply.
+const mostEntries = 200_000
+
+type builder struct {
+	Input
+	Result
+	// open are the folders that are being built, outermost first.
+	open    []string
+	entries int
+	// generatesData is set once a kustomization makes ConfigMaps or Secrets, which are not here.
+	generatesData bool
+	// customSchema is set once a kustomization says how the lists of other kinds merge.
+	customSchema bool
+	variables    []string
+}
+
+// Build builds the kustomization in a file.
+func Build(in Input, file string) *Result {
+	b := &builder{Input: in, Result: Result{Whole: true}}
+	k := b.read(file)
+	// A component patches what its users bring.
+	b.Whole = b.Whole && !k.isComponent()
+	b.Resources = slices.DeleteFunc(b.build(k, nil), func(r *Resource) bool {
+		local := r.Root.Get("metadata", "annotations", "config.kubernetes.io/local-config")
+		return local != nil && local.Value != "false"
+	})
+	for _, r := range b.Resources {
+		r.Root.MarkPlaceholders(b.variables)
+	}
+	return &b.Result
+}
+
+func (b *builder) read(file string) kustomization {
+	k := kustomization{folder: path.Dir(file)}
+	if documents := b.parse(file); len(documents) > 0 {
+		k.Node = documents[0]
+	}
+	return k
+}
+
+func (b *builder) parse(name string) []*source.Node {
+	documents, whole := b.Parse(name)
+	b.Whole = b.Whole && whole
+	return documents
+}
+
+// build adds a kustomization's resources to those that it is given, and transforms them all.
+func (b *builder) build(k kustomization, resources []*Resource) []*Resource {
+	b.open = append(b.open, k.folder)
+	defer func() { b.open = b.open[:len(b.open)-1] }()
+	b.customSchema = b.customSchema || k.Get("openapi").IsSet()
+	b.generatesData = b.generatesData || k.Get("configMapGenerator").IsSet() || k.Get("secretGenerator").IsSet()
+	for _, entry := range k.resources() {
+		resources = append(resources, b.accumulate(k, entry)...)
+	}
+	for _, entry := range k.Get("generators").List() {
+		b.Generators = append(b.Generators, b.plugins(k, entry)...)
+		b.fail(LeftOut, entry, "is a generator, which is not run")
+	}
+	for _, chart := range slices.Concat(k.Get("helmCharts").List(), k.Get("helmChartInflationGenerator").List()) {
+		b.note(Problem{Kind: LeftOut, At: chart.Span(), Subject: chart.Get("name").Str(), Reason: "is a Helm chart, which is not rendered"})
+	}
+	for _, entry := range k.Get("components").List() {
+		if component, found := b.enter(k, entry, b.locate(k, entry)); found {
+			if !component.isComponent() {
+				b.fail(Missing, entry, "is under components, but is not of kind Component")
+			}
+			resources = b.build(component, resources)
+		} else {
+			markPartial(resources)
+		}
+	}
+	for _, variable := range k.Get("vars").List() {
+		b.variables = append(b.variables, "$("+variable.Get("name").Str()+")")
+	}
+	return b.transform(k, resources)
+}
+
+// accumulate returns the objects of a file, or of a base.
+func (b *builder) accumulate(k kustomization, entry *source.Node) []*Resource {
+	place := b.locate(k, entry)
+	if place.name != "" && !place.isFolder {
+		return b.resourcesIn(place.name, b.parse(place.name))
+	}
+	base, found := b.enter(k, entry, place)
+	if !found {
+		return nil
+	}
+	if base.isComponent() {
+		b.fail(Missing, entry, "is of kind Component, but is not under components")
+	}
+	return b.build(base, nil)
+}
+
+// plugins returns the configs that an entry of generators or transformers names, or holds.
+func (b *builder) plugins(k kustomization, entry *source.Node) []*Resource {
+	if isInline(entry) {
+		return b.resourcesIn(entry.Span().File(), b.inline(entry))
+	}
+	return b.accumulate(k, entry)
+}
+
+func (b *builder) resourcesIn(file string, documents []*source.Node) []*Resource {
+	var resources []*Resource
+	for _, document := range documents {
+		if items := document.Get("items"); items != nil && strings.HasSuffix(document.Get("kind").Str(), "List") {
+			resources = append(resources, b.resourcesIn(file, items.Items)...)
+		} else if document.Is(source.Map) {
+			resources = append(resources, newResource(file, document))
+		}
+	}
+	b.entries += len(resources)
+	return resources
+}
+
+// enter reads the kustomization in the folder that an entry leads to.
+func (b *builder) enter(k kustomization, entry *source.Node, to place) (kustomization, bool) {
+	switch {
+	case to.name == "":
+	case slices.Contains(b.open, to.name) || len(b.open) > source.MaxDepth:
+		loop := slices.Concat(b.open[max(slices.Index(b.open, to.name), 0):], []string{to.name})
+		b.fail(Loop, entry, "closes a cycle of bases: "+strings.Join(loop[:min(len(loop), 8)], " → "))
+	case !to.isFolder:
+		b.fail(Missing, entry, "is a file, where a folder is needed")
+	default:
+		if file := FileIn(b.FS, to.name); file != "" {
+			return b.read(file), true
+		}
+		b.fail(Missing, entry, "is a folder without a kustomization.yaml")
+	}
+	return k, false
+}
+
+// locate follows a path in a kustomization. If it leads nowhere, it notes why.
+func (b *builder) locate(k kustomization, entry *source.Node) place {
+	if b.entries++; b.entries > mostEntries {
+		if !slices.ContainsFunc(b.Problems, func(p Problem) bool { return p.Kind == PastLimit }) {
+			b.note(Problem{Kind: PastLimit, At: entry.Span(), Reason: fmt.Sprintf("the bases multiply past the limit of %d paths and objects", mostEntries)})
+		}
+		return place{}
+	}
+	to, err := k.follow(b.FS, entry.Str())
+	switch {
+	case err == nil:
+	case !entry.IsSet():
+	case isRemote(entry.Value):
+		b.fail(LeftOut, entry, "is remote, and is not fetched")
+	case source.HasPlaceholder(entry.Value):
+		b.fail(LeftOut, entry, "is a placeholder")
+	case errors.Is(err, fs.ErrNotExist):
+		b.note(Problem{Kind: Missing, At: entry.Span(), Subject: entry.Value, Reason: "does not exist", Instead: k.nearMiss(b.FS, entry.Value)})
+	default:
+		b.fail(LeftOut, entry, "lies where it cannot be read")
+	}
+	return to
+}
+
+func (b *builder) fail(kind ProblemKind, entry *source.Node, reason string) {
+	subject, _, _ := strings.Cut(entry.Value, "\n")
+	b.note(Problem{Kind: kind, At: entry.Span(), Subject: subject, Reason: reason})
+}
+
+func (b *builder) note(p Problem) { b.Problems, b.Whole = append(b.Problems, p), false }

@@ -1,0 +1,222 @@
+package settings
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/bootvet/bootvet/internal/base/folder"
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// version is the newest form of the file. Every older one must still be read.
+const version = 1
+
+// The words that the file may hold. docs/config.schema.json has the same.
+var (
+	topKeys    = []string{"version", "targets", "exclude", "severity", "ignore"}
+	targetKeys = []string{"paths", "openshift", "os", "systemd", "kubelet", "stage", "complete"}
+	ignoreKeys = []string{"rule", "paths", "within", "reason"}
+	severities = []string{"error", "warning", "info"}
+	systems    = []string{string(target.RHCOS), string(target.FCOS), string(target.Flatcar)}
+	stages     = []string{string(target.Install), string(target.Day2)}
+)
+
+// Parse reads a config file that lies in the folder. The error gives the place of its first mistake.
+func Parse(text *source.Text, in folder.Folder, rules []string) (*File, error) {
+	p := parser{text: text, rules: rules}
+	root := p.document()
+	p.version(root)
+	p.keys(root, "the file", topKeys)
+	f := &File{Name: text.File, folder: in, exclude: p.patterns(root, "exclude"), Severity: p.severities(root.Get("severity"))}
+	for _, entry := range p.list(root, "targets") {
+		f.Targets = append(f.Targets, p.target(entry))
+	}
+	for _, entry := range p.list(root, "ignore") {
+		f.Ignores = append(f.Ignores, p.ignore(entry))
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return f, nil
+}
+
+// parser keeps the first mistake, and carries on harmlessly after it.
+type parser struct {
+	text  *source.Text
+	rules []string
+	err   error
+}
+
+func (p *parser) fail(at source.Span, message string) {
+	if p.err == nil {
+		line, column := p.text.Position(at.Start)
+		p.err = fmt.Errorf("%s:%d:%d: %s", p.text.File, line, column, message)
+	}
+}
+
+func (p *parser) document() *source.Node {
+	documents, err := source.ParseYAML(p.text)
+	if err != nil {
+		hint := ""
+		if strings.Contains(err.At.String(), "*") {
+			hint = "; a pattern that starts with * needs quotes"
+		}
+		p.fail(err.At, "this is not valid YAML: "+err.Reason+hint)
+	}
+	documents = slices.DeleteFunc(documents, func(n *source.Node) bool { return !n.IsSet() })
+	if len(documents) == 0 {
+		return nil
+	}
+	if len(documents) > 1 {
+		p.fail(documents[1].Span(), "the file takes one YAML document, and this is a second")
+	}
+	return documents[0]
+}
+
+func (p *parser) version(root *source.Node) {
+	value := root.Get("version")
+	switch number, _ := value.Int(); {
+	case value == nil:
+		p.keys(root, "the file", topKeys)
+		p.fail(root.Span(), fmt.Sprintf("the file must say version: %d", version))
+	case number > version:
+		p.fail(value.Span(), fmt.Sprintf("version %d is newer than this bootvet, which reads version %d: upgrade bootvet", number, version))
+	case number < 1:
+		p.fail(value.Span(), fmt.Sprintf("version must be the number %d", version))
+	}
+}
+
+// keys wants a map that has only known keys, and each of them once.
+func (p *parser) keys(n *source.Node, what string, known []string) {
+	if n.IsSet() && n.Kind != source.Map {
+		p.fail(n.Span(), fmt.Sprintf("%s must be a map, not %s", what, n.Kind))
+	}
+	for _, f := range n.Entries() {
+		p.oneOf(f.Key, "a key of "+what, known)
+	}
+	for _, f := range n.Shadowed() {
+		p.fail(n.Field(f.Key.Value).Key.Span(), fmt.Sprintf("%q is given twice", f.Key.Value))
+	}
+}
+
+// mostListed is the most choices that a message lists.
+const mostListed = 8
+
+func (p *parser) oneOf(n *source.Node, what string, known []string) string {
+	word := written(n)
+	if n == nil || slices.Contains(known, word) {
+		return word
+	}
+	message := fmt.Sprintf("%q is not %s", word, what)
+	if nearest, found := spelling.Nearest(word, slices.Values(known)); found {
+		message += ": did you mean " + nearest + "?"
+	} else if len(known) <= mostListed {
+		message += ": use one of " + strings.Join(known, ", ")
+	} else {
+		message += ": bootvet rules lists them"
+	}
+	p.fail(n.Span(), message)
+	return ""
+}
+
+// written returns a value as it is written, so that the release 4.20 is not the number 4.2.
+func written(n *source.Node) string {
+	if n.Is(source.String) {
+		return n.Value
+	}
+	line, _, _ := strings.Cut(n.Span().String(), "\n")
+	return line
+}
+
+func (p *parser) list(parent *source.Node, key string) []*source.Node {
+	n := parent.Get(key)
+	if n.IsSet() && n.Kind != source.List {
+		p.fail(n.Span(), fmt.Sprintf("%s must be a list, not %s", key, n.Kind))
+	}
+	return n.List()
+}
+
+// words returns a string that must not be blank, if its key is there.
+func (p *parser) words(parent *source.Node, key string) string {
+	n := parent.Get(key)
+	if n != nil && strings.TrimSpace(n.Str()) == "" {
+		p.fail(parent.Nearest(key), key+" must be some text")
+	}
+	return strings.TrimSpace(n.Str())
+}
+
+func (p *parser) patterns(parent *source.Node, key string) (all patterns) {
+	for _, n := range p.list(parent, key) {
+		pattern := path.Clean(strings.TrimPrefix(n.Str(), "/"))
+		switch {
+		case n.Str() == "":
+			p.fail(n.Span(), "a pattern must be a string that is not empty")
+		case !doublestar.ValidatePattern(pattern):
+			p.fail(n.Span(), fmt.Sprintf("the pattern %q leaves a bracket, a brace or a backslash open", n.Value))
+		case pattern[0] == '!':
+			p.fail(n.Span(), fmt.Sprintf("the pattern %q starts with !, but patterns cannot be negated", n.Value))
+		case !folder.Holds(".", pattern) && pattern != "-":
+			p.fail(n.Span(), fmt.Sprintf("the pattern %q leaves the folder of this file", n.Value))
+		case pattern == ".":
+			pattern = "**"
+		}
+		all = append(all, pattern)
+	}
+	if key == "paths" && all == nil && parent.Get(key) != nil {
+		p.fail(parent.Nearest(key), "paths is empty: leave it out to mean every path")
+	}
+	return all
+}
+
+func (p *parser) severities(n *source.Node) map[string]string {
+	byRule := map[string]string{}
+	for _, f := range n.Entries() {
+		if f.Value.IsFalse() || slices.Contains([]string{"off", "ignore", "none"}, f.Value.Str()) {
+			p.fail(f.Value.Span(), "a rule cannot be turned off here: list it under ignore, with a reason")
+		}
+		byRule[p.oneOf(f.Key, "a rule", p.rules)] = p.oneOf(f.Value, "a severity", severities)
+	}
+	p.keys(n, "severity", p.rules)
+	return byRule
+}
+
+func (p *parser) target(n *source.Node) Target {
+	p.keys(n, "a target", targetKeys)
+	t := Target{Line: p.text.LineOf(n.Span().Start), paths: p.patterns(n, "paths")}
+	t.flags.OS, t.flags.Stage = p.oneOf(n.Get("os"), "an OS", systems), p.oneOf(n.Get("stage"), "a stage", stages)
+	for _, part := range [...]struct {
+		key  string
+		into *string
+	}{{"openshift", &t.flags.OpenShift}, {"systemd", &t.flags.Systemd}, {"kubelet", &t.flags.Kubelet}} {
+		value := n.Get(part.key)
+		if *part.into = written(value); value != nil && *part.into == "" {
+			p.fail(n.Nearest(part.key), part.key+" must be a version")
+		} else if _, err := target.New(t.flags); err != nil {
+			p.fail(value.Span(), err.Error())
+		}
+	}
+	if value := n.Get("complete"); value.Is(source.Bool) {
+		t.complete = new(value.IsTrue())
+	} else if value != nil {
+		p.fail(n.Nearest("complete"), "complete must be true or false")
+	}
+	return t
+}
+
+func (p *parser) ignore(n *source.Node) Ignore {
+	p.keys(n, "an ignore", ignoreKeys)
+	ignore := Ignore{Rule: p.oneOf(n.Get("rule"), "a rule", p.rules), At: n.Nearest("rule"), paths: p.patterns(n, "paths"), within: p.words(n, "within")}
+	if ignore.Rule == "" {
+		p.fail(n.Span(), "an ignore must name its rule, as in rule: unit/unknown-directive")
+	}
+	if p.words(n, "reason") == "" {
+		p.fail(ignore.At, "the ignore of "+ignore.Rule+" must give a reason, as in reason: only old nodes read this")
+	}
+	return ignore
+}

@@ -1,0 +1,118 @@
+// Package settings reads .bootvet.yaml, and says what it holds for a path or a finding.
+package settings
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/bootvet/bootvet/internal/base/folder"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Name is what the file is called where it is found and not named.
+const Name = ".bootvet.yaml"
+
+// File is a config file. The zero File says nothing.
+type File struct {
+	Name string
+	// Severity gives some rules another severity: error, warning or info.
+	Severity map[string]string
+	Ignores  []Ignore
+	Targets  []Target
+
+	folder  folder.Folder
+	exclude patterns
+}
+
+// Assumption is what may be assumed of a cluster.
+type Assumption struct {
+	target.Flags
+	Complete bool
+}
+
+// Target is an entry of targets.
+type Target struct {
+	// Line is where it is written.
+	Line     int
+	paths    patterns
+	flags    target.Flags
+	complete *bool
+}
+
+// Ignore is an entry of ignore.
+type Ignore struct {
+	Rule string
+	// At is where the rule is written.
+	At     source.Span
+	paths  patterns
+	within string
+}
+
+// patterns are globs from the file's folder. One that matches a folder matches all that is in it.
+type patterns []string
+
+func (p patterns) match(relative string) bool {
+	return folder.Holds(".", relative) && slices.ContainsFunc(p, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(pattern, relative) || doublestar.MatchUnvalidated(pattern+"/**", relative)
+	})
+}
+
+// allow is match for a list that limits an entry, where none means no limit.
+func (p patterns) allow(relative string) bool { return p == nil || p.match(relative) }
+
+// Excludes reports whether a file or folder is to be left out.
+func (f *File) Excludes(name string) bool {
+	return f.exclude != nil && f.exclude.match(f.folder.Relative(name))
+}
+
+// Assume returns what holds for a file or folder, and the entries of Targets that say so.
+// Part by part, a later entry wins over an earlier one, and what was given wins over all.
+func (f *File) Assume(name string, given Assumption) (all Assumption, entries []int) {
+	relative := f.folder.Relative(name)
+	for i, t := range f.Targets {
+		if t.paths.allow(relative) {
+			all.Flags, entries = override(all.Flags, t.flags), append(entries, i)
+			if t.complete != nil {
+				all.Complete = *t.complete
+			}
+		}
+	}
+	return Assumption{override(all.Flags, given.Flags), all.Complete || given.Complete}, entries
+}
+
+func override(old, with target.Flags) target.Flags {
+	return target.Flags{OpenShift: cmp.Or(with.OpenShift, old.OpenShift), OS: cmp.Or(with.OS, old.OS),
+		Systemd: cmp.Or(with.Systemd, old.Systemd), Kubelet: cmp.Or(with.Kubelet, old.Kubelet), Stage: cmp.Or(with.Stage, old.Stage)}
+}
+
+// Ignoring returns the entries of Ignores that match a finding, whose trail is without line numbers.
+func (f *File) Ignoring(rule, file string, trail []string) (entries []int) {
+	for i, ignore := range f.Ignores {
+		if ignore.Rule == rule && (ignore.within == "" || slices.Contains(trail, ignore.within)) && ignore.paths.allow(f.folder.Relative(file)) {
+			entries = append(entries, i)
+		}
+	}
+	return entries
+}
+
+// CoversIgnore reports whether a check of the paths sees all that the entry could match.
+func (f *File) CoversIgnore(paths []string, entry Ignore) bool { return f.covers(paths, entry.paths) }
+
+// CoversTarget reports whether a check of the paths sees all that the entry could match.
+func (f *File) CoversTarget(paths []string, entry Target) bool { return f.covers(paths, entry.paths) }
+
+func (f *File) covers(paths []string, p patterns) bool {
+	if p == nil {
+		p = patterns{"**"}
+	}
+	return !slices.ContainsFunc(p, func(pattern string) bool {
+		if strings.ContainsAny(pattern, `*?[{\`) {
+			pattern, _ = doublestar.SplitPattern(pattern)
+		}
+		return !slices.ContainsFunc(paths, func(name string) bool { return folder.Holds(f.folder.Relative(name), pattern) })
+	})
+}

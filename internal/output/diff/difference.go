@@ -1,0 +1,112 @@
+package diff
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/text/redact"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// difference is a change before it is put into words.
+type difference struct {
+	key
+	before, after item
+	status        Status
+	action        mco.Action
+	reason        string
+}
+
+func differences(before, after *state) []*difference {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(before.items)), maps.Keys(after.items))
+	slices.SortFunc(keys, func(a, b key) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.kind, b.kind)) })
+	var all []*difference
+	for _, k := range slices.Compact(keys) {
+		old, had := before.items[k]
+		current, has := after.items[k]
+		d := &difference{key: k, before: old, after: current}
+		switch {
+		case !had:
+			d.status = Added
+		case !has:
+			d.status = Removed
+		case old.data() != current.data() || !equal(old.attributes, current.attributes):
+			d.status = Changed
+		case !equal(old.written, current.written):
+			d.status = Rewritten
+		default:
+			continue
+		}
+		all = append(all, d)
+	}
+	return all
+}
+
+func (it item) data() string {
+	if it.text == nil {
+		return ""
+	}
+	return it.text.Data
+}
+
+// equal reports whether two trees decode to the same value, to which key order and empty lists and maps are nothing.
+func equal(a, b *source.Node) bool {
+	isScalar := func(n *source.Node) bool { return n.IsSet() && n.Kind != source.Map && n.Kind != source.List }
+	if isScalar(a) || isScalar(b) {
+		return isScalar(a) && isScalar(b) && a.Value == b.Value
+	}
+	inA := make(map[string]*source.Node, len(a.Entries()))
+	for _, f := range a.Entries() {
+		inA[f.Key.Value] = f.Value
+	}
+	for _, f := range b.Entries() {
+		if !equal(inA[f.Key.Value], f.Value) {
+			return false
+		}
+		delete(inA, f.Key.Value)
+	}
+	for _, n := range inA {
+		if !equal(n, nil) {
+			return false
+		}
+	}
+	return slices.EqualFunc(a.List(), b.List(), equal)
+}
+
+func (d *difference) change(showSecrets bool) Change {
+	c := Change{Kind: d.kind, Name: strings.Clone(d.name), Status: d.status, Action: d.action, Reason: strings.Clone(d.reason)}
+	if !showSecrets && d.status == Invalid {
+		c.Reason = redact.Sentence(c.Reason)
+	}
+	if at := d.after.at.Or(d.before.at); at.File() != "" {
+		at = at.InFile()
+		c.File, c.Line = at.Text.File, at.Text.LineOf(at.Start)
+	}
+	if !equal(d.before.attributes, d.after.attributes) {
+		c.Diff = hunks(flatten(d.before.attributes), flatten(d.after.attributes), showSecrets)
+	}
+	// Beside content, the attributes are a header, as Git's mode lines are.
+	if d.kind == File || d.kind == Unit {
+		c.Diff = changedLines(c.Diff)
+	}
+	if d.before.data() != d.after.data() {
+		c.Diff += hunks(d.before.text, d.after.text, showSecrets)
+	}
+	return c
+}
+
+func changedLines(hunks string) string {
+	var out strings.Builder
+	for line := range strings.Lines(hunks) {
+		switch line[0] {
+		case '-':
+			out.WriteString("old " + line[1:])
+		case '+':
+			out.WriteString("new " + line[1:])
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,108 @@
+package journal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/knowledge/discovery"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+)
+
+// outlook is whether a failure will pass.
+type outlook string
+
+const (
+	expected outlook = "expected"
+	doubtful outlook = "doubtful"
+	never    outlook = "NEVER RESOLVES"
+)
+
+// verdict explains a failure. Manifests that wait for the same thing share its subject.
+type verdict struct {
+	outlook      outlook
+	subject, why string
+}
+
+// judge explains a failure, or returns false for one that it does not understand.
+func (f *filter) judge(e entry) (verdict, bool) {
+	v, understood := f.judgeAlone(e)
+	manifest := f.install[e.file]
+	switch {
+	case manifest.Fault != "":
+		return verdict{never, manifest.Place, manifest.Fault}, true
+	case v.outlook == never && manifest.Place != "":
+		v.subject = manifest.Place
+	case v.outlook == doubtful && manifest.Sound:
+		v.outlook, v.why = expected, "another manifest in the install directory provides it"
+	}
+	return v, understood
+}
+
+func (f *filter) judgeAlone(e entry) (verdict, bool) {
+	switch rest, isNamespace := strings.CutPrefix(e.answer, "namespaces "); {
+	case e.event == unmapped:
+		return f.judgeKind(e), true
+	case e.event == unreadable:
+		return verdict{never, e.file, "the file does not hold one object, and no manifest at all is created until it does"}, true
+	case isNamespace && strings.HasSuffix(rest, " not found"):
+		name, _, _ := cutQuoted(rest)
+		return judgeNamespace(e.file, name), true
+	case mentions(e.answer, " is invalid: ", " cannot be handled as a ", " denied the request", " denied request", "resourceVersion should not be set",
+		"empty namespace may not be set", "name is required", "resource name may not be empty", "invalid resource name", "invalid namespace"):
+		return verdict{never, e.file, "the API server refuses the object, and bootkube retries it unchanged"}, true
+	}
+	return verdict{}, false
+}
+
+func (f *filter) judgeKind(e entry) verdict {
+	subject := fmt.Sprintf("kind %s of %s", e.kind, e.apiVersion)
+	kind := discovery.FindKind(e.apiVersion, e.kind)
+	for _, release := range slices.Backward(f.releases) {
+		serving := kind.In(release)
+		if serving == nil {
+			continue
+		}
+		why := "it is served once " + serving.Timing.Wait() + ", and bootkube retries until then"
+		if newest := f.releases[len(f.releases)-1]; kind.RemovedBy(newest) {
+			return verdict{doubtful, subject, fmt.Sprintf("%s; but after OpenShift %s it is never served", why, kind.Newest().Last)}
+		}
+		if slices.Contains(serving.Needs, discovery.Preview) {
+			return verdict{doubtful, subject, "it is served only with a preview feature set"}
+		}
+		return verdict{expected, subject, why}
+	}
+	if len(kind) > 0 {
+		return verdict{never, e.file, fmt.Sprintf("OpenShift %s does not serve the %s", f.releases[0], subject)}
+	}
+	if meant := discovery.NearMiss(e.apiVersion, e.kind); meant != nil {
+		return verdict{never, e.file, fmt.Sprintf("there is no %s; write kind: %s and apiVersion: %s", subject, meant.Kind, meant.APIVersion)}
+	}
+	return verdict{doubtful, subject, fmt.Sprintf("OpenShift does not serve it, so %s waits for ever unless another manifest brings its CRD", e.file)}
+}
+
+func judgeNamespace(file, name string) verdict {
+	subject := "namespace " + name
+	if _, stock := discovery.StockNamespace(name); stock {
+		return verdict{expected, subject, "OpenShift creates it during the install, and bootkube retries until then"}
+	}
+	return verdict{doubtful, subject, fmt.Sprintf("OpenShift is not known to create it, so %s waits for ever unless another manifest does", file)}
+}
+
+// Manifest is what a check of the install directory says of one file.
+type Manifest struct {
+	// Place is the user's file, with the line of the fault if there is one.
+	Place string
+	// Fault is why the file will never be created, or "".
+	Fault string
+	// Sound is set when nothing casts doubt on it.
+	Sound bool
+}
+
+// Options say what is known of the install.
+type Options struct {
+	// Releases are those that it may be of, oldest first. There is at least one.
+	Releases []target.Release
+	// Manifests go by their names on the bootstrap machine, which have no folder.
+	Manifests map[string]Manifest
+}

@@ -1,0 +1,194 @@
+package format_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+	"pgregory.net/rapid"
+
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/testkit/property"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// lone is a node that has no other file.
+type lone struct{ set *target.Set }
+
+func (n lone) Target() *target.Set     { return n.set }
+func (lone) Names(string) bool         { return false }
+func (lone) Sets(string, string) bool  { return false }
+func (lone) Mentions(_, _ string) bool { return false }
+
+// sample is a file of testdata/*.txtar. Its name is a path and then, in any
+// order, a mode, an OS or release, owner=NAME, and the problems that it has.
+// Each of those is KIND@LINE, with a ! if it is fatal; line 0 is the file itself.
+// In its content, ␍ is a carriage return, ␛BOM a byte-order mark, and a final ␄ removes the last newline.
+type sample struct {
+	name, path, content, owner string
+	mode                       int
+	flags                      target.Flags
+	want                       []string
+}
+
+var kindNames = strings.Fields("never-read permissions encoding still-encoded syntax unknown-key bad-value missing obsolete no-effect drops-stock " +
+	"script-syntax script-interpreter script-command script-variable")
+
+func samples(t testing.TB) []sample {
+	t.Helper()
+	archives, _ := filepath.Glob("testdata/*.txtar")
+	var all []sample
+	for _, name := range archives {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, file := range txtar.Parse(data).Files {
+			words := strings.Fields(file.Name)
+			s := sample{name: file.Name, path: words[0], mode: 0o644,
+				content: strings.NewReplacer("␍", "\r", "␛BOM", "\uFEFF", "␄\n", "", "␠", " ").Replace(string(file.Data))}
+			for _, word := range words[1:] {
+				s.describe(word)
+			}
+			all = append(all, s)
+		}
+	}
+	if len(all) == 0 {
+		t.Fatal("there are no samples")
+	}
+	return all
+}
+
+func (s *sample) describe(word string) {
+	mode, err := strconv.ParseInt(word, 8, 32)
+	owner, isOwner := strings.CutPrefix(word, "owner=")
+	switch {
+	case err == nil:
+		s.mode = int(mode)
+	case isOwner:
+		s.owner = owner
+	case strings.Contains(word, "@"):
+		s.want = append(s.want, word)
+	case strings.Contains(word, "."):
+		s.flags.OpenShift = word
+	default:
+		s.flags.OS = word
+	}
+}
+
+func (s sample) read(t testing.TB) []format.Problem {
+	set, err := target.New(s.flags)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Through an encoding, as content reaches a reader.
+	config := source.NewFile("config.ign", s.path).All()
+	text := config.Decoded(source.Base64, s.content)
+	problems := format.Read(format.File{Path: s.path, PathAt: config, Text: text, Mode: s.mode, User: s.owner}, lone{set}, new(format.Scripts))
+	return slices.DeleteFunc(problems, func(p format.Problem) bool { return p.Reach.Extent == target.Nowhere })
+}
+
+func TestSamples(t *testing.T) {
+	for _, s := range samples(t) {
+		var got, details []string
+		for _, p := range s.read(t) {
+			line := 0
+			if p.At.Text.File == "" {
+				line = p.At.Text.LineOf(p.At.Start)
+			}
+			got = append(got, fmt.Sprintf("%s@%d%s", kindNames[p.Kind], line, map[bool]string{true: "!"}[p.Fatal]))
+			details = append(details, p.What)
+		}
+		if !slices.Equal(got, s.want) {
+			t.Errorf("%s: got %v\n%s", s.name, got, strings.Join(details, "\n"))
+		}
+	}
+}
+
+func TestFixesMendWhatTheyAreFor(t *testing.T) {
+	fixed := 0
+	for _, s := range samples(t) {
+		for _, p := range s.read(t) {
+			mended := s
+			if p.Mode != 0 {
+				mended.mode = p.Mode
+			} else if len(p.Fix) == 0 {
+				continue
+			}
+			for _, edit := range slices.Backward(p.Fix) {
+				mended.content = mended.content[:edit.At.Start] + edit.New + mended.content[edit.At.End:]
+			}
+			fixed++
+			if after := mended.read(t); len(after) != len(s.want)-1 {
+				t.Errorf("%s: after the fix for %q there are %+v", s.name, p.What, after)
+			}
+		}
+	}
+	if fixed == 0 {
+		t.Error("no sample has a fix")
+	}
+}
+
+func checkWellFormed(t testing.TB, s sample) {
+	for _, p := range s.read(t) {
+		if p.At.IsZero() || p.At.Start > p.At.End || p.At.End > len(p.At.Text.Data) || p.What == "" || p.Then == "" || p.Instead == "" {
+			t.Fatalf("%s with %q gives the incomplete %+v", s.path, s.content, p)
+		}
+	}
+	format.Blocks(source.NewFile("blocks.pem", s.content))
+}
+
+func TestDamagedSamplesGiveWholeProblems(t *testing.T) {
+	all := samples(t)
+	pieces := []string{"", "\n", "\\\n", "\\", " ", "=", `"`, "'", "[", "]", "{", "}", "#", ",", ":", "-", "\r", "\x00", "\xff"}
+	property.Check(t, func(rt *rapid.T) {
+		for _, s := range all {
+			start := rapid.IntRange(0, len(s.content)).Draw(rt, "start")
+			end := min(start+rapid.SampledFrom([]int{0, 1, 3, 10, 1000}).Draw(rt, "length"), len(s.content))
+			s.content = s.content[:start] + rapid.SampledFrom(pieces).Draw(rt, "piece") + s.content[end:]
+			checkWellFormed(t, s)
+		}
+	})
+}
+
+func FuzzRead(f *testing.F) {
+	all := samples(f)
+	for i, s := range all {
+		f.Add(uint(i), s.content)
+	}
+	f.Fuzz(func(t *testing.T, i uint, content string) {
+		s := all[i%uint(len(all))]
+		s.content = content
+		checkWellFormed(t, s)
+	})
+}
+
+func BenchmarkScript(b *testing.B) {
+	const part = "sync_%d() {\n  local dir=\"$1\"\n  if [[ -d \"${dir}\" && -n \"$TARGET\" ]]; then\n    cp -a \"${dir}\" \"$(dirname \"$TARGET\")\" || return 1\n  fi\n}\n"
+	s := sample{path: "/usr/local/bin/sync.sh", mode: 0o755, content: "#!/bin/bash\n"}
+	for i := range 100 {
+		s.content += fmt.Sprintf(part, i)
+	}
+	b.SetBytes(int64(len(s.content)))
+	for b.Loop() {
+		s.read(b)
+	}
+}
+
+func TestALargeTOMLFileStillHasItsSyntaxChecked(t *testing.T) {
+	const lines = 30_000
+	var content strings.Builder
+	for i := range lines {
+		fmt.Fprintf(&content, "key%d = 1\n", i)
+	}
+	problems := sample{path: "/etc/app/a.toml", content: content.String() + "last = \"open\n"}.read(t)
+	if len(problems) != 1 || problems[0].At.Text.LineOf(problems[0].At.Start) != lines+1 {
+		t.Errorf("got %d problems: %.200v", len(problems), problems)
+	}
+}

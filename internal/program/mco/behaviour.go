@@ -1,0 +1,83 @@
+package mco
+
+import (
+	_ "embed"
+	"sync"
+
+	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+)
+
+// Behaviour is something that the operator does in some releases only.
+type Behaviour string
+
+// The behaviours that rules and the diff ask about.
+const (
+	AdmitsOnlyInheritingPools Behaviour = "admits-only-inheriting-pools"
+	BlocksOnFailedConfigs     Behaviour = "blocks-on-failed-configs"
+	ComparesUnitsByName       Behaviour = "compares-units-by-name"
+	DropsRepeatedArguments    Behaviour = "drops-repeated-arguments"
+	GeneratesAtBootstrap      Behaviour = "generates-at-bootstrap"
+	LabelsPools               Behaviour = "labels-pools"
+	MergesWorkerFirst         Behaviour = "merges-worker-first"
+	SkipsReboots              Behaviour = "skips-reboots"
+)
+
+const (
+	checksAppendOnDisk       Behaviour = "checks-append-on-disk"
+	checksExtensions         Behaviour = "checks-extensions"
+	checksKernelType         Behaviour = "checks-kernel-type"
+	checksMirrorFormat       Behaviour = "checks-mirror-format"
+	checksMirrorPolicy       Behaviour = "checks-mirror-policy"
+	checksRegistryScopes     Behaviour = "checks-registry-scopes"
+	checksRuntimeSigns       Behaviour = "checks-runtime-signs"
+	decompresses             Behaviour = "decompresses"
+	defaultsOverwrite        Behaviour = "defaults-overwrite"
+	generatesDefaultKubelet  Behaviour = "generates-default-kubelet"
+	hasImageStreams          Behaviour = "has-image-streams"
+	inheritsCompression      Behaviour = "inherits-compression"
+	keepsCore                Behaviour = "keeps-core"
+	masksSpecialBits         Behaviour = "masks-special-bits"
+	mergesByKey              Behaviour = "merges-by-key"
+	movesIgnitionArguments   Behaviour = "moves-ignition-arguments"
+	needsConfig              Behaviour = "needs-config"
+	needsSource              Behaviour = "needs-source"
+	numbersGeneratedConfigs  Behaviour = "numbers-generated-configs"
+	overridesImage           Behaviour = "overrides-image"
+	prunesConfig             Behaviour = "prunes-config"
+	readsPolicies            Behaviour = "reads-policies"
+	refusesFIPSChange        Behaviour = "refuses-fips-change"
+	refusesForceFile         Behaviour = "refuses-force-file"
+	refusesIgnitionArguments Behaviour = "refuses-ignition-arguments"
+	setsPassword             Behaviour = "sets-password"
+	setsRuntime              Behaviour = "sets-runtime"
+	skipsSafeDrains          Behaviour = "skips-safe-drains"
+	takesTrace               Behaviour = "takes-trace"
+	waivesStorage            Behaviour = "waives-storage"
+)
+
+//go:embed behaviour.tsv
+var behaviourTSV string
+
+var behaviours = sync.OnceValue(func() map[Behaviour]target.Range {
+	ranges := map[Behaviour]target.Range{}
+	for row := range table.Rows(behaviourTSV) {
+		ranges[Behaviour(row.Get("behaviour"))] = releasesOf(row)
+	}
+	return ranges
+})
+
+func releasesOf(row table.Row) target.Range {
+	return table.Must(target.ParseRange(row.Get("first"), row.Get("last")))
+}
+
+// In reports whether the release has the behaviour.
+func (b Behaviour) In(release target.Release) bool {
+	releases, listed := behaviours()[b]
+	if !listed {
+		panic("malformed table: no behaviour " + b)
+	}
+	return releases.Has(release)
+}
+
+func (b Behaviour) notIn(release target.Release) bool { return !b.In(release) }

@@ -1,0 +1,72 @@
+package mco
+
+import (
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/load/input"
+)
+
+// Role returns an object's role label, or "".
+func Role(o *input.Object) string { return o.Labels().Get(RoleLabel).Str() }
+
+// selectsPools reports whether the object is a KubeletConfig or a ContainerRuntimeConfig.
+func selectsPools(o *input.Object) bool {
+	return o.IsMCO("KubeletConfig") || o.IsMCO("ContainerRuntimeConfig")
+}
+
+// PoolSelector returns the selector by which an object picks its pools.
+func PoolSelector(o *input.Object) Selector {
+	return ParseSelector(o.Root.Get("spec", "machineConfigPoolSelector"))
+}
+
+// IsRendered reports whether a MachineConfig is the operator's merge of a whole pool.
+func IsRendered(o *input.Object) bool {
+	return strings.HasPrefix(o.Name, "rendered-") && o.Labels().Get(RoleLabel) == nil
+}
+
+// RenderedFor returns the pool that a rendered MachineConfig was made for.
+func RenderedFor(o *input.Object) string {
+	name := strings.TrimPrefix(o.Name, "rendered-")
+	if hash := strings.LastIndexByte(name, '-'); hash > 0 && len(name)-hash > len("-0123456789abcdef") {
+		return name[:hash]
+	}
+	return name
+}
+
+// IsGenerated reports whether the operator made the MachineConfig.
+func IsGenerated(o *input.Object) bool {
+	return IsRendered(o) || o.Annotation(input.GeneratedBy) != nil && (IsLive(o) || HasStockName(o))
+}
+
+// IsLive reports whether the object was read from a cluster, and so has been applied.
+func IsLive(o *input.Object) bool {
+	metadata := o.Root.Get("metadata")
+	return metadata.Get("uid").IsSet() || metadata.Get("resourceVersion").IsSet() || metadata.Get("ownerReferences").IsSet()
+}
+
+// HasStockName reports whether a MachineConfig is named as one that the operator writes for its role.
+func HasStockName(o *input.Object) bool {
+	number, rest, _ := strings.Cut(o.Name, "-")
+	rest, ownRole := strings.CutPrefix(rest, Role(o))
+	switch {
+	case !ownRole:
+		return false
+	case number == "00":
+		return rest == "" && IsStock(Role(o))
+	case number == "01":
+		return (rest == "-kubelet" || rest == "-container-runtime") && IsStock(Role(o))
+	}
+	rest = strings.TrimRight(rest, "-0123456789")
+	return (number == "97" || number == "98" || number == "99") &&
+		(rest == "-generated-kubelet" || rest == "-generated-containerruntime" || rest == "-generated-registries")
+}
+
+// IsPaused reports whether the input pauses the pool, which holds every change back.
+func (p *Pool) IsPaused() bool {
+	return p.Object != nil && p.Object.Root.Get("spec", "paused").IsTrue()
+}
+
+// isConfig reports whether the object is the cluster's one object of a kind in an OpenShift group.
+func isConfig(o *input.Object, group, kind string) bool {
+	return o.Kind == kind && o.Group == group+".openshift.io" && o.Name == "cluster"
+}

@@ -1,0 +1,124 @@
+package systemd
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Presence is what is known of a path on the node.
+type Presence uint8
+
+// The degrees of presence.
+const (
+	// Absent is surely not there.
+	Absent Presence = iota
+	// Unsure is not delivered, but may be there or be written at boot.
+	Unsure
+	// Opaque is there, with contents that cannot be known.
+	Opaque
+	// Present is there, and its text is known.
+	Present
+)
+
+// Files is the file system of a node.
+type Files interface {
+	// Open returns the text at an absolute path, which is nil unless the file is
+	// Present. A link to /dev/null is an empty text.
+	Open(path string) (*source.Text, Presence)
+	// List returns the sorted names of what is known to be in a folder.
+	List(folder string) []string
+}
+
+// Folders returns the folders that hold units, from the highest priority down.
+func Folders() []string {
+	return []string{
+		"/etc/systemd/system.control", "/etc/systemd/system", "/run/systemd/system",
+		"/usr/local/lib/systemd/system", "/usr/lib/systemd/system",
+	}
+}
+
+// File is a unit file or a drop-in.
+type File struct {
+	Path string
+	// Text is nil if the contents cannot be known.
+	Text *source.Text
+	// readBy are the builds that look in the file's folder.
+	readBy Builds
+}
+
+// Sources are the files that a unit is made from.
+type Sources struct {
+	Name Name
+	// Main is the unit's own file or its template's. Its Path is empty if there is none.
+	Main File
+	// DropIns are in order of file name, and of priority among equal names.
+	DropIns []File
+}
+
+// Locate finds the files of a unit.
+func Locate(name Name, files Files) Sources {
+	found := Sources{Name: name, Main: locateMain(name, files)}
+	if template := name.Template(); found.Main.Path == "" && template != "" {
+		found.Main = locateMain(template, files)
+	}
+	own := dropInFolders(name)
+	for _, group := range [][]dropInFolder{own, {{name.Type() + ".d", typeDropIns}}} {
+		for _, root := range Folders() {
+			for _, folder := range group {
+				found.addDropIns(root+"/"+folder.name, folder.readBy, files)
+			}
+		}
+	}
+	slices.SortStableFunc(found.DropIns, func(a, b File) int { return strings.Compare(a.name(), b.name()) })
+	return found
+}
+
+func (f File) name() string { return f.Path[strings.LastIndexByte(f.Path, '/')+1:] }
+
+func locateMain(name Name, files Files) File {
+	for _, root := range Folders() {
+		path := root + "/" + string(name)
+		if text, presence := files.Open(path); presence >= Opaque {
+			return File{path, text, every}
+		}
+	}
+	return File{}
+}
+
+type dropInFolder struct {
+	name   string
+	readBy Builds
+}
+
+// dropInFolders returns the folders named after the unit, the most specific first.
+func dropInFolders(name Name) []dropInFolder {
+	folders := []dropInFolder{{string(name) + ".d", every}}
+	if template := name.Template(); template != "" {
+		folders = append(folders, dropInFolder{string(template) + ".d", every})
+	}
+	prefix := name.Prefix()
+	for dash := min(len(prefix)-2, MaxName); dash > 0; dash-- {
+		if prefix[dash] == '-' {
+			folders = append(folders, dropInFolder{prefix[:dash+1] + "." + name.Type() + ".d", prefixDropIns})
+		}
+	}
+	return folders
+}
+
+func (s *Sources) addDropIns(folder string, readBy Builds, files Files) {
+	for _, name := range files.List(folder) {
+		if strings.HasSuffix(name, ".conf") && name[0] != '.' {
+			path := folder + "/" + name
+			if text, presence := files.Open(path); presence >= Opaque {
+				s.DropIns = append(s.DropIns, File{path, text, readBy})
+			}
+		}
+	}
+}
+
+// Equal reports whether both are the very same texts at the same paths.
+func (s Sources) Equal(other Sources) bool {
+	return s.Name == other.Name && s.Main == other.Main && slices.Equal(s.DropIns, other.DropIns)
+}

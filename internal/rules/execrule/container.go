@@ -1,0 +1,171 @@
+package execrule
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var containerLifetime = &rule.Rule{
+	ID:      "exec/container-lifetime",
+	Summary: "A container detaches from a service that must stay, or stays in one that must fork",
+	Explanation: `With --detach the command exits at once, so a simple service is over: systemd runs ExecStop=, kills
+what is left in its cgroup, and restarts it if told to. Without --detach, a Type=forking service never finishes starting.`,
+	Bad:  appService + "ExecStart=/usr/bin/podman run -d --name app quay.io/example/app",
+	Good: appService + "ExecStart=/usr/bin/podman run --name app quay.io/example/app",
+	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
+		run := c.ContainerRun()
+		if run == nil || c.Line.Key != "ExecStart" || u.Partial {
+			return
+		}
+		kind, detach := u.ServiceType(), run.Switch("-d", "--detach")
+		ends := u.Get("ExecStop") != nil || u.Value("Restart") == "always" || run.Tool == "podman" && u.Get("KillMode") == nil
+		switch {
+		case detach != nil && (kind == "simple" || kind == "exec") && ends && !u.Bool("RemainAfterExit", false):
+			u.Warn(rule.Finding{At: detach.Word.Span(), Hint: "remove " + detach.Name + ", so that the container runs in the foreground",
+				Message: "with " + detach.Name + ", " + run.Tool + " run detaches and exits at once, but the service is Type=" + kind,
+				Effect:  "systemd takes the service as finished, and stops or restarts it"})
+		case detach == nil && kind == "forking" && run.Image.Value != "":
+			u.Warn(rule.Finding{At: u.Get("Type").Value.Span(), Hint: "remove Type=forking, or add --detach",
+				Message: "the service is Type=forking, but " + run.Tool + " run stays in the foreground",
+				Effect:  "the start times out, and systemd kills the container"})
+		}
+	}),
+}
+
+const appService = "\n-- app.service --\n[Service]\n"
+
+var containerArguments = &rule.Rule{
+	ID:      "exec/container-arguments",
+	Summary: "podman run or docker run will not take its arguments as meant",
+	Explanation: `Options end at the image, and all that follows goes to the container. The name of an image's
+repository is in lower case. A service has no terminal, so docker refuses -i together with -t.`,
+	Bad:  appService + "ExecStart=/usr/bin/podman run quay.io/example/app -p 8080:80",
+	Good: appService + "ExecStart=/usr/bin/podman run -p 8080:80 quay.io/example/app",
+	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
+		run := c.ContainerRun()
+		if run == nil {
+			return
+		}
+		if tty := run.Switch("-t", "--tty"); tty != nil && run.Tool == "docker" && run.Switch("-i", "--interactive") != nil &&
+			run.Switch("-d", "--detach") == nil && u.Get("StandardInput") == nil {
+			u.Report(unitpass.Fault{Finding: rule.Finding{Severity: failing(c), At: tty.Word.Span(), Message: "docker run -it needs a terminal, and a service has none",
+				Effect: `it fails with "the input device is not a TTY"`, Hint: "remove -i and -t"}})
+		}
+		if hasCapitalRepository(run.Image) && run.Switch("--rootfs") == nil {
+			u.Warn(rule.Finding{At: run.Image.Span(), Message: rule.Quote(run.Image.Value) + " is taken as the image, but a repository name must be lowercase",
+				Effect: run.Tool + ` fails with "invalid reference format"`, Hint: "write it in lower case, or check the quotes of the option before it"})
+		}
+		if len(run.Rest) > 0 && isRunOption(run.Rest) {
+			u.Warn(rule.Finding{At: run.Rest[0].Span(), Hint: "move it before the image",
+				Message: "the option " + rule.Quote(run.Rest[0].Value) + " comes after the image " + rule.Quote(run.Image.Value),
+				Effect:  "it goes to the container's command, and not to " + run.Tool})
+		}
+	}),
+}
+
+func hasCapitalRepository(image source.Word) bool {
+	name := image.Value
+	if host, rest, found := strings.Cut(name, "/"); found && strings.ContainsAny(host, ".:") {
+		name = rest
+	}
+	name, _, _ = strings.Cut(name, ":")
+	return name != strings.ToLower(name) && !strings.ContainsAny(image.Value, "${<%\"'") && !strings.Contains(image.Value, ":/") &&
+		name != strings.ToUpper(name)
+}
+
+// isRunOption reports whether the words start with an option that only the container tool would take.
+func isRunOption(words []source.Word) bool {
+	name, value, joined := strings.Cut(words[0].Value, "=")
+	if !joined && len(words) > 1 {
+		value = words[1].Value
+	}
+	left, right, paired := strings.Cut(value, ":")
+	switch name {
+	case "-p", "--publish":
+		return paired && left != "" && strings.Trim(left+right, "0123456789") == ""
+	case "-v", "--volume":
+		return path.IsAbs(left) && path.IsAbs(right)
+	case "--net", "--network":
+		return value == "host"
+	}
+	return name == "--rm" || name == "--privileged"
+}
+
+var failingPreparation = &rule.Rule{
+	ID:      "exec/failing-preparation",
+	Summary: "An ExecStartPre= fails when there is nothing for it to do",
+	Explanation: `A failed ExecStartPre= keeps the service from starting. Removing or stopping a container fails at the
+first start, when there is none, and mkdir without -p fails at the second.`,
+	Bad:  appService + "ExecStartPre=/usr/bin/podman rm app\nExecStart=/usr/bin/podman run --name app quay.io/example/app",
+	Good: appService + "ExecStartPre=-/usr/bin/podman rm app\nExecStart=/usr/bin/podman run --name app quay.io/example/app",
+	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
+		if c.Line.Key != "ExecStartPre" || c.IgnoresFailure() || len(c.Argv) < 2 || slices.ContainsFunc(c.Argv, isOptionOrUnknown) {
+			return
+		}
+		switch tool, first := path.Base(c.Path.Value), c.Argv[1].Value; {
+		case (tool == "docker" || tool == "podman") && (first == "rm" || first == "kill" || first == "stop"):
+			u.Warn(rule.Finding{At: c.Path.Span(), Message: "ExecStartPre= runs " + tool + " " + first + ", which fails when there is no such container",
+				Effect: "on a new node the service never starts", Hint: `write "-" before the program, to ignore the failure`})
+		case tool == "mkdir" && u.ServiceType() != "oneshot" && u.Get("ExecStopPost") == nil && len(u.Exec("ExecStartPre")) == 1 && !u.Bool("PrivateTmp", false):
+			u.Warn(rule.Finding{At: c.Path.Span(), Message: "ExecStartPre= runs mkdir without -p, which fails once " + rule.Quote(first) + " exists",
+				Effect: "the service cannot start a second time", Hint: "write mkdir -p"})
+		}
+	}),
+}
+
+func isOptionOrUnknown(word source.Word) bool {
+	return word.Unknown || strings.HasPrefix(word.Value, "-")
+}
+
+var containerName = &rule.Rule{
+	ID:      "exec/container-name",
+	Summary: "A service leaves its named container behind, or stops another",
+	Explanation: `A stopped container keeps its name, even over a reboot, so the next run fails with "name is already in
+use". An ExecStop= that was copied from another unit stops that unit's container.`,
+	Bad:  appService + "Restart=always\nExecStart=/usr/bin/podman run --name app quay.io/example/app",
+	Good: appService + "Restart=always\nExecStart=/usr/bin/podman run --rm --replace --name app quay.io/example/app",
+	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
+		run := c.ContainerRun()
+		if run == nil || c.Line.Key != "ExecStart" || u.Partial || run.Image.Value == "" || len(u.Exec("ExecStart")) > 1 {
+			return
+		}
+		name := run.Switch("--name")
+		if name == nil || name.Value.Unknown {
+			return
+		}
+		removes := run.Switch("--rm", "--replace") != nil
+		for _, other := range u.Commands {
+			if other == c {
+				continue
+			}
+			verb, object := containerVerb(other)
+			removes = removes || verb != "pull" && verb != "stop" && verb != "kill"
+			if other.Line.Key == "ExecStop" && (verb == "stop" || verb == "rm") && isPlainName(object) && object.Value != name.Value.Value && len(u.Exec("ExecStop")) == 1 {
+				u.Warn(rule.Finding{At: object.Span(), Hint: "write " + rule.Quote(name.Value.Value), Effect: "the service's own container is left running",
+					Message: "ExecStop= names the container " + rule.Quote(object.Value) + ", but the service runs " + rule.Quote(name.Value.Value)})
+			}
+		}
+		if !removes && u.Get("Restart") != nil && u.Value("Restart") != "no" {
+			u.Warn(rule.Finding{At: name.Value.Span(), Message: "nothing removes the container " + rule.Quote(name.Value.Value) + " when it has stopped",
+				Effect: `each restart fails with "name is already in use"`, Hint: "add --rm, and remove it in an ExecStartPre=-"})
+		}
+	}),
+}
+
+// containerVerb returns the subcommand and the last word of a podman or docker command.
+func containerVerb(c *systemd.Command) (string, source.Word) {
+	if tool := path.Base(c.Path.Value); tool != "podman" && tool != "docker" || len(c.Argv) < 3 {
+		return "", source.Word{}
+	}
+	return c.Argv[1].Value, c.Argv[len(c.Argv)-1]
+}
+
+func isPlainName(word source.Word) bool {
+	return !isOptionOrUnknown(word) && !strings.ContainsAny(word.Value, "/${") && strings.Trim(word.Value, "0123456789") != ""
+}

@@ -1,0 +1,137 @@
+package execrule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var swallowedDirective = &rule.Rule{
+	ID:      "exec/swallowed-directive",
+	Summary: "A stray backslash makes the next directive or section part of a command",
+	Explanation: `A backslash after the last argument continues the command, so the next setting becomes an
+argument and does not apply. A blank line after the backslash saves the unit on most
+versions, but systemd 240 to 242 skip it. From 240 a comment is skipped too, so commenting
+out the last argument has the same effect.`,
+	Bad: `
+-- kubelet.service --
+[Service]
+ExecStart=/usr/bin/kubelet \
+  --v=2 \
+Restart=always`,
+	Good: `
+-- kubelet.service --
+[Service]
+ExecStart=/usr/bin/kubelet \
+  --v=2
+Restart=always`,
+	Check: forLines(func(u unitpass.View, line *systemd.Line) {
+		s, found := unitpass.Swallows(line)
+		if !found || isTemplated(s.Backslash, s.Text) {
+			return
+		}
+		f := unitpass.Fault{Finding: s.Finding(line), EvenIfOld: true, BreaksKubelet: startsKubelet(u, line)}
+		f.Severity, f.Effect = rule.Warning, "it does not apply as a setting"
+		if s.Section != "" {
+			f.Effect = "the section does not begin"
+		}
+		if strings.HasPrefix(line.Key, "Exec") {
+			f.Message, f.Label = rule.Quote(s.Text.String())+" is passed to the command as an argument", "this continues the command"
+		}
+		if f.BreaksKubelet {
+			f.Severity, f.Message = rule.Error, rule.Quote(s.Text.String())+" is passed to the kubelet as an argument"
+			f.Effect = `the kubelet exits with "unknown command", and ` + f.Effect
+		}
+		u.Report(f)
+	}),
+}
+
+// isTemplated reports whether a template's own line lies between two places, and may yet put anything there.
+func isTemplated(from, to source.Span) bool {
+	between := from.Text.Span(from.End, to.Start).String()
+	return strings.Contains(between, "{{") || strings.Contains(between, "{%")
+}
+
+func startsKubelet(u unitpass.View, line *systemd.Line) bool {
+	return line.Key == "ExecStart" && strings.Contains(line.Value.Value, "kubelet") &&
+		slices.ContainsFunc(u.Commands, func(c *systemd.Command) bool { return c.Line == line && unitpass.RunsKubelet(c) })
+}
+
+var commentAsArguments = &rule.Rule{
+	ID:      "exec/comment-as-arguments",
+	Summary: "A comment is passed to a command as arguments",
+	Explanation: `Units have no comments at the end of a line. Up to systemd 239 (RHEL 8) a comment line
+inside a continued command is not a comment either: its words become arguments, and in a
+script they comment out all the rest.`,
+	Bad: `
+-- app.service --
+[Service]
+ExecStart=/usr/bin/sleep infinity # keep the unit active`,
+	Good: `
+-- app.service --
+[Service]
+# Keep the unit active.
+ExecStart=/usr/bin/sleep infinity`,
+	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
+		f := unitpass.Fault{Finding: rule.Finding{Severity: rule.Warning, Hint: "move the comment to a line of its own, above " + c.Line.Key + "="}}
+		script, _ := scriptOf(c)
+		word := slices.IndexFunc(c.Args, func(arg systemd.Arg) bool { return strings.HasPrefix(arg.Written.Value, "#") })
+		if word < 0 && (script < 0 || !strings.Contains(c.Args[script].Value, "#")) {
+			return
+		}
+		parts := c.Line.Parts[:min(len(c.Line.Parts), 10*mostCompared)]
+		part := slices.IndexFunc(parts, func(part source.Span) bool { return strings.HasPrefix(part.Trim().String(), "#") })
+		switch {
+		case part > 0 && (word >= 0 && script < 0 || word < 0 && script >= 0 && !strings.Contains(c.Args[script].Value, "\n")):
+			f.At, f.EvenIfOld = c.Line.Parts[part].Trim(), u.Node.Target.OpenShift
+		case word >= 0 && script < 0 && (c.Args[word].Value == "#" || word+1 < len(c.Args)) && !isInterpreted(c, word):
+			at := c.Args[word].At(0)
+			f.At = at.Text.Span(at.Start, at.Text.Line(at.Text.LineOf(at.Start)).End)
+		default:
+			return
+		}
+		f.Cause, f.BreaksKubelet = f.At, unitpass.RunsKubelet(c)
+		f.Message = "the comment " + rule.Quote(strings.TrimRight(f.At.String(), `\ `)) + " is part of the command"
+		if f.Effect = "its words are passed as arguments"; script >= 0 {
+			f.Effect = "the script is one line, so the shell skips all the rest"
+		}
+		f.EvenIfOld = f.EvenIfOld || f.BreaksKubelet
+		u.Report(f)
+	}),
+}
+
+var lostLine = &rule.Rule{
+	ID:      "exec/lost-line",
+	Summary: "A backslash makes old systemd lose a setting without a word",
+	Explanation: `Up to systemd 239 (RHEL 8), a comment that ends in a backslash takes in the next line. On
+219 (RHEL 7), a setting is lost if its backslash is on the last line of the file.`,
+	Bad: `
+--systemd 239
+-- app.service --
+[Service]
+ExecStart=/usr/bin/sleep infinity
+#  --verbose \
+Restart=always`,
+	Good: `
+--systemd 239
+-- app.service --
+[Service]
+ExecStart=/usr/bin/sleep infinity
+#  --verbose
+Restart=always`,
+	Check: forLines(func(u unitpass.View, line *systemd.Line) {
+		takesSetting := line.Kind == systemd.Comment && slices.ContainsFunc(line.Parts, func(part source.Span) bool {
+			key, _, assigns := strings.Cut(part.Trim().String(), "=")
+			return assigns && systemd.FindDirective(line.Section, key) != nil || strings.HasPrefix(key, "[")
+		})
+		if takesSetting || line.Kind == systemd.Unfinished && line.Key != "" {
+			f := unitpass.LostLine(line)
+			f.Severity = rule.Warning
+			u.Report(unitpass.Fault{Finding: f, EvenIfOld: u.Node.Target.OpenShift})
+		}
+	}),
+}

@@ -1,0 +1,56 @@
+// Package execrule holds the exec/ rules: systemd is silent, but the command or its environment is not what was meant.
+package execrule
+
+import (
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Rules are in the order in which they win over each other at one place.
+var Rules = []*rule.Rule{
+	swallowedDirective, commentAsArguments, lostLine, keptQuotes, strippedQuotes, lookalike,
+	notAProgram, shellSyntax, unquotedScript, accidentalSpecifier,
+	vanishingWord, scriptVariable, unsetVariable, unexpandedVariable, unsplitOptions, scriptSyntax,
+	ignoredEnvLine, envFileValue, literalPath, ignoredCapability, expansionLimit,
+	metadataName, containerArguments, containerLifetime, containerName, emptyInstance,
+	failingPreparation, toolArguments, waitsForItself, stoppedAtOnce, idleReset,
+}
+
+// forCommands makes a rule's function from a check of one command.
+func forCommands(check func(unitpass.View, *systemd.Command)) func(*rule.Pass) {
+	return unitpass.Check(func(u unitpass.View) {
+		for _, c := range u.Commands {
+			check(u, c)
+		}
+	})
+}
+
+// forLines makes a rule's function from a check of one continued line.
+func forLines(check func(unitpass.View, *systemd.Line)) func(*rule.Pass) {
+	return unitpass.Check(func(u unitpass.View) {
+		for _, file := range u.Files {
+			for i := range file.Lines {
+				if len(file.Lines[i].Parts) > 0 {
+					check(u, &file.Lines[i])
+				}
+			}
+		}
+	})
+}
+
+// failing returns the severity of something that makes a command fail.
+func failing(c *systemd.Command) rule.Severity {
+	if c.IgnoresFailure() || c.Line.Key == "ExecReload" || c.Line.Key == "ExecStop" || c.Line.Key == "ExecStopPost" {
+		return rule.Warning
+	}
+	return rule.Error
+}
+
+// restOf returns where a command is written, from one of its words on.
+func restOf(c *systemd.Command, word int) source.Span {
+	first := c.Args[word].Written.Span()
+	last := c.Args[len(c.Args)-1].Written
+	return first.Text.Span(first.Start, last.At(len(last.Value)-1).End)
+}

@@ -1,0 +1,139 @@
+package execrule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var accidentalSpecifier = &rule.Rule{
+	ID:      "exec/accidental-specifier",
+	Summary: "A % that was meant for the program is replaced by systemd",
+	Explanation: `systemd replaces % and a letter that it knows, even in quotes, and says nothing. So
+date +%s gets /bin/sh, lvcreate's 100%VG gets 100/var/tmpG, and the %C3 of a URL becomes
+a folder. systemd 219 also drops a % that ends a word. %% stands for the character.`,
+	Bad: `
+-- app.service --
+[Service]
+Type=oneshot
+ExecStart=/bin/sh -c 'date +%s > /run/started'`,
+	Good: `
+-- app.service --
+[Service]
+Type=oneshot
+ExecStart=/bin/sh -c 'date +%%s > /run/started'`,
+	Check: unitpass.Check(func(u unitpass.View) {
+		for _, c := range u.Commands {
+			reportSpecifiers(u, c.Specifiers, c)
+		}
+		for i := range u.Settings {
+			reportSpecifiers(u, u.Settings[i].Specifiers, nil)
+		}
+	}),
+}
+
+var emptyInstance = &rule.Rule{
+	ID:          "exec/empty-instance",
+	Summary:     "A unit that is not a template uses %i",
+	Explanation: `%i and %I are what follows the @ in a unit's name. Without an @ they are empty.`,
+	Bad:         appService + "ExecStart=/usr/bin/podman start app-%i",
+	Good:        appService + "ExecStart=/usr/bin/podman start %N",
+	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
+		for _, s := range c.Specifiers {
+			if (s.Letter == 'i' || s.Letter == 'I') && !strings.Contains(string(u.Name), "@") && u.Name.Valid() && !u.Partial {
+				u.Warn(rule.Finding{At: s.At, Message: s.At.String() + " is the instance name, but " + string(u.Name) + " is not a template",
+					Effect: "it expands to nothing", Hint: "put an @ before the suffix of the unit's name, or write the value out"})
+				return
+			}
+		}
+	}),
+}
+
+// reportSpecifiers judges those of a command, or of Environment= if there is none.
+func reportSpecifiers(u unitpass.View, specifiers []systemd.Specifier, c *systemd.Command) {
+	if len(specifiers) == 0 {
+		return
+	}
+	kubelet := c != nil && unitpass.RunsKubelet(c)
+	var reported source.Span
+	for _, s := range specifiers {
+		token := unitpass.Token(s.At)
+		meant := meantAs(s, token)
+		if meant == "" || s.At.Start < reported.End {
+			continue
+		}
+		f := rule.Finding{Severity: rule.Warning, At: s.At, Cause: token, Hint: "write %% for a percent sign", Fix: unitpass.DoublePercents(s.At),
+			Message: rule.Quote(s.At.String()) + " looks like " + meant + ", but is a specifier to systemd",
+			Effect:  "it becomes " + systemd.SpecifierMeaning(s.Letter)}
+		if !s.Value.Unknown {
+			f.Effect += ", " + rule.Quote(s.Value.Value)
+		}
+		switch meant {
+		case aPercentage:
+			f.Message, f.Effect = "a % ends the word "+rule.Quote(token.String()), "systemd drops it"
+		case anExtent:
+			f.Message = rule.Quote(s.At.String()) + " in " + rule.Quote(token.String()) + " is a specifier to systemd"
+			if c != nil {
+				f.Severity = failing(c)
+			}
+		case aDateFormat:
+			reported, f.Fix = token, unitpass.DoublePercents(token)
+		}
+		u.Report(unitpass.Fault{Finding: f, EvenIfOld: kubelet, BreaksKubelet: kubelet})
+	}
+}
+
+// What a % may have been meant as.
+const (
+	aPercentage = "a percentage"
+	anExtent    = "a share of a volume group"
+	aDateFormat = "part of a date format"
+	aFormat     = "part of a format"
+	anEncoding  = "percent-encoding"
+	aTrim       = "the shell's way to trim a variable"
+)
+
+// meantAs says what the text around a specifier shows it to be, or returns "" if it may well be meant as one.
+func meantAs(s systemd.Specifier, token source.Span) string {
+	text := s.At.Text
+	lead, tail := text.Span(token.Start, s.At.Start).String(), text.Span(s.At.End, token.End).String()
+	statement := text.Span(s.At.Start-120, s.At.Start).String()
+	statement = statement[strings.LastIndexAny(statement, ";|&\n")+1:]
+	uses := func(program string) bool {
+		words := strings.FieldsFunc(statement, func(r rune) bool { return strings.ContainsRune(" \t/(`='\"", r) })
+		return slices.Contains(words, program)
+	}
+	// The instance and the unit's name are meant wherever they stand.
+	switch usual := strings.IndexByte("iInNpPjJt", s.Letter) >= 0; {
+	case s.Letter == 0:
+		return aPercentage
+	case s.Letter == 'V' && strings.HasPrefix(tail, "G") || s.Letter == 'P' && strings.HasPrefix(tail, "VS"):
+		return anExtent
+	case uses("date") && inDateFormat(statement) && s.Letter != 'i':
+		return aDateFormat
+	case uses("printf") && strings.IndexByte("sdbqf", s.Letter) >= 0, uses("-printf") && s.Letter != 'i' && s.Letter != 'I',
+		uses("stat") && !usual && !strings.Contains(lead+tail, "/"):
+		return aFormat
+	case usual:
+	case unitpass.IsPercentEncoding(s.At) && strings.Contains(lead, "://"):
+		return anEncoding
+	case strings.Contains(lead, "$${") && !strings.Contains(lead[strings.LastIndex(lead, "$${"):], "}") && strings.Contains(tail, "}"):
+		return aTrim
+	}
+	return ""
+}
+
+// inDateFormat reports whether the text ends inside a word that starts with "+".
+func inDateFormat(statement string) bool {
+	plus := strings.LastIndexByte(statement, '+')
+	if plus < 1 || !strings.ContainsAny(statement[plus-1:plus], ` "'`) {
+		return false
+	}
+	format := statement[plus-1:]
+	quotes := strings.Count(format, `"`) + strings.Count(format, "'")
+	return !strings.ContainsAny(format, ")`>") && (quotes == 1 || quotes == 0 && !strings.Contains(format[1:], " "))
+}

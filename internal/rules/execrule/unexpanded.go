@@ -1,0 +1,190 @@
+package execrule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var unexpandedVariable = &rule.Rule{
+	ID:      "exec/unexpanded-variable",
+	Summary: "A variable is written in a way or a place that nothing expands",
+	Explanation: `systemd expands ${NAME} anywhere in a command's arguments, and $NAME only as a word of its
+own. It leaves --flag=$NAME and ${NAME:-default} as they are, and makes $$ a literal $.
+It expands nothing in Environment= or any other setting.`,
+	Bad: `
+-- app.service --
+[Service]
+Environment=PORT=8080
+ExecStart=/usr/bin/podman run --publish=$PORT:80 quay.io/example/app`,
+	Good: `
+-- app.service --
+[Service]
+Environment=PORT=8080
+ExecStart=/usr/bin/podman run --publish=${PORT}:80 quay.io/example/app`,
+	Check: unitpass.Check(func(u unitpass.View) {
+		for _, c := range u.Commands {
+			if c.Verbatim() || !slices.ContainsFunc(c.Args, func(arg systemd.Arg) bool { return strings.Contains(arg.Value, "$") }) {
+				continue
+			}
+			for _, arg := range c.Args[1:max(min(firstInterpreter(c)+1, len(c.Args)), 1)] {
+				if isPlainValue(arg) && !arg.Unknown {
+					unexpandedInArgument(u, c, arg.Word)
+				}
+			}
+		}
+		var reread map[string]bool
+		for i := range u.Settings {
+			if setting := &u.Settings[i]; strings.Contains(setting.Value.Value, "$") && !strings.HasPrefix(setting.Key, "Exec") {
+				if reread == nil {
+					reread = rereadVariables(u)
+				}
+				unexpandedInSetting(u, setting, reread)
+			}
+		}
+	}),
+}
+
+// mayBeVariable tells a variable from a dollar sign in a password or a pattern.
+func mayBeVariable(u unitpass.View, name string) bool {
+	_, set := u.Variables[name]
+	return set || len(name) > 2 && name == strings.ToUpper(name) && strings.Trim(name, "0123456789") == name
+}
+
+func unexpandedInArgument(u unitpass.View, c *systemd.Command, w source.Word) {
+	for at := 0; at < len(w.Value)-1; at++ {
+		if w.Value[at] != '$' {
+			continue
+		}
+		rest := w.Value[at+1:]
+		var f rule.Finding
+		switch name := nameAt(strings.TrimPrefix(strings.TrimPrefix(rest, "$"), "{")); {
+		case rest[0] == '$':
+			// systemd does as it was told here, and the kubelet's rules know what comes of the text.
+			if at++; !mayBeVariable(u, name) || inTemplate(w.At(at)) || unitpass.RunsKubelet(c) {
+				continue
+			}
+			f = rule.Finding{At: w.Slice(at-1, at+1).Span(), Hint: "write ${" + name + "}, with one dollar sign",
+				Message: "the doubled dollar in " + rule.Quote(w.Value) + " stands for a literal $, and no shell follows to expand " + name}
+			// Where the command has systemd expand the same variable too, the program is not meant to.
+			if strings.HasSuffix(w.Value[:at-1], "://") && slices.ContainsFunc(c.References, func(r systemd.Reference) bool { return r.Name == name }) {
+				f.Severity, f.Cause, f.Effect = failing(c), w.Span(), "the program gets a URL whose host is that literal text"
+				u.Report(unitpass.Fault{Finding: f})
+				return
+			}
+		case rest[0] == '{' && name != "" && strings.HasPrefix(rest[1+len(name):], ":"):
+			f = rule.Finding{At: w.Slice(at, at+3+len(name)).Span(), Hint: "write ${" + name + "}, and give its default with Environment=",
+				Message: "systemd does not know the ${" + name + ":…} form in " + rule.Quote(w.Value) + ", and applies no default"}
+		case rest[0] != '{' && at > 0 && mayBeVariable(u, name) && w.Value[at-1] != '\\':
+			f = rule.Finding{At: w.Slice(at, at+1+len(name)).Span(), Hint: "write ${" + name + "}",
+				Message: "systemd does not expand $" + name + " inside the word " + rule.Quote(w.Value)}
+			if _, certainty := u.Lookup(name); certainty == systemd.Set {
+				f.Fix = []source.Edit{{At: f.At, New: "${" + name + "}"}}
+			}
+		case at == 0 && rest[0] != '{':
+			return
+		default:
+			continue
+		}
+		f.Cause, f.Effect = w.Span(), "the program gets it as literal text"
+		u.Warn(f)
+		return
+	}
+}
+
+// rereadVariables returns those whose value systemd puts into a script, where a shell expands it in turn.
+func rereadVariables(u unitpass.View) map[string]bool {
+	names := map[string]bool{}
+	for _, c := range u.Commands {
+		interpreter := firstInterpreter(c)
+		for _, r := range c.References {
+			names[r.Name] = names[r.Name] || r.Arg > interpreter
+		}
+	}
+	return names
+}
+
+// shellExpansion returns the first thing in a value that a shell would expand and that looks meant to be.
+func shellExpansion(u unitpass.View, value source.Word) (source.Word, bool) {
+	for at := 0; at < len(value.Value)-1 && !value.Unknown; at++ {
+		if value.Value[at] != '$' {
+			continue
+		}
+		rest := value.Value[at+1:]
+		name := nameAt(strings.TrimPrefix(rest, "{"))
+		_, set := u.Variables[name]
+		switch known := set || slices.Contains([]string{"PATH", "HOME", "HOSTNAME", "USER", "LD_LIBRARY_PATH"}, name); {
+		case rest[0] == '(' && nameAt(strings.TrimLeft(rest[1:], "/")) != "" && strings.Contains(rest[:min(len(rest), maxFixed)], ")"):
+			return value.Slice(at, at+2+strings.IndexByte(rest, ')')), true
+		case rest[0] == '{' && (known || mayBeVariable(u, name) && u.Open):
+			return value.Slice(at, min(at+3+len(name), len(value.Value))), true
+		case known:
+			return value.Slice(at, at+1+len(name)), true
+		}
+	}
+	return value, false
+}
+
+func unexpandedInSetting(u unitpass.View, setting *systemd.Setting, reread map[string]bool) {
+	values := []source.Word{setting.Value}
+	switch setting.Key {
+	case "Description", "Documentation", "StandardInputText", "SetCredential":
+		return
+	case "Environment":
+		values = slices.DeleteFunc(slices.Clone(setting.Words), func(w source.Word) bool { return reread[nameAt(w.Value)] })
+	}
+	for _, value := range values {
+		if found, ok := shellExpansion(u, value); ok {
+			u.Warn(rule.Finding{At: found.Span(), Cause: value.Span(), Message: "systemd does not expand " + rule.Quote(found.Value) + " in " + setting.Key + "=",
+				Effect: "the value holds it as literal text", Hint: "write the value out; variables are expanded only in the arguments of commands"})
+		}
+	}
+}
+
+var unsplitOptions = &rule.Rule{
+	ID:      "exec/unsplit-options",
+	Summary: "${NAME} passes several options as one argument",
+	Explanation: `Unlike a shell, systemd never splits ${NAME} into words. Only $NAME, as a word of its own, is
+split. The program gets one argument with spaces in it.`,
+	Bad: `
+-- app.service --
+[Service]
+Environment="OPTIONS=--rm --name=app"
+ExecStart=/usr/bin/podman run ${OPTIONS} quay.io/example/app`,
+	Good: `
+-- app.service --
+[Service]
+Environment="OPTIONS=--rm --name=app"
+ExecStart=/usr/bin/podman run $OPTIONS quay.io/example/app`,
+	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
+		// A script may split its arguments again.
+		if len(c.References) == 0 || u.Node.Entry(c.Path.Value) != nil || strings.HasSuffix(c.Path.Value, ".sh") {
+			return
+		}
+		interpreter := firstInterpreter(c)
+		for _, r := range c.References {
+			value := u.Variables[r.Name]
+			first, _, several := strings.Cut(strings.TrimSpace(value.Value), " ")
+			if !r.Braced || !several || r.Arg == 0 || r.Arg > interpreter || c.Args[r.Arg].Value != r.Written.Value || value.Unknown {
+				continue
+			}
+			options := strings.HasPrefix(first, "-") && (strings.Contains(value.Value, " -") || !strings.Contains(first, "="))
+			if options && !takesOptions(c.Args[r.Arg-1].Value) {
+				at := r.Written.Span()
+				u.Warn(rule.Finding{At: at, Cause: value.Span(), Message: rule.Quote(r.Written.Value) + " is not split into words",
+					Effect: "the program gets all the options in it as a single argument", Hint: "write $" + r.Name + ", without braces",
+					Fix: []source.Edit{{At: at, New: "$" + r.Name}}})
+			}
+		}
+	}),
+}
+
+// takesOptions reports whether a word is an option whose own value is a list of options, as --extra-args is.
+func takesOptions(word string) bool {
+	return strings.HasPrefix(word, "-") && !strings.Contains(word, "=") &&
+		(len(word) == 2 || strings.Contains(word, "arg") || strings.Contains(word, "opt") || strings.Contains(word, "flag"))
+}

@@ -1,0 +1,242 @@
+package execrule
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// nameAt returns the variable's name that a text starts with, or "".
+func nameAt(text string) string {
+	end := strings.IndexFunc(text, func(r rune) bool { return !isNameRune(r) })
+	if end >= 0 {
+		text = text[:end]
+	}
+	if !systemd.ValidVariableName(text) {
+		return ""
+	}
+	return text
+}
+
+func isNameRune(r rune) bool {
+	return r == '_' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
+}
+
+// firstVariable returns the name after the first "$" or "${".
+func firstVariable(text string) string {
+	_, after, _ := strings.Cut(text, "$")
+	return nameAt(strings.TrimPrefix(after, "{"))
+}
+
+var vanishingWord = &rule.Rule{
+	ID:      "exec/vanishing-word",
+	Summary: "A word that starts with $ and goes on after the name disappears",
+	Explanation: `If a word starts with $ and not ${, systemd takes all the rest of it as a variable's name,
+whatever the quotes. There is no variable called "DIR/data", so the word is dropped. ${DIR}
+works anywhere in a word.`,
+	Bad: `
+-- app.service --
+[Service]
+Environment=DIR=/var/lib/app
+ExecStart=/usr/bin/mkdir -p $DIR/data`,
+	Good: `
+-- app.service --
+[Service]
+Environment=DIR=/var/lib/app
+ExecStart=/usr/bin/mkdir -p ${DIR}/data`,
+	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
+		for _, r := range c.References {
+			if r.Braced || r.Certainty != systemd.Unset || systemd.ValidVariableName(r.Name) {
+				continue
+			}
+			at := r.Written.Span()
+			f := rule.Finding{At: at, Cause: at, Message: "systemd takes all of " + rule.Quote(r.Written.Value) + " for the name of a variable",
+				Effect: "the word vanishes from the command", Hint: "write $$ for a dollar sign"}
+			if name := nameAt(r.Name); name != "" {
+				f.Hint = "write ${" + name + "}"
+				if _, certainty := u.Lookup(name); certainty == systemd.Set {
+					f.Fix = []source.Edit{{At: r.Written.Slice(0, 1+len(name)).Span(), New: "${" + name + "}"}}
+				}
+			} else if strings.HasPrefix(r.Name, "$") {
+				f.Hint = "start the word with something else, such as a space inside its quotes"
+			}
+			u.Warn(f)
+		}
+	}),
+}
+
+var unsetVariable = &rule.Rule{
+	ID:      "exec/unset-variable",
+	Summary: "A command uses a variable that nothing sets",
+	Explanation: `A service inherits no login environment, and has HOME only with User=. An unset ${NAME}
+becomes an empty string. This is reported only where all of the unit's environment can be
+seen. A lone $NAME is how units leave room for options, so that is an info, unless it is
+nearly the name of a variable that is set.`,
+	Bad: `
+-- app.service --
+[Service]
+Environment=IMAGE_TAG=1.2
+ExecStart=/usr/bin/podman run quay.io/example/app:${IMAGETAG}`,
+	Good: `
+-- app.service --
+[Service]
+Environment=IMAGE_TAG=1.2
+ExecStart=/usr/bin/podman run quay.io/example/app:${IMAGE_TAG}`,
+	Check: func(p *rule.Pass) {
+		elsewhere := map[*node.Node]map[string]bool{}
+		unitpass.Check(func(u unitpass.View) {
+			var lost map[string]bool
+			for _, c := range u.Commands {
+				for _, r := range c.References {
+					if r.Certainty != systemd.Unset || !systemd.ValidVariableName(r.Name) {
+						continue
+					}
+					if lost == nil {
+						lost = lostVariables(u)
+					}
+					if elsewhere[u.Node] == nil {
+						elsewhere[u.Node] = managerVariables(u.Node)
+					}
+					if !lost[r.Name] && !elsewhere[u.Node][r.Name] && !elsewhere[u.Node]["*"] && !operatorMaySet(u, r.Name) {
+						u.Report(unitpass.Fault{Finding: describeUnset(u, c, r)})
+					}
+				}
+			}
+		})(p)
+	},
+}
+
+func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) rule.Finding {
+	f := rule.Finding{Severity: rule.Warning, At: r.Written.Span(), Message: "nothing sets the variable " + r.Name,
+		Effect: rule.Quote(r.Written.Value) + " expands to an empty string", Hint: "set it with Environment= or EnvironmentFile="}
+	nearest, near := "", false
+	if len(u.Variables) <= mostCompared {
+		nearest, near = spelling.Nearest(r.Name, maps.Keys(u.Variables))
+	}
+	if !r.Braced {
+		f.Effect = rule.Quote(r.Written.Value) + " vanishes from the command"
+		if isOption := strings.Contains(r.Name, "OPT") || strings.Contains(r.Name, "ARG") || strings.Contains(r.Name, "FLAG"); isOption && !near {
+			f.Severity = rule.Info
+		}
+	}
+	switch {
+	case near:
+		f.Hint = "did you mean " + nearest + "?"
+	case r.Braced && r.Name == strings.ToLower(r.Name) && inTemplate(f.At):
+		f.Severity = rule.Info
+	case len(c.Args) <= mostCompared && isInterpreted(c, r.Arg):
+		f.Hint += ", or write $" + r.Written.Value + " to leave it to the shell"
+	case r.Name == "HOSTNAME":
+		f.Hint = "write %H for the host name"
+	case r.Name == "HOME":
+		f.Hint = "set User=, or write the folder out"
+	}
+	return f
+}
+
+// inTemplate reports whether the text around a place shows that Terraform or the
+// like has yet to fill in its ${name} and to halve its $$.
+func inTemplate(at source.Span) bool {
+	const reach = 8 << 10
+	at = at.Outermost()
+	around := at.Text.Span(at.Start-reach, at.End+reach).String()
+	signs := map[string]bool{}
+	for before := ""; ; {
+		var found bool
+		if before, around, found = strings.Cut(around, "{"); !found || len(signs) > 1 {
+			return len(signs) > 1
+		}
+		switch name := nameAt(around); {
+		case strings.HasSuffix(before, "$$"):
+			signs["$$"] = true
+		case strings.HasSuffix(before, "%") && name == "":
+			signs["%"] = true
+		case strings.HasSuffix(before, "$") && len(name) > 2 && name == strings.ToLower(name):
+			signs[name] = true
+		}
+	}
+}
+
+// addAssigned adds each name in the text that an "=" follows.
+func addAssigned(names map[string]bool, text string) {
+	for before := range strings.SplitSeq(text, "=") {
+		names[before[strings.LastIndexFunc(before, func(r rune) bool { return !isNameRune(r) })+1:]] = true
+	}
+}
+
+// lostVariables returns those that a faulty line meant to set. That line has a finding of its own.
+func lostVariables(u unitpass.View) map[string]bool {
+	names := map[string]bool{}
+	for _, file := range u.Files {
+		for i := range file.Lines {
+			if line := &file.Lines[i]; !strings.HasPrefix(line.Key, "Exec") {
+				addAssigned(names, line.Text.Value)
+			} else if s, found := unitpass.Swallows(line); found {
+				addAssigned(names, s.Text.String())
+			}
+		}
+	}
+	for _, file := range u.EnvFiles {
+		for _, entry := range file.Entries {
+			addAssigned(names, entry.Name.Value+"=")
+			if !entry.OpenQuote.IsZero() || entry.Name.Value == "Environment" {
+				addAssigned(names, entry.Value.Value)
+			}
+		}
+	}
+	return names
+}
+
+// managerVariables returns those that the node may put in the environment of all services. "*" stands for any.
+func managerVariables(n *node.Node) map[string]bool {
+	names := map[string]bool{}
+	for _, entry := range n.Config.Entries {
+		switch {
+		case strings.Contains(entry.Path, "/system-environment-generators/") || entry.Text == nil && strings.Contains(entry.Path, "/systemd/system.conf"):
+			names["*"] = true
+		case entry.Text == nil:
+		case strings.Contains(entry.Text.Data, "set-environment") || strings.Contains(entry.Text.Data, "import-environment"):
+			names["*"] = true
+		case strings.Contains(entry.Text.Data, "DefaultEnvironment") || strings.Contains(entry.Text.Data, "systemd.setenv"):
+			addAssigned(names, entry.Text.Data)
+		}
+	}
+	return names
+}
+
+// operatorMaySet reports whether configs that are not in the input may set a variable for the unit.
+func operatorMaySet(u unitpass.View, name string) bool {
+	if u.Node.IsManaged() && strings.HasSuffix(strings.ToUpper(name), "_PROXY") {
+		return true
+	}
+	return slices.ContainsFunc(u.Node.Target.OS, func(os target.OS) bool {
+		_, presence := stock.Of(os, u.Node.Target).Managed().Unit(string(u.Name))
+		return presence.Possible() && !u.Node.Complete
+	})
+}
+
+var expansionLimit = &rule.Rule{
+	ID:      "exec/expansion-limit",
+	Summary: "A unit's variables expand to more than bootvet will follow",
+	Explanation: `bootvet stops expanding a unit once its environment files and variables add up to 16 MiB,
+and leaves the rest of its commands unchecked. Linux lets a program have 128 KiB in one
+argument, and usually 2 MiB in all.`,
+	Bad:  rule.Example("-- /etc/systemd/system/app.service --\n[Service]\nEnvironment=\"A=" + strings.Repeat("x ", 400) + "\"\nExecStart=/usr/bin/echo" + strings.Repeat(" $A", 400)),
+	Good: "-- /etc/systemd/system/app.service --\n[Service]\nEnvironment=\"A=x x\"\nExecStart=/usr/bin/echo $A",
+	Check: unitpass.Check(func(u unitpass.View) {
+		if !u.OverBudget.IsZero() {
+			u.Warn(rule.Finding{At: u.OverBudget, Message: fmt.Sprintf("the unit's variables expand past the limit of %d MiB", systemd.MaxExpansion>>20),
+				Effect: "the rest of its commands is not checked", Hint: "pass the data in a file"})
+		}
+	}),
+}

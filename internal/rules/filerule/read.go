@@ -1,0 +1,75 @@
+package filerule
+
+import (
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// findings are those of every delivered file, each of which is read once.
+var findings = rule.Shared(func(p *rule.Pass) map[format.Kind][]rule.Finding {
+	type identity struct {
+		text         *source.Text
+		path, access source.Span
+	}
+	found, seen := map[format.Kind][]rule.Finding{}, map[identity]bool{}
+	for _, n := range p.Nodes {
+		around := &surroundings{node: n}
+		for _, entry := range n.Config.Entries {
+			if entry.Kind != config.File || entry.FromUnit {
+				continue
+			}
+			file := fileOf(entry)
+			if id := (identity{file.Text, file.PathAt, file.ModeAt}); !seen[id] {
+				seen[id] = true
+				for _, problem := range format.Read(file, around, p.Scripts) {
+					found[problem.Kind] = append(found[problem.Kind], findingOf(problem, entry))
+				}
+			}
+		}
+	}
+	return found
+})
+
+// report returns the check of the rule that stands for one kind of problem.
+func report(kind format.Kind) func(*rule.Pass) {
+	return func(p *rule.Pass) {
+		for _, finding := range findings(p)[kind] {
+			p.Report(finding)
+		}
+	}
+}
+
+func fileOf(entry *config.Entry) format.File {
+	file := format.File{Path: entry.Path, Text: entry.Text, Appended: entry.Extends, Mode: entry.Mode,
+		PathAt: entry.At, ModeAt: entry.Node.Get("mode").Span()}
+	file.ModeUnknown = entry.Extends && file.ModeAt.IsZero() || entry.Node.Get("mode") != nil && entry.Node.Get("mode").Unknown
+	file.User, file.UserAt = account(entry.Node.Get("user"))
+	file.Group, _ = account(entry.Node.Get("group"))
+	return file
+}
+
+// account returns the name or number of a user or group, and "" for root.
+func account(n *source.Node) (string, source.Span) {
+	for _, value := range [...]*source.Node{n.Get("name"), n.Get("id")} {
+		if value.IsSet() && value.Value != "" && value.Value != "root" && value.Value != "0" {
+			return value.Value, value.Span()
+		}
+	}
+	return "", source.Span{}
+}
+
+func findingOf(problem format.Problem, entry *config.Entry) rule.Finding {
+	finding := rule.Finding{Severity: rule.Loss(problem.Reach), At: problem.At, Cause: problem.Cause,
+		Message: entry.Path + ": " + problem.What + problem.Reach.Where,
+		Effect:  problem.Then,
+		Hint:    problem.Instead, Fix: problem.Fix}
+	if problem.Fatal {
+		finding.Severity = rule.Failure(problem.Reach)
+	}
+	if problem.Mode != 0 {
+		finding.Fix = entry.Node.Set("mode", entry.Node.Get("path").ModeLiteral(problem.Mode), "path")
+	}
+	return finding
+}

@@ -1,0 +1,49 @@
+package ignitionrule
+
+import (
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var lacksExecBit = &rule.Rule{
+	ID:      "ignition/no-exec-bit",
+	Summary: "A folder or a downloaded program has a mode without an exec bit",
+	Explanation: `Only root can enter a folder that has no exec bit. A file's mode is 0644 unless given, and nobody can
+run a program with that.`,
+	Bad:  storageExample(`"directories": [{"path": "/var/app", "mode": 420, "user": {"name": "core"}}]`),
+	Good: storageExample(`"directories": [{"path": "/var/app", "mode": 493, "user": {"name": "core"}}]`),
+	Check: func(p *rule.Pass) {
+		forStorage("directories", checkFolderMode)(p)
+		forStorage("files", checkProgramMode)(p)
+	},
+}
+
+func checkFolderMode(p *rule.Pass, n *node.Node, folder *source.Node) {
+	mode, given := folder.Get("mode").Int()
+	id, _ := folder.Get("user", "id").Int()
+	owner, name := folder.Get("user", "name").Str(), folder.Get("path").Str()
+	if given && mode&0o111 == 0 && mode != 0 && (id != 0 || owner != "" && owner != "root") && !n.ChangesMode(name) {
+		p.Report(rule.Finding{Severity: rule.Warning, At: folder.Get("mode").Span(), Hint: "use mode 0755 or 0700",
+			Message: "the directory " + rule.Quote(name) + " has the permissions " + permissions(mode) + ", with no execute bit",
+			Effect:  "its owner cannot enter it, or open what is in it"})
+	}
+}
+
+func checkProgramMode(p *rule.Pass, n *node.Node, file *source.Node) {
+	name := file.Get("path").Str()
+	base, inBin := strings.CutPrefix(name, "/opt/bin/")
+	if !inBin {
+		base, inBin = strings.CutPrefix(name, "/usr/local/bin/")
+	}
+	if !inBin || strings.ContainsAny(base, "./") || !strings.HasPrefix(file.Get("contents", "source").Str(), "http") {
+		return
+	}
+	if entry := n.Entry(name); entry != nil && entry.Mode&0o111 == 0 && !n.IsRun(entry) && !n.ChangesMode(name) {
+		p.Report(rule.Finding{Severity: rule.Warning, At: file.Nearest("mode"), Hint: "set mode 0755 (493 in decimal)",
+			Message: "the program " + rule.Quote(name) + " is not executable: its mode gives the permissions " + permissions(int64(entry.Mode)),
+			Effect:  `running it fails with "Permission denied"`})
+	}
+}

@@ -1,0 +1,96 @@
+package ignitionrule
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var linkTarget = &rule.Rule{
+	ID:      "ignition/link-target",
+	Summary: "A link leads nowhere",
+	Explanation: `A relative target starts from the link's own folder. Ignition does not look at where a symbolic link
+leads, but a hard link needs a file that exists, on the same filesystem, which /usr never is.`,
+	Bad:  storageExample(`"links": [{"path": "/etc/localtime", "target": "usr/share/zoneinfo/Europe/Oslo"}]`),
+	Good: storageExample(`"links": [{"path": "/etc/localtime", "target": "../usr/share/zoneinfo/Europe/Oslo"}]`),
+	Check: forStorage("links", func(p *rule.Pass, n *node.Node, link *source.Node) {
+		name, written := link.Get("path").Str(), link.Get("target")
+		if written.Str() == "" || written.Unknown || !path.IsAbs(name) {
+			return
+		}
+		goal := path.Clean(written.Value)
+		if !path.IsAbs(goal) {
+			goal = path.Join(path.Dir(name), goal)
+		}
+		finding := judgeSymlink(n, name, written.Value, goal)
+		if link.Get("hard").IsTrue() {
+			finding = judgeHardLink(n, goal)
+		}
+		finding.At, finding.Message = written.Span(), fmt.Sprintf("the target %s of the link %s %s", rule.Quote(written.Value), name, finding.Message)
+		p.Report(finding)
+	}),
+}
+
+func judgeHardLink(n *node.Node, goal string) rule.Finding {
+	os := n.LikelyOS()
+	landing := n.Landing(os, goal)
+	switch _, shipped := n.Stock(os, landing); {
+	case n.Image(os).Place(landing) == stock.ReadOnly:
+		return rule.Finding{Severity: rule.Warning, Message: "is in the read-only /usr, where a hard link cannot reach", Effect: stopsBoot, Hint: "remove hard"}
+	case n.Complete && n.Entry(goal) == nil && !shipped.Possible():
+		return rule.Finding{Severity: rule.Warning, Message: "does not exist, and a hard link needs it to", Effect: stopsBoot, Hint: "deliver the file, or remove hard"}
+	}
+	return rule.Finding{}
+}
+
+func judgeSymlink(n *node.Node, name, written, goal string) rule.Finding {
+	finding := rule.Finding{Severity: rule.Warning, Effect: "the link is dangling"}
+	top, _, _ := strings.Cut(written, "/")
+	switch {
+	case n.Entry(goal) != nil && goal != name:
+		return rule.Finding{}
+	case goal == name:
+		finding.Message, finding.Hint = "is the link itself, which makes a loop", "write the path of the file that it should lead to"
+	case slices.Contains([]string{"usr", "etc", "var", "opt"}, top) && path.Dir(name) != "/" && top != written:
+		finding.Message, finding.Hint = "is relative, and so means "+rule.Quote(goal), "write "+rule.Quote("/"+written)
+	case name == "/etc/localtime" && !node.IsBelow(goal, "/usr/share/zoneinfo") && !n.IsNamed(goal), name == "/etc/localtime" && strings.Contains(goal, " "):
+		finding.Message, finding.Hint = "is no time zone's file", "write it as in ../usr/share/zoneinfo/America/New_York"
+	default:
+		meant := nearSibling(n, name, goal)
+		if meant == "" {
+			return rule.Finding{}
+		}
+		finding.Message, finding.Hint = "does not exist", "did you mean "+rule.Quote(meant)+"?"
+	}
+	return finding
+}
+
+// nearSibling returns the delivered file, in the folder of a link's missing target, that was likely meant.
+func nearSibling(n *node.Node, link, goal string) string {
+	siblings := n.Folder(path.Dir(goal))
+	if len(siblings) == 0 || n.IsNamed(goal) || !n.MayGuess() {
+		return ""
+	}
+	if _, shipped := n.Stock(n.LikelyOS(), goal); shipped.Possible() {
+		return ""
+	}
+	nearest, found := spelling.Nearest(path.Base(goal), func(yield func(string) bool) {
+		for _, entry := range siblings {
+			if entry.Kind == config.File && entry.Path != link && !yield(path.Base(entry.Path)) {
+				return
+			}
+		}
+	})
+	if !found {
+		return ""
+	}
+	return path.Join(path.Dir(goal), nearest)
+}

@@ -1,0 +1,160 @@
+package ignitionrule
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var sshKey = &rule.Rule{
+	ID:      "ignition/ssh-key",
+	Summary: "An SSH key does not parse",
+	Explanation: `Ignition copies sshAuthorizedKeys to the node unread, and sshd silently skips a line that
+is cut short, wrapped, a file's name or a private key. It is an error where that leaves a
+machine with no way to log in, unless it is plainly a sample for the reader to replace.`,
+	Bad: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "passwd": {"users": [{"name": "core", "sshAuthorizedKeys": [
+  "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAECAwQFBgcICQoLDA0O..."]}]}}`,
+	Good: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "passwd": {"users": [{"name": "core", "sshAuthorizedKeys": [
+  "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8g"]}]}}`,
+	Check: func(p *rule.Pass) {
+		for _, n := range p.Nodes {
+			var findings []rule.Finding
+			canLogIn := hasOtherWayIn(n)
+			for _, user := range n.Config.Tree.Get("passwd", "users").List() {
+				canLogIn = canLogIn || user.Get("passwordHash").Str() != ""
+				for _, key := range user.Get("sshAuthorizedKeys").List() {
+					usable, fault := judgeKeys(key, user.Get("name").Str())
+					if canLogIn = canLogIn || usable; fault != nil {
+						findings = append(findings, *fault)
+					}
+				}
+			}
+			for _, finding := range findings {
+				if !canLogIn && !isSampleKey(finding.At.String()) {
+					finding.Severity, finding.Effect = rule.Error, "sshd skips it, and the config gives no other way to log in"
+				}
+				p.Report(finding)
+			}
+		}
+	},
+}
+
+// isSampleKey reports whether a line is there to be replaced: it is elided, or is neither a key's body nor a file's name.
+func isSampleKey(line string) bool {
+	return strings.Contains(line, "...") || strings.Contains(line, "…") ||
+		!strings.Contains(line, "AAAA") && !strings.Contains(line, "BEGIN") && !strings.HasSuffix(line, ".pub")
+}
+
+func hasOtherWayIn(n *node.Node) bool {
+	return !n.Complete || n.Target.OpenShift || n.IsManaged() ||
+		slices.ContainsFunc(n.Config.Entries, func(e *config.Entry) bool { return strings.Contains(e.Path, "authorized_keys") })
+}
+
+// judgeKeys reads one item of sshAuthorizedKeys, which may hold several lines.
+func judgeKeys(item *source.Node, user string) (usable bool, fault *rule.Finding) {
+	if item.Unknown {
+		return true, nil
+	}
+	for line := range item.Text().Lines() {
+		line = line.Trim()
+		text := line.String()
+		if text == "" || text[0] == '#' {
+			continue
+		}
+		key, _, options, _, err := ssh.ParseAuthorizedKey([]byte(text))
+		// The parser takes any first word for an option, where sshd wants the key's own type.
+		if err == nil && (len(options) > 0 || strings.HasPrefix(text, key.Type())) {
+			usable = true
+		} else if fault == nil {
+			why, hint := whyNoKey(text)
+			if strings.Contains(item.Value, "PRIVATE KEY") {
+				item.Span().Conceal()
+			}
+			fault = &rule.Finding{Severity: rule.Warning, At: line, Effect: "sshd skips it", Hint: hint,
+				Message: "an SSH key in sshAuthorizedKeys of " + rule.Quote(user) + " is not a valid public key: " + why}
+		}
+	}
+	return usable, fault
+}
+
+func whyNoKey(line string) (why, hint string) {
+	hint = "paste the whole line of the .pub file"
+	words := strings.Fields(line)
+	switch {
+	case strings.Contains(line, "PRIVATE KEY"):
+		return "it is a private key", "paste the .pub file, and replace this key pair, which is now exposed"
+	case strings.Contains(line, "BEGIN"):
+		return "it is not in OpenSSH's one-line format", "convert it with ssh-keygen -i -f FILE"
+	case strings.HasSuffix(line, ".pub") && len(words) == 1:
+		return rule.Quote(line) + " is the name of a file", hint
+	case strings.HasPrefix(line, "AAAA"):
+		return "its type, such as ssh-ed25519, is missing in front", hint
+	case len(words) > 1 && strings.HasPrefix(words[1], "AAAA"):
+		return "it is cut short, broken over lines or mistyped", hint
+	}
+	return "it is not a key type followed by base64", hint
+}
+
+var passwordHash = &rule.Rule{
+	ID:      "ignition/password-hash",
+	Summary: "A passwordHash is not a hash",
+	Explanation: `The value goes into /etc/shadow as it is. A plain password, or a hash whose $ parts a
+shell has expanded away, matches no password. A colon or a line break makes useradd fail.`,
+	Bad: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "passwd": {"users": [{"name": "core", "passwordHash": "changeme"}]}}`,
+	Good: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "passwd": {"users": [{"name": "core", "passwordHash": "*"}]}}`,
+	Check: func(p *rule.Pass) {
+		for _, c := range p.Cluster.Configs.All {
+			for _, user := range c.Tree.Get("passwd", "users").List() {
+				hash := user.Get("passwordHash")
+				finding := rule.Finding{Severity: rule.Warning, At: hash.Span(), Effect: "no password will match it",
+					Message: "the passwordHash of " + rule.Quote(user.Get("name").Str()),
+					Hint:    "paste the output of mkpasswd --method=yescrypt or openssl passwd -6, in single quotes"}
+				switch value := hash.Str(); {
+				case strings.ContainsAny(value, ":\n"):
+					finding.Message += " holds a colon or a line break"
+					finding.Severity, finding.Effect = rule.Error, "useradd and usermod refuse it, so the config cannot be applied"
+				case !isCrypt(value) && strings.HasPrefix(value, "$"):
+					finding.Message += " is cut short, or is of no method that crypt(3) knows"
+				case !isCrypt(value):
+					finding.Message += " is not a crypt(3) hash, and may be a plain password"
+				default:
+					continue
+				}
+				p.Report(finding)
+			}
+		}
+	},
+}
+
+// digestLengths gives, for each crypt(3) method, the length of the part after the last $.
+var digestLengths = []struct {
+	method string
+	length int
+}{{"1", 22}, {"2a", 53}, {"2b", 53}, {"2x", 53}, {"2y", 53}, {"5", 43}, {"6", 86}, {"7", 43}, {"y", 43}, {"gy", 43}}
+
+func isCrypt(hash string) bool {
+	const desLength = 13
+	if hash == "" || hash == "x" || hash[0] == '!' || hash[0] == '*' {
+		return true
+	}
+	parts := strings.Split(hash, "$")
+	if len(parts) == 1 {
+		return len(hash) == desLength && !strings.ContainsAny(hash, " -_!@#")
+	}
+	for _, row := range digestLengths {
+		if parts[0] == "" && len(parts) >= 4 && parts[1] == row.method {
+			return len(parts[len(parts)-1]) == row.length
+		}
+	}
+	return false
+}

@@ -1,0 +1,307 @@
+package ignitionrule
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+const (
+	bootDiskLink = "/dev/disk/by-id/coreos-boot-disk"
+	// leastRootMiB is the size below which RHCOS and Fedora CoreOS warn that updates may fail.
+	leastRootMiB = 8192
+	// imageEndMiB is less than where the root partition of any of their images ends.
+	imageEndMiB   = 2048
+	sectorsPerMiB = 2048
+)
+
+// partition is an item of a disk's partitions. A number, start or size of 0 is left to Ignition.
+type partition struct {
+	*source.Node
+	label               string
+	number, start, size int64
+}
+
+// disk is an item of storage.disks, with the partitions that should exist in the order in which they are made.
+type disk struct {
+	*source.Node
+	on         *node.Node
+	wiped      bool
+	partitions []partition
+}
+
+func disksOf(n *node.Node) []disk {
+	var disks []disk
+	for _, item := range n.Storage("disks") {
+		d := disk{Node: item, on: n, wiped: item.Get("wipeTable").IsTrue()}
+		var numberless []partition
+		for _, entry := range item.Get("partitions").List() {
+			number, _ := entry.Get("number").Int()
+			part := partition{entry, entry.Get("label").Str(), number, mebibytes(entry, "start"), mebibytes(entry, "size")}
+			switch {
+			case entry.Get("shouldExist").IsFalse():
+			case number == 0:
+				numberless = append(numberless, part)
+			default:
+				d.partitions = append(d.partitions, part)
+			}
+		}
+		d.partitions = append(d.partitions, numberless...)
+		disks = append(disks, d)
+	}
+	return disks
+}
+
+// mebibytes reads a start or size, which spec 2 may give in sectors.
+func mebibytes(part *source.Node, key string) int64 {
+	if value, given := part.Get(key + "MiB").Int(); given {
+		return value
+	}
+	sectors, _ := part.Get(key).Int()
+	return (sectors + sectorsPerMiB - 1) / sectorsPerMiB
+}
+
+func forDisks(check func(*rule.Pass, disk)) func(*rule.Pass) {
+	return func(p *rule.Pass) {
+		for _, n := range p.Nodes {
+			for _, d := range disksOf(n) {
+				check(p, d)
+			}
+		}
+	}
+}
+
+func (d disk) isBootDisk() bool { return d.Get("device").Str() == bootDiskLink }
+
+// stockNumber returns the number that a label has on the boot disk of an OS that is left, or 0.
+func (d disk) stockNumber(label string) int64 {
+	for _, os := range d.on.Target.OS {
+		if i := slices.IndexFunc(d.on.Image(os).Partitions(), func(p stock.Partition) bool { return p.Label == label }); i >= 0 {
+			return int64(d.on.Image(os).Partitions()[i].Number)
+		}
+	}
+	return 0
+}
+
+// root returns the entry for the image's own root partition.
+func (d disk) root() (partition, bool) {
+	i := slices.IndexFunc(d.partitions, func(part partition) bool {
+		return (part.label == "root" || part.label == "ROOT") && part.number == d.stockNumber(part.label) && part.number != 0 ||
+			d.isBootDisk() && part.number == d.stockNumber("root") && part.number != 0 && part.label == ""
+	})
+	if i < 0 || d.wiped {
+		return partition{}, false
+	}
+	return d.partitions[i], true
+}
+
+func (part partition) String() string {
+	if part.label == "" {
+		return fmt.Sprintf("partition %d", part.number)
+	}
+	return "partition " + rule.Quote(part.label)
+}
+
+func (part partition) at(key string) source.Span {
+	for _, key := range [...]string{key, "label", "number"} {
+		if value := part.Get(key); value != nil {
+			return value.Span()
+		}
+	}
+	return part.Span().Slice(0, 1)
+}
+
+var partitionNumber = &rule.Rule{
+	ID:      "ignition/partition-number",
+	Summary: "An existing partition is named by its label, and not by its number",
+	Explanation: `Ignition finds an existing partition only by number. An entry without the right one makes a
+second partition with the same label. Root is number 4 on RHCOS and Fedora CoreOS, and 9 on Flatcar.`,
+	Bad: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "storage": {"disks": [{"device": "/dev/disk/by-id/coreos-boot-disk",
+  "partitions": [{"label": "root", "sizeMiB": 20480, "resize": true}]}]}}`,
+	Good: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "storage": {"disks": [{"device": "/dev/disk/by-id/coreos-boot-disk",
+  "partitions": [{"label": "root", "number": 4, "sizeMiB": 20480, "resize": true}]}]}}`,
+	Check: forDisks(func(p *rule.Pass, d disk) {
+		for _, part := range d.partitions {
+			number, resizes := d.stockNumber(part.label), part.Get("resize").IsTrue()
+			switch {
+			case d.wiped:
+			case number != 0 && number != part.number && (resizes || d.isBootDisk() && !d.redefines(number) || !formats(d.on, part.label)):
+				p.Report(rule.Finding{Severity: rule.Warning, At: part.at("number"),
+					Message: fmt.Sprintf("%s is not given its number, %d", part, number),
+					Effect:  "Ignition makes a second partition with that label, and leaves the real one as it is",
+					Hint:    fmt.Sprintf("set number to %d", number)})
+			case resizes && part.number == 0:
+				p.Report(rule.Finding{Severity: rule.Info, At: part.at("resize"),
+					Message: fmt.Sprintf("resize does nothing for %s, which has no number and so is always a new partition", part),
+					Hint:    "give the number of the partition to resize"})
+			}
+		}
+	}),
+}
+
+// redefines reports whether the disk has an entry for a number, even one that deletes it.
+func (d disk) redefines(number int64) bool {
+	return slices.ContainsFunc(d.Get("partitions").List(), func(entry *source.Node) bool {
+		given, _ := entry.Get("number").Int()
+		return given == number
+	})
+}
+
+// formats reports whether the configs make a filesystem with a label, which is how the OS moves to another partition.
+func formats(n *node.Node, label string) bool {
+	return slices.ContainsFunc(n.Storage("filesystems"), func(filesystem *source.Node) bool {
+		return filesystem.Get("label").Str() == label || filesystem.Get("label") != nil && filesystem.Get("label").Unknown ||
+			slices.ContainsFunc(filesystem.Get("options").List(), func(option *source.Node) bool { return option.Value == label })
+	})
+}
+
+var bootDisk = &rule.Rule{
+	ID:      "ignition/boot-disk-conflict",
+	Summary: "The partitions asked for do not fit those that the boot disk has",
+	Explanation: `The image is already on the boot disk when Ignition runs. An entry with the number of one of its
+partitions must match that partition, unless resize or wipePartitionEntry allows the change. Wiping
+the table destroys the OS, unless the config also makes a new root filesystem.`,
+	Bad: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "storage": {"disks": [{"device": "/dev/disk/by-id/coreos-boot-disk",
+  "partitions": [{"label": "root", "number": 4, "sizeMiB": 20480}]}]}}`,
+	Good: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "storage": {"disks": [{"device": "/dev/disk/by-id/coreos-boot-disk",
+  "partitions": [{"label": "root", "number": 4, "sizeMiB": 20480, "resize": true}]}]}}`,
+	Check: forDisks(func(p *rule.Pass, d disk) {
+		if d.isBootDisk() && d.wiped && !formats(d.on, "root") {
+			p.Report(rule.Finding{Severity: rule.Error, At: d.Get("wipeTable").Span(),
+				Message: "wipeTable erases the boot disk, and nothing makes a new filesystem labelled root",
+				Effect:  "the OS is gone, and the node stops in the emergency shell",
+				Hint:    "set wipeTable to false"})
+		}
+		if root, found := d.root(); found && root.Get("sizeMiB") != nil && !root.Get("resize").IsTrue() && !root.Get("wipePartitionEntry").IsTrue() {
+			severity := rule.Warning
+			if d.isBootDisk() {
+				severity = rule.Error
+			}
+			p.Report(rule.Finding{Severity: severity, At: root.at("sizeMiB"),
+				Message: "the root partition is given another size, but resize is not true",
+				Effect:  `Ignition fails with "size did not match", and the node stops in the emergency shell`,
+				Hint:    "set resize to true, which needs spec 3.2 or later"})
+		}
+		if d.isBootDisk() && !d.wiped {
+			checkNewPartitions(p, d)
+		}
+	}),
+}
+
+func checkNewPartitions(p *rule.Pass, d disk) {
+	last := d.stockNumber("root")
+	for _, part := range d.partitions {
+		switch {
+		case d.stockNumber(part.label) != 0 || part.Get("wipePartitionEntry").IsTrue():
+		// Numbers below the boot partition's are not used on every architecture.
+		case part.number > 0 && part.number <= last && part.label != "" && part.label != "reserved":
+			p.Report(rule.Finding{Severity: rule.Error, At: part.at("number"),
+				Message: fmt.Sprintf("%s has the number %d, which the OS uses on the boot disk", part, part.number),
+				Effect:  `Ignition fails with "label did not match", and the node stops in the emergency shell`,
+				Hint:    fmt.Sprintf("leave number out, or use %d or higher", last+1)})
+		case (part.number == 0 || part.number > last) && part.start > 0 && part.start < imageEndMiB && !d.redefines(last):
+			p.Report(rule.Finding{Severity: rule.Error, At: part.at("startMiB"), Effect: stopsBoot,
+				Message: fmt.Sprintf("%s starts at %d MiB, and overlaps the OS's own partitions", part, part.start),
+				Hint:    "start it well after the root partition, at 25000 MiB or later"})
+		}
+	}
+}
+
+var partitionRoom = &rule.Rule{
+	ID:      "ignition/partition-has-no-room",
+	Summary: "A partition lands on space that an earlier one has taken",
+	Explanation: `Ignition makes partitions in order, those without a number last. One with no size takes all of the
+largest free block, and one with no start follows on. Ignition's validation compares only partitions
+that have both, so other overlaps fail at boot with "Could not create partition".`,
+	Bad: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "storage": {"disks": [{"device": "/dev/vdb", "wipeTable": true,
+  "partitions": [{"label": "data"}, {"label": "logs", "sizeMiB": 4096}]}]}}`,
+	Good: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "storage": {"disks": [{"device": "/dev/vdb", "wipeTable": true,
+  "partitions": [{"label": "logs", "sizeMiB": 4096}, {"label": "data"}]}]}}`,
+	Check: forDisks(func(p *rule.Pass, d disk) {
+		checkFiller(p, d)
+		if d.wiped {
+			checkFollowingOn(p, d)
+		}
+	}),
+}
+
+// checkFiller looks for a partition that takes the rest of the disk before another is placed.
+func checkFiller(p *rule.Pass, d disk) {
+	placed := false
+	for i, part := range d.partitions[:max(len(d.partitions)-1, 0)] {
+		next := d.partitions[i+1]
+		// Without a size, a partition that exists keeps its own.
+		fills := part.size == 0 && (d.wiped || part.number == 0 || part.Get("sizeMiB") != nil)
+		// An earlier start leaves a gap, or splits the free space.
+		if placed = placed || part.start != 0; !fills || placed || !d.wiped && next.number != 0 && !d.isBootDisk() {
+			continue
+		}
+		severity := rule.Warning
+		if next.start == 0 && (d.wiped || d.isBootDisk()) {
+			severity = rule.Error
+		}
+		p.Report(rule.Finding{Severity: severity, At: part.at("sizeMiB"), Effect: stopsBoot,
+			Message: fmt.Sprintf("%s has no size and fills the disk, which leaves no space for %s", part, next),
+			Hint:    "give it a sizeMiB, or make it the last partition"})
+		return
+	}
+}
+
+// checkFollowingOn looks for a start inside the partitions that follow on from the head of an empty disk.
+func checkFollowingOn(p *rule.Pass, d disk) {
+	end := int64(1)
+	for _, part := range d.partitions {
+		switch {
+		case part.start > 0 && part.start < end:
+			p.Report(rule.Finding{Severity: rule.Error, At: part.at("startMiB"), Effect: stopsBoot,
+				Message: fmt.Sprintf("%s starts at %d MiB, and overlaps those before it, which end at %d MiB", part, part.start, end),
+				Hint:    fmt.Sprintf("set startMiB to %d or more, or leave it out", end)})
+			return
+		case part.start > 0 || part.size == 0:
+			return
+		}
+		end += part.size
+	}
+}
+
+var rootTooSmall = &rule.Rule{
+	ID:      "ignition/root-too-small",
+	Summary: "The root partition is left with less than 8 GiB",
+	Explanation: `On RHCOS and Fedora CoreOS root grows at first boot until it meets the next partition. A new partition
+with no start is put right behind the image, so root cannot grow at all, and updates run out of
+space. Start the new partition at 25000 MiB or later, or resize root.`,
+	Bad: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "storage": {"disks": [{"device": "/dev/disk/by-id/coreos-boot-disk",
+  "partitions": [{"label": "var"}]}]}}`,
+	Good: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "storage": {"disks": [{"device": "/dev/disk/by-id/coreos-boot-disk",
+  "partitions": [{"label": "var", "startMiB": 25000}]}]}}`,
+	Check: forDisks(func(p *rule.Pass, d disk) {
+		root, listed := d.root()
+		finding := rule.Finding{Severity: rule.Warning, Effect: "the root filesystem is too small, and OS updates fail for lack of space"}
+		i := slices.IndexFunc(d.partitions, func(part partition) bool { return part.number == 0 || part.number > d.stockNumber("root") })
+		switch {
+		case d.wiped || listed && root.label == "ROOT" || !listed && !d.isBootDisk():
+			return
+		case listed && root.size > 0 && root.size < leastRootMiB:
+			finding.At, finding.Hint = root.at("sizeMiB"), fmt.Sprintf("give it at least %d MiB", leastRootMiB)
+			finding.Message = fmt.Sprintf("the root partition gets only %d MiB", root.size)
+		case (!listed || root.Get("sizeMiB") == nil) && i >= 0 && d.partitions[i].start < leastRootMiB && !formats(d.on, "root"):
+			finding.At, finding.Hint = d.partitions[i].at("startMiB"), "set startMiB to 25000 or more, or resize partition 4, root"
+			finding.Message = fmt.Sprintf("%s starts so soon after the root partition that root cannot grow to 8 GiB", d.partitions[i])
+		default:
+			return
+		}
+		p.Report(finding)
+	}),
+}

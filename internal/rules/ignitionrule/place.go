@@ -1,0 +1,243 @@
+package ignitionrule
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var readOnlyPath = &rule.Rule{
+	ID:      "ignition/read-only-path",
+	Summary: "Something is written under /usr, which is read-only",
+	Explanation: `/usr is the OS image, and /bin, /sbin and /lib are links into it. On RHCOS and Fedora CoreOS
+/usr/local is a link into /var and can be written. On Flatcar it cannot, and programs go in /opt/bin.`,
+	Bad: `--os fcos
+-- /usr/bin/backup.sh 0755 --
+#!/bin/sh`,
+	Good: `--os fcos
+-- /usr/local/bin/backup.sh 0755 --
+#!/bin/sh`,
+	Check: forEntries(func(e landed) bool { return e.goesTo(stock.ReadOnly) }, func(e landed, fault rule.OnOS) rule.Finding {
+		return rule.Finding{Severity: fault.Severity, At: e.At,
+			Message: fmt.Sprintf("%s is on the read-only file system /usr%s", rule.Quote(e.Path), fault.Where),
+			Effect:  writeFails(e.on),
+			Hint:    "write it to " + writablePlace(e.on.Image(e.os), e.landing)}
+	}),
+}
+
+func (e landed) goesTo(place stock.Place) bool {
+	return e.on.Image(e.os).Place(e.landing) == place && !e.onOwnFilesystem()
+}
+
+// writablePlace suggests where something that was meant for /usr can go.
+func writablePlace(image stock.Image, name string) string {
+	folder, base := path.Split(name)
+	rest, inLib := strings.CutPrefix(name, "/usr/lib/")
+	switch {
+	case strings.HasSuffix(folder, "bin/") && image.OSTree():
+		return "/usr/local/bin/" + base
+	case strings.HasSuffix(folder, "bin/"):
+		return "/opt/bin/" + base
+	case inLib && (strings.HasPrefix(rest, "systemd/") || strings.Contains(rest, ".d/")):
+		return "/etc/" + rest
+	}
+	return "a writable place under /etc, /var or /opt"
+}
+
+var newTopLevel = &rule.Rule{
+	ID:      "ignition/new-top-level-path",
+	Summary: "A file, folder, home or mount point is new directly under /",
+	Explanation: `The root of RHCOS and Fedora CoreOS is an immutable OSTree deployment. Only /etc and /var can be
+written, along with the links into /var: /home, /opt, /srv, /mnt, /root and /usr/local.`,
+	Bad: `--os fcos
+-- /data/site.txt --
+rack 12`,
+	Good: `--os fcos
+-- /var/data/site.txt --
+rack 12`,
+	Check: func(p *rule.Pass) {
+		forEntries(func(e landed) bool { return e.goesTo(stock.NewTopLevel) }, func(e landed, fault rule.OnOS) rule.Finding {
+			return topLevelFinding(e.Node.Get("path"), fault, writeFails(e.on))
+		})(p)
+		for _, n := range p.Nodes {
+			for _, filesystem := range n.Storage("filesystems") {
+				if mountPath(filesystem) != "" {
+					checkTopLevel(p, n, filesystem.Get("path"))
+				}
+			}
+			for _, user := range n.Config.Tree.Get("passwd", "users").List() {
+				if home := user.Get("homeDir"); path.IsAbs(home.Str()) && !user.Get("noCreateHome").IsTrue() {
+					checkTopLevel(p, n, home)
+				}
+			}
+		}
+	},
+}
+
+func checkTopLevel(p *rule.Pass, n *node.Node, name *source.Node) {
+	isNew := func(os target.OS) bool { return n.Image(os).Place(path.Clean(name.Value)) == stock.NewTopLevel }
+	if fault, found := rule.FailsOnOS(n, isNew); found {
+		p.Report(topLevelFinding(name, fault, stopsBoot))
+	}
+}
+
+func topLevelFinding(name *source.Node, fault rule.OnOS, effect string) rule.Finding {
+	top, _, _ := strings.Cut(name.Value[1:], "/")
+	return rule.Finding{Severity: fault.Severity, At: name.Span(), Effect: effect,
+		Message: fmt.Sprintf("%s needs the new top-level entry %s, but the root directory is read-only%s",
+			rule.Quote(name.Value), rule.Quote("/"+top), fault.Where),
+		Hint: "only /etc and /var are writable: use " + rule.Quote("/var"+name.Value)}
+}
+
+var hiddenByMount = &rule.Rule{
+	ID:      "ignition/hidden-by-mount",
+	Summary: "A file is written where another filesystem will be mounted",
+	Explanation: `Ignition writes to the root disk before the system starts. /run, /tmp, /dev, /proc, /sys and /boot
+are then mounted over what it wrote, and so is any mount unit whose filesystem Ignition did not
+mount itself. Give such a filesystem a path in storage.filesystems.`,
+	Bad: `--os fcos
+-- /tmp/join-token.txt --
+rack 12`,
+	Good: `--os fcos
+-- /var/lib/join/token.txt --
+rack 12`,
+	Check: forEntries(func(e landed) bool { return e.coveredBy() != "" }, func(e landed, fault rule.OnOS) rule.Finding {
+		finding := rule.Finding{Severity: min(fault.Severity, rule.Warning), At: e.At,
+			Message: fmt.Sprintf("%s is hidden when %s is mounted over it%s", rule.Quote(e.Path), e.coveredBy(), fault.Where),
+			Effect:  "the running node does not have it",
+			Hint:    "write it under /etc or /var, or have a tmpfiles.d line or a unit make it at each boot"}
+		if e.on.IsManaged() {
+			finding.Effect = "a new node does not have it, and a running one loses it when it reboots"
+		}
+		if !e.goesTo(stock.Covered) {
+			finding.Hint = "give the filesystem the path " + e.coveredBy() + " in storage.filesystems, so that Ignition writes into it"
+		}
+		return finding
+	}),
+}
+
+// coveredBy returns the mount point that hides the entry on the running node, or "".
+func (e landed) coveredBy() string {
+	if e.goesTo(stock.Covered) && e.Path != "/run/machine-config-daemon-force" {
+		top, _, _ := strings.Cut(e.landing[1:], "/")
+		return "/" + top
+	}
+	// On a running node the operator writes after the mount.
+	if e.Kind == config.Directory || e.on.IsManaged() || !e.on.Complete {
+		return ""
+	}
+	for folder := path.Dir(e.landing); folder != "/" && !e.on.MountedByIgnition(folder); folder = path.Dir(folder) {
+		if e.on.MountUnit(folder) != nil && !e.on.IsNamed(e.Path) {
+			return folder
+		}
+	}
+	return ""
+}
+
+var notADirectory = &rule.Rule{
+	ID:      "ignition/not-a-directory",
+	Summary: "A path needs a folder where there is a file",
+	Explanation: `An entry of storage.files is always a regular file, even with no contents. Nothing can be
+written below it. A folder belongs in storage.directories, or can be left out: Ignition makes
+missing parents.`,
+	Bad: `-- /etc/app --
+-- /etc/app/app.conf --
+level=2`,
+	Good: `-- /etc/app/app.conf --
+level=2`,
+	Check: forEntries(func(e landed) bool { name, _ := e.fileAbove(); return name != "" }, func(e landed, fault rule.OnOS) rule.Finding {
+		name, file := e.fileAbove()
+		if file == nil {
+			return rule.Finding{Severity: fault.Severity, At: e.At, Effect: writeFails(e.on),
+				Message: fmt.Sprintf("%s is below %s, which is a file and not a directory%s", rule.Quote(e.Path), name, fault.Where),
+				Hint:    "write " + name + " itself, or use the folder that its program reads"}
+		}
+		return rule.Finding{Severity: fault.Severity, At: file.At, Effect: writeFails(e.on),
+			Message: fmt.Sprintf("%s is written as a file, but other entries need it to be a directory%s", rule.Quote(file.Path), fault.Where),
+			Hint:    "move it to storage.directories, or remove it: Ignition makes missing parents"}
+	}),
+}
+
+// fileAbove returns the file in the place of one of the entry's folders, and its entry if the configs write it.
+func (e landed) fileAbove() (string, *config.Entry) {
+	written, image := e.on.Written(e.os), e.on.Image(e.os)
+	for folder := e.landing; ; {
+		if folder = folder[:strings.LastIndexByte(folder, '/')]; folder == "" {
+			return "", nil
+		}
+		if entry := written[folder]; entry != nil {
+			if entry.Kind == config.File {
+				return folder, entry
+			}
+		} else if own, presence := image.Entry(folder); presence == stock.Present && own.Kind == stock.File {
+			return folder, nil
+		}
+	}
+}
+
+var pathsMeet = &rule.Rule{
+	ID:      "ignition/paths-meet",
+	Summary: "Two entries lead to one place through a symlink of the OS",
+	Explanation: `On RHCOS and Fedora CoreOS /opt/x and /var/opt/x are the same file, as are /home/x and
+/var/home/x. Ignition's validation compares the paths as written, and it fails only at boot.`,
+	Bad: `--os fcos
+-- /opt/app/site.txt --
+rack 12
+-- /var/opt/app/site.txt --
+rack 13`,
+	Good: `--os fcos
+-- /var/opt/app/site.txt --
+rack 13`,
+	Check: forEntries(func(e landed) bool {
+		other := e.on.Written(e.os)[e.landing]
+		return other.Path != e.Path && !other.FromUnit && !e.on.HasSpec2()
+	}, func(e landed, fault rule.OnOS) rule.Finding {
+		return rule.Finding{Severity: fault.Severity, At: e.At, Effect: stopsBoot,
+			Message: fmt.Sprintf("%s and %s are duplicates: through a symlink, both resolve to %s%s",
+				rule.Quote(e.Path), rule.Quote(e.on.Written(e.os)[e.landing].Path), e.landing, fault.Where),
+			Hint: "keep one entry, or spell both paths alike so that the later config wins"}
+	}),
+}
+
+var mountPathSymlink = &rule.Rule{
+	ID:      "ignition/mount-path-symlink",
+	Summary: "A filesystem's path goes through a symlink",
+	Explanation: `Ignition's mount stage refuses a path with a link in it. On RHCOS and Fedora CoreOS /home, /opt,
+/srv, /mnt, /root and /usr/local are links into /var. Write the path that they lead to, here and in
+the mount unit.`,
+	Bad: `--os fcos
+-- node.ign --
+{"ignition": {"version": "3.4.0"}, "storage": {"filesystems": [
+  {"device": "/dev/vdb", "format": "xfs", "path": "/mnt/data"}]}}`,
+	Good: `--os fcos
+-- node.ign --
+{"ignition": {"version": "3.4.0"}, "storage": {"filesystems": [
+  {"device": "/dev/vdb", "format": "xfs", "path": "/var/mnt/data"}]}}`,
+	Check: func(p *rule.Pass) {
+		for _, n := range p.Nodes {
+			for _, filesystem := range n.Storage("filesystems") {
+				// Flatcar's Ignition knows that its OEM partition has moved.
+				if at := mountPath(filesystem); at != "" && at != "/usr/share/oem" {
+					checkMountPath(p, n, filesystem.Get("path"), at)
+				}
+			}
+		}
+	},
+}
+
+func checkMountPath(p *rule.Pass, n *node.Node, written *source.Node, at string) {
+	leadsTo := func(os target.OS) string { return path.Dir(n.Landing(os, path.Join(at, "x"))) }
+	if fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return leadsTo(os) != at }); found {
+		p.Report(rule.Finding{Severity: fault.Severity, At: written.Span(),
+			Message: fmt.Sprintf("the mount path %s goes through a symlink%s", rule.Quote(at), fault.Where),
+			Effect:  `Ignition fails with "contains non-directory component", and the node stops in the emergency shell`,
+			Hint:    "write the canonical path " + rule.Quote(leadsTo(fault.OS)) + ", here and in the mount unit"})
+	}
+}

@@ -1,0 +1,58 @@
+package ignitionrule
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+)
+
+var unreadableSpec = &rule.Rule{
+	ID:      "ignition/unsupported-spec",
+	Summary: "The target's Ignition does not read this spec",
+	Explanation: `Fedora CoreOS reads only spec 3. RHCOS reads only spec 2 up to OpenShift 4.5, and only
+spec 3 from 4.6. Flatcar reads both. A minor version newer than a release's boot image is
+a warning, since that image may have been updated.`,
+	Bad: `--os fcos
+-- node.ign --
+{"ignition": {"version": "2.2.0"}}`,
+	Good: `--os fcos
+-- node.ign --
+{"ignition": {"version": "3.4.0"}}`,
+	Check: func(p *rule.Pass) {
+		for _, n := range p.Nodes {
+			// A running cluster keeps the boot image, and so the user data, of its install.
+			if n.IsManaged() || n.Ignition.Object != nil && !p.Cluster.Install {
+				continue
+			}
+			for _, c := range n.Config.Configs {
+				if c.Spec != 0 {
+					checkSpec(p, n, c)
+				}
+			}
+		}
+	},
+}
+
+func checkSpec(p *rule.Pass, n *node.Node, c *config.Config) {
+	finding := rule.Finding{At: c.Version.Span(),
+		Effect: `it stops with "unsupported config version", and the node stays in the emergency shell`}
+	reach := target.Reach{}
+	switch t := n.Target; {
+	case t.Known.OS && t.OS[0] == target.FCOS && c.Spec.Major() == 2:
+		reach = t.OnOS(func(target.OS) bool { return true })
+		finding.Hint = "write the config for spec 3, as butane does"
+	case t.Known.Release && t.OS[0] == target.RHCOS:
+		reach = t.OnRelease(func(r target.Release) bool { return r.Facts().BootImage[0].Major() != c.Spec.Major() })
+		if reach.Extent == target.Nowhere && !t.Newer.Release {
+			reach = t.OnRelease(func(r target.Release) bool { return !slices.Contains(r.Facts().BootImage, c.Spec) }).AtMostSomewhere()
+		}
+		finding.Hint = fmt.Sprintf("write the config for spec %s", t.Releases[0].Facts().Renders)
+	}
+	finding.Severity = rule.Failure(reach)
+	finding.Message = fmt.Sprintf("Ignition does not read spec %s%s", c.Spec, reach.Where)
+	p.Report(finding)
+}

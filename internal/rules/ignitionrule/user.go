@@ -1,0 +1,38 @@
+package ignitionrule
+
+import (
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var userSetting = &rule.Rule{
+	ID:      "ignition/user-setting",
+	Summary: "A user's name or shell will not do",
+	Explanation: `useradd refuses a name with a space, a colon or a comma, and a shell that is not an absolute path.
+It takes a shell that the OS lacks, and sshd then refuses the login.`,
+	Bad:  "--os fcos\n" + userExample + `"/bin/zsh"}]}}`,
+	Good: "--os fcos\n" + userExample + `"/bin/bash"}]}}`,
+	Check: forPasswd(func(p *rule.Pass, n *node.Node, _, users []*source.Node) {
+		for _, user := range users {
+			name, shell := user.Get("name"), user.Get("shell")
+			if strings.ContainsAny(name.Str(), " :,") && !strings.ContainsAny(name.Value, "<{$") {
+				p.Report(rule.Finding{Severity: rule.Error, At: name.Span(), Effect: stopsBoot,
+					Message: "useradd refuses " + rule.Quote(name.Value) + " as an invalid user name", Hint: "use letters, digits, - and _; the full name goes in gecos"})
+			}
+			switch text := shell.Str(); {
+			case text == "" || strings.ContainsAny(text, "<{$*"):
+			case text[0] != '/':
+				p.Report(rule.Finding{Severity: rule.Error, At: shell.Span(), Effect: stopsBoot,
+					Message: "useradd refuses " + rule.Quote(text) + " as an invalid shell", Hint: "write its absolute path"})
+			case (strings.HasSuffix(text, "/zsh") || strings.HasSuffix(text, "/fish")) && n.Entry(text) == nil && !n.Installs():
+				p.Report(rule.Finding{Severity: rule.Warning, At: shell.Span(), Effect: "the user cannot log in",
+					Message: "the OS does not ship the shell " + rule.Quote(text), Hint: "use /bin/bash"})
+			}
+		}
+	}),
+}
+
+const userExample = "-- node.ign --\n" + `{"ignition": {"version": "3.4.0"}, "passwd": {"users": [{"name": "admin", "shell": `

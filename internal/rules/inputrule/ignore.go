@@ -1,0 +1,117 @@
+package inputrule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/rules/ignore"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Directives returns the cluster's ignores in place.
+var Directives = rule.Shared(func(p *rule.Pass) []ignore.Directive { return ignore.Find(p.Cluster) })
+
+const (
+	ignoreExample = `-- motd.yaml --
+apiVersion: machineconfiguration.openshift.io/v1
+kind: MachineConfig
+metadata:
+  name: 99-worker-motd
+  labels:
+    machineconfiguration.openshift.io/role: worker
+spec:
+  config:
+    ignition:
+      version: 3.2.0
+    storage:
+      files:
+      - path: /etc/motd
+`
+	ignoredMode = `        mode: 644 # bootvet:ignore ignition/decimal-mode a fix would reboot the pool
+`
+	motd = `        contents:
+          source: data:,Welcome`
+)
+
+var invalidIgnore = &rule.Rule{
+	ID:      "input/invalid-ignore",
+	Summary: "An ignore names no known rule, or gives no reason",
+	Explanation: `A bootvet:ignore comment, and each line of a bootvet/ignore annotation, takes rule ids
+with commas between them, and then the reason. One without a reason ignores nothing.`,
+	Bad:  ignoreExample + "        mode: 644 # bootvet:ignore ignition/decimal-mode\n" + motd,
+	Good: ignoreExample + ignoredMode + motd,
+	Check: func(p *rule.Pass) {
+		for _, d := range Directives(p) {
+			finding := rule.Finding{Severity: rule.Warning, At: d.At, Effect: "it ignores nothing",
+				Hint: "write the rule's id and then why, as in: ignition/decimal-mode a fix would reboot the pool"}
+			unknown := slices.DeleteFunc(slices.Clone(d.Rules), func(id source.Span) bool { return slices.Contains(p.RuleIDs, id.String()) })
+			switch {
+			case d.Scope.IsZero():
+			case len(d.Rules) == 0:
+				finding.Message = "this ignore names no rule"
+				p.Report(finding)
+			case len(unknown) == 0 && d.Reason == "":
+				finding.Message, finding.Hint = "the ignore of "+d.Rules[0].String()+" gives no reason", "say why, after the rule's id"
+				p.Report(finding)
+			}
+			for _, id := range unknown {
+				finding.At, finding.Message = id, "this ignore names "+rule.Quote(id.String())+", which is not a rule"
+				if nearest, found := spelling.Nearest(id.String(), slices.Values(p.RuleIDs)); found {
+					finding.Hint = "did you mean " + nearest + "?"
+				}
+				p.Report(finding)
+			}
+		}
+	},
+}
+
+var ignoreInContent = &rule.Rule{
+	ID:      "input/ignore-in-content",
+	Summary: "An ignore is written inside a unit, a file or another value",
+	Explanation: `A comment inside a unit or a file is delivered to the node with it. Adding or removing
+one changes the rendered config, and reboots the pool, so bootvet does not obey it. Write it as a YAML
+comment above the key that holds the text, as an annotation, or in .bootvet.yaml.`,
+	Bad: `-- app.service --
+[Service]
+# bootvet:ignore unit/unknown-directive a newer systemd reads it
+ExecStart=/usr/bin/true`,
+	Good: ignoreExample + ignoredMode + motd,
+	Check: func(p *rule.Pass) {
+		finding := rule.Finding{Severity: rule.Warning,
+			Message: "this " + ignore.Marker + " is part of a value, and not a YAML comment",
+			Effect:  "it ignores nothing, and in a MachineConfig it changes what the nodes get",
+			Hint:    "move it above the YAML key that holds this text, or to the " + ignore.Annotation + " annotation or .bootvet.yaml"}
+		for _, d := range Directives(p) {
+			if finding.At = d.At; d.Scope.IsZero() {
+				p.Report(finding)
+			}
+		}
+		for _, file := range p.Files() {
+			// The manifests that a bootstrap machine carries are YAML, and their comments count.
+			if !strings.HasPrefix(file.Path, "/opt/openshift/") {
+				for _, finding.At = range ignore.Marked(file.Text) {
+					p.Report(finding)
+				}
+			}
+		}
+	},
+}
+
+// UnusedIgnore has no Check: an ignore may be shared by several clusters, so it is judged when all are done.
+var UnusedIgnore = &rule.Rule{
+	ID:      "input/unused-ignore",
+	Summary: "An ignore matches no finding",
+	Explanation: `The mistake was fixed or moved, and the ignore would now hide the next one. An entry of
+.bootvet.yaml is reported only by a run that covers all of its paths.`,
+	Bad:  ignoreExample + "        mode: 0644 # bootvet:ignore ignition/decimal-mode a fix would reboot the pool\n" + motd,
+	Good: ignoreExample + "        mode: 0644\n" + motd,
+}
+
+// Unused returns the finding for an ignore that matched nothing, by where it names its rule.
+func Unused(id string, at source.Span) rule.Reported {
+	return rule.Reported{Rule: UnusedIgnore, Finding: rule.Finding{Severity: rule.Warning, At: at,
+		Message: "the ignore of " + id + " matches no finding",
+		Hint:    "remove it, or move it to what it was meant for"}}
+}

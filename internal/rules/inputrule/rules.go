@@ -1,0 +1,12 @@
+// Package inputrule holds the input/ rules: the file cannot be read as what it claims to be, or is past a limit.
+package inputrule
+
+import "github.com/bootvet/bootvet/internal/rules/rule"
+
+// Rules are in the order in which they win over each other at one place.
+var Rules = []*rule.Rule{
+	unreadable, limit, syntax, template,
+	butaneRefused, butaneUnusedKey, localOutside, localMissing, staleGenerated,
+	missingResource, baseLoop, patchFails,
+	invalidIgnore, ignoreInContent, UnusedIgnore,
+}

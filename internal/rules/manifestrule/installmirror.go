@@ -1,0 +1,64 @@
+package manifestrule
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+const digestSources = installConfig + `imageDigestSources:
+- source: quay.io/openshift-release-dev/ocp-release
+  mirrors: `
+
+var installMirror = &rule.Rule{
+	ID:      "manifest/install-mirror",
+	Summary: "A mirror in install-config.yaml is not the name of a registry or repository",
+	Explanation: `The mirrors go into every node's registries.conf, which takes a host and a path, and no URL. They are
+listed under imageDigestSources or the older imageContentSources, but not both.`,
+	Bad:  digestSources + "[https://mirror.example.com/ocp]",
+	Good: digestSources + "[mirror.example.com/ocp]",
+	Check: func(p *rule.Pass) {
+		for _, config := range usersInstallConfigs(p) {
+			checkMirrors(p, config, "imageContentSources")
+			checkMirrors(p, config, "imageDigestSources")
+			if both := config.Field("imageContentSources"); len(both.Value.List()) > 0 && len(config.Get("imageDigestSources").List()) > 0 {
+				p.Report(rule.Finding{Severity: rule.Error, At: both.Key.Span(), Message: "imageContentSources and imageDigestSources cannot both be set",
+					Effect: installerRefuses, Hint: "move every mirror to imageDigestSources"})
+			}
+		}
+	},
+}
+
+func checkMirrors(p *rule.Pass, parent *source.Node, key string) {
+	for i, set := range parent.Get(key).List() {
+		if fault, hint := registryFault(set.Get("source")); fault != "" {
+			p.Report(rule.Finding{Severity: rule.Error, At: set.Nearest("source"), Message: fmt.Sprintf("the mirror source in %s[%d] %s", key, i, fault), Effect: installerRefuses, Hint: hint})
+		}
+		for j, mirror := range set.Get("mirrors").List() {
+			if fault, hint := registryFault(mirror); fault != "" {
+				p.Report(rule.Finding{Severity: rule.Error, At: mirror.Span(), Message: fmt.Sprintf("the mirror %s[%d].mirrors[%d] %s", key, i, j, fault), Effect: installerRefuses, Hint: hint})
+			}
+		}
+	}
+}
+
+// registryFault says why a string is no registry or repository, and what to write.
+func registryFault(n *source.Node) (fault, hint string) {
+	if !n.Is(source.String) || n.Unknown || isStandIn(n.Value) {
+		return "", ""
+	}
+	scope, quoted := n.Value, rule.Quote(n.Value)
+	switch _, bare, isURL := strings.Cut(scope, "://"); {
+	case scope == "":
+		return "is empty", "remove the blank entry"
+	case isURL:
+		return quoted + " is a URL, and may have no scheme", "write " + rule.Quote(bare)
+	case strings.ContainsAny(scope, " \t\n,"):
+		return quoted + " has a space or a comma in it", "give each registry an item of its own"
+	case strings.Contains(scope, "@") || strings.Contains(scope[strings.LastIndexByte(scope, '/')+1:], ":") && strings.Contains(scope, "/"):
+		return quoted + " is an image, and must be a repository", "remove the tag or digest"
+	}
+	return "", ""
+}

@@ -1,0 +1,66 @@
+package manifestrule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var misplacedSetting = &rule.Rule{
+	ID:      "manifest/unread-setting",
+	Summary: "An operator does not look for its setting in this namespace, or under this key",
+	Explanation: `The API server takes the object, and nothing reads it. The monitoring operator reads config.yaml of one
+ConfigMap in each of its namespaces, and the ingress operator only the IngressControllers in its own.`,
+	Bad:  monitoring + "    enableUserWorkloads: true",
+	Good: monitoring + "    enableUserWorkload: true",
+	Check: func(p *rule.Pass) {
+		for _, o := range objects(p) {
+			switch {
+			case o.is("", "ConfigMap") && o.Name == "cluster-monitoring-config":
+				checkHome(p, o, "openshift-monitoring")
+				checkMonitoringKeys(p, o)
+			case o.is("", "ConfigMap") && o.Name == "user-workload-monitoring-config":
+				checkHome(p, o, "openshift-user-workload-monitoring")
+			case o.is("operator.openshift.io", "IngressController"):
+				checkHome(p, o, "openshift-ingress-operator")
+			}
+		}
+	},
+}
+
+// checkHome looks only at OpenShift's own namespaces, since a hub keeps copies for other clusters in theirs.
+func checkHome(p *rule.Pass, o *object, home string) {
+	if namespace := o.Root.Get("metadata", "namespace"); strings.HasPrefix(known(namespace), "openshift-") && namespace.Value != home {
+		p.Report(rule.Finding{Severity: rule.Warning, At: namespace.Span(), Effect: "it has no effect", Hint: "write namespace: " + home,
+			Message: "the operator does not read " + rule.Quote(o.Name) + " in the namespace " + rule.Quote(namespace.Value)})
+	}
+}
+
+func checkMonitoringKeys(p *rule.Pass, o *object) {
+	text := o.Root.Get("data", "config.yaml")
+	if entries := o.Root.Get("data").Entries(); text == nil && len(entries) > 0 && !o.partial {
+		p.Report(rule.Finding{Severity: rule.Warning, At: entries[0].Key.Span(), Effect: "the settings are not applied", Hint: "put them under config.yaml",
+			Message: "the monitoring operator reads only the key config.yaml, and not " + rule.Quote(entries[0].Key.Value)})
+	}
+	if known(text) == "" {
+		return
+	}
+	documents, _ := source.ParseYAML(text.Text())
+	if len(documents) == 0 {
+		return
+	}
+	keys := strings.Fields("alertmanagerMain enableUserWorkload k8sPrometheusAdapter kubeStateMetrics metricsServer monitoringPlugin nodeExporter " +
+		"openshiftStateMetrics prometheusK8s prometheusOperator prometheusOperatorAdmissionWebhook telemeterClient thanosQuerier userWorkload")
+	for _, f := range documents[0].Entries() {
+		if slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, f.Key.Value) }) {
+			continue
+		}
+		if nearest, found := spelling.Nearest(f.Key.Value, slices.Values(keys)); found {
+			p.Report(rule.Finding{Severity: rule.Warning, At: f.Key.Span(), Message: "the monitoring configuration has no field " + rule.Quote(f.Key.Value),
+				Effect: "the operator ignores it, or in newer releases refuses the configuration", Hint: "did you mean " + nearest + "?"})
+		}
+	}
+}

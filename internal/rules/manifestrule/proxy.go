@@ -1,0 +1,70 @@
+package manifestrule
+
+import (
+	"net"
+	"net/url"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var invalidProxy = &rule.Rule{
+	ID:      "manifest/invalid-proxy",
+	Summary: "The cluster's proxy settings are malformed",
+	Explanation: `In install-config.yaml and in the Proxy object, httpProxy is an http:// URL and httpsProxy an http:// or
+https:// one, with any special character of a password percent-encoded. noProxy is * alone, or domains,
+addresses and CIDRs between commas, where .example.com stands for every subdomain.`,
+	Bad:  installConfig + "proxy:\n  httpProxy: http://proxy.example.com:3128\n  noProxy: '*.example.com'",
+	Good: installConfig + "proxy:\n  httpProxy: http://proxy.example.com:3128\n  noProxy: .example.com",
+	Check: func(p *rule.Pass) {
+		for _, config := range usersInstallConfigs(p) {
+			checkProxy(p, config.Get("proxy"), installerRefuses)
+		}
+		for _, o := range objects(p) {
+			if o.is(configGroup, "Proxy") {
+				checkProxy(p, o.Root.Get("spec"), "the network operator refuses the proxy settings, and degrades")
+			}
+		}
+	},
+}
+
+func checkProxy(p *rule.Pass, proxy *source.Node, effect string) {
+	report := func(at *source.Node, message, hint string) {
+		severity := rule.Error
+		if isStandIn(at.Value) {
+			severity = rule.Info
+		}
+		p.Report(rule.Finding{Severity: severity, At: at.Span(), Message: message, Effect: effect, Hint: hint})
+	}
+	// The messages leave the URL out, since it may hold a password.
+	for _, key := range [...]string{"httpProxy", "httpsProxy"} {
+		value := proxy.Get(key)
+		switch address, err := url.Parse(known(value)); {
+		case known(value) == "":
+		case !strings.Contains(value.Value, "://"):
+			report(value, key+" has no scheme", "start it with http://")
+		case err != nil:
+			value.Span().Conceal()
+			report(value, key+" is not a valid URL", "percent-encode the special characters of its user name and password")
+		case address.Scheme != "http" && (address.Scheme != "https" || key == "httpProxy"):
+			report(value, key+" has the unsupported scheme "+rule.Quote(address.Scheme), "start it with http://")
+		}
+	}
+	if list := proxy.Get("noProxy"); known(list) != "" && list.Value != "*" {
+		for entry := range strings.SplitSeq(list.Value, ",") {
+			if !isNoProxyEntry(strings.TrimSpace(entry)) {
+				report(list, "noProxy has "+rule.Quote(entry)+", which is no domain, IP address or CIDR",
+					"write .example.com for every subdomain, with no wildcard, port or empty entry")
+				break
+			}
+		}
+	}
+}
+
+func isNoProxyEntry(entry string) bool {
+	_, _, err := net.ParseCIDR(entry)
+	return err == nil || net.ParseIP(entry) != nil || len(validation.IsDNS1123Subdomain(strings.ToLower(strings.Trim(entry, ".")))) == 0
+}

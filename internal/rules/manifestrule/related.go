@@ -1,0 +1,168 @@
+package manifestrule
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bootvet/bootvet/internal/program/apiserver"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+const (
+	clusterLabel = machineGroup + "/cluster-api-cluster"
+	roleLabel    = machineGroup + "/cluster-api-machine-role"
+)
+
+// machineTemplate returns the Machine that the object is or makes, or nil.
+func machineTemplate(o *object) *source.Node {
+	switch {
+	case o.is(machineGroup, "Machine"):
+		return o.Root
+	case o.is(machineGroup, "MachineSet"):
+		return o.Root.Get("spec", "template")
+	case o.is(machineGroup, "ControlPlaneMachineSet"):
+		return o.Root.Get("spec", "template", "machines_v1beta1_machine_openshift_io")
+	}
+	return nil
+}
+
+const machineSet = `-- openshift/infra.yaml --
+apiVersion: machine.openshift.io/v1beta1
+kind: MachineSet
+metadata: {name: infra, namespace: openshift-machine-api}
+spec:
+  selector:
+    matchLabels: {machine.openshift.io/cluster-api-cluster: edge-7xk2p}
+  template:
+    metadata:
+      labels: {machine.openshift.io/cluster-api-cluster: `
+
+var machineSelector = &rule.Rule{
+	ID:      "manifest/machine-selector",
+	Summary: "A machine set's selector does not match its own template",
+	Explanation: `The set would not own the Machines that it makes, so the Machine API refuses it or makes none. It
+happens when a MachineSet is copied, and its name changed in only some places.`,
+	Bad:  machineSet + "edge}",
+	Good: machineSet + "edge-7xk2p}",
+	Check: func(p *rule.Pass) {
+		for _, o := range objects(p) {
+			template := machineTemplate(o)
+			if template == nil || template.Unknown || o.partial {
+				continue
+			}
+			if entry, found := apiserver.Unmatched(o.Root.Get("spec", "selector", "matchLabels"), template.Get("metadata", "labels")); found {
+				p.Report(rule.Finding{Severity: o.weigh(rule.Error, entry.Value.Span(), template.Get("metadata", "labels", entry.Key.Value) == nil), At: entry.Value.Span(),
+					Message: "the selector does not match the template's labels, which lack " + rule.Quote(entry.Key.Value+"="+entry.Value.Value),
+					Effect:  "the " + o.Kind + " makes no machines", Hint: "give the template every label of the selector, with the same value"})
+			}
+		}
+	},
+}
+
+const infrastructure = `-- manifests/cluster-infrastructure-02-config.yml --
+apiVersion: config.openshift.io/v1
+kind: Infrastructure
+metadata: {name: cluster}
+spec: {}
+status: {infrastructureName: `
+
+var machineCluster = &rule.Rule{
+	ID:      "manifest/machine-of-another-cluster",
+	Summary: "A Machine or machine set carries the infrastructure name of another install",
+	Explanation: `Each run of openshift-install makes a new infrastructure name, and names the cluster's networks, roles
+and images after it. A manifest that was kept from an earlier run points at things that do not exist.`,
+	Bad:  installDirectory + infrastructure + "edge-m4q9d}\n" + machineSet + "edge-7xk2p}",
+	Good: installDirectory + infrastructure + "edge-7xk2p}\n" + machineSet + "edge-7xk2p}",
+	Check: func(p *rule.Pass) {
+		name := ""
+		for _, o := range objects(p) {
+			if o.installed && o.is(configGroup, "Infrastructure") {
+				name = known(o.Root.Get("status", "infrastructureName"))
+			}
+		}
+		for _, o := range objects(p) {
+			if label := machineTemplate(o).Get("metadata", "labels", clusterLabel); name != "" && known(label) != "" && label.Value != name {
+				p.Report(rule.Finding{Severity: rule.Warning, At: label.Span(),
+					Message: fmt.Sprintf("the label %s is %s, but this cluster's infrastructure name (infraID) is %s", clusterLabel, rule.Quote(label.Value), rule.Quote(name)),
+					Effect:  "its machines are not taken for this cluster's", Hint: "replace the old name everywhere in the file"})
+			}
+		}
+	},
+}
+
+const controlPlaneSet = `-- openshift/99_openshift-machine-api_master-control-plane-machine-set.yaml --
+apiVersion: machine.openshift.io/v1
+kind: ControlPlaneMachineSet
+metadata: {name: cluster, namespace: openshift-machine-api}
+spec:
+  selector: {}
+  template: {machineType: machines_v1beta1_machine_openshift_io}
+  state: `
+
+var missingMachines = &rule.Rule{
+	ID:      "manifest/missing-machines",
+	Summary: "An active ControlPlaneMachineSet has no Machines",
+	Explanation: `Whoever provisions the control plane by hand removes its Machines from the manifests. If the
+ControlPlaneMachineSet stays, its operator finds no ready machine and degrades, and the install never completes.`,
+	Bad:  installDirectory + controlPlaneSet + "Active",
+	Good: installDirectory + controlPlaneSet + "Inactive",
+	Check: func(p *rule.Pass) {
+		for _, o := range objects(p) {
+			if !o.installed || !p.Cluster.Complete || !o.is(machineGroup, "ControlPlaneMachineSet") || o.Root.Get("spec", "state").Str() != "Active" {
+				continue
+			}
+			if !slices.ContainsFunc(objects(p), func(m *object) bool { return m.Kind == "Machine" && m.Labels().Get(roleLabel).Str() != "worker" }) {
+				p.Report(rule.Finding{Severity: rule.Error, At: o.Root.Nearest("spec", "state"),
+					Message: "the ControlPlaneMachineSet is Active, but no control plane Machine is among the manifests",
+					Effect:  "the control-plane-machine-set operator degrades, and the install never completes",
+					Hint:    "remove this file along with the master Machines, or keep those"})
+			}
+			return
+		}
+	},
+}
+
+const subscribed = installDirectory + `-- openshift/namespace.yaml --
+apiVersion: v1
+kind: Namespace
+metadata: {name: storage}
+-- openshift/subscription.yaml --
+apiVersion: operators.coreos.com/v1alpha1
+kind: Subscription
+metadata: {name: lvms, namespace: storage}
+spec: {name: lvms-operator, source: redhat-operators, sourceNamespace: openshift-marketplace}
+`
+
+var operatorGroup = &rule.Rule{
+	ID:      "manifest/operator-group",
+	Summary: "A Subscription's namespace does not have exactly one OperatorGroup",
+	Explanation: `OLM installs no operator in a namespace that has no OperatorGroup, or more than one. OpenShift makes
+one in openshift-operators and in a few other namespaces of its own.`,
+	Bad:  subscribed,
+	Good: subscribed + "-- openshift/group.yaml --\napiVersion: operators.coreos.com/v1\nkind: OperatorGroup\nmetadata: {name: storage, namespace: storage}",
+	Check: func(p *rule.Pass) {
+		if !p.Cluster.Complete {
+			return
+		}
+		groups := map[string]string{"openshift-operators": "global-operators"}
+		for _, o := range objects(p) {
+			if !o.is(olmGroup, "OperatorGroup") || known(o.Root.Get("metadata", "namespace")) == "" {
+				continue
+			}
+			if other, taken := groups[o.Namespace]; taken && other != o.Name {
+				p.Report(rule.Finding{Severity: rule.Warning, At: o.At(),
+					Message: fmt.Sprintf("the namespace %s already has the OperatorGroup %s", o.Namespace, other),
+					Effect:  "with more than one, OLM installs no operator there", Hint: "remove this one"})
+			}
+			groups[o.Namespace] = o.Name
+		}
+		for _, o := range objects(p) {
+			if _, has := groups[o.Namespace]; !has && o.is(olmGroup, "Subscription") && known(o.Root.Get("metadata", "namespace")) != "" && !isStockNamespace(o.Namespace) {
+				p.Report(rule.Finding{Severity: rule.Warning, At: o.Root.Nearest("metadata", "namespace"),
+					Message: "the namespace " + o.Namespace + " has no OperatorGroup",
+					Effect:  "OLM never installs the operator", Hint: "add an OperatorGroup there, or subscribe in openshift-operators"})
+			}
+		}
+	},
+}

@@ -1,0 +1,149 @@
+package mcorule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var extension = &rule.Rule{
+	ID:      "mco/extension",
+	Summary: "RHCOS does not offer this extension",
+	Explanation: `extensions takes the few names that the release lists, and not the names of packages. kernel-devel
+goes with the default kernel only. OKD on Fedora CoreOS takes any package, so pass --os fcos there.
+With no release known, only a near miss of a listed name is an error.`,
+	Bad:  "--openshift 4.18\n" + workerSpec + "extensions: [kata-containers]",
+	Good: "--openshift 4.18\n" + workerSpec + "extensions: [sandboxed-containers]",
+	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *rule.Finding) {
+		if f.Kind == mco.KernelDevel {
+			finding.Hint = "remove kernel-devel, or use the default kernel"
+			return
+		}
+		near := choose(p, f, finding, func(facts *target.ReleaseFacts) []string { return facts.Extensions },
+			"other packages need a layered image in osImageURL")
+		// OKD names no release, so without one any package may be meant.
+		if !near && !p.Cluster.Target.Known.Release {
+			finding.Severity, finding.Effect = min(finding.Severity, rule.Warning), "except on OKD, "+finding.Effect
+			if strings.Contains(f.Object.Name, "okd") {
+				finding.Severity = rule.None
+			}
+		}
+	}, mco.Extension, mco.KernelDevel),
+}
+
+var kernelType = &rule.Rule{
+	ID:      "mco/kernel-type",
+	Summary: "kernelType is none that the release has",
+	Explanation: `It is default, realtime, or from OpenShift 4.15 64k-pages, which is for aarch64 only. Letter case
+counts.`,
+	Bad:  workerSpec + "kernelType: rt",
+	Good: workerSpec + "kernelType: realtime",
+	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *rule.Finding) {
+		choose(p, f, finding, func(facts *target.ReleaseFacts) []string { return facts.KernelTypes }, "or leave it out")
+	}, mco.KernelType),
+}
+
+// choose hints at the names that the first release which refuses the value takes,
+// and reports whether the value is a near miss of one.
+func choose(p *rule.Pass, f mco.Fault, finding *rule.Finding, offered func(*target.ReleaseFacts) []string, otherwise string) bool {
+	t := p.Cluster.Target
+	release := t.NewestRelease()
+	if t.Known.Release {
+		release = t.Releases[slices.IndexFunc(t.Releases, func(r target.Release) bool { return f.Holds(r, target.Day2) })]
+	}
+	names := offered(release.Facts())
+	nearest, found := spelling.Nearest(f.Value, slices.Values(names))
+	switch {
+	case len(names) == 0:
+		finding.Hint = "remove it: OpenShift " + release.String() + " does not have this field"
+	case found:
+		finding.Hint = "write " + nearest
+	default:
+		finding.Hint = "use " + rule.OneOf(names) + "; " + otherwise
+	}
+	if found && spelling.Same(f.Value, nearest) {
+		finding.Fix = []source.Edit{{At: f.At, New: nearest}}
+	}
+	return found
+}
+
+var kernelArgument = &rule.Rule{
+	ID:      "mco/kernel-argument",
+	Summary: "A kernel argument does not reach the kernel as written",
+	Explanation: `The daemon splits each item at the spaces outside double quotes, and appends the words to the command
+line. A space after a comma or around = makes separate arguments, an open quote swallows those that follow, and single
+quotes mean nothing there. OpenShift 4.12 and 4.13 drop an item that repeats an earlier one, which breaks pairs such
+as hugepagesz and hugepages. The names and values of the common arguments are checked too.`,
+	Bad:  workerSpec + "kernelArguments:\n  - isolcpus=2, 4",
+	Good: workerSpec + "kernelArguments:\n  - isolcpus=2,4",
+	Check: func(p *rule.Pass) {
+		for o := range written(p, "MachineConfig") {
+			arguments := o.Root.Get("spec", "kernelArguments").List()
+			for _, argument := range arguments {
+				if fault, remedy := judgeArgument(argument.Str()); fault != "" {
+					p.Report(rule.Finding{Severity: rule.Warning, At: argument.Span(), Hint: remedy,
+						Message: "the kernel argument " + rule.Quote(argument.Value) + " " + fault})
+				}
+			}
+			checkRepeatedPages(p, arguments)
+		}
+	},
+}
+
+func judgeArgument(argument string) (fault, remedy string) {
+	words := strings.Fields(argument)
+	switch {
+	case strings.Count(argument, `"`)%2 == 1:
+		return "leaves a quote open, which swallows the arguments after it", "close the quote, or remove it"
+	case strings.ContainsAny(argument, "“”‘’–—\u00a0"):
+		return "has a typographic quote, dash or space, which the kernel takes as part of the word", "type it again in ASCII"
+	case strings.Contains(argument, `"`):
+		return "", ""
+	case strings.Contains(argument, "='") || strings.HasPrefix(argument, "'"):
+		return "has single quotes, which the kernel keeps in the value", "remove them, or use double quotes"
+	case len(words) > 1 && (strings.Contains(argument, " =") || strings.Contains(argument, ", ") || slices.Contains(words, "-")):
+		return "is split at its spaces, into separate arguments", "remove the spaces, and give each argument an item of its own"
+	case len(words) == 2 && strings.HasSuffix(words[0], "=") && !strings.Contains(words[1], "="):
+		return "is split at its space, so the value is empty", "remove the space after ="
+	}
+	return format.KernelArguments(argument)
+}
+
+// checkRepeatedPages finds a count of huge pages that is dropped because another size has the same count.
+func checkRepeatedPages(p *rule.Pass, arguments []*source.Node) {
+	if len(arguments) < 2 || !p.Cluster.Target.Known.Release {
+		return
+	}
+	seen := map[string]bool{}
+	for _, argument := range arguments {
+		if seen[argument.Value] && strings.HasPrefix(argument.Value, "hugepages=") {
+			reach := p.Cluster.Target.OnRelease(mco.DropsRepeatedArguments.In)
+			p.Report(rule.Finding{Severity: rule.Loss(reach), At: argument.Span(),
+				Message: "the repeated kernel argument " + rule.Quote(argument.Value) + " is dropped as a duplicate" + reach.Where,
+				Effect:  "the page size before it gets no pages",
+				Hint:    `give the size and the count in one item, as "hugepagesz=2M hugepages=4"`})
+		}
+		seen[argument.Value] = true
+	}
+}
+
+var osImage = &rule.Rule{
+	ID:      "mco/os-image",
+	Summary: "osImageURL is ignored, or conflicts with the pool's image stream",
+	Explanation: `A MachineConfig can choose the OS image from OpenShift 4.12. From 4.22 a pool that names an
+osImageStream does not render with one.`,
+	Bad:  "--openshift 4.10\n" + workerSpec + "osImageURL: registry.example.com/rhcos:site",
+	Good: "--openshift 4.16\n" + workerSpec + "osImageURL: registry.example.com/rhcos:site",
+	Check: forFaults(func(_ *rule.Pass, f mco.Fault, finding *rule.Finding) {
+		finding.Hint = "remove it, or upgrade to OpenShift 4.12"
+		if f.Kind == mco.ImageAndStream {
+			finding.Hint = "keep one of the two"
+		}
+	}, mco.IgnoredImage, mco.ImageAndStream),
+}

@@ -1,0 +1,134 @@
+package mcorule
+
+import (
+	"slices"
+
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+)
+
+const inheritHint = "select the role with matchExpressions, operator In and values [worker, "
+
+var poolWithoutBase = &rule.Rule{
+	ID:      "mco/pool-without-base",
+	Summary: "A custom pool does not select the worker's MachineConfigs",
+	Explanation: `The kubelet, CRI-O and all else that makes a node are in the MachineConfigs with the role worker. A pool
+that does not select them renders nothing, or a config that strips its nodes. From OpenShift 4.18 the API server
+refuses it, and also one that selects the master's by an expression.`,
+	Bad:  infraPool + "operator: In\n      values: [infra]",
+	Good: soundPool,
+	Check: func(p *rule.Pass) {
+		for _, pool := range p.Pools {
+			if pool.Object != nil && isWhole(pool.Object) && !hasUnknown(pool.Object.Root.Get("spec", "machineConfigSelector")) {
+				checkBase(p, pool)
+			}
+		}
+	},
+}
+
+func checkBase(p *rule.Pass, pool *mco.Pool) {
+	spec := pool.Object.Root.Get("spec")
+	selector := spec.Get("machineConfigSelector")
+	finding := rule.Finding{Severity: rule.Error, At: pool.Object.Root.Nearest("spec", "machineConfigSelector"), Hint: inheritHint + pool.Name + "]"}
+	subject := "the machineConfigSelector of pool " + rule.Quote(pool.Name)
+	switch {
+	case slices.ContainsFunc(pool.Selector(), func(r mco.Requirement) bool { return !r.IsValid() }):
+		return
+	// Labels and paused are often applied to an existing pool by themselves.
+	case selector == nil && !p.Cluster.Install && (mco.IsStock(pool.Name) || spec.Get("nodeSelector") == nil):
+		return
+	case len(mco.ParseSelector(selector)) == 0:
+		finding.Message, finding.Effect = subject+" is missing or empty", "the pool selects no MachineConfigs, and is never rendered"
+	case pool.Base() == "" && !slices.ContainsFunc(pool.MachineConfigs, mco.IsGenerated):
+		if finding.Message = subject + " does not select the role worker"; mco.IsStock(pool.Name) {
+			finding.Message, finding.Hint = subject+" does not select the role "+pool.Name, "select "+mco.RoleLabel+": "+pool.Name+" with matchLabels"
+		}
+		finding.Effect = "the pool lacks the base MachineConfigs, so it renders nothing, or a config without the kubelet"
+	case pool.Base() != mco.Worker && selector.Get("matchLabels", mco.RoleLabel) == nil && !mco.IsLive(pool.Object):
+		reach := p.Cluster.Target.OnRelease(mco.AdmitsOnlyInheritingPools.In)
+		finding.Severity, finding.Message = rule.Failure(reach), subject+" does not select the role worker, and is refused"+reach.Where
+		finding.Effect = "the API server admits only custom pools that inherit from the worker pool"
+	default:
+		return
+	}
+	p.Report(finding)
+}
+
+var poolsShareNodes = &rule.Rule{
+	ID:      "mco/pools-share-nodes",
+	Summary: "Two custom pools select the same nodes",
+	Explanation: `A node may be in the worker pool and one custom pool. With two, the operator logs "belongs to 2 custom
+roles, cannot proceed", and stops updating the node.`,
+	Bad:  soundPool + storagePool + infraNodes + roles + "operator: In\n      values: [worker, storage]",
+	Good: soundPool + storagePool + "spec:\n  nodeSelector:\n    matchLabels: {node-role.kubernetes.io/storage: \"\"}\n" + roles + "operator: In\n      values: [worker, storage]",
+	Check: func(p *rule.Pass) {
+		bySelector := map[string]*mco.Pool{}
+		for _, pool := range p.Pools {
+			if pool.Object == nil || mco.IsStock(pool.Name) {
+				continue
+			}
+			nodes := mco.ParseSelector(pool.Object.Root.Get("spec", "nodeSelector")).String()
+			if other := bySelector[nodes]; other != nil && nodes != "" && !hasUnknown(pool.Object.Root) {
+				p.Report(rule.Finding{Severity: rule.Warning, At: pool.Object.Root.Nearest("spec", "nodeSelector"),
+					Message: "the nodeSelector " + rule.Quote(nodes) + " is also that of " + describe(other.Object),
+					Effect:  "its nodes belong to two custom pools, and the operator stops updating them",
+					Hint:    "give each pool a node label of its own"})
+			}
+			bySelector[nodes] = pool
+		}
+	},
+}
+
+const storagePool = "-- storage.yaml --" + header + "MachineConfigPool\nmetadata:\n  name: storage\n"
+
+var poolMissesOwnRole = &rule.Rule{
+	ID:      "mco/pool-misses-own-role",
+	Summary: "A pool never gets what is generated for it, because it does not select its own name",
+	Explanation: `The MachineConfig made from a KubeletConfig or ContainerRuntimeConfig has the pool's name as its role.
+A pool that selects other roles only reports success, and changes nothing.`,
+	Bad:  infraPool + "operator: In\n      values: [worker, infrastructure]\n" + kubeletSpec + pools + "pool: infra",
+	Good: soundPool + kubeletSpec + pools + "pool: infra",
+	Check: func(p *rule.Pass) {
+		for _, pool := range p.Pools {
+			if pool.Object == nil || pool.Base() == "" || pool.TakesRole(pool.Name) || hasUnknown(pool.Object.Root) {
+				continue
+			}
+			// What is also generated for a pool that it inherits from does reach it.
+			configs := slices.DeleteFunc(slices.Concat(pool.KubeletConfigs, pool.RuntimeConfigs), func(o *input.Object) bool {
+				return slices.ContainsFunc(p.Pools, func(other *mco.Pool) bool { return pool.TakesRole(other.Name) && other.Takes(o) })
+			})
+			if len(configs) == 0 {
+				continue
+			}
+			p.Report(rule.Finding{Severity: rule.Warning, At: pool.Object.Root.Nearest("spec", "machineConfigSelector"),
+				Message: "the machineConfigSelector of pool " + rule.Quote(pool.Name) + " does not select its own name as a role",
+				Effect:  "it never gets the MachineConfig that is generated from " + describe(configs[0]),
+				Hint:    inheritHint + pool.Name + "]"})
+		}
+	},
+}
+
+var unseenByBootstrap = &rule.Rule{
+	ID:      "mco/unseen-by-bootstrap",
+	Summary: "An old release's install has a KubeletConfig or ContainerRuntimeConfig for the masters",
+	Explanation: `Masters boot from a config that is rendered on the bootstrap machine, which reads these two kinds only
+from OpenShift 4.10. The cluster then renders another, and the masters look for one that it never had.`,
+	Bad:  "--openshift 4.8 --stage install\n" + kubeletSpec + pools + `pools.operator.machineconfiguration.openshift.io/master: ""`,
+	Good: "--openshift 4.8 --stage install\n" + kubeletSpec + forWorkers,
+	Check: func(p *rule.Pass) {
+		t := p.Cluster.Target
+		if len(p.Pools) == 0 || !t.Known.Release || slices.Contains(t.Stages, target.Day2) {
+			return
+		}
+		masters := p.Pools[slices.IndexFunc(p.Pools, func(pool *mco.Pool) bool { return pool.Name == mco.Master })]
+		for _, o := range slices.Concat(masters.KubeletConfigs, masters.RuntimeConfigs) {
+			reach := t.OnRelease(func(r target.Release) bool { return !mco.GeneratesAtBootstrap.In(r) })
+			p.Report(rule.Finding{Severity: rule.Loss(reach), At: o.At(),
+				Message: "this " + o.Kind + " selects the master pool, and bootstrap does not read it" + reach.Where,
+				Effect:  `the masters are likely to degrade with "rendered-master-… not found"`,
+				Hint:    "apply it once the install is complete"})
+		}
+	},
+}

@@ -1,0 +1,129 @@
+package mcorule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var severalKubeletConfigs = &rule.Rule{
+	ID:      "mco/several-kubelet-configs",
+	Summary: "A pool has more than one KubeletConfig",
+	Explanation: `KubeletConfigs do not combine. Each gives a whole kubelet.conf, and the one that was created last
+replaces the others, all of which still report success. From OpenShift 4.10 a second one stops the install.`,
+	Bad:  kubeletSpec + forWorkers + "\n-- logs.yaml --" + header + "KubeletConfig\nmetadata:\n  name: logs\nspec:\n  kubeletConfig:\n    containerLogMaxFiles: 8" + forWorkers,
+	Good: kubeletSpec + "\n    containerLogMaxFiles: 8" + forWorkers,
+	Check: func(p *rule.Pass) {
+		for _, rivals := range rivalsOf(p, "KubeletConfig") {
+			rivals.check(p, func(loser, winner *input.Object) []string {
+				return differing(loser.Root.Get("spec", "kubeletConfig"), winner.Root.Get("spec", "kubeletConfig"), true)
+			})
+		}
+	},
+}
+
+var severalRuntimeConfigs = &rule.Rule{
+	ID:      "mco/several-runtime-configs",
+	Summary: "A pool's ContainerRuntimeConfigs conflict",
+	Explanation: `On a running cluster different fields combine, and of one field the value that was created last wins.
+From OpenShift 4.10 a second ContainerRuntimeConfig for a pool stops the install.`,
+	Bad:  runtimeSpec + "logLevel: info\n" + debugRuntime,
+	Good: runtimeSpec + "overlaySize: 10G\n" + debugRuntime,
+	Check: func(p *rule.Pass) {
+		for _, rivals := range rivalsOf(p, "ContainerRuntimeConfig") {
+			rivals.check(p, func(loser, winner *input.Object) []string {
+				return differing(mco.RuntimeSettings(loser.Root), mco.RuntimeSettings(winner.Root), false)
+			})
+		}
+	},
+}
+
+const debugRuntime = "-- debug.yaml --" + header + "ContainerRuntimeConfig\nmetadata:\n  name: debug\nspec:" + forWorkers + "\n  containerRuntimeConfig:\n    logLevel: debug"
+
+// rivals are the objects of one kind for one pool, the winner last.
+type rivals struct {
+	pool    string
+	objects []*input.Object
+}
+
+// rivalsOf also groups the objects that have the same selector for a pool outside the input.
+func rivalsOf(p *rule.Pass, kind string) []rivals {
+	var all []rivals
+	for _, pool := range p.Pools {
+		objects := pool.KubeletConfigs
+		if kind != "KubeletConfig" {
+			objects = pool.RuntimeConfigs
+		}
+		if len(objects) > 1 {
+			all = append(all, rivals{"pool " + pool.Name, objects})
+		}
+	}
+	index := map[string]int{}
+	for o, selector := range unmatched(p) {
+		if o.Kind != kind || len(selector) == 0 || p.Cluster.Complete {
+			continue
+		}
+		name := "the pool " + rule.Quote(selector.String())
+		if _, found := index[name]; !found {
+			index[name], all = len(all), append(all, rivals{pool: name})
+		}
+		all[index[name]].objects = append(all[index[name]].objects, o)
+	}
+	return all
+}
+
+// check reports the winner. lost returns the settings of an earlier object that a later one undoes.
+func (r rivals) check(p *rule.Pass, lost func(loser, winner *input.Object) []string) {
+	// Objects of one name are copies or patches of each other.
+	named := map[string]bool{}
+	objects := slices.DeleteFunc(slices.Clone(r.objects), func(o *input.Object) (repeated bool) {
+		repeated, named[o.Name] = named[o.Name], true
+		return repeated || !isWhole(o)
+	})
+	if len(objects) < 2 {
+		return
+	}
+	winner := objects[len(objects)-1]
+	finding := rule.Finding{Severity: rule.Error, At: winner.At(), Hint: "put all the pool's settings in one " + winner.Kind}
+	second := func(other *input.Object) string {
+		return fmt.Sprintf("%s has multiple %ss: this one, and %s", r.pool, winner.Kind, describe(other))
+	}
+	stops := p.Cluster.Target.OnCluster(func(r target.Release, stage target.Stage) bool {
+		return stage == target.Install && mco.GeneratesAtBootstrap.In(r)
+	}).AsBadValue()
+	switch {
+	case stops.Extent == target.Surely:
+		finding.Message, finding.Effect = second(objects[0]), "the operator takes only one during installation, and bootstrap stops"+stops.Where
+	case len(objects) > mco.MostPerPool && p.Cluster.Complete:
+		finding.Message = fmt.Sprintf("%s has %d %ss", r.pool, len(objects), winner.Kind)
+		finding.Effect = fmt.Sprintf("the operator refuses all but the first %d", mco.MostPerPool)
+	default:
+		i := slices.IndexFunc(objects, func(o *input.Object) bool { return len(lost(o, winner)) > 0 })
+		if i < 0 {
+			return
+		}
+		finding.Severity, finding.Message = rule.Warning, second(objects[i])
+		finding.Effect = "they do not combine: if this one is created last, it overrides the other's " + strings.Join(lost(objects[i], winner), ", ")
+		if mco.IsLive(winner) {
+			finding.Severity = rule.Info
+		}
+	}
+	p.Report(finding)
+}
+
+// differing returns the keys of a map that another gives a different value, or if so asked none.
+func differing(loser, winner *source.Node, orNone bool) []string {
+	var keys []string
+	for _, f := range loser.Entries() {
+		if other := winner.Get(f.Key.Value); other == nil && orNone || other != nil && string(other.AppendJSON(nil)) != string(f.Value.AppendJSON(nil)) {
+			keys = append(keys, f.Key.Value)
+		}
+	}
+	return keys
+}

@@ -1,0 +1,190 @@
+package noderule
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+const wantedApp = "-- app.service --\n[Install]\nWantedBy=multi-user.target\n[Service]\n"
+
+var missingArgument = &rule.Rule{
+	ID:      "node/missing-file",
+	Summary: "A command or condition names a file that will not be there",
+	Explanation: `The path is a near miss of a delivered file that nothing else uses, or it is the source of a podman
+volume or an --env-file that nothing creates. Unlike docker, podman does not make the source of a volume.`,
+	Bad:  "\n" + wantedApp + "ExecStart=/usr/bin/podman run -v /etc/app/app.yml:/app.yml:z quay.io/example/app\n-- /etc/app/app.yaml --\nport: 80",
+	Good: "\n" + wantedApp + "ExecStart=/usr/bin/podman run -v /etc/app/app.yaml:/app.yml:z quay.io/example/app\n-- /etc/app/app.yaml --\nport: 80",
+	Check: func(p *rule.Pass) {
+		for _, c := range commands(p) {
+			if !c.of.vendored && c.Line.Key == "ExecStart" && !c.IgnoresFailure() && !unitpass.RunsKubelet(c.Command) {
+				c.checkArguments(p)
+			}
+		}
+		for _, u := range loadedUnits(p) {
+			for i := range u.Settings {
+				if s := &u.Settings[i]; s.Key == "ConditionPathExists" && !u.vendored {
+					u.checkCondition(p, s.Value)
+				}
+			}
+		}
+	},
+}
+
+func (c command) checkArguments(p *rule.Pass) {
+	const effect = "the command does not find it"
+	run := c.ContainerRun()
+	if run == nil {
+		for i, arg := range c.Argv {
+			name, value, joined := strings.Cut(arg.Value, "=")
+			if joined && isConfigOption(name) {
+				c.of.checkNearMiss(p, arg.Slice(len(arg.Value)-len(value), len(arg.Value)), effect)
+			} else if i > 0 && isConfigOption(c.Argv[i-1].Value) {
+				c.of.checkNearMiss(p, arg, effect)
+			}
+		}
+		return
+	}
+	for _, option := range run.Options {
+		host, _, paired := strings.Cut(option.Value.Value, ":")
+		isVolume := paired && (option.Name == "-v" || option.Name == "--volume")
+		if !isVolume && option.Name != "--env-file" || !path.IsAbs(host) || option.Value.Unknown {
+			continue
+		}
+		name := option.Value.Slice(0, len(host))
+		if !c.of.checkNearMiss(p, name, effect) && (run.Tool == "podman" || !isVolume) && c.of.neverGets(path.Clean(host)) {
+			c.of.report(p, rule.Finding{Severity: rule.Warning, At: name.Span(),
+				Message: fmt.Sprintf("%s does not exist: nothing creates it, and %s %s does not", rule.Quote(host), run.Tool, option.Name),
+				Effect:  run.Tool + ` fails with "no such file or directory"`, Hint: "deliver it in storage, or make it in ExecStartPre="})
+		}
+	}
+}
+
+func isConfigOption(name string) bool {
+	return strings.HasPrefix(name, "-") && (strings.HasSuffix(name, "config") || strings.HasSuffix(name, "file") || name == "-f" || name == "-c")
+}
+
+// checkNearMiss reports a path that nothing makes, beside a delivered file that was likely meant.
+func (u unit) checkNearMiss(p *rule.Pass, name source.Word, effect string) bool {
+	n, folder := u.on, path.Dir(name.Value)
+	if name.Unknown || !path.IsAbs(name.Value) || len(n.Folder(folder)) == 0 || !u.lacksPath(name.Value) {
+		return false
+	}
+	meant := nearestFile(n, name.Value, func(entry *config.Entry) bool {
+		return path.Dir(entry.Path) == folder && !strings.HasPrefix(entry.Path, name.Value+".") && withoutDigits(entry.Path) != withoutDigits(name.Value)
+	})
+	if meant != "" {
+		u.report(p, rule.Finding{Severity: rule.Warning, At: name.Span(), Effect: effect, Hint: "did you mean " + rule.Quote(meant) + "?",
+			Message: rule.Quote(name.Value) + " does not exist: no config delivers it"})
+	}
+	return meant != ""
+}
+
+// lacksPath reports whether neither the configs nor the OS have a path, and nothing names it that might make it.
+func (u unit) lacksPath(name string) bool {
+	n := u.on
+	if n.Entry(name) != nil || n.HasFolder(n.Landing(n.LikelyOS(), path.Clean(name))) || u.isShipped(name) {
+		return false
+	}
+	_, others := u.writersOf(name)
+	return !others && !u.writesEarly(name)
+}
+
+// neverGets is for the places that only the configs fill.
+func (u unit) neverGets(name string) bool {
+	n := u.on
+	landing := n.Canonical(n.LikelyOS(), name)
+	isOwn := strings.HasSuffix(name, ".env") || slices.ContainsFunc([]string{"/var/srv", "/var/data", "/var/opt", "/var/home", "/srv", "/home"},
+		func(folder string) bool { return landing == folder || node.IsBelow(landing, folder) })
+	return isOwn && n.Complete && !u.mayWait && !u.Partial && len(u.Exec("ExecStartPre")) == len(u.containerPreparations()) &&
+		!n.Installs() && n.IsWanted(u.Name) && u.lacksPath(name) && !u.hasFolder(name)
+}
+
+// containerPreparations are the ExecStartPre= commands that only deal with containers, and so make no path.
+func (u unit) containerPreparations() []*systemd.Command {
+	return slices.DeleteFunc(u.Exec("ExecStartPre"), func(c *systemd.Command) bool {
+		tool := path.Base(c.Path.Value)
+		return tool != "podman" && tool != "docker" || c.ContainerRun() != nil
+	})
+}
+
+func (u unit) checkCondition(p *rule.Pass, name source.Word) {
+	const effect = "the condition is never met, and the unit is skipped"
+	if !path.IsAbs(name.Value) || u.checkNearMiss(p, name, effect) || u.on.Entry(name.Value) != nil {
+		return
+	}
+	stamps := slices.ContainsFunc(u.Commands, func(c *systemd.Command) bool {
+		return path.Base(c.Path.Value) == "touch" && len(c.Argv) == 2 && c.Argv[1].Value == name.Value
+	})
+	if _, others := u.writersOf(name.Value); stamps && !others && !u.isShipped(name.Value) {
+		u.report(p, rule.Finding{Severity: rule.Warning, At: name.Span(), Effect: effect, Hint: `write "!" before the path, to run until it exists`,
+			Message: "ConditionPathExists= asks for " + rule.Quote(name.Value) + ", which only this unit creates"})
+	}
+}
+
+var readOnlyWrite = &rule.Rule{
+	ID:      "node/read-only-write",
+	Summary: "A command writes where the OS is read-only",
+	Explanation: `/usr is read-only on all three systems, and on Flatcar so is /usr/local. On RHCOS and Fedora CoreOS
+nothing new can be made directly under /.`,
+	Bad:  "--os flatcar\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/curl -o /usr/local/bin/tool https://example.com/tool",
+	Good: "--os flatcar\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/curl -o /opt/bin/tool https://example.com/tool",
+	Check: func(p *rule.Pass) {
+		for _, c := range commands(p) {
+			name, n := writtenPath(c.Command), c.of.on
+			if !path.IsAbs(name.Value) || name.Unknown || c.IgnoresFailure() {
+				continue
+			}
+			fault, found := rule.FailsOnOS(n, func(os target.OS) bool {
+				landing := n.Canonical(os, path.Clean(name.Value))
+				place := n.Image(os).Place(landing)
+				return place == stock.NewTopLevel || place == stock.ReadOnly && path.Base(c.Path.Value) != "mkdir"
+			})
+			if found && !slices.ContainsFunc([]string{"chattr", "usroverlay", "usr-overlay", "unlock", "mount"}, n.IsNamed) && !isBelowMount(n, name.Value) {
+				c.of.report(p, rule.Finding{Severity: min(fault.Severity, rule.Warning), At: name.Span(), Hint: "write below /var, /etc or /opt",
+					Message: fmt.Sprintf("%s writes %s, where the file system is read-only%s", path.Base(c.Path.Value), rule.Quote(name.Value), fault.Where),
+					Effect:  "the command fails"})
+			}
+		}
+	},
+}
+
+func isBelowMount(n *node.Node, name string) bool {
+	for folder := path.Clean(name); folder != "/"; folder = path.Dir(folder) {
+		if n.MountUnit(folder) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// writtenPath returns the path that a well-known program makes, if it is plain which.
+func writtenPath(c *systemd.Command) source.Word {
+	after := func(options ...string) source.Word {
+		if i := slices.IndexFunc(c.Argv, func(w source.Word) bool { return slices.Contains(options, w.Value) }); i > 0 && i+1 < len(c.Argv) {
+			return c.Argv[i+1]
+		}
+		return source.Word{}
+	}
+	switch path.Base(c.Path.Value) {
+	case "curl":
+		return after("-o", "--output", "-Lo", "-sLo", "-fsSLo")
+	case "wget":
+		return after("-O", "-P")
+	case "mkdir", "touch", "cp", "mv", "install", "ln":
+		if len(c.Argv) > 1 && after("-t").Value == "" && (path.Base(c.Path.Value) != "ln" || len(c.Argv) > 3) {
+			return c.Argv[len(c.Argv)-1]
+		}
+	}
+	return source.Word{}
+}

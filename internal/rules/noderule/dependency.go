@@ -1,0 +1,232 @@
+package noderule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// gap is a unit that is named, and that the node does not seem to have.
+type gap struct {
+	rule.OnOS
+	// absent is set if the OS is known not to ship it.
+	absent bool
+	// meant is the unit that it is a near miss of, or "".
+	meant string
+}
+
+func findGap(n *node.Node, word source.Word) (gap, bool) {
+	name := systemd.Name(word.Value)
+	if word.Unknown || n.Provides(n.LikelyOS(), name).Possible() || !name.Valid() {
+		return gap{}, false
+	}
+	fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return !n.Provides(os, name).Possible() })
+	// A unit that only one OS has is evidence of that OS, more than of a mistake.
+	if !found || fault.Severity != rule.Error {
+		return gap{}, false
+	}
+	g := gap{OnOS: fault, absent: n.Provides(fault.OS, name) == stock.Absent}
+	// Butane's fcos variant is also the one for RHCOS outside OpenShift.
+	if !g.absent && fault.OS == target.FCOS && !n.Target.Named.OS && n.Provides(target.RHCOS, name).Possible() {
+		return gap{}, false
+	}
+	if !g.absent {
+		g.meant = nearestUnit(n, fault.OS, name)
+	}
+	return g, true
+}
+
+// nearestUnit returns the unit whose name differs by a slip, by its type, or by the escaping of a path.
+func nearestUnit(n *node.Node, os target.OS, name systemd.Name) string {
+	if !n.MayGuess() {
+		return ""
+	}
+	known := append(asStrings(n.Delivered()), asStrings(n.Image(os).Units())...)
+	if template := name.Template(); template != "" {
+		name = template
+	}
+	// Units that differ only in a number are siblings.
+	sibling := func(other string) bool { return withoutDigits(other) == withoutDigits(string(name)) }
+	unescaped := func(name string) string { return strings.ReplaceAll(name, `\x2d`, "-") }
+	for _, other := range known {
+		otherName := systemd.Name(other)
+		if unescaped(other) == unescaped(string(name)) || name.Type() == "mount" && other == "var-"+string(name) ||
+			otherName.Stem() == name.Stem() && isTargetOrService(name) && isTargetOrService(otherName) {
+			return other
+		}
+	}
+	var stems []string
+	for _, other := range known {
+		if systemd.Name(other).Type() == name.Type() && !sibling(other) {
+			stems = append(stems, systemd.Name(other).Stem())
+		}
+	}
+	if nearest, found := spelling.Nearest(name.Stem(), slices.Values(stems)); found {
+		return nearest + "." + name.Type()
+	}
+	return ""
+}
+
+func isTargetOrService(name systemd.Name) bool {
+	return name.Type() == "target" || name.Type() == "service"
+}
+
+func withoutDigits(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' {
+			return -1
+		}
+		return r
+	}, name)
+}
+
+// hint says what to write in place of a missing unit.
+func (g gap) hint(n *node.Node, name, otherwise string) string {
+	if g.meant != "" {
+		return "did you mean " + rule.Quote(g.meant) + "?"
+	}
+	for _, other := range stock.Counterparts(name) {
+		if g.absent && n.Provides(g.OS, systemd.Name(other)) == stock.Present {
+			return g.OS.String() + " has " + other + " instead"
+		}
+	}
+	return otherwise
+}
+
+// isOwnName reports whether a name starts as one of the configs' units does, and as none of the OS's.
+func isOwnName(n *node.Node, os target.OS, name systemd.Name) bool {
+	family := func(name string) string {
+		return name[:strings.IndexFunc(name+".", func(r rune) bool { return strings.ContainsRune("-_.@", r) })]
+	}
+	related := func(other string) bool { return family(other) == family(string(name)) }
+	return n.MayGuess() && name.Type() != "mount" &&
+		slices.ContainsFunc(asStrings(n.Delivered()), related) && !slices.ContainsFunc(asStrings(n.Image(os).Units()), related)
+}
+
+var missingRequirement = &rule.Rule{
+	ID:      "node/missing-requirement",
+	Summary: "A unit requires or wants a unit that nothing provides",
+	Explanation: `If a unit in Requires=, Requisite= or BindsTo= is not found or is masked, the unit that needs it
+never starts. One in Wants= or OnFailure= is skipped in silence, and is reported only if it is a near
+miss. bootvet's list of stock units is incomplete, so absence from it alone is a warning.`,
+	Bad: `--os fcos
+-- app.service --
+[Unit]
+Requires=coreos-metadata.service
+[Service]
+ExecStart=/usr/bin/sleep infinity
+[Install]
+WantedBy=multi-user.target`,
+	Good: `--os fcos
+-- app.service --
+[Unit]
+Requires=afterburn.service
+[Service]
+ExecStart=/usr/bin/sleep infinity
+[Install]
+WantedBy=multi-user.target`,
+	Check: forUnits(func(p *rule.Pass, u unit) {
+		for _, setting := range u.Settings {
+			for _, other := range setting.Words {
+				switch setting.Key {
+				case "Requires", "Requisite", "BindsTo":
+					u.checkRequirement(p, setting.Key, other)
+				case "Wants", "OnFailure", "OnSuccess", "Upholds", "PartOf":
+					if g, found := findGap(u.on, other); found && g.meant != "" && !u.on.Installs() {
+						u.report(p, rule.Finding{Severity: rule.Warning, At: other.Span(), Hint: g.hint(u.on, other.Value, ""),
+							Message: fmt.Sprintf("%s=%s does nothing: there is no such unit%s", setting.Key, other.Value, g.Where)})
+					}
+				}
+			}
+		}
+	}),
+}
+
+func (u unit) checkRequirement(p *rule.Pass, key string, other source.Word) {
+	n, name := u.on, systemd.Name(other.Value)
+	if required := n.Unit(name); required != nil && required.Newest().Masked && !n.IsNamed("unmask") {
+		u.report(p, rule.Finding{Severity: u.failure(), At: other.Span(), Effect: fmt.Sprintf("%s never starts", u.Name),
+			Message: fmt.Sprintf("%s=%s names a unit that is masked", key, name), Hint: "remove the requirement, or the mask"})
+		return
+	}
+	g, found := findGap(n, other)
+	if !found || g.meant == "" && (n.Installs() || !n.Complete && !g.absent) {
+		return
+	}
+	strong := g.absent || g.meant != "" || isOwnName(n, g.OS, name)
+	u.report(p, rule.Finding{Severity: min(u.absence(strong), u.failure()), At: other.Span(),
+		Message: fmt.Sprintf("%s=%s names a unit that neither the configs nor the OS provide%s", key, name, g.Where),
+		Effect:  fmt.Sprintf(`%s never starts: "Unit %s not found"`, u.Name, name),
+		Hint:    g.hint(n, other.Value, "deliver that unit, or correct the name")})
+}
+
+var missingService = &rule.Rule{
+	ID:      "node/missing-service",
+	Summary: "A timer, path or socket has no service to start",
+	Explanation: `It starts the service of its own name, unless Unit= or Service= names another. A socket with Accept=yes
+needs a template, NAME@.service. Without that unit systemd refuses to start it.`,
+	Bad: `-- backup.timer --
+[Timer]
+OnCalendar=daily
+[Install]
+WantedBy=timers.target
+-- run-backup.service --
+[Service]
+Type=oneshot
+ExecStart=/usr/bin/sync`,
+	Good: `-- backup.timer --
+[Timer]
+OnCalendar=daily
+Unit=run-backup.service
+[Install]
+WantedBy=timers.target
+-- run-backup.service --
+[Service]
+Type=oneshot
+ExecStart=/usr/bin/sync`,
+	Check: forUnits(func(p *rule.Pass, u unit) {
+		name, setting := node.Triggered(u.Unit)
+		if name == "" || u.Partial && setting == nil {
+			return
+		}
+		n, word := u.on, u.at().As(string(name))
+		if setting != nil {
+			word = setting.Value
+		}
+		g, found := findGap(n, word)
+		if !found {
+			return
+		}
+		if g.meant == "" && !g.absent {
+			g.meant = orphan(n, name.Type())
+		}
+		if g.meant == "" && (n.Installs() || !n.Complete && !g.absent) {
+			return
+		}
+		u.report(p, rule.Finding{Severity: min(u.absence(g.absent || g.meant != ""), u.failure()), At: word.Span(),
+			Message: fmt.Sprintf("%s starts %s, which neither the configs nor the OS provide%s", u.Name, name, g.Where),
+			Effect:  fmt.Sprintf("systemd refuses to start %s, because the unit to trigger is not loaded", u.Name),
+			Hint:    g.hint(n, string(name), "deliver "+string(name)+", or name the unit to start")})
+	}),
+}
+
+// orphan returns a unit of the type that the configs deliver, that cannot be enabled and that nothing starts, or "".
+func orphan(n *node.Node, unitType string) string {
+	if !n.MayGuess() {
+		return ""
+	}
+	for _, u := range n.Units() {
+		if u.Name.Type() == unitType && u.Main.Path != "" && !u.Newest().Masked && !n.IsWanted(u.Name) && len(node.Installers(u.Newest())) == 0 {
+			return string(u.Name)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,175 @@
+package noderule
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var missingEnvFile = &rule.Rule{
+	ID:      "node/missing-environment-file",
+	Summary: "A required environment file will not be there when the unit starts",
+	Explanation: `systemd reads EnvironmentFile= before every command, ExecStartPre= included, and fails the unit if
+the file is missing. So a unit cannot write its own required file. A leading "-" makes it optional.
+Cloud metadata in /run/metadata exists only after the OS's metadata service has run.`,
+	Bad: `-- app.service --
+[Service]
+EnvironmentFile=/run/app.env
+ExecStartPre=/bin/sh -c 'echo NODE=$(hostname) > /run/app.env'
+ExecStart=/usr/bin/echo ${NODE}
+[Install]
+WantedBy=multi-user.target`,
+	Good: `-- app.service --
+[Service]
+EnvironmentFile=-/run/app.env
+ExecStartPre=/bin/sh -c 'echo NODE=$(hostname) > /run/app.env'
+ExecStart=/usr/bin/echo ${NODE}
+[Install]
+WantedBy=multi-user.target`,
+	Check: forUnits(func(p *rule.Pass, u unit) {
+		for _, file := range u.EnvFiles {
+			name := path.Clean(file.Path.Value)
+			if file.Optional || file.Presence >= systemd.Opaque || file.Path.Unknown ||
+				strings.ContainsAny(name, "*?[") || u.mayWait || u.on.Reached(name) != nil {
+				continue
+			}
+			finding := rule.Finding{At: file.Path.Span(),
+				Effect: fmt.Sprintf(`%s does not start: "Failed to load environment files"`, u.Name)}
+			if stock.MetadataUnit(name) != "" {
+				u.report(p, u.judgeMetadata(finding, name))
+			} else {
+				u.report(p, u.judgeEnvFile(finding, name))
+			}
+		}
+	}),
+}
+
+func (u unit) judgeMetadata(finding rule.Finding, name string) rule.Finding {
+	n, writer := u.on, systemd.Name(stock.MetadataUnit(name))
+	if n.Delivers(writer) || n.IsNamed(name) || u.Partial {
+		return finding
+	}
+	mayLeadToWriter := func(other source.Word) bool {
+		return other.Value == string(writer) || n.Delivers(systemd.Name(other.Value))
+	}
+	fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Provides(os, writer) == stock.Absent })
+	if found && len(n.Target.OS) == 1 {
+		finding.Severity = min(fault.Severity, u.failure())
+		finding.Message = fmt.Sprintf("the environment file %s is written by %s, which does not exist%s", name, writer, fault.Where)
+		finding.Hint = "use /run/metadata/afterburn with afterburn.service on RHCOS and Fedora CoreOS, and /run/metadata/flatcar with coreos-metadata.service on Flatcar"
+	} else if !slices.ContainsFunc(u.List("After"), mayLeadToWriter) {
+		finding.Severity = rule.Warning
+		finding.Message = fmt.Sprintf("the environment file %s is written by %s, and %s does not wait for that", name, writer, u.Name)
+		finding.Hint = fmt.Sprintf("add Requires=%s and After=%[1]s", writer)
+	}
+	return finding
+}
+
+func (u unit) judgeEnvFile(finding rule.Finding, name string) rule.Finding {
+	n := u.on
+	if u.isShipped(name) {
+		return finding
+	}
+	finding.Message = fmt.Sprintf("the environment file %s is not on the node: no config delivers it", rule.Quote(name))
+	finding.Hint = `deliver it in storage.files, or write "-" before the path if it is optional`
+	own, others := u.writersOf(name)
+	// Packages keep their settings here, and services their state.
+	mayBeStock := slices.Contains([]string{"/etc/sysconfig", "/etc/default", "/etc"}, path.Dir(name)) || strings.HasPrefix(name, "/usr/")
+	volatile := strings.HasPrefix(name, "/run/") || strings.HasPrefix(name, "/var/run/")
+	if others {
+		if writer := u.unawaitedWriter(name); writer != "" {
+			finding.Severity = rule.Warning
+			finding.Message = fmt.Sprintf("the environment file %s is written by %s, and %s does not wait for that", rule.Quote(name), writer, u.Name)
+			finding.Hint = fmt.Sprintf("add Requires=%s and After=%[1]s", writer)
+		}
+		return finding
+	}
+	meant := nearestFile(n, name, func(entry *config.Entry) bool { return entry.Mode&0o111 == 0 && !u.readsEnvFile(entry) })
+	switch {
+	case own && u.writesEarly(name):
+		finding.Message = fmt.Sprintf("the environment file %s is written by %s itself, but systemd requires it before the first command", rule.Quote(name), u.Name)
+		finding.Hint = `write "-" before the path`
+		finding.Severity = min(u.absence(true), u.failure())
+	case meant != "":
+		finding.Severity, finding.Hint = min(u.absence(true), u.failure()), "did you mean "+rule.Quote(meant)+"?"
+	case n.Complete && !volatile && !n.Installs() && n.IsWanted(u.Name):
+		finding.Severity = u.absence(!mayBeStock && !n.RunsContainers() && !u.mayRetry())
+	}
+	return finding
+}
+
+// unawaitedWriter returns the unit that redirects its output to a path, if the boot does not order this unit after it.
+func (u unit) unawaitedWriter(name string) (writer systemd.Name) {
+	if u.mayRetry() || u.Partial || !u.on.MayGuess() {
+		return ""
+	}
+	boot := u.on.Boot(likelyPlatform(u.on))
+	redirects := func(text string) bool { return strings.Contains(text, ">"+name) || strings.Contains(text, "> "+name) }
+	for _, other := range u.on.Units() {
+		if other.Name == u.Name || !slices.ContainsFunc(other.Newest().Commands, func(c *systemd.Command) bool { return anyText(u.on, c, redirects) }) {
+			continue
+		}
+		if writer != "" || !boot.Starts(u.Name) || boot.Awaits(u.Name, other.Name) {
+			return ""
+		}
+		writer = other.Name
+	}
+	return writer
+}
+
+// anyText reports whether an argument of a command, or the delivered script that it runs, passes a test.
+func anyText(n *node.Node, c *systemd.Command, test func(string) bool) bool {
+	for _, program := range [...]string{c.Path.Value, node.Script(c).Value} {
+		if script := n.Reached(program); script != nil && script.Text != nil && test(script.Text.Data) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.Argv, func(arg source.Word) bool { return test(arg.Value) })
+}
+
+func (u unit) readsEnvFile(entry *config.Entry) bool {
+	return slices.ContainsFunc(u.EnvFiles, func(file systemd.EnvFile) bool { return file.Path.Value == entry.Path })
+}
+
+// absence is the severity of something missing: an error only if all the input is seen, and the evidence is strong.
+func (u unit) absence(strong bool) rule.Severity {
+	if strong && u.on.Complete && !u.on.Installs() {
+		return rule.Error
+	}
+	return rule.Warning
+}
+
+// isShipped reports whether an OS that is left, or the operator, may have the path.
+func (u unit) isShipped(name string) bool {
+	return u.on.Ships(func(image stock.Image) stock.Presence {
+		_, presence := u.on.Stock(image.OS, u.on.Landing(image.OS, name))
+		return max(presence, image.OperatorFile(name))
+	}).Possible()
+}
+
+// writersOf says whether the unit itself, with the scripts that it runs, or anything else may write a path.
+func (u unit) writersOf(name string) (own, others bool) {
+	for _, writer := range u.on.Writers(name) {
+		isOwn := writer == string(u.Name) || slices.ContainsFunc(u.Commands, func(c *systemd.Command) bool {
+			return c.Path.Value == writer || node.Script(c).Value == writer
+		})
+		own, others = own || isOwn, others || !isOwn
+	}
+	return own, others
+}
+
+// writesEarly reports whether an ExecStartPre= command, or its script, names the very path.
+func (u unit) writesEarly(name string) bool {
+	return slices.ContainsFunc(u.Exec("ExecStartPre"), func(c *systemd.Command) bool {
+		return anyText(u.on, c, func(text string) bool { return strings.Contains(text, name) })
+	})
+}

@@ -1,0 +1,185 @@
+package noderule
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var missingProgram = &rule.Rule{
+	ID:      "node/missing-program",
+	Summary: "A unit runs a program or script that will not be on the node",
+	Explanation: `Neither the configs nor the OS have the path, and no script or command names it and so might write
+it at boot. Where other configs may reach the node, only a near miss of a delivered file is reported,
+and a program that the OS is known to lack.`,
+	Bad: `-- app.service --
+[Service]
+ExecStart=/opt/bin/set-up.sh
+[Install]
+WantedBy=multi-user.target
+-- /opt/bin/set_up.sh 0755 --
+#!/bin/sh`,
+	Good: `-- app.service --
+[Service]
+ExecStart=/opt/bin/set_up.sh
+[Install]
+WantedBy=multi-user.target
+-- /opt/bin/set_up.sh 0755 --
+#!/bin/sh`,
+	Check: func(p *rule.Pass) {
+		said := map[subject]rule.Severity{}
+		for _, c := range commands(p) {
+			missing := func(name source.Word, effect string) bool {
+				finding, program := c.lacks(name.Value), subject{c.of.on, name.Value}
+				if finding.Severity <= said[program] {
+					return finding.Severity != rule.None
+				}
+				said[program] = finding.Severity
+				finding.At, finding.Effect = name.Span(), effect
+				c.of.report(p, finding)
+				return true
+			}
+			if c.program == nil && missing(c.Path, c.fails("No such file or directory")) {
+				continue
+			}
+			if script := node.Script(c.Command); script.Value != "" && c.of.on.Reached(script.Value) == nil {
+				missing(script, fmt.Sprintf("%s fails with \"No such file or directory\"", c.of.Name))
+			}
+		}
+	},
+}
+
+// subject is a name on one node, which gets one finding however often it is used.
+type subject struct {
+	on   *node.Node
+	name string
+}
+
+// lacks describes why a program that the configs do not deliver will not be there. Its severity is None if it may be.
+func (c command) lacks(name string) rule.Finding {
+	n := c.of.on
+	if programPresence(n, n.LikelyOS(), name).Possible() || c.of.mayWait {
+		return rule.Finding{}
+	}
+	fault, _ := rule.FailsOnOS(n, func(os target.OS) bool { return !programPresence(n, os, name).Possible() })
+	severity, hint := c.weighAbsence(name)
+	return rule.Finding{Severity: min(severity, fault.Severity, c.failure()), Hint: hint, Effect: c.fails("No such file or directory"),
+		Message: fmt.Sprintf("%s is not on the node: no config delivers it, and the OS does not ship it%s", rule.Quote(name), fault.Where)}
+}
+
+// weighAbsence says how sure it is that a program is missing from the likely OS, and what to do about it.
+func (c command) weighAbsence(name string) (severity rule.Severity, hint string) {
+	const deliver = "deliver it in storage.files, or correct the path"
+	n, os, base := c.of.on, c.of.on.LikelyOS(), path.Base(name)
+	image := n.Image(os)
+	// Nothing writes to /usr at boot, so there it does not matter what names the path.
+	inImage := !path.IsAbs(name) || image.Place(n.Canonical(os, name)) == stock.ReadOnly
+	if !inImage && len(n.Writers(name)) > 0 {
+		return rule.None, ""
+	}
+	isProgram := func(entry *config.Entry) bool { return entry.Mode&0o111 != 0 || strings.HasSuffix(entry.Path, ".sh") }
+	switch meant := nearestFile(n, name, isProgram); {
+	case meant != "":
+		return c.of.absence(true), "did you mean " + rule.Quote(meant) + "?"
+	// A node that runs the kubelet from its OS has an image of its own.
+	case inImage && (base == "kubelet" || base == "hyperkube" || base == "kubeadm"):
+	case image.Program(base) == stock.Present && (inImage || n.Complete):
+		severity, hint = rule.Error, "the OS has it at "+stockPath(n, base)
+	case programPresence(n, os, name) == stock.Absent:
+		severity, hint = c.of.absence(true), "run it in a container, or deliver it in storage.files"
+	case inImage:
+		if nearest, isNear := nearestProgram(n, image, base); isNear {
+			severity, hint = rule.Warning, "did you mean "+rule.Quote(nearest)+"?"
+		} else if n.Complete && (!path.IsAbs(name) || strings.HasSuffix(path.Dir(name), "bin")) {
+			severity, hint = rule.Warning, deliver
+		}
+	case n.Complete && n.IsWanted(c.of.Name):
+		severity, hint = c.of.absence(!n.RunsContainers() && !c.of.mayRetry()), deliver
+	}
+	// Asking whether the node installs programs reads every script, so it comes last.
+	if severity == rule.None || n.Installs() {
+		return rule.None, ""
+	}
+	return severity, hint
+}
+
+// stockPath returns a path that a stock program has on every OS.
+func stockPath(n *node.Node, name string) string {
+	if n.Image(target.RHCOS).OnlyInSbin(name) {
+		return "/usr/sbin/" + name
+	}
+	return "/usr/bin/" + name
+}
+
+func nearestProgram(n *node.Node, image stock.Image, name string) (string, bool) {
+	if !n.MayGuess() {
+		return "", false
+	}
+	return spelling.Nearest(name, image.Programs())
+}
+
+// programPresence says whether the OS or the operator has a program, by its path or its bare name.
+func programPresence(n *node.Node, os target.OS, name string) stock.Presence {
+	image := n.Image(os)
+	if !path.IsAbs(name) {
+		if image.OperatorFile("/usr/local/bin/" + name).Possible() {
+			return stock.Varies
+		}
+		return image.Program(name)
+	}
+	folder, base := path.Split(n.Canonical(os, path.Clean(name)))
+	switch {
+	case folder == "/usr/bin/" && image.OnlyInSbin(base):
+		return stock.Absent
+	case folder == "/usr/bin/" || folder == "/usr/sbin/":
+		return image.Program(base)
+	case image.OperatorFile(name).Possible() || image.Place(folder+base) == stock.Covered || strings.HasPrefix(folder, "/oem/"):
+		return stock.Varies
+	}
+	return stock.Unlisted
+}
+
+// nearestFile returns the delivered file that a path was likely meant to be: one that
+// no unit runs and nothing names, with the same name elsewhere or nearly the same path.
+func nearestFile(n *node.Node, name string, fits func(*config.Entry) bool) string {
+	if !n.MayGuess() {
+		return ""
+	}
+	var near []string
+	base := path.Base(name)
+	for _, entry := range n.Config.Entries {
+		if entry.Kind != config.File || entry.FromUnit || !fits(entry) {
+			continue
+		}
+		other := path.Base(entry.Path)
+		same := other == base || strings.TrimSuffix(other, path.Ext(other)) == base || strings.TrimSuffix(base, path.Ext(base)) == other
+		// Asking what runs a file indexes every script, so the name is looked at first.
+		if _, similar := spelling.Nearest(base, slices.Values([]string{other})); !same && !similar || n.IsRun(entry) || n.IsNamedByOthers(entry) {
+			continue
+		}
+		if same {
+			return entry.Path
+		}
+		near = append(near, entry.Path)
+	}
+	nearest, _ := spelling.Nearest(base, func(yield func(string) bool) {
+		for _, other := range near {
+			if !yield(path.Base(other)) {
+				return
+			}
+		}
+	})
+	if i := slices.IndexFunc(near, func(other string) bool { return path.Base(other) == nearest }); i >= 0 {
+		return near[i]
+	}
+	return ""
+}

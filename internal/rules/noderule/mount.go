@@ -1,0 +1,88 @@
+package noderule
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var mountSymlink = &rule.Rule{
+	ID:      "node/mount-through-symlink",
+	Summary: "A mount unit's path goes through a symlink",
+	Explanation: `systemd refuses to mount on a path that is not canonical. On RHCOS and Fedora CoreOS /home, /opt, /srv,
+/mnt, /root and /usr/local are links into /var. The unit's name must change along with Where=.`,
+	Bad: `--os fcos
+-- mnt-data.mount --
+[Mount]
+What=/dev/vdb
+Where=/mnt/data
+[Install]
+WantedBy=local-fs.target`,
+	Good: `--os fcos
+-- var-mnt-data.mount --
+[Mount]
+What=/dev/vdb
+Where=/var/mnt/data
+[Install]
+WantedBy=local-fs.target`,
+	Check: forUnits(func(p *rule.Pass, u unit) {
+		kind := u.Name.Type()
+		if kind != "mount" && kind != "automount" || !u.whole {
+			return
+		}
+		n, where, at := u.on, path.Clean(u.Name.Path()), u.at()
+		if setting := u.Get("Where"); setting != nil {
+			at = setting.Value.Span()
+		}
+		fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Canonical(os, where) != where })
+		// Ignition has failed on the same path before systemd comes to it.
+		if !found || n.MountedByIgnition(where) {
+			return
+		}
+		canonical := n.Canonical(fault.OS, where)
+		p.Report(rule.Finding{Severity: min(fault.Severity, u.failure()), At: at,
+			Message: fmt.Sprintf("the mount path %s is not canonical: it contains a symlink%s", rule.Quote(where), fault.Where),
+			Effect:  fmt.Sprintf("%s fails, and nothing is mounted there", u.Name),
+			Hint:    fmt.Sprintf("write Where=%s, and name the unit %s", canonical, systemd.NameForPath(canonical, kind))})
+	}),
+}
+
+var mountType = &rule.Rule{
+	ID:          "node/mount-type",
+	Summary:     "A mount unit's Type= is not the format that Ignition gives the device",
+	Explanation: `mount tries only the type that it is told, and fails with "wrong fs type".`,
+	Bad: `-- node.ign --
+{"ignition": {"version": "3.4.0"},
+ "storage": {"filesystems": [{"device": "/dev/vdb", "format": "xfs", "path": "/var/data"}]},
+ "systemd": {"units": [{"name": "var-data.mount", "enabled": true,
+   "contents": "[Mount]\nWhat=/dev/vdb\nWhere=/var/data\nType=ext4\n[Install]\nRequiredBy=local-fs.target\n"}]}}`,
+	Good: `-- node.ign --
+{"ignition": {"version": "3.4.0"},
+ "storage": {"filesystems": [{"device": "/dev/vdb", "format": "xfs", "path": "/var/data"}]},
+ "systemd": {"units": [{"name": "var-data.mount", "enabled": true,
+   "contents": "[Mount]\nWhat=/dev/vdb\nWhere=/var/data\nType=xfs\n[Install]\nRequiredBy=local-fs.target\n"}]}}`,
+	Check: forUnits(func(p *rule.Pass, u unit) {
+		setting := u.Get("Type")
+		if u.Name.Type() != "mount" || setting == nil || setting.Value.Unknown {
+			return
+		}
+		device, kind := node.Device(u.Unit).Value, setting.Value.Value
+		format := u.on.FilesystemOn(device).Get("format")
+		if isFormat(kind) && isFormat(format.Str()) && format.Value != kind && !u.on.IsNamed("mkfs."+kind) {
+			p.Report(rule.Finding{Severity: u.failure(), At: setting.Value.Span(),
+				Message: fmt.Sprintf("Type=%s, but Ignition formats %s as %s", kind, rule.Quote(device), format.Value),
+				Effect:  fmt.Sprintf(`%s fails with "wrong fs type"`, u.Name),
+				Hint:    "write Type=" + format.Value,
+				Fix:     []source.Edit{{At: setting.Value.Span(), New: format.Value}}})
+		}
+	}),
+}
+
+func isFormat(name string) bool {
+	return name == "xfs" || name == "ext4" || name == "btrfs" || name == "vfat"
+}

@@ -1,0 +1,68 @@
+package noderule
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+)
+
+const dataMount = "[Install]\nWantedBy=multi-user.target\n[Mount]\n"
+
+var mountAtTop = &rule.Rule{
+	ID:      "node/mount-at-top-level",
+	Summary: "A mount point is new directly under /",
+	Explanation: `systemd makes a missing mount point, but the root directory of RHCOS and Fedora CoreOS is immutable.
+Mount below /var, and name the unit after the new path.`,
+	Bad:  "--os fcos\n-- data.mount --\n" + dataMount + "What=/dev/vdb\nWhere=/data",
+	Good: "--os fcos\n-- var-data.mount --\n" + dataMount + "What=/dev/vdb\nWhere=/var/data",
+	Check: forUnits(func(p *rule.Pass, u unit) {
+		if u.Name.Type() != "mount" || u.Get("Where") == nil {
+			return
+		}
+		n, where := u.on, path.Clean(u.Value("Where"))
+		fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Image(os).Place(where) == stock.NewTopLevel })
+		// A config that is not seen may lift the immutable flag first.
+		severity := rule.Warning
+		if n.Complete {
+			severity = rule.Error
+		}
+		if found && !n.IsNamed("chattr") && !n.MountedByIgnition(where) && !n.Installs() {
+			u.report(p, rule.Finding{Severity: min(fault.Severity, u.failure(), severity), At: u.Get("Where").Value.Span(),
+				Message: fmt.Sprintf("the mount point %s cannot be created, as the root directory is read-only%s", rule.Quote(where), fault.Where),
+				Effect:  fmt.Sprintf("%s fails", u.Name), Hint: "mount on " + rule.Quote("/var"+where) + ", and rename the unit"})
+		}
+	}),
+}
+
+var mountArguments = &rule.Rule{
+	ID:      "node/mount-arguments",
+	Summary: "mount refuses a mount unit's What=, Type= or Options=",
+	Explanation: `systemd passes the three to mount unchecked. Options are joined by commas alone, bind is an option
+and not a type, and an NFS export is written as HOST:/PATH.`,
+	Bad:  "\n-- var-data.mount --\n" + dataMount + "What=nas.example.com/data\nWhere=/var/data\nType=nfs",
+	Good: "\n-- var-data.mount --\n" + dataMount + "What=nas.example.com:/data\nWhere=/var/data\nType=nfs",
+	Check: forUnits(func(p *rule.Pass, u unit) {
+		if u.Name.Type() != "mount" || u.Partial {
+			return
+		}
+		report := func(key, fault, hint string) {
+			if setting := u.Get(key); setting != nil && !setting.Value.Unknown && !strings.ContainsAny(setting.Value.Value, "${<") {
+				u.report(p, rule.Finding{Severity: rule.Warning, At: setting.Value.Span(), Message: key + "= " + fault, Hint: hint,
+					Effect: fmt.Sprintf("%s fails", u.Name)})
+			}
+		}
+		kind, what, options := u.Value("Type"), u.Value("What"), u.Value("Options")
+		switch {
+		case strings.Contains(options, " ") && !strings.Contains(options, `"`):
+			report("Options", "has a space, which becomes part of an option", "separate the options with commas alone")
+		case (kind == "bind" || kind == "none") && !strings.Contains(options, "bind"):
+			report("Type", "is "+kind+", but Options= lacks bind", "write Type=none and Options=bind")
+		case (kind == "nfs" || kind == "nfs4") && !strings.Contains(what, ":"):
+			report("What", "is "+rule.Quote(what)+", which is not an NFS export", "write HOST:/PATH")
+		}
+	}),
+}

@@ -1,0 +1,117 @@
+// Package noderule holds the node/ rules: each piece is sound, and they do not fit together or on this OS.
+package noderule
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Rules are in the order in which they win over each other at one place.
+var Rules = []*rule.Rule{
+	secondExecStart, unreadDropIn, mountSymlink, mountType,
+	notExecutable, interpreterLine, missingProgram, programInHome,
+	missingEnvFile, missingUser, missingDirectory,
+	missingRequirement, missingService, orderingCycle, idleOrdering, networkNotWanted, networkNotAwaited,
+	missingUnit, noInstall, neverStarted, notEnabled,
+	mountAtTop, mountArguments, missingArgument, readOnlyWrite, idleTimer,
+	scriptCall, misnamedUnit, unorderedRequirement, downloadsEarly, unreadEnvFile,
+}
+
+// unit is a unit on one node, as the newest systemd that is left loads it.
+type unit struct {
+	*systemd.Unit
+	on *node.Node
+	// whole is set if the configs give its main file, and not only drop-ins.
+	whole bool
+	// vendored is set if the operator or the installer wrote it, so that only a failure is worth a word.
+	vendored bool
+	// mayWait is set if it is written to do without something until that arrives.
+	mayWait bool
+}
+
+// loadedUnits are those that systemd loads. What it refuses has had its finding.
+var loadedUnits = rule.Shared(func(p *rule.Pass) []unit {
+	var units []unit
+	for _, n := range p.Nodes {
+		generated := n.HasOperatorConfigs()
+		for _, u := range n.Units() {
+			if loaded := u.Newest(); !loaded.Masked && !loaded.Refused() {
+				vendored := generated && n.Image(n.LikelyOS()).OperatorUnit(string(u.Name)).Possible() || n.IsBootstrap()
+				units = append(units, unit{loaded, n, u.Main.Path != "", vendored, hasCondition(loaded)})
+			}
+		}
+	}
+	return units
+})
+
+func forUnits(check func(*rule.Pass, unit)) func(*rule.Pass) {
+	return func(p *rule.Pass) {
+		for _, u := range loadedUnits(p) {
+			check(p, u)
+		}
+	}
+}
+
+func (u unit) report(p *rule.Pass, finding rule.Finding) {
+	if finding.Severity == rule.Error || !u.vendored {
+		p.Report(finding)
+	}
+}
+
+// failure is the severity of a fault that keeps the unit from starting.
+func (u unit) failure() rule.Severity {
+	if u.on.IsWanted(u.Name) || !u.on.Complete {
+		return rule.Error
+	}
+	return rule.Warning
+}
+
+func hasCondition(u *systemd.Unit) bool {
+	return slices.ContainsFunc(u.Settings, func(s systemd.Setting) bool {
+		switch s.Key {
+		case "ConditionPathExists", "ConditionFileIsExecutable", "ConditionFileNotEmpty", "ConditionPathExistsGlob",
+			"ConditionDirectoryNotEmpty", "ConditionPathIsDirectory":
+			return s.Value.Value != "" && s.Value.Value[0] != '!'
+		}
+		return s.Key == "ExecCondition"
+	})
+}
+
+// mayRetry reports whether the unit is started again when it fails, and so can wait for what it lacks.
+func (u unit) mayRetry() bool {
+	restart := u.Value("Restart")
+	return restart == "always" || restart == "on-failure"
+}
+
+// at is the place to blame for the unit as a whole.
+func (u unit) at() source.Span {
+	if item := u.on.Item(u.Name); item != nil {
+		return item.Nearest("name")
+	}
+	if entry := u.on.Entry(u.Files[0].Path); entry != nil {
+		return entry.At
+	}
+	return source.Span{}
+}
+
+// shipsUnit is for Node.Ships.
+func shipsUnit(name systemd.Name) func(stock.Image) stock.Presence {
+	return func(image stock.Image) stock.Presence {
+		_, presence := image.Unit(string(name))
+		return presence
+	}
+}
+
+func asStrings[S ~string](values iter.Seq[S]) []string {
+	var out []string
+	for value := range values {
+		out = append(out, string(value))
+	}
+	return out
+}

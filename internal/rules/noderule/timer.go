@@ -1,0 +1,63 @@
+package noderule
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+)
+
+const (
+	cleanJob   = "-- clean.service --\n[Service]\nType=oneshot\nExecStart=/usr/bin/fstrim -a\n"
+	cleanTimer = "-- clean.timer --\n[Install]\nWantedBy=timers.target\n[Timer]\nOnUnitActiveSec=1d\n"
+)
+
+var idleTimer = &rule.Rule{
+	ID:      "node/idle-timer",
+	Summary: "A timer never fires, or fires only once",
+	Explanation: `OnUnitActiveSec= and OnUnitInactiveSec= count from the service's last run, so something else must start
+the first. A timer does not start a service that is still active, as one with RemainAfterExit=yes stays.`,
+	Bad:  "\n" + cleanJob + cleanTimer,
+	Good: "\n" + cleanJob + cleanTimer + "OnBootSec=10min",
+	Check: forUnits(func(p *rule.Pass, u unit) {
+		if u.Name.Type() != "timer" || u.Partial {
+			return
+		}
+		name, _ := node.Triggered(u.Unit)
+		delivered := u.on.Unit(name)
+		if delivered == nil || delivered.Newest().Partial {
+			return
+		}
+		service := delivered.Newest()
+		has := func(keys ...string) bool {
+			return slices.ContainsFunc(keys, func(key string) bool { return u.Get(key) != nil })
+		}
+		relative := u.Get("OnUnitActiveSec")
+		if relative == nil {
+			relative = u.Get("OnUnitInactiveSec")
+		}
+		switch {
+		case service.Bool("RemainAfterExit", false) && service.Value("Type") == "oneshot" && (relative != nil || has("OnCalendar")) &&
+			!service.Bool("StopWhenUnneeded", false):
+			u.report(p, rule.Finding{Severity: rule.Warning, At: service.Get("RemainAfterExit").Line.KeyAt(), Hint: "remove RemainAfterExit=",
+				Message: fmt.Sprintf("RemainAfterExit= keeps %s active, so %s cannot start it again", name, u.Name), Effect: "it runs only once"})
+		case relative != nil && !has("OnCalendar", "OnBootSec", "OnActiveSec", "OnStartupSec") && len(node.Installers(service)) == 0 &&
+			!u.on.IsNamed(string(name)) && !isPulled(p, u.on, string(name)):
+			u.report(p, rule.Finding{Severity: rule.Warning, At: relative.Line.KeyAt(), Hint: "add OnBootSec= or OnActiveSec= for the first run",
+				Message: fmt.Sprintf("%s= counts from the last run of %s, and nothing starts the first", relative.Key, name), Effect: "the timer never fires"})
+		}
+	}),
+}
+
+func isPulled(p *rule.Pass, n *node.Node, name string) bool { return pulledUnits(p)[subject{n, name}] }
+
+var pulledUnits = rule.Shared(func(p *rule.Pass) map[subject]bool {
+	pulled := map[subject]bool{}
+	for _, u := range loadedUnits(p) {
+		for _, other := range node.Pulls(u.Unit) {
+			pulled[subject{u.on, other.Value}] = true
+		}
+	}
+	return pulled
+})

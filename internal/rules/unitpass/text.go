@@ -1,0 +1,138 @@
+package unitpass
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/program/kubelet"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// RunsKubelet reports whether the command's own words go to a kubelet.
+func RunsKubelet(c *systemd.Command) bool {
+	return c.Line.Key == "ExecStart" && slices.ContainsFunc(c.Argv, namesKubelet) && kubelet.IsRunBy(c.Argv)
+}
+
+func namesKubelet(w source.Word) bool { return strings.Contains(w.Value, "kubelet") }
+
+// Swallowed is a line that a stray backslash made part of the one before.
+type Swallowed struct {
+	Backslash, Text source.Span
+	// Section is set if the line is a header.
+	Section string
+}
+
+// Swallows returns the first directive or header that a continued line takes in.
+func Swallows(line *systemd.Line) (Swallowed, bool) {
+	if len(line.Parts) < 2 || line.Kind != systemd.Assignment {
+		return Swallowed{}, false
+	}
+	var quotes quoteState
+	for i, part := range line.Parts[1:] {
+		before := line.Parts[i]
+		quotes.scan(before.String())
+		text := part.Trim()
+		s := Swallowed{Backslash: before.Slice(before.End-before.Start-1, before.End-before.Start), Text: text}
+		key, _, assigns := strings.Cut(text.String(), "=")
+		switch {
+		case quotes.open != 0 && line.Key != "Description":
+		case !assigns && len(key) > 2 && key[0] == '[' && key[len(key)-1] == ']':
+			s.Section = key[1 : len(key)-1]
+			if s.Section == "Unit" || s.Section == "Install" || systemd.Name("a."+strings.ToLower(s.Section)).Section() == s.Section {
+				return s, true
+			}
+		case assigns && systemd.FindDirective(line.Section, strings.TrimSpace(key)) != nil:
+			if indent(part) <= indent(line.Parts[0]) && strings.HasPrefix(key, "Exec") || !takesProperties(line, before, part) {
+				return s, true
+			}
+		}
+	}
+	return Swallowed{}, false
+}
+
+// takesProperties reports whether a line that looks like a directive may be meant as an argument or a variable.
+func takesProperties(line *systemd.Line, before, part source.Span) bool {
+	if indent(part) <= indent(line.Parts[0]) && indent(before) > indent(part) {
+		return false
+	}
+	words := strings.Fields(strings.TrimSuffix(before.String(), `\`))
+	head := line.Value.Value[:min(len(line.Value.Value), 512)]
+	return len(words) > 0 && slices.Contains([]string{"-p", "--property", "-e", "--env", "--label"}, words[len(words)-1]) ||
+		strings.Contains(head, "set-property") || strings.Contains(head, "echo ") && indent(part) > indent(line.Parts[0]) ||
+		line.Key == "Environment" && indent(part) > indent(line.Parts[0])
+}
+
+func indent(line source.Span) int { return line.Trim().Start - line.Start }
+
+// quoteState follows the quotes of a line across its parts.
+type quoteState struct{ open byte }
+
+func (q *quoteState) scan(text string) {
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == q.open:
+			q.open = 0
+		case q.open == 0 && (c == '"' || c == '\''):
+			q.open = c
+		}
+	}
+}
+
+// Finding points at the backslash, and offers to remove it.
+func (s Swallowed) Finding(line *systemd.Line) rule.Finding {
+	text, physical := s.Backslash.Text, s.Backslash.Text.Line(s.Backslash.Text.LineOf(s.Backslash.Start))
+	kept := strings.TrimRight(text.Span(physical.Start, s.Backslash.Start).String(), " \t")
+	return rule.Finding{
+		At: s.Backslash, Cause: text.Span(s.Text.Start, line.Parts[len(line.Parts)-1].End),
+		Message: "a stray backslash makes " + rule.Quote(s.Text.String()) + " part of " + line.Key + "=",
+		Label:   "this continues the line", Hint: "remove the backslash",
+		Fix: []source.Edit{{At: text.Span(physical.Start+len(kept), s.Backslash.End)}},
+	}
+}
+
+// Token widens a span to the run of its line that has no space or quote in it.
+func Token(at source.Span) source.Span {
+	const stops, reach = " \t\r\n\"'`;|", 256
+	before, after := at.Text.Span(at.Start-reach, at.Start).String(), at.Text.Span(at.End, at.End+reach).String()
+	if n := strings.IndexAny(after, stops); n >= 0 {
+		after = after[:n]
+	}
+	return at.Text.Span(at.Start-len(before)+strings.LastIndexAny(before, stops)+1, at.End+len(after))
+}
+
+// DoublePercents returns the edits that make each single "%" in the span stand for itself.
+func DoublePercents(within source.Span) (edits []source.Edit) {
+	text := within.String()
+	for i := 0; i < len(text); i++ {
+		if strings.HasPrefix(text[i:], "%%") {
+			i++
+		} else if text[i] == '%' {
+			edits = append(edits, source.Edit{At: within.Slice(i, i+1), New: "%%"})
+		}
+	}
+	return edits
+}
+
+// LostLine describes a Comment or Unfinished line, whose backslash costs the unit a setting.
+func LostLine(line *systemd.Line) rule.Finding {
+	part := line.Parts[len(line.Parts)-1]
+	f := rule.Finding{Message: "the file ends in a backslash, so " + line.Key + "= is lost", Hint: "remove the backslash"}
+	if line.Kind == systemd.Comment {
+		next := max(slices.IndexFunc(line.Parts, func(p source.Span) bool { return !strings.HasPrefix(p.Trim().String(), "#") }), 1)
+		part = line.Parts[next-1]
+		f.Message = "a backslash makes " + rule.Quote(line.Parts[min(next, len(line.Parts)-1)].Trim().String()) + " part of this comment"
+	}
+	f.At = part.Slice(part.End-part.Start-1, part.End-part.Start)
+	f.Fix = []source.Edit{{At: f.At}}
+	return f
+}
+
+// IsPercentEncoding reports whether two hexadecimal digits follow the "%" that the span starts with.
+func IsPercentEncoding(percent source.Span) bool {
+	pair := percent.Text.Span(percent.Start+1, percent.Start+3).String()
+	return len(pair) == 2 && strings.Trim(pair, "0123456789abcdefABCDEF") == ""
+}

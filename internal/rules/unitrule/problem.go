@@ -1,0 +1,156 @@
+package unitrule
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/rules/unitpass"
+)
+
+// problem is one of the loader's problems, in the reading of a unit that has it.
+type problem struct {
+	systemd.Problem
+	unit unitpass.View
+}
+
+// forProblems makes a rule's function from the words for problems of some
+// kinds. A finding without a place is none, and one without a severity gets that of the problem's effect.
+func forProblems(describe func(problem) rule.Finding, kinds ...systemd.ProblemKind) func(*rule.Pass) {
+	return unitpass.Check(func(u unitpass.View) {
+		for p, refusal := range causes(u) {
+			if slices.Contains(kinds, p.Kind) && continuationFault(p).At.IsZero() {
+				p.report(describe(p), refusal)
+			}
+		}
+	})
+}
+
+// causes yields the problems that systemd logs. One that leaves the unit unfit
+// to load comes with that refusal, which is then not yielded by itself.
+func causes(u unitpass.View) func(yield func(problem, *systemd.Problem) bool) {
+	return func(yield func(problem, *systemd.Problem) bool) {
+		last := slices.IndexFunc(u.Problems, func(p systemd.Problem) bool { return p.Effect == systemd.Refused })
+		culprit := -1
+		if last > 0 {
+			culprit = slices.IndexFunc(u.Problems[:last], func(p systemd.Problem) bool { return explains(u.Unit, p, u.Problems[last]) })
+		}
+		for i, p := range u.Problems {
+			var refusal *systemd.Problem
+			if i == culprit {
+				refusal = &u.Problems[last]
+			}
+			// A line has one mistake, however many words of Environment= it leaves over.
+			repeats := i > 0 && p.Kind == systemd.BadAssignment && u.Problems[i-1].Kind == p.Kind && u.Problems[i-1].Line == p.Line
+			if p.Effect != systemd.Unnoticed && !repeats && (i != last || culprit < 0) && !yield(problem{p, u}, refusal) {
+				return
+			}
+		}
+	}
+}
+
+// explains reports whether the refusal follows from a line that was dropped.
+func explains(u *systemd.Unit, dropped, refusal systemd.Problem) bool {
+	if dropped.Effect < systemd.Dropped || dropped.Line == nil {
+		return false
+	}
+	var needed []string
+	switch refusal.Kind {
+	case systemd.NoCommand:
+		needed = []string{"ExecStart"}
+		if u.Get("ExecStop") != nil {
+			needed = append(needed, "Type", "RemainAfterExit")
+		}
+	case systemd.SeveralCommands:
+		needed = []string{"Type"}
+	case systemd.NoWhat:
+		needed = []string{"What"}
+	case systemd.Requires:
+		needed = []string{refusal.Value}
+	case systemd.NoTrigger:
+		needed = triggers(u.Name.Type())
+	default:
+		return false
+	}
+	if dropped.Kind == systemd.UnknownSection {
+		return nearestSection(u.Name, dropped.Line.Section) == u.Name.Section()
+	}
+	key, _, _ := strings.Cut(strings.ReplaceAll(dropped.Line.Text.Value, ":", "="), "=")
+	key = strings.TrimSpace(key)
+	_, near := spelling.Nearest(key, slices.Values(needed))
+	return slices.Contains(needed, key) || near && dropped.Kind == systemd.UnknownDirective
+}
+
+func triggers(unitType string) []string {
+	switch unitType {
+	case "timer":
+		return []string{"OnCalendar", "OnBootSec", "OnActiveSec", "OnStartupSec", "OnUnitActiveSec", "OnUnitInactiveSec"}
+	case "path":
+		return []string{"PathExists", "PathChanged", "PathModified", "PathExistsGlob", "DirectoryNotEmpty"}
+	}
+	return []string{"ListenStream", "ListenDatagram", "ListenFIFO", "ListenSequentialPacket", "ListenNetlink", "ListenSpecial", "ListenMessageQueue"}
+}
+
+func (p problem) report(f rule.Finding, refusal *systemd.Problem) {
+	if f.At.IsZero() {
+		return
+	}
+	switch {
+	case refusal != nil:
+		f.Severity = rule.Error
+		f.Effect = "systemd ignores it, and then refuses to load the unit because " + reason(problem{*refusal, p.unit})
+	case p.Effect == systemd.Refused:
+		f.Severity, f.Effect = rule.Error, "systemd refuses to load the unit"
+	case p.Effect == systemd.CutsDropIn:
+		f.Severity, f.Effect = rule.Warning, "systemd ignores this line and the rest of the drop-in"
+	case f.Severity != rule.None:
+	case p.Effect == systemd.Logged:
+		f.Severity = rule.Info
+	case f.Effect == "":
+		f.Severity, f.Effect = rule.Warning, "systemd ignores it"
+	default:
+		f.Severity = rule.Warning
+	}
+	if f.Severity == rule.Error && p.mayBeFilledIn() {
+		f.Severity, f.Hint = rule.Warning, f.Hint+" (unless a template has yet to fill it in)"
+	}
+	p.unit.Report(unitpass.Fault{Finding: f})
+}
+
+// mayBeFilledIn reports whether the value at fault has a ${NAME} that the unit
+// knows nothing of, as one has before envsubst or Terraform sees it.
+func (p problem) mayBeFilledIn() bool {
+	_, rest, found := strings.Cut(p.Value, "${")
+	name, _, _ := strings.Cut(rest, "}")
+	_, set := p.unit.Variables[name]
+	return found && !set && name != "HOME" && len(p.unit.EnvFiles) == 0 && p.Kind != systemd.OpenQuote && !p.unit.Node.Target.Named.Systemd
+}
+
+// reason says why a unit that lacks something is refused.
+func reason(p problem) string {
+	switch p.Kind {
+	case systemd.NoCommand:
+		return "it has no ExecStart="
+	case systemd.SeveralCommands:
+		return "it has more than one ExecStart= and is not Type=oneshot"
+	case systemd.NoWhat:
+		return "it has no What="
+	case systemd.Requires:
+		return "it has no " + p.Value + "="
+	}
+	return "it has no valid " + triggers(p.unit.Name.Type())[0] + "= or other trigger"
+}
+
+// fileName returns the name of the unit's own file, which a template's instances share.
+func (p problem) fileName() string {
+	if files := p.unit.Files; len(files) > 0 && !strings.HasSuffix(files[0].Path, ".conf") {
+		return path.Base(files[0].Path)
+	}
+	return string(p.unit.Name)
+}
+
+// setting returns the line at fault as a message shows it.
+func (p problem) setting() string { return rule.Quote(p.Line.Text.Value) }

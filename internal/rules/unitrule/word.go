@@ -1,0 +1,200 @@
+package unitrule
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/redact"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var badAssignment = &rule.Rule{
+	ID:      "unit/bad-environment",
+	Summary: "A word of Environment= is not NAME=value",
+	Explanation: `Environment= takes a list of assignments, split at spaces. A value that holds a space must
+be quoted, or the variable gets its first word only and systemd drops the others. Quotes
+around the whole assignment work on every version.`,
+	Bad: `
+-- docker.service.d/30-logging.conf --
+[Service]
+Environment=DOCKER_OPTS=--log-opt max-size=20m`,
+	Good: `
+-- docker.service.d/30-logging.conf --
+[Service]
+Environment="DOCKER_OPTS=--log-opt max-size=20m"`,
+	Check: forProblems(func(p problem) rule.Finding {
+		value := p.Line.Value
+		head := value.Value[:min(len(value.Value), longestSearched)]
+		name, _, assigns := strings.Cut(strings.TrimLeft(head, `"'`), "=")
+		f := rule.Finding{At: p.At, Cause: value.Span(), Message: "invalid environment assignment " + rule.Quote(p.Value),
+			Hint: "write NAME=value, with a name of letters, digits and _, and no space around the ="}
+		switch {
+		case p.Value == "export":
+			f.Hint = "remove export"
+		case strings.HasPrefix(p.Value, "#"):
+			f.Hint = "move the comment to a line of its own"
+		case assigns && systemd.ValidVariableName(name) && p.At.Start > value.At(0).Start:
+			f.Effect = "systemd splits Environment= at spaces, so " + name + " loses that part"
+			f.Hint = `put quotes around the whole assignment, as in Environment="NAME=one two"`
+			if redact.Sentence(head) != head {
+				f.Cause.Conceal()
+				f.Message = "invalid environment assignment after " + name
+			}
+		case strings.HasPrefix(p.Value, "/") || strings.HasPrefix(p.Value, "-/"):
+			f.Hint = "to read a file, write EnvironmentFile="
+		}
+		return f
+	}, systemd.BadAssignment),
+}
+
+var unclosedQuote = &rule.Rule{
+	ID:      "unit/unclosed-quote",
+	Summary: "A quote in a command or list is never closed",
+	Explanation: `systemd splits a command into words itself, and refuses the unit for unbalanced quoting.
+An apostrophe opens a quote as well. A quote can span lines only if each ends in a
+backslash. On systemd 219 a closing quote must also end the word.`,
+	Bad: `
+-- app.service --
+[Service]
+ExecStart=/usr/bin/echo it's up`,
+	Good: `
+-- app.service --
+[Service]
+ExecStart=/usr/bin/echo "it's up"`,
+	Check: forProblems(func(p problem) rule.Finding {
+		quote := p.Value[:1]
+		f := rule.Finding{At: p.At.Slice(0, 1), Cause: p.At, Label: "this quote opens here",
+			Message: "unbalanced quoting in " + p.Line.Key + "=: the " + quote + " that starts " + rule.Quote(p.Value) + " is never closed",
+			Hint:    `close the quote, end each of its lines with a backslash, or write \` + quote + " for the character itself"}
+		if n := len(p.Value); n > 2 && p.Value[n-2] == p.Value[0] && p.Value[n-3] != '\\' {
+			f.Message = "text follows the closing quote of " + rule.Quote(p.Value) + " in " + p.Line.Key + "="
+			f.Hint = "put the quotes around the whole word"
+		}
+		if p.Line.Key == "Environment" && redact.Sentence(p.Line.Value.Value) != p.Line.Value.Value {
+			p.Line.Value.Span().Conceal()
+			f.Message = "unbalanced quoting in Environment="
+		}
+		return f
+	}, systemd.OpenQuote),
+}
+
+var unknownSpecifier = &rule.Rule{
+	ID:      "unit/unknown-specifier",
+	Summary: "A % is followed by a letter or digit that systemd does not know",
+	Explanation: `In a unit, % starts a specifier. For an unknown one systemd refuses the unit if it is in a
+command, and otherwise drops the setting. Date formats and percent-encoded passwords in a
+proxy URL are the usual causes. %% stands for the character.`,
+	Bad: `
+-- app.service --
+[Service]
+ExecStart=/usr/bin/date +%F`,
+	Good: `
+-- app.service --
+[Service]
+ExecStart=/usr/bin/date +%%F`,
+	Check: forProblems(func(p problem) rule.Finding {
+		token := unitpass.Token(p.At)
+		f := rule.Finding{At: p.At, Cause: token, Hint: "write %% for a percent sign",
+			Message: "unknown specifier " + rule.Quote(p.Value) + " in " + rule.Quote(token.String())}
+		if p.Line.Key == "Environment" {
+			name, _, _ := strings.Cut(strings.TrimPrefix(token.String(), "Environment="), "=")
+			f.Message, f.Effect = "unknown specifier "+rule.Quote(p.Value)+" in the value of "+rule.Quote(name), "systemd drops the whole assignment"
+		}
+		if meaning := systemd.SpecifierMeaning(p.Value[1]); meaning != "" && p.Grammar.Kind() != "unit-list" {
+			f.Message += ", which newer systemd silently replaces with " + meaning
+		}
+		f.Fix = literalPercents(p.At, token)
+		return f
+	}, systemd.UnknownSpecifier),
+}
+
+var unknownEscape = &rule.Rule{
+	ID:      "unit/unknown-escape",
+	Summary: "A backslash starts an escape that systemd does not know",
+	Explanation: `systemd decodes C escapes such as \n, even in single quotes. In a command it logs any
+other escape and keeps both characters, which is often what was meant. In Environment= it
+drops that assignment and all after it. \\ stands for a backslash.`,
+	Bad: `
+-- app.service --
+[Service]
+Environment=PATTERN=^node\.example
+ExecStart=/usr/bin/sleep infinity`,
+	Good: `
+-- app.service --
+[Service]
+Environment=PATTERN=^node\\.example
+ExecStart=/usr/bin/sleep infinity`,
+	Check: forProblems(func(p problem) rule.Finding {
+		f := rule.Finding{At: p.At, Message: "unknown escape sequence " + rule.Quote(p.Value) + " in " + p.Line.Key + "=",
+			Effect: "systemd keeps the backslash, and logs a warning", Hint: `write \\ for a backslash`}
+		switch {
+		case p.Effect != systemd.Logged:
+			f.Effect = "systemd drops that word and the rest of the line"
+		case p.Value == `\ ` && len(p.Line.Value.Value) < 10*longestSearched && !strings.ContainsAny(p.Line.Value.Value, `"'`):
+			f.Severity, f.Effect = rule.Warning, "the program gets the backslash and the space as part of one argument"
+			f.Hint = "put a word that holds a space in quotes; to continue the line, break it right after the backslash"
+		case p.Value == `\$`:
+			f.Hint = "write $$ to keep systemd from expanding a variable"
+		}
+		return f
+	}, systemd.UnknownEscape),
+}
+
+var badProgram = &rule.Rule{
+	ID:      "unit/bad-program",
+	Summary: "A command does not start with an absolute path or a plain program name",
+	Explanation: `The first word of a command must be an absolute path or, from systemd 239, a name without a
+slash. No variable, ~ or working directory applies to it. Prefixes such as - go right in
+front of it, with no space.`,
+	Bad: `
+-- app.service --
+[Service]
+WorkingDirectory=/opt/app
+ExecStart=./run.sh`,
+	Good: `
+-- app.service --
+[Service]
+ExecStart=/usr/bin/sleep infinity`,
+	Check: forProblems(func(p problem) rule.Finding {
+		f := rule.Finding{At: p.At, Hint: "write the program's absolute path",
+			Message: p.Line.Key + "= runs " + rule.Quote(p.Value) + ", which is neither a valid executable name nor an absolute path"}
+		switch {
+		case p.Kind == systemd.MissingArgv0:
+			f.Message, f.Hint = "the @ of "+rule.Quote(p.Value)+" needs a word after the program, to be its argv[0]", "remove the @"
+		case strings.Trim(p.Value, `-@+!:"'`) == "":
+			f.Message, f.Hint = p.Line.Key+"= has an empty path where the program should be", "put the program right after any prefix, with no space"
+		case strings.ContainsAny(p.Value[:1], "-@+!:|"):
+			f.Hint = "remove the prefix " + p.Value[:1] + ": it is repeated, conflicts with another, or is too new"
+		case strings.HasSuffix(p.Value, "/"):
+			f.Message = p.Line.Key + "= runs " + rule.Quote(p.Value) + ", which is a directory"
+		case strings.Contains(p.Value, "$"):
+			f.Hint += ": systemd expands no variable there"
+		case path.IsAbs(p.Value):
+			f.Message = p.Line.Key + "= runs " + rule.Quote(p.Value) + ", whose name holds a quote, a backslash or a control character"
+		case !strings.ContainsAny(p.Value, "/="):
+			f.Message = p.Line.Key + "= runs " + rule.Quote(p.Value) + ", which is not an absolute path"
+		}
+		return f
+	}, systemd.BadProgram, systemd.MissingArgv0),
+}
+
+// literalPercents returns the edits that double a "%", and the others of the same
+// date format or encoding. There are none if it may be meant for a newer systemd.
+func literalPercents(at, token source.Span) []source.Edit {
+	letter := at.String()[len(at.String())-1]
+	switch format := strings.Index(token.String(), "+%"); {
+	case format >= 0:
+		return unitpass.DoublePercents(token.Slice(format, token.End-token.Start))
+	case letter <= '9':
+		return slices.DeleteFunc(unitpass.DoublePercents(token), func(e source.Edit) bool {
+			return !unitpass.IsPercentEncoding(e.At) && e.At.Start != at.Start
+		})
+	case systemd.SpecifierMeaning(letter) == "":
+		return unitpass.DoublePercents(at)
+	}
+	return nil
+}
