@@ -22,7 +22,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
-	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -102,7 +102,7 @@ func checkAll(ctx context.Context, jobs []job, options Options) []result {
 	results := make([]result, len(jobs))
 	var next, done atomic.Int64
 	var workers sync.WaitGroup
-	scripts := new(format.Scripts)
+	scripts := new(script.Cache)
 	for range min(runtime.GOMAXPROCS(0), len(jobs)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(jobs) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
@@ -125,7 +125,7 @@ type result struct {
 	reading
 }
 
-func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.Options, options Options, scripts *format.Scripts) {
+func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.Options, options Options, scripts *script.Cache) {
 	defer r.survive("loading", group.Name)
 	for _, cluster := range group.Load(load) {
 		pass := &rule.Pass{Context: ctx, Cluster: cluster, Pools: mco.Pools(cluster), Now: options.Now, ShellCheck: options.ShellCheck,
@@ -150,7 +150,7 @@ func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.
 func scriptsOf(pass *rule.Pass) []*source.Text {
 	var texts []*source.Text
 	for _, file := range pass.Files() {
-		if format.IsScript(file.Path, file.Text.Data) {
+		if script.Is(file.Path, file.Text.Data) {
 			texts = append(texts, file.Text)
 		}
 	}

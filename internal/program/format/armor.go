@@ -9,6 +9,7 @@ import (
 	"math/big"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -63,7 +64,7 @@ func readBlock(whole source.Span) Block {
 		whole.Slice(b.Begin.End-whole.Start, whole.End-whole.Start).Conceal()
 	}
 	body, after, closed := strings.Cut(rest, endMarker+label+dashes)
-	before := strings.TrimPrefix(whole.Text.Data[:whole.Start], bom)
+	before := strings.TrimPrefix(whole.Text.Data[:whole.Start], check.BOM)
 	switch isPGP := strings.HasPrefix(label, "PGP "); {
 	case isPGP && strings.Contains(label, "SIGNED MESSAGE"):
 	case strings.Contains(first, endMarker):
@@ -104,7 +105,7 @@ func (b *Block) decode(body string) {
 		b.Damage = badBase64
 		return
 	}
-	if !hasAnySuffix(b.Label, "CERTIFICATE KEY CRL REQUEST") || hasAnyPrefix(b.Label, "OPENSSH TRUSTED ENCRYPTED OpenVPN") {
+	if !check.HasAnySuffix(b.Label, "CERTIFICATE KEY CRL REQUEST") || check.HasAnyPrefix(b.Label, "OPENSSH TRUSTED ENCRYPTED OpenVPN") {
 		return
 	}
 	if rest, err := asn1.Unmarshal(der, new(asn1.RawValue)); err != nil || len(rest) > 0 || der[0] != derSequence {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -23,7 +23,7 @@ func TestSamplesAgainstTheRealPrograms(t *testing.T) {
 		{`^/etc/tmpfiles\.d/`, "systemd-tmpfiles --clean --root=" + t.TempDir(), `sample:\d+`},
 		{`^/usr/local/bin/`, "bash -n", `line \d+:`},
 	}
-	objections := []format.Kind{format.Syntax, format.UnknownKey, format.BadValue, format.Missing, format.Obsolete, format.ScriptSyntax}
+	objections := []check.Kind{check.Syntax, check.UnknownKey, check.BadValue, check.Missing, check.Obsolete, check.ScriptSyntax}
 	for _, program := range programs {
 		command := strings.Fields(program.command)
 		t.Run(command[0], func(t *testing.T) {
@@ -34,7 +34,7 @@ func TestSamplesAgainstTheRealPrograms(t *testing.T) {
 			paths, complaint, file := regexp.MustCompile(program.paths), regexp.MustCompile(program.complaint), filepath.Join(t.TempDir(), "sample")
 			for _, s := range samples(t) {
 				problems := s.read(t)
-				objects := slices.ContainsFunc(problems, func(p format.Problem) bool { return slices.Contains(objections, p.Kind) })
+				objects := slices.ContainsFunc(problems, func(p check.Problem) bool { return slices.Contains(objections, p.Kind) })
 				// The other kinds, and what is wrong on one release only, are what the program takes in silence.
 				if !paths.MatchString(s.path) || s.flags.OpenShift != "" || len(problems) > 0 && !objects || source.HasPlaceholder(s.content) && command[0] != "bash" {
 					continue

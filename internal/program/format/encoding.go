@@ -5,59 +5,56 @@ import (
 	"net/url"
 	"path"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-const bom = "\uFEFF"
-
 // decodable reports whether the content is text that is worth reading line by
 // line. If it is not, one problem says why.
-func (r *reading) decodable() bool {
+func decodable(r *check.Reading) bool {
 	data := r.Text.Data
 	if what, instead := leftoverEncoding(data); what != "" {
 		r.Text.All().Conceal()
-		if !r.node.Mentions("base64", r.Path) || !r.node.Names(r.Path) {
-			r.refuses(StillEncoded, r.Text.Line(1), "after decoding, the content is still "+what, instead)
+		if !r.Node.Mentions("base64", r.Path) || !r.Node.Names(r.Path) {
+			r.Refuses(check.StillEncoded, r.Text.Line(1), "after decoding, the content is still "+what, instead)
 		}
 		return false
 	}
 	if strings.HasPrefix(data, "\xff\xfe") || strings.HasPrefix(data, "\xfe\xff") {
-		r.refuses(Encoding, r.Text.Span(0, 2), "the content is UTF-16, with a byte-order mark (BOM)", "save it as UTF-8 without a BOM")
+		r.Refuses(check.Encoding, r.Text.Span(0, 2), "the content is UTF-16, with a byte-order mark (BOM)", "save it as UTF-8 without a BOM")
 		return false
 	}
-	if strings.HasPrefix(data, bom) {
-		if !r.skipsBOM {
-			mark := r.Text.Span(0, len(bom))
-			r.refuses(Encoding, mark, "a byte-order mark (BOM) is read as a part of the first line", "save it as UTF-8 without a BOM").
-				replace(mark, "")
+	if strings.HasPrefix(data, check.BOM) {
+		if !r.SkipsBOM {
+			mark := r.Text.Span(0, len(check.BOM))
+			r.Refuses(check.Encoding, mark, "a byte-order mark (BOM) is read as a part of the first line", "save it as UTF-8 without a BOM").
+				Replace(mark, "")
 			return false
 		}
-		r.Text = r.Text.Span(len(bom), len(data)).Decoded(source.Verbatim, data[len(bom):])
+		r.Text = r.Text.Span(len(check.BOM), len(data)).Decoded(source.Verbatim, data[len(check.BOM):])
 	}
-	if line := strings.TrimSuffix(data, "\n"); (path.Ext(r.Path) == ".conf" && r.program != "" || strings.HasPrefix(line, "#!")) &&
+	if line := strings.TrimSuffix(data, "\n"); (path.Ext(r.Path) == ".conf" && r.Program != "" || strings.HasPrefix(line, "#!")) &&
 		strings.Contains(line, `\n`) && !strings.ContainsAny(line, "\n{") {
-		r.suspects(StillEncoded, r.Text.Line(1), `the content is one line, with a literal \n where each newline was meant`,
+		r.Suspects(check.StillEncoded, r.Text.Line(1), `the content is one line, with a literal \n where each newline was meant`,
 			"its lines are not read as such", "write real newlines, which are %0A in a data URL")
 		return false
 	}
-	if i := strings.IndexByte(data, '\n'); r.keepsCR && i > 0 && data[i-1] == '\r' {
-		r.carriageReturns()
+	if i := strings.IndexByte(data, '\n'); r.KeepsCR && i > 0 && data[i-1] == '\r' {
+		carriageReturns(r)
 		return false
 	}
 	return true
 }
 
-func (r *reading) carriageReturns() {
+func carriageReturns(r *check.Reading) {
 	var edits []source.Edit
 	for line := range r.Text.Lines() {
 		if strings.HasSuffix(line.String(), "\r") {
 			edits = append(edits, source.Edit{At: r.Text.Span(line.End-1, line.End)})
 		}
 	}
-	r.refuses(Encoding, edits[0].At, `lines end in CRLF, and the carriage return (\r) stays a part of each line's last word`,
+	r.Refuses(check.Encoding, edits[0].At, `lines end in CRLF, and the carriage return (\r) stays a part of each line's last word`,
 		"save it with Unix (LF) line endings").Fix = edits
 }
 
@@ -74,14 +71,14 @@ func leftoverEncoding(data string) (what, instead string) {
 	switch {
 	case strings.HasPrefix(data, "\x1f\x8b\x08"):
 		return "gzip-compressed", "set compression: gzip beside the source"
-	case hasAnyPrefix(first, "data:, data:; data:text/plain"):
+	case check.HasAnyPrefix(first, "data:, data:; data:text/plain"):
 		return "a data URL", "give the URL as the source, and not as inline text; do not encode it again"
-	case first == data && strings.Count(data, `\n`) > 1 && hasAnyPrefix(data, "#! [ -----BEGIN") && !strings.HasPrefix(data, `["`) && !strings.HasPrefix(data, "[{"):
+	case first == data && strings.Count(data, `\n`) > 1 && check.HasAnyPrefix(data, "#! [ -----BEGIN") && !strings.HasPrefix(data, `["`) && !strings.HasPrefix(data, "[{"):
 		return `escaped: it has a literal \n in place of each line break`, "write real line breaks, or %0A in a data URL"
 	case strings.Contains(first, " "):
 		return "", ""
 	case first == data && strings.Contains(strings.ToUpper(data), "%0A"):
-		if plain, err := url.PathUnescape(data); err == nil && isProse(plain) {
+		if plain, err := url.PathUnescape(data); err == nil && check.IsPlainText(plain) {
 			return "percent-encoded", "encode it once only"
 		}
 	case !strings.Contains(data, " ") && strings.Count(data, "%20") > 1 && !strings.Contains(data, "://"):
@@ -90,7 +87,7 @@ func leftoverEncoding(data string) (what, instead string) {
 		return "form-encoded, with a plus sign (+) in place of each space", "write each space as %20: a data URL does not decode +"
 	case len(first) >= minBase64:
 		plain, err := base64.StdEncoding.DecodeString(data)
-		if err == nil && (isProse(string(plain)) || strings.HasPrefix(data, "H4sI")) {
+		if err == nil && (check.IsPlainText(string(plain)) || strings.HasPrefix(data, "H4sI")) {
 			return "base64", `put ";base64" before the comma of the data URL, and encode the content once only`
 		}
 	}
@@ -99,7 +96,3 @@ func leftoverEncoding(data string) (what, instead string) {
 
 // minBase64 is the length below which a word may decode to text by chance.
 const minBase64 = 12
-
-func isProse(s string) bool {
-	return utf8.ValidString(s) && !strings.ContainsFunc(s, func(c rune) bool { return !unicode.IsPrint(c) && !unicode.IsSpace(c) })
-}

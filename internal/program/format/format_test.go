@@ -14,6 +14,8 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/testkit/property"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -82,7 +84,7 @@ func (s *sample) describe(word string) {
 	}
 }
 
-func (s sample) read(t testing.TB) []format.Problem {
+func (s sample) read(t testing.TB) []check.Problem {
 	set, err := target.New(s.flags)
 	if err != nil {
 		t.Fatal(err)
@@ -90,8 +92,8 @@ func (s sample) read(t testing.TB) []format.Problem {
 	// Through an encoding, as content reaches a reader.
 	config := source.NewFile("config.ign", s.path).All()
 	text := config.Decoded(source.Base64, s.content)
-	problems := format.Read(format.File{Path: s.path, PathAt: config, Text: text, Mode: s.mode, User: s.owner}, lone{set}, new(format.Scripts))
-	return slices.DeleteFunc(problems, func(p format.Problem) bool { return p.Reach.Extent == target.Nowhere })
+	problems := format.Read(check.File{Path: s.path, PathAt: config, Text: text, Mode: s.mode, User: s.owner}, lone{set}, new(script.Cache))
+	return slices.DeleteFunc(problems, func(p check.Problem) bool { return p.Reach.Extent == target.Nowhere })
 }
 
 func TestSamples(t *testing.T) {

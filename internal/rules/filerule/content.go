@@ -1,7 +1,7 @@
 package filerule
 
 import (
-	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
@@ -16,7 +16,7 @@ log_level = debug`,
 	Good: `-- /etc/crio/crio.conf.d/10-log --
 [crio.runtime]
 log_level = "debug"`,
-	Check: report(format.Syntax),
+	Check: report(check.Syntax),
 }
 
 var unknownKey = &rule.Rule{
@@ -30,7 +30,7 @@ SystemMaxUsage=2G`,
 	Good: `-- /etc/systemd/journald.conf.d/size.conf --
 [Journal]
 SystemMaxUse=2G`,
-	Check: report(format.UnknownKey),
+	Check: report(check.UnknownKey),
 }
 
 var badValue = &rule.Rule{
@@ -42,7 +42,7 @@ NetworkManager keyfile they are a part of the value.`,
 net.ipv4.ip_local_port_range = "15000 64000"`,
 	Good: `-- /etc/sysctl.d/90-ports.conf --
 net.ipv4.ip_local_port_range = 15000 64000`,
-	Check: report(format.BadValue),
+	Check: report(check.BadValue),
 }
 
 var missingSetting = &rule.Rule{
@@ -57,7 +57,7 @@ PublishPort=80:80`,
 [Container]
 Image=registry.example.com/web:1
 PublishPort=80:80`,
-	Check: report(format.Missing),
+	Check: report(check.Missing),
 }
 
 var obsoleteSetting = &rule.Rule{
@@ -69,7 +69,7 @@ UsePrivilegeSeparation sandbox
 PermitRootLogin no`,
 	Good: `-- /etc/ssh/sshd_config.d/40-site.conf 0600 --
 PermitRootLogin no`,
-	Check: report(format.Obsolete),
+	Check: report(check.Obsolete),
 }
 
 var noEffect = &rule.Rule{
@@ -80,5 +80,5 @@ var noEffect = &rule.Rule{
 KERNEL=="sda", ATTR{queue/scheduler}=="none"`,
 	Good: `-- /etc/udev/rules.d/60-scheduler.rules --
 KERNEL=="sda", ATTR{queue/scheduler}="none"`,
-	Check: report(format.NoEffect),
+	Check: report(check.NoEffect),
 }

@@ -1,7 +1,7 @@
 package filerule
 
 import (
-	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
@@ -14,7 +14,7 @@ writes the encoded text to the disk.`,
 YnJfbmV0ZmlsdGVyCg==`,
 	Good: `-- /etc/modules-load.d/bridge.conf --
 br_netfilter`,
-	Check: report(format.StillEncoded),
+	Check: report(check.StillEncoded),
 }
 
 var encoding = &rule.Rule{
@@ -26,5 +26,5 @@ resolver keep the carriage return, and most programs with a line grammar, like e
 blacklist nouveau␍`,
 	Good: `-- /etc/modprobe.d/nouveau.conf --
 blacklist nouveau`,
-	Check: report(format.Encoding),
+	Check: report(check.Encoding),
 }

@@ -1,7 +1,7 @@
 package filerule
 
 import (
-	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
@@ -15,7 +15,7 @@ does not ship. A file that another delivered file or unit names is let be.`,
 net.ipv4.ip_forward = 1`,
 	Good: `-- /etc/sysctl.d/90-forward.conf --
 net.ipv4.ip_forward = 1`,
-	Check: report(format.NeverRead),
+	Check: report(check.NeverRead),
 }
 
 var permissions = &rule.Rule{
@@ -32,7 +32,7 @@ type=ethernet`,
 [connection]
 id=eth0
 type=ethernet`,
-	Check: report(format.Permissions),
+	Check: report(check.Permissions),
 }
 
 var dropsStock = &rule.Rule{
@@ -48,5 +48,5 @@ PermitRootLogin no`,
 -- /etc/ssh/sshd_config 0600 --
 Include /etc/ssh/sshd_config.d/*.conf
 PermitRootLogin no`,
-	Check: report(format.DropsStock),
+	Check: report(check.DropsStock),
 }

@@ -3,17 +3,18 @@ package filerule
 import (
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // findings are those of every delivered file, each of which is read once.
-var findings = rule.Shared(func(p *rule.Pass) map[format.Kind][]rule.Finding {
+var findings = rule.Shared(func(p *rule.Pass) map[check.Kind][]rule.Finding {
 	type identity struct {
 		text         *source.Text
 		path, access source.Span
 	}
-	found, seen := map[format.Kind][]rule.Finding{}, map[identity]bool{}
+	found, seen := map[check.Kind][]rule.Finding{}, map[identity]bool{}
 	for _, n := range p.Nodes {
 		around := &surroundings{node: n}
 		for _, entry := range n.Config.Entries {
@@ -33,7 +34,7 @@ var findings = rule.Shared(func(p *rule.Pass) map[format.Kind][]rule.Finding {
 })
 
 // report returns the check of the rule that stands for one kind of problem.
-func report(kind format.Kind) func(*rule.Pass) {
+func report(kind check.Kind) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		for _, finding := range findings(p)[kind] {
 			p.Report(finding)
@@ -41,8 +42,8 @@ func report(kind format.Kind) func(*rule.Pass) {
 	}
 }
 
-func fileOf(entry *config.Entry) format.File {
-	file := format.File{Path: entry.Path, Text: entry.Text, Appended: entry.Extends, Mode: entry.Mode,
+func fileOf(entry *config.Entry) check.File {
+	file := check.File{Path: entry.Path, Text: entry.Text, Appended: entry.Extends, Mode: entry.Mode,
 		PathAt: entry.At, ModeAt: entry.Node.Get("mode").Span()}
 	file.ModeUnknown = entry.Extends && file.ModeAt.IsZero() || entry.Node.Get("mode") != nil && entry.Node.Get("mode").Unknown
 	file.User, file.UserAt = account(entry.Node.Get("user"))
@@ -60,7 +61,7 @@ func account(n *source.Node) (string, source.Span) {
 	return "", source.Span{}
 }
 
-func findingOf(problem format.Problem, entry *config.Entry) rule.Finding {
+func findingOf(problem check.Problem, entry *config.Entry) rule.Finding {
 	finding := rule.Finding{Severity: rule.Loss(problem.Reach), At: problem.At, Cause: problem.Cause,
 		Message: entry.Path + ": " + problem.What + problem.Reach.Where,
 		Effect:  problem.Then,

@@ -1,7 +1,7 @@
 package filerule
 
 import (
-	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
@@ -20,7 +20,7 @@ fi`,
 if [ -e /run/ready ]; then
   echo ready
 fi`,
-	Check: report(format.ScriptSyntax),
+	Check: report(check.ScriptSyntax),
 }
 
 var scriptInterpreter = &rule.Rule{
@@ -33,7 +33,7 @@ ip link set "$1" mtu 9000`,
 	Good: `-- /etc/NetworkManager/dispatcher.d/50-mtu 0755 --
 #!/bin/bash
 ip link set "$1" mtu 9000`,
-	Check: report(format.ScriptInterpreter),
+	Check: report(check.ScriptInterpreter),
 }
 
 var scriptCommand = &rule.Rule{
@@ -51,7 +51,7 @@ fi`,
 if [ -e /run/ready ]; then
   echo ready
 fi`,
-	Check: report(format.ScriptCommand),
+	Check: report(check.ScriptCommand),
 }
 
 var scriptVariable = &rule.Rule{
@@ -68,5 +68,5 @@ mkdir -p "$datadir/cache"`,
 #!/bin/bash
 data_dir=/var/lib/app
 mkdir -p "$data_dir/cache"`,
-	Check: report(format.ScriptVariable),
+	Check: report(check.ScriptVariable),
 }

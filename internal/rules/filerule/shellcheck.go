@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -36,7 +37,7 @@ rm -r ./*`,
 		for _, file := range p.Files() {
 			// The installer's own scripts are not the user's to change.
 			installers := file.On.Ignition != nil && file.On.Ignition.Bootstrap
-			if !installers && !blamed[scriptLine{file.Text, 0}] && format.IsScript(file.Path, file.Text.Data) {
+			if !installers && !blamed[scriptLine{file.Text, 0}] && script.Is(file.Path, file.Text.Data) {
 				reportShellCheck(p, file, blamed)
 			}
 		}
@@ -54,9 +55,9 @@ func blamedLines(p *rule.Pass) map[scriptLine]bool {
 	for kind, list := range findings(p) {
 		for _, f := range list {
 			switch kind {
-			case format.ScriptSyntax, format.Encoding, format.StillEncoded:
+			case check.ScriptSyntax, check.Encoding, check.StillEncoded:
 				blamed[scriptLine{f.At.Text, 0}] = true
-			case format.ScriptInterpreter, format.ScriptCommand, format.ScriptVariable:
+			case check.ScriptInterpreter, check.ScriptCommand, check.ScriptVariable:
 				blamed[scriptLine{f.At.Text, f.At.Text.LineOf(f.At.Start)}] = true
 			}
 		}

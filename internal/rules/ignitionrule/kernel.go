@@ -1,7 +1,7 @@
 package ignitionrule
 
 import (
-	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/format/kernel"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
@@ -16,7 +16,7 @@ var kernelArgument = &rule.Rule{
 	Check: func(p *rule.Pass) {
 		for _, c := range p.Cluster.Configs.All {
 			for _, argument := range c.Tree.Get("kernelArguments", "shouldExist").List() {
-				if fault, instead := format.KernelArguments(argument.Str()); fault != "" {
+				if fault, instead := kernel.Arguments(argument.Str()); fault != "" {
 					p.Report(rule.Finding{Severity: rule.Warning, At: argument.Span(), Hint: instead,
 						Message: "the kernel argument " + rule.Quote(argument.Value) + " " + fault})
 				}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
-	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/format/kernel"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -112,7 +112,7 @@ func judgeArgument(argument string) (fault, remedy string) {
 	case len(words) == 2 && strings.HasSuffix(words[0], "=") && !strings.Contains(words[1], "="):
 		return "is split at its space, so the value is empty", "remove the space after ="
 	}
-	return format.KernelArguments(argument)
+	return kernel.Arguments(argument)
 }
 
 // checkRepeatedPages finds a count of huge pages that is dropped because another size has the same count.

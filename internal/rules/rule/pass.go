@@ -7,7 +7,7 @@ import (
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
-	"github.com/bootvet/bootvet/internal/program/format"
+	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -23,7 +23,7 @@ type Pass struct {
 	// ShellCheck is set when the user asked for ShellCheck to be run too.
 	ShellCheck bool
 	// Scripts is shared by all the clusters of a run.
-	Scripts *format.Scripts
+	Scripts *script.Cache
 	// RuleIDs are the ids of all rules.
 	RuleIDs []string
 

@@ -1,0 +1,42 @@
+package check
+
+import (
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// ReadJSON returns the file's tree, or records why it has none.
+func ReadJSON(r *Reading) *source.Node {
+	root, err := source.ParseJSON(r.Text)
+	r.SyntaxError("JSON", err)
+	return root
+}
+
+// ReadYAML returns the file's first document, or records why it has none.
+func ReadYAML(r *Reading) *source.Node {
+	documents, err := source.Parse(r.Text)
+	if r.SyntaxError("YAML", err); err != nil || len(documents) == 0 {
+		return nil
+	}
+	return documents[0]
+}
+
+// ReadTOML returns the file's tree, or records why it has none.
+func ReadTOML(r *Reading) *source.Node {
+	root, err := parseTOML(r.Text)
+	r.SyntaxError("TOML", err)
+	return root
+}
+
+// SyntaxError records a parser's error, if there is one and it is not a limit of bootvet's own.
+func (r *Reading) SyntaxError(language string, err *source.Error) {
+	if err != nil && !err.Limit {
+		r.Refuses(Syntax, err.At, "invalid "+language+" syntax: "+err.Reason, "correct the "+language+" here").spareStandIn(r)
+	}
+}
+
+// spareStandIn softens a problem if the whole file is a few words, such as REDACTED, in place of a document.
+func (p *Problem) spareStandIn(r *Reading) {
+	p.Fatal = p.Fatal && strings.ContainsAny(strings.TrimSpace(r.Text.Data), "\n{[=:")
+}

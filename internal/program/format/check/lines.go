@@ -1,0 +1,123 @@
+package check
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Lines yields each trimmed line that is not blank and does not start with one
+// of the comment characters.
+func (r *Reading) Lines(comments string) iter.Seq[source.Span] {
+	return func(yield func(source.Span) bool) {
+		for line := range r.Text.Lines() {
+			line = line.Trim()
+			if text := line.String(); r.HasTooManyProblems() || text != "" && strings.IndexByte(comments, text[0]) < 0 && !yield(line) {
+				return
+			}
+		}
+	}
+}
+
+// ContinuedLines is Lines for a format with # comments, in which a final backslash
+// joins the next line. The backslashes stay in the span, and Fields passes over them.
+func (r *Reading) ContinuedLines() iter.Seq[source.Span] {
+	return func(yield func(source.Span) bool) {
+		var joined source.Span
+		for line := range r.Text.Lines() {
+			line = line.Trim()
+			switch text := line.String(); {
+			case !joined.IsZero() && text != "":
+				joined.End = line.End
+			case text != "" && text[0] != '#':
+				joined = line
+			}
+			if !joined.IsZero() && !strings.HasSuffix(line.String(), `\`) {
+				if r.HasTooManyProblems() || !yield(joined) {
+					return
+				}
+				joined = source.Span{}
+			}
+		}
+		if !joined.IsZero() {
+			yield(joined)
+		}
+	}
+}
+
+// CheckFinalNewline is for a program that drops a last line which has no newline.
+func (r *Reading) CheckFinalNewline() {
+	last := r.Text.Line(r.Text.LineCount())
+	if text := last.Trim().String(); text != "" && text[0] != '#' {
+		r.Skips(Syntax, r.End(), "the last line has no newline at its end", "end the content with a newline").Replace(r.Text.Span(last.End, last.End), "\n")
+	}
+}
+
+// Fields splits a line at white space.
+func Fields(line source.Span) []source.Span { return Split(line, "") }
+
+// Split splits a line at white space that is not inside one of the quotes.
+func Split(line source.Span, quotes string) []source.Span {
+	var words []source.Span
+	text, start, open := line.String(), -1, byte(0)
+	for i := 0; i <= len(text); i++ {
+		if i == len(text) || open == 0 && isBlankAt(text, i) {
+			if start >= 0 {
+				words = append(words, line.Slice(start, i))
+			}
+			start = -1
+			continue
+		}
+		if start < 0 {
+			start = i
+		}
+		switch c := text[i]; {
+		case open != 0 && c == '\\' && i+1 < len(text):
+			i++
+		case c == open:
+			open = 0
+		case open == 0 && strings.IndexByte(quotes, c) >= 0:
+			open = c
+		}
+	}
+	return words
+}
+
+func isBlankAt(text string, i int) bool {
+	if text[i] == '\\' {
+		return i+1 < len(text) && (text[i+1] == '\n' || text[i+1] == '\r')
+	}
+	return strings.IndexByte(" \t\r\n", text[i]) >= 0
+}
+
+// Cut splits a span at the first separator, and trims both sides.
+func Cut(s source.Span, separator string) (before, after source.Span, found bool) {
+	i := strings.Index(s.String(), separator)
+	if i < 0 {
+		return s.Trim(), s.Slice(s.End-s.Start, s.End-s.Start), false
+	}
+	return s.Slice(0, i).Trim(), s.Slice(i+len(separator), s.End-s.Start).Trim(), true
+}
+
+// Items yields the parts of a span between any of the separators, less empty ones.
+func Items(s source.Span, separators string) iter.Seq[source.Span] {
+	return func(yield func(source.Span) bool) {
+		for text, at := s.String(), 0; at < len(text); {
+			length := strings.IndexAny(text[at:], separators)
+			if length < 0 {
+				length = len(text) - at
+			}
+			if item := s.Slice(at, at+length).Trim(); item.Start < item.End && !yield(item) {
+				return
+			}
+			at += length + 1
+		}
+	}
+}
+
+// Uncommented returns a line up to its first #.
+func Uncommented(line source.Span) source.Span {
+	line, _, _ = Cut(line, "#")
+	return line
+}

@@ -1,0 +1,97 @@
+package check
+
+import (
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// LexSystemd returns the file's lines as the target's newest systemd reads them.
+func LexSystemd(r *Reading) []systemd.Line {
+	lines, _ := systemd.Lex(r.Text, systemd.BuildOf(r.Node.Target().NewestSystemd()))
+	return lines
+}
+
+// SystemdLines checks a file in systemd's INI syntax against its sections.
+func SystemdLines(r *Reading, lines []systemd.Line, root *Shape, judge verdict) {
+	var in *Shape
+	var header source.Span
+	for _, line := range lines {
+		at := line.Text.Span()
+		switch {
+		case r.HasTooManyProblems():
+			return
+		case line.Kind == systemd.BadHeader:
+			r.Refuses(Syntax, at, Show(at)+" is an invalid section header", "write [Section] alone on its line")
+			return
+		case line.Kind == systemd.Header:
+			header, in = at.Slice(1, 1+len(line.Section)), nil
+			if !strings.HasPrefix(line.Section, "X-") {
+				in = KnownSection(r.Skips, root, header)
+			}
+		case line.Kind == systemd.Stray:
+			judge(Syntax, at, "the line is missing its =", `write Key=Value; to continue a value, end the line above with \`)
+		case line.Kind != systemd.Assignment:
+		case header.IsZero():
+			instead := "put a [Section] line above it"
+			if homes := root.homes(line.Key, ""); len(homes) > 0 {
+				instead = "put [" + homes[0] + "] above it"
+			}
+			judge(Syntax, at, Quote(line.Key)+" is an assignment outside of any section", instead)
+			return
+		case in != nil && !strings.HasPrefix(line.Key, "X-"):
+			if want := KnownKey(judge, root, in, header, line.KeyAt()); want != nil && line.Value.Value != "" {
+				checkSystemdValue(r, line, want)
+			}
+		}
+	}
+}
+
+func checkSystemdValue(r *Reading, line systemd.Line, want *Shape) {
+	value, instead := line.Value.Value, ""
+	_, isBool := systemd.ParseBool(value)
+	switch want.Kind {
+	case "obsolete":
+		r.Skips(Obsolete, line.KeyAt(), line.Key+"= is deprecated and has been removed", "remove the line")
+	case "bool":
+		instead = HintUnless(isBool, "write yes or no")
+	case "int":
+		_, ok := systemd.ParseInt(value)
+		instead = HintUnless(ok, "write a whole number")
+	case "time":
+		instead = HintUnless(IsTimeSpan(value), "write a time span such as 30s, 5min or 1month")
+	case "size":
+		_, ok := systemd.ParseSize(value)
+		instead = HintUnless(ok || value == "infinity", "write a size such as 500M or 8G")
+	case "address":
+		instead = HintUnless(IsSubnet(value), "write one address on each line, as in 192.0.2.10/24")
+	case "gateway":
+		instead = HintUnless(IsAddress(value) || value[0] == '_', "write one address, with no prefix length")
+	case "servers":
+		instead = HintUnless(!strings.ContainsAny(value, ",;"), "separate the servers with spaces")
+	default:
+		if choices := want.Choices(); choices != "" && !choices.Has(value) && (!isBool || !choices.Has("yes")) {
+			instead = Suggest(choices, value)
+		}
+	}
+	if instead == "" {
+		return
+	}
+	if strings.Contains(value, " #") {
+		instead = "put the comment on a line of its own"
+	} else if IsQuoted(value) {
+		instead = "remove the quotes"
+	}
+	r.Skips(BadValue, line.Value.Span(), Quote(value)+" is not a valid value of "+line.Key+"=", instead)
+}
+
+// LastAssignment returns the last line that sets a key in a section, or nil.
+func LastAssignment(lines []systemd.Line, section, key string) *systemd.Line {
+	for i := len(lines) - 1; i >= 0; i-- {
+		if line := &lines[i]; line.Kind == systemd.Assignment && line.Section == section && line.Key == key {
+			return line
+		}
+	}
+	return nil
+}

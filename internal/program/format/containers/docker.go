@@ -1,0 +1,33 @@
+package containers
+
+import (
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/program/format/check"
+)
+
+var dockerKeys = check.LazyShape(tables, "docker")
+
+func dockerDaemon() check.Format {
+	return check.Format{Program: "dockerd", Refusal: "the Docker daemon will not start", Fatal: true, SkipsBOM: true, Read: readDockerDaemon}
+}
+
+func readDockerDaemon(r *check.Reading) {
+	if strings.TrimSpace(r.Text.Data) == "" {
+		return
+	}
+	root := check.ReadJSON(r)
+	check.Decoder{Shape: dockerKeys, Strict: true}.Check(r, root)
+	for _, mirror := range root.Get("registry-mirrors").List() {
+		if mirror.Str() != "" && !check.HasAnyPrefix(mirror.Value, "http:// https://") {
+			r.Refuses(check.BadValue, mirror.Span(), check.Quote(mirror.Value)+" in registry-mirrors is not a URL", "start it with https://")
+		}
+	}
+	if bip := root.Get("bip"); bip.Str() != "" && (!check.IsSubnet(bip.Value) || check.IsAddress(bip.Value)) {
+		r.Refuses(check.BadValue, bip.Span(), "bip is "+check.Quote(bip.Value)+", not an address with a prefix length", `write it as in "172.26.0.1/16"`)
+	}
+	if root.Get("hosts") != nil && !r.Node.Mentions("dockerd", r.Path) {
+		r.Suspects(check.BadValue, root.Nearest("hosts"), "hosts is set here, and by the --host flag of the stock docker.service", r.Refusal,
+			"listen through a docker socket unit, or replace the service's ExecStart")
+	}
+}

@@ -1,0 +1,30 @@
+// Package containers knows the files of container runtimes, and of the image and storage libraries
+// that they share.
+package containers
+
+import (
+	"embed"
+
+	"github.com/bootvet/bootvet/internal/program/format/check"
+)
+
+//go:embed keys/*.tsv
+var tables embed.FS
+
+// Formats returns the group's formats, by the names that the table of places gives them.
+func Formats() map[string]check.Format {
+	return map[string]check.Format{
+		"containerd":       containerd(),
+		"containerd-hosts": containerdHosts(),
+		"containers-conf":  containersConf(),
+		"crio":             crio(),
+		"docker-daemon":    dockerDaemon(),
+		"oci-hook":         ociHook(),
+		"pull-secret":      pullSecret(),
+		"quadlet":          quadlet(),
+		"registries":       registries(),
+		"signature-policy": signaturePolicy(),
+		"signature-stores": signatureStores(),
+		"storage-conf":     storageConf(),
+	}
+}

@@ -1,0 +1,48 @@
+package containers
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var hookKeys = check.LazyShape(tables, "oci-hook")
+
+func ociHook() check.Format {
+	return check.Format{Program: containerTools, Refusal: "the hook is not loaded, and Podman cannot start containers", Fatal: true, Read: readOCIHook}
+}
+
+const hookStages table.Words = "createContainer createRuntime precreate prestart poststart poststop startContainer"
+
+func readOCIHook(r *check.Reading) {
+	root := check.ReadJSON(r)
+	if root.Get("hook").Is(source.String) && root.Get("version").Str() != "1.0.0" {
+		// This is the layout of version 0.1.0.
+		return
+	}
+	check.Decoder{Shape: hookKeys, AnyCase: true}.Check(r, root)
+	for _, stage := range root.Get("stages").List() {
+		if !hookStages.Has(stage.Value) {
+			r.Refuses(check.BadValue, stage.Span(), check.Quote(stage.Value)+" is an unknown stage", check.Suggest(hookStages, stage.Value))
+		}
+	}
+	if program := root.Get("hook", "path"); program.Str() != "" && !strings.HasPrefix(program.Value, "/") {
+		r.Refuses(check.BadValue, program.Span(), "hook.path is the relative path "+check.Quote(program.Value), "write an absolute path")
+	}
+	for _, pattern := range root.Get("when", "commands").List() {
+		checkPattern(r, pattern)
+	}
+	for _, f := range root.Get("when", "annotations").Entries() {
+		checkPattern(r, f.Key)
+		checkPattern(r, f.Value)
+	}
+}
+
+func checkPattern(r *check.Reading, pattern *source.Node) {
+	if _, err := regexp.Compile(pattern.Str()); err != nil {
+		r.Refuses(check.BadValue, pattern.Span(), check.Quote(pattern.Value)+" is not a regular expression", `write ".*" to match anything`)
+	}
+}

@@ -1,0 +1,53 @@
+package containers
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+func pullSecret() check.Format {
+	return check.Format{Program: containerTools, Refusal: "pulls that need this pull secret fail", Fatal: true, Read: readPullSecret}
+}
+
+func readPullSecret(r *check.Reading) {
+	r.Text.All().Conceal()
+	root := check.ReadJSON(r)
+	if root == nil {
+		return
+	}
+	const layout = `write {"auths": {"REGISTRY": {"auth": "BASE64"}}}`
+	if auths := root.Get("auths"); !root.Is(source.Map) || auths.IsSet() && !auths.Is(source.Map) {
+		r.Refuses(check.BadValue, root.Nearest("auths"), "the pull secret is not a map of registries", layout)
+	}
+	for _, f := range root.Entries() {
+		if f.Value.Get("auth") != nil && f.Key.Value != "auths" || f.Key.Value == "auth" || f.Key.Value == ".dockerconfigjson" {
+			r.Skips(check.UnknownKey, f.Key.Span(), check.Quote(f.Key.Value)+` lies outside "auths"`, layout)
+		}
+	}
+	for _, registry := range root.Get("auths").Entries() {
+		checkCredential(r, registry)
+	}
+}
+
+func checkCredential(r *check.Reading, registry source.Field) {
+	const instead = "write the output of: printf %s USER:PASSWORD | base64 -w0"
+	subject, auth := "the auth of "+check.Quote(registry.Key.Value), registry.Value.Get("auth")
+	plain, err := base64.StdEncoding.DecodeString(auth.Str())
+	then := "pulls from that registry are not authenticated"
+	switch {
+	case !registry.Value.Is(source.Map):
+		r.Refuses(check.BadValue, registry.Key.Span(), "the entry for "+check.Quote(registry.Key.Value)+" is not a map", `write {"auth": "BASE64"}`)
+	case auth.Str() == "":
+	case registry.Key.Value == "fake":
+		// OKD needs no pull secret, and its documentation gives this one to satisfy the installer.
+	case err != nil:
+		r.Suspects(check.BadValue, auth.Span(), subject+" is not base64", then, instead)
+	case check.IsPlainText(string(plain)) && !strings.Contains(string(plain), ":"):
+		r.Suspects(check.BadValue, auth.Span(), subject+" does not decode to USER:PASSWORD", then, instead)
+	case strings.HasSuffix(string(plain), "\n"):
+		r.Suspects(check.BadValue, auth.Span(), subject+" was encoded with a trailing newline", "the registry refuses the password", instead)
+	}
+}

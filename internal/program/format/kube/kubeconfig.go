@@ -1,0 +1,79 @@
+package kube
+
+import (
+	"encoding/base64"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+var kubeconfigKeys = check.LazyShape(tables, "kubeconfig")
+
+func kubeconfig() check.Format {
+	return check.Format{Program: "the Kubernetes client", Refusal: "a client that uses this kubeconfig cannot reach the API server", Fatal: true, SkipsBOM: true, Read: readKubeconfig}
+}
+
+// IsKubeconfig reports whether a file is a kubeconfig, by its name or else by its content.
+func IsKubeconfig(file, data string) bool {
+	name := path.Base(file)
+	return name == "kubeconfig" || strings.HasSuffix(name, ".kubeconfig") || strings.HasSuffix(file, "/.kube/config") ||
+		(strings.Contains(name, "kubeconfig") || strings.HasSuffix(name, ".conf")) && strings.Contains("\n"+data, "\nclusters:")
+}
+
+func readKubeconfig(r *check.Reading) {
+	root := check.ReadYAML(r)
+	if root == nil {
+		r.Text.All().Conceal()
+	}
+	check.Decoder{Shape: kubeconfigKeys}.Check(r, root)
+	for n := range root.Walk() {
+		for _, f := range n.Fields {
+			checkKubeconfigValue(r, f)
+		}
+	}
+	if len(r.Problems) > 0 {
+		return
+	}
+	// Only the context in use has to be whole.
+	context := referenced(r, root.Get("current-context"), root.Get("contexts"), "context").Get("context")
+	referenced(r, context.Get("user"), root.Get("users"), "user")
+	if cluster := referenced(r, context.Get("cluster"), root.Get("clusters"), "cluster"); cluster != nil && cluster.Get("cluster", "server").Str() == "" {
+		r.Refuses(check.Missing, cluster.Nearest("cluster", "server"), "the cluster in use has no server", "add server: https://HOST:6443")
+	}
+}
+
+// longestStandIn tells a word such as REDACTED, in an example, from real data that is damaged.
+const longestStandIn = 100
+
+func checkKubeconfigValue(r *check.Reading, f source.Field) {
+	key := f.Key.Value
+	if table.Words("client-key-data token password").Has(key) {
+		f.Value.Span().Conceal()
+	}
+	if !table.Words("certificate-authority-data client-certificate-data client-key-data").Has(key) || source.HasPlaceholder(f.Value.Str()) {
+		return
+	}
+	if _, err := base64.StdEncoding.DecodeString(f.Value.Str()); err != nil {
+		r.Refuses(check.BadValue, f.Value.Span(), key+" is not base64", "write the output of: base64 -w0 FILE").Fatal = len(f.Value.Value) > longestStandIn
+	}
+}
+
+// referenced returns the entry of a list that has the name, and records a problem if none has.
+func referenced(r *check.Reading, name, list *source.Node, noun string) *source.Node {
+	if name.Str() == "" {
+		return nil
+	}
+	i := slices.IndexFunc(list.List(), func(entry *source.Node) bool { return entry.Get("name").Str() == name.Value })
+	if i >= 0 {
+		return list.Items[i]
+	}
+	p := r.Refuses(check.Missing, name.Span(), "no "+noun+" is named "+check.Quote(name.Value), "use a name from the list of "+noun+"s")
+	if noun == "user" {
+		p.Then, p.Fatal = "the client connects without credentials", false
+	}
+	return nil
+}

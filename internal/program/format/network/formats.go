@@ -1,0 +1,26 @@
+// Package network knows the files that set up a node's network, firewall and name resolution.
+package network
+
+import (
+	"embed"
+
+	"github.com/bootvet/bootvet/internal/program/format/check"
+)
+
+//go:embed keys/*.tsv
+var tables embed.FS
+
+// Formats returns the group's formats, by the names that the table of places gives them.
+func Formats() map[string]check.Format {
+	return map[string]check.Format{
+		"hostname":            hostname(),
+		"hosts":               hosts(),
+		"iptables":            iptables(),
+		"keyfile":             keyfile(),
+		"networkd":            networkd(),
+		"networkmanager-conf": networkManagerConf(),
+		"nmstate":             nmstate(),
+		"resolver":            resolver(),
+		"wireguard":           wireGuard(),
+	}
+}

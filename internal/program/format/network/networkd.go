@@ -1,0 +1,81 @@
+package network
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+)
+
+var (
+	networkKeys = check.LazyShape(tables, "network")
+	netdevKeys  = check.LazyShape(tables, "netdev")
+	linkKeys    = check.LazyShape(tables, "link")
+)
+
+func networkd() check.Format {
+	return check.Format{Program: "systemd", Refusal: "systemd ignores the file", SkipsBOM: true, Access: networkdAccess, Read: readNetworkd}
+}
+
+// networkdSuffix returns the suffix of the file, or of the one that it is a drop-in of.
+func networkdSuffix(r *check.Reading) (suffix string, isDropIn bool) {
+	parent, isDropIn := strings.CutSuffix(path.Dir(r.Path), ".d")
+	if isDropIn {
+		return path.Ext(parent), true
+	}
+	return path.Ext(r.Path), false
+}
+
+func networkdAccess(r *check.Reading) {
+	// Link files are read by udev, as root.
+	if suffix, _ := networkdSuffix(r); suffix == ".network" || suffix == ".netdev" {
+		r.Program, r.Refusal = "systemd-networkd", "systemd-networkd ignores the file"
+		check.RequirePublic(r)
+	}
+}
+
+func readNetworkd(r *check.Reading) {
+	suffix, isDropIn := networkdSuffix(r)
+	var keys *check.Shape
+	switch suffix {
+	case ".network":
+		keys = networkKeys()
+	case ".netdev":
+		keys = netdevKeys()
+	case ".link":
+		keys = linkKeys()
+	default:
+		return
+	}
+	lines, before := check.LexSystemd(r), len(r.Problems)
+	for _, line := range lines {
+		if line.Key == "PrivateKey" || line.Key == "PresharedKey" || line.Key == "Key" {
+			line.Value.Span().Conceal()
+		}
+	}
+	check.SystemdLines(r, lines, keys, r.Skips)
+	for _, line := range lines {
+		if value := line.Value.Value; line.Key == "Address" && (line.Section == "Network" || line.Section == "Address") &&
+			check.IsAddress(value) && check.LastAssignment(lines, "Address", "Peer") == nil {
+			r.Suspects(check.BadValue, line.Value.Span(), "the Address "+check.Quote(value)+" has no prefix length",
+				"systemd-networkd guesses one, and the subnet or the gateway may be out of reach", "add it, as in "+value+"/24")
+		}
+	}
+	if isDropIn || len(r.Problems) > before || len(lines) == 0 || r.Node.Mentions(suffix+".d/", r.Path) {
+		return
+	}
+	matches := slices.ContainsFunc(lines, func(line systemd.Line) bool { return line.Kind == systemd.Assignment && line.Section == "Match" })
+	switch name := check.LastAssignment(lines, "Link", "Name"); {
+	case suffix == ".netdev" && (check.LastAssignment(lines, "NetDev", "Name") == nil || check.LastAssignment(lines, "NetDev", "Kind") == nil):
+		r.Refuses(check.Missing, r.End(), "[NetDev] needs both Name= and Kind=", "add the one that is missing")
+	case suffix != ".netdev" && !matches:
+		r.Suspects(check.Missing, r.End(), "the file has no setting in a [Match] section", "systemd ignores it from version 245, and before that applies it to every interface",
+			"say which interfaces it is for in [Match]")
+	case name != nil && len(name.Value.Value) > maxInterfaceName:
+		r.Skips(check.BadValue, name.Value.Span(), "the interface name "+check.Quote(name.Value.Value)+" is too long", "write at most 15 characters")
+	}
+}
+
+const maxInterfaceName = 15
