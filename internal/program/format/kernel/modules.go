@@ -3,45 +3,62 @@ package kernel
 import (
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 func modprobe() check.Format {
-	return check.Format{Program: "modprobe", Refusal: "modprobe ignores the line", KeepsCR: true, Read: readModprobe}
+	return check.Format{
+		Program: "modprobe",
+		Refusal: "modprobe ignores the line",
+		KeepsCR: true,
+		Read:    readModprobe,
+	}
 }
 
 func modulesLoad() check.Format {
-	return check.Format{Program: "systemd-modules-load", Refusal: "the module is not loaded", Read: readModulesLoad}
+	return check.Format{
+		Program: "systemd-modules-load",
+		Refusal: "the module is not loaded",
+		Read:    readModulesLoad,
+	}
 }
 
-const modprobeCommands table.Words = "alias blacklist install options remove softdep weakdep"
-
 func readModprobe(r *check.Reading) {
+	commands := lists.Get("modprobe.commands")
 	for line := range r.ContinuedLines() {
 		words := check.Fields(line)
 		if len(words) == 0 {
 			continue
 		}
-		switch command := words[0].String(); {
-		case len(words) == 1 && isModuleName(command) && !modprobeCommands.Has(command):
-			r.Skips(check.Syntax, line, "the bad line "+check.Show(line)+" has no command", "to load a module at boot, list it in /etc/modules-load.d/NAME.conf")
-		case !check.OneOf(r.Skips, check.Syntax, words[0], modprobeCommands, "a modprobe command"):
-		case len(words) < 2 || len(words) < 3 && command != "blacklist":
-			r.Skips(check.Syntax, line, "the bad line "+check.Show(line)+" is incomplete", "write the command, the module's name, and then its arguments")
-		case command == "blacklist" && (len(words) > 2 && words[2].String()[0] != '#' || strings.Contains(words[1].String(), ",")):
-			r.Suspects(check.BadValue, line, check.Show(line)+" names several modules", "the rest of them can still be loaded", "write one blacklist line for each module")
+		command := words[0].String()
+		switch {
+		case len(words) == 1 && isModuleName(command) && !commands.Has(command):
+			r.Skips(check.Syntax, line, "the bad line "+check.Show(line)+" has no command",
+				"to load a module at boot, list it in /etc/modules-load.d/NAME.conf")
+		case !check.OneOf(r.Skips, check.Syntax, words[0], commands, "a modprobe command"):
+		case len(words) < 2, len(words) < 3 && command != "blacklist":
+			r.Skips(check.Syntax, line, "the bad line "+check.Show(line)+" is incomplete",
+				"write the command, the module's name, and then its arguments")
+		case command == "blacklist" && namesSeveralModules(words[1:]):
+			r.Suspects(check.BadValue, line, check.Show(line)+" names several modules",
+				"the rest of them can still be loaded", "write one blacklist line for each module")
 		case command == "options":
 			checkModuleOptions(r, line, words[2:])
 		}
 	}
 }
 
+func namesSeveralModules(arguments []source.Span) bool {
+	hasSecond := len(arguments) > 1 && !strings.HasPrefix(arguments[1].String(), "#")
+	return hasSecond || strings.Contains(arguments[0].String(), ",")
+}
+
 func checkModuleOptions(r *check.Reading, line source.Span, options []source.Span) {
 	for _, option := range options {
-		if text := option.String(); text == "=" || text[0] == '=' {
-			r.Suspects(check.BadValue, option, "an option in "+check.Show(line)+" has a space at its =", "the kernel does not get the value", "write NAME=VALUE")
+		if strings.HasPrefix(option.String(), "=") {
+			r.Suspects(check.BadValue, option, "an option in "+check.Show(line)+" has a space at its =",
+				"the kernel does not get the value", "write NAME=VALUE")
 			return
 		}
 	}
@@ -49,11 +66,14 @@ func checkModuleOptions(r *check.Reading, line source.Span, options []source.Spa
 
 func readModulesLoad(r *check.Reading) {
 	for line := range r.Lines("#;") {
-		switch name := line.String(); {
+		name := line.String()
+		switch {
 		case strings.HasSuffix(name, ".ko"):
-			r.Refuses(check.BadValue, line, check.Show(line)+" is a file and not a module's name", "write the name alone, with no folder or .ko")
-		case name == "nf_conntrack_ipv4" || name == "nf_conntrack_ipv6":
-			r.Refuses(check.Obsolete, line, "the module "+name+" became a part of nf_conntrack in Linux 4.19", "write nf_conntrack")
+			r.Refuses(check.BadValue, line, check.Show(line)+" is a file and not a module's name",
+				"write the name alone, with no folder or .ko")
+		case lists.Get("modules.in-conntrack").Has(name):
+			r.Refuses(check.Obsolete, line, "the module "+name+" became a part of nf_conntrack in Linux 4.19",
+				"write nf_conntrack")
 		case strings.ContainsAny(name, " \t,=\"'\\"):
 			r.Refuses(check.Syntax, line, "the whole line "+check.Show(line)+" is taken as one module's name",
 				"write one name on each line; options and blacklist lines go in /etc/modprobe.d, and comments on lines of their own")

@@ -13,12 +13,15 @@ func selinux() check.Format {
 func readSELinux(r *check.Reading) {
 	for line := range r.Lines("#") {
 		key, value, _ := check.Cut(check.Uncommented(line), "=")
-		switch text := strings.ToLower(value.String()); {
-		case key.String() == "SELINUX" && !check.HasAnyPrefix(text, "enforcing permissive disabled"):
-			r.Refuses(check.BadValue, value, check.Show(value)+" is not a value of SELINUX", "write enforcing or permissive, without quotes")
-		case key.String() == "SELINUXTYPE" && check.HasAnyPrefix(text, "enforcing permissive disable"):
-			r.Suspects(check.BadValue, value, "SELINUXTYPE names a policy, and "+check.Show(value)+" is a mode", "no policy loads, and the boot freezes",
-				"write SELINUXTYPE=targeted, and put the mode in SELINUX").Fatal = true
+		text := strings.ToLower(value.String())
+		switch {
+		case key.String() == "SELINUX" && !check.HasAnyPrefix(text, lists.Get("selinux.modes")):
+			r.Refuses(check.BadValue, value, check.Show(value)+" is not a value of SELINUX",
+				"write enforcing or permissive, without quotes")
+		case key.String() == "SELINUXTYPE" && check.HasAnyPrefix(text, lists.Get("selinux.not-policies")):
+			p := r.Suspects(check.BadValue, value, "SELINUXTYPE names a policy, and "+check.Show(value)+" is a mode",
+				"no policy loads, and the boot freezes", "write SELINUXTYPE=targeted, and put the mode in SELINUX")
+			p.Fatal = true
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -15,13 +14,12 @@ func sysctl() check.Format {
 	return check.Format{Program: "systemd-sysctl", Refusal: "the setting is not applied", Read: readSysctl}
 }
 
-const sysctlRoots table.Words = "abi crypto debug dev fs kernel net sunrpc user vm xen s390dbf appldata"
-
 func readSysctl(r *check.Reading) {
 	for line := range r.Lines("#;") {
 		key, value, found := check.Cut(line, "=")
 		switch {
 		case !found && strings.HasPrefix(line.String(), "-"):
+			// -KEY keeps a key out of the patterns that would match it.
 		case !found:
 			r.Refuses(check.Syntax, line, "the line "+check.Show(line)+" is not an assignment", "write KEY = VALUE")
 		case checkSysctlKey(r, key):
@@ -30,17 +28,21 @@ func readSysctl(r *check.Reading) {
 	}
 }
 
+// checkSysctlKey reports whether the kernel may have the key, and records a problem if not.
 func checkSysctlKey(r *check.Reading, key source.Span) bool {
 	name := strings.ReplaceAll(strings.TrimLeft(key.String(), "-/"), "/", ".")
 	root, _, _ := strings.Cut(name, ".")
 	switch {
 	case strings.ContainsAny(name, " \t\"'"):
-		r.Refuses(check.Syntax, key, check.Show(key)+" is not the name of a sysctl", "write KEY = VALUE, with no command or quotes before it")
+		r.Refuses(check.Syntax, key, check.Show(key)+" is not the name of a sysctl",
+			"write KEY = VALUE, with no command or quotes before it")
 	case strings.HasPrefix(name, "proc.sys."):
-		r.Refuses(check.UnknownKey, key, check.Show(key)+" is looked for below /proc/sys once more", "write "+check.Quote(strings.TrimPrefix(name, "proc.sys.")))
-	case !sysctlRoots.Has(root) && !strings.ContainsAny(root, "*?["):
-		r.Refuses(check.UnknownKey, key, "the kernel has no sysctl "+check.Show(key), "a sysctl starts with fs, kernel, net, user, vm or the like")
-	case removedSysctls.Has(name):
+		r.Refuses(check.UnknownKey, key, check.Show(key)+" is looked for below /proc/sys once more",
+			"write "+check.Quote(strings.TrimPrefix(name, "proc.sys.")))
+	case !lists.Get("sysctl.roots").Has(root) && !strings.ContainsAny(root, "*?["):
+		r.Refuses(check.UnknownKey, key, "the kernel has no sysctl "+check.Show(key),
+			"a sysctl starts with fs, kernel, net, user, vm or the like")
+	case lists.Get("sysctl.removed").Has(name):
 		r.Refuses(check.Obsolete, key, "the sysctl "+check.Show(key)+" has been removed from the kernel", "remove the line")
 	case commonSysctls().Get(name) != nil:
 		return true
@@ -50,39 +52,47 @@ func checkSysctlKey(r *check.Reading, key source.Span) bool {
 	return false
 }
 
-const removedSysctls table.Words = "net.ipv4.tcp_tw_recycle net.ipv4.ip_conntrack_max net.ipv4.netfilter.ip_conntrack_max kernel.exec-shield"
-
-// isMisspeltSysctl reports a near miss of a common name. The kernel has
-// thousands more, so a name that is merely unknown is let be.
+// isMisspeltSysctl records a typo of a common name. The kernel has thousands
+// more, so a name that is merely unknown is accepted.
 func isMisspeltSysctl(r *check.Reading, key source.Span, name string) bool {
-	nearest := ""
+	meant := ""
 	for known := range commonSysctls().Keys {
 		if spelling.IsTypo(name, known) {
-			nearest = max(nearest, known)
+			// The choice must not depend on the order of the map.
+			meant = max(meant, known)
 		}
 	}
-	if nearest != "" {
-		r.Refuses(check.UnknownKey, key, "the kernel has no sysctl "+check.Show(key), "did you mean "+check.Quote(nearest)+"?")
+	if meant == "" {
+		return false
 	}
-	return nearest != ""
+	r.Refuses(check.UnknownKey, key, "the kernel has no sysctl "+check.Show(key), "did you mean "+check.Quote(meant)+"?")
+	return true
 }
 
 func checkSysctlValue(r *check.Reading, key, value source.Span) {
+	name := key.String()
 	text := value.String()
-	if check.HasAnySuffix(key.String(), "core_pattern hostname domainname modprobe poweroff_cmd") && !check.IsQuoted(text) {
-		return
+	refuse := func(instead string) {
+		r.Refuses(check.BadValue, value, "the kernel refuses "+check.Show(value)+" as the value of "+name, instead)
 	}
-	number := strings.TrimRight(text, "KMGkmgiBb")
 	switch {
 	case check.IsQuoted(text):
 		bare := text[1 : len(text)-1]
-		r.Refuses(check.BadValue, value, "the quotes are a part of the value of "+key.String()+", which the kernel refuses", "write "+bare+" without quotes").
-			Replace(value, bare)
-	case table.Words("true false yes no on off").HasFold(text) && commonSysctls().Get(key.String()) != nil:
-		r.Refuses(check.BadValue, value, key.String()+" takes a number and not "+check.Show(value), "write 1 or 0")
-	case number != text && check.IsDigits(number), strings.HasSuffix(text, ";"), strings.HasPrefix(text, "="):
-		r.Refuses(check.BadValue, value, "the kernel refuses "+check.Show(value)+" as the value of "+key.String(), "write a plain number")
-	case strings.HasSuffix(key.String(), "ip_local_port_range") && strings.ContainsAny(text, "-,"):
-		r.Refuses(check.BadValue, value, "the kernel refuses "+check.Show(value)+" as the value of "+key.String(), "write two numbers with a space between")
+		p := r.Refuses(check.BadValue, value, "the quotes are a part of the value of "+name+", which the kernel refuses",
+			"write "+bare+" without quotes")
+		p.Replace(value, bare)
+	case check.HasAnySuffix(name, lists.Get("sysctl.free-text")):
+	case lists.Get("sysctl.not-numbers").HasFold(text) && commonSysctls().Get(name) != nil:
+		r.Refuses(check.BadValue, value, name+" takes a number and not "+check.Show(value), "write 1 or 0")
+	case hasSizeUnit(text), strings.HasSuffix(text, ";"), strings.HasPrefix(text, "="):
+		refuse("write a plain number")
+	case strings.HasSuffix(name, "ip_local_port_range") && strings.ContainsAny(text, "-,"):
+		refuse("write two numbers with a space between")
 	}
+}
+
+// hasSizeUnit reports a number such as 16M or 2GiB.
+func hasSizeUnit(text string) bool {
+	number := strings.TrimRight(text, "KMGkmgiBb")
+	return number != text && check.IsDigits(number)
 }
