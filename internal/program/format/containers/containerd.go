@@ -13,7 +13,13 @@ var (
 )
 
 func containerd() check.Format {
-	return check.Format{Program: "containerd", Refusal: "containerd will not start", Fatal: true, SkipsBOM: true, Read: readContainerd}
+	return check.Format{
+		Program:  "containerd",
+		Refusal:  "containerd will not start",
+		Fatal:    true,
+		SkipsBOM: true,
+		Read:     readContainerd,
+	}
 }
 
 const criPlugin = "io.containerd.grpc.v1.cri"
@@ -23,28 +29,39 @@ func readContainerd(r *check.Reading) {
 	check.Decoder{Shape: containerdKeys, AnyCase: true}.Check(r, root)
 	version, _ := root.Get("version").Int()
 	for _, plugin := range root.Get("plugins").Entries() {
-		switch name := plugin.Key.Value; {
-		case version >= 2 && strings.Count(name, ".") < 3:
-			r.Refuses(check.BadValue, plugin.Key.Span(), "the plugin key "+check.Quote(name)+" is not a full name, which version 2 and later require",
-				`write the name in full and in quotes, as in [plugins."`+criPlugin+`"]`)
-		case version < 2 && name == criPlugin:
-			r.Suspects(check.Missing, plugin.Key.Span(), check.Quote(name)+" is a name of config version 2, but the file does not say version = 2",
-				"containerd 1 reads it as version 1 and ignores the section", "add version = 2 as the first line")
-		case name == criPlugin:
-			check.Decoder{Shape: containerdCRIKeys, AnyCase: true}.Value(r, plugin.Value, containerdCRIKeys(), "the CRI plugin")
-			checkContainerdMirrors(r, plugin.Value.Get("registry"))
-		}
+		checkContainerdPlugin(r, plugin, version)
+	}
+}
+
+func checkContainerdPlugin(r *check.Reading, plugin source.Field, version int64) {
+	name := plugin.Key.Value
+	isFullName := strings.Count(name, ".") >= 3
+	switch {
+	case version >= 2 && !isFullName:
+		r.Refuses(check.BadValue, plugin.Key.Span(),
+			"the plugin key "+check.Quote(name)+" is not a full name, which version 2 and later require",
+			`write the name in full and in quotes, as in [plugins."`+criPlugin+`"]`)
+	case version < 2 && name == criPlugin:
+		r.Suspects(check.Missing, plugin.Key.Span(),
+			check.Quote(name)+" is a name of config version 2, but the file does not say version = 2",
+			"containerd 1 reads it as version 1 and ignores the section", "add version = 2 as the first line")
+	case name == criPlugin:
+		decoder := check.Decoder{Shape: containerdCRIKeys, AnyCase: true}
+		decoder.Value(r, plugin.Value, containerdCRIKeys(), "the CRI plugin")
+		checkContainerdMirrors(r, plugin.Value.Get("registry"))
 	}
 }
 
 func checkContainerdMirrors(r *check.Reading, registry *source.Node) {
 	if registry.Get("config_path").Str() != "" && len(registry.Get("mirrors").Entries()) > 0 {
-		r.Refuses(check.BadValue, registry.Nearest("mirrors"), "mirrors cannot be set when config_path is",
-			"move the mirrors to hosts.toml files below config_path").Then = "containerd's CRI plugin will not load"
+		p := r.Refuses(check.BadValue, registry.Nearest("mirrors"), "mirrors cannot be set when config_path is",
+			"move the mirrors to hosts.toml files below config_path")
+		p.Then = "containerd's CRI plugin will not load"
 	}
 }
 
 // containerdHosts is the format of a registry's hosts.toml, of which only the syntax is checked.
 func containerdHosts() check.Format {
-	return check.Format{Program: "containerd", Refusal: "containerd cannot load it", Fatal: true, Read: func(r *check.Reading) { check.ReadTOML(r) }}
+	read := func(r *check.Reading) { check.ReadTOML(r) }
+	return check.Format{Program: "containerd", Refusal: "containerd cannot load it", Fatal: true, Read: read}
 }

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -12,10 +11,13 @@ import (
 var hookKeys = check.LazyShape(tables, "oci-hook")
 
 func ociHook() check.Format {
-	return check.Format{Program: containerTools, Refusal: "the hook is not loaded, and Podman cannot start containers", Fatal: true, Read: readOCIHook}
+	return check.Format{
+		Program: containerTools,
+		Refusal: "the hook is not loaded, and Podman cannot start containers",
+		Fatal:   true,
+		Read:    readOCIHook,
+	}
 }
-
-const hookStages table.Words = "createContainer createRuntime precreate prestart poststart poststop startContainer"
 
 func readOCIHook(r *check.Reading) {
 	root := check.ReadJSON(r)
@@ -24,25 +26,30 @@ func readOCIHook(r *check.Reading) {
 		return
 	}
 	check.Decoder{Shape: hookKeys, AnyCase: true}.Check(r, root)
+	stages := lists.Get("hook.stages")
 	for _, stage := range root.Get("stages").List() {
-		if !hookStages.Has(stage.Value) {
-			r.Refuses(check.BadValue, stage.Span(), check.Quote(stage.Value)+" is an unknown stage", check.Suggest(hookStages, stage.Value))
+		if !stages.Has(stage.Value) {
+			r.Refuses(check.BadValue, stage.Span(), check.Quote(stage.Value)+" is an unknown stage",
+				check.Suggest(stages, stage.Value))
 		}
 	}
-	if program := root.Get("hook", "path"); program.Str() != "" && !strings.HasPrefix(program.Value, "/") {
-		r.Refuses(check.BadValue, program.Span(), "hook.path is the relative path "+check.Quote(program.Value), "write an absolute path")
+	program := root.Get("hook", "path")
+	if program.Str() != "" && !strings.HasPrefix(program.Value, "/") {
+		r.Refuses(check.BadValue, program.Span(), "hook.path is the relative path "+check.Quote(program.Value),
+			"write an absolute path")
 	}
 	for _, pattern := range root.Get("when", "commands").List() {
 		checkPattern(r, pattern)
 	}
-	for _, f := range root.Get("when", "annotations").Entries() {
-		checkPattern(r, f.Key)
-		checkPattern(r, f.Value)
+	for _, annotation := range root.Get("when", "annotations").Entries() {
+		checkPattern(r, annotation.Key)
+		checkPattern(r, annotation.Value)
 	}
 }
 
 func checkPattern(r *check.Reading, pattern *source.Node) {
 	if _, err := regexp.Compile(pattern.Str()); err != nil {
-		r.Refuses(check.BadValue, pattern.Span(), check.Quote(pattern.Value)+" is not a regular expression", `write ".*" to match anything`)
+		r.Refuses(check.BadValue, pattern.Span(), check.Quote(pattern.Value)+" is not a regular expression",
+			`write ".*" to match anything`)
 	}
 }

@@ -5,49 +5,80 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 func sudoers() check.Format {
-	return check.Format{Program: "sudo", Refusal: "sudo does not grant what the file says", Access: sudoersAccess, Read: readSudoers}
+	return check.Format{
+		Program: "sudo",
+		Refusal: "sudo does not grant what the file says",
+		Access:  sudoersAccess,
+		Read:    readSudoers,
+	}
 }
 
 func sudoersAccess(r *check.Reading) {
-	if name := r.Name(); strings.Contains(name, ".") || strings.HasSuffix(name, "~") {
+	name := r.Name()
+	if strings.Contains(name, ".") || strings.HasSuffix(name, "~") {
+		stem := strings.TrimSuffix(strings.TrimRight(name, "~"), ".conf")
 		r.NeverRead("sudo skips a name in sudoers.d that has a dot in it, as any suffix does, or that ends in ~",
-			"rename it to "+check.Quote(strings.ReplaceAll(strings.TrimSuffix(strings.TrimRight(name, "~"), ".conf"), ".", "-")), check.Everywhere)
-	} else if r.RequireRootOwner() && (r.Mode&check.WorldWrite != 0 || r.Group != "" && r.Mode&check.OthersWrite != 0) {
+			"rename it to "+check.Quote(strings.ReplaceAll(stem, ".", "-")), check.Everywhere)
+		return
+	}
+	othersMayWrite := r.Mode&check.WorldWrite != 0 || r.Group != "" && r.Mode&check.OthersWrite != 0
+	if r.RequireRootOwner() && othersMayWrite {
 		r.BadMode("is writable by others than root", 0o440)
 	}
 }
 
-// sudoersGrammar has the parts of a line. A list is names with commas between.
-var sudoersGrammar = sync.OnceValue(func() (grammar struct{ head, alias, prefix *regexp.Regexp }) {
-	const name = `!*\s*(?:"[^"]*"|(?:%:)?(?:\\.|[^\s,=():"\\])+|[0-9a-fA-F:./]+)`
-	const list = name + `(?:\s*,\s*` + name + `)*`
-	grammar.head = regexp.MustCompile(`^` + list + `\s+` + list + `\s*=\s*`)
-	grammar.alias = regexp.MustCompile(`^\w+_Alias\s+[A-Z][A-Z0-9_]*\s*=\s*\S`)
-	grammar.prefix = regexp.MustCompile(`^(?:\([^()]*\)\s*)?(?:(?:ROLE|TYPE|CWD|CHROOT|TIMEOUT|NOTBEFORE|NOTAFTER)\s*=\s*\S+\s+)*` +
-		`(?:(?:NO)?(?:PASSWD|EXEC|SETENV|LOG_INPUT|LOG_OUTPUT|MAIL|FOLLOW|INTERCEPT)\s*:\s*)*!*\s*`)
-	return grammar
+// sudoersPatterns match the starts of the parts of a line.
+type sudoersPatterns struct {
+	// alias is the definition of an alias, up to its first member.
+	alias *regexp.Regexp
+	// head is the users and hosts of a rule, with the = after them.
+	head *regexp.Regexp
+	// beforeCommand is the (RUNAS), options and tags that may come before a command.
+	beforeCommand *regexp.Regexp
+}
+
+var sudoersGrammar = sync.OnceValue(func() sudoersPatterns {
+	const (
+		name  = `!*\s*(?:"[^"]*"|(?:%:)?(?:\\.|[^\s,=():"\\])+|[0-9a-fA-F:./]+)`
+		names = name + `(?:\s*,\s*` + name + `)*`
+		runAs = `(?:\([^()]*\)\s*)?`
+	)
+	options := `(?:` + anyOf(lists.Get("sudoers.options")) + `\s*=\s*\S+\s+)*`
+	tags := `(?:(?:NO)?` + anyOf(lists.Get("sudoers.tags")) + `\s*:\s*)*`
+	return sudoersPatterns{
+		alias:         regexp.MustCompile(`^\w+_Alias\s+[A-Z][A-Z0-9_]*\s*=\s*\S`),
+		head:          regexp.MustCompile(`^` + names + `\s+` + names + `\s*=\s*`),
+		beforeCommand: regexp.MustCompile(`^` + runAs + options + tags + `!*\s*`),
+	}
 })
+
+func anyOf(words table.Words) string {
+	return "(?:" + strings.ReplaceAll(string(words), " ", "|") + ")"
+}
 
 const sudoersLayout = "write USER HOST=(RUNAS) TAG: COMMAND, as in: core ALL=(ALL) NOPASSWD: ALL"
 
 func readSudoers(r *check.Reading) {
 	for line := range r.ContinuedLines() {
 		line = uncommentedSudoers(line)
+		// Two spaces keep the offsets of the text equal to those of the line.
 		text := strings.ReplaceAll(line.String(), "\\\n", "  ")
-		switch first, _, _ := strings.Cut(text, " "); {
+		switch {
 		case strings.HasPrefix(text, "@include"):
 		case strings.HasPrefix(text, "Defaults"):
-			if strings.Count(text, `"`)%2 != strings.Count(text, `\"`)%2 || text == "Defaults" {
-				r.Refuses(check.Syntax, line, "syntax error in "+check.Show(line), `write Defaults NAME or Defaults NAME="VALUE"`)
+			quotes := strings.Count(text, `"`) - strings.Count(text, `\"`)
+			if quotes%2 != 0 || text == "Defaults" {
+				refuseSudoersLine(r, line, `write Defaults NAME or Defaults NAME="VALUE"`)
 			}
-		case check.HasAnyPrefix(first, "User_Alias Runas_Alias Host_Alias Cmnd_Alias Cmd_Alias"):
+		case check.HasAnyPrefix(text, lists.Get("sudoers.aliases")):
 			if !sudoersGrammar().alias.MatchString(text) {
-				r.Refuses(check.Syntax, line, "syntax error in "+check.Show(line), "write the alias in capitals, then = and its members")
+				refuseSudoersLine(r, line, "write the alias in capitals, then = and its members")
 			}
 		default:
 			checkSudoRule(r, line, text)
@@ -55,45 +86,55 @@ func readSudoers(r *check.Reading) {
 	}
 }
 
-// uncommentedSudoers drops a comment, but keeps a user ID such as #1000.
-func uncommentedSudoers(line source.Span) source.Span {
-	if before, after, found := check.Cut(line, " #"); found && !check.IsDigits(after.Slice(0, 1).String()) && !strings.Contains(before.String(), `"`) {
-		return before
-	}
-	return line
+func refuseSudoersLine(r *check.Reading, line source.Span, instead string) {
+	r.Refuses(check.Syntax, line, "syntax error in "+check.Show(line), instead)
 }
 
+// uncommentedSudoers drops a comment, but keeps a user ID such as #1000.
+func uncommentedSudoers(line source.Span) source.Span {
+	before, after, found := check.Cut(line, " #")
+	if !found || check.IsDigits(after.Slice(0, 1).String()) || strings.Contains(before.String(), `"`) {
+		return line
+	}
+	return before
+}
+
+// checkSudoRule checks USERS HOSTS = COMMAND, COMMAND…
 func checkSudoRule(r *check.Reading, line source.Span, text string) {
-	at := len(sudoersGrammar().head.FindString(text))
-	if at == 0 {
-		r.Refuses(check.Syntax, line, "syntax error in "+check.Show(line), sudoersLayout)
+	start := len(sudoersGrammar().head.FindString(text))
+	if start == 0 {
+		refuseSudoersLine(r, line, sudoersLayout)
 		return
 	}
 	for {
-		at += len(sudoersGrammar().prefix.FindString(text[at:]))
-		length := commandLength(text[at:])
-		command := line.Slice(at, at+length).Trim()
-		if !isSudoCommand(strings.TrimSpace(text[at : at+length])) {
-			r.Refuses(check.Syntax, line.Slice(at, len(text)), "syntax error at "+check.Show(command)+", where a command's full path, an alias or ALL is expected", sudoersLayout)
+		start += len(sudoersGrammar().beforeCommand.FindString(text[start:]))
+		end := start + commandLength(text[start:])
+		command := line.Slice(start, end).Trim()
+		if !isSudoCommand(strings.TrimSpace(text[start:end])) {
+			what := "syntax error at " + check.Show(command) + ", where a command's full path, an alias or ALL is expected"
+			r.Refuses(check.Syntax, line.Slice(start, len(text)), what, sudoersLayout)
 			return
 		}
-		if at += length; at == len(text) {
+		if end == len(text) {
 			return
 		}
-		separator := text[at]
-		at = len(text) - len(strings.TrimLeft(text[at+1:], " \t"))
-		if separator == ':' {
-			// Another host follows, or else a tag is misspelt.
-			if !strings.Contains(text[at:], "=") {
-				r.Refuses(check.Syntax, command, "syntax error: the colon after "+check.Show(command)+" does not end a tag such as NOPASSWD", sudoersLayout+`; in a command, write \:`)
+		rest := strings.TrimLeft(text[end+1:], " \t")
+		if text[end] == ':' {
+			// Another HOST = follows, or else a tag is misspelt.
+			if !strings.Contains(rest, "=") {
+				what := "syntax error: the colon after " + check.Show(command) + " does not end a tag such as NOPASSWD"
+				r.Refuses(check.Syntax, command, what, sudoersLayout+`; in a command, write \:`)
 			}
 			return
 		}
+		start = len(text) - len(rest)
 	}
 }
 
+// commandLength returns the offset of the comma or colon that ends a command.
+// A digest or a regular expression may hold either, so it is taken to end with the line.
 func commandLength(text string) int {
-	if check.HasAnyPrefix(text, "^ sha224: sha256: sha384: sha512:") {
+	if check.HasAnyPrefix(text, lists.Get("sudoers.digests")) {
 		return len(text)
 	}
 	for i := 0; i < len(text); i++ {
@@ -111,5 +152,6 @@ func commandLength(text string) int {
 
 func isSudoCommand(command string) bool {
 	isAlias := command != "" && strings.Trim(command, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
-	return isAlias || command == "list" || check.HasAnyPrefix(command, "/ ^ sudoedit sha224: sha256: sha384: sha512:")
+	hasDigest := check.HasAnyPrefix(command, lists.Get("sudoers.digests"))
+	return isAlias || hasDigest || command == "list" || check.HasAnyPrefix(command, "/ ^ sudoedit")
 }

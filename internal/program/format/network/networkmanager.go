@@ -9,26 +9,40 @@ import (
 var networkManagerKeys = check.LazyShape(tables, "networkmanager")
 
 func networkManagerConf() check.Format {
-	return check.Format{Program: "NetworkManager", Refusal: "NetworkManager will not start, and the node has no network", Fatal: true, Read: readNetworkManagerConf}
+	return check.Format{
+		Program: "NetworkManager",
+		Refusal: "NetworkManager will not start, and the node has no network",
+		Fatal:   true,
+		Read:    readNetworkManagerConf,
+	}
 }
 
 func readNetworkManagerConf(r *check.Reading) {
 	sections, _ := check.ReadINI(r, "#", false)
-	for _, s := range sections {
-		name := s.Name.String()
-		if check.HasAnyPrefix(name, "connection device global-dns-domain- .") && name != "connectivity" {
+	for _, section := range sections {
+		if !check.HasAnyPrefix(section.Name.String(), lists.Get("networkmanager.unchecked-sections")) {
+			checkNetworkManagerSection(r, section)
+		}
+	}
+}
+
+func checkNetworkManagerSection(r *check.Reading, section check.Section) {
+	keys := check.KnownSection(r.Skips, networkManagerKeys(), section.Name)
+	if keys == nil {
+		return
+	}
+	for _, setting := range section.Settings {
+		// KEY+= and KEY-= change a list.
+		name := strings.TrimRight(setting.Key.String(), "+-")
+		want := check.KnownKey(r.Skips, networkManagerKeys(), keys, section.Name, setting.Key.Slice(0, len(name)))
+		if want == nil {
 			continue
 		}
-		in := check.KnownSection(r.Skips, networkManagerKeys(), s.Name)
-		if in == nil {
-			continue
-		}
-		for _, entry := range s.Settings {
-			key := entry.Key.Slice(0, len(strings.TrimRight(entry.Key.String(), "+-")))
-			want := check.KnownKey(r.Skips, networkManagerKeys(), in, s.Name, key)
-			if value := entry.Value.String(); want != nil && value != "" && want.Choices() != "" && !want.Choices().HasFold(value) {
-				r.Skips(check.BadValue, entry.Value, check.Show(entry.Value)+" is not a valid value of "+key.String(), check.Suggest(want.Choices(), value))
-			}
+		value := setting.Value.String()
+		choices := want.Choices()
+		if value != "" && choices != "" && !choices.HasFold(value) {
+			r.Skips(check.BadValue, setting.Value, check.Quote(value)+" is not a valid value of "+name,
+				check.Suggest(choices, value))
 		}
 	}
 }

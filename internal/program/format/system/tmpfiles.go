@@ -8,68 +8,66 @@ import (
 )
 
 func tmpfiles() check.Format {
-	return check.Format{Program: "systemd-tmpfiles", Refusal: "systemd-tmpfiles ignores the line", Read: readTmpfiles}
+	return check.Format{
+		Program: "systemd-tmpfiles",
+		Refusal: "systemd-tmpfiles ignores the line",
+		Read:    readTmpfiles,
+	}
 }
-
-func sysusers() check.Format {
-	return check.Format{Program: "systemd-sysusers", Refusal: "systemd-sysusers fails on the line, and the account is not made", Read: readSysusers}
-}
-
-const tmpfilesLayout = "write TYPE PATH MODE USER GROUP AGE ARGUMENT, with - for a field that is not needed"
 
 func readTmpfiles(r *check.Reading) {
 	for line := range r.Lines("#") {
-		words := check.Split(line, `"'`)
-		kind := words[0].String()
-		field := func(i int) string {
-			if i >= len(words) || words[i].String() == "-" {
-				return ""
-			}
-			return strings.Trim(words[i].String(), `"'`)
-		}
-		switch {
-		case !strings.Contains("fFwdDevqQpLcbCxXrRzZtThHaAm", kind[:1]) || strings.Trim(kind[1:], "+!-=~^$?") != "":
-			r.Refuses(check.Syntax, words[0], check.Show(words[0])+" is an unknown line type", tmpfilesLayout)
-		case len(words) < 2:
-			r.Refuses(check.Syntax, line, "the line has no path", tmpfilesLayout)
-		case !check.HasAnyPrefix(field(1), "/ %"):
-			r.Refuses(check.BadValue, words[1], "the path "+check.Show(words[1])+" is not absolute", tmpfilesLayout)
-		case field(2) != "" && !check.IsOctalMode(strings.TrimLeft(field(2), "~:")):
-			r.Refuses(check.BadValue, words[2], check.Show(words[2])+" is an invalid mode", tmpfilesLayout)
-		case strings.ContainsAny(field(3), "/") || strings.Contains(strings.TrimPrefix(field(3), ":"), ":"):
-			r.Refuses(check.BadValue, words[3], check.Show(words[3])+" is in the place of the user", tmpfilesLayout)
-		case strings.ContainsAny(field(4), "/"):
-			r.Refuses(check.BadValue, words[4], check.Show(words[4])+" is in the place of the group", tmpfilesLayout)
-		case field(5) != "" && !isAge(field(5)):
-			r.Refuses(check.BadValue, words[5], check.Show(words[5])+" is an invalid age", tmpfilesLayout)
-		case strings.Contains("wcbtThHaA", kind[:1]) && field(6) == "":
-			r.Refuses(check.Missing, line, "a line of type "+kind+" needs an argument as its seventh field", tmpfilesLayout)
-		}
+		checkTmpfilesLine(r, line)
 	}
 }
 
+func checkTmpfilesLine(r *check.Reading, line source.Span) {
+	const layout = "write TYPE PATH MODE USER GROUP AGE ARGUMENT, with - for a field that is not needed"
+	// The fields of a line.
+	const (
+		kind = iota
+		path
+		mode
+		user
+		group
+		age
+		argument
+	)
+	words := check.Split(line, `"'`)
+	field := func(i int) string {
+		if i >= len(words) || words[i].String() == "-" {
+			return ""
+		}
+		return strings.Trim(words[i].String(), `"'`)
+	}
+	letter := words[kind].String()[:1]
+	modifiers := words[kind].String()[1:]
+	switch {
+	case !lists.Get("tmpfiles.types").Has(letter) || strings.Trim(modifiers, "+!-=~^$?") != "":
+		r.Refuses(check.Syntax, words[kind], check.Show(words[kind])+" is an unknown line type", layout)
+	case len(words) <= path:
+		r.Refuses(check.Syntax, line, "the line has no path", layout)
+	case !check.HasAnyPrefix(field(path), "/ %"):
+		r.Refuses(check.BadValue, words[path], "the path "+check.Show(words[path])+" is not absolute", layout)
+	case field(mode) != "" && !check.IsOctalMode(strings.TrimLeft(field(mode), "~:")):
+		r.Refuses(check.BadValue, words[mode], check.Show(words[mode])+" is an invalid mode", layout)
+	case strings.ContainsAny(strings.TrimPrefix(field(user), ":"), "/:"):
+		r.Refuses(check.BadValue, words[user], check.Show(words[user])+" is in the place of the user", layout)
+	case strings.Contains(field(group), "/"):
+		r.Refuses(check.BadValue, words[group], check.Show(words[group])+" is in the place of the group", layout)
+	case field(age) != "" && !isAge(field(age)):
+		r.Refuses(check.BadValue, words[age], check.Show(words[age])+" is an invalid age", layout)
+	case field(argument) == "" && lists.Get("tmpfiles.need-argument").Has(letter):
+		r.Refuses(check.Missing, line, "a line of type "+letter+modifiers+" needs an argument as its seventh field", layout)
+	}
+}
+
+// isAge accepts a time span, which may follow a ~ and the letters of the timestamps to go by, as in ~bm:10d.
 func isAge(s string) bool {
 	s = strings.TrimPrefix(s, "~")
-	if by, age, found := strings.Cut(s, ":"); found && strings.Trim(by, "abcmABCM") == "" {
-		s = age
+	timestamps, span, found := strings.Cut(s, ":")
+	if found && strings.Trim(timestamps, "abcmABCM") == "" {
+		s = span
 	}
 	return check.IsTimeSpan(s)
-}
-
-func readSysusers(r *check.Reading) {
-	const layout = `write TYPE NAME ID "GECOS" HOME SHELL, with - for a field that is not needed`
-	for line := range r.Lines("#") {
-		switch words := check.Split(line, `"'`); {
-		case !check.OneOf(r.Refuses, check.Syntax, words[0], "u u! g m r", "a line type"):
-		case len(words) < 2 || len(words) > 6 || words[0].String() == "m" && len(words) < 3:
-			r.Refuses(check.Syntax, line, check.Show(line)+" has the wrong number of fields", layout)
-		case len(words) > 4 && !isPathOrDash(words[4]):
-			r.Refuses(check.BadValue, words[4], "the home "+check.Show(words[4])+" is not an absolute path", layout)
-		}
-	}
-}
-
-func isPathOrDash(word source.Span) bool {
-	text := strings.Trim(word.String(), `"'`)
-	return text == "" || check.HasAnyPrefix(text, "- / %")
 }

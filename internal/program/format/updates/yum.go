@@ -4,48 +4,61 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
 func yumRepo() check.Format {
-	return check.Format{Program: "rpm-ostree", Refusal: "the repository is not loaded, and packages from it cannot be installed", Read: readYumRepo}
-}
-
-const commonRepoKeys table.Words = "name baseurl metalink mirrorlist enabled gpgcheck gpgkey repo_gpgcheck metadata_expire sslverify sslcacert " +
-	"priority exclude includepkgs skip_if_unavailable module_hotfixes"
-
-func readYumRepo(r *check.Reading) {
-	sections, _ := check.ReadINI(r, "#;", true)
-	for _, repo := range sections {
-		before := len(r.Problems)
-		if strings.ContainsAny(repo.Name.String(), " /") {
-			r.Refuses(check.BadValue, repo.Name, "the repository's id "+check.Show(repo.Name)+" has a space or a slash", "use letters, digits and -_.: alone")
-		}
-		for _, entry := range repo.Settings {
-			checkRepoSetting(r, entry)
-		}
-		hasURL := !repo.Get("baseurl").IsZero() || !repo.Get("metalink").IsZero() || !repo.Get("mirrorlist").IsZero()
-		if !hasURL && len(r.Problems) == before && repo.Get("enabled").String() != "0" && !r.Appended {
-			r.Refuses(check.Missing, repo.Name, "the repository "+check.Show(repo.Name)+" has no baseurl, metalink or mirrorlist", "add baseurl=URL")
-		}
+	return check.Format{
+		Program: "rpm-ostree",
+		Refusal: "the repository is not loaded, and packages from it cannot be installed",
+		Read:    readYumRepo,
 	}
 }
 
-func checkRepoSetting(r *check.Reading, entry check.Setting) {
-	switch key, value := entry.Key.String(), entry.Value.String(); key {
-	case "enabled", "gpgcheck", "repo_gpgcheck", "sslverify":
-		if !table.Words("0 1 true false yes no on off").HasFold(value) && !strings.HasPrefix(value, "$") {
-			r.Skips(check.BadValue, entry.Value, check.Show(entry.Value)+" is not a boolean, which "+key+" takes", "write 1 or 0")
+func readYumRepo(r *check.Reading) {
+	repos, _ := check.ReadINI(r, "#;", true)
+	for _, repo := range repos {
+		checkRepo(r, repo)
+	}
+}
+
+func checkRepo(r *check.Reading, repo check.Section) {
+	before := len(r.Problems)
+	id := repo.Name
+	if strings.ContainsAny(id.String(), " /") {
+		r.Refuses(check.BadValue, id, "the repository's id "+check.Show(id)+" has a space or a slash",
+			"use letters, digits and -_.: alone")
+	}
+	for _, setting := range repo.Settings {
+		checkRepoSetting(r, setting)
+	}
+	hasURL := !repo.Get("baseurl").IsZero() || !repo.Get("metalink").IsZero() || !repo.Get("mirrorlist").IsZero()
+	isEnabled := repo.Get("enabled").String() != "0"
+	if isEnabled && !hasURL && len(r.Problems) == before && !r.Appended {
+		r.Refuses(check.Missing, id, "the repository "+check.Show(id)+" has no baseurl, metalink or mirrorlist",
+			"add baseurl=URL")
+	}
+}
+
+func checkRepoSetting(r *check.Reading, setting check.Setting) {
+	key := setting.Key.String()
+	value := setting.Value.String()
+	isVariable := strings.HasPrefix(value, "$")
+	switch {
+	case lists.Get("yum.boolean-keys").Has(key):
+		if !isVariable && !lists.Get("yum.booleans").HasFold(value) {
+			r.Skips(check.BadValue, setting.Value, check.Quote(value)+" is not a boolean, which "+key+" takes", "write 1 or 0")
 		}
-	case "baseurl", "metalink", "mirrorlist", "gpgkey":
-		if value != "" && !strings.Contains(value, ":/") && !strings.ContainsAny(value[:1], "$/") {
-			r.Refuses(check.BadValue, entry.Key, key+" is not a URL", "start it with https:// or file://")
+	case lists.Get("yum.url-keys").Has(key):
+		isURL := strings.Contains(value, ":/") || strings.HasPrefix(value, "/")
+		if value != "" && !isVariable && !isURL {
+			r.Refuses(check.BadValue, setting.Key, key+" is not a URL", "start it with https:// or file://")
 		}
 	default:
-		for known := range commonRepoKeys.All() {
+		for known := range lists.Get("yum.common-keys").All() {
 			if key != known && spelling.IsTypo(key, known) {
-				r.Skips(check.UnknownKey, entry.Key, check.Show(entry.Key)+" is an unknown key", "did you mean "+check.Quote(known)+"?")
+				r.Skips(check.UnknownKey, setting.Key, check.Quote(key)+" is an unknown key",
+					"did you mean "+check.Quote(known)+"?")
 			}
 		}
 	}

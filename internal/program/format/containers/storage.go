@@ -1,0 +1,49 @@
+package containers
+
+import "github.com/bootvet/bootvet/internal/program/format/check"
+
+var (
+	storageKeys    = check.LazyShape(tables, "storage")
+	containersKeys = check.LazyShape(tables, "containers")
+)
+
+func containersConf() check.Format {
+	return check.Format{
+		Program:  "Podman",
+		Refusal:  "every Podman command fails",
+		Fatal:    true,
+		SkipsBOM: true,
+		Read:     readContainersConf,
+	}
+}
+
+func readContainersConf(r *check.Reading) {
+	check.Decoder{Shape: containersKeys, AnyCase: true}.Check(r, check.ReadTOML(r))
+}
+
+func storageConf() check.Format {
+	return check.Format{
+		Program:  containerTools,
+		Refusal:  "CRI-O and Podman will not start",
+		Fatal:    true,
+		SkipsBOM: true,
+		Read:     readStorageConf,
+	}
+}
+
+func readStorageConf(r *check.Reading) {
+	root := check.ReadTOML(r)
+	check.Decoder{Shape: storageKeys, AnyCase: true}.Check(r, root)
+	for _, key := range [...]string{"graphroot", "runroot"} {
+		folder := root.Get("storage", key)
+		if folder.Str() != "" && !check.HasAnyPrefix(folder.Value, "/ $") {
+			r.Suspects(check.BadValue, folder.Span(), key+" is the relative path "+check.Quote(folder.Value),
+				"each program looks for its images in another place", "write an absolute path")
+		}
+	}
+	if root != nil && len(r.Problems) == 0 && !r.Appended && root.Get("storage", "driver") == nil {
+		r.Suspects(check.DropsStock, r.End(), "the file replaces the stock storage.conf whole, and sets no driver",
+			"the storage driver is guessed, and the stock options are lost",
+			`start from the stock file, and keep driver = "overlay", runroot and graphroot`)
+	}
+}
