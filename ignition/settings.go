@@ -5,7 +5,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
-	"github.com/bootvet/bootvet/internal/text/redact"
+	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -32,7 +32,7 @@ func kernelArguments(n *node.Node) []Setting {
 	all := []Setting{}
 	add := func(list *source.Node, suffix string) {
 		for _, item := range list.List() {
-			all = append(all, Setting{item.Value + suffix, originOf(item.Span())})
+			all = append(all, Setting{secret.Text(item.Value) + suffix, originOf(item.Span())})
 		}
 	}
 	var machineConfigs []*input.Object
@@ -84,7 +84,7 @@ func remote(n *node.Node) []Setting {
 		for _, url := range c.Unfollowed {
 			// What is inline and still could not be read is broken, and may be secret.
 			if !strings.HasPrefix(url.Value, "data:") {
-				all = append(all, Setting{redact.Sentence(url.Value), originOf(url.Span())})
+				all = append(all, Setting{secret.Text(url.Value), originOf(url.Span())})
 			}
 		}
 	}

@@ -109,7 +109,7 @@ func (p *policy) apply(findings []pending) []pending {
 	}
 	for i, entry := range p.Ignores {
 		if !p.usedIgnores[i] && entry.Rule != inputrule.UnusedIgnore.ID && p.CoversIgnore(p.paths, entry) {
-			unused := pending{Finding: trees{}.describe(inputrule.Unused(entry.Rule, entry.At))}
+			unused := pending{Finding: new(describer).describe(inputrule.Unused(entry.Rule, entry.At))}
 			p.judge(&unused)
 			findings = append(findings, unused)
 		}

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -21,32 +24,61 @@ func treesOf(c *input.Cluster) trees {
 	return all
 }
 
-// fingerprint hashes what a finding is about, and nothing of where it is on the
-// page or how it is worded. Baselines store the result, so it may never change.
-// It takes the text from the excerpt, where secrets are already hidden.
-func (t trees) fingerprint(f *Finding, at source.Span) string {
-	trail, inPayload := withoutLines(f.Within)
-	parts := append([]string{f.Rule}, trail...)
+// fingerprints returns the fingerprint to publish, and all by which a baseline may know the finding. Each hashes
+// what the finding is about, and nothing of where it is on the page or how it is worded.
+//
+// Baselines store them, so the set may never lose a member, and does not depend on what package secret hides.
+// That only decides which is published: the one that says the most and hashes no secret.
+func (d *describer) fingerprints(rule string, at source.Span) (published string, all []string) {
+	trail, inPayload := withoutLines(at.Trail())
+	place := slices.Concat([]string{rule}, trail, d.trees.keyPath(at))
+	byRule, byPlace := hash(rule), hash(place...)
+	published, all = byPlace, []string{byRule, byPlace}
+	if e, found := v1ExcerptOf(at, inPayload); found {
+		maskings := e.maskings()
+		for _, text := range maskings {
+			all = append(all, hash(append(place, strings.Trim(text, " \t\"'…"))...))
+		}
+		if !at.IsSecret() && !v1InPrivateKey(at) && !hidesMore(d.masker.MaskInPlace(e.hashed), maskings[0]) {
+			published = all[len(all)-len(maskings)]
+		}
+	}
+	if slices.ContainsFunc(place[1:], func(name string) bool { return secret.Prose(name) != name }) {
+		published = byRule
+	}
+	return published, all
+}
+
+// keyPath returns the way from a document to the place in its file.
+func (t trees) keyPath(at source.Span) (keys []string) {
 	at = at.InFile()
 	for i, step := range source.Descend(t[at.Text], at.Start) {
 		if i == 0 {
 			// A document is named in the trail.
-			parts = append(parts, "")
+			keys = append(keys, "")
 		} else if step.Key != nil {
-			parts = append(parts, step.Key.Value)
+			keys = append(keys, step.Key.Value)
 		} else {
-			parts = append(parts, cmp.Or(step.Value.Get("path").Str(), step.Value.Get("name").Str(), step.Value.Get("device").Str()))
+			keys = append(keys, cmp.Or(step.Value.Get("path").Str(), step.Value.Get("name").Str(), step.Value.Get("device").Str()))
 		}
 	}
-	if e := f.Excerpt; len(e.Lines) > 0 {
-		line := e.Lines[0]
-		if characters := []rune(line); !inPayload || strings.Contains(line, "…") {
-			line = string(characters[min(e.Start, len(characters)):min(e.Start+e.Width, len(characters))])
-		}
-		parts = append(parts, strings.Trim(line, " \t\"'…"))
-	}
+	return keys
+}
+
+func hash(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:8])
+}
+
+// hidesMore reports whether one masking of a text has a star where another has a letter or a digit.
+func hidesMore(masked, other string) bool {
+	stars := []rune(masked)
+	for i, r := range []rune(other) {
+		if i < len(stars) && stars[i] == '*' && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return true
+		}
+	}
+	return false
 }
 
 // withoutLines returns a trail without its line numbers, and whether its last step had one.

@@ -21,9 +21,9 @@ func (r *result) collect(pass *rule.Pass, keepFixes bool) {
 	if len(findings)+len(directives) == 0 {
 		return
 	}
-	trees, index := treesOf(pass.Cluster), ignore.NewIndex(directives)
+	describer, index := newDescriber(pass), ignore.NewIndex(directives)
 	for _, reported := range findings {
-		finding := trees.describe(reported)
+		finding := describer.describe(reported)
 		if keepFixes {
 			finding.fix = reported.Fix
 		}
@@ -32,7 +32,7 @@ func (r *result) collect(pass *rule.Pass, keepFixes bool) {
 	for _, d := range directives {
 		for _, id := range d.Rules {
 			if d.Reason != "" && slices.Contains(pass.RuleIDs, id.String()) && id.File() != "" {
-				r.inPlace = append(r.inPlace, inPlace{trees.describe(inputrule.Unused(id.String(), id)), index.Used(d, id.String())})
+				r.inPlace = append(r.inPlace, inPlace{describer.describe(inputrule.Unused(id.String(), id)), index.Used(d, id.String())})
 			}
 		}
 	}

@@ -56,10 +56,16 @@ type Finding struct {
 	Fingerprint string  `json:"fingerprint"`
 	Excerpt     Excerpt `json:"-"`
 
-	fix []source.Edit
+	fingerprints []string
+	fix          []source.Edit
 	// generated is set in a file that Butane wrote.
 	generated bool
 }
+
+// Fingerprints returns every fingerprint that this or another version of bootvet may give the finding, Fingerprint
+// first. That one changes when bootvet learns that its line holds a secret, so compare a stored one with all of
+// these. Store and show only Fingerprint, since another may be a hash of the secret.
+func (f Finding) Fingerprints() []string { return append([]string{f.Fingerprint}, f.fingerprints...) }
 
 // Excerpt is the text around a finding. It has no lines if that is a secret.
 type Excerpt struct {

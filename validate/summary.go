@@ -9,6 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/secret"
 )
 
 // pending is a finding that may yet be folded with those of other clusters.
@@ -21,10 +22,10 @@ type pending struct {
 func (r *result) count(pass *rule.Pass) {
 	cluster, s := pass.Cluster, &r.summary
 	for _, skipped := range cluster.Skipped {
-		s.Skipped = append(s.Skipped, Skipped{File: skipped.File, Reason: skipped.Reason})
+		s.Skipped = append(s.Skipped, Skipped{File: skipped.File, Reason: secret.Prose(skipped.Reason)})
 	}
 	for _, gap := range cluster.Gaps {
-		s.Skipped = append(s.Skipped, Skipped{File: gap.File, Reason: gap.Reason, Gap: true})
+		s.Skipped = append(s.Skipped, Skipped{File: gap.File, Reason: secret.Prose(gap.Reason), Gap: true})
 	}
 	if cluster.IsEmpty() || cluster.Aside {
 		return

@@ -10,11 +10,12 @@ import (
 )
 
 func argvCommand() *cli.Command {
+	showSecrets := &cli.BoolFlag{Name: "show-secrets", Usage: "do not mask passwords and tokens in the text, as JSON never does"}
 	return &cli.Command{
 		Name:      "argv",
 		Usage:     "show the words that systemd will execute for a unit",
 		ArgsUsage: "UNIT PATH...",
-		Flags:     inputFlags(nodeFlag(), formatFlag("text", "json")),
+		Flags:     inputFlags(nodeFlag(), formatFlag("text", "json"), showSecrets),
 		Action:    argv,
 	}
 }
@@ -32,7 +33,7 @@ func argv(c *cli.Context) error {
 	if c.String("format") == "json" {
 		err = commands.JSON(c.App.Writer)
 	} else {
-		err = commands.Text(c.App.Writer)
+		err = commands.Text(c.App.Writer, c.Bool("show-secrets"))
 	}
 	if err == nil && commands.Failure != "" {
 		_, _ = fmt.Fprintln(c.App.ErrWriter, "bootvet:", report.Inert(commands.Failure))

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/bootvet/bootvet/internal/output/report"
+	"github.com/bootvet/bootvet/internal/text/secret"
 )
 
 // Exit statuses.
@@ -48,7 +49,7 @@ func commands() []*cli.Command {
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			_, _ = fmt.Fprintln(stderr, "bootvet: a fault in bootvet itself, not in your files:", report.Inert(fmt.Sprint(cause)))
+			_, _ = fmt.Fprintln(stderr, "bootvet: a fault in bootvet itself, not in your files:", report.Inert(secret.Prose(fmt.Sprint(cause))))
 			status = exitFailure
 		}
 	}()
@@ -86,6 +87,6 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, errFindings):
 		return exitFindings
 	}
-	_, _ = fmt.Fprintln(stderr, "bootvet:", report.Inert(err.Error()))
+	_, _ = fmt.Fprintln(stderr, "bootvet:", report.Inert(secret.Prose(err.Error())))
 	return exitFailure
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/internal/program/mco"
-	"github.com/bootvet/bootvet/internal/text/redact"
+	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -52,7 +52,7 @@ func render(c *cli.Context) error {
 	for _, f := range pool.Refusals(rendered, pool.Target, faults) {
 		at := f.At.InFile()
 		_, _ = fmt.Fprintln(c.App.ErrWriter, report.Inert(fmt.Sprintf("bootvet: the operator would refuse this: %s:%d: %s",
-			at.Text.File, at.Text.LineOf(at.Start), redact.Sentence(f.Sentence(strconv.Quote)))))
+			at.Text.File, at.Text.LineOf(at.Start), secret.Sentence(f.Sentence(strconv.Quote), f.At))))
 		err = cmp.Or(err, errFindings)
 	}
 	return err

@@ -6,12 +6,15 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/bootvet/bootvet/internal/text/redact"
+	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // longestShown is the length from which a line is too long to read in a diff.
 const longestShown = 400
+
+// headerLines is how many lines the library writes before the first hunk.
+const headerLines = 3
 
 // Preview returns a unified diff of each edit's outermost text that a person
 // can read: the file itself, or else what is decoded from it. Secrets are hidden.
@@ -29,12 +32,15 @@ func (r *Result) Preview(edits []source.Edit) string {
 		if trail := text.All().Trail(); text.File == "" {
 			name = strings.TrimSuffix(strings.Join(slices.Insert(trail, 0, name), " › "), ":1")
 		}
-		if text.All().IsSecret() && text.File == "" {
-			out.WriteString("--- " + name + "\n+++ " + name + "\n(a secret, not shown)\n")
+		header := "--- " + name + "\n+++ " + name + "\n"
+		if secret.IsWhole(text) {
+			out.WriteString(header + "(a secret, not shown)\n")
 			continue
 		}
-		_, patch, _ := strings.Cut(string(diff.Diff(name, []byte(text.Data), name, []byte(r.edited[text]))), "\n")
-		out.WriteString(hideSecrets(patch, text))
+		if edited := r.edited[text]; edited != text.Data {
+			hunks := strings.SplitAfterN(string(diff.Diff("", []byte(text.Data), "", []byte(edited))), "\n", headerLines+1)[headerLines]
+			out.WriteString(header + secret.Hunks(hunks, text, &source.Text{Data: edited, Path: text.Path}))
+		}
 	}
 	return out.String()
 }
@@ -51,24 +57,4 @@ func readable(at source.Span) source.Span {
 		}
 		at = parent
 	}
-}
-
-func hideSecrets(patch string, text *source.Text) string {
-	var pairs []string
-	for _, secret := range text.All().Secrets() {
-		for line := range strings.Lines(secret.String()) {
-			if line = strings.TrimSpace(line); len(line) > len("|-") {
-				pairs = append(pairs, line, "***")
-			}
-		}
-	}
-	var out strings.Builder
-	for line := range strings.Lines(strings.NewReplacer(pairs...).Replace(patch)) {
-		if strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") {
-			out.WriteString(line)
-		} else {
-			out.WriteString(line[:1] + redact.Line(line[1:]))
-		}
-	}
-	return out.String()
 }

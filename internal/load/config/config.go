@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -120,7 +121,7 @@ func (l *Loader) load(root *source.Node, depth int, partial bool) *Config {
 		c.Tree = l.fromSpec2(c, tree)
 	}
 	markPlaceholders(c.Tree)
-	conceal(c.Tree)
+	secret.MarkConfig(c.Tree)
 	l.decodePayloads(c)
 	validate(c, spec)
 	if spec.Major() == 2 {

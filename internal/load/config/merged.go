@@ -160,6 +160,9 @@ func (l *Loader) content(file *source.Node) (text *source.Text, extends bool) {
 	return source.Join(parts...), extends
 }
 
+// sniffed is how much of a file is searched for a sign that it is binary.
+const sniffed = 16 << 10
+
 // IsText reports whether the entry is a file with known content that is not binary.
 func (e *Entry) IsText() bool {
 	return e.Text != nil && strings.IndexByte(e.Text.Data[:min(len(e.Text.Data), sniffed)], 0) < 0

@@ -7,6 +7,7 @@ import (
 	"hash"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -108,7 +109,7 @@ func (l *Loader) finish(job pending, text *source.Text) {
 		text.Label = job.name
 	}
 	checkHash(job.config, job.resource.Get("verification", "hash"), text, job.name)
-	concealFile(job.name, url, text)
+	secret.MarkFile(job.name, text, url.Span())
 }
 
 func inline(c *Config, url *source.Node, name string) *source.Text {

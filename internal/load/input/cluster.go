@@ -12,6 +12,7 @@ import (
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/kustomize"
+	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -251,5 +252,5 @@ func (c *Cluster) Ambiguity() error {
 }
 
 func errorAt(at source.Span, reason string) error {
-	return fmt.Errorf("%s:%s: %s", at.File(), lineOf(at), reason)
+	return fmt.Errorf("%s:%s: %s", at.File(), lineOf(at), secret.Sentence(reason, at))
 }

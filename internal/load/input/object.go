@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -33,6 +34,7 @@ func (l *loader) addDocument(c *Cluster, o *Object) (reason string) {
 	case o.Kind == "" && (o.Group == "" || metadata == nil), apiVersion == "" && metadata == nil:
 		return ""
 	}
+	secret.MarkObject(root)
 	o.Partial = markFields(root, o) || o.Partial || isRemediation(o) || !l.Complete && isNamedAsPatch(o)
 	c.Objects = append(c.Objects, o)
 	if o.written != nil {
@@ -65,21 +67,16 @@ func isNamedAsPatch(o *Object) bool {
 }
 
 func (c *Cluster) addInstallConfig(root *source.Node) {
+	secret.MarkObject(root)
 	markFields(root, &Object{})
 	c.InstallConfigs = append(c.InstallConfigs, root)
 }
 
-// markFields marks the secrets and placeholders in an object's own fields, and
+// markFields marks the placeholders in an object's own fields, and
 // reports whether it holds a directive of a strategic merge patch.
 func markFields(n *source.Node, o *Object) (patch bool) {
 	for _, f := range n.Fields {
 		key := f.Key.Value
-		if isSecretKey(key) && f.Value.Kind == source.String || n == o.Root && o.Kind == "Secret" && (key == "data" || key == "stringData") {
-			// After a patch, the entries may lie in other files than their map.
-			for value := range f.Value.Walk() {
-				value.Span().Conceal()
-			}
-		}
 		if source.HasPlaceholder(key) {
 			f.Key.MarkUnknown()
 		}
@@ -101,12 +98,4 @@ func markFields(n *source.Node, o *Object) (patch bool) {
 		n.MarkUnknown()
 	}
 	return patch
-}
-
-func isSecretKey(key string) bool {
-	switch key {
-	case "pullSecret", "password", "passwordHash", "token", "clientSecret", "bindPassword", "privateKey", "secretAccessKey":
-		return true
-	}
-	return false
 }

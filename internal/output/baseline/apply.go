@@ -16,10 +16,17 @@ func (b *Baseline) Apply(report *validate.Report, paths []string) {
 		found[i] = b.entryOf(f)
 		known[i] = left.takeExactly(found[i])
 	}
+	// The closest matches come first, so that a new finding does not take the entry of a known one.
+	for i, f := range report.Findings {
+		known[i] = known[i] || takeAny(found[i], f, left.takeExactly)
+	}
+	for i := range found {
+		known[i] = known[i] || left.takeReworded(found[i])
+	}
 	s, fresh := &report.Summary, report.Findings[:0]
 	counts := map[validate.Severity]*int{validate.Error: &s.Errors, validate.Warning: &s.Warnings, validate.Info: &s.Infos}
 	for i, f := range report.Findings {
-		if known[i] || left.takeReworded(found[i]) {
+		if known[i] || takeAny(found[i], f, left.takeReworded) {
 			s.Baselined++
 			*counts[f.Severity]--
 		} else {
@@ -37,6 +44,14 @@ func (b *Baseline) Apply(report *validate.Report, paths []string) {
 	if gone > 0 && s.Errors == 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("%s has findings that no longer occur (%d): drop them with --write-baseline", b.name, gone))
 	}
+}
+
+// takeAny tries to take an entry under each of a finding's fingerprints.
+func takeAny(e entry, f validate.Finding, take func(entry) bool) bool {
+	return slices.ContainsFunc(f.Fingerprints(), func(fingerprint string) bool {
+		e.Fingerprint = fingerprint
+		return take(e)
+	})
 }
 
 // tally counts the entries that no finding has taken, with their wording and without it.

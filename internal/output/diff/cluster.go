@@ -9,6 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/text/secret"
 )
 
 // side is one version of a cluster.
@@ -65,6 +66,7 @@ type comparison struct {
 	name        string
 	sides       [2]*side
 	showSecrets bool
+	masker      secret.Masker
 }
 
 func union[V any](a, b map[string]V) []string {
@@ -127,7 +129,7 @@ func (c *comparison) unmanaged(name, note string, stateOf func(*side) *state) Po
 	pool := Pool{Cluster: c.name, Name: name, Changes: []Change{}}
 	for _, d := range differences(stateOf(c.sides[0]), stateOf(c.sides[1])) {
 		if d.status != Rewritten {
-			pool.Changes, pool.Notes = append(pool.Changes, d.change(c.showSecrets)), []string{note}
+			pool.Changes, pool.Notes = append(pool.Changes, d.change(&c.masker, c.showSecrets)), []string{note}
 		}
 	}
 	return pool
@@ -161,7 +163,7 @@ func (c *comparison) managed(name string) Pool {
 	}
 	pool := Pool{Cluster: c.name, Name: name, Action: worst.action(), Release: worst.release.String(), Changes: []Change{}}
 	for _, d := range worst.differences {
-		pool.Changes = append(pool.Changes, d.change(c.showSecrets))
+		pool.Changes = append(pool.Changes, d.change(&c.masker, c.showSecrets))
 	}
 	slices.SortStableFunc(pool.Changes, func(a, b Change) int { return cmp.Compare(b.Action, a.Action) })
 	if len(pool.Changes) > 0 {

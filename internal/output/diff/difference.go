@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/program/mco"
-	"github.com/bootvet/bootvet/internal/text/redact"
+	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -76,17 +76,17 @@ func equal(a, b *source.Node) bool {
 	return slices.EqualFunc(a.List(), b.List(), equal)
 }
 
-func (d *difference) change(showSecrets bool) Change {
+func (d *difference) change(masker *secret.Masker, showSecrets bool) Change {
 	c := Change{Kind: d.kind, Name: strings.Clone(d.name), Status: d.status, Action: d.action, Reason: strings.Clone(d.reason)}
 	if !showSecrets && d.status == Invalid {
-		c.Reason = redact.Sentence(c.Reason)
+		c.Reason = secret.Sentence(c.Reason, d.after.at)
 	}
 	if at := d.after.at.Or(d.before.at); at.File() != "" {
 		at = at.InFile()
 		c.File, c.Line = at.Text.File, at.Text.LineOf(at.Start)
 	}
 	if !equal(d.before.attributes, d.after.attributes) {
-		c.Diff = hunks(flatten(d.before.attributes), flatten(d.after.attributes), showSecrets)
+		c.Diff = hunks(flatten(d.before.attributes, masker), flatten(d.after.attributes, masker), showSecrets)
 	}
 	// Beside content, the attributes are a header, as Git's mode lines are.
 	if d.kind == File || d.kind == Unit {

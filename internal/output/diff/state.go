@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -204,12 +205,11 @@ func (s *state) addSettings(settings map[*input.Object]*source.Node) {
 
 // canonical writes a tree so that two are equal if they decode to the same value: keys
 // sorted, and empty lists and maps left out.
-func canonical(n *source.Node) string { return flatten(n).Data }
+func canonical(n *source.Node) string { return flatten(n, nil).Data }
 
-// flatten writes a tree as one line for each value, with the secret ones concealed.
-func flatten(n *source.Node) *source.Text {
-	var out strings.Builder
-	var secrets [][2]int
+// flatten writes a tree as one line for each value, which stays a secret if the masker takes it for one.
+func flatten(n *source.Node, masker *secret.Masker) *source.Text {
+	out := secret.Builder{Masker: masker}
 	var visit func(path string, n *source.Node)
 	visit = func(path string, n *source.Node) {
 		for _, f := range slices.SortedFunc(slices.Values(n.Entries()), func(a, b source.Field) int { return cmp.Compare(a.Key.Value, b.Key.Value) }) {
@@ -224,19 +224,11 @@ func flatten(n *source.Node) *source.Text {
 		if path != "" {
 			out.WriteString(path + ": ")
 		}
-		start := out.Len()
-		out.WriteString(strings.ReplaceAll(n.Value, "\n", `\n`))
-		if n.Span().IsSecret() {
-			secrets = append(secrets, [2]int{start, out.Len()})
-		}
+		out.WriteValue(n)
 		if path != "" {
-			out.WriteByte('\n')
+			out.WriteString("\n")
 		}
 	}
 	visit("", n)
-	text := source.Builtin("", out.String())
-	for _, secret := range secrets {
-		text.Span(secret[0], secret[1]).Conceal()
-	}
-	return text
+	return out.Text()
 }

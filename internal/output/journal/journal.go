@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/text/secret"
 )
 
 // longestLine is the length past which a line is passed on unread.
@@ -69,7 +70,7 @@ type wait struct {
 func (f *filter) pass(text string) {
 	if text != "" {
 		// A failed write is kept by the writer, and returned by Flush.
-		_, _ = f.out.WriteString(text)
+		_, _ = f.out.WriteString(secret.Prose(text))
 		f.midLine = !strings.HasSuffix(text, "\n")
 	}
 }

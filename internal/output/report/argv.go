@@ -10,6 +10,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/secret"
 )
 
 // Commands is what one version of systemd executes for a unit.
@@ -28,7 +29,8 @@ type Commands struct {
 // CommandsOf collects the commands of a loaded unit.
 func CommandsOf(u *systemd.Unit, version target.Systemd) Commands {
 	c := Commands{heading: fmt.Sprintf("%s on systemd %s", u.Name, version), partial: u.Partial}
-	if c.Failure = failure(u, version); c.Failure != "" {
+	c.Failure = failure(u, version)
+	if c.Failure != "" {
 		return c
 	}
 	for _, key := range []string{"ExecCondition", "ExecStartPre", "ExecStart", "ExecStartPost", "ExecReload", "ExecReloadPost", "ExecStopPre", "ExecStop", "ExecStopPost"} {
@@ -64,6 +66,7 @@ func failure(u *systemd.Unit, version target.Systemd) string {
 }
 
 // JSON writes the commands by directive, and under "unknown" what was taken as unset.
+// The words are exactly those of execve, secrets included, for a program to compare or run.
 func (c Commands) JSON(out io.Writer) error {
 	byKey := map[string][][]string{}
 	for _, command := range c.commands {
@@ -89,17 +92,22 @@ func (l list[T]) MarshalJSON() ([]byte, error) {
 }
 
 // Text writes each command with one word to a line, quoted if its ends would not show.
-func (c Commands) Text(out io.Writer) error {
+func (c Commands) Text(out io.Writer, showSecrets bool) error {
 	if c.Failure != "" {
 		return nil
 	}
+	var masker secret.Masker
 	lines := []string{"# " + c.heading}
 	for _, command := range c.commands {
 		lines = append(lines, command.Line.Key+"="+command.Prefixes)
 		if strings.Contains(command.Prefixes, "@") {
 			lines[len(lines)-1] += command.Path.Value
 		}
-		for i, word := range command.Executed() {
+		words := command.Executed()
+		if !showSecrets {
+			words = masker.Words(command.ExecutedWords())
+		}
+		for i, word := range words {
 			if word == "" || strings.ContainsFunc(word, func(r rune) bool { return r == ' ' || !strconv.IsPrint(r) }) || word[0] == '"' {
 				word = strconv.Quote(word)
 			}

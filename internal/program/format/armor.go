@@ -36,7 +36,7 @@ const (
 	dashes      = "-----"
 )
 
-// Blocks returns the blocks of a text, and conceals the private ones.
+// Blocks returns the blocks of a text.
 func Blocks(text *source.Text) []Block {
 	var blocks []Block
 	for data, at := text.Data, 0; ; {
@@ -60,9 +60,6 @@ func readBlock(whole source.Span) Block {
 	label, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimLeft(first, "-"), "BEGIN "), "-")
 	label = label[:len(label)-len(strings.TrimLeft(label, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 "))]
 	b := Block{Label: label, Begin: whole.Slice(0, len(beginMarker+label+dashes))}
-	if strings.Contains(label, "PRIVATE") {
-		whole.Slice(b.Begin.End-whole.Start, whole.End-whole.Start).Conceal()
-	}
 	body, after, closed := strings.Cut(rest, endMarker+label+dashes)
 	before := strings.TrimPrefix(whole.Text.Data[:whole.Start], check.BOM)
 	switch isPGP := strings.HasPrefix(label, "PGP "); {

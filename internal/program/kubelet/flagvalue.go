@@ -10,14 +10,12 @@ import (
 
 	netutils "k8s.io/utils/net"
 
+	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // parseValue reads a flag's argument as the value that the config file would hold.
 func (s *settings) parseValue(v value, flag *flagFacts, argument source.Word) value {
-	if flag.name == "--manifest-url-header" || flag.name == "--storage-driver-password" {
-		argument.Span().Conceal()
-	}
 	v.Node, v.unknown = stringNode(argument), argument.Unknown
 	if argument.Unknown && flag.name != "--node-labels" {
 		return v
@@ -27,7 +25,7 @@ func (s *settings) parseValue(v value, flag *flagFacts, argument source.Word) va
 	case "string":
 		if text := argument.Value; len(text) > 1 && strings.ContainsAny(text[:1], `"'`) && text[0] == text[len(text)-1] && !hasChoices(flag) {
 			s.mislead(BadFlagValue, v, "keeps its quotes as part of the value", "remove the quotes")
-		} else if strings.Contains(text, "$") && !hasChoices(flag) && !v.span().IsSecret() {
+		} else if strings.Contains(text, "$") && !hasChoices(flag) && !v.span().IsSecret() && !secret.IsName(flag.name) {
 			s.mislead(BadFlagValue, v, "holds a variable that was not expanded", unexpandedRemedy)
 		}
 	case "stringSlice":

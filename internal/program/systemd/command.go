@@ -41,17 +41,26 @@ func (c *Command) Verbatim() bool { return strings.Contains(c.Prefixes, ":") }
 // ThroughShell reports whether the "|" prefix hands the command to the user's shell.
 func (c *Command) ThroughShell() bool { return strings.Contains(c.Prefixes, "|") }
 
-// Executed returns the values of Argv, with what cannot be known taken as unset.
-func (c *Command) Executed() []string {
-	words, gaps := make([]string, 0, len(c.Argv)), c.gaps
+// ExecutedWords returns the values of Argv, with what cannot be known taken as unset.
+func (c *Command) ExecutedWords() []source.Word {
+	words, gaps := make([]source.Word, 0, len(c.Argv)), c.gaps
 	for i, word := range c.Argv {
 		if len(gaps) > 0 && gaps[0] == i {
 			gaps = gaps[1:]
 		} else {
-			words = append(words, word.Value)
+			words = append(words, word)
 		}
 	}
 	return words
+}
+
+// Executed returns the values of ExecutedWords.
+func (c *Command) Executed() []string {
+	values := make([]string, 0, len(c.Argv))
+	for _, word := range c.ExecutedWords() {
+		values = append(values, word.Value)
+	}
+	return values
 }
 
 // commands reads an Exec setting. Those before a faulty command stay.

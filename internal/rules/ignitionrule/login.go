@@ -75,9 +75,6 @@ func judgeKeys(item *source.Node, user string) (usable bool, fault *rule.Finding
 			usable = true
 		} else if fault == nil {
 			why, hint := whyNoKey(text)
-			if strings.Contains(item.Value, "PRIVATE KEY") {
-				item.Span().Conceal()
-			}
 			fault = &rule.Finding{Severity: rule.Warning, At: line, Effect: "sshd skips it", Hint: hint,
 				Message: "an SSH key in sshAuthorizedKeys of " + rule.Quote(user) + " is not a valid public key: " + why}
 		}

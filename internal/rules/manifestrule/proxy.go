@@ -47,7 +47,6 @@ func checkProxy(p *rule.Pass, proxy *source.Node, effect string) {
 		case !strings.Contains(value.Value, "://"):
 			report(value, key+" has no scheme", "start it with http://")
 		case err != nil:
-			value.Span().Conceal()
 			report(value, key+" is not a valid URL", "percent-encode the special characters of its user name and password")
 		case address.Scheme != "http" && (address.Scheme != "https" || key == "httpProxy"):
 			report(value, key+" has the unsupported scheme "+rule.Quote(address.Scheme), "start it with http://")

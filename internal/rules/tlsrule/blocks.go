@@ -60,8 +60,6 @@ lines, a signing request, or the key in place of the certificate. An empty file 
 			message := h.name + " holds no PEM block, and so no certificate"
 			if len(h.blocks) > 0 {
 				message = h.name + " holds a " + h.blocks[0].Label + " and no certificate"
-			} else {
-				h.text.All().Conceal()
 			}
 			p.Report(rule.Finding{Severity: rule.Warning, At: first.Slice(0, 1), Message: message,
 				Effect: "nothing is trusted or served from it",

@@ -53,10 +53,6 @@ func describeValue(p problem) rule.Finding {
 	}
 	noun, advice := expected(p.Grammar)
 	f.Message, f.Hint = key+" has "+rule.Quote(p.Value)+", which is not "+noun, advice
-	if p.Line.Key == "SetCredential" || p.Line.Key == "SetCredentialEncrypted" {
-		p.At.Conceal()
-		f.Message = key + " is not " + noun
-	}
 	return withLikelyCause(f, p)
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
-	"github.com/bootvet/bootvet/internal/text/redact"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -40,10 +39,6 @@ Environment="DOCKER_OPTS=--log-opt max-size=20m"`,
 		case assigns && systemd.ValidVariableName(name) && p.At.Start > value.At(0).Start:
 			f.Effect = "systemd splits Environment= at spaces, so " + name + " loses that part"
 			f.Hint = `put quotes around the whole assignment, as in Environment="NAME=one two"`
-			if redact.Sentence(head) != head {
-				f.Cause.Conceal()
-				f.Message = "invalid environment assignment after " + name
-			}
 		case strings.HasPrefix(p.Value, "/") || strings.HasPrefix(p.Value, "-/"):
 			f.Hint = "to read a file, write EnvironmentFile="
 		}
@@ -73,10 +68,6 @@ ExecStart=/usr/bin/echo "it's up"`,
 		if n := len(p.Value); n > 2 && p.Value[n-2] == p.Value[0] && p.Value[n-3] != '\\' {
 			f.Message = "text follows the closing quote of " + rule.Quote(p.Value) + " in " + p.Line.Key + "="
 			f.Hint = "put the quotes around the whole word"
-		}
-		if p.Line.Key == "Environment" && redact.Sentence(p.Line.Value.Value) != p.Line.Value.Value {
-			p.Line.Value.Span().Conceal()
-			f.Message = "unbalanced quoting in Environment="
 		}
 		return f
 	}, systemd.OpenQuote),

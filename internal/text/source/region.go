@@ -54,7 +54,7 @@ func (r *regions) touching(s Span) []region {
 // trail of findings inside it.
 func (s Span) Name(label string) { s.Text.objects.add(s, label) }
 
-// Conceal marks the span as a secret, along with all that is decoded from it.
+// Conceal marks the span as a secret, along with all that is decoded from it. Only package secret calls it.
 func (s Span) Conceal() {
 	if s = s.InPart(); !s.IsZero() {
 		s.Text.secrets.add(s, "")

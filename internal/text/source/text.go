@@ -37,6 +37,8 @@ type Text struct {
 	File string
 	// Label names it in a finding's trail, as "kubelet.service" does.
 	Label string
+	// Path is where the node gets it, if it is the content of a file there.
+	Path string
 	// BOM is the byte-order mark that the file began with.
 	BOM string
 	// Parent is the encoded form of the text.

@@ -49,18 +49,12 @@ func ReadINI(r *Reading, comments string, folds bool) ([]Section, bool) {
 			sections = append(sections, Section{Name: line.Slice(1, strings.LastIndexByte(text, ']'))})
 		case folds && last >= 0 && line.Start > 0 && r.Text.Data[line.Start-1] != '\n' && len(sections[last].Settings) > 0:
 		case !isSetting || key.Start == key.End || text[0] == '[':
-			if text[0] != '[' && text[0] != ';' {
-				line.Conceal()
-			}
 			r.Refuses(Syntax, line, "the line is not a [section], a KEY=VALUE or a comment", "correct it; a comment starts with # and has a line of its own")
 			return nil, false
 		case last < 0:
 			r.Refuses(Syntax, key, Show(key)+" comes before any section header", "put a [section] line above it")
 			return nil, false
 		default:
-			if HasAnySuffix(key.String(), "psk password password-raw private-key preshared-key secret pin authtok wep-key0") {
-				value.Conceal()
-			}
 			sections[last].Settings = append(sections[last].Settings, Setting{key, value})
 		}
 	}

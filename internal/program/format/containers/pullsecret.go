@@ -13,7 +13,6 @@ func pullSecret() check.Format {
 }
 
 func readPullSecret(r *check.Reading) {
-	r.Text.All().Conceal()
 	root := check.ReadJSON(r)
 	if root == nil {
 		return

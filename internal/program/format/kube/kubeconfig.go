@@ -26,9 +26,6 @@ func IsKubeconfig(file, data string) bool {
 
 func readKubeconfig(r *check.Reading) {
 	root := check.ReadYAML(r)
-	if root == nil {
-		r.Text.All().Conceal()
-	}
 	check.Decoder{Shape: kubeconfigKeys}.Check(r, root)
 	for n := range root.Walk() {
 		for _, f := range n.Fields {
@@ -51,9 +48,6 @@ const longestStandIn = 100
 
 func checkKubeconfigValue(r *check.Reading, f source.Field) {
 	key := f.Key.Value
-	if table.Words("client-key-data token password").Has(key) {
-		f.Value.Span().Conceal()
-	}
 	if !table.Words("certificate-authority-data client-certificate-data client-key-data").Has(key) || source.HasPlaceholder(f.Value.Str()) {
 		return
 	}

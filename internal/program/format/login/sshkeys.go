@@ -28,7 +28,6 @@ func authorizedKeysAccess(r *check.Reading) {
 func readAuthorizedKeys(r *check.Reading) {
 	for line := range r.Lines("#") {
 		if strings.Contains(line.String(), "PRIVATE KEY") {
-			r.Text.All().Conceal()
 			r.Refuses(check.BadValue, line, "this is a private key", "deliver the .pub file, and replace the key pair")
 			return
 		}

@@ -50,11 +50,6 @@ func readNetworkd(r *check.Reading) {
 		return
 	}
 	lines, before := check.LexSystemd(r), len(r.Problems)
-	for _, line := range lines {
-		if line.Key == "PrivateKey" || line.Key == "PresharedKey" || line.Key == "Key" {
-			line.Value.Span().Conceal()
-		}
-	}
 	check.SystemdLines(r, lines, keys, r.Skips)
 	for _, line := range lines {
 		if value := line.Value.Value; line.Key == "Address" && (line.Section == "Network" || line.Section == "Address") &&

@@ -1,8 +1,6 @@
 package network
 
 import (
-	"strings"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
@@ -23,8 +21,6 @@ func readWireGuard(r *check.Reading) {
 		for _, entry := range s.Settings {
 			if in.GetFold(entry.Key.String()) == nil {
 				check.KnownKey(r.Refuses, wireGuardKeys(), in, s.Name, entry.Key)
-			} else if strings.HasSuffix(strings.ToLower(entry.Key.String()), "key") {
-				entry.Value.Conceal()
 			}
 		}
 	}

@@ -38,9 +38,6 @@ func readFstab(r *check.Reading) {
 func checkMountOptions(r *check.Reading, options source.Span) {
 	for option := range check.Items(options, ",") {
 		text := option.String()
-		if strings.HasPrefix(text, "password=") {
-			option.Conceal()
-		}
 		for known := range commonMountOptions.All() {
 			if text != known && text != "default" && spelling.IsTypo(text, known) {
 				r.Refuses(check.BadValue, option, check.Show(option)+" is not a mount option", "did you mean "+check.Quote(known)+"?")

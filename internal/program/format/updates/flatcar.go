@@ -22,8 +22,6 @@ func readFlatcarUpdate(r *check.Reading) {
 		switch name, text := key.String(), strings.Trim(value.String(), `"'`); {
 		case !found:
 			r.Skips(check.Syntax, line, "the line is not KEY=VALUE", "write KEY=VALUE")
-		case name == "DOWNLOAD_PASSWORD":
-			value.Conceal()
 		case !updateKeys.Has(name):
 			if instead := check.Suggest(updateKeys, name); strings.HasSuffix(instead, "?") || strings.HasPrefix(name, "LOCKSMITH_") {
 				r.Skips(check.UnknownKey, key, check.Show(key)+" is an unknown key", instead)

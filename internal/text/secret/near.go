@@ -1,0 +1,147 @@
+package secret
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Values are the secrets that a sentence about a place may repeat.
+type Values []value
+
+type value struct {
+	text string
+	// loose is set for a word of a document that is secret as a whole, which may be as common as a port or BEGIN.
+	loose bool
+}
+
+// reach is how far from a place, on its own line, a secret still counts as near.
+const reach = 1 << 10
+
+// Near returns the secrets on the lines of the places, in each text that holds them, and those of the variables
+// that these lines expand.
+func (m *Masker) Near(places ...source.Span) Values {
+	var values Values
+	for _, at := range places {
+		if at.IsZero() {
+			continue
+		}
+		at = at.InPart()
+		if at.IsSecret() || len(m.inherited(at)) > 0 {
+			values = append(values, valuesAt(at)...)
+		}
+		values = append(values, m.expanded(surroundings(at))...)
+		for exact := true; exact; at, exact = at.Up() {
+			at = at.InPart()
+			values = append(values, m.valuesIn(surroundings(at))...)
+		}
+	}
+	distinct := map[value]bool{}
+	for _, v := range values {
+		unescaped, _ := decode(v.text, unescape)
+		decoded, _ := decode(v.text, unpercent)
+		for _, text := range [...]string{v.text, unescaped, decoded} {
+			distinct[value{text, v.loose}] = true
+		}
+	}
+	return slices.Collect(maps.Keys(distinct))
+}
+
+// surroundings returns the lines of a place, with those that a backslash joins to them.
+func surroundings(at source.Span) source.Span {
+	wide := at.Text.Span(at.Start-reach, min(at.End, at.Start+reach)+reach)
+	text := wide.String()
+	endsLine := func(i int) bool {
+		return text[i] == '\n' && !strings.HasSuffix(strings.TrimRight(text[:i], " \t\r"), `\`)
+	}
+	start, end := at.Start-wide.Start, min(at.End-wide.Start, len(text))
+	for start > 0 && !endsLine(start-1) {
+		start--
+	}
+	for end < len(text) && !endsLine(end) {
+		end++
+	}
+	return wide.Slice(start, end)
+}
+
+func (m *Masker) valuesIn(s source.Span) (values Values) {
+	for _, e := range m.scanned(s) {
+		text := e.of(s.Text.Data)
+		if opensCollection(text) {
+			values = append(values, wordsAt(text, extent{0, len(text)})...)
+		} else {
+			values = append(values, value{text: text})
+		}
+	}
+	return values
+}
+
+// valuesAt returns the words at a place in a text that is secret as a whole.
+func valuesAt(at source.Span) Values {
+	around := surroundings(at)
+	return wordsAt(around.String(), extent{at.Start, max(at.End, at.Start+1)}.moved(-around.Start))
+}
+
+// wordsAt returns the words that touch a part of a secret document. A key is none of them: a message must be able
+// to name the entry of a Secret, or the registry in a pull secret.
+func wordsAt(text string, part extent) (values Values) {
+	for word := range runs(text, func(c byte) bool { return !isSpace(c) && !isOneOf(c, quotes+",{}[]") }) {
+		isKey := text[word.end-1] == ':' || isQuote(byteAt(text, word.end)) && byteAt(text, word.end+1) == ':'
+		if word.end > part.start && word.start < part.end && !isKey && word.of(text) != `\` {
+			values = append(values, value{word.of(text), true})
+		}
+	}
+	return values
+}
+
+// expanded returns the secrets in the variables that a text refers to.
+func (m *Masker) expanded(s source.Span) (values Values) {
+	text := s.String()
+	for at := until(text, 0, "$"); at < len(text); at = until(text, at+1, "$") {
+		rest := strings.TrimPrefix(text[at+1:], "{")
+		if name := rest[:runEnd(rest, 0, isWordByte)]; name != "" {
+			values = slices.Concat(values, m.ofVariable(name), m.assignedNear(s, name))
+		}
+	}
+	return values
+}
+
+// mostValues bounds the values of one variable that are looked for, where a great many units set it.
+const mostValues = 64
+
+func (m *Masker) ofVariable(name string) Values {
+	values, done := m.variables[name]
+	if done || m.Variable == nil {
+		return values
+	}
+	for _, word := range m.Variable(name) {
+		for _, e := range m.inWord(word) {
+			v := value{text: e.of(word.Value)}
+			if len(values) < mostValues && !slices.Contains(values, v) {
+				values = append(values, v)
+			}
+		}
+	}
+	if m.variables == nil {
+		m.variables = map[string]Values{}
+	}
+	m.variables[name] = values
+	return values
+}
+
+// assignedNear returns the secrets on the last line before a place that assigns to a variable, as in a script.
+func (m *Masker) assignedNear(s source.Span, name string) Values {
+	before := s.Text.Span(s.Start-margin, s.Start)
+	at := strings.LastIndex(before.String(), name+"=")
+	if at < 0 {
+		return nil
+	}
+	return m.valuesIn(surroundings(before.Slice(at, at)))
+}
+
+// Sentence hides the secrets in one sentence about a place.
+func Sentence(sentence string, about source.Span) string {
+	return new(Masker).Near(about).Mask(sentence)
+}
