@@ -10,13 +10,13 @@ const (
 	WorldRead     = 0o004
 	GroupRead     = 0o040
 	OwnerExecutes = 0o100
-	setUID        = 0o4000
 )
 
 // BadMode records that the program refuses the file for its mode.
 func (r *Reading) BadMode(fault string, want int) *Problem {
-	p := r.Refuses(Permissions, r.ModeAt.Or(r.PathAt), fmt.Sprintf("its permissions are mode %04o, which %s", r.Mode, fault),
-		fmt.Sprintf("set mode %04o (%d in decimal)", want, want))
+	what := fmt.Sprintf("its permissions are mode %04o, which %s", r.Mode, fault)
+	instead := fmt.Sprintf("set mode %04o (%d in decimal)", want, want)
+	p := r.Refuses(Permissions, r.ModeAt.Or(r.PathAt), what, instead)
 	p.Mode = want
 	return p
 }
@@ -24,7 +24,8 @@ func (r *Reading) BadMode(fault string, want int) *Problem {
 // RequireRootOwner reports whether root owns the file, and records a problem if not.
 func (r *Reading) RequireRootOwner() bool {
 	if r.User != "" {
-		r.Refuses(Permissions, r.UserAt.Or(r.PathAt), "its owner is "+Quote(r.User)+" and not root", "remove user, so that root owns the file")
+		r.Refuses(Permissions, r.UserAt.Or(r.PathAt), "its owner is "+Quote(r.User)+" and not root",
+			"remove user, so that root owns the file")
 	}
 	return r.User == ""
 }
@@ -45,7 +46,8 @@ func RequireGuarded(r *Reading) {
 
 // RequirePublic is for a file that a program reads as a user other than root.
 func RequirePublic(r *Reading) {
-	if r.Mode&WorldRead == 0 && r.User == "" && (r.Group == "" || r.Mode&GroupRead == 0) {
+	groupMayRead := r.Group != "" && r.Mode&GroupRead != 0
+	if r.Mode&WorldRead == 0 && r.User == "" && !groupMayRead {
 		r.BadMode("is readable by root alone, while "+r.Program+" runs as another user", 0o644)
 	}
 }
@@ -54,6 +56,7 @@ func RequirePublic(r *Reading) {
 func RequireExecutable(r *Reading) {
 	if r.Mode&OwnerExecutes == 0 {
 		p := r.BadMode("is not executable", 0o755)
-		p.Then, p.Fatal = "the hook is skipped and never runs", false
+		p.Then = "the hook is skipped and never runs"
+		p.Fatal = false
 	}
 }

@@ -13,7 +13,11 @@ func (r *Reading) Lines(comments string) iter.Seq[source.Span] {
 	return func(yield func(source.Span) bool) {
 		for line := range r.Text.Lines() {
 			line = line.Trim()
-			if text := line.String(); r.HasTooManyProblems() || text != "" && strings.IndexByte(comments, text[0]) < 0 && !yield(line) {
+			text := line.String()
+			if text == "" || strings.IndexByte(comments, text[0]) >= 0 {
+				continue
+			}
+			if r.HasTooManyProblems() || !yield(line) {
 				return
 			}
 		}
@@ -27,13 +31,14 @@ func (r *Reading) ContinuedLines() iter.Seq[source.Span] {
 		var joined source.Span
 		for line := range r.Text.Lines() {
 			line = line.Trim()
-			switch text := line.String(); {
+			text := line.String()
+			switch {
 			case !joined.IsZero() && text != "":
 				joined.End = line.End
 			case text != "" && text[0] != '#':
 				joined = line
 			}
-			if !joined.IsZero() && !strings.HasSuffix(line.String(), `\`) {
+			if !joined.IsZero() && !strings.HasSuffix(text, `\`) {
 				if r.HasTooManyProblems() || !yield(joined) {
 					return
 				}
@@ -49,8 +54,10 @@ func (r *Reading) ContinuedLines() iter.Seq[source.Span] {
 // CheckFinalNewline is for a program that drops a last line which has no newline.
 func (r *Reading) CheckFinalNewline() {
 	last := r.Text.Line(r.Text.LineCount())
-	if text := last.Trim().String(); text != "" && text[0] != '#' {
-		r.Skips(Syntax, r.End(), "the last line has no newline at its end", "end the content with a newline").Replace(r.Text.Span(last.End, last.End), "\n")
+	text := last.Trim().String()
+	if text != "" && text[0] != '#' {
+		p := r.Skips(Syntax, r.End(), "the last line has no newline at its end", "end the content with a newline")
+		p.Replace(r.Text.Span(last.End, last.End), "\n")
 	}
 }
 
@@ -60,30 +67,37 @@ func Fields(line source.Span) []source.Span { return Split(line, "") }
 // Split splits a line at white space that is not inside one of the quotes.
 func Split(line source.Span, quotes string) []source.Span {
 	var words []source.Span
-	text, start, open := line.String(), -1, byte(0)
-	for i := 0; i <= len(text); i++ {
-		if i == len(text) || open == 0 && isBlankAt(text, i) {
-			if start >= 0 {
-				words = append(words, line.Slice(start, i))
-			}
-			start = -1
-			continue
-		}
-		if start < 0 {
-			start = i
-		}
-		switch c := text[i]; {
-		case open != 0 && c == '\\' && i+1 < len(text):
-			i++
-		case c == open:
-			open = 0
-		case open == 0 && strings.IndexByte(quotes, c) >= 0:
-			open = c
+	text := line.String()
+	for start := 0; start < len(text); start++ {
+		if !isBlankAt(text, start) {
+			end := wordEnd(text, start, quotes)
+			words = append(words, line.Slice(start, end))
+			start = end
 		}
 	}
 	return words
 }
 
+// wordEnd returns the offset of the next white space that is not inside one of the quotes.
+func wordEnd(text string, start int, quotes string) int {
+	var openQuote byte
+	for i := start; i < len(text); i++ {
+		c := text[i]
+		switch {
+		case openQuote == 0 && isBlankAt(text, i):
+			return i
+		case openQuote == 0 && strings.IndexByte(quotes, c) >= 0:
+			openQuote = c
+		case openQuote != 0 && c == '\\':
+			i++
+		case c == openQuote:
+			openQuote = 0
+		}
+	}
+	return len(text)
+}
+
+// isBlankAt reports white space, or the backslash that continues a line.
 func isBlankAt(text string, i int) bool {
 	if text[i] == '\\' {
 		return i+1 < len(text) && (text[i+1] == '\n' || text[i+1] == '\r')
@@ -103,12 +117,14 @@ func Cut(s source.Span, separator string) (before, after source.Span, found bool
 // Items yields the parts of a span between any of the separators, less empty ones.
 func Items(s source.Span, separators string) iter.Seq[source.Span] {
 	return func(yield func(source.Span) bool) {
-		for text, at := s.String(), 0; at < len(text); {
+		text := s.String()
+		for at := 0; at < len(text); {
 			length := strings.IndexAny(text[at:], separators)
 			if length < 0 {
 				length = len(text) - at
 			}
-			if item := s.Slice(at, at+length).Trim(); item.Start < item.End && !yield(item) {
+			item := s.Slice(at, at+length).Trim()
+			if item.Start < item.End && !yield(item) {
 				return
 			}
 			at += length + 1

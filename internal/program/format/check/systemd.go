@@ -15,6 +15,7 @@ func LexSystemd(r *Reading) []systemd.Line {
 
 // SystemdLines checks a file in systemd's INI syntax against its sections.
 func SystemdLines(r *Reading, lines []systemd.Line, root *Shape, judge verdict) {
+	// in is the shape of the current section, or nil if its keys are not checked.
 	var in *Shape
 	var header source.Span
 	for _, line := range lines {
@@ -26,7 +27,8 @@ func SystemdLines(r *Reading, lines []systemd.Line, root *Shape, judge verdict) 
 			r.Refuses(Syntax, at, Show(at)+" is an invalid section header", "write [Section] alone on its line")
 			return
 		case line.Kind == systemd.Header:
-			header, in = at.Slice(1, 1+len(line.Section)), nil
+			header = at.Slice(1, 1+len(line.Section))
+			in = nil
 			if !strings.HasPrefix(line.Section, "X-") {
 				in = KnownSection(r.Skips, root, header)
 			}
@@ -41,7 +43,8 @@ func SystemdLines(r *Reading, lines []systemd.Line, root *Shape, judge verdict) 
 			judge(Syntax, at, Quote(line.Key)+" is an assignment outside of any section", instead)
 			return
 		case in != nil && !strings.HasPrefix(line.Key, "X-"):
-			if want := KnownKey(judge, root, in, header, line.KeyAt()); want != nil && line.Value.Value != "" {
+			want := KnownKey(judge, root, in, header, line.KeyAt())
+			if want != nil && line.Value.Value != "" {
 				checkSystemdValue(r, line, want)
 			}
 		}
@@ -49,47 +52,57 @@ func SystemdLines(r *Reading, lines []systemd.Line, root *Shape, judge verdict) 
 }
 
 func checkSystemdValue(r *Reading, line systemd.Line, want *Shape) {
-	value, instead := line.Value.Value, ""
-	_, isBool := systemd.ParseBool(value)
-	switch want.Kind {
-	case "obsolete":
+	if want.Kind == "obsolete" {
 		r.Skips(Obsolete, line.KeyAt(), line.Key+"= is deprecated and has been removed", "remove the line")
-	case "bool":
-		instead = HintUnless(isBool, "write yes or no")
-	case "int":
-		_, ok := systemd.ParseInt(value)
-		instead = HintUnless(ok, "write a whole number")
-	case "time":
-		instead = HintUnless(IsTimeSpan(value), "write a time span such as 30s, 5min or 1month")
-	case "size":
-		_, ok := systemd.ParseSize(value)
-		instead = HintUnless(ok || value == "infinity", "write a size such as 500M or 8G")
-	case "address":
-		instead = HintUnless(IsSubnet(value), "write one address on each line, as in 192.0.2.10/24")
-	case "gateway":
-		instead = HintUnless(IsAddress(value) || value[0] == '_', "write one address, with no prefix length")
-	case "servers":
-		instead = HintUnless(!strings.ContainsAny(value, ",;"), "separate the servers with spaces")
-	default:
-		if choices := want.Choices(); choices != "" && !choices.Has(value) && (!isBool || !choices.Has("yes")) {
-			instead = Suggest(choices, value)
-		}
-	}
-	if instead == "" {
 		return
 	}
-	if strings.Contains(value, " #") {
+	value := line.Value.Value
+	valid, instead := judgeSystemdValue(value, want)
+	switch {
+	case valid:
+		return
+	case strings.Contains(value, " #"):
 		instead = "put the comment on a line of its own"
-	} else if IsQuoted(value) {
+	case IsQuoted(value):
 		instead = "remove the quotes"
 	}
 	r.Skips(BadValue, line.Value.Span(), Quote(value)+" is not a valid value of "+line.Key+"=", instead)
 }
 
+// judgeSystemdValue reports whether a value is of its type, and what to write if it is not.
+func judgeSystemdValue(value string, want *Shape) (valid bool, instead string) {
+	_, isBool := systemd.ParseBool(value)
+	switch want.Kind {
+	case "bool":
+		return isBool, "write yes or no"
+	case "int":
+		_, ok := systemd.ParseInt(value)
+		return ok, "write a whole number"
+	case "time":
+		return IsTimeSpan(value), "write a time span such as 30s, 5min or 1month"
+	case "size":
+		_, ok := systemd.ParseSize(value)
+		return ok || value == "infinity", "write a size such as 500M or 8G"
+	case "address":
+		return IsSubnet(value), "write one address on each line, as in 192.0.2.10/24"
+	case "gateway":
+		// Names such as _dhcp4 stand for a gateway that is learnt.
+		return IsAddress(value) || value[0] == '_', "write one address, with no prefix length"
+	case "servers":
+		return !strings.ContainsAny(value, ",;"), "separate the servers with spaces"
+	}
+	choices := want.Choices()
+	if choices == "" || choices.Has(value) || isBool && choices.Has("yes") {
+		return true, ""
+	}
+	return false, Suggest(choices, value)
+}
+
 // LastAssignment returns the last line that sets a key in a section, or nil.
 func LastAssignment(lines []systemd.Line, section, key string) *systemd.Line {
 	for i := len(lines) - 1; i >= 0; i-- {
-		if line := &lines[i]; line.Kind == systemd.Assignment && line.Section == section && line.Key == key {
+		line := &lines[i]
+		if line.Kind == systemd.Assignment && line.Section == section && line.Key == key {
 			return line
 		}
 	}

@@ -25,14 +25,15 @@ func parseTOML(text *source.Text) (*source.Node, *source.Error) {
 	var parser unstable.Parser
 	parser.Reset(data)
 	for section := root; parser.NextExpression(); {
-		if expression := parser.Expression(); expression.Kind == unstable.KeyValue {
+		expression := parser.Expression()
+		if expression.Kind == unstable.KeyValue {
 			tree.assign(section, expression)
 		} else {
 			section = tree.open(root, expression)
 		}
 	}
 	if failure, ok := errors.AsType[*unstable.ParserError](parser.Error()); ok {
-		// Both slices end where the array under them does.
+		// Highlight is a slice of data, so the capacities differ by its offset.
 		at := cap(data) - cap(failure.Highlight)
 		return nil, &source.Error{At: text.Span(at, at+1), Reason: failure.Message}
 	}
@@ -44,14 +45,17 @@ const maxDecodedTOML = 32 << 10
 
 func tomlError(text *source.Text, err error) *source.Error {
 	failure := &source.Error{At: text.Line(1), Reason: strings.TrimPrefix(err.Error(), "toml: ")}
-	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
-		number, column := decode.Position()
-		line := text.Line(number)
-		failure.At = line.Slice(column-1, line.End-line.Start)
-		if _, value, found := Cut(line, "="); found && value.Start < value.End && failure.At.Start >= value.Start &&
-			!strings.ContainsAny(value.String()[:1], `"'[{`) {
-			failure.Reason += "; a string needs quotes, and a boolean is true or false"
-		}
+	decode, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return failure
+	}
+	number, column := decode.Position()
+	line := text.Line(number)
+	failure.At = line.Slice(column-1, line.End-line.Start)
+	_, value, _ := Cut(line, "=")
+	isBareWord := value.String() != "" && !strings.ContainsAny(value.String()[:1], `"'[{`)
+	if isBareWord && failure.At.Start >= value.Start {
+		failure.Reason += "; a string needs quotes, and a boolean is true or false"
 	}
 	return failure
 }
@@ -75,7 +79,8 @@ func (t *tomlTree) child(parent *source.Node, key *unstable.Node, kind source.Ki
 	id := tomlKey{parent, string(key.Data)}
 	if t.index[id] == nil {
 		t.index[id] = source.New(kind, "", t.span(key))
-		parent.Fields = append(parent.Fields, source.Field{Key: source.New(source.String, id.name, t.span(key)), Value: t.index[id]})
+		name := source.New(source.String, id.name, t.span(key))
+		parent.Fields = append(parent.Fields, source.Field{Key: name, Value: t.index[id]})
 	}
 	return t.index[id]
 }
@@ -84,19 +89,23 @@ func (t *tomlTree) child(parent *source.Node, key *unstable.Node, kind source.Ki
 func (t *tomlTree) descend(section *source.Node, expression *unstable.Node) (*source.Node, *unstable.Node) {
 	parts := expression.Key()
 	for parts.Next() && !parts.IsLast() {
-		if section = t.child(section, parts.Node(), source.Map); len(section.Items) > 0 {
+		section = t.child(section, parts.Node(), source.Map)
+		// The name of a list of tables stands for its last table.
+		if len(section.Items) > 0 {
 			section = section.Items[len(section.Items)-1]
 		}
 	}
 	return section, parts.Node()
 }
 
+// open returns the table that a [header] or [[header]] starts.
 func (t *tomlTree) open(root *source.Node, header *unstable.Node) *source.Node {
 	parent, key := t.descend(root, header)
 	if header.Kind == unstable.Table {
 		return t.child(parent, key, source.Map)
 	}
-	list, section := t.child(parent, key, source.List), source.New(source.Map, "", t.span(key))
+	list := t.child(parent, key, source.List)
+	section := source.New(source.Map, "", t.span(key))
 	list.Items = append(list.Items, section)
 	return section
 }
@@ -116,7 +125,8 @@ func (t *tomlTree) value(v *unstable.Node, at source.Span) *source.Node {
 	case unstable.Bool:
 		n.Kind = source.Bool
 	case unstable.Integer:
-		n.Kind, n.Value = source.Int, strings.ReplaceAll(n.Value, "_", "")
+		n.Kind = source.Int
+		n.Value = strings.ReplaceAll(n.Value, "_", "")
 	case unstable.Float:
 		n.Kind = source.Float
 	case unstable.Array:

@@ -11,7 +11,8 @@ import (
 
 // NeverRead records that nothing reads the file, unless something names it.
 func (r *Reading) NeverRead(what, instead string, reach target.Reach) bool {
-	if reach.Extent == target.Nowhere || r.Text != nil && strings.TrimSpace(r.Text.Data) == "" || r.Node.Names(r.Path) {
+	isBlank := r.Text != nil && strings.TrimSpace(r.Text.Data) == ""
+	if reach.Extent == target.Nowhere || isBlank || r.Node.Names(r.Path) {
 		return false
 	}
 	r.Suspects(NeverRead, r.PathAt, what, "the file is never read and has no effect", instead).Reach = reach
@@ -32,7 +33,8 @@ func (r *Reading) OnlyOn(systems table.Words) target.Reach {
 
 // OnRHEL8 returns how far the target is an RHCOS that is built from RHEL 8.
 func (r *Reading) OnRHEL8() target.Reach {
-	if set := r.Node.Target(); set.OpenShift && slices.Contains(set.OS, target.RHCOS) {
+	set := r.Node.Target()
+	if set.OpenShift && slices.Contains(set.OS, target.RHCOS) {
 		return set.OnRelease(func(release target.Release) bool { return release.Facts().RHEL < 9 })
 	}
 	return target.Reach{}
@@ -44,18 +46,26 @@ func (r *Reading) RequireSuffix(suffixes table.Words) bool {
 	if suffixes == "" || HasAnySuffix(r.Path, suffixes) {
 		return true
 	}
-	if suffix := path.Ext(r.Path); suffix != "" && r.Node.Names(path.Dir(r.Path)+"/*"+suffix) {
+	folder := path.Dir(r.Path)
+	suffix := path.Ext(r.Path)
+	if suffix != "" && r.Node.Names(folder+"/*"+suffix) {
+		// Something else on the node reads these files.
 		return false
 	}
 	wanted, _, _ := strings.Cut(string(suffixes), " ")
-	stem := r.Name()
-	if suffix := path.Ext(stem); len(suffix) <= len(".networks") && !IsDigits(strings.TrimPrefix(suffix, ".")) {
-		stem = strings.TrimSuffix(stem, suffix)
-	}
-	instead := "rename it to " + Quote(strings.TrimSuffix(stem, wanted)+wanted)
-	if path.Dir(r.Path) == "/etc/containers/registries.d" && strings.HasSuffix(r.Path, ".conf") {
+	instead := "rename it to " + Quote(withSuffix(r.Name(), wanted))
+	if folder == "/etc/containers/registries.d" && suffix == ".conf" {
 		instead = "move it to /etc/containers/registries.conf.d/; registries.d holds signature settings in YAML"
 	}
 	r.NeverRead(r.Program+" only reads names with the suffix "+wanted+" in this folder", instead, Everywhere)
 	return false
+}
+
+// withSuffix replaces a name's suffix. A number or a long word after the last dot is a part of the name, and stays.
+func withSuffix(name, wanted string) string {
+	suffix := path.Ext(name)
+	if len(suffix) <= len(".networks") && !IsDigits(strings.TrimPrefix(suffix, ".")) {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	return strings.TrimSuffix(name, wanted) + wanted
 }

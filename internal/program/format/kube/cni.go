@@ -8,7 +8,12 @@ import (
 )
 
 func cni() check.Format {
-	return check.Format{Program: "the container runtime", Refusal: "the network is not loaded, and pods that need it cannot start", Fatal: true, Read: readCNI}
+	return check.Format{
+		Program: "the container runtime",
+		Refusal: "the network is not loaded, and pods that need it cannot start",
+		Fatal:   true,
+		Read:    readCNI,
+	}
 }
 
 func readCNI(r *check.Reading) {
@@ -18,12 +23,16 @@ func readCNI(r *check.Reading) {
 		return
 	}
 	root := check.ReadJSON(r)
-	switch hasPlugins, hasType := root.Get("plugins") != nil, root.Get("type") != nil; {
+	hasPlugins := root.Get("plugins") != nil
+	hasType := root.Get("type") != nil
+	switch {
 	case !root.Is(source.Map):
 	case suffix == ".conflist" && !hasPlugins && hasType:
-		r.Refuses(check.Missing, r.End(), `a .conflist needs a "plugins" list, and this is a single plugin`, "rename it to end in .conf")
+		r.Refuses(check.Missing, r.End(), `a .conflist needs a "plugins" list, and this is a single plugin`,
+			"rename it to end in .conf")
 	case suffix != ".conflist" && hasPlugins && !hasType:
-		r.Refuses(check.Missing, root.Nearest("plugins"), `a "plugins" list is only read from a .conflist, and "type" is missing`, "rename it to end in .conflist")
+		r.Refuses(check.Missing, root.Nearest("plugins"), `a "plugins" list is only read from a .conflist, and "type" is missing`,
+			"rename it to end in .conflist")
 	case suffix == ".conf" && !hasType:
 		r.Refuses(check.Missing, r.End(), `the network lacks its "type"`, "name the CNI plugin in type")
 	}

@@ -1,35 +1,52 @@
 package script
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
+const testFails = "the test fails with an error, and so is always false"
+
 // checkTest looks at a [ command.
 func (w *scriptWalker) checkTest(call *syntax.CallExpr) {
-	const then = "the test fails with an error, and so is always false"
-	words, last := call.Args[1:], w.at(call.Args[len(call.Args)-1])
-	switch text := strings.Trim(last.String(), `"'\`); {
-	case text == "]" && len(words) == 2:
-		w.checkComparison(words[0])
-	case text == "]" && len(words) == 3 && (words[0].Lit() == "-z" || words[0].Lit() == "-n"):
-		w.checkConstant(words[1])
-	case text == "]" && len(words) == 4 && constant(words[2]) != "":
-		w.checkConstant(words[0])
-		if operator := words[1].Lit(); table.Words("-eq -ne -lt -le -gt -ge").Has(operator) && syntax.ValidName(constant(words[2])) {
-			w.Suspects(check.ScriptCommand, w.at(words[1]), operator+" compares integers, and "+check.Quote(constant(words[2]))+" is not one", then, "compare strings with = or !=")
-		}
-	case text == "]" || strings.Trim(last.String(), `"`) == "$@":
-	case text == "]]":
-		w.Suspects(check.ScriptCommand, last, "the test opens with [ and closes with ]], so its ] is missing", then, "use the same brackets at both ends")
-	case strings.HasSuffix(text, "]"):
-		w.Suspects(check.ScriptCommand, last, "the [ test is missing its ], which needs a space before it in "+check.Show(last), then, "put a space before the ]")
+	last := w.at(call.Args[len(call.Args)-1])
+	closer := strings.Trim(last.String(), `"'\`)
+	switch {
+	case closer == "]":
+		w.checkOperands(call.Args[1 : len(call.Args)-1])
+	case strings.Trim(last.String(), `"`) == "$@":
+		// The arguments may end in the bracket.
+	case closer == "]]":
+		w.Suspects(check.ScriptCommand, last, "the test opens with [ and closes with ]], so its ] is missing",
+			testFails, "use the same brackets at both ends")
+	case strings.HasSuffix(closer, "]"):
+		w.Suspects(check.ScriptCommand, last, "the [ test is missing its ], which needs a space before it in "+check.Show(last),
+			testFails, "put a space before the ]")
 	default:
-		w.Suspects(check.ScriptCommand, w.at(call.Args[0]), "the [ test is missing its closing ]", then, "end the test with a space and ]; to join two, write [ A ] && [ B ]")
+		w.Suspects(check.ScriptCommand, w.at(call.Args[0]), "the [ test is missing its closing ]",
+			testFails, "end the test with a space and ]; to join two, write [ A ] && [ B ]")
+	}
+}
+
+// checkOperands looks at the words between [ and ].
+func (w *scriptWalker) checkOperands(words []*syntax.Word) {
+	switch {
+	case len(words) == 1:
+		w.checkComparison(words[0])
+	case len(words) == 2 && (words[0].Lit() == "-z" || words[0].Lit() == "-n"):
+		w.checkConstant(words[1])
+	case len(words) == 3 && constant(words[2]) != "":
+		w.checkConstant(words[0])
+		operator := words[1].Lit()
+		right := constant(words[2])
+		if lists.Get("integer-comparisons").Has(operator) && syntax.ValidName(right) {
+			w.Suspects(check.ScriptCommand, w.at(words[1]), operator+" compares integers, and "+check.Quote(right)+" is not one",
+				testFails, "compare strings with = or !=")
+		}
 	}
 }
 
@@ -39,7 +56,8 @@ func (w *scriptWalker) checkTestExpression(n syntax.TestExpr) {
 	case *syntax.Word:
 		w.checkComparison(n)
 	case *syntax.UnaryTest:
-		if word, ok := n.X.(*syntax.Word); ok && (n.Op == syntax.TsEmpStr || n.Op == syntax.TsNempStr) {
+		word, isWord := n.X.(*syntax.Word)
+		if isWord && (n.Op == syntax.TsEmpStr || n.Op == syntax.TsNempStr) {
 			w.checkConstant(word)
 		} else if n.Op == syntax.TsNot {
 			w.checkTestExpression(n.X)
@@ -58,21 +76,25 @@ func (w *scriptWalker) checkTestExpression(n syntax.TestExpr) {
 
 // checkComparison looks at the one word of a test, for an = with no space around it.
 func (w *scriptWalker) checkComparison(word *syntax.Word) {
-	for _, part := range word.Parts {
-		if text, ok := part.(*syntax.Lit); ok && strings.Contains(text.Value, "=") {
-			w.Suspects(check.ScriptCommand, w.at(word), "with no spaces around its =, the comparison "+check.Show(w.at(word))+" is one word",
-				"the test is always true", "put a space on each side of the operator")
-			return
-		}
+	hasEquals := slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+		text, isLiteral := part.(*syntax.Lit)
+		return isLiteral && strings.Contains(text.Value, "=")
+	})
+	if hasEquals {
+		at := w.at(word)
+		w.Suspects(check.ScriptCommand, at, "with no spaces around its =, the comparison "+check.Show(at)+" is one word",
+			"the test is always true", "put a space on each side of the operator")
 	}
 }
 
 // checkConstant looks at what a test tests, for the name of a variable without its $.
 // Other constants are often what a template filled in.
 func (w *scriptWalker) checkConstant(word *syntax.Word) {
-	if text := constant(word); w.assigned[strings.Trim(text, "${}")] {
-		w.Suspects(check.ScriptCommand, w.at(word), "the test is of the constant text "+check.Quote(text)+" and not of the variable",
-			"it always gives the same answer", `write "$`+strings.Trim(text, "${}")+`"`)
+	text := constant(word)
+	name := strings.Trim(text, "${}")
+	if w.assigned[name] {
+		what := "the test is of the constant text " + check.Quote(text) + " and not of the variable"
+		w.Suspects(check.ScriptCommand, w.at(word), what, "it always gives the same answer", `write "$`+name+`"`)
 	}
 }
 

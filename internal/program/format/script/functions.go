@@ -37,29 +37,46 @@ func (f *functions) noteCallee(call *syntax.CallExpr) {
 
 // checkFunctions looks for a call that comes before its function, or that misspells it.
 func (w *scriptWalker) checkFunctions(statements []*syntax.Stmt) {
-	const notFound = "the shell fails with: command not found"
 	if w.open || len(w.declared) == 0 || len(w.declared)*len(w.callees) > maxCompared {
 		return
 	}
 	for _, statement := range statements {
-		if call, ok := statement.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-			if name := literal(call.Args[0]); w.declared[name] > call.Pos().Offset() && (strings.Contains(name, "_") || name == "main") {
-				w.Suspects(check.ScriptCommand, w.at(call.Args[0]), "the function "+name+" is called before it is defined", notFound, "move the call below the function")
-			}
+		call, isCall := statement.Cmd.(*syntax.CallExpr)
+		if isCall && len(call.Args) > 0 {
+			w.checkDeclaredFirst(call)
 		}
 	}
 	for _, callee := range w.callees {
-		name, meant := literal(callee), ""
-		if _, found := w.declared[name]; found {
-			continue
+		w.checkCalleeSpelling(callee)
+	}
+}
+
+const commandNotFound = "the shell fails with: command not found"
+
+// checkDeclaredFirst looks at a call at the top level. A name that a program may have too is not reported.
+func (w *scriptWalker) checkDeclaredFirst(call *syntax.CallExpr) {
+	name := literal(call.Args[0])
+	isDeclaredLater := w.declared[name] > call.Pos().Offset()
+	if isDeclaredLater && (strings.Contains(name, "_") || name == "main") {
+		w.Suspects(check.ScriptCommand, w.at(call.Args[0]), "the function "+name+" is called before it is defined",
+			commandNotFound, "move the call below the function")
+	}
+}
+
+func (w *scriptWalker) checkCalleeSpelling(callee *syntax.Word) {
+	name := literal(callee)
+	if _, found := w.declared[name]; found {
+		return
+	}
+	meant := ""
+	for other := range w.declared {
+		if strings.Contains(other, "_") && spelling.IsTypo(name, other) {
+			// The choice must not depend on the order of the map.
+			meant = max(meant, other)
 		}
-		for other := range w.declared {
-			if strings.Contains(other, "_") && spelling.IsTypo(name, other) {
-				meant = max(meant, other)
-			}
-		}
-		if meant != "" {
-			w.Suspects(check.ScriptCommand, w.at(callee), "the script defines no function "+name, notFound, "did you mean "+meant+"?")
-		}
+	}
+	if meant != "" {
+		w.Suspects(check.ScriptCommand, w.at(callee), "the script defines no function "+name,
+			commandNotFound, "did you mean "+meant+"?")
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
@@ -25,7 +24,8 @@ type variables struct {
 }
 
 func (v *variables) assign(name string) {
-	v.set[name], v.assigned[name] = true, true
+	v.set[name] = true
+	v.assigned[name] = true
 }
 
 func (v *variables) note(n syntax.Node) {
@@ -70,7 +70,8 @@ func (v *variables) noteUse(use *syntax.ParamExp) {
 	v.used[name] = true
 }
 
-// expect notes the variable that a word names, or that is all of it, as one that may be unset or be set there.
+// expect notes a variable that a word gives by name, as in read NAME or ((NAME++)).
+// The command may set it, or may allow for its being unset.
 func (v *variables) expect(n syntax.Node) {
 	switch n := n.(type) {
 	case *syntax.Word:
@@ -91,7 +92,9 @@ func (v *variables) expect(n syntax.Node) {
 }
 
 func (v *variables) expectName(text string) {
-	if name := leadingName(text); name != "" && (name == text || text[len(name)] == '=' || text[len(name)] == '[') {
+	name := leadingName(text)
+	rest := text[len(name):]
+	if name != "" && (rest == "" || rest[0] == '=' || rest[0] == '[') {
 		v.expected = append(v.expected, name)
 	}
 }
@@ -99,7 +102,7 @@ func (v *variables) expectName(text string) {
 // leadingName returns the letters, digits and underscores that a text starts with.
 func leadingName(text string) string {
 	for i := range len(text) {
-		if c := text[i]; c != '_' && !check.IsAlphanumeric(rune(c)) {
+		if text[i] != '_' && !check.IsAlphanumeric(rune(text[i])) {
 			return text[:i]
 		}
 	}
@@ -110,14 +113,16 @@ func (v *variables) noteCall(call *syntax.CallExpr) {
 	if len(call.Args) == 0 {
 		return
 	}
-	switch command := literal(call.Args[0]); command {
+	command := literal(call.Args[0])
+	switch command {
 	case "source", ".", "eval":
 		v.open = true
 	case "echo", "[":
 	default:
 		// read, getopts, printf -v and any function may set a variable that they are given by name.
 		for _, word := range call.Args[1:] {
-			if v.expect(word); command == "read" && syntax.ValidName(literal(word)) {
+			v.expect(word)
+			if command == "read" && syntax.ValidName(literal(word)) {
 				v.assign(literal(word))
 			}
 		}
@@ -126,16 +131,12 @@ func (v *variables) noteCall(call *syntax.CallExpr) {
 
 // literal returns a word that is one unquoted literal, or "". Unlike Word.Lit, it does not allocate.
 func literal(word *syntax.Word) string {
-	if only, ok := word.Parts[0].(*syntax.Lit); ok && len(word.Parts) == 1 {
+	only, ok := word.Parts[0].(*syntax.Lit)
+	if ok && len(word.Parts) == 1 {
 		return only.Value
 	}
 	return ""
 }
-
-// shellVariables are set by bash, by systemd, by a login or by NetworkManager's dispatcher.
-const shellVariables table.Words = "HOME USER LOGNAME PATH PWD OLDPWD HOSTNAME HOSTTYPE OSTYPE SHELL TERM LANG UID EUID PPID RANDOM SECONDS " +
-	"LINENO REPLY OPTARG OPTIND IFS FUNCNAME PIPESTATUS MAPFILE GROUPS COLUMNS LINES TMPDIR MAINPID PS1 PS2 PS4 _ " +
-	"HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy all_proxy ftp_proxy"
 
 // maxCompared bounds the pairs of names that are compared in one script.
 const maxCompared = 1_000_000
@@ -152,57 +153,92 @@ func (w *scriptWalker) checkVariables() {
 		}
 	}
 	unset := slices.DeleteFunc(w.uses, func(use *syntax.ParamExp) bool {
-		name := use.Param.Value
-		return w.set[name] || shellVariables.Has(name) || check.HasAnyPrefix(name, "BASH DHCP IP4_ IP6_ COREOS_ AFTERBURN_")
+		return w.set[use.Param.Value] || isPreset(use.Param.Value)
 	})
 	for _, use := range unset {
-		name := use.Param.Value
-		meant := w.meantVariable(name)
-		if meant == "" && !w.isLoneLeftover(name, unset) || w.around().Sets(name, w.Path) || strings.Contains(w.Text.Data, name+"=") {
-			continue
-		}
-		what, instead := "$"+name+" is used but never assigned", "assign it first, or write ${"+name+":-} if it comes from the environment"
-		if meant != "" {
-			what, instead = what+", while "+meant+" is", "did you mean $"+meant+"?"
-		}
-		w.Suspects(check.ScriptVariable, w.at(use), what, "it expands to nothing, or under set -u stops the script as an unbound variable", instead)
+		w.checkUnset(use, unset)
 	}
 }
 
-// isLoneLeftover reports whether a name in snake case is the only one that a
+func isPreset(name string) bool {
+	return lists.Get("preset-variables").Has(name) || check.HasAnyPrefix(name, lists.Get("preset-prefixes"))
+}
+
+// checkUnset reports a variable that the script never sets, if there is a further sign of a mistake.
+func (w *scriptWalker) checkUnset(use *syntax.ParamExp, unset []*syntax.ParamExp) {
+	name := use.Param.Value
+	meant := w.meantVariable(name)
+	if meant == "" && !w.isOnlyUnsetLocal(name, unset) {
+		return
+	}
+	if w.around().Sets(name, w.Path) || strings.Contains(w.Text.Data, name+"=") {
+		return
+	}
+	what := "$" + name + " is used but never assigned"
+	instead := "assign it first, or write ${" + name + ":-} if it comes from the environment"
+	if meant != "" {
+		what += ", while " + meant + " is"
+		instead = "did you mean $" + meant + "?"
+	}
+	w.Suspects(check.ScriptVariable, w.at(use), what,
+		"it expands to nothing, or under set -u stops the script as an unbound variable", instead)
+}
+
+// isOnlyUnsetLocal reports whether a name in snake case is the only one that a
 // script with variables of its own leaves unset. Several are a template's, or a caller's.
-func (w *scriptWalker) isLoneLeftover(name string, unset []*syntax.ParamExp) bool {
-	return !w.open && len(w.assigned) > 0 && name == strings.ToLower(name) && strings.Contains(name, "_") && !w.isInline() &&
-		!slices.ContainsFunc(unset, func(use *syntax.ParamExp) bool {
-			return use.Param.Value != name && !w.mayComeFromOutside(use.Param.Value)
-		})
+func (w *scriptWalker) isOnlyUnsetLocal(name string, unset []*syntax.ParamExp) bool {
+	isSnakeCase := name == strings.ToLower(name) && strings.Contains(name, "_")
+	if w.open || len(w.assigned) == 0 || !isSnakeCase || w.isInline() {
+		return false
+	}
+	return !slices.ContainsFunc(unset, func(use *syntax.ParamExp) bool {
+		return use.Param.Value != name && !w.mayComeFromOutside(use.Param.Value)
+	})
 }
 
 // mayComeFromOutside is true of a name in capitals, and of any in a script that sources or is sourced.
 func (w *scriptWalker) mayComeFromOutside(name string) bool {
-	return w.open || name == strings.ToUpper(name)
+	return w.open || isCapitals(name)
 }
+
+func isCapitals(name string) bool { return name == strings.ToUpper(name) }
 
 // meantVariable returns the assigned variable that an unset one is a near miss of, or "".
 func (w *scriptWalker) meantVariable(name string) string {
 	outside := w.mayComeFromOutside(name)
 	candidates := slices.Sorted(maps.Keys(w.assigned))
 	if outside {
-		candidates = slices.DeleteFunc(candidates, func(other string) bool {
-			// A variable that is set and never used is what a slip leaves behind.
-			return (name == strings.ToUpper(name)) != (other == strings.ToUpper(other)) && (w.used[other] || w.open) ||
-				w.used[other] && (!spelling.IsTypo(name, other) || strings.TrimRight(name, "Ss") == strings.TrimRight(other, "Ss"))
-		})
+		candidates = slices.DeleteFunc(candidates, func(other string) bool { return !w.mayBeMeant(other, name) })
 	}
-	if nearest, found := spelling.Nearest(name, slices.Values(candidates)); found {
+	nearest, found := spelling.Nearest(name, slices.Values(candidates))
+	switch {
+	case found:
 		return nearest
-	}
-	if outside {
+	case outside:
 		return ""
 	}
-	best, most := "", minShared-1
+	return renamedTo(name, candidates)
+}
+
+// mayBeMeant reports whether an assigned variable may be what was meant by a
+// name that could also come from outside. One that is never used is what a typo
+// leaves behind. One that is used must be very close, and no mere plural.
+func (w *scriptWalker) mayBeMeant(assigned, name string) bool {
+	sameCase := isCapitals(name) == isCapitals(assigned)
+	if !w.used[assigned] {
+		return sameCase || !w.open
+	}
+	isPlural := strings.TrimRight(name, "Ss") == strings.TrimRight(assigned, "Ss")
+	return sameCase && !isPlural && spelling.IsTypo(name, assigned)
+}
+
+// renamedTo returns the candidate that shares most of its start and end with a name, or "".
+func renamedTo(name string, candidates []string) string {
+	best := ""
+	most := minShared - 1
 	for _, other := range candidates {
-		if shared := sharedEnds(name, other); shared > most && 2*shared >= min(len(name), len(other)) {
+		shared := sharedEnds(name, other)
+		if shared > most && 2*shared >= min(len(name), len(other)) {
 			best, most = other, shared
 		}
 	}
@@ -214,7 +250,8 @@ const minShared = 4
 
 func sharedEnds(a, b string) int {
 	a, b = strings.ToLower(a), strings.ToLower(b)
-	start, end, limit := 0, 0, min(len(a), len(b))
+	limit := min(len(a), len(b))
+	start, end := 0, 0
 	for start < limit && a[start] == b[start] {
 		start++
 	}
