@@ -38,16 +38,19 @@ const (
 
 // Blocks returns the blocks of a text.
 func Blocks(text *source.Text) []Block {
+	// A marker that has lost a dash is found too.
+	marker := beginMarker[1:]
+	data := text.Data
 	var blocks []Block
-	for data, at := text.Data, 0; ; {
-		i := strings.Index(data[at:], beginMarker[1:])
+	for at := 0; ; {
+		i := strings.Index(data[at:], marker)
 		if i < 0 {
 			return blocks
 		}
 		start := at + len(strings.TrimRight(data[at:at+i], "-"))
-		at += i + len(beginMarker) - 1
+		at += i + len(marker)
 		end := len(data)
-		if next := strings.Index(data[at:], beginMarker[1:]); next >= 0 {
+		if next := strings.Index(data[at:], marker); next >= 0 {
 			end = at + max(next-1, 0)
 		}
 		blocks = append(blocks, readBlock(text.Span(start, end)))
@@ -57,13 +60,14 @@ func Blocks(text *source.Text) []Block {
 // readBlock reads a span that runs from one BEGIN to the next.
 func readBlock(whole source.Span) Block {
 	first, rest, _ := strings.Cut(whole.String(), "\n")
-	label, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimLeft(first, "-"), "BEGIN "), "-")
-	label = label[:len(label)-len(strings.TrimLeft(label, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 "))]
+	label := labelOf(first)
 	b := Block{Label: label, Begin: whole.Slice(0, len(beginMarker+label+dashes))}
 	body, after, closed := strings.Cut(rest, endMarker+label+dashes)
 	before := strings.TrimPrefix(whole.Text.Data[:whole.Start], check.BOM)
-	switch isPGP := strings.HasPrefix(label, "PGP "); {
+	isPGP := strings.HasPrefix(label, "PGP ")
+	switch {
 	case isPGP && strings.Contains(label, "SIGNED MESSAGE"):
+		// It is plain text, and has no END line.
 	case strings.Contains(first, endMarker):
 		b.Damage = `its line breaks are lost, or written as spaces or \n`
 	case strings.TrimRight(first, " \t\r") != beginMarker+label+dashes:
@@ -77,13 +81,21 @@ func readBlock(whole source.Span) Block {
 	case isPGP:
 		b.Damage = pgpDamage(body)
 	case !strings.Contains(body, "Proc-Type:"):
+		// Only an encrypted body has that header.
 		b.decode(body)
 	}
-	const shortestReal = 100
 	if b.Damage != "" && !b.Filler {
-		b.Filler = len(whole.String()) < shortestReal+2*len(b.Begin.String()) || strings.Contains(rest, "...") || strings.ContainsAny(body, "<>")
+		const shortestBody = 100
+		isShort := len(whole.String()) < shortestBody+2*len(b.Begin.String())
+		b.Filler = isShort || strings.Contains(rest, "...") || strings.ContainsAny(body, "<>")
 	}
 	return b
+}
+
+// labelOf returns the capitals, digits and spaces that follow BEGIN.
+func labelOf(line string) string {
+	label := strings.TrimPrefix(strings.TrimLeft(line, "-"), "BEGIN ")
+	return strings.TrimSuffix(label, strings.TrimLeft(label, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 "))
 }
 
 func decodeBody(body string) ([]byte, error) {
@@ -102,11 +114,13 @@ func (b *Block) decode(body string) {
 		b.Damage = badBase64
 		return
 	}
-	if !check.HasAnySuffix(b.Label, "CERTIFICATE KEY CRL REQUEST") || check.HasAnyPrefix(b.Label, "OPENSSH TRUSTED ENCRYPTED OpenVPN") {
+	if !check.HasAnySuffix(b.Label, lists.Get("pem.der")) || check.HasAnyPrefix(b.Label, lists.Get("pem.unchecked")) {
 		return
 	}
-	if rest, err := asn1.Unmarshal(der, new(asn1.RawValue)); err != nil || len(rest) > 0 || der[0] != derSequence {
-		b.Damage, b.Filler = "its body does not parse, so lines were lost or changed", len(der) < 2 || der[0] != derSequence
+	rest, err := asn1.Unmarshal(der, new(asn1.RawValue))
+	if err != nil || len(rest) > 0 || der[0] != derSequence {
+		b.Damage = "its body does not parse, so lines were lost or changed"
+		b.Filler = len(der) < 2 || der[0] != derSequence
 		b.Scrubbed = b.Filler && strings.Contains(b.Label, "PRIVATE")
 		return
 	}
@@ -153,9 +167,11 @@ func publicHalf(label string, der []byte) crypto.PublicKey {
 // pgpDamage checks the armor of RFC 4880: headers, a blank line, base64 and a checksum.
 func pgpDamage(body string) string {
 	var encoded strings.Builder
-	checksum, inHeaders := "", true
+	checksum := ""
+	inHeaders := true
 	for line := range strings.Lines(body) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case inHeaders && strings.Contains(line, ":"):
 		case inHeaders && line != "":
 			return "the blank line after its header is missing"
@@ -182,7 +198,8 @@ func crc24(data []byte) string {
 	for _, b := range data {
 		crc ^= uint32(b) << 16
 		for range 8 {
-			if crc <<= 1; crc&overflow != 0 {
+			crc <<= 1
+			if crc&overflow != 0 {
 				crc ^= polynomial
 			}
 		}

@@ -36,20 +36,26 @@ func LastSetting(sections []Section, name, key string) (value source.Span) {
 	return value
 }
 
-// ReadINI reads a file of which one bad line makes the program refuse all. If
-// folds is set, an indented line continues the value above it. It reports
-// whether the file is sound, and quotes no line, which may hold a secret.
+// ReadINI reads a file that its program refuses whole for one bad line. If folds
+// is set, an indented line continues the value above it, and text may follow a header.
+// It reports whether the file is sound, and quotes no line, which may hold a secret.
 func ReadINI(r *Reading, comments string, folds bool) ([]Section, bool) {
 	var sections []Section
 	for line := range r.Lines(comments) {
 		text := line.String()
-		key, value, isSetting := Cut(line, "=")
-		switch last := len(sections) - 1; {
-		case text[0] == '[' && (text[len(text)-1] == ']' || folds && strings.Contains(text, "]")):
+		key, value, hasEquals := Cut(line, "=")
+		last := len(sections) - 1
+		isHeader := text[0] == '[' && (strings.HasSuffix(text, "]") || folds && strings.Contains(text, "]"))
+		isSetting := hasEquals && key.String() != "" && text[0] != '['
+		isIndented := line.Start > 0 && r.Text.Data[line.Start-1] != '\n'
+		switch {
+		case isHeader:
 			sections = append(sections, Section{Name: line.Slice(1, strings.LastIndexByte(text, ']'))})
-		case folds && last >= 0 && line.Start > 0 && r.Text.Data[line.Start-1] != '\n' && len(sections[last].Settings) > 0:
-		case !isSetting || key.Start == key.End || text[0] == '[':
-			r.Refuses(Syntax, line, "the line is not a [section], a KEY=VALUE or a comment", "correct it; a comment starts with # and has a line of its own")
+		case folds && isIndented && last >= 0 && len(sections[last].Settings) > 0:
+			// The line continues a value.
+		case !isSetting:
+			r.Refuses(Syntax, line, "the line is not a [section], a KEY=VALUE or a comment",
+				"correct it; a comment starts with # and has a line of its own")
 			return nil, false
 		case last < 0:
 			r.Refuses(Syntax, key, Show(key)+" comes before any section header", "put a [section] line above it")
@@ -65,7 +71,9 @@ func ReadINI(r *Reading, comments string, folds bool) ([]Section, bool) {
 func KnownSection(judge verdict, root *Shape, name source.Span) *Shape {
 	want := root.Get(name.String())
 	if want == nil {
-		judge(UnknownKey, name, "["+strings.Trim(Show(name), `"`)+"] is an unknown section", Suggest(table.Words(strings.Join(root.sortedKeys(), " ")), name.String()))
+		known := table.Words(strings.Join(root.sortedKeys(), " "))
+		header := "[" + strings.Trim(Show(name), `"`) + "]"
+		judge(UnknownKey, name, header+" is an unknown section", Suggest(known, name.String()))
 	}
 	return want
 }

@@ -9,36 +9,46 @@ import (
 )
 
 func pullSecret() check.Format {
-	return check.Format{Program: containerTools, Refusal: "pulls that need this pull secret fail", Fatal: true, Read: readPullSecret}
+	return check.Format{
+		Program: containerTools,
+		Refusal: "pulls that need this pull secret fail",
+		Fatal:   true,
+		Read:    readPullSecret,
+	}
 }
 
 func readPullSecret(r *check.Reading) {
+	const layout = `write {"auths": {"REGISTRY": {"auth": "BASE64"}}}`
 	root := check.ReadJSON(r)
 	if root == nil {
 		return
 	}
-	const layout = `write {"auths": {"REGISTRY": {"auth": "BASE64"}}}`
-	if auths := root.Get("auths"); !root.Is(source.Map) || auths.IsSet() && !auths.Is(source.Map) {
+	auths := root.Get("auths")
+	if !root.Is(source.Map) || auths.IsSet() && !auths.Is(source.Map) {
 		r.Refuses(check.BadValue, root.Nearest("auths"), "the pull secret is not a map of registries", layout)
 	}
 	for _, f := range root.Entries() {
-		if f.Value.Get("auth") != nil && f.Key.Value != "auths" || f.Key.Value == "auth" || f.Key.Value == ".dockerconfigjson" {
-			r.Skips(check.UnknownKey, f.Key.Span(), check.Quote(f.Key.Value)+` lies outside "auths"`, layout)
+		key := f.Key.Value
+		isRegistry := key != "auths" && f.Value.Get("auth") != nil
+		if isRegistry || key == "auth" || key == ".dockerconfigjson" {
+			r.Skips(check.UnknownKey, f.Key.Span(), check.Quote(key)+` lies outside "auths"`, layout)
 		}
 	}
-	for _, registry := range root.Get("auths").Entries() {
+	for _, registry := range auths.Entries() {
 		checkCredential(r, registry)
 	}
 }
 
 func checkCredential(r *check.Reading, registry source.Field) {
 	const instead = "write the output of: printf %s USER:PASSWORD | base64 -w0"
-	subject, auth := "the auth of "+check.Quote(registry.Key.Value), registry.Value.Get("auth")
+	const then = "pulls from that registry are not authenticated"
+	name := check.Quote(registry.Key.Value)
+	subject := "the auth of " + name
+	auth := registry.Value.Get("auth")
 	plain, err := base64.StdEncoding.DecodeString(auth.Str())
-	then := "pulls from that registry are not authenticated"
 	switch {
 	case !registry.Value.Is(source.Map):
-		r.Refuses(check.BadValue, registry.Key.Span(), "the entry for "+check.Quote(registry.Key.Value)+" is not a map", `write {"auth": "BASE64"}`)
+		r.Refuses(check.BadValue, registry.Key.Span(), "the entry for "+name+" is not a map", `write {"auth": "BASE64"}`)
 	case auth.Str() == "":
 	case registry.Key.Value == "fake":
 		// OKD needs no pull secret, and its documentation gives this one to satisfy the installer.
@@ -47,6 +57,7 @@ func checkCredential(r *check.Reading, registry source.Field) {
 	case check.IsPlainText(string(plain)) && !strings.Contains(string(plain), ":"):
 		r.Suspects(check.BadValue, auth.Span(), subject+" does not decode to USER:PASSWORD", then, instead)
 	case strings.HasSuffix(string(plain), "\n"):
-		r.Suspects(check.BadValue, auth.Span(), subject+" was encoded with a trailing newline", "the registry refuses the password", instead)
+		r.Suspects(check.BadValue, auth.Span(), subject+" was encoded with a trailing newline",
+			"the registry refuses the password", instead)
 	}
 }

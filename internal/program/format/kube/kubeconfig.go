@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -14,14 +13,23 @@ import (
 var kubeconfigKeys = check.LazyShape(tables, "kubeconfig")
 
 func kubeconfig() check.Format {
-	return check.Format{Program: "the Kubernetes client", Refusal: "a client that uses this kubeconfig cannot reach the API server", Fatal: true, SkipsBOM: true, Read: readKubeconfig}
+	return check.Format{
+		Program:  "the Kubernetes client",
+		Refusal:  "a client that uses this kubeconfig cannot reach the API server",
+		Fatal:    true,
+		SkipsBOM: true,
+		Read:     readKubeconfig,
+	}
 }
 
 // IsKubeconfig reports whether a file is a kubeconfig, by its name or else by its content.
 func IsKubeconfig(file, data string) bool {
 	name := path.Base(file)
-	return name == "kubeconfig" || strings.HasSuffix(name, ".kubeconfig") || strings.HasSuffix(file, "/.kube/config") ||
-		(strings.Contains(name, "kubeconfig") || strings.HasSuffix(name, ".conf")) && strings.Contains("\n"+data, "\nclusters:")
+	if name == "kubeconfig" || check.HasAnySuffix(file, ".kubeconfig /.kube/config") {
+		return true
+	}
+	mayBeOne := strings.Contains(name, "kubeconfig") || strings.HasSuffix(name, ".conf")
+	return mayBeOne && (strings.HasPrefix(data, "clusters:") || strings.Contains(data, "\nclusters:"))
 }
 
 func readKubeconfig(r *check.Reading) {
@@ -38,8 +46,10 @@ func readKubeconfig(r *check.Reading) {
 	// Only the context in use has to be whole.
 	context := referenced(r, root.Get("current-context"), root.Get("contexts"), "context").Get("context")
 	referenced(r, context.Get("user"), root.Get("users"), "user")
-	if cluster := referenced(r, context.Get("cluster"), root.Get("clusters"), "cluster"); cluster != nil && cluster.Get("cluster", "server").Str() == "" {
-		r.Refuses(check.Missing, cluster.Nearest("cluster", "server"), "the cluster in use has no server", "add server: https://HOST:6443")
+	cluster := referenced(r, context.Get("cluster"), root.Get("clusters"), "cluster")
+	if cluster != nil && cluster.Get("cluster", "server").Str() == "" {
+		r.Refuses(check.Missing, cluster.Nearest("cluster", "server"), "the cluster in use has no server",
+			"add server: https://HOST:6443")
 	}
 }
 
@@ -48,11 +58,12 @@ const longestStandIn = 100
 
 func checkKubeconfigValue(r *check.Reading, f source.Field) {
 	key := f.Key.Value
-	if !table.Words("certificate-authority-data client-certificate-data client-key-data").Has(key) || source.HasPlaceholder(f.Value.Str()) {
+	if !lists.Get("kubeconfig.base64-keys").Has(key) || source.HasPlaceholder(f.Value.Str()) {
 		return
 	}
 	if _, err := base64.StdEncoding.DecodeString(f.Value.Str()); err != nil {
-		r.Refuses(check.BadValue, f.Value.Span(), key+" is not base64", "write the output of: base64 -w0 FILE").Fatal = len(f.Value.Value) > longestStandIn
+		p := r.Refuses(check.BadValue, f.Value.Span(), key+" is not base64", "write the output of: base64 -w0 FILE")
+		p.Fatal = len(f.Value.Value) > longestStandIn
 	}
 }
 
@@ -65,9 +76,11 @@ func referenced(r *check.Reading, name, list *source.Node, noun string) *source.
 	if i >= 0 {
 		return list.Items[i]
 	}
-	p := r.Refuses(check.Missing, name.Span(), "no "+noun+" is named "+check.Quote(name.Value), "use a name from the list of "+noun+"s")
+	p := r.Refuses(check.Missing, name.Span(), "no "+noun+" is named "+check.Quote(name.Value),
+		"use a name from the list of "+noun+"s")
 	if noun == "user" {
-		p.Then, p.Fatal = "the client connects without credentials", false
+		p.Then = "the client connects without credentials"
+		p.Fatal = false
 	}
 	return nil
 }

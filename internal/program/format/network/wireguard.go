@@ -1,26 +1,30 @@
 package network
 
-import (
-	"github.com/bootvet/bootvet/internal/program/format/check"
-)
+import "github.com/bootvet/bootvet/internal/program/format/check"
 
 var wireGuardKeys = check.LazyShape(tables, "wireguard")
 
 func wireGuard() check.Format {
-	return check.Format{Program: "wg-quick", Refusal: "wg-quick fails, and the tunnel does not come up", Fatal: true, Read: readWireGuard}
+	return check.Format{
+		Program: "wg-quick",
+		Refusal: "wg-quick fails, and the tunnel does not come up",
+		Fatal:   true,
+		Read:    readWireGuard,
+	}
 }
 
 func readWireGuard(r *check.Reading) {
 	sections, _ := check.ReadINI(r, "#", true)
-	for _, s := range sections {
-		in := wireGuardKeys().GetFold(s.Name.String())
-		if in == nil {
-			check.KnownSection(r.Refuses, wireGuardKeys(), s.Name)
+	// wg-quick takes names in any letter case, so KnownSection and KnownKey only word the problem.
+	for _, section := range sections {
+		keys := wireGuardKeys().GetFold(section.Name.String())
+		if keys == nil {
+			check.KnownSection(r.Refuses, wireGuardKeys(), section.Name)
 			continue
 		}
-		for _, entry := range s.Settings {
-			if in.GetFold(entry.Key.String()) == nil {
-				check.KnownKey(r.Refuses, wireGuardKeys(), in, s.Name, entry.Key)
+		for _, setting := range section.Settings {
+			if keys.GetFold(setting.Key.String()) == nil {
+				check.KnownKey(r.Refuses, wireGuardKeys(), keys, section.Name, setting.Key)
 			}
 		}
 	}
