@@ -1,0 +1,132 @@
+package shell
+
+import (
+	_ "embed"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/bootvet/bootvet/internal/base/table"
+)
+
+var (
+	//go:embed programs.tsv
+	programsTable string
+	//go:embed tools.tsv
+	toolsTable string
+	//go:embed lists.tsv
+	listsTable string
+
+	lists = table.Lists{Table: listsTable}
+)
+
+// Trait is a way in which a program treats its arguments. programs.tsv explains each.
+type Trait uint16
+
+// The traits.
+const (
+	Bash Trait = 1 << iota
+	Wrapper
+	Container
+	Expands
+	Joins
+	TakesFiles
+	Builtin
+	Optional
+	isShell
+	isInterpreter
+	runsElsewhere
+	downloads
+	prints
+	takesData
+)
+
+// program is what the tables say of one. The zero value is a program that they do not know.
+type program struct {
+	traits         Trait
+	skips          int
+	valued, unless []string
+	actions        []action
+}
+
+// action is a row of tools.tsv.
+type action struct {
+	verb     Verb
+	when, to []string
+}
+
+func (p *program) is(trait Trait) bool { return p.traits&trait != 0 }
+
+// callsOthers reports whether the program is known to run code or a command that it is given.
+func (p *program) callsOthers() bool {
+	return p.is(Wrapper|isShell|isInterpreter) || slices.ContainsFunc(p.actions, runsCode)
+}
+
+func (p *program) takesValue(option string) bool { return slices.Contains(p.valued, option) }
+
+// Has reports whether a program, given by its name or path, has a trait.
+func Has(program string, trait Trait) bool { return lookUp(program).is(trait) }
+
+var unknownProgram program
+
+func lookUp(file string) *program {
+	name := baseName(file)
+	if p := programs()[name]; p != nil {
+		return p
+	}
+	unversioned := strings.TrimRight(name, "0123456789.")
+	if unversioned != name && unversioned != "" {
+		if p := programs()[unversioned]; p != nil && p.is(isInterpreter) {
+			return p
+		}
+	}
+	return &unknownProgram
+}
+
+func baseName(file string) string { return file[strings.LastIndexByte(file, '/')+1:] }
+
+var programs = sync.OnceValue(func() map[string]*program {
+	traits := map[string]Trait{
+		"bash": Bash, "wrapper": Wrapper, "container": Container, "expands": Expands, "joins": Joins, "files": TakesFiles,
+		"builtin": Builtin, "optional": Optional, "shell": isShell, "interpreter": isInterpreter,
+		"elsewhere": runsElsewhere, "downloads": downloads, "prints": prints, "data": takesData,
+	}
+	verbs := map[string]Verb{
+		"sources": Sources, "evaluates": evaluates, "looks-for": LooksFor, "writes": Writes, "copies": Copies,
+		"sets-mode": SetsMode, "sets-owner": SetsOwner, "makes-account": MakesAccount, "starts-unit": StartsUnit,
+		"sets-manager-variable": SetsManagerVariable, "installs": Installs, "runs-container": RunsContainer,
+		"unlocks": Unlocks, "tests": Tests, "adds-package": AddsPackage, "sets-up": SetsUp,
+	}
+	all := map[string]*program{}
+	for row := range table.Rows(programsTable) {
+		p := program{valued: row.List("valued"), unless: row.List("unless")}
+		if row.Get("skips") != "" {
+			p.skips = table.Must(strconv.Atoi(row.Get("skips")))
+		}
+		for _, trait := range row.List("traits") {
+			p.traits |= listed(traits, trait)
+		}
+		for _, name := range row.List("program") {
+			all[name] = new(p)
+		}
+	}
+	for row := range table.Rows(toolsTable) {
+		does := action{listed(verbs, row.Get("does")), row.List("when"), row.List("to")}
+		for _, name := range row.List("program") {
+			if all[name] == nil {
+				all[name] = &program{}
+			}
+			all[name].actions = append(all[name].actions, does)
+		}
+	}
+	return all
+})
+
+func listed[T Trait | Verb](known map[string]T, name string) T {
+	value, found := known[name]
+	if !found {
+		panic("malformed table: " + name)
+	}
+	return value
+}
