@@ -25,6 +25,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -102,7 +103,7 @@ func checkAll(ctx context.Context, jobs []job, options Options) []result {
 	results := make([]result, len(jobs))
 	var next, done atomic.Int64
 	var workers sync.WaitGroup
-	scripts := new(script.Cache)
+	scripts := new(scriptCaches)
 	for range min(runtime.GOMAXPROCS(0), len(jobs)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(jobs) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
@@ -117,6 +118,12 @@ func checkAll(ctx context.Context, jobs []job, options Options) []result {
 	return results
 }
 
+// scriptCaches are shared by all the clusters of a run.
+type scriptCaches struct {
+	parsed  shell.Shared
+	checked script.Cache
+}
+
 // result is all that is kept of a group once it is checked.
 type result struct {
 	findings []pending
@@ -125,18 +132,19 @@ type result struct {
 	reading
 }
 
-func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.Options, options Options, scripts *script.Cache) {
+func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.Options, options Options, scripts *scriptCaches) {
 	defer r.survive("loading", group.Name)
 	for _, cluster := range group.Load(load) {
 		pass := &rule.Pass{Context: ctx, Cluster: cluster, Pools: mco.Pools(cluster), Now: options.Now, ShellCheck: options.ShellCheck,
-			Scripts: scripts, RuleIDs: ruleIDs()}
-		pass.Nodes = node.All(cluster, pass.Pools)
+			Scripts: &scripts.checked, RuleIDs: ruleIDs()}
+		parsed := &shell.Cache{Shared: &scripts.parsed}
+		pass.Nodes = node.All(cluster, pass.Pools, parsed)
 		r.count(pass)
 		if cluster.IsEmpty() {
 			continue
 		}
 		if options.hasIdleCore {
-			scripts.ParseAhead(scriptsOf(pass))
+			parsed.ParseAhead(scriptsOf(pass))
 		}
 		before := len(r.findings)
 		for _, each := range allRules {
@@ -150,7 +158,7 @@ func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.
 func scriptsOf(pass *rule.Pass) []*source.Text {
 	var texts []*source.Text
 	for _, file := range pass.Files() {
-		if script.Is(file.Path, file.Text.Data) {
+		if shell.IsScript(file.Path, file.Text.Data) {
 			texts = append(texts, file.Text)
 		}
 	}

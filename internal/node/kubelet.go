@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/kubelet"
 	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -73,12 +74,12 @@ func (n *Node) kubeletOf(unit *systemd.Unit, os target.OS) *kubelet.Command {
 		if command.Line.Key != "ExecStart" || len(command.Argv) == 0 || unit.Masked {
 			continue
 		}
-		// With the @ prefix, argv[0] is not the program.
-		argv := slices.Concat([]source.Word{command.Path}, command.Argv[1:])
+		argv := command.CommandLine()
 		if os != "" {
+			argv = slices.Clone(argv)
 			fillLabels(argv, command, env, maps.Collect(stock.Of(os, n.Target).OSRelease()))
 		}
-		if found := kubelet.Find(argv, env, n.KubeletFiles()); found != nil {
+		if found := kubelet.Find(argv, env, n.KubeletFiles(), n.Scripts); found != nil {
 			return found
 		}
 	}
@@ -86,7 +87,7 @@ func (n *Node) kubeletOf(unit *systemd.Unit, os target.OS) *kubelet.Command {
 }
 
 // fillLabels expands --node-labels again with typical values of os-release, whose shape decides whether a label is valid.
-func fillLabels(argv []source.Word, command *systemd.Command, env kubelet.Environment, typical map[string]string) {
+func fillLabels(argv []source.Word, command *systemd.Command, env shell.Environment, typical map[string]string) {
 	isLabels := func(w source.Word) bool { return strings.HasPrefix(w.Value, "--node-labels=") }
 	to := slices.IndexFunc(argv, isLabels)
 	from := slices.IndexFunc(command.Args, func(arg systemd.Arg) bool { return isLabels(arg.Word) })
@@ -176,27 +177,29 @@ func (f kubeletFiles) Below(dir string) (paths []string) {
 }
 
 func (f kubeletFiles) Lacks(path string) bool {
-	return f.Complete && !f.Target.OpenShift && f.Entry(path) == nil && !strings.HasPrefix(path, "/var/lib/kubelet/") &&
-		!f.mentions(path, func(before string) bool { return !strings.HasSuffix(strings.TrimRight(before, `= "'`), "--config") })
-}
-
-func (f kubeletFiles) IsEdited(path string) bool {
-	return f.mentions(path, func(before string) bool {
-		return strings.HasSuffix(strings.TrimRight(before, ` "'`), ">") ||
-			slices.ContainsFunc([]string{"sed ", "yq ", "tee ", "cp ", "mv ", "perl "}, func(tool string) bool { return strings.Contains(before, tool) })
-	})
-}
-
-// mentions reports whether a delivered text has the path on a line whose start passes the test.
-func (f kubeletFiles) mentions(path string, test func(before string) bool) bool {
-	for _, entry := range f.Config.Entries {
-		if entry.Text == nil || !strings.Contains(entry.Text.Data, path) {
-			continue
-		}
-		for line := range strings.Lines(entry.Text.Data) {
-			if before, _, found := strings.Cut(line, path); found && test(before) {
-				return true
+	if !f.Complete || f.Target.OpenShift || f.Entry(path) != nil || strings.HasPrefix(path, "/var/lib/kubelet/") {
+		return false
+	}
+	for _, effects := range [...]*Effects{f.Effects(), f.references()} {
+		for effect := range effects.Matching(shell.Names, path) {
+			if effect.Option != "--config" {
+				return false
 			}
+		}
+	}
+	return true
+}
+
+// IsEdited also holds for a file that is copied, which may be a template.
+func (f kubeletFiles) IsEdited(path string) bool {
+	e := f.Effects()
+	if e.May(shell.Writes, path) || e.May(shell.Copies, path) {
+		return true
+	}
+	// A script that names the path for some other use than the kubelet's may put it in a variable, and write to that.
+	for named := range e.Matching(shell.Names, path) {
+		if named.Option != "--config" && e.writesUnknown[named.By] {
+			return true
 		}
 	}
 	return false

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/text/shell"
 )
 
 // Load reads all that is at the paths as one cluster, and returns its machines.
@@ -20,12 +21,13 @@ func Load(ctx context.Context, paths []string, options input.Options) ([]*Node, 
 		return nil, err
 	}
 	var nodes []*Node
+	scripts := new(shell.Cache)
 	options.NodesOnly = true
 	for _, cluster := range input.Join(groups).Load(options) {
 		if err := cluster.Err(); err != nil {
 			return nil, err
 		}
-		nodes = append(nodes, All(cluster, mco.Pools(cluster))...)
+		nodes = append(nodes, All(cluster, mco.Pools(cluster), scripts)...)
 	}
 	if len(nodes) == 0 {
 		return nil, errors.New("there is no Ignition config or MachineConfig in " + strings.Join(paths, ", "))

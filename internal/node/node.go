@@ -11,6 +11,8 @@ import (
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -24,6 +26,8 @@ type Node struct {
 	// The OS and the operator may still supply what the configs lack.
 	Complete bool
 	Config   *config.Merged
+	// Scripts parses the shell code of all the nodes of a cluster.
+	Scripts *shell.Cache
 
 	// Exactly one of Pool, MachineConfig and Ignition is set.
 	Pool          *mco.Pool
@@ -33,13 +37,16 @@ type Node struct {
 	entries map[string]*config.Entry
 	folders map[string][]*config.Entry
 	units   unitIndex
+	// commands holds the effects of each command. The nodes of a cluster share it, as they share units.
+	commands map[*systemd.Command][]shell.Effect
 	// served is set for an Ignition config that the operator rendered.
 	served bool
 	// These are worked out when they are first needed.
 	images      []stock.Image
 	written     map[target.OS]map[string]*config.Entry
 	accounts    *Accounts
-	mentions    *mentions
+	effects     *Effects
+	referred    *Effects
 	mounts      map[string]bool
 	filesystems map[string]*source.Node
 	parents     map[string]bool
@@ -51,13 +58,16 @@ type Node struct {
 
 // All returns the machines of a cluster: each Ignition config, each pool that
 // the input says something of, and each MachineConfig that no pool selects.
-func All(c *input.Cluster, pools []*mco.Pool) []*Node {
+func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 	var nodes []*Node
 	loaded := map[unitKey][]loadedUnit{}
+	commands := map[*systemd.Command][]shell.Effect{}
 	add := func(n *Node, configs ...*config.Config) {
 		n.Cluster, n.Config = c, c.Configs.Merge(configs...)
 		n.Complete = n.Complete && n.Config.Whole
 		n.units.cluster = loaded
+		n.commands = commands
+		n.Scripts = scripts
 		n.index()
 		n.narrowOS()
 		nodes = append(nodes, n)

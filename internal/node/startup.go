@@ -11,6 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -274,7 +275,7 @@ func (n *Node) startsUnseen(name systemd.Name) bool {
 }
 
 func (n *Node) isStartedByName(name systemd.Name) bool {
-	return n.IsNamed(string(name)) || name.IsTemplate() || n.IsNamed("systemctl") && n.IsNamed(name.Stem())
+	return n.IsNamed(string(name)) || name.IsTemplate() || n.mayDo(shell.StartsUnit, name.Stem())
 }
 
 // startedBy returns the units that one may start, now or later.

@@ -15,7 +15,7 @@ import (
 func decodable(r *check.Reading) bool {
 	data := r.Text.Data
 	if what, instead := leftoverEncoding(data); what != "" {
-		if !r.Node.Mentions("base64", r.Path) || !r.Node.Names(r.Path) {
+		if !r.Node.Uses("base64", r.Path) || !r.Node.Names(r.Path) {
 			r.Refuses(check.StillEncoded, r.Text.Line(1), "after decoding, the content is still "+what, instead)
 		}
 		return false

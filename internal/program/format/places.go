@@ -17,6 +17,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/program/format/system"
 	"github.com/bootvet/bootvet/internal/program/format/updates"
+	"github.com/bootvet/bootvet/internal/text/shell"
 )
 
 // formats are those of every group but script, by name.
@@ -124,7 +125,7 @@ func formatByLooks(file check.File, scripts *script.Cache) check.Format {
 	case check.HasAnyPrefix(file.Path, "/opt/openshift/manifests/ /opt/openshift/openshift/"):
 		// These are manifests, and are read as a part of the cluster.
 		return check.Format{}
-	case script.Is(file.Path, data):
+	case shell.IsScript(file.Path, data):
 		return formatNamed("script", scripts)
 	case file.Mode&check.OwnerExecutes != 0 && strings.Contains(file.Path, "bin/"):
 		return otherProgram()

@@ -22,7 +22,7 @@ func lacksProgram(r *check.Reading, absent table.Words) bool {
 
 // unlessInstalled withdraws a reach if something on the node may bring the program.
 func unlessInstalled(r *check.Reading, program string, reach target.Reach) target.Reach {
-	if reach.Extent == target.Nowhere || r.Node.Mentions("bin/"+program, r.Path) || r.Node.Mentions("rpm-ostree install", r.Path) {
+	if reach.Extent == target.Nowhere || r.Node.MayBring(program, r.Path) {
 		return target.Reach{}
 	}
 	return reach
@@ -93,8 +93,9 @@ const realNames table.Words = "ssh_config ssh_config.d system user systemd conta
 
 // foreignPath is a path that another distribution reads, or that people guess.
 type foreignPath struct {
-	pattern, program, what, instead string
-	systems                         table.Words
+	pattern, what, instead string
+	unless                 []string
+	systems                table.Words
 }
 
 //go:embed foreign.tsv
@@ -103,7 +104,8 @@ var foreignTable string
 var foreignPaths = sync.OnceValue(func() []foreignPath {
 	var paths []foreignPath
 	for row := range table.Rows(foreignTable) {
-		paths = append(paths, foreignPath{row.Get("path"), row.Get("unless"), row.Get("what"), row.Get("instead"), table.Words(row.Get("os"))})
+		paths = append(paths, foreignPath{pattern: row.Get("path"), what: row.Get("what"), instead: row.Get("instead"),
+			unless: row.List("unless"), systems: table.Words(row.Get("os"))})
 	}
 	return paths
 })
@@ -115,7 +117,8 @@ func isForeign(r *check.Reading) bool {
 		if wild && (!strings.HasPrefix(r.Path, prefix) || !strings.HasSuffix(r.Path, suffix)) || !wild && r.Path != prefix {
 			continue
 		}
-		if strings.HasPrefix(r.Name(), ".") || f.program != "" && r.Node.Mentions(f.program, r.Path) {
+		isUsed := func(name string) bool { return r.Node.Uses(name, r.Path) }
+		if strings.HasPrefix(r.Name(), ".") || slices.ContainsFunc(f.unless, isUsed) {
 			return false
 		}
 		reach := check.Everywhere

@@ -6,12 +6,9 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
-
-// Environment gives the value of a variable that a command starts with, and
-// whether it is set. A value that is written at boot is set and unknown.
-type Environment func(name string) (source.Word, bool)
 
 // Command is a kubelet's command line, with its wrappers taken off.
 type Command struct {
@@ -22,13 +19,10 @@ type Command struct {
 	Version target.Kubelet
 
 	// env is nil where something on the way may have changed it.
-	env         Environment
+	env         shell.Environment
 	inContainer bool
-	mounts      []mount
+	mounts      []shell.Mount
 }
-
-// mount is a path of the host as a container sees it.
-type mount struct{ host, container string }
 
 // hostPath returns where a path that the kubelet opens lies on the node, or "" if that is not known.
 func (c *Command) hostPath(name string) string {
@@ -40,8 +34,9 @@ func (c *Command) hostPath(name string) string {
 	}
 	found, longest := "", -1
 	for _, m := range c.mounts {
-		if rest, below := strings.CutPrefix(name+"/", strings.TrimSuffix(m.container, "/")+"/"); below && len(m.container) > longest {
-			found, longest = path.Join(m.host, rest), len(m.container)
+		rest, below := strings.CutPrefix(name+"/", strings.TrimSuffix(m.Container, "/")+"/")
+		if below && len(m.Container) > longest {
+			found, longest = path.Join(m.Host, rest), len(m.Container)
 		}
 	}
 	return found
@@ -55,31 +50,36 @@ func (c *Command) lacksVariable(name string) bool {
 	return !set
 }
 
-// mostLayers bounds the wrappers and scripts that one search enters, since a script may run itself.
-const mostLayers = 32
+// maxScripts bounds the scripts and containers that one search enters, since a script may run itself.
+const maxScripts = 32
 
 // Find returns the kubelet that a command ends up running, or nil.
-func Find(argv []source.Word, env Environment, files Files) *Command {
-	return (&finder{read: files.Read}).find(argv, env)
+func Find(argv []source.Word, env shell.Environment, files Files, scripts *shell.Cache) *Command {
+	return (&finder{read: files.Read, scripts: scripts}).find(argv, env)
 }
 
 type finder struct {
-	read   func(path string) *source.Text
-	layers int
+	read           func(path string) *source.Text
+	scripts        *shell.Cache
+	scriptsEntered int
 }
 
-func (f *finder) find(argv []source.Word, env Environment) *Command {
-	if len(argv) == 0 || f.layers > mostLayers {
+func (f *finder) find(argv []source.Word, env shell.Environment) *Command {
+	if len(argv) == 0 || f.scriptsEntered > maxScripts {
 		return nil
 	}
 	program, args := argv[0], argv[1:]
 	if script := f.script(program); script != nil {
 		// A script of a known wrapper's name, such as kubenswrapper, is taken for that wrapper if it shows no kubelet.
-		if command := f.inScript(script.All().Word(), args, env); command != nil || !isWrapper(path.Base(program.Value)) {
+		command := f.inScript(script.All().Word(), args, env)
+		if command != nil || !shell.Has(program.Value, shell.Wrapper) {
 			return command
 		}
 	}
-	switch name := path.Base(program.Value); {
+	call, name := shell.Unwrap(argv), path.Base(program.Value)
+	switch {
+	case len(call.Wrappers) > 0:
+		return f.find(call.Argv, nil)
 	case name == "kubelet":
 		return &Command{Program: program, Args: args, env: env}
 	case name == "kubelet-wrapper":
@@ -87,113 +87,43 @@ func (f *finder) find(argv []source.Word, env Environment) *Command {
 		return &Command{Program: program, Args: args}
 	case name == "hyperkube" && len(args) > 0 && args[0].Value == "kubelet":
 		return &Command{Program: args[0], Args: args[1:], env: env}
-	case name == "sh" || name == "bash":
-		return f.inShell(args, env)
-	case name == "podman" || name == "docker" || name == "nerdctl":
-		return f.inContainer(args)
-	case isWrapper(name):
-		return f.behindWrapper(args)
+	case shell.Has(name, shell.Bash):
+		return f.inShell(call, env)
+	}
+	if run := shell.ParseContainerRun(argv); run != nil {
+		return f.inContainer(run)
 	}
 	return nil
 }
 
-// isWrapper reports whether a program runs the command that follows its own options.
-func isWrapper(name string) bool {
-	switch name {
-	case "kubenswrapper", "exec", "env", "nsenter", "unshare", "nice", "ionice", "chrt", "taskset", "numactl", "stdbuf", "systemd-cat", "sudo", "setsid":
-		return true
-	}
-	return false
-}
-
-func (f *finder) behindWrapper(args []source.Word) *Command {
-	start := slices.IndexFunc(args, func(word source.Word) bool {
-		if isFlag(word) || strings.Contains(word.Value, "=") {
-			return false
-		}
-		// An option's own value is a number, a list of CPUs or a name.
-		name := path.Base(word.Value)
-		return strings.Contains(word.Value, "/") || isWrapper(name) || slices.Contains([]string{"kubelet", "hyperkube", "sh", "bash", "podman", "docker"}, name)
-	})
-	if start < 0 {
-		return nil
-	}
-	f.layers++
-	return f.find(args[start:], nil)
-}
-
 // inContainer finds the kubelet in the arguments of podman or docker.
-func (f *finder) inContainer(args []source.Word) *Command {
-	run := slices.IndexFunc(args, func(word source.Word) bool { return word.Value == "run" })
-	if run < 0 {
-		return nil
+func (f *finder) inContainer(run *shell.ContainerRun) *Command {
+	run.GuessImage()
+	image, argv := run.Image, run.Rest
+	entrypoint := run.Switch("--entrypoint")
+	if entrypoint != nil {
+		argv = slices.Concat([]source.Word{entrypoint.Value}, argv)
 	}
-	mounts, entrypoint, args := containerOptions(args[run+1:])
-	if len(args) == 0 {
-		return nil
-	}
-	image, argv := args[0], slices.Concat(entrypoint, args[1:])
 	name, _, _ := strings.Cut(image.Value, "@")
 	name, tag, _ := strings.Cut(path.Base(name), ":")
 	// Nothing is known of the files inside the image.
-	inside := finder{read: func(string) *source.Text { return nil }, layers: f.layers + 1}
+	inside := finder{read: func(string) *source.Text { return nil }, scripts: f.scripts, scriptsEntered: f.scriptsEntered + 1}
 	command := inside.find(argv, nil)
 	switch {
 	case command != nil:
-	case len(entrypoint) > 0 || len(argv) == 0:
+	case entrypoint != nil || len(argv) == 0:
 		return nil
 	case name == "kubelet" && (isFlag(argv[0]) || argv[0].Unknown):
 		command = &Command{Program: image, Args: argv}
 	default:
 		return nil
 	}
-	command.inContainer, command.mounts = true, mounts
-	if version, err := target.ParseKubelet(tag); err == nil && !image.Unknown && (name == "kubelet" || strings.HasPrefix(name, "hyperkube")) {
+	command.inContainer, command.mounts = true, run.Mounts()
+	version, err := target.ParseKubelet(tag)
+	if err == nil && !image.Unknown && (name == "kubelet" || strings.HasPrefix(name, "hyperkube")) {
 		command.Version = version
 	}
 	return command
-}
-
-// containerOptions reads the options of "run", and returns the words from the image on.
-func containerOptions(args []source.Word) (mounts []mount, entrypoint, rest []source.Word) {
-	for len(args) > 0 && (isFlag(args[0]) || args[0].Unknown && args[0].Value == "") {
-		option, argument, joined := cut(args[0], "=")
-		if args = args[1:]; !joined && len(args) > 0 && takesValue(option.Value) {
-			argument, args = args[0], args[1:]
-		}
-		switch option.Value {
-		case "--entrypoint":
-			entrypoint = []source.Word{argument}
-		case "-v", "--volume":
-			if parts := strings.Split(argument.Value, ":"); len(parts) > 1 && !argument.Unknown {
-				mounts = append(mounts, mount{parts[0], parts[1]})
-			}
-		case "--mount":
-			mounts = append(mounts, bindMount(argument.Value))
-		}
-	}
-	return mounts, entrypoint, args
-}
-
-func takesValue(option string) bool {
-	switch option {
-	case "", "--rm", "--rmi", "--privileged", "--detach", "--interactive", "--tty", "--init", "--read-only", "--replace", "--quiet",
-		"--no-hosts", "--no-healthcheck", "--oom-kill-disable", "--publish-all", "--env-host", "--tls-verify", "--http-proxy", "--sig-proxy":
-		return false
-	}
-	return strings.HasPrefix(option, "--") || len(option) == 2 && !strings.Contains("ditqP", option[1:])
-}
-
-func bindMount(options string) (m mount) {
-	for option := range strings.SplitSeq(options, ",") {
-		switch key, text, _ := strings.Cut(option, "="); key {
-		case "source", "src":
-			m.host = text
-		case "target", "destination", "dst":
-			m.container = text
-		}
-	}
-	return m
 }
 
 // IsOpenShifts reports whether the command gives the label that only OpenShift's unit does.

@@ -60,7 +60,7 @@ func FuzzCommandLine(f *testing.F) {
 	f.Add("podman\x00run\x00-v\x00/a:/b\x00kubelet:v1.30.1\x00--config=/b/c\x00--node-labels=a=b\x00--cluster-dns=\"a\",b")
 	f.Add("sh\x00-c\x00A='--v=1 -h'; exec env /bin/kubelet $A \"$@\" --port=\"${B}\\$\" | tee\x00sh\x00--vmodule=a=1")
 	f.Fuzz(func(t *testing.T, line string) {
-		if command := Find(words(strings.Split(line, "\x00")...), nil, testFiles{}); command != nil {
+		if command := Find(words(strings.Split(line, "\x00")...), nil, testFiles{}, nil); command != nil {
 			faults, _ := Platform{Versions: everyVersion}.Start(command, testFiles{})
 			requireSound(t, faults)
 		}

@@ -139,9 +139,9 @@ func (b *behaviour) substitute(w source.Word, valueOf func(written source.Word) 
 	return out.Take()
 }
 
-// WithStandIn expands a word of a command as Argv has it, except that a
+// withStandIn expands a word of a command as Argv has it, except that a
 // variable which cannot be known becomes the stand-in, not nothing.
-func (u *Unit) WithStandIn(w source.Word, standIn string) source.Word {
+func (u *Unit) withStandIn(w source.Word, standIn string) source.Word {
 	return behaviourOf(u.Builds&-u.Builds).substitute(w, func(written source.Word) source.Word {
 		value, certainty := u.Lookup(written.Value[2 : len(written.Value)-1])
 		switch {

@@ -78,7 +78,7 @@ ExecStart=/usr/bin/sleep infinity # keep the unit active`,
 ExecStart=/usr/bin/sleep infinity`,
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
 		f := unitpass.Fault{Finding: rule.Finding{Severity: rule.Warning, Hint: "move the comment to a line of its own, above " + c.Line.Key + "="}}
-		script, _ := scriptOf(c)
+		script, _ := c.InlineArg()
 		word := slices.IndexFunc(c.Args, func(arg systemd.Arg) bool { return strings.HasPrefix(arg.Written.Value, "#") })
 		if word < 0 && (script < 0 || !strings.Contains(c.Args[script].Value, "#")) {
 			return

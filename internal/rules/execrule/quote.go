@@ -48,7 +48,7 @@ func keptInCommand(u unitpass.View, c *systemd.Command) {
 	if !slices.ContainsFunc(c.Args, func(arg systemd.Arg) bool { return arg.KeptQuote }) {
 		return
 	}
-	script, _ := scriptOf(c)
+	script, _ := c.InlineArg()
 	kubelet := unitpass.RunsKubelet(c)
 	for i, arg := range c.Args {
 		f, found := quotedValue(arg)

@@ -2,46 +2,13 @@ package execrule
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/shell"
 )
-
-// programName returns the base name of a word, also where it is an option's value, as in --entrypoint=/bin/sh.
-func programName(word string) string { return word[strings.LastIndexAny(word, "/=")+1:] }
-
-func isShell(name string) bool {
-	return name == "sh" || name == "bash" || name == "dash" || name == "ash" || name == "zsh"
-}
-
-// scriptOf returns the index in Args of the script that sh -c is given, or -1, and the name of the shell.
-func scriptOf(c *systemd.Command) (index int, shell string) {
-	for i := 0; i < len(c.Args); i++ {
-		if shell = programName(c.Args[i].Value); i == 0 {
-			shell = path.Base(c.Path.Value)
-		}
-		takesScript := false
-		for isShell(shell) && i+1 < len(c.Args) {
-			i++
-			option := c.Args[i].Value
-			switch {
-			case len(option) < 2 || option[0] != '-' && option[0] != '+' || strings.Contains(option, " "):
-				if takesScript {
-					return i, shell
-				}
-				shell = ""
-			case option[1] != '-':
-				if takesScript = takesScript || strings.Contains(option, "c"); strings.ContainsAny(option, "oO") {
-					i++
-				}
-			}
-		}
-	}
-	return -1, ""
-}
 
 // firstInterpreter returns the index of the first word that names a program
 // with its own use for $, * or |, or the number of words if there is none.
@@ -50,14 +17,9 @@ func firstInterpreter(c *systemd.Command) int {
 		return -1
 	}
 	for i, arg := range c.Args {
-		switch name := programName(arg.Value); name {
-		case "ssh", "su", "runuser", "watch", "eval", "tmux", "screen", "script", "parallel", "socat", "expect", "systemd-run",
-			"awk", "gawk", "sed", "perl", "jq", "yq", "envsubst", "grep", "test", "[", "expr", "tcpdump", "nft", "toolbox", "-c", "--command":
+		name := shell.ProgramName(arg.Value)
+		if shell.Has(name, shell.Expands) || name == "-c" || name == "--command" || arg.Unknown && i == 0 {
 			return i
-		default:
-			if isShell(name) || strings.HasPrefix(name, "python") || arg.Unknown && i == 0 {
-				return i
-			}
 		}
 	}
 	return len(c.Args)
@@ -84,7 +46,7 @@ ExecStart=/usr/bin/echo 1 > /proc/sys/vm/drop_caches`,
 Type=oneshot
 ExecStart=/bin/sh -c 'echo 1 > /proc/sys/vm/drop_caches'`,
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
-		script, _ := scriptOf(c)
+		script, _ := c.InlineArg()
 		interpreter := firstInterpreter(c)
 		for i := max(script+1, 1); i < len(c.Args) && !strings.HasPrefix(c.Args[i].Written.Value, "#"); i++ {
 			what := shellConstruct(c, i, interpreter < i)
@@ -113,9 +75,8 @@ func joinsArguments(c *systemd.Command, interpreter int) bool {
 	if interpreter < 0 {
 		return true
 	}
-	name := programName(c.Args[interpreter].Value)
-	return c.Args[interpreter].Unknown ||
-		slices.Contains([]string{"ssh", "watch", "eval", "tmux", "parallel", "test", "[", "expr", "tcpdump", "nft"}, name)
+	program := c.Args[interpreter]
+	return program.Unknown || shell.Has(shell.ProgramName(program.Value), shell.Joins)
 }
 
 // shellConstruct names what a shell would make of a word, or returns "".
@@ -152,10 +113,7 @@ func isPlainValue(arg systemd.Arg) bool {
 	return !strings.ContainsAny(before, " \t\n") && !strings.Contains(strings.ToLower(before), "cmd=")
 }
 
-func takesFiles(c *systemd.Command) bool {
-	return slices.Contains([]string{"rm", "cp", "mv", "ln", "ls", "cat", "chmod", "chown", "chgrp", "chcon", "restorecon", "touch", "mkdir", "install", "rmdir", "shred"},
-		path.Base(c.Path.Value))
-}
+func takesFiles(c *systemd.Command) bool { return shell.Has(c.Path.Value, shell.TakesFiles) }
 
 var unquotedScript = &rule.Rule{
 	ID:      "exec/unquoted-script",
@@ -173,8 +131,8 @@ ExecStart=/bin/sh -c mkdir -p /var/lib/app`,
 Type=oneshot
 ExecStart=/bin/sh -c 'mkdir -p /var/lib/app'`,
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
-		script, shell := scriptOf(c)
-		if script < 0 || script+1 == len(c.Args) || c.Args[script].Unknown || usesParameters(c.Args[script].Value) {
+		script, name := c.InlineArg()
+		if script < 0 || script+1 == len(c.Args) || c.Args[script].Unknown || usesArguments(u, c) {
 			return
 		}
 		next := c.Args[script+1]
@@ -182,19 +140,17 @@ ExecStart=/bin/sh -c 'mkdir -p /var/lib/app'`,
 			return
 		}
 		u.Warn(rule.Finding{At: next.Written.Span(), Cause: restOf(c, script+1), Hint: "put the whole script in one pair of quotes, and escape any of that kind inside it",
-			Message: "the script of " + shell + " -c ends before " + rule.Quote(next.Written.Value),
+			Message: "the script of " + name + " -c ends before " + rule.Quote(next.Written.Value),
 			Effect:  "the shell runs only " + rule.Quote(strings.TrimSpace(c.Args[script].Value)) + ", and ignores the other words"})
 	}),
 }
 
-// usesParameters reports whether a script may read the words that follow it.
-func usesParameters(script string) bool {
-	for _, after := range strings.Split(script, "$")[1:] {
-		if after = strings.TrimPrefix(after, "{"); after != "" && strings.ContainsAny(after[:1], "0123456789@*#") {
-			return true
-		}
-	}
-	return strings.Contains(script, "getopts") || strings.HasPrefix(script, ". ") || strings.HasPrefix(script, "source ") || strings.HasPrefix(script, "$")
+// usesArguments reports whether the code of sh -c may read the words that follow it.
+func usesArguments(u unitpass.View, c *systemd.Command) bool {
+	arg, _ := c.InlineArg()
+	code, found := u.InlineCode(c)
+	// systemd empties a ${1} or a ${@}, which has a finding of its own.
+	return !found || u.Node.Scripts.Parse(code).UsesArguments() || u.Node.Scripts.Parse(c.Args[arg].Word).UsesArguments()
 }
 
 var notAProgram = &rule.Rule{
@@ -231,7 +187,7 @@ ExecStart=/usr/bin/env ${TOOL} infinity`,
 			}
 		case assigns && systemd.ValidVariableName(name):
 			f.Message, f.Hint = "the command starts with an assignment to "+name, "set it with Environment="
-		case slices.Contains([]string{"source", ".", "export", "exec", "set", "eval", "if", "for", "while", "until", "exit", "unset"}, program):
+		case !strings.Contains(program, "/") && shell.Has(program, shell.Builtin):
 			f.Message, f.Hint = rule.Quote(program)+" is a shell builtin, and no shell reads the command", useShell
 		case program == "cd":
 			f.Severity, f.Message, f.Effect = rule.Warning, `"cd" changes the directory of no other command`, ""

@@ -8,6 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -92,9 +93,8 @@ What was set up is undone, and what was meant for shutdown happens at boot.`,
 		}
 		// After a job that runs to its end, ExecStop= may well be meant as cleaning up.
 		setsUp := func(c *systemd.Command) bool {
-			words := c.Executed()
-			has := func(word string) bool { return slices.Contains(words, word) }
-			return slices.Contains([]string{"true", "swapon", "mount"}, path.Base(c.Path.Value)) || has("add") || has("-d") || has("--detach") || has("-A")
+			isJob := shell.Unwrap(c.CommandLine()).Inline.Value != ""
+			return !isJob && slices.ContainsFunc(u.Node.CommandEffects(u.Unit, c), func(e shell.Effect) bool { return e.Verb == shell.SetsUp })
 		}
 		start := u.Exec("ExecStart")
 		if len(start) > 1 && path.Base(start[len(start)-1].Path.Value) == "true" {

@@ -7,6 +7,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -185,6 +186,6 @@ ExecStart=/usr/bin/podman run $OPTIONS quay.io/example/app`,
 
 // takesOptions reports whether a word is an option whose own value is a list of options, as --extra-args is.
 func takesOptions(word string) bool {
-	return strings.HasPrefix(word, "-") && !strings.Contains(word, "=") &&
-		(len(word) == 2 || strings.Contains(word, "arg") || strings.Contains(word, "opt") || strings.Contains(word, "flag"))
+	// A single letter may stand for anything.
+	return len(word) == 2 && word[0] == '-' || shell.TakesOptions(word)
 }

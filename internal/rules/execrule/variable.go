@@ -9,7 +9,6 @@ import (
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
-	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -92,28 +91,22 @@ ExecStart=/usr/bin/podman run quay.io/example/app:${IMAGETAG}`,
 [Service]
 Environment=IMAGE_TAG=1.2
 ExecStart=/usr/bin/podman run quay.io/example/app:${IMAGE_TAG}`,
-	Check: func(p *rule.Pass) {
-		elsewhere := map[*node.Node]map[string]bool{}
-		unitpass.Check(func(u unitpass.View) {
-			var lost map[string]bool
-			for _, c := range u.Commands {
-				for _, r := range c.References {
-					if r.Certainty != systemd.Unset || !systemd.ValidVariableName(r.Name) {
-						continue
-					}
-					if lost == nil {
-						lost = lostVariables(u)
-					}
-					if elsewhere[u.Node] == nil {
-						elsewhere[u.Node] = managerVariables(u.Node)
-					}
-					if !lost[r.Name] && !elsewhere[u.Node][r.Name] && !elsewhere[u.Node]["*"] && !operatorMaySet(u, r.Name) {
-						u.Report(unitpass.Fault{Finding: describeUnset(u, c, r)})
-					}
+	Check: unitpass.Check(func(u unitpass.View) {
+		var lost map[string]bool
+		for _, c := range u.Commands {
+			for _, r := range c.References {
+				if r.Certainty != systemd.Unset || !systemd.ValidVariableName(r.Name) {
+					continue
+				}
+				if lost == nil {
+					lost = lostVariables(u)
+				}
+				if !lost[r.Name] && !operatorMaySet(u, r.Name) && !u.Node.SetsForAllServices(r.Name) {
+					u.Report(unitpass.Fault{Finding: describeUnset(u, c, r)})
 				}
 			}
-		})(p)
-	},
+		}
+	}),
 }
 
 func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) rule.Finding {
@@ -192,23 +185,6 @@ func lostVariables(u unitpass.View) map[string]bool {
 			if !entry.OpenQuote.IsZero() || entry.Name.Value == "Environment" {
 				addAssigned(names, entry.Value.Value)
 			}
-		}
-	}
-	return names
-}
-
-// managerVariables returns those that the node may put in the environment of all services. "*" stands for any.
-func managerVariables(n *node.Node) map[string]bool {
-	names := map[string]bool{}
-	for _, entry := range n.Config.Entries {
-		switch {
-		case strings.Contains(entry.Path, "/system-environment-generators/") || entry.Text == nil && strings.Contains(entry.Path, "/systemd/system.conf"):
-			names["*"] = true
-		case entry.Text == nil:
-		case strings.Contains(entry.Text.Data, "set-environment") || strings.Contains(entry.Text.Data, "import-environment"):
-			names["*"] = true
-		case strings.Contains(entry.Text.Data, "DefaultEnvironment") || strings.Contains(entry.Text.Data, "systemd.setenv"):
-			addAssigned(names, entry.Text.Data)
 		}
 	}
 	return names

@@ -16,7 +16,7 @@ var findings = rule.Shared(func(p *rule.Pass) map[check.Kind][]rule.Finding {
 	}
 	found, seen := map[check.Kind][]rule.Finding{}, map[identity]bool{}
 	for _, n := range p.Nodes {
-		around := &surroundings{node: n}
+		around := n.ForFormats()
 		for _, entry := range n.Config.Entries {
 			if entry.Kind != config.File || entry.FromUnit {
 				continue

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/bootvet/bootvet/internal/program/format/check"
-	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -37,7 +37,7 @@ rm -r ./*`,
 		for _, file := range p.Files() {
 			// The installer's own scripts are not the user's to change.
 			installers := file.On.Ignition != nil && file.On.Ignition.Bootstrap
-			if !installers && !blamed[scriptLine{file.Text, 0}] && script.Is(file.Path, file.Text.Data) {
+			if !installers && !blamed[scriptLine{file.Text, 0}] && shell.IsScript(file.Path, file.Text.Data) {
 				reportShellCheck(p, file, blamed)
 			}
 		}

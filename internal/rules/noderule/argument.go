@@ -13,6 +13,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -47,9 +48,9 @@ func (c command) checkArguments(p *rule.Pass) {
 	if run == nil {
 		for i, arg := range c.Argv {
 			name, value, joined := strings.Cut(arg.Value, "=")
-			if joined && isConfigOption(name) {
+			if joined && shell.TakesFile(name) {
 				c.of.checkNearMiss(p, arg.Slice(len(arg.Value)-len(value), len(arg.Value)), effect)
-			} else if i > 0 && isConfigOption(c.Argv[i-1].Value) {
+			} else if i > 0 && shell.TakesFile(c.Argv[i-1].Value) {
 				c.of.checkNearMiss(p, arg, effect)
 			}
 		}
@@ -68,10 +69,6 @@ func (c command) checkArguments(p *rule.Pass) {
 				Effect:  run.Tool + ` fails with "no such file or directory"`, Hint: "deliver it in storage, or make it in ExecStartPre="})
 		}
 	}
-}
-
-func isConfigOption(name string) bool {
-	return strings.HasPrefix(name, "-") && (strings.HasSuffix(name, "config") || strings.HasSuffix(name, "file") || name == "-f" || name == "-c")
 }
 
 // checkNearMiss reports a path that nothing makes, beside a delivered file that was likely meant.
@@ -104,8 +101,10 @@ func (u unit) lacksPath(name string) bool {
 func (u unit) neverGets(name string) bool {
 	n := u.on
 	landing := n.Canonical(n.LikelyOS(), name)
-	isOwn := strings.HasSuffix(name, ".env") || slices.ContainsFunc([]string{"/var/srv", "/var/data", "/var/opt", "/var/home", "/srv", "/home"},
-		func(folder string) bool { return landing == folder || node.IsBelow(landing, folder) })
+	isOwn := path.Ext(name) == ".env"
+	for folder := range lists.Get("own-folders").All() {
+		isOwn = isOwn || landing == folder || node.IsBelow(landing, folder)
+	}
 	return isOwn && n.Complete && !u.mayWait && !u.Partial && len(u.Exec("ExecStartPre")) == len(u.containerPreparations()) &&
 		!n.Installs() && n.IsWanted(u.Name) && u.lacksPath(name) && !u.hasFolder(name)
 }
@@ -113,8 +112,7 @@ func (u unit) neverGets(name string) bool {
 // containerPreparations are the ExecStartPre= commands that only deal with containers, and so make no path.
 func (u unit) containerPreparations() []*systemd.Command {
 	return slices.DeleteFunc(u.Exec("ExecStartPre"), func(c *systemd.Command) bool {
-		tool := path.Base(c.Path.Value)
-		return tool != "podman" && tool != "docker" || c.ContainerRun() != nil
+		return !shell.Has(c.Path.Value, shell.Container) || c.ContainerRun() != nil
 	})
 }
 
@@ -141,22 +139,30 @@ nothing new can be made directly under /.`,
 	Good: "--os flatcar\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/curl -o /opt/bin/tool https://example.com/tool",
 	Check: func(p *rule.Pass) {
 		for _, c := range commands(p) {
-			name, n := writtenPath(c.Command), c.of.on
-			if !path.IsAbs(name.Value) || name.Unknown || c.IgnoresFailure() {
+			if c.IgnoresFailure() || shell.Unwrap(c.CommandLine()).Inline.Value != "" {
 				continue
 			}
-			fault, found := rule.FailsOnOS(n, func(os target.OS) bool {
-				landing := n.Canonical(os, path.Clean(name.Value))
-				place := n.Image(os).Place(landing)
-				return place == stock.NewTopLevel || place == stock.ReadOnly && path.Base(c.Path.Value) != "mkdir"
-			})
-			if found && !slices.ContainsFunc([]string{"chattr", "usroverlay", "usr-overlay", "unlock", "mount"}, n.IsNamed) && !isBelowMount(n, name.Value) {
-				c.of.report(p, rule.Finding{Severity: min(fault.Severity, rule.Warning), At: name.Span(), Hint: "write below /var, /etc or /opt",
-					Message: fmt.Sprintf("%s writes %s, where the file system is read-only%s", path.Base(c.Path.Value), rule.Quote(name.Value), fault.Where),
-					Effect:  "the command fails"})
+			for _, effect := range c.effects() {
+				if effect.Verb == shell.Writes && path.IsAbs(effect.Object.Value) && !effect.Object.Unknown && !effect.Conditional {
+					c.checkWrite(p, effect)
+				}
 			}
 		}
 	},
+}
+
+func (c command) checkWrite(p *rule.Pass, write shell.Effect) {
+	n, name := c.of.on, write.Object.Value
+	fault, found := rule.FailsOnOS(n, func(os target.OS) bool {
+		place := n.Image(os).Place(n.Canonical(os, path.Clean(name)))
+		// mkdir -p succeeds where the OS has the folder.
+		return place == stock.NewTopLevel || place == stock.ReadOnly && write.Tool != "mkdir"
+	})
+	if found && !n.Unlocks() && !isBelowMount(n, name) {
+		c.of.report(p, rule.Finding{Severity: min(fault.Severity, rule.Warning), At: write.Object.Span(),
+			Message: fmt.Sprintf("%s writes %s, where the file system is read-only%s", write.Tool, rule.Quote(name), fault.Where),
+			Effect:  "the command fails", Hint: "write below /var, /etc or /opt"})
+	}
 }
 
 func isBelowMount(n *node.Node, name string) bool {
@@ -166,25 +172,4 @@ func isBelowMount(n *node.Node, name string) bool {
 		}
 	}
 	return false
-}
-
-// writtenPath returns the path that a well-known program makes, if it is plain which.
-func writtenPath(c *systemd.Command) source.Word {
-	after := func(options ...string) source.Word {
-		if i := slices.IndexFunc(c.Argv, func(w source.Word) bool { return slices.Contains(options, w.Value) }); i > 0 && i+1 < len(c.Argv) {
-			return c.Argv[i+1]
-		}
-		return source.Word{}
-	}
-	switch path.Base(c.Path.Value) {
-	case "curl":
-		return after("-o", "--output", "-Lo", "-sLo", "-fsSLo")
-	case "wget":
-		return after("-O", "-P")
-	case "mkdir", "touch", "cp", "mv", "install", "ln":
-		if len(c.Argv) > 1 && after("-t").Value == "" && (path.Base(c.Path.Value) != "ln" || len(c.Argv) > 3) {
-			return c.Argv[len(c.Argv)-1]
-		}
-	}
-	return source.Word{}
 }

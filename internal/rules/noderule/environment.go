@@ -12,6 +12,7 @@ import (
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -113,9 +114,9 @@ func (u unit) unawaitedWriter(name string) (writer systemd.Name) {
 		return ""
 	}
 	boot := u.on.Boot(likelyPlatform(u.on))
-	redirects := func(text string) bool { return strings.Contains(text, ">"+name) || strings.Contains(text, "> "+name) }
+	redirects := func(e shell.Effect) bool { return e.Verb == shell.Writes && e.Tool == "" && e.Object.Value == name }
 	for _, other := range u.on.Units() {
-		if other.Name == u.Name || !slices.ContainsFunc(other.Newest().Commands, func(c *systemd.Command) bool { return anyText(u.on, c, redirects) }) {
+		if other.Name == u.Name || !hasEffect(u.on, other.Newest(), other.Newest().Commands, redirects) {
 			continue
 		}
 		if writer != "" || !boot.Starts(u.Name) || boot.Awaits(u.Name, other.Name) {
@@ -126,14 +127,16 @@ func (u unit) unawaitedWriter(name string) (writer systemd.Name) {
 	return writer
 }
 
-// anyText reports whether an argument of a command, or the delivered script that it runs, passes a test.
-func anyText(n *node.Node, c *systemd.Command, test func(string) bool) bool {
-	for _, program := range [...]string{c.Path.Value, node.Script(c).Value} {
-		if script := n.Reached(program); script != nil && script.Text != nil && test(script.Text.Data) {
-			return true
+// hasEffect reports whether one of a unit's commands, or a file that it runs, has an effect that passes a test.
+func hasEffect(n *node.Node, u *systemd.Unit, commands []*systemd.Command, test func(shell.Effect) bool) bool {
+	for _, c := range commands {
+		for effect := range n.AllEffectsOf(u, c) {
+			if test(effect) {
+				return true
+			}
 		}
 	}
-	return slices.ContainsFunc(c.Argv, func(arg source.Word) bool { return test(arg.Value) })
+	return false
 }
 
 func (u unit) readsEnvFile(entry *config.Entry) bool {
@@ -156,20 +159,23 @@ func (u unit) isShipped(name string) bool {
 	}).Possible()
 }
 
-// writersOf says whether the unit itself, with the scripts that it runs, or anything else may write a path.
+// writersOf says whether anything else may write a path and, if not, whether the unit itself or a script that it runs may.
 func (u unit) writersOf(name string) (own, others bool) {
-	for _, writer := range u.on.Writers(name) {
-		isOwn := writer == string(u.Name) || slices.ContainsFunc(u.Commands, func(c *systemd.Command) bool {
-			return c.Path.Value == writer || node.Script(c).Value == writer
-		})
-		own, others = own || isOwn, others || !isOwn
+	for writer := range u.on.Writers(name) {
+		runsIt := func(c *systemd.Command) bool {
+			return c.Path.Value == writer.By || shell.Unwrap(c.CommandLine()).File.Value == writer.By
+		}
+		if writer.By != string(u.Name) && !slices.ContainsFunc(u.Commands, runsIt) {
+			return own, true
+		}
+		own = true
 	}
-	return own, others
+	return own, false
 }
 
-// writesEarly reports whether an ExecStartPre= command, or its script, names the very path.
+// writesEarly reports whether an ExecStartPre= command, or its script, names the very path or one below it.
 func (u unit) writesEarly(name string) bool {
-	return slices.ContainsFunc(u.Exec("ExecStartPre"), func(c *systemd.Command) bool {
-		return anyText(u.on, c, func(text string) bool { return strings.Contains(text, name) })
+	return hasEffect(u.on, u.Unit, u.Exec("ExecStartPre"), func(e shell.Effect) bool {
+		return e.Verb == shell.Names && (e.Object.Value == name || node.IsBelow(e.Object.Value, name))
 	})
 }

@@ -38,20 +38,18 @@ WantedBy=multi-user.target
 	Check: func(p *rule.Pass) {
 		said := map[subject]rule.Severity{}
 		for _, c := range commands(p) {
-			missing := func(name source.Word, effect string) bool {
+			missing := func(name source.Word, effect string) {
 				finding, program := c.lacks(name.Value), subject{c.of.on, name.Value}
-				if finding.Severity <= said[program] {
-					return finding.Severity != rule.None
+				if finding.Severity > said[program] {
+					said[program] = finding.Severity
+					finding.At, finding.Effect = name.Span(), effect
+					c.of.report(p, finding)
 				}
-				said[program] = finding.Severity
-				finding.At, finding.Effect = name.Span(), effect
-				c.of.report(p, finding)
-				return true
 			}
-			if c.program == nil && missing(c.Path, c.fails("No such file or directory")) {
-				continue
+			if c.program == nil {
+				missing(c.Path, c.fails("No such file or directory"))
 			}
-			if script := node.Script(c.Command); script.Value != "" && c.of.on.Reached(script.Value) == nil {
+			if script := c.scriptFile(); script.Value != "" && c.of.on.Reached(script.Value) == nil {
 				missing(script, fmt.Sprintf("%s fails with \"No such file or directory\"", c.of.Name))
 			}
 		}
@@ -83,7 +81,7 @@ func (c command) weighAbsence(name string) (severity rule.Severity, hint string)
 	image := n.Image(os)
 	// Nothing writes to /usr at boot, so there it does not matter what names the path.
 	inImage := !path.IsAbs(name) || image.Place(n.Canonical(os, name)) == stock.ReadOnly
-	if !inImage && len(n.Writers(name)) > 0 {
+	if !inImage && n.MayWrite(name) {
 		return rule.None, ""
 	}
 	isProgram := func(entry *config.Entry) bool { return entry.Mode&0o111 != 0 || strings.HasSuffix(entry.Path, ".sh") }

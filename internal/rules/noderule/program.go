@@ -12,6 +12,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/format"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -94,37 +95,61 @@ WantedBy=multi-user.target
 #!/bin/sh`,
 	Check: func(p *rule.Pass) {
 		for _, c := range commands(p) {
-			for _, file := range [...]*config.Entry{c.program, c.runByShell()} {
-				if file != nil && file.Kind == config.File {
-					c.checkMode(p, file)
-				}
-			}
+			c.checkMode(p, c.program, "")
+			file, runner := c.handedOn()
+			c.checkMode(p, file, runner)
 		}
 	},
 }
 
-// runByShell returns the delivered file that a command of the form sh -c FILE starts with, or nil.
-func (c command) runByShell() *config.Entry {
-	if shell := path.Base(c.Path.Value); shell != "sh" && shell != "bash" || len(c.Argv) < 3 || c.Argv[1].Value != "-c" {
-		return nil
+func (c command) effects() []shell.Effect { return c.of.on.CommandEffects(c.of.Unit, c.Command) }
+
+// scriptFile returns the file that a command hands to an interpreter, if it is plain that it does.
+func (c command) scriptFile() source.Word {
+	call := shell.Unwrap(c.CommandLine())
+	if call.Elsewhere || call.File.Unknown || !path.IsAbs(call.File.Value) || strings.ContainsAny(call.File.Value, " $={*") {
+		return source.Word{}
 	}
-	first, _, _ := strings.Cut(strings.TrimSpace(c.Argv[2].Value), " ")
-	if !path.IsAbs(first) {
-		return nil
-	}
-	return c.of.on.Reached(first)
+	return call.File
 }
 
-func (c command) checkMode(p *rule.Pass, file *config.Entry) {
+// handedOn returns the delivered file that a command's wrappers run, or that its
+// sh -c code starts with and cannot do without, and what it is that runs the file.
+func (c command) handedOn() (file *config.Entry, runner string) {
+	for i, effect := range c.effects() {
+		name := effect.Object.Value
+		if effect.Verb != shell.Runs || shell.Has(name, shell.Wrapper|shell.Bash) {
+			continue
+		}
+		if i == 0 || effect.Conditional || effect.Optional {
+			break
+		}
+		runner = effect.Tool
+		if runner == "" || runner == "exec" || runner == "command" {
+			runner = "the shell"
+		}
+		return c.of.on.Executed(effect), runner
+	}
+	return nil, ""
+}
+
+func (c command) usesSudo() bool {
+	return slices.ContainsFunc(c.effects(), func(e shell.Effect) bool { return e.Verb == shell.Runs && path.Base(e.Object.Value) == "sudo" })
+}
+
+// keepsStockMode reports whether an entry only adds to a file of the OS.
+func keepsStockMode(file *config.Entry) bool { return file.Extends && file.Node.Get("mode") == nil }
+
+// checkMode checks a file, if there is one, that systemd runs or else the runner does.
+func (c command) checkMode(p *rule.Pass, file *config.Entry, runner string) {
 	n := c.of.on
-	if file.Mode&0o001 != 0 {
+	if file == nil || file.Kind != config.File || file.Mode&0o001 != 0 {
 		return
 	}
 	user := c.of.Value("User")
 	closed := user != "" && user != "root" && user != "0" && !strings.ContainsAny(c.Prefixes, "+!") &&
 		!c.of.Bool("PermissionsStartOnly", false) && file.Node.Get("user") == nil && file.Node.Get("group") == nil
-	if file.Mode&0o111 != 0 && !closed || file.Extends && file.Node.Get("mode") == nil ||
-		n.ChangesMode(file.Path) {
+	if file.Mode&0o111 != 0 && (!closed || c.usesSudo()) || keepsStockMode(file) || n.ChangesMode(file.Path) {
 		return
 	}
 	mode := file.Mode | file.Mode&0o444>>2 | 0o500
@@ -148,8 +173,8 @@ func (c command) checkMode(p *rule.Pass, file *config.Entry) {
 	if !closed && !file.FromUnit {
 		finding.Fix = file.Node.Set("mode", literal, "path")
 	}
-	if file != c.program {
-		finding.Effect = fmt.Sprintf(`the shell in %s says "Permission denied"`, c.of.Name)
+	if runner != "" {
+		finding.Effect = fmt.Sprintf(`%s in %s says "Permission denied"`, runner, c.of.Name)
 	}
 	p.Report(finding)
 }
@@ -178,7 +203,7 @@ WantedBy=multi-user.target
 echo ready`,
 	Check: forDelivered(func(p *rule.Pass, c command) {
 		file := c.program
-		if !file.IsText() || file.Extends || file.Text.Data == "" && len(c.of.on.Writers(file.Path)) > 0 {
+		if !file.IsText() || file.Extends || file.Text.Data == "" && c.of.on.MayWrite(file.Path) {
 			return
 		}
 		first, _, _ := strings.Cut(file.Text.Data, "\n")
@@ -251,7 +276,7 @@ WantedBy=multi-user.target
 			landing := n.Landing(os, c.program.Path)
 			return (node.IsBelow(landing, "/var/home") || node.IsBelow(landing, "/var/roothome")) && !strings.Contains(landing, "/bin/")
 		})
-		if !found || n.Entry("/etc/selinux/config") != nil || slices.ContainsFunc([]string{"chcon", "semanage", "setenforce"}, n.IsNamed) {
+		if !found || n.Entry("/etc/selinux/config") != nil || slices.ContainsFunc(slices.Collect(lists.Get("relabellers").All()), n.IsNamed) {
 			return
 		}
 		c.of.report(p, rule.Finding{Severity: min(fault.Severity, rule.Warning), At: c.Path.Span(), Effect: c.fails("Permission denied"),

@@ -2,16 +2,16 @@ package noderule
 
 import (
 	"fmt"
+	"iter"
 	"path"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
-	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
-	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/shell"
 )
 
 const callingScript = "\n" + wantedApp + "ExecStart=/opt/bin/app.sh\n-- /opt/bin/app.sh 0755 --\n#!/bin/sh\n/opt/bin/helper.sh\n"
@@ -19,8 +19,9 @@ const callingScript = "\n" + wantedApp + "ExecStart=/opt/bin/app.sh\n-- /opt/bin
 var scriptCall = &rule.Rule{
 	ID:      "node/script-call",
 	Summary: "A unit's script runs or sources what is missing, or is not executable",
-	Explanation: `The first word of each line is looked at, in the scripts that units run. It may be a near miss of a
-delivered file, a delivered script without an exec bit, or a program that the OS is known to lack.`,
+	Explanation: `Each command is looked at, in the scripts that units run and in those that they call. It may be a near miss
+of a delivered file, a delivered file without an exec bit, or a program that the OS is known to lack. What the
+script tests for is left alone.`,
 	Bad:  callingScript + "-- /opt/bin/helper.sh 0644 --\n#!/bin/sh",
 	Good: callingScript + "-- /opt/bin/helper.sh 0755 --\n#!/bin/sh",
 	Check: func(p *rule.Pass) {
@@ -29,73 +30,112 @@ delivered file, a delivered script without an exec bit, or a program that the OS
 			if c.of.vendored {
 				continue
 			}
-			if len(c.Argv) > 2 && c.Argv[1].Value == "-c" && strings.HasSuffix(c.Path.Value, "sh") {
-				c.checkCalls(p, c.Argv[2])
+			if script, found := c.inlineScript(); found {
+				c.checkCalls(p, script)
 			}
-			for _, file := range [...]*config.Entry{c.program, c.of.on.Reached(node.Script(c.Command).Value)} {
-				if file != nil && file.IsText() && isShellScript(file.Text.Data) && !seen[subject{c.of.on, file.Path}] {
-					seen[subject{c.of.on, file.Path}] = true
-					c.checkCalls(p, file.Text.All().Word())
-				}
-			}
+			c.checkScripts(p, slices.Values(c.effects()), seen)
 		}
 	},
 }
 
-func isShellScript(text string) bool {
-	first, _, _ := strings.Cut(text, "\n")
-	return strings.HasPrefix(first, "#!") && (strings.Contains(first, "/sh") || strings.Contains(first, "bash"))
+// inlineScript returns the code that a command gives to sh -c on the node itself.
+func (c command) inlineScript() (script shell.Script, found bool) {
+	call := shell.Unwrap(c.CommandLine())
+	if call.Inline.Value == "" || call.Elsewhere || !shell.Has(call.Argv[0].Value, shell.Bash) {
+		return script, false
+	}
+	code, found := c.of.InlineCode(c.Command)
+	return c.of.on.Scripts.Parse(code), found
 }
 
-// checkCalls stops at a here-document, whose lines are not commands.
-func (c command) checkCalls(p *rule.Pass, script source.Word) {
-	code, _, _ := strings.Cut(script.Value, "<<")
-	end, continued := 0, false
-	for line := range strings.Lines(code) {
-		text := strings.TrimLeft(line, " \t")
-		start := end + len(line) - len(text)
-		end += len(line)
-		skip := continued
-		if continued = strings.HasSuffix(line, "\\\n"); skip {
+// checkScripts checks the delivered scripts that some effects run, and those that these run in turn.
+func (c command) checkScripts(p *rule.Pass, effects iter.Seq[shell.Effect], seen map[subject]bool) {
+	n := c.of.on
+	for effect := range effects {
+		file := n.Executed(effect)
+		if file == nil || seen[subject{n, file.Path}] {
 			continue
 		}
-		sourced := false
-		for _, prefix := range [...]string{"exec ", ". ", "source "} {
-			if rest, found := strings.CutPrefix(text, prefix); found {
-				text, start, sourced = rest, start+len(prefix), prefix != "exec "
-			}
-		}
-		name := text[:strings.IndexAny(text+" ", " \t\n;")]
-		if strings.HasPrefix(name, "/") && !strings.ContainsAny(name, "$*)|{") {
-			c.checkCalledPath(p, script, script.Slice(start, start+len(name)), sourced)
-		} else if slices.Contains([]string{"wget", "unzip", "python", "python3", "apt", "apt-get", "podman-compose", "nmcli"}, name) {
-			c.checkCalledProgram(p, script, script.Slice(start, start+len(name)))
+		if script, found := n.ScriptOf(effect); found {
+			seen[subject{n, file.Path}] = true
+			c.checkCalls(p, script)
+			c.checkScripts(p, script.Calls(), seen)
 		}
 	}
 }
 
-func (c command) checkCalledPath(p *rule.Pass, script, name source.Word, sourced bool) {
-	n := c.of.on
-	switch file := n.Reached(name.Value); {
-	case file == nil && strings.Count(script.Value, name.Value) == 1:
-		c.of.checkNearMiss(p, name, `the script fails with "No such file or directory"`)
-	case file != nil && file != c.runByShell() && !sourced && file.Kind == config.File && file.Mode&0o111 == 0 &&
-		path.Ext(file.Path) == ".sh" && !n.ChangesMode(file.Path):
-		c.of.report(p, rule.Finding{Severity: rule.Warning, At: file.Node.Nearest("mode"), Hint: "set mode 0755 (493 in decimal)",
-			Message: fmt.Sprintf("%s has mode %04o and is not executable, but the script of %s runs it", rule.Quote(file.Path), file.Mode, c.of.Name),
-			Effect:  `the shell says "Permission denied"`})
+func (c command) checkCalls(p *rule.Pass, script shell.Script) {
+	care := sync.OnceValue(func() precautions { return precautionsOf(script) })
+	for call := range script.Calls() {
+		switch name := call.Object.Value; {
+		case call.Object.Unknown:
+		case path.IsAbs(name):
+			c.checkCalledPath(p, call, care)
+		case call.Verb == shell.Runs && !call.Optional && path.Base(name) == name && shell.Has(name, shell.Optional):
+			c.checkCalledProgram(p, call, care)
+		}
 	}
 }
 
-func (c command) checkCalledProgram(p *rule.Pass, script, name source.Word) {
-	n := c.of.on
-	fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Image(os).Program(name.Value) == stock.Absent })
-	// A script that looks before it leaps, or that changes its PATH or root, may well work.
-	wary := slices.ContainsFunc([]string{"command -v", "which ", "type ", "PATH=", "os-release", "podman run", "docker run", "toolbox", name.Value + "()"},
-		func(sign string) bool { return strings.Contains(script.Value, sign) })
-	if found && !wary && !n.Installs() && findProgram(n, name.Value) == nil && n.Entry("/opt/bin/"+name.Value) == nil {
-		c.of.report(p, rule.Finding{Severity: min(fault.Severity, rule.Warning), At: name.Span(),
-			Message: "the OS does not ship " + name.Value + fault.Where, Effect: "the script fails with: command not found",
-			Hint: "use a program that it has, or run this one in a container"})
+// precautions are what shows that a script is ready to do without something.
+type precautions struct {
+	// sought are the programs that it looks for, and handled the paths that it tests or writes.
+	sought, handled map[string]bool
+	// adapts is set if it looks for any program or asks which OS it is on, so that a branch may be for another.
+	adapts   bool
+	setsPath bool
+}
+
+func precautionsOf(script shell.Script) precautions {
+	care := precautions{sought: map[string]bool{}, handled: map[string]bool{}}
+	for effect := range script.Effects() {
+		switch object := effect.Object.Value; effect.Verb {
+		case shell.LooksFor:
+			care.sought[object], care.sought[path.Base(object)] = true, true
+			care.sought[""] = care.sought[""] || effect.Object.Unknown
+			care.adapts = true
+		case shell.Tests, shell.Writes:
+			care.handled[object] = true
+		case shell.SetsVariable:
+			care.setsPath = care.setsPath || object == "PATH"
+		case shell.Names:
+			care.adapts = care.adapts || lists.Get("release-files").Has(path.Base(object))
+		}
 	}
+	return care
+}
+
+func (c command) checkCalledPath(p *rule.Pass, call shell.Effect, care func() precautions) {
+	n, name := c.of.on, call.Object.Value
+	file := n.Reached(name)
+	if file == nil {
+		if len(n.Folder(path.Dir(name))) > 0 && !care().handled[name] && !care().sought[name] {
+			c.of.checkNearMiss(p, call.Object, `the script fails with "No such file or directory"`)
+		}
+		return
+	}
+	if call.Verb != shell.Runs || file.Kind != config.File || file.Mode&0o111 != 0 || keepsStockMode(file) {
+		return
+	}
+	if first, _ := c.handedOn(); file == first || care().sought[name] || n.ChangesMode(file.Path) {
+		return
+	}
+	c.of.report(p, rule.Finding{Severity: rule.Warning, At: file.Node.Nearest("mode"), Hint: "set mode 0755 (493 in decimal)",
+		Message: fmt.Sprintf("%s has mode %04o and is not executable, but the script of %s runs it",
+			rule.Quote(file.Path), file.Mode, c.of.Name),
+		Effect: `the shell says "Permission denied"`})
+}
+
+func (c command) checkCalledProgram(p *rule.Pass, call shell.Effect, care func() precautions) {
+	n, name := c.of.on, call.Object.Value
+	fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Image(os).Program(name) == stock.Absent })
+	if !found || findProgram(n, name) != nil || n.Entry("/opt/bin/"+name) != nil {
+		return
+	}
+	if care().setsPath || care().sought[name] || care().sought[""] || care().adapts && call.Conditional || n.Installs() {
+		return
+	}
+	c.of.report(p, rule.Finding{Severity: min(fault.Severity, rule.Warning), At: call.Object.Span(),
+		Message: "the OS does not ship " + name + fault.Where, Effect: "the script fails with: command not found",
+		Hint: "use a program that it has, or run this one in a container"})
 }

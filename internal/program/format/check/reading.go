@@ -4,6 +4,7 @@ import (
 	"path"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -23,15 +24,25 @@ type File struct {
 	PathAt, ModeAt, UserAt source.Span
 }
 
-// Node is what a reader may ask about the machine around a file.
+// Node is what a format may ask about the machine around a file. What stands in a
+// comment does not count, nor does the file at except.
 type Node interface {
 	Target() *target.Set
+	Scripts() *shell.Cache
 	// Names reports whether another delivered file, unit or link names the path.
 	Names(path string) bool
-	// Sets reports whether a delivered file or unit, other than that at except, has NAME=.
+	// Uses reports whether one of them names or runs a path, a program or a unit, or the configs enable or change that unit.
+	Uses(name, except string) bool
+	// Sets reports whether one of them gives a value to a variable or a setting.
 	Sets(variable, except string) bool
-	// Mentions reports whether one of them holds a phrase. Each new phrase costs a search.
-	Mentions(phrase, except string) bool
+	// May reports whether a script or a command may do a verb to the path, to one of its folders, or to a path that cannot be told.
+	May(verb shell.Verb, path string) bool
+	// MayBring reports whether the configs may add a program that the OS lacks.
+	MayBring(program, except string) bool
+	// Delivers reports whether a file of that name is delivered, to any folder.
+	Delivers(name string) bool
+	// HasDropIns reports whether a file is delivered to a folder of drop-ins for a kind of file, such as "network".
+	HasDropIns(kind string) bool
 }
 
 // Format is a grammar, and how the program that reads it takes mistakes.

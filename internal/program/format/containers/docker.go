@@ -26,7 +26,7 @@ func readDockerDaemon(r *check.Reading) {
 	if bip := root.Get("bip"); bip.Str() != "" && (!check.IsSubnet(bip.Value) || check.IsAddress(bip.Value)) {
 		r.Refuses(check.BadValue, bip.Span(), "bip is "+check.Quote(bip.Value)+", not an address with a prefix length", `write it as in "172.26.0.1/16"`)
 	}
-	if root.Get("hosts") != nil && !r.Node.Mentions("dockerd", r.Path) {
+	if root.Get("hosts") != nil && !r.Node.Uses("dockerd", r.Path) {
 		r.Suspects(check.BadValue, root.Nearest("hosts"), "hosts is set here, and by the --host flag of the stock docker.service", r.Refusal,
 			"listen through a docker socket unit, or replace the service's ExecStart")
 	}

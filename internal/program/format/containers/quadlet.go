@@ -101,7 +101,7 @@ func checkQuadletService(r *check.Reading, lines []systemd.Line, own string) {
 	case "Build":
 		required = check.HintUnless(has("ImageTag"), "ImageTag")
 	}
-	if required != "" && !r.Node.Mentions(strings.ToLower(own)+".d/", r.Path) {
+	if required != "" && !r.Node.HasDropIns(strings.ToLower(own)) {
 		r.Refuses(check.Missing, r.End(), "["+own+"] has no "+required+"= key", "add "+required+"=")
 	}
 	if own != "Container" && own != "Kube" {
@@ -125,7 +125,7 @@ func checkQuadletValues(r *check.Reading, lines []systemd.Line) {
 		switch {
 		case line.Kind != systemd.Assignment || value == "" || strings.ContainsAny(value, "%$"):
 		case table.Words("Network Volume Pod Image").Has(line.Key) && check.HasAnySuffix(other, ".network .volume .pod .image .build") &&
-			!strings.ContainsAny(other, "/@") && !r.Node.Mentions("/"+other, r.Path):
+			!strings.ContainsAny(other, "/@") && !r.Node.Delivers(other) && !r.Node.Uses(path.Join(path.Dir(r.Path), other), r.Path):
 			r.Suspects(check.BadValue, at, line.Key+"= names the Quadlet file "+check.Quote(other)+", which no config delivers", r.Refusal, "deliver it beside this file, or correct the name")
 		case line.Key == "Restart" && line.Section == "Service" && !restartPolicies.Has(value):
 			r.Suspects(check.BadValue, at, check.Quote(value)+" is not a valid value of Restart=", "systemd ignores it, and never restarts the container", check.Suggest(restartPolicies, value))

@@ -26,7 +26,7 @@ func readStaticPod(r *check.Reading) {
 	pod := documents[0]
 	if kind := pod.Get("kind").Str(); kind != "Pod" || pod.Get("apiVersion").Str() != "v1" {
 		// Some installers keep other manifests here, for a script to apply.
-		if kind == "Pod" || !r.Node.Mentions("kubectl", r.Path) {
+		if kind == "Pod" || !r.Node.Uses("kubectl", r.Path) {
 			r.Refuses(check.BadValue, pod.Nearest("kind"), "a static pod must have apiVersion v1 and kind Pod", "write a Pod, or apply this object through the API server").Fatal = kind == "Pod"
 		}
 		return

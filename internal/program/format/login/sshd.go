@@ -2,6 +2,7 @@ package login
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
@@ -53,8 +54,15 @@ func readSSHD(r *check.Reading) {
 // lacksSSHDropIns reports a drop-in on RHEL 8, whose sshd_config includes none.
 func lacksSSHDropIns(r *check.Reading) bool {
 	reach := r.OnRHEL8()
-	return reach.Extent == target.Surely && !r.Node.Mentions("sshd_config.d/*", r.Path) &&
+	return reach.Extent == target.Surely && !r.Node.Uses(sshdConfig+".d", r.Path) && !r.Node.Uses("sshd_config.d", r.Path) &&
 		r.NeverRead("the sshd_config of RHEL 8 has no Include for sshd_config.d", "put the settings in "+sshdConfig, reach)
+}
+
+// replacesStockDropIn reports whether the configs overwrite, or may remove, the drop-in that turns passwords off.
+func replacesStockDropIn(r *check.Reading) bool {
+	return slices.ContainsFunc([]string{"40-disable-passwords.conf", "40-rhcos-defaults.conf"}, func(name string) bool {
+		return r.Node.Delivers(name) || r.Node.Uses(name, r.Path)
+	})
 }
 
 // sshdKeyword returns what a keyword takes, or records why it cannot stand here.
@@ -137,11 +145,12 @@ func checkStockOverride(r *check.Reading, key, value source.Span) {
 	const firstStockDropIn = "40-"
 	switch name := strings.ToLower(key.String()); {
 	case name == "passwordauthentication" && value.String() == "yes" && r.Path != sshdConfig && r.Name() > firstStockDropIn+"~":
-		if reach := r.OnlyOn("rhcos fcos"); reach.Extent != target.Nowhere && !r.Node.Mentions("sshd_config.d/"+firstStockDropIn, r.Path) {
+		reach := r.OnlyOn("rhcos fcos")
+		if reach.Extent != target.Nowhere && !replacesStockDropIn(r) {
 			r.Suspects(check.NoEffect, key, "a stock drop-in that sorts earlier sets PasswordAuthentication no", "sshd keeps the first value, and refuses passwords",
 				"give the file a name that sorts first, such as 20-enable-passwords.conf").Reach = reach
 		}
-	case name == "port" && value.String() != "22" && !r.Node.Mentions("sshd.socket", r.Path):
+	case name == "port" && value.String() != "22" && !r.Node.Uses("sshd.socket", r.Path):
 		r.Suspects(check.NoEffect, key, "sshd is started by sshd.socket, which chooses the Port", "it still listens on port 22",
 			"set ListenStream= in a drop-in for sshd.socket").Reach = r.OnlyOn("flatcar")
 	}

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/text/shell"
 )
 
 func authorizedKeys() check.Format {
@@ -20,7 +21,8 @@ func authorizedKeysAccess(r *check.Reading) {
 	switch {
 	case r.Mode&check.WorldWrite != 0:
 		r.BadMode("StrictModes refuses as writable by others", 0o600)
-	case r.User == "" && r.Group == "" && r.Mode&check.WorldRead == 0 && strings.Contains(r.Path, "/home/") && !r.Node.Mentions("chown", r.Path):
+	case r.User == "" && r.Group == "" && r.Mode&check.WorldRead == 0 && strings.Contains(r.Path, "/home/") &&
+		!r.Node.May(shell.SetsOwner, r.Path):
 		r.Refuses(check.Permissions, r.PathAt, "its owner is root and nobody else may read it, while sshd reads it as the user", "set user to the account's name")
 	}
 }
@@ -45,7 +47,7 @@ func IsSSHKey(path, data string) bool {
 
 func sshKeyAccess(r *check.Reading) {
 	// Red Hat's OpenSSH lets the group ssh_keys read a host key.
-	if r.Mode&check.GroupOrOther != 0 && (r.Group == "" || r.Mode&check.GroupOrOther != check.GroupRead) && !r.Node.Mentions("chmod", r.Path) {
+	if r.Mode&check.GroupOrOther != 0 && (r.Group == "" || r.Mode&check.GroupOrOther != check.GroupRead) && !r.Node.May(shell.SetsMode, r.Path) {
 		r.BadMode("is too open for a private key", 0o600)
 	}
 }

@@ -58,7 +58,7 @@ func readNetworkd(r *check.Reading) {
 				"systemd-networkd guesses one, and the subnet or the gateway may be out of reach", "add it, as in "+value+"/24")
 		}
 	}
-	if isDropIn || len(r.Problems) > before || len(lines) == 0 || r.Node.Mentions(suffix+".d/", r.Path) {
+	if isDropIn || len(r.Problems) > before || len(lines) == 0 || r.Node.HasDropIns(strings.TrimPrefix(suffix, ".")) {
 		return
 	}
 	matches := slices.ContainsFunc(lines, func(line systemd.Line) bool { return line.Kind == systemd.Assignment && line.Section == "Match" })

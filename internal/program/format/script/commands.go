@@ -9,6 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -48,7 +49,7 @@ func (w *scriptWalker) visit(n syntax.Node) bool {
 		w.declare(n)
 	case *syntax.DeclClause:
 		// A script with no #! line may be sourced from within a function.
-		if n.Variant.Value == "local" && n.Pos().Offset() >= w.functionEnd && strings.HasPrefix(w.Text.Data, "#!") && !w.around().Mentions("source ", w.Path) {
+		if n.Variant.Value == "local" && n.Pos().Offset() >= w.functionEnd && strings.HasPrefix(w.Text.Data, "#!") && !w.around().May(shell.Sources, w.Path) {
 			w.Suspects(check.ScriptCommand, w.at(n.Variant), "local can only be used in a function", "the command fails, and sets nothing", "remove local")
 		}
 	case *syntax.TestClause:
@@ -94,7 +95,7 @@ func (w *scriptWalker) checkCall(call *syntax.CallExpr) {
 		w.Suspects(check.ScriptCommand, command, "a file in profile.d is sourced, so exit ends the login shell", "nobody can log in", "write return")
 	case name == "set" && len(call.Args) == 3 && literal(call.Args[2]) == "pipefail" && !strings.Contains(second, "o"):
 		w.Suspects(check.ScriptCommand, w.at(call.Args[2]), "without -o, set takes pipefail as an argument and not as an option", "a failure in a pipe goes unnoticed, and $1 is overwritten", "write -o pipefail")
-	case check.HasAnyPrefix(name, "bin/ sbin/ usr/bin/ usr/sbin/ usr/local/") && !strings.Contains(w.Text.Data, "cd ") && !strings.Contains(w.Text.Data, "pushd ") && !w.around().Mentions("WorkingDirectory=", w.Path):
+	case check.HasAnyPrefix(name, "bin/ sbin/ usr/bin/ usr/sbin/ usr/local/") && !strings.Contains(w.Text.Data, "cd ") && !strings.Contains(w.Text.Data, "pushd ") && !w.around().Sets("WorkingDirectory", w.Path):
 		w.Suspects(check.ScriptCommand, command, check.Show(command)+" is a relative path", "it is found only while the working directory is /", "write /"+name)
 	case name[0] == '$' && isAssignment(name[1:]):
 		w.Suspects(check.ScriptCommand, command.Slice(0, 1), "the $ makes this a command and not an assignment", notFound, "remove the $")
@@ -158,7 +159,7 @@ func (w *scriptWalker) isInline() bool {
 // checkPOSIXMode looks at a process substitution, which RHEL 8's bash lacks when it is run as sh.
 func (w *scriptWalker) checkPOSIXMode(n *syntax.ProcSubst) {
 	first, _, _ := strings.Cut(w.Text.Data, "\n")
-	if !strings.HasPrefix(first, "#!") || interpreter(first) != "sh" {
+	if !strings.HasPrefix(first, "#!") || shell.Interpreter(first) != "sh" {
 		return
 	}
 	w.asked = true

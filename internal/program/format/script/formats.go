@@ -10,7 +10,7 @@ func (c *Cache) Format(name string) (check.Format, bool) {
 	case "script":
 		return c.script(), true
 	case "profile":
-		return c.profile(), true
+		return profile(), true
 	case "systemd-hook":
 		return c.hook("systemd"), true
 	case "dispatcher-hook":

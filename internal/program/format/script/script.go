@@ -2,15 +2,10 @@ package script
 
 import (
 	"crypto/sha256"
-	"errors"
-	"path"
-	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/text/shell"
 )
 
 // Shell is the Program of the formats that bash reads.
@@ -20,10 +15,10 @@ func (c *Cache) script() check.Format {
 	return check.Format{Program: Shell, Refusal: "the script fails", Fatal: true, KeepsCR: true, Read: c.readScript}
 }
 
-func (c *Cache) profile() check.Format {
+func profile() check.Format {
 	return check.Format{Program: Shell, Refusal: "each login shell prints an error, and skips the rest", KeepsCR: true, Read: func(r *check.Reading) {
 		if !strings.HasSuffix(r.Path, ".csh") {
-			c.parseScript(r)
+			parseScript(r)
 		}
 	}}
 }
@@ -45,32 +40,12 @@ func (c *Cache) dispatcherHook() check.Format {
 
 func (c *Cache) readHook(r *check.Reading) {
 	switch data := r.Text.Data; {
-	case Is("", data):
+	case shell.IsScript("", data):
 		r.Program, r.Refusal, r.Fatal = Shell, "the hook fails", true
 		c.readScript(r)
 	case !check.HasAnyPrefix(data, "#! \x7fELF"):
 		r.Refuses(check.ScriptInterpreter, r.Text.Line(1), "the hook has no interpreter line (shebang), which gives an exec format error", "make #!/bin/bash its first line")
 	}
-}
-
-// interpreter returns the program that a #! line names, looking through env.
-func interpreter(line string) string {
-	for word := range strings.FieldsSeq(strings.TrimLeft(line, "#!")) {
-		if name := path.Base(word); name != "env" && word[0] != '-' {
-			return name
-		}
-	}
-	return ""
-}
-
-// Is reports whether a file is for sh or bash, by its #! line or else by its name.
-func Is(file, data string) bool {
-	first, _, _ := strings.Cut(strings.TrimLeft(strings.TrimPrefix(data, check.BOM), " \t\r\n"), "\n")
-	if check.HasAnyPrefix(first, "#! #/bin/ #/usr/bin/ !/bin/ !/usr/bin/ !#/") {
-		first, _, _ = strings.Cut(first, `\n`)
-		return table.Words("sh bash").Has(interpreter(first))
-	}
-	return check.HasAnySuffix(file, ".sh .bash /.bashrc /.bash_profile /etc/bashrc /etc/profile")
 }
 
 func (c *Cache) readScript(r *check.Reading) {
@@ -101,57 +76,28 @@ func checkInterpreterLine(r *check.Reading) {
 // parseOnce is parseScript for a script that may have been seen before.
 func (c *Cache) parseOnce(r *check.Reading) {
 	hash, before := sha256.Sum256([]byte(r.Text.Data)), len(r.Problems)
-	if _, seen := c.sound.Load(hash); !seen && c.parseScript(r) && len(r.Problems) == before {
+	if _, seen := c.sound.Load(hash); !seen && parseScript(r) && len(r.Problems) == before {
 		c.sound.Store(hash, true)
 	}
 }
 
 // parseScript reports whether what it found would hold for the same text on any node.
-func (c *Cache) parseScript(r *check.Reading) (anywhere bool) {
-	if len(r.Text.Data) > maxScript {
-		return true
+func parseScript(r *check.Reading) (anywhere bool) {
+	script := r.Node.Scripts().Parse(r.Text.All().Word())
+	if statements, whole := script.Tree(); whole {
+		return walkScript(r, statements)
 	}
-	file, err := c.parse(r.Text)
-	statements := file.Stmts
-	// The shell reads no further than an exit, and what follows may be data.
-	if i := slices.IndexFunc(statements, isExit); i >= 0 {
-		statements = statements[:i+1]
-	} else if err != nil {
-		scriptSyntaxError(r, err)
-		return true
+	if err := script.SyntaxError(); err != nil {
+		reportSyntaxError(r, err)
 	}
-	return walkScript(r, statements)
+	return true
 }
 
-func isExit(statement *syntax.Stmt) bool {
-	call, ok := statement.Cmd.(*syntax.CallExpr)
-	return ok && len(call.Args) > 0 && call.Args[0].Lit() == "exit" && len(statement.Redirs) == 0 && !statement.Background
-}
-
-func scriptSyntaxError(r *check.Reading, err error) {
-	var at syntax.Pos
-	var reason string
-	if parse, ok := errors.AsType[syntax.ParseError](err); ok {
-		at, reason = parse.Pos, parse.Text
-	} else if language, ok := errors.AsType[syntax.LangError](err); ok {
-		at, reason = language.Pos, "bash has no "+language.Feature
-	}
-	offset := int(at.Offset())
-	line := r.Text.Line(r.Text.LineOf(offset)).String()
-	if isBashOnlySyntax(reason, line) {
-		return
-	}
-	p := r.Refuses(check.ScriptSyntax, r.Text.Span(offset, offset+1), "shell syntax error: "+reason, "correct it; bash -n FILE finds the same error")
+func reportSyntaxError(r *check.Reading, err *shell.SyntaxError) {
+	p := r.Refuses(check.ScriptSyntax, err.At, "shell syntax error: "+err.Reason, "correct it; bash -n FILE finds the same error")
 	p.Then = "bash stops there, and " + p.Then
-	if strings.Contains(line, "${") && !strings.Contains(reason, "reached") {
+	line := r.Text.Line(r.Text.LineOf(err.At.Start)).String()
+	if strings.Contains(line, "${") && !strings.Contains(err.Reason, "reached") {
 		p.Instead = "correct it; a ${…} that bash cannot read is a bad substitution"
 	}
-}
-
-// isBashOnlySyntax reports an error that bash may not share. It reads
-// arithmetic and subscripts only when it runs them, and falls back from (( to
-// two subshells.
-func isBashOnlySyntax(reason, line string) bool {
-	return reason == "" || strings.Contains(reason, "UTF-8") || strings.Contains(reason, "nesting is deeper") || strings.Contains(line, "((") && !strings.Contains(reason, "statement") ||
-		strings.Contains(reason, "arithmetic") || strings.Contains(line, "[") && strings.Contains(reason, "expression") && !strings.Contains(line, "[[")
 }

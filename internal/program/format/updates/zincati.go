@@ -43,11 +43,11 @@ func readZincati(r *check.Reading) {
 	}
 	// Another fragment may hold the rest of the strategy.
 	switch strategy := updates.Get("strategy"); {
-	case strategy.Str() == "periodic" && updates.Get("periodic", "window") == nil && !r.Node.Mentions("periodic.window", r.Path):
+	case strategy.Str() == "periodic" && updates.Get("periodic", "window") == nil && !r.Node.Sets("start_time", r.Path):
 		r.Refuses(check.Missing, strategy.Span(), "the periodic strategy has no window", "add a [[updates.periodic.window]]").Fatal = false
-	case strategy.Str() == "fleet_lock" && updates.Get("fleet_lock", "base_url") == nil && !r.Node.Mentions("base_url", r.Path):
+	case strategy.Str() == "fleet_lock" && updates.Get("fleet_lock", "base_url") == nil && !r.Node.Sets("base_url", r.Path):
 		r.Refuses(check.Missing, strategy.Span(), "the fleet_lock strategy has no base_url", "add base_url to [updates.fleet_lock]").Fatal = false
-	case strategy == nil && updates.Get("periodic", "window") != nil && !r.Node.Mentions("periodic", r.Path):
+	case strategy == nil && updates.Get("periodic", "window") != nil && !r.Node.Sets("strategy", r.Path):
 		r.Suspects(check.NoEffect, updates.Nearest("periodic"), "an update window is given, but the strategy is not periodic",
 			"the node reboots as soon as an update is ready", `add strategy = "periodic" to [updates]`)
 	}

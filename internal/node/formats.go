@@ -1,0 +1,85 @@
+package node
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/shell"
+)
+
+// ForFormats returns the node as the checks of file formats see it. They ask
+// only once they have found something, so sound input costs no search.
+func (n *Node) ForFormats() check.Node { return &formatView{node: n} }
+
+type formatView struct {
+	node *Node
+	// names holds the last part of each entry's path, and dropIns the kinds that have a folder of drop-ins.
+	names, dropIns map[string]bool
+}
+
+func (v *formatView) Target() *target.Set { return v.node.Target }
+
+func (v *formatView) Scripts() *shell.Cache { return v.node.Scripts }
+
+func (v *formatView) othersHave(verb shell.Verb, object, except string) bool {
+	return v.node.Effects().OthersMay(verb, object, except) || v.node.references().OthersMay(verb, object, except)
+}
+
+func (v *formatView) Names(path string) bool { return v.Uses(path, path) }
+
+func (v *formatView) Uses(name, except string) bool {
+	unit := systemd.Name(name)
+	return v.othersHave(shell.Names, name, except) ||
+		v.othersHave(shell.Runs, name, except) || v.othersHave(shell.Interprets, name, except) ||
+		unit.Valid() && (v.node.Unit(unit) != nil || v.node.Item(unit).Get("enabled").IsTrue())
+}
+
+func (v *formatView) Sets(variable, except string) bool {
+	return v.othersHave(shell.SetsVariable, variable, except)
+}
+
+func (v *formatView) May(verb shell.Verb, path string) bool {
+	return slices.ContainsFunc(append(v.node.pathAndFolders(path), Unknown), func(object string) bool {
+		return v.node.Effects().OthersMay(verb, object, path)
+	})
+}
+
+// programFolders are where a program is installed.
+const programFolders table.Words = "/usr/bin /usr/sbin /bin /sbin /usr/local/bin /usr/local/sbin /opt/bin"
+
+func (v *formatView) MayBring(program, except string) bool {
+	for folder := range programFolders.All() {
+		if v.node.Entry(folder+"/"+program) != nil || v.Uses(folder+"/"+program, except) {
+			return true
+		}
+	}
+	return v.node.Effects().May(shell.AddsPackage, Anything)
+}
+
+func (v *formatView) Delivers(name string) bool {
+	v.index()
+	return v.names[name]
+}
+
+func (v *formatView) HasDropIns(kind string) bool {
+	v.index()
+	return v.dropIns[kind]
+}
+
+func (v *formatView) index() {
+	if v.names != nil {
+		return
+	}
+	v.names, v.dropIns = map[string]bool{}, map[string]bool{}
+	for _, entry := range v.node.Config.Entries {
+		v.names[path.Base(entry.Path)] = true
+		if owner, isDropIn := strings.CutSuffix(path.Base(path.Dir(entry.Path)), ".d"); isDropIn {
+			v.dropIns[owner[strings.LastIndexByte(owner, '.')+1:]] = true
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package kubelet
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/text/shell"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// script returns the delivered shell script that a word names, or nil.
+func (f *finder) script(program source.Word) *source.Text {
+	if program.Unknown || !path.IsAbs(program.Value) {
+		return nil
+	}
+	text := f.read(program.Value)
+	if text == nil || !shell.IsScript("", text.Data) {
+		return nil
+	}
+	return text
+}
+
+// inShell finds the kubelet in the code that sh or bash is given.
+func (f *finder) inShell(call shell.Invocation, env shell.Environment) *Command {
+	if call.Inline.Value != "" {
+		return f.inScript(call.Inline, call.Args, env)
+	}
+	if call.File.Value == "" || call.File.Unknown {
+		return nil
+	}
+	if text := f.read(call.File.Value); text != nil {
+		return f.inScript(text.All().Word(), call.Args, env)
+	}
+	return nil
+}
+
+// inScript returns the kubelet that is run last at the top level of a script, or else the only one below it.
+func (f *finder) inScript(code source.Word, args []source.Word, env shell.Environment) *Command {
+	if !mayRunKubelet(code.Value) {
+		return nil
+	}
+	f.scriptsEntered++
+	var found *Command
+	var nested []*Command
+	for _, call := range f.scripts.Parse(code).Trace(args, env) {
+		if call.Nested && !slices.ContainsFunc(call.Argv, namesKubelet) {
+			continue
+		}
+		command := f.find(call.Argv, nil)
+		if command != nil && call.Nested {
+			nested = append(nested, command)
+		} else if command != nil {
+			found = command
+		}
+	}
+	// Of several, each may be meant for another version.
+	if found == nil && len(nested) == 1 {
+		return nested[0]
+	}
+	return found
+}
+
+func namesKubelet(word source.Word) bool { return strings.Contains(word.Value, "kubelet") }
+
+// mayRunKubelet saves the parser the many scripts that only speak of the kubelet, its unit or its folders.
+func mayRunKubelet(code string) bool {
+	for {
+		before, after, found := strings.Cut(code, "kubelet")
+		if !found {
+			return false
+		}
+		next := strings.TrimLeft(after, "\" \t")
+		isPath := strings.HasSuffix(before, "bin/") && !strings.HasPrefix(after, "-")
+		hasArguments := next != after && next != "" && strings.Contains(`-\$`, next[:1])
+		hasTag := strings.HasPrefix(after, ":v") || strings.HasPrefix(after, ":$")
+		if isPath || hasArguments || hasTag || strings.HasPrefix(after, "-wrapper") {
+			return true
+		}
+		code = after
+	}
+}
