@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
@@ -17,12 +18,13 @@ const RenameOrRemove = "correct the name, or remove it"
 const maxListed = 12
 
 // Suggest returns a hint for a word that is not one of the names.
-func Suggest(n table.Words, word string) string {
-	if nearest, found := spelling.Nearest(word, n.All()); found {
+func Suggest(known table.Words, word string) string {
+	if nearest, found := spelling.Nearest(word, known.All()); found {
 		return "did you mean " + Quote(nearest) + "?"
 	}
-	all := slices.Collect(n.All())
-	switch last := len(all) - 1; {
+	all := slices.Collect(known.All())
+	last := len(all) - 1
+	switch {
 	case last == 0:
 		return "write " + all[0]
 	case last < maxListed:
@@ -45,7 +47,9 @@ const maxQuoted = 80
 
 // Quote quotes a value for a message, and cuts a long one short.
 func Quote(value string) string {
-	if runes := []rune(value[:min(len(value), 4*maxQuoted+4)]); len(runes) > maxQuoted {
+	// Only the start of a huge value is decoded.
+	runes := []rune(value[:min(len(value), utf8.UTFMax*(maxQuoted+1))])
+	if len(runes) > maxQuoted {
 		value = string(runes[:maxQuoted]) + "…"
 	}
 	if strings.Contains(value, `"`) && strconv.CanBackquote(value) {
@@ -56,11 +60,3 @@ func Quote(value string) string {
 
 // Show quotes the text of a span.
 func Show(s source.Span) string { return Quote(s.String()) }
-
-// HintUnless returns the hint for a value that is not sound, and "" for one that is.
-func HintUnless(sound bool, hint string) string {
-	if sound {
-		return ""
-	}
-	return hint
-}

@@ -1,15 +1,23 @@
 package containers
 
 import (
+	"net/netip"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 var dockerKeys = check.LazyShape(tables, "docker")
 
 func dockerDaemon() check.Format {
-	return check.Format{Program: "dockerd", Refusal: "the Docker daemon will not start", Fatal: true, SkipsBOM: true, Read: readDockerDaemon}
+	return check.Format{
+		Program:  "dockerd",
+		Refusal:  "the Docker daemon will not start",
+		Fatal:    true,
+		SkipsBOM: true,
+		Read:     readDockerDaemon,
+	}
 }
 
 func readDockerDaemon(r *check.Reading) {
@@ -20,14 +28,21 @@ func readDockerDaemon(r *check.Reading) {
 	check.Decoder{Shape: dockerKeys, Strict: true}.Check(r, root)
 	for _, mirror := range root.Get("registry-mirrors").List() {
 		if mirror.Str() != "" && !check.HasAnyPrefix(mirror.Value, "http:// https://") {
-			r.Refuses(check.BadValue, mirror.Span(), check.Quote(mirror.Value)+" in registry-mirrors is not a URL", "start it with https://")
+			r.Refuses(check.BadValue, mirror.Span(), check.Quote(mirror.Value)+" in registry-mirrors is not a URL",
+				"start it with https://")
 		}
 	}
-	if bip := root.Get("bip"); bip.Str() != "" && (!check.IsSubnet(bip.Value) || check.IsAddress(bip.Value)) {
-		r.Refuses(check.BadValue, bip.Span(), "bip is "+check.Quote(bip.Value)+", not an address with a prefix length", `write it as in "172.26.0.1/16"`)
-	}
+	checkBridgeIP(r, root.Get("bip"))
 	if root.Get("hosts") != nil && !r.Node.Uses("dockerd", r.Path) {
-		r.Suspects(check.BadValue, root.Nearest("hosts"), "hosts is set here, and by the --host flag of the stock docker.service", r.Refusal,
-			"listen through a docker socket unit, or replace the service's ExecStart")
+		r.Suspects(check.BadValue, root.Nearest("hosts"), "hosts is set here, and by the --host flag of the stock docker.service",
+			r.Refusal, "listen through a docker socket unit, or replace the service's ExecStart")
+	}
+}
+
+func checkBridgeIP(r *check.Reading, bip *source.Node) {
+	_, err := netip.ParsePrefix(bip.Str())
+	if bip.Str() != "" && err != nil {
+		r.Refuses(check.BadValue, bip.Span(), "bip is "+check.Quote(bip.Value)+", not an address with a prefix length",
+			`write it as in "172.26.0.1/16"`)
 	}
 }

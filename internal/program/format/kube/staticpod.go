@@ -12,27 +12,31 @@ import (
 )
 
 func staticPod() check.Format {
-	return check.Format{Program: "the kubelet", Refusal: "the kubelet does not start the static pod", Fatal: true, SkipsBOM: true, Read: readStaticPod}
+	return check.Format{
+		Program:  "the kubelet",
+		Refusal:  "the kubelet does not start the static pod",
+		Fatal:    true,
+		SkipsBOM: true,
+		Read:     readStaticPod,
+	}
 }
 
 func readStaticPod(r *check.Reading) {
 	documents, err := source.Parse(r.Text)
 	r.SyntaxError("YAML", err)
 	documents = slices.DeleteFunc(documents, func(n *source.Node) bool { return !n.IsSet() })
-	// An empty map, like an empty file, is a way to turn one of the operator's pods off.
-	if err != nil || len(documents) == 0 || documents[0].Is(source.Map) && len(documents[0].Fields) == 0 {
+	if err != nil || len(documents) == 0 {
 		return
 	}
 	pod := documents[0]
-	if kind := pod.Get("kind").Str(); kind != "Pod" || pod.Get("apiVersion").Str() != "v1" {
-		// Some installers keep other manifests here, for a script to apply.
-		if kind == "Pod" || !r.Node.Uses("kubectl", r.Path) {
-			r.Refuses(check.BadValue, pod.Nearest("kind"), "a static pod must have apiVersion v1 and kind Pod", "write a Pod, or apply this object through the API server").Fatal = kind == "Pod"
-		}
+	// An empty map, like an empty file, is a way to turn one of the operator's pods off.
+	isEmpty := pod.Is(source.Map) && len(pod.Fields) == 0
+	if isEmpty || !requirePod(r, pod) {
 		return
 	}
 	if len(documents) > 1 {
-		r.Skips(check.NoEffect, documents[1].Nearest("kind"), "this is a second YAML document in a static pod's file", "give each pod a file of its own")
+		r.Skips(check.NoEffect, documents[1].Nearest("kind"), "this is a second YAML document in a static pod's file",
+			"give each pod a file of its own")
 	}
 	for _, p := range schema.Check(pod, schema.Lookup("v1", "Pod"), schema.Options{}) {
 		// A volume with no source is an emptyDir anyway, and the operator's own pods rely on that.
@@ -45,11 +49,28 @@ func readStaticPod(r *check.Reading) {
 	}
 }
 
+// requirePod reports whether an object is a v1 Pod.
+func requirePod(r *check.Reading, object *source.Node) bool {
+	isPod := object.Get("kind").Str() == "Pod"
+	if isPod && object.Get("apiVersion").Str() == "v1" {
+		return true
+	}
+	// Some installers keep other manifests here, for a script to apply.
+	if isPod || !r.Node.Uses("kubectl", r.Path) {
+		p := r.Refuses(check.BadValue, object.Nearest("kind"), "a static pod must have apiVersion v1 and kind Pod",
+			"write a Pod, or apply this object through the API server")
+		p.Fatal = isPod
+	}
+	return false
+}
+
 func schemaProblem(r *check.Reading, p schema.Problem) {
-	judge, kind := r.Refuses, check.BadValue
+	judge := r.Refuses
+	kind := check.BadValue
 	switch p.Fault {
 	case schema.UnknownKey, schema.KeyCase, schema.RepeatedKey:
-		if kind = check.UnknownKey; !p.Required {
+		kind = check.UnknownKey
+		if !p.Required {
 			judge = r.Skips
 		}
 	case schema.Missing:
@@ -59,34 +80,52 @@ func schemaProblem(r *check.Reading, p schema.Problem) {
 }
 
 func checkPod(r *check.Reading, pod *source.Node) {
-	if name := pod.Get("metadata", "name").Str(); len(content.IsDNS1123Subdomain(name)) > 0 && !source.HasPlaceholder(name) {
-		r.Refuses(check.BadValue, pod.Nearest("metadata", "name"), check.Quote(name)+" is not a valid name for a pod", "set metadata.name, in lower-case letters, digits, hyphens and dots")
+	name := pod.Get("metadata", "name").Str()
+	if len(content.IsDNS1123Subdomain(name)) > 0 && !source.HasPlaceholder(name) {
+		r.Refuses(check.BadValue, pod.Nearest("metadata", "name"), check.Quote(name)+" is not a valid name for a pod",
+			"set metadata.name, in lower-case letters, digits, hyphens and dots")
 	}
-	spec, volumes := pod.Get("spec"), map[string]bool{}
+	spec := pod.Get("spec")
+	volumes := map[string]bool{}
 	for _, volume := range spec.Get("volumes").List() {
 		volumes[volume.Get("name").Str()] = true
-		for _, key := range [...]string{"configMap", "secret", "persistentVolumeClaim"} {
-			if volume.Get(key).IsSet() {
-				r.Refuses(check.BadValue, volume.Nearest(key), "a static pod cannot refer to an API object such as a "+key, "deliver the files to the node, and use hostPath").Fatal = false
-			}
-		}
+		checkVolumeSource(r, volume)
 	}
-	if len(spec.Get("containers").List()) == 0 {
+	containers := spec.Get("containers").List()
+	if len(containers) == 0 {
 		r.Refuses(check.Missing, pod.Nearest("spec", "containers"), "the pod has no containers", "add spec.containers")
 	}
-	for _, container := range slices.Concat(spec.Get("initContainers").List(), spec.Get("containers").List()) {
-		if strings.TrimSpace(container.Get("image").Str()) == "" {
-			r.Refuses(check.Missing, container.Nearest("name"), "the container has no image", "add image")
+	for _, container := range slices.Concat(spec.Get("initContainers").List(), containers) {
+		checkContainer(r, container, volumes)
+	}
+}
+
+func checkVolumeSource(r *check.Reading, volume *source.Node) {
+	for kind := range lists.Get("pod.api-volumes").All() {
+		if volume.Get(kind).IsSet() {
+			p := r.Refuses(check.BadValue, volume.Nearest(kind), "a static pod cannot refer to an API object such as a "+kind,
+				"deliver the files to the node, and use hostPath")
+			p.Fatal = false
 		}
-		for _, word := range slices.Concat(container.Get("command").List(), container.Get("args").List()) {
-			if flag, value, spaced := strings.Cut(word.Str(), " "); spaced && value != "" && strings.HasPrefix(flag, "--") && !strings.ContainsAny(flag, "=\n") {
-				r.Suspects(check.BadValue, word.Span(), "the flag "+check.Quote(flag)+" and what follows its space are one argument", "the program refuses it as an unknown flag", "join them with =")
-			}
+	}
+}
+
+func checkContainer(r *check.Reading, container *source.Node, volumes map[string]bool) {
+	if strings.TrimSpace(container.Get("image").Str()) == "" {
+		r.Refuses(check.Missing, container.Nearest("name"), "the container has no image", "add image")
+	}
+	for _, word := range slices.Concat(container.Get("command").List(), container.Get("args").List()) {
+		flag, value, _ := strings.Cut(word.Str(), " ")
+		if value != "" && strings.HasPrefix(flag, "--") && !strings.ContainsAny(flag, "=\n") {
+			r.Suspects(check.BadValue, word.Span(), "the flag "+check.Quote(flag)+" and what follows its space are one argument",
+				"the program refuses it as an unknown flag", "join them with =")
 		}
-		for _, mount := range container.Get("volumeMounts").List() {
-			if name := mount.Get("name"); !volumes[name.Str()] {
-				r.Refuses(check.Missing, mount.Nearest("name"), "the volumeMount "+check.Quote(name.Str())+" is not found in spec.volumes", "add the volume, or correct the name")
-			}
+	}
+	for _, mount := range container.Get("volumeMounts").List() {
+		name := mount.Get("name").Str()
+		if !volumes[name] {
+			r.Refuses(check.Missing, mount.Nearest("name"), "the volumeMount "+check.Quote(name)+" is not found in spec.volumes",
+				"add the volume, or correct the name")
 		}
 	}
 }

@@ -16,7 +16,13 @@ var (
 )
 
 func networkd() check.Format {
-	return check.Format{Program: "systemd", Refusal: "systemd ignores the file", SkipsBOM: true, Access: networkdAccess, Read: readNetworkd}
+	return check.Format{
+		Program:  "systemd",
+		Refusal:  "systemd ignores the file",
+		SkipsBOM: true,
+		Access:   networkdAccess,
+		Read:     readNetworkd,
+	}
 }
 
 // networkdSuffix returns the suffix of the file, or of the one that it is a drop-in of.
@@ -30,8 +36,10 @@ func networkdSuffix(r *check.Reading) (suffix string, isDropIn bool) {
 
 func networkdAccess(r *check.Reading) {
 	// Link files are read by udev, as root.
-	if suffix, _ := networkdSuffix(r); suffix == ".network" || suffix == ".netdev" {
-		r.Program, r.Refusal = "systemd-networkd", "systemd-networkd ignores the file"
+	suffix, _ := networkdSuffix(r)
+	if suffix == ".network" || suffix == ".netdev" {
+		r.Program = "systemd-networkd"
+		r.Refusal = "systemd-networkd ignores the file"
 		check.RequirePublic(r)
 	}
 }
@@ -49,27 +57,49 @@ func readNetworkd(r *check.Reading) {
 	default:
 		return
 	}
-	lines, before := check.LexSystemd(r), len(r.Problems)
+	before := len(r.Problems)
+	lines := check.LexSystemd(r)
 	check.SystemdLines(r, lines, keys, r.Skips)
+	checkPrefixLengths(r, lines)
+	if isDropIn || len(r.Problems) > before || len(lines) == 0 || r.Node.HasDropIns(strings.TrimPrefix(suffix, ".")) {
+		return
+	}
+	checkWholeNetworkdFile(r, lines, suffix)
+}
+
+// checkPrefixLengths looks for an Address= that has none. That of a point-to-point link is in Peer=.
+func checkPrefixLengths(r *check.Reading, lines []systemd.Line) {
+	if check.LastAssignment(lines, "Address", "Peer") != nil {
+		return
+	}
 	for _, line := range lines {
-		if value := line.Value.Value; line.Key == "Address" && (line.Section == "Network" || line.Section == "Address") &&
-			check.IsAddress(value) && check.LastAssignment(lines, "Address", "Peer") == nil {
+		value := line.Value.Value
+		setsAddress := line.Key == "Address" && (line.Section == "Network" || line.Section == "Address")
+		if setsAddress && check.IsAddress(value) {
 			r.Suspects(check.BadValue, line.Value.Span(), "the Address "+check.Quote(value)+" has no prefix length",
 				"systemd-networkd guesses one, and the subnet or the gateway may be out of reach", "add it, as in "+value+"/24")
 		}
 	}
-	if isDropIn || len(r.Problems) > before || len(lines) == 0 || r.Node.HasDropIns(strings.TrimPrefix(suffix, ".")) {
-		return
-	}
-	matches := slices.ContainsFunc(lines, func(line systemd.Line) bool { return line.Kind == systemd.Assignment && line.Section == "Match" })
-	switch name := check.LastAssignment(lines, "Link", "Name"); {
-	case suffix == ".netdev" && (check.LastAssignment(lines, "NetDev", "Name") == nil || check.LastAssignment(lines, "NetDev", "Kind") == nil):
+}
+
+// checkWholeNetworkdFile checks what a drop-in could otherwise add or change.
+func checkWholeNetworkdFile(r *check.Reading, lines []systemd.Line, suffix string) {
+	definesDevice := check.LastAssignment(lines, "NetDev", "Name") != nil &&
+		check.LastAssignment(lines, "NetDev", "Kind") != nil
+	hasMatch := slices.ContainsFunc(lines, func(line systemd.Line) bool {
+		return line.Kind == systemd.Assignment && line.Section == "Match"
+	})
+	name := check.LastAssignment(lines, "Link", "Name")
+	switch {
+	case suffix == ".netdev" && !definesDevice:
 		r.Refuses(check.Missing, r.End(), "[NetDev] needs both Name= and Kind=", "add the one that is missing")
-	case suffix != ".netdev" && !matches:
-		r.Suspects(check.Missing, r.End(), "the file has no setting in a [Match] section", "systemd ignores it from version 245, and before that applies it to every interface",
+	case suffix != ".netdev" && !hasMatch:
+		r.Suspects(check.Missing, r.End(), "the file has no setting in a [Match] section",
+			"systemd ignores it from version 245, and before that applies it to every interface",
 			"say which interfaces it is for in [Match]")
 	case name != nil && len(name.Value.Value) > maxInterfaceName:
-		r.Skips(check.BadValue, name.Value.Span(), "the interface name "+check.Quote(name.Value.Value)+" is too long", "write at most 15 characters")
+		r.Skips(check.BadValue, name.Value.Span(), "the interface name "+check.Quote(name.Value.Value)+" is too long",
+			"write at most 15 characters")
 	}
 }
 

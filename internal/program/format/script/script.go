@@ -6,32 +6,53 @@ import (
 
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/shell"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // Shell is the Program of the formats that bash reads.
 const Shell = "the shell"
 
 func (c *Cache) script() check.Format {
-	return check.Format{Program: Shell, Refusal: "the script fails", Fatal: true, KeepsCR: true, Read: c.readScript}
+	return check.Format{
+		Program: Shell,
+		Refusal: "the script fails",
+		Fatal:   true,
+		KeepsCR: true,
+		Read:    c.readScript,
+	}
 }
 
 func profile() check.Format {
-	return check.Format{Program: Shell, Refusal: "each login shell prints an error, and skips the rest", KeepsCR: true, Read: func(r *check.Reading) {
-		if !strings.HasSuffix(r.Path, ".csh") {
-			parseScript(r)
-		}
-	}}
+	return check.Format{
+		Program: Shell,
+		Refusal: "each login shell prints an error, and skips the rest",
+		KeepsCR: true,
+		Read:    readProfile,
+	}
+}
+
+func readProfile(r *check.Reading) {
+	if !strings.HasSuffix(r.Path, ".csh") {
+		parseScript(r)
+	}
 }
 
 // hook is the format of a program that another runs because of the folder that it is in.
 func (c *Cache) hook(runner string) check.Format {
-	return check.Format{Program: runner, Refusal: runner + " cannot run the hook", KeepsCR: true, Access: check.RequireExecutable, Read: c.readHook}
+	return check.Format{
+		Program: runner,
+		Refusal: runner + " cannot run the hook",
+		KeepsCR: true,
+		Access:  check.RequireExecutable,
+		Read:    c.readHook,
+	}
 }
 
 func (c *Cache) dispatcherHook() check.Format {
 	f := c.hook("NetworkManager's dispatcher")
 	f.Access = func(r *check.Reading) {
-		if check.RequireGuarded(r); len(r.Problems) == 0 {
+		check.RequireGuarded(r)
+		if len(r.Problems) == 0 {
 			check.RequireExecutable(r)
 		}
 	}
@@ -39,12 +60,16 @@ func (c *Cache) dispatcherHook() check.Format {
 }
 
 func (c *Cache) readHook(r *check.Reading) {
-	switch data := r.Text.Data; {
+	data := r.Text.Data
+	switch {
 	case shell.IsScript("", data):
-		r.Program, r.Refusal, r.Fatal = Shell, "the hook fails", true
+		r.Program = Shell
+		r.Refusal = "the hook fails"
+		r.Fatal = true
 		c.readScript(r)
 	case !check.HasAnyPrefix(data, "#! \x7fELF"):
-		r.Refuses(check.ScriptInterpreter, r.Text.Line(1), "the hook has no interpreter line (shebang), which gives an exec format error", "make #!/bin/bash its first line")
+		r.Refuses(check.ScriptInterpreter, r.Text.Line(1),
+			"the hook has no interpreter line (shebang), which gives an exec format error", "make #!/bin/bash its first line")
 	}
 }
 
@@ -56,27 +81,51 @@ func (c *Cache) readScript(r *check.Reading) {
 }
 
 func checkInterpreterLine(r *check.Reading) {
-	first, _, _ := check.Cut(r.Text.All().Trim(), "\n")
 	const then = "a shell may still run it, but systemd and other programs get an exec format error"
-	switch text, words := first.String(), check.Fields(first); {
+	line, _, _ := check.Cut(r.Text.All().Trim(), "\n")
+	text := line.String()
+	switch {
 	case check.HasAnyPrefix(text, "#/ !/ !#/"):
-		r.Suspects(check.ScriptInterpreter, first, "the interpreter line (shebang) "+check.Show(first)+" does not start with #!", then, "write #!/"+strings.TrimLeft(text, "#!/"))
+		what := "the interpreter line (shebang) " + check.Show(line) + " does not start with #!"
+		r.Suspects(check.ScriptInterpreter, line, what, then, "write #!/"+strings.TrimLeft(text, "#!/"))
 	case !strings.HasPrefix(text, "#!"):
-	case first.Start > 0:
-		blank := r.Text.Span(0, first.Start)
-		r.Suspects(check.ScriptInterpreter, r.Text.Span(0, first.End), "white space comes before the interpreter line (shebang)", then, "make #! the first two bytes").Replace(blank, "")
-	case !strings.HasPrefix(strings.TrimSpace(text[2:]), "/"):
-		r.Refuses(check.ScriptInterpreter, first, "the interpreter in "+check.Show(first)+" is not an absolute path", "write #!/bin/bash").Fatal = false
-	case len(strings.Fields(text[2:])) > 2 && !strings.Contains(text, " -S"):
-		r.Refuses(check.ScriptInterpreter, words[len(words)-1], "Linux passes all that follows the interpreter in "+check.Show(first)+" as one argument",
-			"keep #!/bin/bash alone, and give the options to set on the next line").Fatal = false
+	case line.Start > 0:
+		p := r.Suspects(check.ScriptInterpreter, r.Text.Span(0, line.End),
+			"white space comes before the interpreter line (shebang)", then, "make #! the first two bytes")
+		p.Replace(r.Text.Span(0, line.Start), "")
+	default:
+		checkInterpreter(r, line)
+	}
+}
+
+// checkInterpreter checks what follows the #! of a line.
+func checkInterpreter(r *check.Reading, line source.Span) {
+	command := strings.Fields(strings.TrimPrefix(line.String(), "#!"))
+	// With -S, env splits its one argument.
+	isSplitByEnv := strings.Contains(line.String(), " -S")
+	switch {
+	case len(command) == 0 || !strings.HasPrefix(command[0], "/"):
+		what := "the interpreter in " + check.Show(line) + " is not an absolute path"
+		p := r.Refuses(check.ScriptInterpreter, line, what, "write #!/bin/bash")
+		p.Fatal = false
+	case len(command) > 2 && !isSplitByEnv:
+		words := check.Fields(line)
+		what := "Linux passes all that follows the interpreter in " + check.Show(line) + " as one argument"
+		p := r.Refuses(check.ScriptInterpreter, words[len(words)-1], what,
+			"keep #!/bin/bash alone, and give the options to set on the next line")
+		p.Fatal = false
 	}
 }
 
 // parseOnce is parseScript for a script that may have been seen before.
 func (c *Cache) parseOnce(r *check.Reading) {
-	hash, before := sha256.Sum256([]byte(r.Text.Data)), len(r.Problems)
-	if _, seen := c.sound.Load(hash); !seen && parseScript(r) && len(r.Problems) == before {
+	hash := sha256.Sum256([]byte(r.Text.Data))
+	if _, isSound := c.sound.Load(hash); isSound {
+		return
+	}
+	before := len(r.Problems)
+	anywhere := parseScript(r)
+	if anywhere && len(r.Problems) == before {
 		c.sound.Store(hash, true)
 	}
 }
@@ -94,7 +143,8 @@ func parseScript(r *check.Reading) (anywhere bool) {
 }
 
 func reportSyntaxError(r *check.Reading, err *shell.SyntaxError) {
-	p := r.Refuses(check.ScriptSyntax, err.At, "shell syntax error: "+err.Reason, "correct it; bash -n FILE finds the same error")
+	p := r.Refuses(check.ScriptSyntax, err.At, "shell syntax error: "+err.Reason,
+		"correct it; bash -n FILE finds the same error")
 	p.Then = "bash stops there, and " + p.Then
 	line := r.Text.Line(r.Text.LineOf(err.At.Start)).String()
 	if strings.Contains(line, "${") && !strings.Contains(err.Reason, "reached") {

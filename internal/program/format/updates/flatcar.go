@@ -61,7 +61,7 @@ func checkUnknownUpdateKey(r *check.Reading, key source.Span) {
 // isWindowStart accepts a time of day, which may follow a day of three letters.
 func isWindowStart(text string) bool {
 	day, rest, found := strings.Cut(text, " ")
-	if found && len(day) == len("Thu") && weekdays.HasFold(day) {
+	if found && len(day) == len("Thu") && lists.Get("weekdays").HasFold(day) {
 		text = rest
 	}
 	return isTimeOfDay(text)

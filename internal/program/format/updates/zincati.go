@@ -3,9 +3,7 @@ package updates
 import (
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -13,10 +11,17 @@ import (
 var zincatiKeys = check.LazyShape(tables, "zincati")
 
 func zincati() check.Format {
-	return check.Format{Program: "Zincati", Refusal: "zincati.service fails, and the node gets no updates", Fatal: true, SkipsBOM: true, Access: zincatiAccess, Read: readZincati}
+	return check.Format{
+		Program:  "Zincati",
+		Refusal:  "zincati.service fails, and the node gets no updates",
+		Fatal:    true,
+		SkipsBOM: true,
+		Access:   zincatiAccess,
+		Read:     readZincati,
+	}
 }
 
-// zincatiAccess spares the fragment that openshift-install writes, with mode
+// zincatiAccess accepts the fragment that openshift-install writes, with mode
 // 0600, to stop updates on the bootstrap machine. Zincati's failure does that too.
 func zincatiAccess(r *check.Reading) {
 	if r.Name() != "90-disable-feature.toml" {
@@ -24,30 +29,44 @@ func zincatiAccess(r *check.Reading) {
 	}
 }
 
-const weekdays table.Words = "Mon Tue Wed Thu Fri Sat Sun Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
-
 func readZincati(r *check.Reading) {
 	root := check.ReadTOML(r)
 	check.Decoder{Shape: zincatiKeys, ExactValues: true}.Check(r, root)
-	if wariness := root.Get("identity", "rollout_wariness"); wariness.Is(source.Float) || wariness.Is(source.Int) {
-		if value, _ := strconv.ParseFloat(wariness.Value, 64); value < 0 || value > 1 {
-			r.Refuses(check.BadValue, wariness.Span(), "rollout_wariness is "+wariness.Value, "write a number from 0.0 to 1.0")
-		}
-	}
+	checkWariness(r, root.Get("identity", "rollout_wariness"))
 	updates := root.Get("updates")
 	for _, window := range updates.Get("periodic", "window").List() {
 		checkUpdateWindow(r, window)
 	}
-	if len(r.Problems) > 0 {
+	if len(r.Problems) == 0 {
+		checkStrategy(r, updates)
+	}
+}
+
+func checkWariness(r *check.Reading, wariness *source.Node) {
+	if !wariness.Is(source.Float) && !wariness.Is(source.Int) {
 		return
 	}
-	// Another fragment may hold the rest of the strategy.
-	switch strategy := updates.Get("strategy"); {
-	case strategy.Str() == "periodic" && updates.Get("periodic", "window") == nil && !r.Node.Sets("start_time", r.Path):
-		r.Refuses(check.Missing, strategy.Span(), "the periodic strategy has no window", "add a [[updates.periodic.window]]").Fatal = false
-	case strategy.Str() == "fleet_lock" && updates.Get("fleet_lock", "base_url") == nil && !r.Node.Sets("base_url", r.Path):
-		r.Refuses(check.Missing, strategy.Span(), "the fleet_lock strategy has no base_url", "add base_url to [updates.fleet_lock]").Fatal = false
-	case strategy == nil && updates.Get("periodic", "window") != nil && !r.Node.Sets("strategy", r.Path):
+	value, _ := strconv.ParseFloat(wariness.Value, 64)
+	if value < 0 || value > 1 {
+		r.Refuses(check.BadValue, wariness.Span(), "rollout_wariness is "+wariness.Value, "write a number from 0.0 to 1.0")
+	}
+}
+
+// checkStrategy looks for a half of a strategy, unless another fragment may hold the other half.
+func checkStrategy(r *check.Reading, updates *source.Node) {
+	strategy := updates.Get("strategy")
+	hasWindow := updates.Get("periodic", "window") != nil
+	hasLockURL := updates.Get("fleet_lock", "base_url") != nil
+	switch {
+	case strategy.Str() == "periodic" && !hasWindow && !r.Node.Sets("start_time", r.Path):
+		p := r.Refuses(check.Missing, strategy.Span(), "the periodic strategy has no window",
+			"add a [[updates.periodic.window]]")
+		p.Fatal = false
+	case strategy.Str() == "fleet_lock" && !hasLockURL && !r.Node.Sets("base_url", r.Path):
+		p := r.Refuses(check.Missing, strategy.Span(), "the fleet_lock strategy has no base_url",
+			"add base_url to [updates.fleet_lock]")
+		p.Fatal = false
+	case strategy == nil && hasWindow && !r.Node.Sets("strategy", r.Path):
 		r.Suspects(check.NoEffect, updates.Nearest("periodic"), "an update window is given, but the strategy is not periodic",
 			"the node reboots as soon as an update is ready", `add strategy = "periodic" to [updates]`)
 	}
@@ -55,17 +74,20 @@ func readZincati(r *check.Reading) {
 
 func checkUpdateWindow(r *check.Reading, window *source.Node) {
 	for _, day := range window.Get("days").List() {
-		if !weekdays.HasFold(day.Value) {
-			r.Refuses(check.BadValue, day.Span(), check.Quote(day.Value)+" is not a week day", `write one day in each entry, as in ["Sat", "Sun"]`)
+		if !lists.Get("weekdays").HasFold(day.Value) {
+			r.Refuses(check.BadValue, day.Span(), check.Quote(day.Value)+" is not a week day",
+				`write one day in each entry, as in ["Sat", "Sun"]`)
 		}
 	}
-	if start := window.Get("start_time"); start.Is(source.String) {
-		if _, err := time.Parse("15:4", strings.TrimPrefix(start.Value, "+")); err != nil {
-			r.Refuses(check.BadValue, start.Span(), "start_time is "+check.Quote(start.Value), `write hours and minutes, as in "22:30"`)
-		}
+	start := window.Get("start_time")
+	if start.Is(source.String) && !isTimeOfDay(strings.TrimPrefix(start.Value, "+")) {
+		r.Refuses(check.BadValue, start.Span(), "start_time is "+check.Quote(start.Value),
+			`write hours and minutes, as in "22:30"`)
 	}
 	const week = 7 * 24 * 60
-	if minutes, ok := window.Get("length_minutes").Int(); ok && (minutes < 1 || minutes > week) {
-		r.Refuses(check.BadValue, window.Nearest("length_minutes"), "length_minutes is not between a minute and a week", "write 1 to 10080")
+	minutes, isNumber := window.Get("length_minutes").Int()
+	if isNumber && (minutes < 1 || minutes > week) {
+		r.Refuses(check.BadValue, window.Nearest("length_minutes"), "length_minutes is not between a minute and a week",
+			"write 1 to 10080")
 	}
 }

@@ -1,0 +1,75 @@
+package login
+
+import (
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// lacksSSHDropIns reports a drop-in on RHEL 8, whose sshd_config includes none.
+func lacksSSHDropIns(r *check.Reading) bool {
+	reach := r.OnRHEL8()
+	if reach.Extent != target.Surely || r.Node.Uses(sshdConfig+".d", r.Path) || r.Node.Uses("sshd_config.d", r.Path) {
+		return false
+	}
+	return r.NeverRead("the sshd_config of RHEL 8 has no Include for sshd_config.d", "put the settings in "+sshdConfig, reach)
+}
+
+// checkStockOverride looks for a setting that loses to what the OS ships.
+func checkStockOverride(r *check.Reading, key, value source.Span) {
+	name := strings.ToLower(key.String())
+	switch {
+	case name == "passwordauthentication" && value.String() == "yes" && r.Path != sshdConfig:
+		checkPasswordDropIn(r, key)
+	case name == "port" && value.String() != "22" && !r.Node.Uses("sshd.socket", r.Path):
+		p := r.Suspects(check.NoEffect, key, "sshd is started by sshd.socket, which chooses the Port",
+			"it still listens on port 22", "set ListenStream= in a drop-in for sshd.socket")
+		p.Reach = r.OnlyOn("flatcar")
+	}
+}
+
+// checkPasswordDropIn looks at a drop-in that allows passwords, which must sort before the stock one that forbids them.
+func checkPasswordDropIn(r *check.Reading, key source.Span) {
+	const stockPrefix = "40-"
+	sortsLater := r.Name() > stockPrefix+"~"
+	reach := r.OnlyOn("rhcos fcos")
+	if !sortsLater || reach.Extent == target.Nowhere || replacesStockDropIn(r) {
+		return
+	}
+	p := r.Suspects(check.NoEffect, key, "a stock drop-in that sorts earlier sets PasswordAuthentication no",
+		"sshd keeps the first value, and refuses passwords",
+		"give the file a name that sorts first, such as 20-enable-passwords.conf")
+	p.Reach = reach
+}
+
+// replacesStockDropIn reports whether the configs overwrite, or may remove, the drop-in that turns passwords off.
+func replacesStockDropIn(r *check.Reading) bool {
+	for name := range lists.Get("sshd.stock-drop-ins").All() {
+		if r.Node.Delivers(name) || r.Node.Uses(name, r.Path) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkStockSSHD looks at an sshd_config that replaces the one of the OS. The keywords are in lower case.
+func checkStockSSHD(r *check.Reading, values map[string]source.Span) {
+	_, hasInclude := values["include"]
+	_, hasCommand := values["authorizedkeyscommand"]
+	if hasInclude || hasCommand || strings.Contains(values["authorizedkeysfile"].String(), "authorized_keys.d") {
+		return
+	}
+	reach := r.OnlyOn("fcos")
+	if set := r.Node.Target(); set.OpenShift {
+		reach = set.OnRelease(func(release target.Release) bool { return release.Facts().RHEL >= 9 })
+	}
+	if reach.Extent == target.Nowhere {
+		return
+	}
+	p := r.Suspects(check.DropsStock, r.End(), "the file replaces the stock one, and has no Include for sshd_config.d",
+		"sshd does not look in ~/.ssh/authorized_keys.d, where the keys of core are, and key logins fail",
+		"add Include /etc/ssh/sshd_config.d/*.conf as the first line, or deliver a drop-in there instead")
+	p.Reach = reach
+}
