@@ -93,11 +93,14 @@ func runs(s string, test func(byte) bool) iter.Seq[extent] {
 }
 
 // closingQuote returns the offset of the quote that ends a string whose content starts at the offset, or else of the
-// line's end. A quote in the middle of a word ends nothing: in a password it is the very mistake that is reported.
+// end of its line and those that continue it. A quote in the middle of a word ends nothing: in a password it is
+// the very mistake that is reported.
 func closingQuote(s string, at int, quote byte) int {
 	for ; at < len(s) && s[at] != '\n'; at++ {
 		switch {
-		case s[at] == '\\' && byteAt(s, at+1) != '\n', s[at] == quote && byteAt(s, at+1) == quote:
+		case strings.HasPrefix(s[at:], "\\\r\n"):
+			at += 2
+		case s[at] == '\\', s[at] == quote && byteAt(s, at+1) == quote:
 			at++
 		case s[at] == quote && isEnd(s[at+1:]):
 			return at

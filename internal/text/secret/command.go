@@ -78,7 +78,12 @@ func (s *scanner) option(o secretOption, word extent) {
 	if o.holds == "input" {
 		o.option = "<<<"
 	}
-	rest, found := strings.CutPrefix(word.of(s.data), o.option)
+	text := word.of(s.data)
+	// Short options may be run together, as in -sSu.
+	if o.holds == "pair" && len(o.option) == len("-u") && text[0] == '-' && runEnd(text, 1, isLetter) == len(text) {
+		text = "-" + text[len(text)-1:]
+	}
+	rest, found := strings.CutPrefix(text, o.option)
 	if !found || s.prose && o.option[0] != '-' {
 		return
 	}

@@ -43,6 +43,26 @@ func (s *scanner) documents() {
 			s.linesBelow(o, e)
 		}
 	}
+	s.anchors(o)
+}
+
+// anchors takes the value of each YAML anchor whose alias stands where a secret does.
+func (s *scanner) anchors(o *outline) {
+	aliases := map[string]bool{}
+	for _, e := range s.found {
+		name, isAlias := strings.CutPrefix(e.of(s.data), "*")
+		if isAlias {
+			aliases["&"+name] = true
+		}
+	}
+	for i := 0; i < len(o.entries) && len(aliases) > 0; i++ {
+		e, head := o.entries[i], o.head(o.entries[i])
+		anchor, _, _ := strings.Cut(head.of(s.data), " ")
+		if aliases[anchor] {
+			e.value.start = head.start + len(anchor)
+			s.values(o, e)
+		}
+	}
 }
 
 // besideData are the keys that hold no secret in a Secret, or in a reference to one. Any other may be a misspelt stringData.
@@ -104,7 +124,7 @@ func (s *scanner) contents(o *outline, e entry, file fileRules) {
 		text := value.of(s.data)
 		switch {
 		case holder.key == "source" && !strings.HasPrefix(text, "data:"):
-		case file.hides == "all":
+		case file.hides == "all", file.hides == "unless-pem" && !strings.Contains(text, "BEGIN"):
 			s.scalar(o, holder)
 		case (file.hides == "settings" || len(file.names) > 0) && holder.key != "" && s.depth < deepest:
 			inner := scanner{data: s.data, file: file, depth: s.depth}

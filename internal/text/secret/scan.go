@@ -79,6 +79,14 @@ func unpercent(text string) (byte, int) {
 	return byte(c), 3
 }
 
+// unplus undoes the encoding of an HTML form, which some tools take for that of a data URL.
+func unplus(text string) (byte, int) {
+	if text[0] == '+' {
+		return ' ', 1
+	}
+	return text[0], 1
+}
+
 // decode returns a text decoded, and the offset of each of its bytes and of its end.
 func decode(text string, next decoder) (string, []int32) {
 	plain, offsets := make([]byte, 0, len(text)), make([]int32, 0, len(text)+1)
@@ -119,7 +127,7 @@ func (s *scanner) escapedStrings() {
 
 // percentEncoded scans the content of each data URL, and each other word with a percent sign.
 func (s *scanner) percentEncoded() {
-	if !strings.Contains(s.data, "%") && !strings.Contains(s.data, "data:") {
+	if !strings.Contains(s.data, "%") && !strings.Contains(s.data, "data:") && !strings.Contains(s.data, "+=+") {
 		return
 	}
 	for word := range runs(s.data, func(c byte) bool { return !isSpace(c) && c != '"' }) {
@@ -135,6 +143,8 @@ func (s *scanner) percentEncoded() {
 			}
 		case hasPercentEscape(text):
 			s.scanDecoded(word, unpercent)
+		case strings.Contains(text, "+=+"):
+			s.scanDecoded(word, unplus)
 		}
 	}
 }
@@ -158,7 +168,7 @@ const (
 // base64Runs finds base64 that is long enough to be a key, or that stands for a text with a secret.
 func (s *scanner) base64Runs() {
 	for run := range runs(s.data, isBase64) {
-		if run.end-run.start < shortestEncoded-len("==") {
+		if run.end-run.start < shortestEncoded-len("==") || s.isEncoded(run.start) {
 			continue
 		}
 		if byteAt(s.data, run.start-1) == '\\' {

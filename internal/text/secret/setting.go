@@ -17,15 +17,17 @@ type line struct {
 // settings finds the values of secret names, in each of the ways that a name is given a value.
 func (s *scanner) settings() {
 	var l line
+	at := 0
 	for each := range lines(s.data, extent{0, len(s.data)}) {
 		continued := l.environment && strings.HasSuffix(l.of(s.data), `\`)
-		l = line{extent: each, lead: leadOf(s.data, each)}
-		l.environment = continued || strings.HasPrefix(s.data[l.lead:l.end], "Environment=")
+		l = line{extent: each, lead: leadOf(s.data, each), environment: continued}
 		if s.file.hides == "settings" {
 			s.strayLine(l)
 		}
-		for at := l.start; at < l.end; at++ {
+		// A value may have run on from the line before.
+		for at = max(at, l.start); at < l.end; at++ {
 			if isNameByte(s.data[at]) {
+				l.environment = l.environment || !s.prose && strings.HasPrefix(s.data[at:], "Environment=")
 				at = s.setting(l, extent{at, runEnd(s.data, at, isNameByte)})
 			}
 		}
@@ -100,7 +102,7 @@ func (s *scanner) setting(l line, word extent) int {
 	if value.start < value.end && !isSetting(value.of(s.data), k.certainty) {
 		s.add(value)
 	}
-	return max(word.end, min(value.end, l.end))
+	return max(word.end, value.end)
 }
 
 func (s *scanner) certaintyOf(k key) certainty {
@@ -145,13 +147,13 @@ func (s *scanner) wordEnd(start int) int {
 	return start + len(strings.TrimRight(s.data[start:end], `,;)]\`))
 }
 
-// lineEnd returns where the key's line ends, less a backslash that continues it.
+// lineEnd returns where the key's line ends.
 func (s *scanner) lineEnd(k key, start int) int {
 	text := s.data[start:max(k.line.end, start)]
 	if k.escaped {
 		text, _, _ = strings.Cut(text, `\n`)
 	}
-	return start + len(strings.TrimSuffix(text, `\`))
+	return start + len(text)
 }
 
 // closesString reports whether the quote that opened before a key closes at the offset, as in "Password: ".
@@ -186,20 +188,33 @@ func (s *scanner) assigned(k key, equals int) extent {
 		case k.first && (s.file.hides == "settings" || equals > k.end):
 			return s.lineEnd(k, start)
 		case ownsLine:
-			return s.nextAssignment(start, s.lineEnd(k, start))
+			return s.nextAssignment(k, start)
 		}
 		return s.wordEnd(start)
 	})
 }
 
-// nextAssignment returns where the next assignment, option or command starts, or else the end.
-func (s *scanner) nextAssignment(start, end int) int {
-	for at := start; at < end; at++ {
-		if isBlank(s.data[at]) && (startsAssignment(s.data[at+1:end]) || hasPrefix(s.data[at+1:end], "--", "&& ", "|| ", "/")) {
-			return at
+// nextAssignment returns where the next assignment, option or command starts, or else where the line and those
+// that continue it end.
+func (s *scanner) nextAssignment(k key, start int) int {
+	end := start
+	for {
+		for end < len(s.data) && !isSpace(s.data[end]) {
+			if k.escaped && strings.HasPrefix(s.data[end:], `\n`) {
+				return end
+			}
+			end++
 		}
+		next := s.nextWord(end)
+		if byteAt(s.data, end-1) == '\\' && end > start {
+			next = s.nextWord(end - 1)
+		}
+		rest := s.data[next:]
+		if isSpace(byteAt(rest, 0)) || startsAssignment(rest) || hasPrefix(rest, "--", "&& ", "|| ", "/") {
+			return start + len(strings.TrimSuffix(s.data[start:end], `\`))
+		}
+		end = next
 	}
-	return end
 }
 
 func startsAssignment(text string) bool {
@@ -275,7 +290,10 @@ func opensCollection(rest string) bool {
 // nextWord returns the offset of the next word of a command, which may be on a continued line.
 func (s *scanner) nextWord(at int) int {
 	for at = runEnd(s.data, at, isBlank); byteAt(s.data, at) == '\\' && isSpace(byteAt(s.data, at+1)); {
-		at = runEnd(s.data, at+1, isSpace)
+		// systemd skips the comments in between.
+		for at = runEnd(s.data, at+1, isSpace); byteAt(s.data, at) == '#' && isBlank(byteAt(s.data, at+1)); {
+			at = runEnd(s.data, until(s.data, at, "\n"), isSpace)
+		}
 	}
 	return at
 }

@@ -42,7 +42,8 @@ func passwordAfterScheme(before string) string {
 	}
 	// After a host and its port, an @ belongs to the path or to a later word.
 	port := runEnd(password, 0, isDigit)
-	if port > 0 && port < len(password) && (isEnd(password[port:]) || password[port] == '/' && isHost(user)) {
+	startsPath := byteAt(password, port) == '/' && (isHost(user) || strings.ContainsAny(password, blanks))
+	if port > 0 && port < len(password) && (isEnd(password[port:]) || startsPath) {
 		return ""
 	}
 	// So it does once a whole URL has ended.
