@@ -94,7 +94,7 @@ type User struct {
 	Origin      Origin   `json:"origin"`
 }
 
-// Setting is a value with its origin.
+// Setting is a value with its origin. A secret in it is masked.
 type Setting struct {
 	Value  string `json:"value"`
 	Origin Origin `json:"origin"`

@@ -85,7 +85,8 @@ func hidesMore(masked, other string) bool {
 func withoutLines(within []string) (trail []string, inPayload bool) {
 	for _, step := range within {
 		name, numbered := strings.CutSuffix(strings.TrimRight(step, "0123456789"), ":")
-		if inPayload = numbered; !numbered {
+		inPayload = numbered
+		if !numbered {
 			name = step
 		}
 		trail = append(trail, name)

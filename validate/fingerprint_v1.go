@@ -104,10 +104,20 @@ func v1Stars(s string, ranges [][2]int) string {
 	return out.String() + s[at:]
 }
 
-// v1Pattern captures a secret in a group. Matching is slow, so it is tried only on text with one of the words.
+// v1Pattern captures a secret in a group. Compiling and matching are slow, so it is tried only on text that has
+// a word of each of its lists, which a | separates.
 type v1Pattern struct {
 	words  string
 	regexp func() *regexp.Regexp
+}
+
+func (p v1Pattern) mayMatch(lower string) bool {
+	for list := range strings.SplitSeq(p.words, "|") {
+		if !slices.ContainsFunc(strings.Fields(list), func(word string) bool { return strings.Contains(lower, word) }) {
+			return false
+		}
+	}
+	return true
 }
 
 func v1Compile(words, expression string) v1Pattern {
@@ -122,16 +132,17 @@ const (
 
 var v1Patterns = sync.OnceValue(func() []v1Pattern {
 	return []v1Pattern{
-		v1Compile(v1NameWords, `^[\s-]*[\w.-]*(?:`+v1Name+`|auth)\s*[:=]\s+(\S.*)`),
-		v1Compile(v1NameWords, v1Name+`\\?=\\?(?:"([^"\s][^"]*)"|'([^'\s][^']*)'|([^\s"',][^\s"']*))`),
-		v1Compile(v1NameWords, `(?:`+v1Name+`|"auth)\\*"\s*:\s*\\*"([^"\\]+)`),
-		v1Compile(v1NameWords, `--[\w-]*(?:password|token|secret|passphrase|authkey)\s+["']?([^\s"'-][^\s"']*\d[^\s"']*)`),
+		v1Compile(v1NameWords+"| : =", `^[\s-]*[\w.-]*(?:`+v1Name+`|auth)\s*[:=]\s+(\S.*)`),
+		v1Compile(v1NameWords+"| =", v1Name+`\\?=\\?(?:"([^"\s][^"]*)"|'([^'\s][^']*)'|([^\s"',][^\s"']*))`),
+		v1Compile(v1NameWords+`| " | :`, `(?:`+v1Name+`|"auth)\\*"\s*:\s*\\*"([^"\\]+)`),
+		v1Compile("pass token secret authkey | --",
+			`--[\w-]*(?:password|token|secret|passphrase|authkey)\s+["']?([^\s"'-][^\s"']*\d[^\s"']*)`),
 		v1Compile("-u --creds", `(?:\s-u|--user|--creds)[\s=]+["']?[^\s:"']*[a-zA-Z][^\s:"']*:([^\s"']+)`),
 		v1Compile("login", `\blogin\s.*?\s(?:-p|--password)\s+["']?([^\s"']+)`),
 		v1Compile("bearer basic", `(?:Bearer|Basic)\s+([\w.~+/=-]{8,})`),
-		v1Compile("://", `://[^/\s:@]*:([^/\s]+)@`),
+		v1Compile(":// | @", `://[^/\s:@]*:([^/\s]+)@`),
 		v1Compile("$1$ $2 $5$ $6$ $7$ $y$ $gy$ $apr1$", `\$(?:1|2[abxy]|5|6|7|y|gy|apr1)\$([\w./$=+-]{8,})`),
-		v1Compile("private", `PRIVATE KEY(?: BLOCK)?-----((?:\\n|[^-])+)`),
+		v1Compile("private | -----", `PRIVATE KEY(?: BLOCK)?-----((?:\\n|[^-])+)`),
 		v1Compile("sha256~ eyj ghp_ gho_ ghu_ ghs_ ghr_ glpat- tskey- akia",
 			`\b(?:sha256~|eyJ|gh[pousr]_|glpat-|tskey-|AKIA)([\w.-]{16,})`),
 		v1Compile(".", `\b[a-z0-9]{6}\.([a-z0-9]{16})\b`),
@@ -141,20 +152,21 @@ var v1Patterns = sync.OnceValue(func() []v1Pattern {
 // v1MarkedByRules finds the spans that a rule marked as it read a file of its format.
 var v1MarkedByRules = sync.OnceValue(func() []v1Pattern {
 	return []v1Pattern{
-		v1Compile("psk password key secret pin authtok",
+		v1Compile("psk password key secret pin authtok | =",
 			`^[^=]*(?i:psk|password|password-raw|key|secret|pin|authtok|wep-key0)\s*=\s*(.*\S)`),
-		v1Compile("token password key-data", `(?:client-key-data|token|password)"?\s*:\s*("[^"]*"|'[^']*'|[^\s,}]+)`),
+		v1Compile("token password key-data | :", `(?:client-key-data|token|password)"?\s*:\s*("[^"]*"|'[^']*'|[^\s,}]+)`),
+		v1Compile("& | :", `:\s+&\S+\s+("[^"]*"|'[^']*'|[^\s,}]+)`),
 		v1Compile("password=", `[\s,](password=[^\s,]*)`),
 		v1Compile("-header -password", `--(?:manifest-url-header|storage-driver-password)[\s=]+(?:"([^"]*)"|'([^']*)'|([^\s"']+))`),
 		v1Compile("environment setcredential", `^\s*(?:Environment|SetCredential\w*)\s*=\s*(.*\S)`),
-		v1Compile("private", `PRIVATE[A-Z ]*-----(.+)`),
+		v1Compile("private | -----", `PRIVATE[A-Z ]*-----(.+)`),
 	}
 })
 
 func v1Matches(s string, patterns func() []v1Pattern) (found [][2]int) {
 	lower := strings.ToLower(s)
 	for _, pattern := range patterns() {
-		if !slices.ContainsFunc(strings.Fields(pattern.words), func(word string) bool { return strings.Contains(lower, word) }) {
+		if !pattern.mayMatch(lower) {
 			continue
 		}
 		for _, match := range pattern.regexp().FindAllStringSubmatchIndex(s, -1) {

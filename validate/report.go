@@ -1,6 +1,10 @@
 package validate
 
-import "github.com/bootvet/bootvet/internal/text/source"
+import (
+	"slices"
+
+	"github.com/bootvet/bootvet/internal/text/source"
+)
 
 // Severity is how much a finding matters.
 type Severity string
@@ -62,10 +66,15 @@ type Finding struct {
 	generated bool
 }
 
-// Fingerprints returns every fingerprint that this or another version of bootvet may give the finding, Fingerprint
-// first. That one changes when bootvet learns that its line holds a secret, so compare a stored one with all of
-// these. Store and show only Fingerprint, since another may be a hash of the secret.
-func (f Finding) Fingerprints() []string { return append([]string{f.Fingerprint}, f.fingerprints...) }
+// Fingerprints returns every fingerprint that this or another version of bootvet may give the finding, from the
+// one that says the least to those that say the most. Fingerprint is among them, and becomes another when bootvet
+// learns that its line holds a secret. Store and show only that one, since the rest may be hashes of the secret.
+func (f Finding) Fingerprints() []string {
+	if len(f.fingerprints) == 0 {
+		return []string{f.Fingerprint}
+	}
+	return slices.Clone(f.fingerprints)
+}
 
 // Excerpt is the text around a finding. It has no lines if that is a secret.
 type Excerpt struct {

@@ -10,23 +10,12 @@ import (
 // Apply takes the known findings out of the report of a check of the paths. Each
 // entry stands for one finding, which must not have become more severe.
 func (b *Baseline) Apply(report *validate.Report, paths []string) {
-	left, found := newTally(b.entries), make([]entry, len(report.Findings))
-	known := make([]bool, len(found))
-	for i, f := range report.Findings {
-		found[i] = b.entryOf(f)
-		known[i] = left.takeExactly(found[i])
-	}
-	// The closest matches come first, so that a new finding does not take the entry of a known one.
-	for i, f := range report.Findings {
-		known[i] = known[i] || takeAny(found[i], f, left.takeExactly)
-	}
-	for i := range found {
-		known[i] = known[i] || left.takeReworded(found[i])
-	}
+	left := newTally(b.entries)
+	known := b.match(report.Findings, left)
 	s, fresh := &report.Summary, report.Findings[:0]
 	counts := map[validate.Severity]*int{validate.Error: &s.Errors, validate.Warning: &s.Warnings, validate.Info: &s.Infos}
 	for i, f := range report.Findings {
-		if known[i] || takeAny(found[i], f, left.takeReworded) {
+		if known[i] {
 			s.Baselined++
 			*counts[f.Severity]--
 		} else {
@@ -46,12 +35,31 @@ func (b *Baseline) Apply(report *validate.Report, paths []string) {
 	}
 }
 
-// takeAny tries to take an entry under each of a finding's fingerprints.
-func takeAny(e entry, f validate.Finding, take func(entry) bool) bool {
-	return slices.ContainsFunc(f.Fingerprints(), func(fingerprint string) bool {
-		e.Fingerprint = fingerprint
-		return take(e)
-	})
+// match takes an entry for each finding that has one, and says which do. The closest matches come first, so that
+// no finding takes the entry of another: a fingerprint that says more, then the same wording, then the published one.
+func (b *Baseline) match(findings []validate.Finding, left tally) []bool {
+	known := make([]bool, len(findings))
+	entries, fingerprints := make([]entry, len(findings)), make([][]string, len(findings))
+	most := 0
+	for i, f := range findings {
+		entries[i], fingerprints[i] = b.entryOf(f), f.Fingerprints()
+		most = max(most, len(fingerprints[i]))
+	}
+	pass := func(rank int, take func(entry) bool, published bool) {
+		for i, e := range entries {
+			if !known[i] && rank < len(fingerprints[i]) && published == (fingerprints[i][rank] == e.Fingerprint) {
+				e.Fingerprint = fingerprints[i][rank]
+				known[i] = take(e)
+			}
+		}
+	}
+	for rank := most - 1; rank >= 0; rank-- {
+		for _, take := range [...]func(entry) bool{left.takeExactly, left.takeReworded} {
+			pass(rank, take, true)
+			pass(rank, take, false)
+		}
+	}
+	return known
 }
 
 // tally counts the entries that no finding has taken, with their wording and without it.

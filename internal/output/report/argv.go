@@ -33,7 +33,10 @@ func CommandsOf(u *systemd.Unit, version target.Systemd) Commands {
 	if c.Failure != "" {
 		return c
 	}
-	for _, key := range []string{"ExecCondition", "ExecStartPre", "ExecStart", "ExecStartPost", "ExecReload", "ExecReloadPost", "ExecStopPre", "ExecStop", "ExecStopPost"} {
+	for _, key := range []string{
+		"ExecCondition", "ExecStartPre", "ExecStart", "ExecStartPost", "ExecReload", "ExecReloadPost",
+		"ExecStopPre", "ExecStop", "ExecStopPost",
+	} {
 		c.commands = append(c.commands, u.Exec(key)...)
 	}
 	for _, command := range c.commands {

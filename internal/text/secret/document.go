@@ -35,6 +35,12 @@ func (s *scanner) documents() {
 			}
 		case inSecret[e.siblings] && !slices.Contains(besideData, strings.ToLower(e.key)), isSameKey(e.key, "stringData"):
 			s.values(o, e)
+		case e.key == "secretGenerator":
+			for _, inner := range o.below(e) {
+				if inner.key == "literals" {
+					s.scalar(o, inner)
+				}
+			}
 		case e.key == "value" && secretName[e.siblings]:
 			s.scalar(o, e)
 		case paths[e.siblings] != "" && slices.Contains([]string{"contents", "content", "append", "inline", "source"}, e.key):

@@ -74,7 +74,31 @@ const (
 	sure
 )
 
+// telling are the words of which a secret's name has at least one, apart from those that may end a longer word.
+var telling = sync.OnceValue(func() map[string]bool {
+	words := map[string]bool{}
+	for _, phrase := range slices.Concat(vocabulary()["last"], vocabulary()["qualified"], vocabulary()["alone"]) {
+		parts := strings.Fields(phrase)
+		words[parts[len(parts)-1]] = true
+	}
+	return words
+})
+
+// mayBeSecret is a quick test, which nearly all names fail.
+func (n name) mayBeSecret() bool {
+	words, endings := telling(), vocabulary()["anywhere"]
+	for word := range strings.FieldsSeq(string(n)) {
+		if words[word] {
+			return true
+		}
+	}
+	return slices.ContainsFunc(endings, func(phrase string) bool { return strings.Contains(string(n), phrase[1:]) })
+}
+
 func (n name) certainty() certainty {
+	if !n.mayBeSecret() {
+		return public
+	}
 	for form := n.ending("form"); form != ""; form = n.ending("form") {
 		n = n[:len(n)-len(form)+1]
 	}

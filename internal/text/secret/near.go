@@ -36,6 +36,10 @@ func (m *Masker) Near(places ...source.Span) Values {
 		for exact := true; exact; at, exact = at.Up() {
 			at = at.InPart()
 			values = append(values, m.valuesIn(surroundings(at))...)
+			// Beyond a unit or a file, the line holds its neighbours.
+			if at.Text.Label != "" {
+				break
+			}
 		}
 	}
 	distinct := map[value]bool{}
@@ -81,6 +85,12 @@ func (m *Masker) valuesIn(s source.Span) (values Values) {
 // valuesAt returns the words at a place in a text that is secret as a whole.
 func valuesAt(at source.Span) Values {
 	around := surroundings(at)
+	// Below a secret field, these keys only name a file or a header.
+	before := strings.TrimRight(at.Text.Span(around.Start, at.Start).String(), blanks+quotes+":")
+	key := before[runStart(before, len(before), isNameByte):]
+	if key == "local" || key == "name" {
+		return nil
+	}
 	return wordsAt(around.String(), extent{at.Start, max(at.End, at.Start+1)}.moved(-around.Start))
 }
 

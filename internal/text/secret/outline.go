@@ -107,7 +107,7 @@ func (o *outline) readIndented() {
 		}
 		key, size := keyAt(o.data[at:l.end])
 		e := entry{key: key, start: at, value: extent{at + size, l.end}}
-		// One line without a key is a slip in the map. A second is other text, as after a here-document.
+		// One line without a key is a mistake in the map. A second is other text, as after a here-document.
 		above := closeFrom(indent)
 		if above.indent == indent && (key != "" || o.entries[above.entry].key != "") {
 			e.siblings = o.entries[above.entry].siblings

@@ -28,8 +28,8 @@ type Masker struct {
 
 // A long text is read in blocks, each with a margin, so that showing one line of it costs little.
 const (
-	blockSize = 64 << 10
-	margin    = 16 << 10
+	blockSize = 32 << 10
+	margin    = 8 << 10
 )
 
 type block struct {
@@ -115,14 +115,16 @@ func (m *Masker) block(b block) []extent {
 }
 
 // inherited returns all of a span if its whole text is one secret of a text around it, as the value of apiToken is.
+// It looks no further out than a unit or a file, of which loading has said whether it is secret.
 func (m *Masker) inherited(s source.Span) []extent {
 	whole := s.Text.All().Trim()
-	if whole.End-whole.Start > margin {
-		return nil
-	}
-	for outer, exact := whole.Up(); exact; outer, exact = outer.Up() {
-		outer = outer.InPart()
-		if slices.Contains(m.scanned(outer), extent{outer.Start, outer.End}) {
+	for whole.Text.Label == "" && whole.End-whole.Start <= margin {
+		outer, exact := whole.Up()
+		if !exact {
+			break
+		}
+		whole = outer.InPart()
+		if slices.Contains(m.scanned(whole), extent{whole.Start, whole.End}) {
 			return []extent{{s.Start, s.End}}
 		}
 	}
@@ -174,7 +176,8 @@ func replace(s string, secrets []extent, with func(secret string) string) string
 	at := 0
 	for _, secret := range secrets {
 		for line := range lines(s, secret) {
-			if line = line.trimmed(s, spaces); line.start < line.end {
+			line = line.trimmed(s, spaces)
+			if line.start < line.end {
 				out.WriteString(s[at:line.start] + with(line.of(s)))
 				at = line.end
 			}

@@ -38,7 +38,7 @@ func (v value) wholeIn(sentence string) (found []extent) {
 		e := extent{at + i, at + i + len(v.text)}
 		alone := !isAlnum(byteAt(sentence, e.start-1)) && !isAlnum(byteAt(sentence, e.end))
 		isValue := !v.loose && (len(v.text) >= shortestPiece || alone && len(v.text) >= shortestValue)
-		if isValue || isNoWording(sentence, e) {
+		if isValue || v.isNoWording(sentence, e) {
 			found = append(found, e)
 		}
 		at = e.end
@@ -76,7 +76,7 @@ func (v value) partsIn(sentence string, words []extent) (found []extent) {
 			continue
 		}
 		run := extent{words[i].start, words[i+longest-1].end}
-		if isNoWording(sentence, run) {
+		if v.isNoWording(sentence, run) {
 			found = append(found, run)
 			i += longest - 1
 		}
@@ -92,7 +92,7 @@ func isPieceOf(sentence string, word extent, own string) bool {
 }
 
 // isNoWording reports whether a part of a sentence was taken from the input, by its form or the quotes around it.
-func isNoWording(sentence string, e extent) bool {
+func (v value) isNoWording(sentence string, e extent) bool {
 	text := e.of(sentence)
 	isLanguage := runEnd(text, 0, func(c byte) bool { return isLetter(c) || c == ' ' }) == len(text)
 	if len(text) >= shortestWord || len(text) >= shortestPiece && !isLanguage {
@@ -103,5 +103,6 @@ func isNoWording(sentence string, e extent) bool {
 	before := sentence[runStart(sentence, e.start, isMark):e.start]
 	after := sentence[e.end:runEnd(sentence, e.end, isMark)]
 	opens, closes := strings.ContainsAny(before, quotes+"`("), strings.ContainsAny(after, quotes+"`)…")
-	return opens && closes || (opens || closes) && len(text) >= shortestPiece
+	isLong := len(text) >= shortestPiece || !v.loose && len(text) >= shortestValue
+	return opens && closes || (opens || closes) && isLong
 }

@@ -95,7 +95,8 @@ func (s *scanner) setting(l line, word extent) int {
 	default:
 		return word.end
 	}
-	if k.certainty = s.certaintyOf(k); k.certainty == public || s.isEncoded(k.start) {
+	k.certainty = s.certaintyOf(k)
+	if k.certainty == public || s.isEncoded(k.start) {
 		return word.end
 	}
 	value := read(k, separator).trimmed(s.data, spaces)
@@ -347,7 +348,7 @@ func (s *scanner) onlyArgument(k key, at int) extent {
 		return extent{}
 	}
 	rest := strings.TrimLeft(s.data[min(value.end, k.line.end):k.line.end], blanks+quotes+";,}")
-	if rest != "" && !k.quoted && !hasPrefix(rest, "#", "!", `\n`) {
+	if rest != "" && !k.quoted && !hasPrefix(rest, "#", "!", `\n`, ">", "|", "&&", "--") {
 		return extent{}
 	}
 	return value

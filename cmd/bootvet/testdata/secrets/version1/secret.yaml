@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: bmc
+stringData:
+  login: "FAKE-eleven
