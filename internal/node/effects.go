@@ -24,7 +24,7 @@ type Effect struct {
 // the side of too much: a program that is not known may do anything to what it is given.
 type Effects struct {
 	// all has those of each file and each command in the order in which they are written.
-	all   []Effect
+	all   []*Effect
 	index map[effectKey][]int32
 	// run holds the entries that a unit runs.
 	run map[*config.Entry]bool
@@ -69,7 +69,7 @@ func (n *Node) Effects() *Effects {
 	// Whatever is executed is code, wherever it lies. The list grows while it is read.
 	for i := 0; i < len(e.all); i++ {
 		if entry := n.Executed(e.all[i].Effect); entry != nil && !b.isCode[entry] {
-			b.addFile(entry, n.readingAsCode(entry, e.all[i].Effect))
+			b.addFile(entry, readingAsCode(entry, e.all[i].Effect))
 		}
 	}
 	return e
@@ -115,7 +115,7 @@ func (b effectsBuilder) addUnit(u *Unit) {
 // add lists an effect under its object. With byBase it is also under the last part
 // of a path that it names or runs, since a script may join that to another folder.
 func (e *Effects) add(effect Effect, byBase bool) {
-	e.all = append(e.all, effect)
+	e.all = append(e.all, &effect)
 	object := effect.Object.Value
 	switch effect.Verb {
 	case shell.Names, shell.Runs:
@@ -142,11 +142,11 @@ func (e *Effects) add(effect Effect, byBase bool) {
 
 // list puts the newest effect under an object, unless it only repeats the one before.
 func (e *Effects) list(object string) {
-	effect := &e.all[len(e.all)-1]
+	effect := e.all[len(e.all)-1]
 	key := effectKey{effect.Verb, object}
 	listed := e.index[key]
 	if len(listed) > 0 {
-		if last := &e.all[listed[len(listed)-1]]; last.By == effect.By && last.Option == effect.Option {
+		if last := e.all[listed[len(listed)-1]]; last.By == effect.By && last.Option == effect.Option {
 			return
 		}
 	}
@@ -157,7 +157,7 @@ func (e *Effects) list(object string) {
 func (e *Effects) Matching(verb shell.Verb, object string) iter.Seq[*Effect] {
 	return func(yield func(*Effect) bool) {
 		for _, i := range e.index[effectKey{verb, object}] {
-			if !yield(&e.all[i]) {
+			if !yield(e.all[i]) {
 				return
 			}
 		}
@@ -195,7 +195,7 @@ func (n *Node) references() *Effects {
 		case entry.Kind == config.Link:
 			text = entry.At.As(entry.Target)
 		}
-		for _, effect := range shell.Mentions(text, shell.Settings) {
+		for effect := range shell.Mentions(text, shell.Settings) {
 			n.referred.add(Effect{Effect: effect, By: entry.Path}, false)
 		}
 	}

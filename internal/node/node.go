@@ -42,16 +42,18 @@ type Node struct {
 	// served is set for an Ignition config that the operator rendered.
 	served bool
 	// These are worked out when they are first needed.
-	images      []stock.Image
-	written     map[target.OS]map[string]*config.Entry
-	accounts    *Accounts
-	effects     *Effects
-	referred    *Effects
-	mounts      map[string]bool
-	filesystems map[string]*source.Node
-	parents     map[string]bool
-	startup     *startup
-	boots       map[Platform]*Boot
+	images       []stock.Image
+	written      map[target.OS]map[string]*config.Entry
+	accounts     *Accounts
+	effects      *Effects
+	commandPaths map[*systemd.Command][]Paths
+	filePaths    map[*config.Entry]Paths
+	referred     *Effects
+	mounts       map[string]bool
+	filesystems  map[string]*source.Node
+	parents      map[string]bool
+	startup      *startup
+	boots        map[Platform]*Boot
 
 	guesses int
 }

@@ -29,7 +29,8 @@ func (c *Command) hostPath(name string) string {
 	if !path.IsAbs(name) {
 		return ""
 	}
-	if name = path.Clean(name); !c.inContainer {
+	name = path.Clean(name)
+	if !c.inContainer {
 		return name
 	}
 	found, longest := "", -1

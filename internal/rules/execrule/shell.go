@@ -58,7 +58,8 @@ ExecStart=/bin/sh -c 'echo 1 > /proc/sys/vm/drop_caches'`,
 				Message: rule.Quote(c.Args[i].Written.Value) + " is " + what + ", but no shell reads it",
 				Effect:  rule.Quote(path.Base(c.Path.Value)) + " gets it as an ordinary argument"}
 			if script >= 0 {
-				f.Message, f.Hint = rule.Quote(c.Args[i].Written.Value)+" is "+what+" outside the quotes of the shell's script", "put the whole script in one pair of quotes"
+				f.Message = rule.Quote(c.Args[i].Written.Value) + " is " + what + " outside the quotes of the shell's script"
+				f.Hint = "put the whole script in one pair of quotes"
 			} else if c.Args[i].Value == "&" {
 				f.Hint = "remove it: systemd runs the command in the background by itself"
 			} else if strings.HasPrefix(c.Args[i].Value, "$(") {
@@ -92,12 +93,15 @@ func shellConstruct(c *systemd.Command, i int, interpreted bool) string {
 		return "a shell pipe"
 	case word == "&&" || word == "||" || word == "&":
 		return "a shell operator"
-	case strings.HasPrefix(redirect, ">") && !strings.HasPrefix(redirect, ">=") || word == "<" || strings.HasPrefix(word, "</") || strings.HasPrefix(word, "<<"):
+	case strings.HasPrefix(redirect, ">") && !strings.HasPrefix(redirect, ">="),
+		word == "<", strings.HasPrefix(word, "</"), strings.HasPrefix(word, "<<"):
 		return "a shell redirection"
 	case interpreted:
-	case unquoted && strings.HasSuffix(word, ";") && !strings.HasSuffix(word, `\;`) && i+1 < len(c.Args) && strings.HasPrefix(c.Args[i+1].Value, "/"):
+	case unquoted && strings.HasSuffix(word, ";") && !strings.HasSuffix(word, `\;`) &&
+		i+1 < len(c.Args) && strings.HasPrefix(c.Args[i+1].Value, "/"):
 		return "a shell's way to end a command (systemd needs a space before the ;)"
-	case (strings.Contains(word, "$(") || strings.HasPrefix(word, "`") || strings.Contains(word, "=`")) && isPlainValue(arg) && path.Base(c.Path.Value) != "printf":
+	case (strings.Contains(word, "$(") || strings.HasPrefix(word, "`") || strings.Contains(word, "=`")) &&
+		isPlainValue(arg) && path.Base(c.Path.Value) != "printf":
 		return "a shell command substitution"
 	case unquoted && strings.Contains(word, "*") && strings.Contains(word, "/") && takesFiles(c):
 		return "a shell wildcard"
@@ -136,10 +140,12 @@ ExecStart=/bin/sh -c 'mkdir -p /var/lib/app'`,
 			return
 		}
 		next := c.Args[script+1]
-		if next.Unknown || strings.HasPrefix(next.Value, "#") || next.Value == `\` || next.Value == ";" || shellConstruct(c, script+1, true) != "" {
+		if next.Unknown || strings.HasPrefix(next.Value, "#") || next.Value == `\` || next.Value == ";" ||
+			shellConstruct(c, script+1, true) != "" {
 			return
 		}
-		u.Warn(rule.Finding{At: next.Written.Span(), Cause: restOf(c, script+1), Hint: "put the whole script in one pair of quotes, and escape any of that kind inside it",
+		u.Warn(rule.Finding{At: next.Written.Span(), Cause: restOf(c, script+1),
+			Hint:    "put the whole script in one pair of quotes, and escape any of that kind inside it",
 			Message: "the script of " + name + " -c ends before " + rule.Quote(next.Written.Value),
 			Effect:  "the shell runs only " + rule.Quote(strings.TrimSpace(c.Args[script].Value)) + ", and ignores the other words"})
 	}),
@@ -176,7 +182,8 @@ ExecStart=/usr/bin/env ${TOOL} infinity`,
 		if c.Path.Unknown || c.ThroughShell() || u.Node.Entry(program) != nil {
 			return
 		}
-		f := rule.Finding{Severity: failing(c), At: c.Path.Span(), Cause: restOf(c, 0), Effect: "there is no such program, and the command fails with 203/EXEC"}
+		f := rule.Finding{Severity: failing(c), At: c.Path.Span(), Cause: restOf(c, 0),
+			Effect: "there is no such program, and the command fails with 203/EXEC"}
 		switch name, _, assigns := strings.Cut(program, "="); {
 		case strings.Contains(program, "$"):
 			f.Message = "systemd does not expand the variable in the program's path " + rule.Quote(program)

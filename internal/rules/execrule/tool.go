@@ -94,7 +94,8 @@ What was set up is undone, and what was meant for shutdown happens at boot.`,
 		// After a job that runs to its end, ExecStop= may well be meant as cleaning up.
 		setsUp := func(c *systemd.Command) bool {
 			isJob := shell.Unwrap(c.CommandLine()).Inline.Value != ""
-			return !isJob && slices.ContainsFunc(u.Node.CommandEffects(u.Unit, c), func(e shell.Effect) bool { return e.Verb == shell.SetsUp })
+			isSetUp := func(e shell.Effect) bool { return e.Verb == shell.SetsUp }
+			return !isJob && slices.ContainsFunc(u.Node.CommandEffects(u.Unit, c), isSetUp)
 		}
 		start := u.Exec("ExecStart")
 		if len(start) > 1 && path.Base(start[len(start)-1].Path.Value) == "true" {

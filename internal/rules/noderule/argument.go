@@ -19,13 +19,15 @@ import (
 
 const wantedApp = "-- app.service --\n[Install]\nWantedBy=multi-user.target\n[Service]\n"
 
+const appSettings = "\n-- /etc/app/app.yaml --\nport: 80"
+
 var missingArgument = &rule.Rule{
 	ID:      "node/missing-file",
 	Summary: "A command or condition names a file that will not be there",
 	Explanation: `The path is a near miss of a delivered file that nothing else uses, or it is the source of a podman
 volume or an --env-file that nothing creates. Unlike docker, podman does not make the source of a volume.`,
-	Bad:  "\n" + wantedApp + "ExecStart=/usr/bin/podman run -v /etc/app/app.yml:/app.yml:z quay.io/example/app\n-- /etc/app/app.yaml --\nport: 80",
-	Good: "\n" + wantedApp + "ExecStart=/usr/bin/podman run -v /etc/app/app.yaml:/app.yml:z quay.io/example/app\n-- /etc/app/app.yaml --\nport: 80",
+	Bad:  "\n" + wantedApp + "ExecStart=/usr/bin/podman run -v /etc/app/app.yml:/app.yml:z quay.io/example/app" + appSettings,
+	Good: "\n" + wantedApp + "ExecStart=/usr/bin/podman run -v /etc/app/app.yaml:/app.yml:z quay.io/example/app" + appSettings,
 	Check: func(p *rule.Pass) {
 		for _, c := range commands(p) {
 			if !c.of.vendored && c.Line.Key == "ExecStart" && !c.IgnoresFailure() && !unitpass.RunsKubelet(c.Command) {
@@ -78,7 +80,8 @@ func (u unit) checkNearMiss(p *rule.Pass, name source.Word, effect string) bool 
 		return false
 	}
 	meant := nearestFile(n, name.Value, func(entry *config.Entry) bool {
-		return path.Dir(entry.Path) == folder && !strings.HasPrefix(entry.Path, name.Value+".") && withoutDigits(entry.Path) != withoutDigits(name.Value)
+		return path.Dir(entry.Path) == folder && !strings.HasPrefix(entry.Path, name.Value+".") &&
+			withoutDigits(entry.Path) != withoutDigits(name.Value)
 	})
 	if meant != "" {
 		u.report(p, rule.Finding{Severity: rule.Warning, At: name.Span(), Effect: effect, Hint: "did you mean " + rule.Quote(meant) + "?",
@@ -125,7 +128,8 @@ func (u unit) checkCondition(p *rule.Pass, name source.Word) {
 		return path.Base(c.Path.Value) == "touch" && len(c.Argv) == 2 && c.Argv[1].Value == name.Value
 	})
 	if _, others := u.writersOf(name.Value); stamps && !others && !u.isShipped(name.Value) {
-		u.report(p, rule.Finding{Severity: rule.Warning, At: name.Span(), Effect: effect, Hint: `write "!" before the path, to run until it exists`,
+		u.report(p, rule.Finding{Severity: rule.Warning, At: name.Span(), Effect: effect,
+			Hint:    `write "!" before the path, to run until it exists`,
 			Message: "ConditionPathExists= asks for " + rule.Quote(name.Value) + ", which only this unit creates"})
 	}
 }

@@ -66,7 +66,8 @@ func (u unit) judgeMetadata(finding rule.Finding, name string) rule.Finding {
 	if found && len(n.Target.OS) == 1 {
 		finding.Severity = min(fault.Severity, u.failure())
 		finding.Message = fmt.Sprintf("the environment file %s is written by %s, which does not exist%s", name, writer, fault.Where)
-		finding.Hint = "use /run/metadata/afterburn with afterburn.service on RHCOS and Fedora CoreOS, and /run/metadata/flatcar with coreos-metadata.service on Flatcar"
+		finding.Hint = "use /run/metadata/afterburn with afterburn.service on RHCOS and Fedora CoreOS, " +
+			"and /run/metadata/flatcar with coreos-metadata.service on Flatcar"
 	} else if !slices.ContainsFunc(u.List("After"), mayLeadToWriter) {
 		finding.Severity = rule.Warning
 		finding.Message = fmt.Sprintf("the environment file %s is written by %s, and %s does not wait for that", name, writer, u.Name)
@@ -89,7 +90,8 @@ func (u unit) judgeEnvFile(finding rule.Finding, name string) rule.Finding {
 	if others {
 		if writer := u.unawaitedWriter(name); writer != "" {
 			finding.Severity = rule.Warning
-			finding.Message = fmt.Sprintf("the environment file %s is written by %s, and %s does not wait for that", rule.Quote(name), writer, u.Name)
+			finding.Message = fmt.Sprintf("the environment file %s is written by %s, and %s does not wait for that",
+				rule.Quote(name), writer, u.Name)
 			finding.Hint = fmt.Sprintf("add Requires=%s and After=%[1]s", writer)
 		}
 		return finding
@@ -97,7 +99,8 @@ func (u unit) judgeEnvFile(finding rule.Finding, name string) rule.Finding {
 	meant := nearestFile(n, name, func(entry *config.Entry) bool { return entry.Mode&0o111 == 0 && !u.readsEnvFile(entry) })
 	switch {
 	case own && u.writesEarly(name):
-		finding.Message = fmt.Sprintf("the environment file %s is written by %s itself, but systemd requires it before the first command", rule.Quote(name), u.Name)
+		finding.Message = fmt.Sprintf("the environment file %s is written by %s itself, but systemd requires it before the first command",
+			rule.Quote(name), u.Name)
 		finding.Hint = `write "-" before the path`
 		finding.Severity = min(u.absence(true), u.failure())
 	case meant != "":
@@ -114,9 +117,9 @@ func (u unit) unawaitedWriter(name string) (writer systemd.Name) {
 		return ""
 	}
 	boot := u.on.Boot(likelyPlatform(u.on))
-	redirects := func(e shell.Effect) bool { return e.Verb == shell.Writes && e.Tool == "" && e.Object.Value == name }
+	redirects := func(paths node.Paths) bool { return paths.Redirected[name] }
 	for _, other := range u.on.Units() {
-		if other.Name == u.Name || !hasEffect(u.on, other.Newest(), other.Newest().Commands, redirects) {
+		if other.Name == u.Name || !anyPaths(u.on, other.Newest(), other.Newest().Commands, redirects) {
 			continue
 		}
 		if writer != "" || !boot.Starts(u.Name) || boot.Awaits(u.Name, other.Name) {
@@ -127,16 +130,9 @@ func (u unit) unawaitedWriter(name string) (writer systemd.Name) {
 	return writer
 }
 
-// hasEffect reports whether one of a unit's commands, or a file that it runs, has an effect that passes a test.
-func hasEffect(n *node.Node, u *systemd.Unit, commands []*systemd.Command, test func(shell.Effect) bool) bool {
-	for _, c := range commands {
-		for effect := range n.AllEffectsOf(u, c) {
-			if test(effect) {
-				return true
-			}
-		}
-	}
-	return false
+// anyPaths reports whether the paths of one of a unit's commands, or of a file that it runs, pass a test.
+func anyPaths(n *node.Node, u *systemd.Unit, commands []*systemd.Command, test func(node.Paths) bool) bool {
+	return slices.ContainsFunc(commands, func(c *systemd.Command) bool { return slices.ContainsFunc(n.PathsOf(u, c), test) })
 }
 
 func (u unit) readsEnvFile(entry *config.Entry) bool {
@@ -175,7 +171,5 @@ func (u unit) writersOf(name string) (own, others bool) {
 
 // writesEarly reports whether an ExecStartPre= command, or its script, names the very path or one below it.
 func (u unit) writesEarly(name string) bool {
-	return hasEffect(u.on, u.Unit, u.Exec("ExecStartPre"), func(e shell.Effect) bool {
-		return e.Verb == shell.Names && (e.Object.Value == name || node.IsBelow(e.Object.Value, name))
-	})
+	return anyPaths(u.on, u.Unit, u.Exec("ExecStartPre"), func(paths node.Paths) bool { return paths.Named[name] })
 }

@@ -134,7 +134,9 @@ func (c command) handedOn() (file *config.Entry, runner string) {
 }
 
 func (c command) usesSudo() bool {
-	return slices.ContainsFunc(c.effects(), func(e shell.Effect) bool { return e.Verb == shell.Runs && path.Base(e.Object.Value) == "sudo" })
+	return slices.ContainsFunc(c.effects(), func(e shell.Effect) bool {
+		return e.Verb == shell.Runs && path.Base(e.Object.Value) == "sudo"
+	})
 }
 
 // keepsStockMode reports whether an entry only adds to a file of the OS.
@@ -164,7 +166,8 @@ func (c command) checkMode(p *rule.Pass, file *config.Entry, runner string) {
 		mode = 0o755
 	}
 	literal := file.Node.Get("path").ModeLiteral(mode)
-	if finding.Hint = "set mode to " + literal; literal[0] != '0' {
+	finding.Hint = "set mode to " + literal
+	if literal[0] != '0' {
 		finding.Hint += fmt.Sprintf(", which is %04o in octal", mode)
 	}
 	if given := file.Node.Get("mode"); given != nil {
@@ -276,11 +279,13 @@ WantedBy=multi-user.target
 			landing := n.Landing(os, c.program.Path)
 			return (node.IsBelow(landing, "/var/home") || node.IsBelow(landing, "/var/roothome")) && !strings.Contains(landing, "/bin/")
 		})
-		if !found || n.Entry("/etc/selinux/config") != nil || slices.ContainsFunc(slices.Collect(lists.Get("relabellers").All()), n.IsNamed) {
+		relabellers := slices.Collect(lists.Get("relabellers").All())
+		if !found || n.Entry("/etc/selinux/config") != nil || slices.ContainsFunc(relabellers, n.IsNamed) {
 			return
 		}
 		c.of.report(p, rule.Finding{Severity: min(fault.Severity, rule.Warning), At: c.Path.Span(), Effect: c.fails("Permission denied"),
-			Message: fmt.Sprintf("SELinux does not let systemd execute %s, which is in a home directory%s", rule.Quote(c.Path.Value), fault.Where),
-			Hint:    "deliver it to /usr/local/bin, or run it through /bin/bash"})
+			Message: fmt.Sprintf("SELinux does not let systemd execute %s, which is in a home directory%s",
+				rule.Quote(c.Path.Value), fault.Where),
+			Hint: "deliver it to /usr/local/bin, or run it through /bin/bash"})
 	}),
 }

@@ -71,8 +71,9 @@ func (r *reader) command(argv []source.Word, in scope) {
 		r.arguments(call.Args, true)
 	case call.File.Value != "":
 		r.interpret(call, in)
+	case p.is(ignoresAll):
 	case p.is(prints) && !in.captured:
-		r.printed(args)
+		r.printed(args, in)
 	default:
 		r.arguments(args, p.is(prints) || !p.is(takesData))
 	}
@@ -114,6 +115,10 @@ func (r *reader) evaluate(code source.Word, in scope) {
 		effect.Conditional = effect.Conditional || in.Conditional
 		effect.Optional = effect.Optional || in.Optional
 		r.found = append(r.found, effect)
+	}
+	if r.inScript && in.captured {
+		// What that code prints is put to use.
+		r.text(code, Code)
 	}
 }
 

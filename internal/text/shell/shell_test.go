@@ -1,6 +1,7 @@
 package shell_test
 
 import (
+	"cmp"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -104,6 +105,41 @@ func TestUnwrap(t *testing.T) {
 		if got != want {
 			t.Errorf("%s: got %s, want %s", line, got, want)
 		}
+	}
+}
+
+// The real wrappers and shells must run the word that is said to be their command or their code.
+func TestUnwrapAgreesWithThePrograms(t *testing.T) {
+	for _, line := range []string{
+		"env -u A -C / B=1 echo ran",
+		"timeout -k 5 --signal TERM 10s nice -n 5 echo ran",
+		"nohup stdbuf -oL -e 0 echo ran",
+		"setsid -w flock -w 5 lock echo ran",
+		"bash -ce echo␣ran",
+		"bash -c -u -- echo␣ran",
+		"bash -euo pipefail -c echo␣ran",
+		"bash -oc pipefail echo␣ran",
+		"bash --norc --rcfile none +O extglob -c echo␣ran",
+	} {
+		t.Run(line, func(t *testing.T) {
+			argv := argvOf(line)
+			call := shell.Unwrap(argv)
+			for _, program := range append(call.Wrappers, call.Argv[0]) {
+				if _, err := exec.LookPath(program.Value); err != nil {
+					t.Skip(err)
+				}
+			}
+			var args []string
+			for _, word := range argv[1:] {
+				args = append(args, word.Value)
+			}
+			command := exec.Command(argv[0].Value, args...)
+			command.Dir = t.TempDir()
+			output, err := command.Output()
+			if said := cmp.Or(call.Inline.Value, show(call.Argv...)); said != "echo ran" || string(output) != "ran\n" {
+				t.Errorf("it is said to run %q, and prints %q (%v)", said, output, err)
+			}
+		})
 	}
 }
 
@@ -244,15 +280,23 @@ func TestWhatAScriptNames(t *testing.T) {
 		"for f in /opt/it; do :; done":           true,
 		"declare -a files=(/opt/it)":             true,
 		": ${TO:-/opt/it}":                       true,
+		"f() { echo cp a /opt/it; }":             true,
+		"sh -c 'echo cp a /opt/it' | sh":         true,
+		"exec >/a; echo cp a /opt/it":            true,
+		"echo see /opt/it":                       false,
+		"echo see /opt/it >/etc/motd":            false,
+		": 'see /opt/it'":                        false,
+		": <<E\n/opt/it\nE\n":                    false,
+		"cat <<E >&2\n/opt/it\nE\n":              false,
 		": $'/opt/it'":                           true,
 		"chmod +x /opt/it/*.sh":                  true,
 		"[[ -d /opt/it ]]":                       true,
-		"cat <<'E'\n/opt/it\nE\n":                true,
+		"cat >/a <<'E'\n/opt/it\nE\n":            true,
 		"exit\n/opt/it":                          true,
 		"if {% x %}\nfetch '#' /opt/it":          true,
 		"fetch # /opt/it":                        false,
 		"x=$(\n# /opt/it\nfetch)":                false,
-		"cat <<E\n  # /opt/it\nE\n":              false,
+		"cat >/a <<E\n  # /opt/it\nE\n":          false,
 		"python3 -c '\n# /opt/it\npass'":         false,
 		"if {% x %}\nfetch # it's not /opt/it\n": false,
 	} {
@@ -273,7 +317,7 @@ path = "/a # /b" <!-- /no
  */ Wants=d.service unix:///e
 `
 	var named []source.Word
-	for _, effect := range shell.Mentions(source.Builtin("", settings).All().Word(), shell.Settings) {
+	for effect := range shell.Mentions(source.Builtin("", settings).All().Word(), shell.Settings) {
 		if effect.Verb == shell.Names {
 			named = append(named, effect.Object)
 		}

@@ -75,6 +75,7 @@ func bashVerdict(reason, text string, offset int) verdict {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(reason, phrase) })
 	}
 	line, _, _ := strings.Cut(text[strings.LastIndexByte(text[:offset], '\n')+1:], "\n")
+	_, afterRedirect, _ := strings.Cut(text[:offset], "<<")
 	hasArithmetic := strings.Contains(line, "((") || strings.Contains(line, "$[")
 	hasSubscript := strings.Contains(line, "[") && !strings.Contains(line, "[[")
 	switch {
@@ -82,9 +83,15 @@ func bashVerdict(reason, text string, offset int) verdict {
 		return mayAccept
 	case hasArithmetic && !says("statement", "without closing quote"), hasSubscript && says("expression"):
 		return mayAccept
+	case strings.Contains(afterRedirect, "\n"):
+		// It may be in a here-document.
+		return refusesLate
 	case says("without closing quote") && strings.Count(text, "`")%2 == 1:
 		return refuses
 	case hasArithmetic && says("statement"), strings.Contains(text, "`"):
+		return refusesLate
+	case strings.Contains(text, "${ "), strings.Contains(text, "${\n"), strings.Contains(text, "\r"):
+		// Only the parser, and bash from 5.3, take ${ …; } for a command. Only the parser takes a carriage return for a space.
 		return refusesLate
 	case says("here-document", "expansion", "parameter", "expression", "array", "invalid var", "invalid func"):
 		return refusesLate

@@ -40,6 +40,7 @@ const (
 	downloads
 	prints
 	takesData
+	ignoresAll
 )
 
 // program is what the tables say of one. The zero value is a program that they do not know.
@@ -90,7 +91,7 @@ var programs = sync.OnceValue(func() map[string]*program {
 	traits := map[string]Trait{
 		"bash": Bash, "wrapper": Wrapper, "container": Container, "expands": Expands, "joins": Joins, "files": TakesFiles,
 		"builtin": Builtin, "optional": Optional, "shell": isShell, "interpreter": isInterpreter,
-		"elsewhere": runsElsewhere, "downloads": downloads, "prints": prints, "data": takesData,
+		"elsewhere": runsElsewhere, "downloads": downloads, "prints": prints, "data": takesData, "ignores": ignoresAll,
 	}
 	verbs := map[string]Verb{
 		"sources": Sources, "evaluates": evaluates, "looks-for": LooksFor, "writes": Writes, "copies": Copies,

@@ -25,6 +25,8 @@ type scope struct {
 	Flow
 	// captured is set if its output goes to a file, a pipe or a variable, and not to the journal.
 	captured bool
+	// inFunction is set where the caller decides what becomes of the output.
+	inFunction bool
 }
 
 func (s scope) conditional() scope { s.Conditional = true; return s }
@@ -39,6 +41,8 @@ type walker struct {
 	summary
 	expander  expander
 	functions map[string]bool
+	// redirected is set once all further output goes to a file.
+	redirected bool
 }
 
 func summarize(s Script, onlyCalls bool) *summary {
@@ -71,7 +75,7 @@ func (w *walker) statements(statements []*syntax.Stmt, in scope) {
 }
 
 func (w *walker) statement(statement *syntax.Stmt, in scope) {
-	in.captured = in.captured || slices.ContainsFunc(statement.Redirs, capturesOutput)
+	in.captured = in.captured || w.redirected || slices.ContainsFunc(statement.Redirs, capturesOutput)
 	switch command := statement.Cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
@@ -91,6 +95,7 @@ func (w *walker) statement(statement *syntax.Stmt, in scope) {
 		if command.Name != nil {
 			w.functions[command.Name.Value] = true
 		}
+		in.inFunction = true
 		w.inside(command, in.conditional())
 	case *syntax.CaseClause, *syntax.ForClause:
 		w.inside(command, in.conditional())
@@ -98,7 +103,27 @@ func (w *walker) statement(statement *syntax.Stmt, in scope) {
 		w.inside(command, in)
 	}
 	for _, redirect := range statement.Redirs {
-		w.redirect(redirect, in)
+		if redirect.Hdoc != nil {
+			w.hereDocument(statement, redirect.Hdoc, in)
+		} else {
+			w.redirect(redirect, in)
+		}
+	}
+}
+
+// hereDocument reads one as a script or a file of settings, unless it is only shown or thrown away.
+func (w *walker) hereDocument(statement *syntax.Stmt, body *syntax.Word, in scope) {
+	w.expansions(body, in)
+	if statement.Cmd == nil {
+		return
+	}
+	program := ""
+	if call, isCall := statement.Cmd.(*syntax.CallExpr); isCall && len(call.Args) > 0 {
+		program = baseName(call.Args[0].Lit())
+	}
+	isShown := program == "cat" && !in.captured && !in.inFunction
+	if !isShown && !Has(program, ignoresAll) && !w.onlyCalls {
+		w.text(w.expander.join(body.Parts, true), Code)
 	}
 }
 
@@ -170,6 +195,9 @@ func (w *walker) call(call *syntax.CallExpr, in scope) {
 		for _, name := range argv[1:] {
 			w.own(name.Value, call)
 		}
+	case "exec":
+		// With no command, its redirections hold for the rest of the script.
+		w.redirected = w.redirected || len(argv) == 1 && in.captured
 	case "getopts", "shift", "source", ".", "eval", StandIn:
 		w.usesArguments = true
 	}
@@ -269,12 +297,6 @@ func (w *walker) expansion(part syntax.WordPart, in scope) {
 }
 
 func (w *walker) redirect(redirect *syntax.Redirect, in scope) {
-	if redirect.Hdoc != nil {
-		// It is most often a script or a file of settings, with comments of its own.
-		w.expansions(redirect.Hdoc, in)
-		w.text(w.expander.join(redirect.Hdoc.Parts, true), Code)
-		return
-	}
 	w.expansions(redirect.Word, in)
 	target := w.word(redirect.Word)
 	if writesFile(redirect) {
@@ -298,5 +320,6 @@ func capturesOutput(redirect *syntax.Redirect) bool {
 	if redirect.Op == syntax.DplOut {
 		return redirect.Word.Lit() != "2"
 	}
-	return writesFile(redirect) && !strings.HasPrefix(redirect.Word.Lit(), "/dev/")
+	file := redirect.Word.Lit()
+	return writesFile(redirect) && !strings.HasPrefix(file, "/dev/") && !IsProse(file)
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -20,11 +21,31 @@ const (
 	Settings
 )
 
+// IsProse reports whether a file is only for people to read, as /etc/motd is.
+func IsProse(file string) bool {
+	prose := lists.Get("prose")
+	folder := path.Base(path.Dir(file))
+	return prose.Has(path.Base(file)) || prose.Has(path.Ext(file)) || path.Ext(folder) == ".d" && prose.Has(folder)
+}
+
 // Mentions returns what a text that cannot be followed may do: to name things, and to set variables.
-func Mentions(text source.Word, as Reading) []Effect {
-	var r reader
-	r.text(text, as)
-	return r.finish()
+func Mentions(text source.Word, as Reading) iter.Seq[Effect] {
+	text.Unknown = false
+	return func(yield func(Effect) bool) {
+		var r reader
+		// A text may be large, so each line's effects are given as soon as they are found.
+		flush := func(found []Effect) bool {
+			r.found = found[:0]
+			return !slices.ContainsFunc(found, func(e Effect) bool { return !yield(e) })
+		}
+		for start, end := range uncommented(text.Value, as) {
+			r.line(text, start, end, as, as == Code)
+			if !flush(r.found) {
+				return
+			}
+		}
+		flush(r.finish())
+	}
 }
 
 func (r *reader) text(text source.Word, as Reading) {
@@ -62,19 +83,25 @@ func (r *reader) argument(word source.Word, mayRun bool) {
 	r.line(word, 0, len(word.Value), Code, mayRun)
 }
 
-// printed reads what is only shown. A lone word may be a function's result, and a sentence is prose.
-func (r *reader) printed(words []source.Word) {
+// printed reads what is only shown. A lone word may be a result for whoever ran
+// the script, and the caller of a function may make use of the paths in a sentence.
+func (r *reader) printed(words []source.Word, in scope) {
 	if len(words) == 1 && !strings.Contains(words[0].Value, " ") {
 		r.arguments(words, true)
 		return
 	}
-	for _, word := range words {
-		r.text(word, Settings)
+	if in.inFunction {
+		for _, word := range words {
+			r.text(word, Settings)
+		}
 	}
 }
 
 // line names the words of text from start to end.
 func (r *reader) line(text source.Word, start, end int, as Reading, mayRun bool) {
+	if isEncoded(text.Value[start:end]) {
+		return
+	}
 	data := text.Value[:end]
 	download := -1
 	for from, to := range words(data, start) {
@@ -115,6 +142,15 @@ func (r *reader) line(text source.Word, start, end int, as Reading, mayRun bool)
 			r.mayRun = append(r.mayRun, text.Slice(from, to))
 		}
 	}
+}
+
+// isEncoded reports whether a line is base64, of which an installer or a bundle of certificates has very many.
+func isEncoded(line string) bool {
+	const shortest = 60
+	line = strings.TrimSpace(line)
+	return len(line) >= shortest && strings.ContainsFunc(line, unicode.IsUpper) && !strings.ContainsFunc(line, func(r rune) bool {
+		return r > unicode.MaxASCII || !isLetter(byte(r)) && !unicode.IsDigit(r) && r != '+' && r != '/'
+	})
 }
 
 // name names a word, and the parts that its wildcards leave.

@@ -11,7 +11,6 @@ import (
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
-	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -90,6 +89,8 @@ func (n *Node) readingOf(entry *config.Entry) reading {
 		return readsShell
 	case strings.HasPrefix(entry.Text.Data, "#!"):
 		return readsCommands
+	case shell.IsProse(entry.Path):
+		return readsNone
 	case entry.Mode&0o111 != 0 && (listed == readsData || listed == readsSettings && path.Ext(entry.Path) == ""):
 		// A shell runs it even with no #! line.
 		return readsCommands
@@ -99,34 +100,36 @@ func (n *Node) readingOf(entry *config.Entry) reading {
 
 // fileEffects returns what a file may do, if it is read in a certain way.
 func (n *Node) fileEffects(entry *config.Entry, as reading) iter.Seq[shell.Effect] {
-	var effects []shell.Effect
 	switch as {
 	case readsEnvironment:
-		effects = append(effects, unknownEffect(shell.SetsManagerVariable, entry.At))
+		return only(unknownEffect(shell.SetsManagerVariable, entry.At))
+	case readsInstalls:
+		return only(unknownEffect(shell.Installs, entry.At))
 	case readsShell:
 		return n.Scripts.Parse(entry.Text.All().Word()).Effects()
-	case readsInstalls:
-		effects = append(effects, unknownEffect(shell.Installs, entry.At))
 	case readsCommands:
-		effects = shell.Mentions(entry.Text.All().Word(), shell.Code)
+		return shell.Mentions(entry.Text.All().Word(), shell.Code)
 	case readsSettings:
-		effects = shell.Mentions(entry.Text.All().Word(), shell.Settings)
+		return shell.Mentions(entry.Text.All().Word(), shell.Settings)
 	case readsUnit:
-		effects = shell.Mentions(withoutProse(entry.Text), shell.Code)
-		if slices.ContainsFunc(effects, func(e shell.Effect) bool { return e.Verb == shell.SetsVariable && e.Object.Value == "Image" }) {
+		effects := slices.Collect(shell.Mentions(withoutProse(entry.Text), shell.Code))
+		setsImage := func(e shell.Effect) bool { return e.Verb == shell.SetsVariable && e.Object.Value == "Image" }
+		if slices.ContainsFunc(effects, setsImage) {
 			effects = append(effects, unknownEffect(shell.RunsContainer, entry.At))
 		}
+		return only(effects...)
 	case readsTmpfiles:
-		effects = lineEffects(entry.Text, shell.Writes, shell.SetsMode, shell.SetsOwner)
-		effects = append(effects, shell.Mentions(entry.Text.All().Word(), shell.Settings)...)
+		return lineEffects(entry.Text, shell.Writes, shell.SetsMode, shell.SetsOwner)
 	case readsSysusers:
-		effects = append(effects, unknownEffect(shell.MakesAccount, entry.At))
-		if entry.IsText() {
-			effects = append(lineEffects(entry.Text, shell.MakesAccount), shell.Mentions(entry.Text.All().Word(), shell.Settings)...)
+		if !entry.IsText() {
+			return only(unknownEffect(shell.MakesAccount, entry.At))
 		}
+		return lineEffects(entry.Text, shell.MakesAccount)
 	}
-	return slices.Values(effects)
+	return only()
 }
+
+func only(effects ...shell.Effect) iter.Seq[shell.Effect] { return slices.Values(effects) }
 
 func unknownEffect(verb shell.Verb, at source.Span) shell.Effect {
 	object := at.Word()
@@ -135,7 +138,8 @@ func unknownEffect(verb shell.Verb, at source.Span) shell.Effect {
 }
 
 // lineEffects reads tmpfiles.d or sysusers.d, where a line has its type and then its object.
-func lineEffects(text *source.Text, verbs ...shell.Verb) (effects []shell.Effect) {
+func lineEffects(text *source.Text, verbs ...shell.Verb) iter.Seq[shell.Effect] {
+	effects := slices.Collect(shell.Mentions(text.All().Word(), shell.Settings))
 	end := 0
 	for line := range strings.Lines(text.Data) {
 		start := end
@@ -159,7 +163,7 @@ func lineEffects(text *source.Text, verbs ...shell.Verb) (effects []shell.Effect
 			}
 		}
 	}
-	return effects
+	return only(effects...)
 }
 
 // withoutProse returns a unit file less the lines that are only for people.
@@ -175,78 +179,6 @@ func withoutProse(text *source.Text) source.Word {
 		}
 	}
 	return kept.Take()
-}
-
-// CommandEffects returns what one command of a unit may do, with its sh -c code but without the files that it runs.
-func (n *Node) CommandEffects(u *systemd.Unit, c *systemd.Command) []shell.Effect {
-	effects, known := n.commands[c]
-	if known {
-		return effects
-	}
-	argv := c.CommandLine()
-	if i, _ := shell.FindInline(argv); i >= 0 && argv[i].Unknown {
-		if code, found := u.InlineCode(c); found {
-			argv = slices.Clone(argv)
-			argv[i] = code
-		}
-	}
-	n.commands[c] = n.Scripts.Command(argv)
-	return n.commands[c]
-}
-
-// Executed returns the delivered file that an effect runs or reads as code, or nil.
-func (n *Node) Executed(e shell.Effect) *config.Entry {
-	if !e.IsCall() || e.Object.Unknown || !path.IsAbs(e.Object.Value) {
-		return nil
-	}
-	return n.Reached(e.Object.Value)
-}
-
-// ScriptOf returns the delivered shell script that an effect runs or reads, if there is one.
-func (n *Node) ScriptOf(e shell.Effect) (script shell.Script, found bool) {
-	entry := n.Executed(e)
-	if entry == nil || !entry.IsText() {
-		return script, false
-	}
-	byShell := e.Verb == shell.Sources || e.Verb == shell.Interprets && shell.Has(e.Tool, shell.Bash)
-	if !byShell && !shell.IsScript(entry.Path, entry.Text.Data) {
-		return script, false
-	}
-	return n.Scripts.Parse(entry.Text.All().Word()), true
-}
-
-// AllEffectsOf yields what a command of a unit may do, and what the files that it runs may.
-func (n *Node) AllEffectsOf(u *systemd.Unit, c *systemd.Command) iter.Seq[shell.Effect] {
-	return func(yield func(shell.Effect) bool) {
-		seen := map[*config.Entry]bool{}
-		for _, effect := range n.CommandEffects(u, c) {
-			if !yield(effect) {
-				return
-			}
-			entry := n.Executed(effect)
-			if entry == nil || seen[entry] {
-				continue
-			}
-			seen[entry] = true
-			for inner := range n.fileEffects(entry, n.readingAsCode(entry, effect)) {
-				if !yield(inner) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// readingAsCode says how to read an entry that an effect executes.
-func (n *Node) readingAsCode(entry *config.Entry, e shell.Effect) reading {
-	_, isShell := n.ScriptOf(e)
-	switch {
-	case isShell:
-		return readsShell
-	case entry.IsText():
-		return readsCommands
-	}
-	return readsNone
 }
 
 // layeredImage returns where a MachineConfig adds packages to the OS, or replaces it.
