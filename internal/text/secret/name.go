@@ -166,4 +166,4 @@ func isSetting(value string, c certainty) bool {
 	return c == likely && strings.Trim(value, digits+"smhd.-") == ""
 }
 
-var switches = strings.Fields("true false yes no on off none null ignore required optional 0 1")
+var switches = strings.Fields("true false yes no on off none null ignore required optional 0 1 md5 sha1 sha256 sha512")
