@@ -48,7 +48,7 @@ type Problem struct {
 }
 
 // maxProblems is how many problems a file may have before the rest of it is
-// let be. One with so many is of another format altogether.
+// left unread. One with so many is of another format altogether.
 const maxProblems = 50
 
 // HasTooManyProblems reports whether the rest of the file should be left unread.
