@@ -119,3 +119,14 @@ func TestVariablesOfAllServices(t *testing.T) {
 	}
 	checkOnNode(t, cases)
 }
+
+func TestNamesCountByWholeWords(t *testing.T) {
+	const options = "\nEnvironment=\"OPTIONS=-a -b\""
+	stopped := func(start string) string { return running(start + "\nType=oneshot\nExecStop=/usr/bin/sync") }
+	checkOnNode(t, []onNode{
+		{"an option for options", running("/usr/bin/sync --extra-args ${OPTIONS}" + options), ""},
+		{"another option", running("/usr/bin/sync --large ${OPTIONS}" + options), "warning exec/unsplit-options: OPTIONS"},
+		{"a rule is added", stopped("/usr/sbin/iptables -w -A INPUT -j DROP"), "warning exec/stopped-at-once: ExecStop"},
+		{"a job with -d", stopped("/usr/bin/date -d tomorrow"), ""},
+	})
+}
