@@ -28,7 +28,8 @@ func TestUnitFindings(t *testing.T) {
 		{"", "[Service]\nEnvironment=A=b c d\nExecStart=/bin/true ${A}", "warning unit/bad-environment"},
 		{"", oneshot + "ExecStart=/bin/sh -c 'date +%H:%M > /run/%N'", "warning exec/accidental-specifier"},
 		{"", oneshot + "ExecStart=/bin/echo $(date) | tee /run/a", "warning exec/shell-syntax"},
-		{"", "[Service]\nExecStart=${bin_dir}/a", "warning unit/bad-program"},
+		// These units are in base64, where no template can fill a variable in.
+		{"", "[Service]\nExecStart=${bin_dir}/a", "error unit/bad-program"},
 		{"", "[Service]\nEnvironment=DIR=/bin\nExecStart=${DIR}/a", "error unit/bad-program"},
 		// These work.
 		{"", oneshot + "ExecStart=/bin/systemctl set-property a.slice \\\n  AllowedCPUs=0-3", ""},

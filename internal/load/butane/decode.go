@@ -9,6 +9,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // decode takes from a value what Butane's YAML decoder would, with the keys in
@@ -41,11 +42,14 @@ func (t *translator) decode(f source.Field, want reflect.Type, path string) *sou
 		return &out
 	case (kind == reflect.Struct || kind == reflect.Map) && n.Kind == source.Map:
 		return t.decodeMap(n, want, path)
-	case source.HasPlaceholder(n.Str()):
-		n.MarkUnknown()
+	case template.MarkValue(n):
 		t.Incomplete = t.Incomplete || kind == reflect.Slice || kind == reflect.Struct
 	default:
 		t.wrongType(f, want, path)
+		if kind == reflect.String {
+			// A marker keeps its place, so that the value is not missed as well.
+			return template.AsString(n)
+		}
 	}
 	return nil
 }
@@ -110,7 +114,7 @@ func (t *translator) wrongType(f source.Field, want reflect.Type, path string) {
 
 func (t *translator) unused(f source.Field, in reflect.Type, path string) {
 	written := f.Key.Value
-	if source.HasPlaceholder(written) {
+	if template.Holds(written) {
 		return
 	}
 	p := Problem{Kind: UnusedKey, At: f.Key.Span(), Field: f, Subject: written, Reason: "at " + cmp.Or(path, "the top level")}

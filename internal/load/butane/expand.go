@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // expand turns the sugar of a decoded source into what Ignition has. The maps
@@ -82,18 +83,13 @@ func (t *translator) expandResource(resource *source.Node) {
 	}
 	inline, local := take(resource, "inline"), take(resource, "local")
 	switch {
-	case inline != nil && isOnlyPlaceholder(inline.Value):
+	case inline != nil && template.IsWhole(inline.Value):
 		put(resource, "source", t.dataURL(nil, inline.Span()))
 	case inline != nil:
 		put(resource, "source", t.dataURL(inline.Text(), inline.Span()))
 	case local != nil:
 		put(resource, "source", t.dataURL(t.readLocal(local), local.Span()))
 	}
-}
-
-func isOnlyPlaceholder(value string) bool {
-	value = strings.TrimSpace(value)
-	return source.HasPlaceholder(value) && !strings.Contains(value, "\n") && strings.IndexAny(value, "${") == 0 && !strings.HasPrefix(value, `{"`)
 }
 
 // dataURL returns the source that stands for a content, which is unknown if that is nil.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // limit is something that a variant refuses although its spec has it.
@@ -50,7 +51,7 @@ func (t *translator) checkLimits(tree *source.Node) {
 			switch {
 			case l.applies == nil && (len(f.Value.Items)+len(f.Value.Fields) > 0 || f.Value.Value != ""):
 				t.unsupported(f, f.Key.Span(), "", Respell(l.path), l.instead)
-			case l.applies != nil && l.applies(f.Value) && !source.HasPlaceholder(f.Value.Value):
+			case l.applies != nil && l.applies(f.Value) && !template.Holds(f.Value.Value):
 				t.unsupported(f, f.Value.Span(), scalarText(f.Value), "as "+Respell(l.path), l.instead)
 			}
 		}

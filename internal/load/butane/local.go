@@ -12,6 +12,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Clean returns a local path as Butane joins it to the files directory, and whether it stays there.
@@ -23,7 +24,7 @@ func Clean(local string) (name string, inside bool) {
 // locate finds the folder that has a local path. If none does, it notes why and returns no info.
 func (t *translator) locate(local *source.Node) (folder Folder, name string, info fs.FileInfo) {
 	name, inside := Clean(local.Value)
-	if source.HasPlaceholder(local.Value) {
+	if template.Holds(local.Value) {
 		return folder, name, nil
 	}
 	if !inside {

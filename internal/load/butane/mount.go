@@ -8,6 +8,7 @@ import (
 	"github.com/coreos/go-systemd/v22/unit"
 
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Header starts the units and the MachineConfigs that Butane writes.
@@ -22,7 +23,7 @@ func (t *translator) addMountUnits(tree *source.Node) {
 			continue
 		}
 		name, contents := mountUnit(filesystem, needsNetwork(tree, filesystem.Get("device").Str()))
-		if source.HasPlaceholder(contents) {
+		if template.Holds(contents) {
 			t.Incomplete = true
 			continue
 		}
@@ -63,7 +64,7 @@ func (t *translator) canMount(filesystem *source.Node, at source.Span) bool {
 		return true
 	case path == "":
 		t.refuse(at, "", "with_mount_unit needs a path", "add the path to mount it at")
-	case slices.Contains(t.refuses, "mount-point") && !strings.HasPrefix(path+"/", "/var/") && !strings.HasPrefix(path+"/", "/etc/") && !source.HasPlaceholder(path):
+	case slices.Contains(t.refuses, "mount-point") && !strings.HasPrefix(path+"/", "/var/") && !strings.HasPrefix(path+"/", "/etc/") && !template.Holds(path):
 		t.refuse(filesystem.Get("path").Span(), path, "is not under /etc or /var, as with_mount_unit needs", "mount it under /var")
 	default:
 		return true

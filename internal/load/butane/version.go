@@ -12,6 +12,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 //go:embed versions.tsv
@@ -59,7 +60,7 @@ func (t *translator) chooseDialect(root *source.Node) (found bool) {
 	variant, version := root.Get("variant"), root.Get("version")
 	rows := versionsOf(variant.Str())
 	if len(rows) == 0 {
-		if !source.HasPlaceholder(variant.Str()) {
+		if !template.Holds(variant.Str()) {
 			t.refuse(root.Nearest("variant"), variant.Str(), "is not a variant that Butane has", "write fcos, flatcar or openshift")
 		}
 		return false
@@ -75,7 +76,7 @@ func (t *translator) chooseDialect(root *source.Node) (found bool) {
 	t.dialect, t.guessed = stable, true
 	hint := fmt.Sprintf("write a version from %s to %s", rows[0].version, stable.version)
 	switch {
-	case source.HasPlaceholder(written):
+	case template.Holds(written):
 	case err == nil && semver.New(stable.version).LessThan(*parsed):
 		t.has = experimental.has
 		t.skip(version.Span(), "version "+written+" is newer than bootvet's tables, and is read as "+stable.version)

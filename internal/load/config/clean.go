@@ -7,6 +7,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // step is one part of a field's path: a key, or else an index.
@@ -51,8 +52,7 @@ func (c *cleaner) clean(f source.Field, want *shape) *source.Node {
 	switch {
 	case n.Kind == source.Null:
 		return nil
-	case n.Kind != want.kind && source.HasPlaceholder(n.Str()):
-		n.MarkUnknown()
+	case n.Kind != want.kind && template.MarkValue(n):
 		return nil
 	case n.Kind != want.kind || n.Kind == source.Int && !fits:
 		at := n.Span()
@@ -60,6 +60,10 @@ func (c *cleaner) clean(f source.Field, want *shape) *source.Node {
 			at = f.Key.Span()
 		}
 		c.note(Problem{Kind: WrongType, At: at, Field: f, Detail: want.kind.String()})
+		if want.kind == source.String {
+			// A marker keeps its place, so that the value is not missed as well.
+			return template.AsString(n)
+		}
 		return nil
 	case n.Kind == source.List:
 		return c.cleanList(n, want.element)
@@ -104,7 +108,7 @@ func (c *cleaner) cleanMap(n *source.Node, want *shape) *source.Node {
 	for _, f := range written {
 		known := want.field(f.Key.Value, c.spec)
 		if known == nil {
-			if !source.HasPlaceholder(f.Key.Value) {
+			if !template.Holds(f.Key.Value) {
 				c.note(Problem{Kind: UnusedKey, At: f.Key.Span(), Field: f, Known: want.keys(c.spec)})
 			}
 			continue

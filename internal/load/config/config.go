@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Config is one Ignition config.
@@ -120,7 +121,7 @@ func (l *Loader) load(root *source.Node, depth int, partial bool) *Config {
 	if spec.Major() == 2 {
 		c.Tree = l.fromSpec2(c, tree)
 	}
-	markPlaceholders(c.Tree)
+	markHoles(c.Tree)
 	secret.MarkConfig(c.Tree)
 	l.decodePayloads(c)
 	validate(c, spec)
@@ -142,7 +143,7 @@ func (c *Config) readVersion() target.Spec {
 		c.Spec = spec
 		return spec
 	}
-	unknown := c.Version != nil && source.HasPlaceholder(written) || c.Root.Unknown || section != nil && section.Unknown
+	unknown := c.Version != nil && template.Holds(written) || c.Root.Unknown || section != nil && section.Unknown
 	if !unknown && c.Root.Is(source.Map) && (c.Version != nil || !c.Partial) {
 		c.add(Problem{Kind: BadVersion, At: c.Root.Nearest("ignition", "version"), Path: "ignition.version",
 			Field: source.Field{Value: c.Version}})
@@ -194,11 +195,13 @@ func (l *Loader) child(parent *Config, resource *source.Node, depth int) *Config
 		if text.File == "" {
 			text.Label = "merged config"
 		}
+		template.Mark(text, template.Fields)
 		root, err := source.ParseJSON(text)
 		if err == nil {
 			return l.Load(root, depth+1)
 		}
-		if kind := BadChild; !source.HasPlaceholder(text.Data) {
+		if !template.Holds(text.Data) {
+			kind := BadChild
 			if err.Limit {
 				kind = PastLimit
 			}
@@ -209,29 +212,4 @@ func (l *Loader) child(parent *Config, resource *source.Node, depth int) *Config
 		parent.Unfollowed = append(parent.Unfollowed, url)
 	}
 	return nil
-}
-
-// markPlaceholders marks the fields that a template has yet to fill in. The
-// text of units and payloads, hashes and comments may hold a $ by right.
-func markPlaceholders(n *source.Node) {
-	for _, f := range n.Fields {
-		switch key := f.Key.Value; {
-		case f.Value.Kind != source.String:
-			markPlaceholders(f.Value)
-		case key == "contents":
-			if text := strings.TrimSpace(f.Value.Value); !strings.Contains(text, "=") && source.HasPlaceholder(text) {
-				f.Value.MarkUnknown()
-			}
-		case key == "source" && strings.HasPrefix(f.Value.Value, "data:"):
-		case key == "passwordHash" && !strings.Contains(f.Value.Value, "{") && strings.Count(f.Value.Value, "$") > 1:
-		default:
-			markPlaceholders(f.Value)
-		}
-	}
-	for _, item := range n.Items {
-		markPlaceholders(item)
-	}
-	if n.Kind == source.String && source.HasPlaceholder(n.Value) {
-		n.MarkUnknown()
-	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/testkit/property"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 const everySection = `{"ignition": {"version": "3.2.0",
@@ -47,7 +48,7 @@ func load(text string) (*Loader, *Config) {
 // disagreement says how bootvet's verdict on a config of spec 3.0 to 3.5 differs from Ignition's.
 func disagreement(text string) string {
 	_, c := load(text)
-	if c == nil || c.Spec.Major() == 2 || c.Spec == NewestSpec || source.HasPlaceholder(text[1:]) || !c.Root.Is(source.Map) {
+	if c == nil || c.Spec.Major() == 2 || c.Spec == NewestSpec || template.Holds(text[1:]) || !c.Root.Is(source.Map) {
 		return ""
 	}
 	_, report, err := ignition.ParseCompatibleVersion([]byte(text))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Payload is what a resource (a source with its compression and hash) holds.
@@ -108,6 +109,7 @@ func (l *Loader) finish(job pending, text *source.Text) {
 	if text.File == "" || !l.payloads[url].Remote {
 		text.Label = job.name
 	}
+	template.Mark(text, contextOf(job.name, text.Data))
 	checkHash(job.config, job.resource.Get("verification", "hash"), text, job.name)
 	secret.MarkFile(job.name, text, url.Span())
 }
@@ -117,10 +119,7 @@ func inline(c *Config, url *source.Node, name string) *source.Text {
 	if fault == nil {
 		return text
 	}
-	// A shell script that lacks its encoding holds a $ too, but then has spaces beside it.
-	outside, _, _ := strings.Cut(url.Value, "{{")
-	if source.HasPlaceholder(url.Value) && !strings.ContainsAny(strings.TrimSpace(outside), " \n") {
-		url.MarkUnknown()
+	if markUnrenderedURL(url) {
 		return nil
 	}
 	c.add(Problem{Kind: BadDataURL, At: url.Text().Span(fault.offset, fault.offset+1), Path: name,

@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Source is a Butane source.
@@ -73,6 +74,7 @@ func (l *loader) readSource(name string, text *source.Text) *Source {
 	if len(documents) == 0 || !butane.Is(documents[0]) && (!hasButaneExtension(name) || documents[0].Get("variant") == nil) {
 		return nil
 	}
+	template.Mark(text, template.Fields)
 	folders := l.localFolders(name)
 	s := &Source{File: &File{Text: text, Documents: documents[:1], Butane: true},
 		Result: butane.Translate(documents[0], folders), FilesKnown: l.FilesDir != "" || l.Complete}

@@ -13,6 +13,7 @@ import (
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Options say where files come from, and what the user said of them.
@@ -117,7 +118,9 @@ func (l *loader) addMembers(c *Cluster, members []member) {
 }
 
 func newFile(text *source.Text, installPath string) *File {
-	return &File{Text: text, InstallPath: installPath, Generated: strings.Contains(text.Data[:min(len(text.Data), headerSize)], butane.Header+"; do not edit\n")}
+	template.Mark(text, template.Fields)
+	head := text.Data[:min(len(text.Data), headerSize)]
+	return &File{Text: text, InstallPath: installPath, Generated: strings.Contains(head, butane.Header+"; do not edit\n")}
 }
 
 // headerSize is how far into a file a comment may say that it was generated.

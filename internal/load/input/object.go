@@ -7,6 +7,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // addDocument adds the object that o.Root holds, and all that it wraps. If
@@ -77,9 +78,7 @@ func (c *Cluster) addInstallConfig(root *source.Node) {
 func markFields(n *source.Node, o *Object) (patch bool) {
 	for _, f := range n.Fields {
 		key := f.Key.Value
-		if source.HasPlaceholder(key) {
-			f.Key.MarkUnknown()
-		}
+		template.MarkValue(f.Key)
 		switch {
 		case key == "$patch":
 			patch = true
@@ -92,10 +91,6 @@ func markFields(n *source.Node, o *Object) (patch bool) {
 	for _, item := range n.Items {
 		patch = markFields(item, o) || patch
 	}
-	// Text of several lines, or JSON, is a file in its own right, and may hold a $.
-	if n.Kind == source.String && source.HasPlaceholder(n.Value) &&
-		!strings.Contains(strings.TrimSpace(n.Value), "\n") && !strings.HasPrefix(n.Value, `{"`) && !strings.HasPrefix(n.Value, `{ "`) {
-		n.MarkUnknown()
-	}
+	template.MarkField(n)
 	return patch
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/load/kustomize"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // openRaw reads object-templates-raw, with each action of the template taken as unknown.
@@ -18,59 +19,19 @@ func (w *opening) openRaw(value *source.Node, file *File) {
 	if !value.Is(source.String) {
 		return
 	}
-	text := value.Text().All().Decoded(source.Verbatim, withoutActions(value.Value))
+	text := template.Blank(value.Text())
 	documents, err := source.ParseYAML(text)
 	switch {
-	case err != nil && !strings.Contains(value.Value, "{{"):
+	case err != nil && !template.HasAction(value.Text().All()):
 		w.failToParse(text, err, "YAML")
 	case err != nil || len(documents) == 0 || !documents[0].Is(source.List):
 		w.cannotOpen(value.Span(), "its object-templates-raw is not a list until it is rendered")
 	default:
-		for n := range documents[0].Walk() {
-			// Both branches of an if are read, and may give the same key.
-			for _, f := range n.Shadowed() {
-				f.Key.MarkUnknown()
-			}
-		}
-		documents[0].MarkPlaceholders([]string{"${_"})
-		for _, template := range documents[0].Items {
-			w.openTemplate(template, file)
+		template.MarkBlanked(documents[0])
+		for _, item := range documents[0].Items {
+			w.openTemplate(item, file)
 		}
 	}
-}
-
-// withoutActions returns a Go template as YAML with every byte at its offset.
-// An action with a line to itself becomes blank, and any other a placeholder.
-func withoutActions(template string) string {
-	out := []byte(template)
-	for at, lineStart := 0, 0; ; {
-		start := strings.Index(template[at:], "{{")
-		if start < 0 {
-			return string(out)
-		}
-		if newline := strings.LastIndexByte(template[at:at+start], '\n'); newline >= 0 {
-			lineStart = at + newline + 1
-		}
-		start += at
-		length := strings.Index(template[start+2:], "}}")
-		if length < 0 {
-			return string(out)
-		}
-		at = start + length + 4
-		rest := strings.TrimLeft(template[at:], " \t\r")
-		alone := strings.TrimSpace(string(out[max(lineStart, start-200):start])) == "" && (rest == "" || rest[0] == '\n' || strings.HasPrefix(rest, "{{"))
-		if alone || isControl(template[start+2:at-2]) {
-			copy(out[start:at], strings.Repeat(" ", at-start))
-		} else {
-			copy(out[start:at], "${"+strings.Repeat("_", at-start-3)+"}")
-		}
-	}
-}
-
-// isControl reports whether an action writes nothing by itself.
-func isControl(action string) bool {
-	words := strings.Fields(strings.TrimPrefix(strings.TrimPrefix(action, "hub"), "-"))
-	return len(words) > 1 && words[1] == ":=" || len(words) > 0 && (words[0] == "range" || strings.HasPrefix(words[0], "/*"))
 }
 
 // overlayOf returns what an entry of a PolicyGenTemplate lays over its source file.
@@ -109,7 +70,7 @@ func (w *opening) openGenerated(entry, name *source.Node, patches []*source.Node
 			if raw := root.Get("object-templates-raw"); raw != nil {
 				w.openRaw(raw, file)
 			} else if root = patched(root, patches, len(documents)*len(files) == 1); root != nil {
-				root.MarkPlaceholders([]string{"{{"})
+				template.MarkActions(root)
 				w.add(root, file, true)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // claim is what a file's name says of its content.
@@ -147,7 +148,7 @@ func (l *loader) recogniseIgnition(c *Cluster, file *File, name string) {
 	switch {
 	case err.Limit:
 		problem.Kind = PastLimit
-	case hasTemplateSyntax(text, err):
+	case template.Explains(text, err):
 		problem.Kind = Template
 		c.skip(name, unrendered)
 	case !strings.HasPrefix(strings.TrimSpace(text.Data), "{"):
@@ -192,7 +193,7 @@ func judgeFailure(file *File, m member, err *source.Error, hasObjects bool) (*Pr
 		return nil, notOurs
 	case err.Limit:
 		problem.Kind = PastLimit
-	case hasTemplateSyntax(file.Text, err):
+	case template.Explains(file.Text, err):
 		if problem.Kind = Template; !forNodes && !installed && !m.named {
 			problem = nil
 		}
@@ -204,41 +205,4 @@ func judgeFailure(file *File, m member, err *source.Error, hasObjects bool) (*Pr
 		return nil, notOurs
 	}
 	return problem, ""
-}
-
-// hasTemplateSyntax reports whether placeholders are why a text does not
-// parse. A unit in a sound manifest may hold ${X} or {{.Id}} by right, so one
-// counts only near the fault, or where it starts a line or a value.
-func hasTemplateSyntax(text *source.Text, err *source.Error) bool {
-	at := strings.TrimLeft(text.Data[err.At.Start:], "{")
-	if strings.HasPrefix(at, "%") || strings.HasPrefix(at, "$") && source.HasPlaceholder(at[:min(len(at), 200)]) {
-		return true
-	}
-	for line := range strings.Lines(text.Data) {
-		if standsForLines(strings.TrimRight(line, "\r\n")) {
-			return true
-		}
-		line = strings.TrimLeft(line, " \t-")
-		_, value, _ := strings.Cut(line, ": ")
-		if name, marked := strings.CutPrefix(strings.TrimSpace(value), "@"); marked && strings.HasSuffix(name, "@") {
-			return true
-		}
-		for _, opener := range [...]string{"{{", "{%", "%{", "<%", "%%"} {
-			if strings.HasPrefix(line, opener) || strings.HasPrefix(value, opener) {
-				return true
-			}
-		}
-	}
-	line := text.Line(text.LineOf(err.At.Start))
-	near := text.Span(max(err.At.Start-2, line.Start), min(err.At.End+200, line.End)).String()
-	return strings.HasPrefix(strings.TrimLeft(near, ` :"[,`), "{{") || !text.LooksLikeJSON() && strings.Contains(near, "{{") && strings.Contains(near, "}}")
-}
-
-// standsForLines reports whether envsubst or sed is to replace a whole line
-// with YAML. An indented $NAME may be a script's, so there only <NAME> counts.
-func standsForLines(line string) bool {
-	if name, angled := strings.CutPrefix(strings.TrimSpace(line), "<"); angled {
-		return source.IsMarker(strings.TrimSuffix(name, ">"))
-	}
-	return source.IsMarker(strings.Trim(line, "${}")) || strings.HasPrefix(line, "${") && strings.HasSuffix(line, "}")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // sourceIndex has the files with one of Butane's extensions, by their base name without it.
@@ -141,7 +142,7 @@ func compare(s *Source, generated *source.Node, partly bool) (stale string, unkn
 	}
 	want, got := flatten(&loader, cmp.Or(s.MachineConfig, s.Config)), flatten(&loader, generated)
 	for _, key := range slices.Sorted(maps.Keys(want)) {
-		open := want[key] == anything || source.HasPlaceholder(key)
+		open := want[key] == anything || template.Holds(key)
 		// A merged config that a build makes is followed to its own source.
 		if unknown = unknown || open && !strings.HasPrefix(key, "ignition.config."); !open && want[key] != got[key] && stale == "" {
 			stale = key

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // unwrap reads what an object carries inside it.
@@ -67,7 +68,7 @@ func (l *loader) unwrapUserData(c *Cluster, o *Object) {
 	root, err := source.ParseJSON(text)
 	if err == nil {
 		c.Ignitions = append(c.Ignitions, &Ignition{Name: o.Name, Object: o, Config: c.Configs.Load(root, o.File.depth+1)})
-	} else if !hasTemplateSyntax(text, err) {
+	} else if !template.Explains(text, err) {
 		c.Problems = append(c.Problems, Problem{Kind: BadSyntax, At: err.At, Format: "JSON", Reason: err.Reason})
 	}
 }

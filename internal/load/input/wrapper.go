@@ -6,6 +6,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/load/kustomize"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // payload is what a wrapper holds at a path.
@@ -88,7 +89,7 @@ func (l *loader) openWrapper(c *Cluster, o *Object) {
 			continue
 		}
 		if w.inner == nil && row.payload != manifestText {
-			o.Root.MarkPlaceholders(placeholdersOf(o))
+			markDeclared(o)
 		}
 		for _, f := range fieldsAt(source.Field{Value: o.Root}, row.path) {
 			w.open(f, row.payload)
@@ -97,19 +98,18 @@ func (l *loader) openWrapper(c *Cluster, o *Object) {
 	w.noteAbsent()
 }
 
-// placeholdersOf returns how the values start that are filled in before a wrapper's payload is used.
-func placeholdersOf(o *Object) []string {
+// markDeclared marks the values that are filled in before a wrapper's payload is used.
+func markDeclared(o *Object) {
 	switch {
 	case o.Group == policyGroup || o.Kind == "PolicyGenTemplate":
-		return []string{"{{"}
-	case o.Kind != "Template":
-		return nil
+		template.MarkActions(o.Root)
+	case o.Kind == "Template":
+		var openers []string
+		for _, parameter := range o.Root.Get("parameters").List() {
+			openers = append(openers, "{"+parameter.Get("name").Str()+"}")
+		}
+		template.MarkDeclared(o.Root, openers...)
 	}
-	var openers []string
-	for _, parameter := range o.Root.Get("parameters").List() {
-		openers = append(openers, "{"+parameter.Get("name").Str()+"}")
-	}
-	return openers
 }
 
 func fieldsAt(f source.Field, path string) []source.Field {
@@ -185,8 +185,8 @@ func isForbidding(entry *source.Node) bool {
 	return strings.EqualFold(entry.Get("complianceType").Str(), "mustnothave")
 }
 
-func (w *opening) openTemplate(template *source.Node, file *File) {
-	if definition := template.Get("objectDefinition"); definition != nil && !isForbidding(template) {
+func (w *opening) openTemplate(entry *source.Node, file *File) {
+	if definition := entry.Get("objectDefinition"); definition != nil && !isForbidding(entry) {
 		w.add(definition, file, true)
 	}
 }
@@ -230,7 +230,7 @@ func (w *opening) failToParse(text *source.Text, err *source.Error, format strin
 	problem := Problem{Kind: BadSyntax, At: err.At, Format: format, Reason: err.Reason}
 	if err.Limit {
 		problem.Kind = PastLimit
-	} else if hasTemplateSyntax(text, err) || err.At.IsUnknown() {
+	} else if template.Explains(text, err) {
 		w.cannotOpen(err.At, "it does not parse until it is rendered")
 		return
 	}

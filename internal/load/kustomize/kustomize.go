@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Input is where a build gets its files.
@@ -87,7 +88,7 @@ func Build(in Input, file string) *Result {
 		return local != nil && local.Value != "false"
 	})
 	for _, r := range b.Resources {
-		r.Root.MarkPlaceholders(b.variables)
+		template.MarkDeclared(r.Root, b.variables...)
 	}
 	return &b.Result
 }
@@ -207,7 +208,7 @@ func (b *builder) locate(k kustomization, entry *source.Node) place {
 	case !entry.IsSet():
 	case isRemote(entry.Value):
 		b.fail(LeftOut, entry, "is remote, and is not fetched")
-	case source.HasPlaceholder(entry.Value):
+	case template.Holds(entry.Value):
 		b.fail(LeftOut, entry, "is a placeholder")
 	case errors.Is(err, fs.ErrNotExist):
 		b.note(Problem{Kind: Missing, At: entry.Span(), Subject: entry.Value, Reason: "does not exist", Instead: k.nearMiss(b.FS, entry.Value)})

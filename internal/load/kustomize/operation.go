@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // applyOperations applies a JSON patch (RFC 6902).
@@ -33,7 +34,7 @@ func (b *builder) applyOperations(r *Resource, operations *source.Node) {
 			continue
 		}
 		// What the operation needs may be in the part that is not modelled.
-		if pointer := operation.Get("path").Str(); b.Whole && !r.Partial && !source.HasPlaceholder(pointer) {
+		if pointer := operation.Get("path").Str(); b.Whole && !r.Partial && !template.Holds(pointer) {
 			b.note(Problem{Kind: BadPatch, At: operation.Nearest("path"), Instead: "give a path that the object has; add makes only the last step",
 				Reason: fmt.Sprintf("%s at %s does not apply to %s %s: %v", operation.Get("op").Str(), pointer, r.id().kind, r.id().name, err)})
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // patch applies one entry of patches, patchesStrategicMerge or patchesJson6902.
@@ -46,7 +47,7 @@ func (b *builder) inline(value *source.Node) []*source.Node {
 	documents, err := source.Parse(value.Text())
 	switch {
 	case err == nil:
-	case source.HasPlaceholder(value.Value):
+	case template.Holds(value.Value):
 		b.note(Problem{Kind: LeftOut, At: value.Span(), Reason: "a patch that does not parse until it is rendered"})
 	default:
 		b.note(Problem{Kind: BadPatch, At: err.At, Reason: "this patch is not valid YAML: " + err.Reason, Instead: "check the indentation and quotes"})
@@ -65,7 +66,7 @@ func (b *builder) applyMerge(patch *Resource, entry *source.Node, resources []*R
 	generated := b.generatesData && (want.kind == "ConfigMap" || want.kind == "Secret")
 	switch {
 	case len(targets) > 0 || generated:
-	case !b.Whole || source.HasPlaceholder(want.name+want.namespace):
+	case !b.Whole || template.Holds(want.name+want.namespace):
 		patch.Partial, b.Unapplied = true, append(b.Unapplied, patch)
 	case !target.IsSet():
 		b.note(Problem{Kind: BadPatch, At: patch.Root.Nearest("metadata", "name"), Instead: otherID(want, resources),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Block is a PEM or PGP block.
@@ -87,7 +88,7 @@ func readBlock(whole source.Span) Block {
 	if b.Damage != "" && !b.Filler {
 		const shortestBody = 100
 		isShort := len(whole.String()) < shortestBody+2*len(b.Begin.String())
-		b.Filler = isShort || strings.Contains(rest, "...") || strings.ContainsAny(body, "<>")
+		b.Filler = isShort || len(template.Scan(body)) > 0
 	}
 	return b
 }

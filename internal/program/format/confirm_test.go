@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/bootvet/bootvet/internal/program/format/check"
-	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // TestSamplesAgainstTheRealPrograms has each program that is installed check the samples of its format, without acting on them.
@@ -36,7 +36,7 @@ func TestSamplesAgainstTheRealPrograms(t *testing.T) {
 				problems := s.read(t)
 				objects := slices.ContainsFunc(problems, func(p check.Problem) bool { return slices.Contains(objections, p.Kind) })
 				// The other kinds, and what is wrong on one release only, are what the program takes in silence.
-				if !paths.MatchString(s.path) || s.flags.OpenShift != "" || len(problems) > 0 && !objects || source.HasPlaceholder(s.content) && command[0] != "bash" {
+				if !paths.MatchString(s.path) || s.flags.OpenShift != "" || len(problems) > 0 && !objects || template.Holds(s.content) && command[0] != "bash" {
 					continue
 				}
 				if err := os.WriteFile(file, []byte(s.content), 0o600); err != nil {

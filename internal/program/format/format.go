@@ -5,8 +5,11 @@
 package format
 
 import (
+	"slices"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/format/script"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Read returns what the program that reads the file will make of it.
@@ -20,7 +23,22 @@ func Read(file check.File, node check.Node, scripts *script.Cache) []check.Probl
 	}
 	if r.Read != nil && r.Text != nil && r.Text.Data != "" && decodable(&r) {
 		r.Read(&r)
-		dropTemplated(&r)
+		dropUnknown(&r)
 	}
 	return r.Problems
+}
+
+// dropUnknown forgets the problems of values that are settled on the node: by the program itself,
+// since many expand ${NAME}, or by another delivered file that may rewrite this one.
+func dropUnknown(r *check.Reading) {
+	if len(r.Problems) == 0 || r.Program == script.Shell {
+		return
+	}
+	rewritten := r.Node.Names(r.Path)
+	r.Problems = slices.DeleteFunc(r.Problems, func(p check.Problem) bool {
+		if p.At.Text != r.Text {
+			return false
+		}
+		return template.HasVariable(p.At) || rewritten && template.IsReplaceable(r.Text.Line(r.Text.LineOf(p.At.Start)))
+	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // otherText is the format of a text file whose program is not known.
@@ -27,7 +28,7 @@ func otherData(path string, parse func(*check.Reading) *source.Node, skipsBOM bo
 		Fatal: check.HasAnyPrefix(path, "/etc/kubernetes/ /etc/containers/ /etc/containerd/ /etc/crio/ /etc/docker/ /etc/rancher/ /etc/cdi/"),
 		Read: func(r *check.Reading) {
 			// The kubelet's own model reads its configuration.
-			if !source.HasPlaceholder(r.Text.Data) && !strings.Contains(r.Text.Data, "KubeletConfiguration") {
+			if !template.Holds(r.Text.Data) && !strings.Contains(r.Text.Data, "KubeletConfiguration") {
 				parse(r)
 			}
 		},

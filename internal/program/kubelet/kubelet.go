@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Platform is the kubelets in question.
@@ -71,8 +72,9 @@ func (p Platform) CheckFile(text *source.Text) (faults []*Fault) {
 	if !mayHoldConfiguration(text) {
 		return nil
 	}
-	documents, err := source.Parse(text)
-	if err != nil && !source.HasPlaceholder(text.Data) && strings.Contains("\n"+text.Data, "\nkind: "+configurationKind) {
+	// It may be a template that something fills in at boot.
+	documents, err := template.Parse(text)
+	if err != nil && !template.Holds(text.Data) && strings.Contains("\n"+text.Data, "\nkind: "+configurationKind) {
 		s := p.settings(seesPart)
 		s.unparsable(err)
 		return s.faults
@@ -80,10 +82,6 @@ func (p Platform) CheckFile(text *source.Text) (faults []*Fault) {
 	for _, document := range documents {
 		if document.Get("kind").Str() != configurationKind {
 			continue
-		}
-		// It may be a template that something fills in at boot.
-		for n := range document.Walk() {
-			n.Unknown = n.Unknown || n.Is(source.String) && source.HasPlaceholder(n.Value)
 		}
 		faults = append(faults, p.CheckDocument(document)...)
 	}

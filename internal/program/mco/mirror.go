@@ -8,6 +8,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 const neverContactSource = "NeverContactSource"
@@ -75,7 +76,7 @@ func (c checker) repository(n *source.Node, field string, isSource bool) {
 	fault := Fault{Kind: Mirror, Effect: Rejected, At: n.Span(), Field: field, Value: n.Value}
 	host, path, hasPath := strings.Cut(n.Value, "/")
 	switch {
-	case n.Kind != source.String && n.Kind != source.Null, isStandIn(n.Value):
+	case n.Kind != source.String && n.Kind != source.Null:
 	case n.Value == "" && isSource:
 		fault.Reason = "is an empty source"
 	case n.Value == "":
@@ -88,15 +89,9 @@ func (c checker) repository(n *source.Node, field string, isSource bool) {
 	case !isHost(host) || hasPath && !isRepositoryPath(path):
 		fault.Reason, fault.in, fault.Age = "has an invalid format: it is not HOST[:PORT][/REPOSITORY]", checksMirrorFormat.In, Changing
 	}
-	if fault.Reason != "" {
+	if fault.Reason != "" && template.In(n) == template.None {
 		c.add(fault)
 	}
-}
-
-// isStandIn reports whether a name is for the reader to fill in, as <registry> and MIRROR_HOST are.
-func isStandIn(name string) bool {
-	host, _, _ := strings.Cut(name, "/")
-	return strings.Contains(name, "<") || strings.Contains(name, "$(") || strings.Contains(host, "_") && host == strings.ToUpper(host)
 }
 
 const lowerAlphanumeric = "abcdefghijklmnopqrstuvwxyz0123456789"
@@ -123,7 +118,7 @@ func (c checker) registrySources() {
 		for i, scope := range sources.Get(list).List() {
 			fault := Fault{Kind: RegistrySources, Effect: Rejected, At: scope.Span(), Field: fmt.Sprintf("%s[%d]", list, i), Value: scope.Value}
 			switch rest, wild := strings.CutPrefix(scope.Value, "*."); {
-			case !scope.Is(source.String) || isStandIn(rest):
+			case !scope.Is(source.String):
 			case scope.Value == "":
 				fault.Reason = "is an invalid entry: it is empty"
 			case strings.Contains(rest, "://") || strings.ContainsAny(rest, ", \t\n"):
@@ -131,7 +126,7 @@ func (c checker) registrySources() {
 			case strings.Contains(rest, "*") || wild && strings.ContainsAny(rest, "/@:"):
 				fault.Reason, fault.in = "is an invalid entry: a wildcard must be *.DOMAIN, with no port or path", checksRegistryScopes.In
 			}
-			if fault.Reason != "" {
+			if fault.Reason != "" && template.In(scope) == template.None {
 				c.add(fault)
 			}
 		}

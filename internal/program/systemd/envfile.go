@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // EnvEntry is one NAME=value of an environment file.
@@ -92,8 +93,8 @@ func (p *envParser) entry(name source.Word) EnvEntry {
 	}
 	p.unquoted()
 	entry.Value, entry.Written = p.value.Take(), p.text.Span(start, p.at).Trim()
-	_, hole := nextPlaceholder(entry.Value.Value, 0)
-	entry.Value.Unknown, entry.Name.Unknown = hole > 0, strings.Contains(name.Value, "{{")
+	entry.Value.Unknown = template.HasAction(entry.Written)
+	entry.Name.Unknown = template.HasAction(name.Span())
 	entry.Valid = ValidVariableName(name.Value) && p.validValue(entry.Value.Value)
 	return entry
 }

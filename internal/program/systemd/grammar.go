@@ -79,7 +79,7 @@ func (l *loader) parse(s *Setting) bool {
 		return l.assignments(s)
 	case strings.HasSuffix(kind, "-list"):
 		return l.items(s)
-	case s.Line.Placeholder:
+	case len(s.Line.Actions) > 0:
 		s.Value.Unknown = true
 		return true
 	case kind == "output-enum" && !strings.Contains(s.Value.Value, ":"):

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // LineKind is what a logical line is.
@@ -49,14 +50,19 @@ type Line struct {
 	Value source.Word
 	// Parts are the physical lines of a continued line. All but the last end in the backslash.
 	Parts []source.Span
-	// Placeholder is set if the line holds a template's "{{ }}".
-	Placeholder bool
+	// Actions are those of a template, by their offsets in Text.
+	Actions []template.Hole
 	// Previous is the line before it in the file, if any.
 	Previous *Line
 }
 
 // KeyAt returns where the key is written.
 func (l *Line) KeyAt() source.Span { return l.Text.Slice(0, len(l.Key)).Span() }
+
+// isUnknown reports whether a template has yet to say what the line is, and not only what its value is.
+func (l *Line) isUnknown() bool {
+	return l.Kind == Control || len(l.Actions) > 0 && (l.Kind != Assignment || l.Actions[0].Start < len(l.Key))
+}
 
 // Lex splits a file in systemd's INI syntax into logical lines, less blank ones
 // and comments. It also returns every build that reads the file the same way.
@@ -116,8 +122,8 @@ func endOfLine(data string, at int, ends string) (end, next int) {
 func (x *lexer) physical(line source.Span) {
 	text := line.String()
 	content := strings.TrimLeft(text, whitespace)
-	if isControl(content) {
-		x.lines = append(x.lines, Line{Kind: Control, Text: line.Trim().Word(), Section: x.section, Placeholder: true})
+	if template.StandsForLines(line) {
+		x.lines = append(x.lines, Line{Kind: Control, Text: line.Trim().Word(), Section: x.section})
 		return
 	}
 	if x.skips(text, content) {
@@ -179,8 +185,8 @@ func (x *lexer) finish() {
 		line.Key = strings.TrimRight(text[:equals], whitespace)
 		line.Value = trim(line.Text.Slice(equals+1, len(text)))
 	}
-	_, end := nextPlaceholder(text, 0)
-	line.Section, line.Placeholder = x.section, end > 0
+	line.Section = x.section
+	line.Actions = template.Actions(text)
 	x.lines = append(x.lines, line)
 }
 
@@ -219,27 +225,3 @@ func isSafe(text string) bool {
 }
 
 func isControlRune(r rune) bool { return r < ' ' || r == 0x7f }
-
-// nextPlaceholder finds the first "{{ }}" from an offset on. The end is 0 if there is none.
-func nextPlaceholder(text string, offset int) (start, end int) {
-	if start = strings.Index(text[offset:], "{{"); start >= 0 {
-		start += offset
-		if n := strings.Index(text[start:], "}}"); n >= 0 {
-			return start, start + n + 2
-		}
-	}
-	return 0, 0
-}
-
-// isControl reports whether a line is only a statement of a Go, Jinja or Terraform template.
-func isControl(content string) bool {
-	if !strings.HasPrefix(content, "{") && !strings.HasPrefix(content, "%{") {
-		return false
-	}
-	content = strings.TrimRight(content, whitespace)
-	if strings.HasPrefix(content, "%{ ") || strings.HasPrefix(content, "%{~") {
-		return true
-	}
-	return strings.HasPrefix(content, "{{") && strings.HasSuffix(content, "}}") && !strings.HasPrefix(content, "{{.") ||
-		strings.HasPrefix(content, "{% ") && strings.HasSuffix(content, "%}") || strings.HasPrefix(content, "{%-")
-}

@@ -76,7 +76,7 @@ func (l *loader) read(file File) {
 		l.line, l.grammar = &lines[i], ""
 		switch line := l.line; {
 		case line.Kind == Comment || line.Kind == Unfinished:
-		case line.Kind == Control || line.Placeholder && (line.Kind != Assignment || strings.Contains(line.Key, "{{")):
+		case line.isUnknown():
 			u.Partial, u.templated = true, true
 		case line.Kind == TooLong:
 			l.fatal(LineTooLong, line.Text.Slice(0, 1))

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // syntax is how a list of words treats quotes and backslashes.
@@ -44,15 +45,13 @@ type splitter struct {
 	badEscape source.Word
 	// relaxed lets the end of the text close a quote.
 	relaxed bool
-	// The next placeholder that ends after the words so far.
-	holeStart, holeEnd int
-	word               source.WordBuilder
+	// actions are those of a template that end after the words so far.
+	actions []template.Hole
+	word    source.WordBuilder
 }
 
 func split(b *behaviour, text source.Word, syntax syntax) *splitter {
-	s := &splitter{behaviour: b, text: text, syntax: syntax}
-	s.holeStart, s.holeEnd = nextPlaceholder(text.Value, 0)
-	return s
+	return &splitter{behaviour: b, text: text, syntax: syntax, actions: template.Actions(text.Value)}
 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
@@ -80,11 +79,12 @@ func (s *splitter) next() (arg Arg, ok bool) {
 		}
 		arg.Word, arg.Written = s.word.Take(), s.text.Slice(start, s.at)
 	}
-	for s.holeEnd > 0 && s.holeStart < s.at {
-		if arg.Unknown = true; s.holeEnd > s.at {
+	for len(s.actions) > 0 && s.actions[0].Start < s.at {
+		arg.Unknown = true
+		if s.actions[0].End > s.at {
 			break
 		}
-		s.holeStart, s.holeEnd = nextPlaceholder(text, s.holeEnd)
+		s.actions = s.actions[1:]
 	}
 	return arg, true
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var containerLifetime = &rule.Rule{
@@ -75,8 +76,8 @@ func hasCapitalRepository(image source.Word) bool {
 		name = rest
 	}
 	name, _, _ = strings.Cut(name, ":")
-	return name != strings.ToLower(name) && !strings.ContainsAny(image.Value, "${<%\"'") && !strings.Contains(image.Value, ":/") &&
-		name != strings.ToUpper(name)
+	return name != strings.ToLower(name) && name != strings.ToUpper(name) && !strings.ContainsAny(image.Value, `$%"'`) &&
+		!strings.Contains(image.Value, ":/") && template.Within(image.Span()) == template.None
 }
 
 // isRunOption reports whether the words start with an option that only the container tool would take.
@@ -167,5 +168,6 @@ func containerVerb(c *systemd.Command) (string, source.Word) {
 }
 
 func isPlainName(word source.Word) bool {
-	return !isOptionOrUnknown(word) && !strings.ContainsAny(word.Value, "/${") && strings.Trim(word.Value, "0123456789") != ""
+	return !isOptionOrUnknown(word) && !strings.ContainsAny(word.Value, "/$") && strings.Trim(word.Value, "0123456789") != "" &&
+		template.Within(word.Span()) == template.None
 }

@@ -31,10 +31,12 @@ ExecStart=/usr/bin/kubelet \
 Restart=always`,
 	Check: forLines(func(u unitpass.View, line *systemd.Line) {
 		s, found := unitpass.Swallows(line)
-		if !found || isTemplated(s.Backslash, s.Text) {
+		if !found {
 			return
 		}
 		f := unitpass.Fault{Finding: s.Finding(line), EvenIfOld: true, BreaksKubelet: startsKubelet(u, line)}
+		// A template's own line may yet put anything between the two.
+		f.Basis = s.Backslash.Text.Span(s.Backslash.End, s.Text.Start)
 		f.Severity, f.Effect = rule.Warning, "it does not apply as a setting"
 		if s.Section != "" {
 			f.Effect = "the section does not begin"
@@ -48,12 +50,6 @@ Restart=always`,
 		}
 		u.Report(f)
 	}),
-}
-
-// isTemplated reports whether a template's own line lies between two places, and may yet put anything there.
-func isTemplated(from, to source.Span) bool {
-	between := from.Text.Span(from.End, to.Start).String()
-	return strings.Contains(between, "{{") || strings.Contains(between, "{%")
 }
 
 func startsKubelet(u unitpass.View, line *systemd.Line) bool {

@@ -2,13 +2,13 @@ package execrule
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // inlineScript returns the code of sh -c as bash gets it, and its index in the command's Args, which is -1 if there is none.
@@ -50,7 +50,7 @@ ExecStart=/bin/bash -c 'until [ -e /run/ready ]; do \
 			return
 		}
 		failure := script.SyntaxError()
-		if failure == nil || failure.Late || strings.Contains(c.Args[arg].Value, "{{ ") {
+		if failure == nil || failure.Late || template.HasAction(c.Args[arg].Span()) {
 			return
 		}
 		_, name := c.InlineArg()
@@ -96,7 +96,7 @@ ExecStart=/bin/bash -c 'for disk in sdb sdc; do wipefs /dev/$${disk}; done'`,
 				continue
 			case r.Arg == arg && assignsBefore(script, r.Name, at):
 				f.Message = "systemd expands " + rule.Quote(r.Written.Value) + " before the script sets " + r.Name
-			case r.Certainty == systemd.Unset && !systemd.ValidVariableName(r.Name) && !looksTemplated(r.Name):
+			case r.Certainty == systemd.Unset && !systemd.ValidVariableName(r.Name):
 				f.Message = "systemd takes " + rule.Quote(r.Written.Value) + " for a variable of that very name"
 			default:
 				continue
@@ -109,11 +109,6 @@ ExecStart=/bin/bash -c 'for disk in sdb sdc; do wipefs /dev/$${disk}; done'`,
 			u.Warn(f)
 		}
 	}),
-}
-
-// looksTemplated reports whether a name is that of a template's value, as in ${var.region} or ${join(",", a)}.
-func looksTemplated(name string) bool {
-	return strings.ContainsAny(name, ".( ") && !strings.ContainsAny(name, "%#/-")
 }
 
 func assignsBefore(script shell.Script, variable string, use source.Span) bool {

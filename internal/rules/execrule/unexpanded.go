@@ -9,6 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var unexpandedVariable = &rule.Rule{
@@ -66,7 +67,7 @@ func unexpandedInArgument(u unitpass.View, c *systemd.Command, w source.Word) {
 		switch name := nameAt(strings.TrimPrefix(strings.TrimPrefix(rest, "$"), "{")); {
 		case rest[0] == '$':
 			// systemd does as it was told here, and the kubelet's rules know what comes of the text.
-			if at++; !mayBeVariable(u, name) || inTemplate(w.At(at)) || unitpass.RunsKubelet(c) {
+			if at++; !mayBeVariable(u, name) || template.At(w.At(at)) >= template.Likely || unitpass.RunsKubelet(c) {
 				continue
 			}
 			f = rule.Finding{At: w.Slice(at-1, at+1).Span(), Hint: "write ${" + name + "}, with one dollar sign",

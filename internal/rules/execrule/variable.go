@@ -125,8 +125,6 @@ func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) rul
 	switch {
 	case near:
 		f.Hint = "did you mean " + nearest + "?"
-	case r.Braced && r.Name == strings.ToLower(r.Name) && inTemplate(f.At):
-		f.Severity = rule.Info
 	case len(c.Args) <= mostCompared && isInterpreted(c, r.Arg):
 		f.Hint += ", or write $" + r.Written.Value + " to leave it to the shell"
 	case r.Name == "HOSTNAME":
@@ -135,29 +133,6 @@ func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) rul
 		f.Hint = "set User=, or write the folder out"
 	}
 	return f
-}
-
-// inTemplate reports whether the text around a place shows that Terraform or the
-// like has yet to fill in its ${name} and to halve its $$.
-func inTemplate(at source.Span) bool {
-	const reach = 8 << 10
-	at = at.Outermost()
-	around := at.Text.Span(at.Start-reach, at.End+reach).String()
-	signs := map[string]bool{}
-	for before := ""; ; {
-		var found bool
-		if before, around, found = strings.Cut(around, "{"); !found || len(signs) > 1 {
-			return len(signs) > 1
-		}
-		switch name := nameAt(around); {
-		case strings.HasSuffix(before, "$$"):
-			signs["$$"] = true
-		case strings.HasSuffix(before, "%") && name == "":
-			signs["%"] = true
-		case strings.HasSuffix(before, "$") && len(name) > 2 && name == strings.ToLower(name):
-			signs[name] = true
-		}
-	}
 }
 
 // addAssigned adds each name in the text that an "=" follows.

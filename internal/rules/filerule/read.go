@@ -6,6 +6,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // findings are those of every delivered file, each of which is read once.
@@ -66,6 +67,9 @@ func findingOf(problem check.Problem, entry *config.Entry) rule.Finding {
 		Message: entry.Path + ": " + problem.What + problem.Reach.Where,
 		Effect:  problem.Then,
 		Hint:    problem.Instead, Fix: problem.Fix}
+	if problem.At.Text == entry.Text {
+		finding.Basis = template.Basis(problem.At)
+	}
 	if problem.Fatal {
 		finding.Severity = rule.Failure(problem.Reach)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var sshKey = &rule.Rule{
@@ -47,9 +48,9 @@ machine with no way to log in, unless it is plainly a sample for the reader to r
 	},
 }
 
-// isSampleKey reports whether a line is there to be replaced: it is elided, or is neither a key's body nor a file's name.
+// isSampleKey reports whether a line is there to be replaced: it has a hole, or is neither a key's body nor a file's name.
 func isSampleKey(line string) bool {
-	return strings.Contains(line, "...") || strings.Contains(line, "…") ||
+	return len(template.Scan(line)) > 0 ||
 		!strings.Contains(line, "AAAA") && !strings.Contains(line, "BEGIN") && !strings.HasSuffix(line, ".pub")
 }
 

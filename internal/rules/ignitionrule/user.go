@@ -6,6 +6,7 @@ import (
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var userSetting = &rule.Rule{
@@ -18,12 +19,12 @@ It takes a shell that the OS lacks, and sshd then refuses the login.`,
 	Check: forPasswd(func(p *rule.Pass, n *node.Node, _, users []*source.Node) {
 		for _, user := range users {
 			name, shell := user.Get("name"), user.Get("shell")
-			if strings.ContainsAny(name.Str(), " :,") && !strings.ContainsAny(name.Value, "<{$") {
+			if strings.ContainsAny(name.Str(), " :,") && template.In(name) == template.None {
 				p.Report(rule.Finding{Severity: rule.Error, At: name.Span(), Effect: stopsBoot,
 					Message: "useradd refuses " + rule.Quote(name.Value) + " as an invalid user name", Hint: "use letters, digits, - and _; the full name goes in gecos"})
 			}
 			switch text := shell.Str(); {
-			case text == "" || strings.ContainsAny(text, "<{$*"):
+			case text == "" || strings.Contains(text, "*") || template.In(shell) != template.None:
 			case text[0] != '/':
 				p.Report(rule.Finding{Severity: rule.Error, At: shell.Span(), Effect: stopsBoot,
 					Message: "useradd refuses " + rule.Quote(text) + " as an invalid shell", Hint: "write its absolute path"})

@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // hints says what to write instead, for what Ignition's validation reports.
@@ -139,7 +140,8 @@ ExecStart=/usr/bin/podman run \
 		text, reason := problem.At.Text, problem.Err.Error()
 		line := text.LineOf(problem.At.Start)
 		before := text.Line(line - 1)
-		if isTemplateLine(problem.At) || isTemplateLine(before.Trim()) && before.Trim().String()[0] != '$' {
+		// A hole may yet become a whole setting, and an action on the line before may put a backslash at its end.
+		if template.IsWhole(problem.At.String()) || template.HasAction(before.Trim().Slice(0, 1)) {
 			return rule.Finding{}
 		}
 		finding := rule.Finding{Severity: rule.Error, Effect: refusal(c), Cause: problem.At,
@@ -163,11 +165,4 @@ ExecStart=/usr/bin/podman run \
 		}
 		return finding
 	}),
-}
-
-// isTemplateLine reports whether a line starts with a placeholder or a
-// directive of Terraform, which may yet put a backslash at its end.
-func isTemplateLine(line source.Span) bool {
-	text := line.String()
-	return strings.HasPrefix(text, "%{") || source.HasPlaceholder(text) && strings.IndexAny(text, "{$") == 0
 }

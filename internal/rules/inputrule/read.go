@@ -50,6 +50,7 @@ e: &e [*d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d]`,
 apiVersion: v1
 kind: List
 items: []`,
+	Structural: true,
 	Check: func(p *rule.Pass) {
 		finding := rule.Finding{Severity: rule.Error, Effect: "it was not checked", Hint: "make it smaller or flatter, or split it"}
 		for _, problem := range p.Cluster.Problems {
@@ -78,6 +79,7 @@ shows no sign of being a manifest, this is only a warning.`,
 {"ignition": {"version": "3.4.0"},}`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"}}`,
+	Structural: true,
 	Check: func(p *rule.Pass) {
 		for _, problem := range p.Cluster.Problems {
 			finding := rule.Finding{Severity: rule.Error, At: problem.At,
@@ -117,6 +119,7 @@ metadata:
   name: worker-chrony
   labels:
     machineconfiguration.openshift.io/role: worker`,
+	Structural: true,
 	Check: func(p *rule.Pass) {
 		for _, problem := range p.Cluster.Problems {
 			if problem.Kind != input.Template {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 const monitoring = `-- monitoring.yaml --
@@ -39,7 +40,7 @@ configuration, the copy of the install config or a network attachment then fails
 }
 
 func checkEmbedded(p *rule.Pass, value *source.Node, format, effect string) {
-	if known(value) == "" || source.HasPlaceholder(value.Value) || isStandIn(value.Value) {
+	if known(value) == "" || template.Holds(value.Value) {
 		return
 	}
 	var err *source.Error
@@ -48,7 +49,7 @@ func checkEmbedded(p *rule.Pass, value *source.Node, format, effect string) {
 	} else {
 		_, err = source.ParseYAML(value.Text())
 	}
-	if err != nil && !err.Limit {
+	if err != nil && !err.Limit && !template.Explains(value.Text(), err) && template.At(err.At) == template.None {
 		p.Report(rule.Finding{Severity: rule.Error, At: err.At, Effect: effect,
 			Message: fmt.Sprintf("the text in this string is not valid %s: %s", format, err.Reason),
 			Hint:    "check the indentation, quotes and commas here and on the line before"})

@@ -13,6 +13,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 const (
@@ -30,7 +31,7 @@ func eachSetting(key string, judge func(value *source.Node) rule.Finding) func(*
 	return func(p *rule.Pass) {
 		for _, config := range usersInstallConfigs(p) {
 			value := config.Get(key)
-			if known(value) == "" || source.HasPlaceholder(value.Value) {
+			if known(value) == "" || template.Holds(value.Value) {
 				continue
 			}
 			finding := judge(value)
@@ -38,7 +39,7 @@ func eachSetting(key string, judge func(value *source.Node) rule.Finding) func(*
 				finding.Effect = installerRefuses
 			}
 			// Secrets are blanked in the copy that is kept in git.
-			if finding.Severity == rule.Error && (len(value.Value) < shortestReal || isStandIn(value.Value)) {
+			if finding.Severity == rule.Error && (len(value.Value) < shortestReal || template.In(value) != template.None) {
 				finding.Severity, finding.Message = rule.Info, key+" is a stand-in, and not the real value"
 				if p.Cluster.Install || strings.HasPrefix(value.Value, "/") || strings.HasPrefix(value.Value, "~") {
 					finding.Severity = rule.Warning
@@ -156,7 +157,8 @@ trust bundle, proxy or mirrors.`,
 							Message: fmt.Sprintf("%s is indented under %s", f.Key.Value, rule.Quote(parent.Key.Value))})
 					}
 				}
-				if slices.Contains(settings[:3], parent.Key.Value) && parent.Value.Kind >= source.Map && !parent.Value.Unknown && !isStandIn(parent.Value.Span().String()) {
+				isString := slices.Contains(settings[:3], parent.Key.Value)
+				if isString && parent.Value.Kind >= source.Map && template.In(parent.Value) == template.None {
 					p.Report(rule.Finding{Severity: rule.Error, At: parent.Key.Span(), Effect: installerRefuses, Hint: "put it in single quotes, or begin a block with |",
 						Message: fmt.Sprintf("%s must be a string, but is %s", parent.Key.Value, parent.Value.Kind)})
 				}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 const digestSources = installConfig + `imageDigestSources:
@@ -46,7 +47,7 @@ func checkMirrors(p *rule.Pass, parent *source.Node, key string) {
 
 // registryFault says why a string is no registry or repository, and what to write.
 func registryFault(n *source.Node) (fault, hint string) {
-	if !n.Is(source.String) || n.Unknown || isStandIn(n.Value) {
+	if !n.Is(source.String) || template.In(n) != template.None {
 		return "", ""
 	}
 	scope, quoted := n.Value, rule.Quote(n.Value)

@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 const network = `-- network.yaml --
@@ -52,7 +53,7 @@ func checkNetwork(p *rule.Pass, spec *source.Node) {
 	var earlier []netip.Prefix
 	subnet := func(cidr *source.Node) netip.Prefix {
 		prefix, err := netip.ParsePrefix(known(cidr))
-		if known(cidr) == "" || isStandIn(cidr.Value) || len(earlier) == mostSubnets {
+		if known(cidr) == "" || template.In(cidr) != template.None || len(earlier) == mostSubnets {
 			return prefix
 		}
 		finding := rule.Finding{Severity: rule.Error, At: cidr.Span(), Effect: noNetwork}

@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // object is an input.Object, with what the API server knows of its kind.
@@ -105,18 +106,18 @@ func (o *object) refused(where string) string {
 // weigh lowers the severity of a fault in a loose object that a later step may well mend.
 // Of what such an object lacks, only that counts which no one is known to leave to an overlay.
 func (o *object) weigh(severity rule.Severity, at source.Span, lacking bool) rule.Severity {
-	standIn := !lacking && isStandIn(strings.Trim(at.String(), `"'`))
 	switch {
-	case o.Kind == "Secret" && at.IsSecret() && (o.loose || standIn) && !lacking:
+	case o.Kind == "Secret" && at.IsSecret() && !lacking && (o.loose || template.Within(at) != template.None):
 		// Secrets are blanked before they are shared.
-		if standIn && o.loose {
+		if o.loose && template.Within(at) != template.None {
 			return min(severity, rule.Info)
 		}
 		return min(severity, rule.Warning)
 	case o.loose && o.IsMCO("ControllerConfig"):
 		// The operator alone writes it, each release with other fields.
 		return min(severity, rule.Info)
-	case o.loose && (standIn || lacking && !o.isSelfContained()):
+	case o.loose && lacking && !o.isSelfContained(), o.loose && !lacking && template.At(at) != template.None:
+		// An overlay may add to it, or it is a sample.
 		return min(severity, rule.Info)
 	}
 	return severity
@@ -126,25 +127,6 @@ func (o *object) isSelfContained() bool {
 	return o.Root.Get("spec").IsSet() && o.Root.Get("status") == nil && (o.Group == input.MCOGroup || o.Kind == "CustomResourceDefinition" ||
 		o.is(operatorsGroup, "ImageContentSourcePolicy") || o.is(configGroup, "ImageDigestMirrorSet", "ImageTagMirrorSet"))
 }
-
-// isStandIn reports whether a value is there for a reader or a script to replace.
-func isStandIn(value string) bool {
-	if len(value) > longestStandIn {
-		return false
-	}
-	lower := strings.ToLower(value)
-	return strings.Contains(value, "{}") && !strings.Contains(value, ":") || hasMarker(value) || strings.Contains(value, "<") && strings.Contains(value, ">") ||
-		strings.Contains(value, "_") && value == strings.ToUpper(value) && value != lower ||
-		slices.ContainsFunc([]string{"$(", "...", "…", "xxxx", "***", "redacted", "replace", "changeme", "change_me", "placeholder"},
-			func(mark string) bool { return strings.Contains(lower, mark) })
-}
-
-// hasMarker reports whether a part of a name or a host is a NAME_IN_CAPITALS.
-func hasMarker(value string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(value, func(r rune) bool { return r == '.' || r == '-' }), source.IsMarker)
-}
-
-const longestStandIn = 4 << 10
 
 // known returns a string that no template has yet to fill in, or "".
 func known(n *source.Node) string {

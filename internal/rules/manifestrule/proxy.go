@@ -9,6 +9,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var invalidProxy = &rule.Rule{
@@ -34,7 +35,7 @@ addresses and CIDRs between commas, where .example.com stands for every subdomai
 func checkProxy(p *rule.Pass, proxy *source.Node, effect string) {
 	report := func(at *source.Node, message, hint string) {
 		severity := rule.Error
-		if isStandIn(at.Value) {
+		if template.In(at) != template.None {
 			severity = rule.Info
 		}
 		p.Report(rule.Finding{Severity: severity, At: at.Span(), Message: message, Effect: effect, Hint: hint})

@@ -8,6 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 const dataMount = "[Install]\nWantedBy=multi-user.target\n[Mount]\n"
@@ -50,7 +51,7 @@ and not a type, and an NFS export is written as HOST:/PATH.`,
 			return
 		}
 		report := func(key, fault, hint string) {
-			if setting := u.Get(key); setting != nil && !setting.Value.Unknown && !strings.ContainsAny(setting.Value.Value, "${<") {
+			if setting := u.Get(key); setting != nil && !setting.Value.Unknown && template.Within(setting.Value.Span()) == template.None {
 				u.report(p, rule.Finding{Severity: rule.Warning, At: setting.Value.Span(), Message: key + "= " + fault, Hint: hint,
 					Effect: fmt.Sprintf("%s fails", u.Name)})
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // command is one command of a unit, with the configs' file that it executes, if it is theirs.
@@ -212,7 +213,7 @@ echo ready`,
 		first, _, _ := strings.Cut(file.Text.Data, "\n")
 		line, name := file.Text.Span(0, len(first)), rule.Quote(file.Path)
 		switch {
-		case source.HasPlaceholder(first) && !strings.ContainsAny(strings.TrimSpace(file.Text.Data), "\n"), strings.Contains(first, "{{"):
+		case template.Holds(first) && !strings.Contains(strings.TrimSpace(file.Text.Data), "\n"), template.HasAction(line):
 		case strings.Contains(file.Path, "bin/") && format.IsStillEncoded(file.Text.Data):
 			// file/still-encoded names the cause.
 		case !strings.HasPrefix(first, "#!"):

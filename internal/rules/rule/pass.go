@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Pass is one cluster, as the rules see it. They run on it one after another.
@@ -40,7 +41,8 @@ type Reported struct {
 
 // Run checks the cluster against one rule.
 func (p *Pass) Run(r *Rule) {
-	if p.rule = r; r.Check != nil {
+	p.rule = r
+	if r.Check != nil {
 		r.Check(p)
 	}
 }
@@ -48,12 +50,37 @@ func (p *Pass) Run(r *Rule) {
 // Report adds a finding of the running rule. The same one may be reported for
 // each pool or version that it reaches: Findings folds them.
 func (p *Pass) Report(f Finding) {
-	if f.Severity != None && f.At.File() != "" && !f.At.IsUnknown() {
-		if f.Severity > Info && !p.Cluster.Install && f.At.AwaitsRendering() {
-			f.Severity = Info
-		}
-		p.reported = append(p.reported, Reported{p.rule, f})
+	if f.Severity == None || f.At.File() == "" {
+		return
 	}
+	ceiling := p.ceiling(f)
+	if ceiling == None {
+		return
+	}
+	if f.Severity == Error && ceiling == Warning && f.Hint != "" {
+		f.Hint += " (unless a template has yet to fill it in)"
+	}
+	f.Severity = min(f.Severity, ceiling)
+	p.reported = append(p.reported, Reported{p.rule, f})
+}
+
+// ceiling returns the most that a finding can be, given the holes at its place. docs/targets.md has the table.
+func (p *Pass) ceiling(f Finding) Severity {
+	if f.At.IsUnknown() || template.HasAction(f.Basis) {
+		return None
+	}
+	switch certainty := template.At(f.At); {
+	case p.rule.Structural && certainty != template.Likely:
+		return Error
+	case certainty == template.Sure:
+		return None
+	case certainty == template.None, p.Cluster.Install:
+		// openshift-install fills nothing in.
+		return Error
+	case certainty == template.Likely:
+		return Info
+	}
+	return Warning
 }
 
 // Shared turns work that several rules need into a function that does it once for each cluster.

@@ -20,7 +20,9 @@ type Rule struct {
 	Explanation string
 	// Bad must raise the rule. Good must raise neither it nor any error.
 	Bad, Good Example
-	Check     func(*Pass)
+	// Structural is set if the mistake is in how the text is laid out, and so stays whatever fills a hole at its place.
+	Structural bool
+	Check      func(*Pass)
 }
 
 // Example is a small input in txtar form: a first line of flags if it needs
@@ -63,9 +65,11 @@ func Loss(reach target.Reach) Severity { return min(Failure(reach), Warning) }
 // Finding is one mistake. Its texts are sentences without a capital or a full stop.
 type Finding struct {
 	Severity Severity
-	// At is what the user must change. A finding that is in no user's file, or
-	// in a placeholder, is dropped.
+	// At is what the user must change. A finding that is in no user's file is
+	// dropped, and one in a template's hole is dropped or lowered.
 	At source.Span
+	// Basis is further text that the finding rests on, such as its line. An action of a template there drops it.
+	Basis source.Span
 	// Cause is a further span whose findings in later layers are only echoes of
 	// this one. Findings that start where At does always are.
 	Cause source.Span

@@ -9,6 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/format"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // holder is a file, or a value in a manifest, that is there to hold certificates or keys.
@@ -34,7 +35,7 @@ var holders = rule.Shared(func(p *rule.Pass) []holder {
 	var all []holder
 	seen := map[*source.Text]bool{}
 	add := func(name, owner string, text *source.Text) {
-		if text != nil && !seen[text] && !source.HasPlaceholder(text.Data) {
+		if text != nil && !seen[text] && !template.Holds(text.Data) {
 			seen[text] = true
 			all = append(all, holder{name, owner, text, format.Blocks(text)})
 		}

@@ -114,19 +114,7 @@ func (p problem) report(f rule.Finding, refusal *systemd.Problem) {
 	default:
 		f.Severity = rule.Warning
 	}
-	if f.Severity == rule.Error && p.mayBeFilledIn() {
-		f.Severity, f.Hint = rule.Warning, f.Hint+" (unless a template has yet to fill it in)"
-	}
 	p.unit.Report(unitpass.Fault{Finding: f})
-}
-
-// mayBeFilledIn reports whether the value at fault has a ${NAME} that the unit
-// knows nothing of, as one has before envsubst or Terraform sees it.
-func (p problem) mayBeFilledIn() bool {
-	_, rest, found := strings.Cut(p.Value, "${")
-	name, _, _ := strings.Cut(rest, "}")
-	_, set := p.unit.Variables[name]
-	return found && !set && name != "HOME" && len(p.unit.EnvFiles) == 0 && p.Kind != systemd.OpenQuote && !p.unit.Node.Target.Named.Systemd
 }
 
 // reason says why a unit that lacks something is refused.

@@ -11,6 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var badName = &rule.Rule{
@@ -43,7 +44,7 @@ ExecStart=/usr/bin/sleep infinity`,
 // unloadable describes a file that reads as a unit and lies among the units, but has no unit's name.
 func unloadable(file rule.Delivered) rule.Finding {
 	name, data := systemd.Name(path.Base(file.Path)), file.Text.Data
-	if name.Valid() || source.HasPlaceholder(string(name)) || strings.HasPrefix(data, "#!") || name[0] == '.' && name.Stem() != "" {
+	if name.Valid() || strings.HasPrefix(data, "#!") || name[0] == '.' && name.Stem() != "" {
 		return rule.Finding{}
 	}
 	isUnit := slices.ContainsFunc(append(systemd.Types(), "unit"), func(kind string) bool {
@@ -101,7 +102,7 @@ Where=/var/lib/my-data`,
 	Check: forProblems(func(p problem) rule.Finding {
 		f := rule.Finding{At: p.At, Hint: "name the unit " + p.Value, Message: "the unit name " + rule.Quote(p.fileName()) + " is not an escaped path"}
 		if p.Line != nil {
-			if source.HasPlaceholder(p.Line.Value.Value) && !p.unit.Node.Complete {
+			if template.Within(p.Line.Value.Span()) != template.None && !p.unit.Node.Complete {
 				return rule.Finding{}
 			}
 			f.Message = p.setting() + " does not match the unit name " + rule.Quote(p.fileName())

@@ -5,7 +5,7 @@ import "slices"
 // Clone returns a copy of a freshly parsed file and its documents that shares
 // nothing which changes, at a small part of the cost of parsing it again. It only reads them.
 func Clone(t *Text, documents []*Node) (*Text, []*Node) {
-	c := cloner{text: &Text{Data: t.Data, File: t.File, BOM: t.BOM, unknown: regions{list: slices.Clone(t.unknown.list)}}}
+	c := cloner{text: &Text{Data: t.Data, File: t.File, BOM: t.BOM}}
 	return c.text, c.items(documents)
 }
 

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Kind is the type of a value, as JSON would have it.
@@ -245,34 +244,6 @@ func (n *Node) walk(yield func(*Node) bool) bool {
 		}
 	}
 	return true
-}
-
-// MarkUnknown records that a template has yet to fill the value in. No finding
-// that points into it is reported.
-func (n *Node) MarkUnknown() {
-	if !n.Unknown && n.in != nil {
-		n.in.unknown.add(n.Span(), "")
-	}
-	n.Unknown = true
-}
-
-// HasPlaceholder reports whether s holds {{ … }}, {% … %}, ${X} or $x.
-func HasPlaceholder(s string) bool {
-	for _, pair := range [...][2]string{{"{{", "}}"}, {"{%", "%}"}, {"${", "}"}} {
-		if _, rest, found := strings.Cut(s, pair[0]); found && strings.Contains(rest, pair[1]) {
-			return true
-		}
-	}
-	for {
-		_, rest, found := strings.Cut(s, "$")
-		if !found || rest == "" {
-			return false
-		}
-		if c := rest[0] | 0x20; c >= 'a' && c <= 'z' || rest[0] == '_' {
-			return true
-		}
-		s = rest
-	}
 }
 
 // mapBuilder adds entries to a map so that the last of a repeated key wins.

@@ -54,6 +54,7 @@ type Text struct {
 	objects regions
 	secrets regions
 	unknown regions
+	holes   Holes
 }
 
 // NewFile returns the text of a user's file.

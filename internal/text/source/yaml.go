@@ -175,7 +175,7 @@ func (r *resolver) placeholder(n *Node) {
 	length := max(strings.Index(r.data[n.start:], "}}")+2, 2)
 	n.Kind, n.end = String, n.start+int32(length)
 	n.Value = r.data[n.start:n.end]
-	n.MarkUnknown()
+	n.Unknown = true
 }
 
 func (r *resolver) sequence(n *Node, y *yaml.Node, depth int) *Error {

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"strings"
-
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -32,11 +30,6 @@ func ReadTOML(r *Reading) *source.Node {
 // SyntaxError records a parser's error, if there is one and it is not a limit of bootvet's own.
 func (r *Reading) SyntaxError(language string, err *source.Error) {
 	if err != nil && !err.Limit {
-		r.Refuses(Syntax, err.At, "invalid "+language+" syntax: "+err.Reason, "correct the "+language+" here").spareStandIn(r)
+		r.Refuses(Syntax, err.At, "invalid "+language+" syntax: "+err.Reason, "correct the "+language+" here")
 	}
-}
-
-// spareStandIn softens a problem if the whole file is a few words, such as REDACTED, in place of a document.
-func (p *Problem) spareStandIn(r *Reading) {
-	p.Fatal = p.Fatal && strings.ContainsAny(strings.TrimSpace(r.Text.Data), "\n{[=:")
 }

@@ -161,7 +161,7 @@ func (d Decoder) section(r *Reading, n *source.Node, want *Shape, name string) {
 		subject = "the top level"
 	}
 	if !n.Is(source.Map) {
-		r.Refuses(BadValue, n.Span(), subject+" is "+n.Kind.String()+" where a map of keys is expected", "write its keys and values").spareStandIn(r)
+		r.Refuses(BadValue, n.Span(), subject+" is "+n.Kind.String()+" where a map of keys is expected", "write its keys and values")
 		return
 	}
 	before := len(r.Problems)

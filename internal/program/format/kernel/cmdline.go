@@ -6,6 +6,7 @@ import (
 	"k8s.io/utils/cpuset"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Arguments says what is wrong with a name or a value in a part of the kernel's
@@ -21,7 +22,8 @@ func Arguments(line string) (fault, instead string) {
 }
 
 func judgeArgument(word string) (fault, instead string) {
-	if strings.ContainsAny(word, `${<"'`) {
+	// GRUB expands a $ of its own.
+	if strings.ContainsAny(word, `$"'`) || len(template.Scan(word)) > 0 {
 		return "", ""
 	}
 	name, value, _ := strings.Cut(word, "=")

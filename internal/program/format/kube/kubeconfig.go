@@ -8,6 +8,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var kubeconfigKeys = check.LazyShape(tables, "kubeconfig")
@@ -58,7 +59,7 @@ const longestStandIn = 100
 
 func checkKubeconfigValue(r *check.Reading, f source.Field) {
 	key := f.Key.Value
-	if !lists.Get("kubeconfig.base64-keys").Has(key) || source.HasPlaceholder(f.Value.Str()) {
+	if !lists.Get("kubeconfig.base64-keys").Has(key) || template.Holds(f.Value.Str()) {
 		return
 	}
 	if _, err := base64.StdEncoding.DecodeString(f.Value.Str()); err != nil {

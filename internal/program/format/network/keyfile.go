@@ -9,6 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var keyfileKeys = check.LazyShape(tables, "keyfile")
@@ -146,7 +147,7 @@ func checkKeyfileValue(r *check.Reading, section string, setting check.Setting, 
 		checkDNSServers(r, section, at)
 	case key == "mac-address" && !isKeyfileMAC(value):
 		r.Skips(check.BadValue, at, invalid, "write it as in 52:54:00:12:34:56")
-	case key == "uuid" && section == "connection" && !mayBeUUID(value):
+	case key == "uuid" && section == "connection" && !mayBeUUID(value) && template.Within(at) == template.None:
 		r.Refuses(check.BadValue, at, invalid, "write the output of uuidgen, or remove the line")
 	case key == "interface-name" && !isInterfaceName(r, value):
 		r.Refuses(check.BadValue, at, invalid, "write at most 15 characters, with no space, slash or colon")
@@ -176,7 +177,7 @@ func isKeyfileMAC(value string) bool {
 
 func mayBeUUID(value string) bool {
 	const hexDigits = 32
-	return len(value) >= hexDigits && !check.IsQuoted(value) || strings.ContainsAny(value, "$<{")
+	return len(value) >= hexDigits && !check.IsQuoted(value)
 }
 
 // isInterfaceName allows any length in a profile for Open vSwitch, whose names need not be the kernel's.

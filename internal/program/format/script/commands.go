@@ -1,7 +1,6 @@
 package script
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -10,6 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // scriptWalker looks for what parses, and yet is not the command that was meant.
@@ -100,7 +100,7 @@ func (w *scriptWalker) checkCall(call *syntax.CallExpr) {
 	command := w.at(call.Args[0])
 	name := command.String()
 	switch {
-	case name == "" || strings.HasPrefix(name, "{{"):
+	case name == "":
 	case name == "[":
 		w.checkTest(call)
 	case check.HasAnyPrefix(name, "[ ![ if[ while[ elif["):
@@ -157,12 +157,6 @@ func isAssignment(word string) bool {
 	return found && syntax.ValidName(name)
 }
 
-// isInline reports whether the script is written out in a Butane source, which Terraform may yet render.
-func (w *scriptWalker) isInline() bool {
-	w.asked = true
-	return !slices.Contains([]source.Encoding{source.Percent, source.Base64, source.Gzip}, w.Text.Encoding)
-}
-
 // checkPOSIXMode looks at a process substitution, which RHEL 8's bash lacks when it is run as sh.
 func (w *scriptWalker) checkPOSIXMode(n *syntax.ProcSubst) {
 	first, _, _ := strings.Cut(w.Text.Data, "\n")
@@ -181,7 +175,7 @@ func (w *scriptWalker) checkPOSIXMode(n *syntax.ProcSubst) {
 // checkDoubledDollar looks for $${NAME}, which is how a unit or Terraform escapes ${NAME}.
 func (w *scriptWalker) checkDoubledDollar(n *syntax.ParamExp) {
 	at := w.at(n)
-	if n.Short && at.String() == "$$" && strings.HasPrefix(w.Text.Data[at.End:], "{") && !w.isInline() {
+	if n.Short && at.String() == "$$" && strings.HasPrefix(w.Text.Data[at.End:], "{") && w.certainty(n) < template.Likely {
 		w.Suspects(check.ScriptCommand, at, "in a script, the doubled dollar of $${…} is the process ID and not an escape",
 			"the variable is not expanded", "write one $")
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // variables are those of one script.
@@ -188,7 +189,7 @@ func (w *scriptWalker) checkUnset(use *syntax.ParamExp, unset []*syntax.ParamExp
 // script with variables of its own leaves unset. Several are a template's, or a caller's.
 func (w *scriptWalker) isOnlyUnsetLocal(name string, unset []*syntax.ParamExp) bool {
 	isSnakeCase := name == strings.ToLower(name) && strings.Contains(name, "_")
-	if w.open || len(w.assigned) == 0 || !isSnakeCase || w.isInline() {
+	if w.open || len(w.assigned) == 0 || !isSnakeCase || w.certainty(unset[0]) != template.None {
 		return false
 	}
 	return !slices.ContainsFunc(unset, func(use *syntax.ParamExp) bool {
@@ -259,4 +260,10 @@ func sharedEnds(a, b string) int {
 		end++
 	}
 	return start + end
+}
+
+// certainty says how sure it is that a template fills a variable in. That depends on the file around the script.
+func (w *scriptWalker) certainty(use *syntax.ParamExp) template.Certainty {
+	w.asked = true
+	return template.At(w.at(use))
 }
