@@ -119,35 +119,6 @@ func (s *scanner) certaintyOf(k key) certainty {
 	return n.certainty()
 }
 
-// value returns the content of the string that starts at an offset, or else the text up to where end says.
-// It is empty for a reference.
-func (s *scanner) value(at int, end func(start int) int) extent {
-	if strings.HasPrefix(s.data[at:], `\"`) {
-		return s.value(at+len(`\"`), func(start int) int { return until(s.data, start, "\\\"\n") })
-	}
-	quote := byteAt(s.data, at)
-	if isQuote(quote) {
-		at++
-		end = func(start int) int { return closingQuote(s.data, start, quote) }
-	}
-	if isReference(s.data[at:]) {
-		return extent{}
-	}
-	return extent{at, max(end(at), at)}
-}
-
-// wordEnd returns where a word ends, less the punctuation of the list or the string around it.
-func (s *scanner) wordEnd(start int) int {
-	end := start
-	for end < len(s.data) && !isSpace(s.data[end]) && (!isQuote(s.data[end]) || !isEnd(s.data[end+1:])) {
-		if s.data[end] == '\\' && isBlank(byteAt(s.data, end+1)) {
-			end++
-		}
-		end++
-	}
-	return start + len(strings.TrimRight(s.data[start:end], `,;)]\`))
-}
-
 // lineEnd returns where the key's line ends.
 func (s *scanner) lineEnd(k key, start int) int {
 	text := s.data[start:max(k.line.end, start)]
@@ -288,17 +259,6 @@ func opensCollection(rest string) bool {
 	return rest[0] == '{' && (isQuote(inner[0]) || byteAt(inner, runEnd(inner, 0, isNameByte)) == ':')
 }
 
-// nextWord returns the offset of the next word of a command, which may be on a continued line.
-func (s *scanner) nextWord(at int) int {
-	for at = runEnd(s.data, at, isBlank); byteAt(s.data, at) == '\\' && isSpace(byteAt(s.data, at+1)); {
-		// systemd skips the comments in between.
-		for at = runEnd(s.data, at+1, isSpace); byteAt(s.data, at) == '#' && isBlank(byteAt(s.data, at+1)); {
-			at = runEnd(s.data, until(s.data, at, "\n"), isSpace)
-		}
-	}
-	return at
-}
-
 // optionValue reads the word after an option, in a command or in a list of arguments.
 func (s *scanner) optionValue(k key, at int) extent {
 	isItem := strings.HasSuffix(s.data[k.line.start:k.line.lead], "- ") && k.first
@@ -321,15 +281,6 @@ func (s *scanner) optionValue(k key, at int) extent {
 		return extent{}
 	}
 	return value
-}
-
-// argument reads the word at or after an offset, unless it is an option or the shell's own.
-func (s *scanner) argument(at int) extent {
-	at = s.nextWord(at)
-	if isOneOf(byteAt(s.data, at), "-|&;<>[\r\n") || hasPrefix(s.data[at:], `"-`, "'-") {
-		return extent{}
-	}
-	return s.value(at, s.wordEnd)
 }
 
 // element reads the value of <NAME>VALUE</NAME>.
