@@ -16,16 +16,17 @@ func otherText() check.Format {
 // otherProgram is the format of an executable that is no shell script.
 func otherProgram() check.Format {
 	f := otherText()
-	f.Refusal, f.Fatal = "it cannot be executed", true
+	f.Refusal = "it cannot be executed"
+	f.Fatal = true
 	return f
 }
 
 // otherData is the format of a JSON, YAML or TOML file whose program is not known.
 func otherData(path string, parse func(*check.Reading) *source.Node, skipsBOM bool) check.Format {
 	return check.Format{
-		Refusal: "whatever reads it will fail to parse it", SkipsBOM: skipsBOM,
-		// What lies in these folders is there to be read by a service.
-		Fatal: check.HasAnyPrefix(path, "/etc/kubernetes/ /etc/containers/ /etc/containerd/ /etc/crio/ /etc/docker/ /etc/rancher/ /etc/cdi/"),
+		Refusal:  "whatever reads it will fail to parse it",
+		SkipsBOM: skipsBOM,
+		Fatal:    check.HasAnyPrefix(path, lists.Get("service-folders")),
 		Read: func(r *check.Reading) {
 			// The kubelet's own model reads its configuration.
 			if !template.Holds(r.Text.Data) && !strings.Contains(r.Text.Data, "KubeletConfiguration") {

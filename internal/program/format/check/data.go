@@ -14,7 +14,8 @@ func ReadJSON(r *Reading) *source.Node {
 // ReadYAML returns the file's first document, or records why it has none.
 func ReadYAML(r *Reading) *source.Node {
 	documents, err := source.Parse(r.Text)
-	if r.SyntaxError("YAML", err); err != nil || len(documents) == 0 {
+	r.SyntaxError("YAML", err)
+	if err != nil || len(documents) == 0 {
 		return nil
 	}
 	return documents[0]
