@@ -57,6 +57,7 @@ func fill(n *source.Node, key string, value *source.Node) {
 
 func (t *translator) canMount(filesystem *source.Node, at source.Span) bool {
 	format, path := filesystem.Get("format").Str(), filesystem.Get("path").Str()
+	isWritable := strings.HasPrefix(path+"/", "/var/") || strings.HasPrefix(path+"/", "/etc/")
 	switch {
 	case format == "":
 		t.refuse(at, "", "with_mount_unit needs a format", "add format, such as xfs")
@@ -64,7 +65,7 @@ func (t *translator) canMount(filesystem *source.Node, at source.Span) bool {
 		return true
 	case path == "":
 		t.refuse(at, "", "with_mount_unit needs a path", "add the path to mount it at")
-	case slices.Contains(t.refuses, "mount-point") && !strings.HasPrefix(path+"/", "/var/") && !strings.HasPrefix(path+"/", "/etc/") && !template.Holds(path):
+	case slices.Contains(t.refuses, "mount-point") && !isWritable && !template.Holds(path):
 		t.refuse(filesystem.Get("path").Span(), path, "is not under /etc or /var, as with_mount_unit needs", "mount it under /var")
 	default:
 		return true

@@ -36,7 +36,8 @@ func TestSamplesAgainstTheRealPrograms(t *testing.T) {
 				problems := s.read(t)
 				objects := slices.ContainsFunc(problems, func(p check.Problem) bool { return slices.Contains(objections, p.Kind) })
 				// The other kinds, and what is wrong on one release only, are what the program takes in silence.
-				if !paths.MatchString(s.path) || s.flags.OpenShift != "" || len(problems) > 0 && !objects || template.Holds(s.content) && command[0] != "bash" {
+				isTemplate := template.Holds(s.content) && command[0] != "bash"
+				if !paths.MatchString(s.path) || s.flags.OpenShift != "" || len(problems) > 0 && !objects || isTemplate {
 					continue
 				}
 				if err := os.WriteFile(file, []byte(s.content), 0o600); err != nil {

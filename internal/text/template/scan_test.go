@@ -126,7 +126,8 @@ func TestBlankKeepsOffsets(t *testing.T) {
 			t.Fatalf("%q has another length", blank.Data)
 		}
 		for _, action := range append(Actions(text.Data), Hole{Start: len(text.Data), End: len(text.Data)}) {
-			if kept := blank.Span(at, action.Start); kept.String() != text.Data[at:action.Start] || kept.InFile() != text.Span(at, action.Start) {
+			kept := blank.Span(at, action.Start)
+			if kept.String() != text.Data[at:action.Start] || kept.InFile() != text.Span(at, action.Start) {
 				t.Fatalf("%q has moved in %q", text.Data[at:action.Start], blank.Data)
 			}
 			if left := blank.Data[action.Start:action.End]; strings.Trim(left, " ${_}") != "" {
