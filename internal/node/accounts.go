@@ -1,9 +1,13 @@
 package node
 
 import (
+	"iter"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -104,4 +108,27 @@ func (n *Node) HomeOf(os target.OS, landing string) (*User, string) {
 		}
 	}
 	return nil, ""
+}
+
+type accountKind struct {
+	os   target.OS
+	user bool
+}
+
+// NearestUser returns the user of the configs or of an OS that a name is a typo for.
+func (n *Node) NearestUser(os target.OS, name string) (string, bool) {
+	return cached(&n.accountNames, accountKind{os, true}, func() *spelling.Index {
+		return indexOf(maps.Keys(n.Accounts().Users), n.Image(os).Users())
+	}).Nearest(name, nil)
+}
+
+// NearestGroup returns the group of the configs or of an OS that a name is a typo for.
+func (n *Node) NearestGroup(os target.OS, name string) (string, bool) {
+	return cached(&n.accountNames, accountKind{os, false}, func() *spelling.Index {
+		return indexOf(maps.Keys(n.Accounts().Groups), n.Image(os).Groups())
+	}).Nearest(name, nil)
+}
+
+func indexOf(own, shipped iter.Seq[string]) *spelling.Index {
+	return spelling.NewIndex(slices.Values(slices.AppendSeq(slices.Collect(own), shipped)))
 }

@@ -28,6 +28,8 @@ type Boot struct {
 	byName  map[systemd.Name]*job
 	jobs    []*job
 	tangles [][]*job
+	// reversed is set once the jobs have their awaitedBy.
+	reversed bool
 }
 
 // job is a unit in the graph. Only those that are queued count.
@@ -38,6 +40,8 @@ type job struct {
 	masked, queued     bool
 	pulls              []pull
 	waits              []Wait
+	// awaitedBy is the other end of waits. Only Awaits needs it.
+	awaitedBy []*job
 	// index, low and component belong to the search for cycles.
 	index, low, component int
 }
@@ -241,19 +245,3 @@ func (b *Boot) orderTarget(t *job) {
 
 // Starts reports whether the boot queues a unit.
 func (b *Boot) Starts(name systemd.Name) bool { return b.byName[name] != nil && b.byName[name].queued }
-
-// Awaits reports whether a unit starts after another, directly or through others.
-func (b *Boot) Awaits(name, other systemd.Name) bool {
-	seen := map[*job]bool{}
-	for next := []*job{b.job(name)}; len(next) > 0; next = next[1:] {
-		for _, w := range next[0].waits {
-			if w.For == other {
-				return true
-			}
-			if !seen[w.to] {
-				seen[w.to], next = true, append(next, w.to)
-			}
-		}
-	}
-	return false
-}

@@ -2,6 +2,7 @@ package node
 
 import (
 	"iter"
+	"maps"
 	"path"
 	"slices"
 
@@ -98,4 +99,27 @@ func readingAsCode(entry *config.Entry, e shell.Effect) reading {
 		return readsShell
 	}
 	return readsCommands
+}
+
+// Redirecting returns the units whose commands, or the files that those run, send their output to a path.
+func (n *Node) Redirecting(name string) []*Unit {
+	if n.redirecting == nil {
+		n.redirecting = map[string][]*Unit{}
+		for _, u := range n.Units() {
+			for output := range n.outputsOf(u.Newest()) {
+				n.redirecting[output] = append(n.redirecting[output], u)
+			}
+		}
+	}
+	return n.redirecting[name]
+}
+
+func (n *Node) outputsOf(u *systemd.Unit) map[string]bool {
+	outputs := map[string]bool{}
+	for _, c := range u.Commands {
+		for _, paths := range n.PathsOf(u, c) {
+			maps.Copy(outputs, paths.Redirected)
+		}
+	}
+	return outputs
 }

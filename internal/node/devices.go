@@ -1,6 +1,7 @@
 package node
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -117,24 +118,23 @@ func (n *Node) MissingDevices() []MissingDevice {
 		return nil
 	}
 	d := n.devices()
+	forIgnition, forUnits := d.unused(d.made), d.unused(slices.Concat(d.formatted, d.made))
 	var missing []MissingDevice
 	for _, use := range d.uses {
 		folder, lacks := namespaceOf(use.Value)
 		if folder == "" || use.Unknown || d.unknown || d.exists[use.Value] || use.InUnit && d.exists["formatted "+use.Value] ||
-			n.isStockLabel(use.Value[len(folder):]) || !n.MayGuess() {
+			n.isStockLabel(use.Value[len(folder):]) {
 			continue
 		}
-		unused := d.made
+		unused := forIgnition
 		if use.InUnit {
-			unused = slices.Concat(d.formatted, d.made)
+			unused = forUnits
 		}
-		unused = slices.DeleteFunc(slices.Clone(unused), func(device string) bool { return d.inUse[device] })
-		use.Lacks = lacks
-		isSibling := func(device string) bool { return strings.HasPrefix(device, folder) }
-		if use.Meant = nearestDevice(use.Value, unused); use.Meant != "" {
+		use.Lacks, use.Meant = lacks, unused.nearest(use.Value)
+		if use.Meant != "" {
 			use.Sure = n.Complete && (!use.InUnit || !n.namesAny("sgdisk", "parted", "mkfs", "mkfs.xfs", "mkfs.ext4", "lvcreate"))
-		} else if i := slices.IndexFunc(unused, isSibling); i >= 0 && n.Complete && !n.IsNamed(use.Value[len(folder):]) {
-			use.Meant = unused[i]
+		} else if sibling := unused.byFolder[folder]; sibling != "" && n.Complete && !n.IsNamed(use.Value[len(folder):]) {
+			use.Meant = sibling
 		}
 		if use.Meant != "" {
 			missing = append(missing, use)
@@ -219,36 +219,45 @@ func namespaceOf(device string) (folder, lacks string) {
 	return "", ""
 }
 
-// nearestDevice compares names by their letters and digits, in whichever folder they are.
-func nearestDevice(device string, known []string) string {
-	bare := func(device string) string {
-		folder, _ := namespaceOf(device)
-		return strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) {
-				return unicode.ToLower(r)
-			}
-			return -1
-		}, strings.ReplaceAll(device[len(folder):], `\x2f`, ""))
+// unusedDevices indexes the devices that the configs make and nothing uses.
+type unusedDevices struct {
+	// byLetters has each under the letters and digits of its name, in whichever folder it is.
+	byLetters map[string]string
+	letters   *spelling.Index
+	// byFolder has the first of each folder.
+	byFolder map[string]string
+}
+
+func (d *devices) unused(made []string) unusedDevices {
+	unused := unusedDevices{byLetters: map[string]string{}, byFolder: map[string]string{}}
+	for _, device := range slices.Backward(made) {
+		if !d.inUse[device] {
+			folder, _ := namespaceOf(device)
+			unused.byLetters[lettersOf(device)] = device
+			unused.byFolder[folder] = device
+		}
 	}
-	names := make([]string, len(known))
-	for i, other := range known {
-		names[i] = bare(other)
+	unused.letters = spelling.NewIndex(maps.Keys(unused.byLetters))
+	return unused
+}
+
+func (unused unusedDevices) nearest(device string) string {
+	letters := lettersOf(device)
+	if same := unused.byLetters[letters]; same != "" {
+		return same
 	}
-	nearest := bare(device)
-	if !slices.Contains(names, nearest) {
-		nearest, _ = spelling.Nearest(nearest, slices.Values(names))
-	}
-	if i := slices.Index(names, nearest); i >= 0 {
-		return known[i]
+	if near, found := unused.letters.Nearest(letters, nil); found {
+		return unused.byLetters[near]
 	}
 	return ""
 }
 
-// maxGuesses keeps the search for near misses linear in the size of a node.
-const maxGuesses = 200
-
-// MayGuess reports whether there is still time to search the node for what a name was meant to be.
-func (n *Node) MayGuess() bool {
-	n.guesses++
-	return n.guesses <= maxGuesses
+func lettersOf(device string) string {
+	folder, _ := namespaceOf(device)
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, strings.ReplaceAll(device[len(folder):], `\x2f`, ""))
 }

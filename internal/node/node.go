@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -54,8 +55,14 @@ type Node struct {
 	parents      map[string]bool
 	startup      *startup
 	boots        map[Platform]*Boot
-
-	guesses int
+	linked       map[*config.Entry]bool
+	// These index names for the search for near misses, which so costs little however many there are.
+	unitNames    map[target.OS]*unitNames
+	fileNames    map[string]*fileNames
+	accountNames map[accountKind]*spelling.Index
+	orphans      map[string]systemd.Name
+	instantiated map[systemd.Name]bool
+	redirecting  map[string][]*Unit
 }
 
 // All returns the machines of a cluster: each Ignition config, each pool that
@@ -127,3 +134,16 @@ func (n *Node) Folder(name string) []*config.Entry { return n.folders[name] }
 
 // IsManaged reports whether the Machine Config Operator manages the machine.
 func (n *Node) IsManaged() bool { return n.Ignition == nil }
+
+// cached returns the value that a map has for a key, and works it out the first time.
+func cached[K comparable, V any](cache *map[K]V, key K, compute func() V) V {
+	value, done := (*cache)[key]
+	if !done {
+		value = compute()
+		if *cache == nil {
+			*cache = map[K]V{}
+		}
+		(*cache)[key] = value
+	}
+	return value
+}

@@ -2,7 +2,6 @@ package node
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
@@ -122,7 +121,13 @@ func (n *Node) HasFolder(landing string) bool {
 
 // IsLinkedTo reports whether a link of the configs leads to the entry.
 func (n *Node) IsLinkedTo(entry *config.Entry) bool {
-	return !n.MayGuess() || slices.ContainsFunc(n.Config.Entries, func(link *config.Entry) bool {
-		return link.Kind == config.Link && n.Reached(link.Path) == entry
-	})
+	if n.linked == nil {
+		n.linked = map[*config.Entry]bool{}
+		for _, link := range n.Config.Entries {
+			if link.Kind == config.Link {
+				n.linked[n.Reached(link.Path)] = true
+			}
+		}
+	}
+	return n.linked[entry]
 }

@@ -2,13 +2,10 @@ package ignitionrule
 
 import (
 	"fmt"
-	"iter"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/node"
@@ -53,9 +50,9 @@ func checkOwner(p *rule.Pass, e landed, kind string) bool {
 		return false
 	}
 	a := n.Accounts()
-	own, lookup, shipped := maps.Keys(a.Groups), stock.Image.Group, stock.Image.Groups
+	lookup, findNearest := stock.Image.Group, n.NearestGroup
 	if kind == "user" {
-		own, lookup, shipped = maps.Keys(a.Users), stock.Image.User, stock.Image.Users
+		lookup, findNearest = stock.Image.User, n.NearestUser
 	}
 	if kind == "user" && a.Users[name] != nil || kind == "group" && a.Groups[name] {
 		return false
@@ -64,14 +61,14 @@ func checkOwner(p *rule.Pass, e landed, kind string) bool {
 		_, presence := lookup(n.Image(os), name)
 		return !presence.Possible() || a.Removed[name]
 	})
-	if !found || !n.MayGuess() {
+	if !found {
 		return false
 	}
 	finding := rule.Finding{Severity: fault.Severity, At: owner.Span(), Effect: writeFails(n),
 		Message: fmt.Sprintf("the %s %s that owns %s does not exist%s", kind, rule.Quote(name), rule.Quote(e.Path), fault.Where),
 		Hint:    fmt.Sprintf("create it in passwd.%ss, or give its number in %s.id", kind, kind)}
 	_, err := strconv.Atoi(name)
-	nearest, isNear := nearestOf(n, name, own, shipped(n.Image(fault.OS)))
+	nearest, isNear := findNearest(fault.OS, name)
 	switch {
 	case err == nil:
 		finding.Hint = fmt.Sprintf("a number goes in %s.id, without quotes", kind)
@@ -89,13 +86,6 @@ func checkOwner(p *rule.Pass, e landed, kind string) bool {
 	}
 	p.Report(finding)
 	return true
-}
-
-func nearestOf(n *node.Node, name string, own, shipped iter.Seq[string]) (string, bool) {
-	if !n.MayGuess() {
-		return "", false
-	}
-	return spelling.Nearest(name, slices.Values(slices.AppendSeq(slices.Collect(own), shipped)))
 }
 
 var unknownGroup = &rule.Rule{
@@ -175,7 +165,7 @@ func checkGroup(p *rule.Pass, n *node.Node, user, group *source.Node, made map[s
 	if _, presence := n.Image(fault.OS).Group(name); presence.Possible() {
 		finding.Message = fmt.Sprintf("the group %s is kept under /usr%s, and useradd looks only in /etc/group", rule.Quote(name), fault.Where)
 		finding.Hint = "remove it, and use SupplementaryGroups= in the service, or a unit that copies the group's line to /etc/group and runs usermod"
-	} else if nearest, isNear := nearestOf(n, name, maps.Keys(made), n.Image(fault.OS).Groups()); isNear {
+	} else if nearest, isNear := n.NearestGroup(fault.OS, name); isNear && (made[nearest] || !n.Accounts().Groups[nearest]) {
 		finding.Hint = "did you mean " + rule.Quote(nearest) + "? If not, " + finding.Hint
 		if !n.Complete {
 			finding.Severity = min(finding.Severity, rule.Warning)

@@ -75,22 +75,14 @@ func judgeSymlink(n *node.Node, name, written, goal string) rule.Finding {
 
 // nearSibling returns the delivered file, in the folder of a link's missing target, that was likely meant.
 func nearSibling(n *node.Node, link, goal string) string {
-	siblings := n.Folder(path.Dir(goal))
-	if len(siblings) == 0 || n.IsNamed(goal) || !n.MayGuess() {
+	if len(n.Folder(path.Dir(goal))) == 0 || n.IsNamed(goal) {
 		return ""
 	}
 	if _, shipped := n.Stock(n.LikelyOS(), goal); shipped.Possible() {
 		return ""
 	}
-	nearest, found := spelling.Nearest(path.Base(goal), func(yield func(string) bool) {
-		for _, entry := range siblings {
-			if entry.Kind == config.File && entry.Path != link && !yield(path.Base(entry.Path)) {
-				return
-			}
-		}
+	return n.NearestSibling(goal, func(entry *config.Entry) bool {
+		_, isTypo := spelling.Nearest(path.Base(goal), slices.Values([]string{path.Base(entry.Path)}))
+		return isTypo && entry.Path != link
 	})
-	if !found {
-		return ""
-	}
-	return path.Join(path.Dir(goal), nearest)
 }

@@ -2,11 +2,8 @@ package noderule
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 
-	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -54,9 +51,9 @@ WantedBy=multi-user.target`,
 // checkAccount reports whether the user or group is missing.
 func (u unit) checkAccount(p *rule.Pass, kind string, name source.Word) bool {
 	n, a := u.on, u.on.Accounts()
-	own, lookup, shipped, status := maps.Keys(a.Groups), stock.Image.Group, stock.Image.Groups, "216/GROUP"
+	lookup, findNearest, status := stock.Image.Group, n.NearestGroup, "216/GROUP"
 	if kind == "user" {
-		own, lookup, shipped, status = maps.Keys(a.Users), stock.Image.User, stock.Image.Users, "217/USER"
+		lookup, findNearest, status = stock.Image.User, n.NearestUser, "217/USER"
 	}
 	if _, err := strconv.Atoi(name.Value); err == nil || name.Unknown || name.Value == "" || a.Unknown || u.mayWait ||
 		kind == "user" && a.Users[name.Value] != nil || kind == "group" && a.Groups[name.Value] {
@@ -66,14 +63,14 @@ func (u unit) checkAccount(p *rule.Pass, kind string, name source.Word) bool {
 		_, presence := lookup(n.Image(os), name.Value)
 		return !presence.Possible() || a.Removed[name.Value]
 	})
-	if !found || n.MakesAccount(name.Value) || !n.MayGuess() {
+	if !found || n.MakesAccount(name.Value) {
 		return false
 	}
 	finding := rule.Finding{Severity: min(fault.Severity, rule.Warning), At: name.Span(),
 		Message: fmt.Sprintf("the %s %s does not exist%s", kind, rule.Quote(name.Value), fault.Where),
 		Effect:  fmt.Sprintf("%s fails with status %s", u.Name, status),
 		Hint:    fmt.Sprintf("create it in passwd.%ss or with sysusers.d, or use DynamicUser=yes", kind)}
-	nearest, isNear := spelling.Nearest(name.Value, slices.Values(slices.AppendSeq(slices.Collect(own), shipped(n.Image(fault.OS)))))
+	nearest, isNear := findNearest(fault.OS, name.Value)
 	switch {
 	case isNear:
 		finding.Severity = min(fault.Severity, u.absence(true), u.failure())

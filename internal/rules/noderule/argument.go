@@ -79,9 +79,8 @@ func (u unit) checkNearMiss(p *rule.Pass, name source.Word, effect string) bool 
 	if name.Unknown || !path.IsAbs(name.Value) || len(n.Folder(folder)) == 0 || !u.lacksPath(name.Value) {
 		return false
 	}
-	meant := nearestFile(n, name.Value, func(entry *config.Entry) bool {
-		return path.Dir(entry.Path) == folder && !strings.HasPrefix(entry.Path, name.Value+".") &&
-			withoutDigits(entry.Path) != withoutDigits(name.Value)
+	meant := n.NearestSibling(name.Value, func(entry *config.Entry) bool {
+		return !strings.HasPrefix(entry.Path, name.Value+".") && !node.DifferInNumber(entry.Path, name.Value) && n.IsUnused(entry)
 	})
 	if meant != "" {
 		u.report(p, rule.Finding{Severity: rule.Warning, At: name.Span(), Effect: effect, Hint: "did you mean " + rule.Quote(meant) + "?",

@@ -56,7 +56,7 @@ nor is held back by its failure.`,
 		for _, required := range u.List("Requires") {
 			n, name := u.on, systemd.Name(required.Value)
 			other := n.Unit(name)
-			if other == nil || other.Newest().Partial || other.Newest().Value("Type") != "oneshot" || u.isAfter(required.Value) || !n.MayGuess() {
+			if other == nil || other.Newest().Partial || other.Newest().Value("Type") != "oneshot" || u.isAfter(required.Value) {
 				continue
 			}
 			if boot := n.Boot(likelyPlatform(n)); boot.Starts(u.Name) && !boot.Awaits(u.Name, name) && !boot.Awaits(name, u.Name) {
@@ -88,7 +88,7 @@ network-online.target.`,
 			}
 			// Another unit that it waits for may itself wait for the network. Where it wants the target, the fault is the ordering.
 			if slices.ContainsFunc(u.List("After"), func(other source.Word) bool { return other.Value != "network.target" }) ||
-				slices.ContainsFunc(slices.Concat(u.List("Wants"), u.List("Requires")), func(other source.Word) bool { return other.Value == online }) || !n.MayGuess() {
+				slices.ContainsFunc(slices.Concat(u.List("Wants"), u.List("Requires")), func(other source.Word) bool { return other.Value == online }) {
 				continue
 			}
 			if boot := n.Boot(likelyPlatform(n)); boot.Starts(u.Name) && !boot.Awaits(u.Name, online) {

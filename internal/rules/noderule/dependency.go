@@ -2,10 +2,7 @@ package noderule
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/node"
@@ -39,53 +36,9 @@ func findGap(n *node.Node, word source.Word) (gap, bool) {
 		return gap{}, false
 	}
 	if !g.absent {
-		g.meant = nearestUnit(n, fault.OS, name)
+		g.meant = string(n.NearestUnit(fault.OS, name))
 	}
 	return g, true
-}
-
-// nearestUnit returns the unit whose name differs by a slip, by its type, or by the escaping of a path.
-func nearestUnit(n *node.Node, os target.OS, name systemd.Name) string {
-	if !n.MayGuess() {
-		return ""
-	}
-	known := append(asStrings(n.Delivered()), asStrings(n.Image(os).Units())...)
-	if template := name.Template(); template != "" {
-		name = template
-	}
-	// Units that differ only in a number are siblings.
-	sibling := func(other string) bool { return withoutDigits(other) == withoutDigits(string(name)) }
-	unescaped := func(name string) string { return strings.ReplaceAll(name, `\x2d`, "-") }
-	for _, other := range known {
-		otherName := systemd.Name(other)
-		if unescaped(other) == unescaped(string(name)) || name.Type() == "mount" && other == "var-"+string(name) ||
-			otherName.Stem() == name.Stem() && isTargetOrService(name) && isTargetOrService(otherName) {
-			return other
-		}
-	}
-	var stems []string
-	for _, other := range known {
-		if systemd.Name(other).Type() == name.Type() && !sibling(other) {
-			stems = append(stems, systemd.Name(other).Stem())
-		}
-	}
-	if nearest, found := spelling.Nearest(name.Stem(), slices.Values(stems)); found {
-		return nearest + "." + name.Type()
-	}
-	return ""
-}
-
-func isTargetOrService(name systemd.Name) bool {
-	return name.Type() == "target" || name.Type() == "service"
-}
-
-func withoutDigits(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= '0' && r <= '9' {
-			return -1
-		}
-		return r
-	}, name)
 }
 
 // hint says what to write in place of a missing unit.
@@ -99,16 +52,6 @@ func (g gap) hint(n *node.Node, name, otherwise string) string {
 		}
 	}
 	return otherwise
-}
-
-// isOwnName reports whether a name starts as one of the configs' units does, and as none of the OS's.
-func isOwnName(n *node.Node, os target.OS, name systemd.Name) bool {
-	family := func(name string) string {
-		return name[:strings.IndexFunc(name+".", func(r rune) bool { return strings.ContainsRune("-_.@", r) })]
-	}
-	related := func(other string) bool { return family(other) == family(string(name)) }
-	return n.MayGuess() && name.Type() != "mount" &&
-		slices.ContainsFunc(asStrings(n.Delivered()), related) && !slices.ContainsFunc(asStrings(n.Image(os).Units()), related)
 }
 
 var missingRequirement = &rule.Rule{
@@ -161,7 +104,7 @@ func (u unit) checkRequirement(p *rule.Pass, key string, other source.Word) {
 	if !found || g.meant == "" && (n.Installs() || !n.Complete && !g.absent) {
 		return
 	}
-	strong := g.absent || g.meant != "" || isOwnName(n, g.OS, name)
+	strong := g.absent || g.meant != "" || n.IsOwnName(g.OS, name)
 	u.report(p, rule.Finding{Severity: min(u.absence(strong), u.failure()), At: other.Span(),
 		Message: fmt.Sprintf("%s=%s names a unit that neither the configs nor the OS provide%s", key, name, g.Where),
 		Effect:  fmt.Sprintf(`%s never starts: "Unit %s not found"`, u.Name, name),
@@ -206,7 +149,7 @@ ExecStart=/usr/bin/sync`,
 			return
 		}
 		if g.meant == "" && !g.absent {
-			g.meant = orphan(n, name.Type())
+			g.meant = string(n.Orphan(name.Type()))
 		}
 		if g.meant == "" && (n.Installs() || !n.Complete && !g.absent) {
 			return
@@ -216,17 +159,4 @@ ExecStart=/usr/bin/sync`,
 			Effect:  fmt.Sprintf("systemd refuses to start %s, because the unit to trigger is not loaded", u.Name),
 			Hint:    g.hint(n, string(name), "deliver "+string(name)+", or name the unit to start")})
 	}),
-}
-
-// orphan returns a unit of the type that the configs deliver, that cannot be enabled and that nothing starts, or "".
-func orphan(n *node.Node, unitType string) string {
-	if !n.MayGuess() {
-		return ""
-	}
-	for _, u := range n.Units() {
-		if u.Name.Type() == unitType && u.Main.Path != "" && !u.Newest().Masked && !n.IsWanted(u.Name) && len(node.Installers(u.Newest())) == 0 {
-			return string(u.Name)
-		}
-	}
-	return ""
 }

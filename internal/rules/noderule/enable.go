@@ -112,8 +112,7 @@ WantedBy=multi-user.target`,
 
 func (u unit) checkTemplate(p *rule.Pass, enabled *source.Node) {
 	n := u.on
-	if u.Get("DefaultInstance") != nil || systemd.Name(node.Installers(u.Unit)[0].Value).IsTemplate() || !n.Complete || !n.MayGuess() ||
-		slices.ContainsFunc(n.Units(), func(other *node.Unit) bool { return other.Name.Template() == u.Name }) {
+	if u.Get("DefaultInstance") != nil || systemd.Name(node.Installers(u.Unit)[0].Value).IsTemplate() || !n.Complete || n.HasInstance(u.Name) {
 		return
 	}
 	u.report(p, rule.Finding{Severity: rule.Warning, At: enabled.Span(),
@@ -188,8 +187,8 @@ func checkItem(p *rule.Pass, n *node.Node, item *source.Node) {
 	switch word := written.Span().As(written.Value); {
 	case item.Get("mask").IsTrue():
 		if !n.Ships(shipsUnit(name)).Possible() && name.Valid() {
-			if meant := nearestUnit(n, n.LikelyOS(), name); meant != "" && meant != written.Value && n.Item(systemd.Name(meant)) == nil {
-				p.Report(rule.Finding{Severity: rule.Warning, At: written.Span(), Hint: "did you mean " + rule.Quote(meant) + "?",
+			if meant := n.NearestUnit(n.LikelyOS(), name); meant != "" && meant != name && n.Item(meant) == nil {
+				p.Report(rule.Finding{Severity: rule.Warning, At: written.Span(), Hint: "did you mean " + rule.Quote(string(meant)) + "?",
 					Message: fmt.Sprintf("%s is masked, but there is no such unit", name)})
 			}
 		}

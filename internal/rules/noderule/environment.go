@@ -96,7 +96,9 @@ func (u unit) judgeEnvFile(finding rule.Finding, name string) rule.Finding {
 		}
 		return finding
 	}
-	meant := nearestFile(n, name, func(entry *config.Entry) bool { return entry.Mode&0o111 == 0 && !u.readsEnvFile(entry) })
+	meant := n.NearestFile(name, func(entry *config.Entry) bool {
+		return entry.Mode&0o111 == 0 && !u.readsEnvFile(entry) && n.IsUnused(entry)
+	})
 	switch {
 	case own && u.writesEarly(name):
 		finding.Message = fmt.Sprintf("the environment file %s is written by %s itself, but systemd requires it before the first command",
@@ -113,13 +115,12 @@ func (u unit) judgeEnvFile(finding rule.Finding, name string) rule.Finding {
 
 // unawaitedWriter returns the unit that redirects its output to a path, if the boot does not order this unit after it.
 func (u unit) unawaitedWriter(name string) (writer systemd.Name) {
-	if u.mayRetry() || u.Partial || !u.on.MayGuess() {
+	if u.mayRetry() || u.Partial {
 		return ""
 	}
 	boot := u.on.Boot(likelyPlatform(u.on))
-	redirects := func(paths node.Paths) bool { return paths.Redirected[name] }
-	for _, other := range u.on.Units() {
-		if other.Name == u.Name || !anyPaths(u.on, other.Newest(), other.Newest().Commands, redirects) {
+	for _, other := range u.on.Redirecting(name) {
+		if other.Name == u.Name {
 			continue
 		}
 		if writer != "" || !boot.Starts(u.Name) || boot.Awaits(u.Name, other.Name) {

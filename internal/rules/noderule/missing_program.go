@@ -3,7 +3,6 @@ package noderule
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
@@ -84,8 +83,10 @@ func (c command) weighAbsence(name string) (severity rule.Severity, hint string)
 	if !inImage && n.MayWrite(name) {
 		return rule.None, ""
 	}
-	isProgram := func(entry *config.Entry) bool { return entry.Mode&0o111 != 0 || strings.HasSuffix(entry.Path, ".sh") }
-	switch meant := nearestFile(n, name, isProgram); {
+	isUnusedProgram := func(entry *config.Entry) bool {
+		return (entry.Mode&0o111 != 0 || path.Ext(entry.Path) == ".sh") && n.IsUnused(entry)
+	}
+	switch meant := n.NearestFile(name, isUnusedProgram); {
 	case meant != "":
 		return c.of.absence(true), "did you mean " + rule.Quote(meant) + "?"
 	// A node that runs the kubelet from its OS has an image of its own.
@@ -95,7 +96,7 @@ func (c command) weighAbsence(name string) (severity rule.Severity, hint string)
 	case programPresence(n, os, name) == stock.Absent:
 		severity, hint = c.of.absence(true), "run it in a container, or deliver it in storage.files"
 	case inImage:
-		if nearest, isNear := nearestProgram(n, image, base); isNear {
+		if nearest, isNear := spelling.Nearest(base, image.Programs()); isNear {
 			severity, hint = rule.Warning, "did you mean "+rule.Quote(nearest)+"?"
 		} else if n.Complete && (!path.IsAbs(name) || strings.HasSuffix(path.Dir(name), "bin")) {
 			severity, hint = rule.Warning, deliver
@@ -118,13 +119,6 @@ func stockPath(n *node.Node, name string) string {
 	return "/usr/bin/" + name
 }
 
-func nearestProgram(n *node.Node, image stock.Image, name string) (string, bool) {
-	if !n.MayGuess() {
-		return "", false
-	}
-	return spelling.Nearest(name, image.Programs())
-}
-
 // programPresence says whether the OS or the operator has a program, by its path or its bare name.
 func programPresence(n *node.Node, os target.OS, name string) stock.Presence {
 	image := n.Image(os)
@@ -144,40 +138,4 @@ func programPresence(n *node.Node, os target.OS, name string) stock.Presence {
 		return stock.Varies
 	}
 	return stock.Unlisted
-}
-
-// nearestFile returns the delivered file that a path was likely meant to be: one that
-// no unit runs and nothing names, with the same name elsewhere or nearly the same path.
-func nearestFile(n *node.Node, name string, fits func(*config.Entry) bool) string {
-	if !n.MayGuess() {
-		return ""
-	}
-	var near []string
-	base := path.Base(name)
-	for _, entry := range n.Config.Entries {
-		if entry.Kind != config.File || entry.FromUnit || !fits(entry) {
-			continue
-		}
-		other := path.Base(entry.Path)
-		same := other == base || strings.TrimSuffix(other, path.Ext(other)) == base || strings.TrimSuffix(base, path.Ext(base)) == other
-		// Asking what runs a file indexes every script, so the name is looked at first.
-		if _, similar := spelling.Nearest(base, slices.Values([]string{other})); !same && !similar || n.IsRun(entry) || n.IsNamedByOthers(entry) {
-			continue
-		}
-		if same {
-			return entry.Path
-		}
-		near = append(near, entry.Path)
-	}
-	nearest, _ := spelling.Nearest(base, func(yield func(string) bool) {
-		for _, other := range near {
-			if !yield(path.Base(other)) {
-				return
-			}
-		}
-	})
-	if i := slices.IndexFunc(near, func(other string) bool { return path.Base(other) == nearest }); i >= 0 {
-		return near[i]
-	}
-	return ""
 }

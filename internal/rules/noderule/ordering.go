@@ -255,7 +255,7 @@ WantedBy=multi-user.target`,
 		unknown := func(other source.Word) bool {
 			return other.Value == online || other.Value != "network.target" && !n.Delivers(systemd.Name(other.Value))
 		}
-		if slices.ContainsFunc(u.List("After"), unknown) || !n.MayGuess() {
+		if slices.ContainsFunc(u.List("After"), unknown) {
 			return
 		}
 		if boot := n.Boot(likelyPlatform(n)); boot.Starts(u.Name) && !boot.Awaits(u.Name, online) && !boot.Awaits(online, u.Name) {

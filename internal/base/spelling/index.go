@@ -1,0 +1,76 @@
+package spelling
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"sort"
+	"strings"
+)
+
+// Index answers as Nearest does, without looking at every name. It is for names
+// from the input, where there may be as many questions as names.
+type Index struct {
+	// names are sorted by their folded form, so that those with one prefix lie together, as in a trie.
+	names []indexed
+}
+
+type indexed struct{ folded, name string }
+
+// NewIndex indexes the known names.
+func NewIndex(known iter.Seq[string]) *Index {
+	var names []indexed
+	for name := range known {
+		names = append(names, indexed{fold(name), name})
+	}
+	slices.SortFunc(names, func(a, b indexed) int {
+		return cmp.Or(strings.Compare(a.folded, b.folded), strings.Compare(a.name, b.name))
+	})
+	return &Index{slices.Compact(names)}
+}
+
+// Nearest returns the nearest known name that the test accepts. A nil test accepts all.
+func (x *Index) Nearest(name string, accepts func(string) bool) (nearest string, found bool) {
+	folded := fold(name)
+	if len(folded) > longest {
+		return "", false
+	}
+	// The nearest come first, since among numbered names there are many at each further step.
+	for limit := 0; limit <= allowedEdits(folded) && !found; limit++ {
+		for candidate := range x.within(folded, limit) {
+			if candidate != name && (!found || candidate < nearest) && (accepts == nil || accepts(candidate)) {
+				nearest, found = candidate, true
+			}
+		}
+	}
+	return nearest, found
+}
+
+// within yields the names that are at most limit edits from a folded name.
+func (x *Index) within(folded string, limit int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		table := newEditTable(folded, limit)
+		for i := 0; i < len(x.names); {
+			candidate := x.names[i]
+			reached, alive := table.extend(candidate.folded)
+			if !alive {
+				i += countWithPrefix(x.names[i:], candidate.folded[:reached])
+				continue
+			}
+			if table.row(reached)[len(folded)] <= limit && !yield(candidate.name) {
+				return
+			}
+			i++
+		}
+	}
+}
+
+// countWithPrefix counts the names at the start of a sorted list that have the prefix, as its first does.
+func countWithPrefix(names []indexed, prefix string) int {
+	// Most runs are short, so the end is bracketed before it is bisected.
+	end := 1
+	for end < len(names) && strings.HasPrefix(names[end].folded, prefix) {
+		end *= 2
+	}
+	return sort.Search(min(end, len(names)), func(i int) bool { return !strings.HasPrefix(names[i].folded, prefix) })
+}

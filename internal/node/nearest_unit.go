@@ -1,0 +1,126 @@
+package node
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+)
+
+// unitNames indexes the names of the configs' units and of an OS's.
+type unitNames struct {
+	// byUnescaped has each name under its form without \x2d.
+	byUnescaped map[systemd.Name]systemd.Name
+	stemsByType map[string]*spelling.Index
+	// ownFamilies are the first words of the configs' names that none of the OS's starts with.
+	ownFamilies map[string]bool
+}
+
+func (n *Node) unitNamesOn(os target.OS) *unitNames {
+	return cached(&n.unitNames, os, func() *unitNames {
+		own := slices.Collect(n.Delivered())
+		names := &unitNames{map[systemd.Name]systemd.Name{}, map[string]*spelling.Index{}, map[string]bool{}}
+		for _, name := range own {
+			names.ownFamilies[family(name)] = true
+		}
+		all := own
+		for name := range n.Image(os).Units() {
+			all = append(all, systemd.Name(name))
+			delete(names.ownFamilies, family(systemd.Name(name)))
+		}
+		stems := map[string][]string{}
+		for _, name := range slices.Backward(all) {
+			names.byUnescaped[unescaped(name)] = name
+			stems[name.Type()] = append(stems[name.Type()], name.Stem())
+		}
+		for unitType, list := range stems {
+			names.stemsByType[unitType] = spelling.NewIndex(slices.Values(list))
+		}
+		return names
+	})
+}
+
+// NearestUnit returns the unit whose name differs by a typo, by its type, or by the escaping of a path, or "".
+func (n *Node) NearestUnit(os target.OS, name systemd.Name) systemd.Name {
+	names := n.unitNamesOn(os)
+	if template := name.Template(); template != "" {
+		name = template
+	}
+	variants := []systemd.Name{name}
+	switch name.Type() {
+	case "mount":
+		variants = append(variants, "var-"+name)
+	case "service":
+		variants = append(variants, systemd.Name(name.Stem()+".target"))
+	case "target":
+		variants = append(variants, systemd.Name(name.Stem()+".service"))
+	}
+	for _, variant := range variants {
+		if meant := names.byUnescaped[unescaped(variant)]; meant != "" {
+			return meant
+		}
+	}
+	stems := names.stemsByType[name.Type()]
+	if stems == nil {
+		return ""
+	}
+	stem, found := stems.Nearest(name.Stem(), func(other string) bool { return !DifferInNumber(other, name.Stem()) })
+	if !found {
+		return ""
+	}
+	return systemd.Name(stem + "." + name.Type())
+}
+
+// IsOwnName reports whether a name starts as one of the configs' units does, and as none of the OS's.
+func (n *Node) IsOwnName(os target.OS, name systemd.Name) bool {
+	return name.Type() != "mount" && n.unitNamesOn(os).ownFamilies[family(name)]
+}
+
+// Orphan returns a unit of the type that the configs deliver, that cannot be enabled and that nothing starts, or "".
+func (n *Node) Orphan(unitType string) systemd.Name {
+	return cached(&n.orphans, unitType, func() systemd.Name {
+		for _, u := range n.Units() {
+			delivered := u.Name.Type() == unitType && u.Main.Path != "" && !u.Newest().Masked
+			if delivered && !n.IsWanted(u.Name) && len(Installers(u.Newest())) == 0 {
+				return u.Name
+			}
+		}
+		return ""
+	})
+}
+
+// HasInstance reports whether the configs name an instance of a template.
+func (n *Node) HasInstance(template systemd.Name) bool {
+	if n.instantiated == nil {
+		n.instantiated = map[systemd.Name]bool{}
+		for _, u := range n.Units() {
+			n.instantiated[u.Name.Template()] = true
+		}
+	}
+	return n.instantiated[template]
+}
+
+func family(name systemd.Name) string {
+	if end := strings.IndexAny(string(name), "-_.@"); end >= 0 {
+		return string(name[:end])
+	}
+	return string(name)
+}
+
+func unescaped(name systemd.Name) systemd.Name {
+	return systemd.Name(strings.ReplaceAll(string(name), `\x2d`, "-"))
+}
+
+// DifferInNumber reports whether two names are the same but for their digits. Such names are a series, and no typos.
+func DifferInNumber(a, b string) bool {
+	for {
+		a, b = strings.TrimLeftFunc(a, unicode.IsDigit), strings.TrimLeftFunc(b, unicode.IsDigit)
+		if a == "" || b == "" || a[0] != b[0] {
+			return a == b
+		}
+		a, b = a[1:], b[1:]
+	}
+}
