@@ -13,3 +13,18 @@ func TestNearest(t *testing.T) {
 		}
 	}
 }
+
+func TestWords(t *testing.T) {
+	for name, want := range map[string][]string{
+		"":                 nil,
+		"pool_patch2.yaml": {"pool", "patch", "yaml"},
+		"poolPatch":        {"pool", "patch"},
+		"HTTPProxy":        {"http", "proxy"},
+		"--EXTRA-ARGS":     {"extra", "args"},
+		"dispatch":         {"dispatch"},
+	} {
+		if got := slices.Collect(Words(name)); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}

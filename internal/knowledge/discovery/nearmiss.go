@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/exception"
 )
 
 // NearMiss returns the kind that an unknown apiVersion and kind were surely
@@ -19,8 +20,7 @@ func NearMiss(apiVersion, kind string) *Serving {
 			meant = &rows[i]
 		}
 	}
-	// The descheduler is an add-on, whose kind lies beside KubeScheduler.
-	if meant != nil || ownGroup || !HasGroup(Group(apiVersion)) || kind == "KubeDescheduler" {
+	if meant != nil || ownGroup || !HasGroup(Group(apiVersion)) || exception.AddOnKind.Covers(kind) {
 		return meant
 	}
 	nearest, _ := spelling.Nearest(kind, func(yield func(string) bool) {

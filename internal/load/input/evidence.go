@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/exception"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -112,9 +113,8 @@ func releaseIn(text string) (target.Release, bool) {
 	if text[0] != 'v' && (text[0] < '0' || text[0] > '9') {
 		text = text[strings.LastIndexByte(text, '-')+1:]
 	}
-	// The builds that led up to 4.1 were on the channel stable-4.0.
-	if text == "4.0" {
-		text = "4.1"
+	if exception.EarlyChannel.Covers(text) {
+		return target.Releases()[0], true
 	}
 	release, err := target.ParseRelease(text)
 	return release, err == nil

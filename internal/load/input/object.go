@@ -1,8 +1,6 @@
 package input
 
 import (
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/secret"
@@ -36,7 +34,7 @@ func (l *loader) addDocument(c *Cluster, o *Object) (reason string) {
 		return ""
 	}
 	secret.MarkObject(root)
-	o.Partial = markFields(root, o) || o.Partial || isRemediation(o) || !l.Complete && isNamedAsPatch(o)
+	o.Partial = markFields(root, o) || o.Partial || l.isPartial(c, o)
 	c.Objects = append(c.Objects, o)
 	if o.written != nil {
 		// A base has one name in findings, whatever each cluster calls it.
@@ -46,25 +44,6 @@ func (l *loader) addDocument(c *Cluster, o *Object) (reason string) {
 	}
 	l.unwrap(c, o)
 	return ""
-}
-
-// isRemediation reports whether an object has the form of the Compliance
-// Operator's remediations, which get their name and their pool when they are applied.
-func isRemediation(o *Object) bool {
-	if o.Group != MCOGroup || o.Name != "" || o.File.IsInstalled() {
-		return false
-	}
-	return strings.Contains(o.File.Text.Data, "# platform = ") || strings.Contains(o.File.Text.Data, "complianceascode.io/")
-}
-
-// isNamedAsPatch reports whether one of the operator's objects is in a file such
-// as pool_patch.yaml, with no kustomization in the input to say what it is.
-func isNamedAsPatch(o *Object) bool {
-	if o.Group != MCOGroup || o.written != nil || o.File.IsInstalled() || o.Root.Get("spec", "config", "ignition", "version") != nil {
-		return false
-	}
-	name := strings.ToLower(path.Base(o.File.Text.File))
-	return slices.Contains(strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '_' || r == '.' }), "patch")
 }
 
 func (c *Cluster) addInstallConfig(root *source.Node) {

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/load/kustomize"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -129,6 +128,6 @@ func (p plan) markPartial(g *Group, walked map[string]bool) {
 	for i, m := range g.members {
 		g.members[i].leftOver = !m.named && (beside || below)
 		g.members[i].partial = patches[path.Clean(m.name)] || !m.named && beside ||
-			below && strings.Contains(strings.ToLower(path.Base(g.Name)+"/"+path.Base(m.name)), "patch")
+			below && (hasPatchWord(path.Base(g.Name)) || hasPatchWord(path.Base(m.name)))
 	}
 }

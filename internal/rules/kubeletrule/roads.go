@@ -1,9 +1,7 @@
 package kubeletrule
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
@@ -145,8 +143,8 @@ func (s *survey) file(file rule.Delivered) {
 	if s.read[file.Text] {
 		return
 	}
-	on, folder := platform(file.On.Target), path.Base(path.Dir(file.Path))
-	on.Partial = strings.HasSuffix(folder, ".d") || folder == "patches"
+	on := platform(file.On.Target)
+	on.Partial = input.IsPartialFile(file.Path)
 	if faults := on.CheckFile(file.Text); len(faults) > 0 && !file.On.KubeletFiles().IsEdited(file.Path) {
 		s.add(roadTo(file.On.Target), faults...)
 	}

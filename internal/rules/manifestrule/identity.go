@@ -132,7 +132,7 @@ since a folder often holds alternatives of the others.`,
 	Check: func(p *rule.Pass) {
 		var candidates []*object
 		for _, o := range objects(p) {
-			if (o.installed || o.Group == input.MCOGroup && !o.lost && (o.Wrapper == nil || o.Wrapper.Kind == "List")) && !o.partial && known(o.Root.Get("metadata", "name")) != "" && !isSetAside(o.File) {
+			if (o.installed || o.Group == input.MCOGroup && !o.lost && (o.Wrapper == nil || o.Wrapper.Kind == "List")) && !o.Partial && known(o.Root.Get("metadata", "name")) != "" && !isSetAside(o.File) {
 				candidates = append(candidates, o)
 			}
 		}
@@ -187,7 +187,7 @@ the name cluster. One with any other name has no effect.`,
 				"Ingress", "Network", "Node", "OAuth", "OperatorHub", "Project", "Proxy", "Scheduler") ||
 				o.is(operatorsGroup, "Network", "MachineConfiguration", "Etcd", "KubeAPIServer", "CloudCredential") ||
 				o.is("imageregistry."+operatorsGroup, "Config") || o.is(machineGroup, "ControlPlaneMachineSet")
-			if name := o.Root.Get("metadata", "name"); singleton && !o.partial && known(name) != "" && o.Name != "cluster" {
+			if name := o.Root.Get("metadata", "name"); singleton && !o.Partial && known(name) != "" && o.Name != "cluster" {
 				p.Report(rule.Finding{Severity: rule.Warning, At: name.Span(), Fix: name.Replace("cluster"),
 					Message: fmt.Sprintf("this %s has the name %s, but only the one named cluster is read", o.Kind, rule.Quote(o.Name)),
 					Effect:  "it is ignored", Hint: "write name: cluster"})

@@ -21,7 +21,7 @@ var missingKind = &rule.Rule{
 	Check: func(p *rule.Pass) {
 		for _, o := range objects(p) {
 			for _, key := range [...]string{"apiVersion", "kind"} {
-				if value := o.Root.Get(key); value.Str() == "" && (value == nil || !value.Unknown) && !o.partial {
+				if value := o.Root.Get(key); value.Str() == "" && (value == nil || !value.Unknown) && !o.Partial {
 					p.Report(withoutKey(o, key))
 				}
 			}

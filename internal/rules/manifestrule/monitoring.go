@@ -41,7 +41,7 @@ func checkHome(p *rule.Pass, o *object, home string) {
 
 func checkMonitoringKeys(p *rule.Pass, o *object) {
 	text := o.Root.Get("data", "config.yaml")
-	if entries := o.Root.Get("data").Entries(); text == nil && len(entries) > 0 && !o.partial {
+	if entries := o.Root.Get("data").Entries(); text == nil && len(entries) > 0 && !o.Partial {
 		p.Report(rule.Finding{Severity: rule.Warning, At: entries[0].Key.Span(), Effect: "the settings are not applied", Hint: "put them under config.yaml",
 			Message: "the monitoring operator reads only the key config.yaml, and not " + rule.Quote(entries[0].Key.Value)})
 	}

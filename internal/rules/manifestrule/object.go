@@ -1,7 +1,6 @@
 package manifestrule
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -24,8 +23,6 @@ type object struct {
 	installed, lost bool
 	// loose is set when nothing says that it is applied as it stands: it may be a base, a fragment or a sample.
 	loose bool
-	// partial is set when it is not asked for what it leaves out.
-	partial bool
 }
 
 type groupKind struct{ group, kind string }
@@ -48,18 +45,9 @@ var objects = rule.Shared(func(p *rule.Pass) []*object {
 			o.installed = !o.lost && (o.Wrapper == nil || o.File.Split && o.Wrapper.Kind == "List")
 		}
 		o.loose = !o.installed && !o.lost && !c.Complete
-		o.partial = in.Partial || o.loose && o.isFragment()
 	}
 	return all
 })
-
-// isFragment reports whether a loose object shows that it is a patch to another.
-func (o *object) isFragment() bool {
-	folder, name := path.Split(o.File.Text.File)
-	spec := o.Root.Get("spec")
-	return strings.Contains(strings.ToLower(name), "patch") || path.Base(folder) == "patches" ||
-		o.Kind == "CustomResourceDefinition" && spec.Get("group") == nil && spec.Get("names") == nil
-}
 
 // isInstalled reports whether a file is among an install's manifests, by its place or by the user's word.
 func isInstalled(c *input.Cluster, f *input.File) bool {

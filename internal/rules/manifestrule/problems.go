@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/exception"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -39,8 +40,8 @@ var problems = rule.Shared(func(p *rule.Pass) (all []problem) {
 		} else if t == nil {
 			t = anyObject()
 		}
-		for _, found := range schema.Check(o.Root, t, schema.Options{Partial: o.partial, Rendered: o.File.IsInstalled()}) {
-			if o.Kind != "Route" || !routeTakes(found.Value) {
+		for _, found := range schema.Check(o.Root, t, schema.Options{Partial: o.Partial, Rendered: o.File.IsInstalled()}) {
+			if !serverTakes(o, found.Value) {
 				all = append(all, problem{Problem: found, in: o})
 			}
 		}
@@ -56,9 +57,10 @@ var problems = rule.Shared(func(p *rule.Pass) (all []problem) {
 	return all
 })
 
-// routeTakes reports whether the server of Routes, which does not go by their CRD, takes a value that the CRD refuses.
-func routeTakes(value *source.Node) bool {
-	return value.Is(source.String) && slices.Contains([]string{"", "Edge", "Passthrough", "Reencrypt"}, value.Value)
+// serverTakes reports whether a server that does not go by the kind's CRD takes a value that the CRD refuses.
+func serverTakes(o *object, value *source.Node) bool {
+	return exception.OwnServer.Covers(o.Kind) && value.Is(source.String) &&
+		(value.Value == "" || exception.RouteTermination.Covers(value.Value))
 }
 
 var anyObject = schema.Declare(`{apiVersion:string kind:string metadata:meta.k8s.io/v1.ObjectMeta ...}`)

@@ -54,7 +54,7 @@ are each read from another object, in a fixed namespace and under a fixed key. W
 	Check: func(p *rule.Pass) {
 		for _, o := range objects(p) {
 			for _, r := range &references {
-				if !o.partial && o.is(r.group, r.kind) {
+				if !o.Partial && o.is(r.group, r.kind) {
 					visit(o.Root, r.path, func(f source.Field) { p.Report(r.follow(p, o, f.Value)) })
 				}
 			}
@@ -86,7 +86,7 @@ func (r reference) follow(p *rule.Pass, o *object, name *source.Node) rule.Findi
 	case known(name) == "":
 		return rule.Finding{}
 	case held != nil:
-		if r.key == "" || held.partial || holds(held, r.key) {
+		if r.key == "" || held.Partial || holds(held, r.key) {
 			return rule.Finding{}
 		}
 		finding.At, finding.Hint = held.Root.Nearest("data"), "put the content under the key "+r.key

@@ -14,7 +14,7 @@ type refusal struct {
 var refusals = rule.Shared(func(p *rule.Pass) (all []refusal) {
 	for _, o := range objects(p) {
 		if o.isAPIObject() {
-			for _, r := range apiserver.Validate(apiserver.Object{APIVersion: o.apiVersion, Kind: o.Kind, Root: o.Root, Partial: o.partial}) {
+			for _, r := range apiserver.Validate(apiserver.Object{APIVersion: o.apiVersion, Kind: o.Kind, Root: o.Root, Partial: o.Partial}) {
 				all = append(all, refusal{r, o})
 			}
 		}

@@ -48,7 +48,7 @@ happens when a MachineSet is copied, and its name changed in only some places.`,
 	Check: func(p *rule.Pass) {
 		for _, o := range objects(p) {
 			template := machineTemplate(o)
-			if template == nil || template.Unknown || o.partial {
+			if template == nil || template.Unknown || o.Partial {
 				continue
 			}
 			if entry, found := apiserver.Unmatched(o.Root.Get("spec", "selector", "matchLabels"), template.Get("metadata", "labels")); found {

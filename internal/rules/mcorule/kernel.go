@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/exception"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/kernel"
 	"github.com/bootvet/bootvet/internal/program/mco"
@@ -30,7 +31,7 @@ With no release known, only a near miss of a listed name is an error.`,
 		// OKD names no release, so without one any package may be meant.
 		if !near && !p.Cluster.Target.Known.Release {
 			finding.Severity, finding.Effect = min(finding.Severity, rule.Warning), "except on OKD, "+finding.Effect
-			if strings.Contains(f.Object.Name, "okd") {
+			if exception.OKDExtensions.Covers(f.Object.Name) {
 				finding.Severity = rule.None
 			}
 		}

@@ -3,8 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -96,14 +96,5 @@ func wordsOfOption(option string) []string {
 	if len(option) == 2 {
 		return []string{option[1:]}
 	}
-	var spaced strings.Builder
-	previous := '-'
-	for _, r := range option {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte('-')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		previous = r
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return r == '-' || r == '_' || r == '.' })
+	return slices.Collect(spelling.Words(option))
 }

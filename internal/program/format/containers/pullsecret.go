@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/exception"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -50,8 +51,7 @@ func checkCredential(r *check.Reading, registry source.Field) {
 	case !registry.Value.Is(source.Map):
 		r.Refuses(check.BadValue, registry.Key.Span(), "the entry for "+name+" is not a map", `write {"auth": "BASE64"}`)
 	case auth.Str() == "":
-	case registry.Key.Value == "fake":
-		// OKD needs no pull secret, and its documentation gives this one to satisfy the installer.
+	case exception.NoPullSecret.Covers(registry.Key.Value):
 	case err != nil:
 		r.Suspects(check.BadValue, auth.Span(), subject+" is not base64", then, instead)
 	case check.IsPlainText(string(plain)) && !strings.Contains(string(plain), ":"):

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
+	"github.com/bootvet/bootvet/internal/knowledge/exception"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -40,8 +41,7 @@ func readStaticPod(r *check.Reading) {
 			"give each pod a file of its own")
 	}
 	for _, p := range schema.Check(pod, schema.Lookup("v1", "Pod"), schema.Options{}) {
-		// A volume with no source is an emptyDir anyway, and the operator's own pods rely on that.
-		if p.Fault != schema.UnknownKey || p.Meant() != "emptyDir" {
+		if p.Fault != schema.UnknownKey || !exception.StaticPodKey.Covers(p.Meant()) {
 			schemaProblem(r, p)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/exception"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -21,10 +22,8 @@ func zincati() check.Format {
 	}
 }
 
-// zincatiAccess accepts the fragment that openshift-install writes, with mode
-// 0600, to stop updates on the bootstrap machine. Zincati's failure does that too.
 func zincatiAccess(r *check.Reading) {
-	if r.Name() != "90-disable-feature.toml" {
+	if !exception.PrivateZincatiFragment.Covers(r.Name()) {
 		check.RequirePublic(r)
 	}
 }
