@@ -91,6 +91,16 @@ linters:
           list-mode: lax
           files: ["**/validate/*.go", "**/ignition/*.go", "!$test"]
           deny: [{pkg: github.com/bootvet/bootvet/internal/output, desc: it is a later stage}]
+        shell:
+          list-mode: lax
+          files: ["!$test", "!**/internal/text/shell/**", "!**/internal/program/format/script/**"]
+          deny: [{pkg: mvdan.cc/sh, desc: ask internal/text/shell what a script does}]
+        formats:
+          list-mode: lax
+          files: ["**/internal/program/format/*/*.go", "!$test"]
+          deny: [{pkg: github.com/bootvet/bootvet/internal/program/format, desc: what groups of formats share belongs in format/check}]
+          allow:
+            - github.com/bootvet/bootvet/internal/program/format/check
         testkit:
           list-mode: lax
           files: ["!$test", "!**/internal/testkit/**"]

@@ -75,7 +75,8 @@ func (l *Loader) gunzip(job pending) {
 	job.config.add(problem)
 }
 
-func (l *Loader) inflatePending() {
+// Finish decompresses the payloads that were only measured.
+func (l *Loader) Finish() {
 	for _, job := range l.pending {
 		var data strings.Builder
 		data.Grow(job.size)

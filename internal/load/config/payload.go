@@ -24,7 +24,7 @@ type Payload struct {
 
 // Payload returns the content of a resource of any config that l has read, or of their merge.
 func (l *Loader) Payload(resource *source.Node) Payload {
-	l.inflatePending()
+	l.Finish()
 	if payload := l.payloads[resource.Get("source")]; payload != nil {
 		return *payload
 	}
@@ -37,6 +37,15 @@ func (l *Loader) Provide(url *source.Node, payload Payload) {
 		l.payloads = map[*source.Node]*Payload{}
 	}
 	l.payloads[url] = &payload
+}
+
+// Seal seals the payloads. A local file, or one that stands in for a URL, lies in no text that is sealed otherwise.
+func (l *Loader) Seal() {
+	for _, payload := range l.payloads {
+		if payload.Text != nil {
+			payload.Text.Seal()
+		}
+	}
 }
 
 func (l *Loader) decodePayloads(c *Config) {

@@ -70,6 +70,14 @@ func (g *Group) Load(options Options) []*Cluster {
 		cluster.narrow(said)
 		cluster.narrowByVariant()
 		cluster.omitFiles()
+		cluster.Configs.Finish()
+	}
+	// One cluster's payloads may lie in another's files, so all are finished before any is sealed.
+	for _, cluster := range l.clusters {
+		for _, file := range cluster.Files {
+			file.Text.Seal()
+		}
+		cluster.Configs.Seal()
 	}
 	return l.clusters
 }

@@ -7,7 +7,10 @@ type Holes interface {
 }
 
 // MarkHoles gives the text its mark. Only package template calls it.
-func (t *Text) MarkHoles(holes Holes) { t.holes = holes }
+func (t *Text) MarkHoles(holes Holes) {
+	t.mustBeOpen()
+	t.holes = holes
+}
 
 // Holes returns the text's mark, or nil.
 func (t *Text) Holes() Holes { return t.holes }

@@ -21,6 +21,7 @@ type regions struct {
 }
 
 func (r *regions) add(s Span, label string) {
+	s.Text.mustBeOpen()
 	r.list, r.sorted = append(r.list, region{start: s.Start, end: s.End, label: label}), false
 }
 
@@ -56,7 +57,8 @@ func (s Span) Name(label string) { s.Text.objects.add(s, label) }
 
 // Conceal marks the span as a secret, along with all that is decoded from it. Only package secret calls it.
 func (s Span) Conceal() {
-	if s = s.InPart(); !s.IsZero() {
+	if !s.IsZero() {
+		s = s.InPart()
 		s.Text.secrets.add(s, "")
 	}
 }

@@ -55,6 +55,7 @@ type Text struct {
 	secrets regions
 	unknown regions
 	holes   Holes
+	sealed  bool
 }
 
 // NewFile returns the text of a user's file.
