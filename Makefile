@@ -1,4 +1,4 @@
-.PHONY: build test lint docs dist schemas bench fuzz
+.PHONY: build test lint docs dist schemas components bench fuzz
 
 build:
 	go build -trimpath -o bin/bootvet ./cmd/bootvet
@@ -29,6 +29,11 @@ dist:
 
 schemas:
 	go -C tools run ./schemagen -output ../internal/knowledge/schema/types.txt
+
+# Each variable names a Git clone: see docs/adding-openshift.md.
+components:
+	go -C tools run ./componentgen -rhcos $(abspath $(RHCOS)) -fcos $(abspath $(FCOS)) -flatcar $(abspath $(FLATCAR)) \
+		-output ../internal/knowledge/target/components.tsv
 
 bench:
 	go test -run '^$$' -bench . ./...

@@ -16,7 +16,7 @@ func TestFieldTableMatchesUpstream(t *testing.T) {
 	upstream := map[string]string{}
 	addFields(upstream, reflect.TypeFor[v1beta1.KubeletConfiguration](), "")
 	for _, row := range readTable(t, "../../internal/program/kubelet/fields.tsv") {
-		path, typ, current := row[0], row[1], strings.HasSuffix(row[2], "-")
+		path, typ, current := row[0], row[1], strings.HasSuffix(row[2], "..")
 		switch want, found := upstream[path]; {
 		case current && !found:
 			t.Errorf("%s is gone upstream: give its row a last version", path)

@@ -70,10 +70,10 @@ func (f *Features) leavesOut(capability string, release target.Release) bool {
 }
 
 // StockNamespace returns the releases that make a namespace by themselves, if any does.
-func StockNamespace(name string) (releases target.Range, found bool) {
+func StockNamespace(name string) (releases target.Range[target.Release], found bool) {
 	for row := range table.Rows(namespacesTSV) {
 		if row.Get("name") == name {
-			return table.Must(target.ParseRange(row.Get("first"), row.Get("last"))), true
+			return target.ReleasesIn(row), true
 		}
 	}
 	return releases, false

@@ -41,7 +41,7 @@ func (t Timing) Wait() string {
 type Serving struct {
 	Kind, APIVersion string
 	Namespaced       bool
-	target.Range
+	target.Range[target.Release]
 	Timing Timing
 	// Needs are "preview", a network type, or capabilities.
 	Needs []string
@@ -58,7 +58,7 @@ var servings = table.Lazy(func() []Serving {
 	for row := range table.Rows(kindsTSV) {
 		all = append(all, Serving{
 			Kind: row.Get("kind"), APIVersion: row.Get("apiVersion"), Namespaced: row.Get("namespaced") == "yes",
-			Range:  table.Must(target.ParseRange(row.Get("first"), row.Get("last"))),
+			Range:  target.ReleasesIn(row),
 			Timing: Timing(row.Get("served")), Needs: row.List("needs"), Sure: row.Get("sure") == "yes",
 		})
 	}

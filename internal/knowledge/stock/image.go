@@ -11,7 +11,7 @@ import (
 type Image struct {
 	OS target.OS
 	// releases is zero outside OpenShift.
-	releases target.Range
+	releases target.Range[target.Release]
 	// oldestRHEL and newestRHEL are the bases of RHCOS in those releases.
 	oldestRHEL, newestRHEL int
 	// managed is set if the Machine Config Operator adds its files and units.
@@ -20,7 +20,8 @@ type Image struct {
 
 // Of returns an OS as the set leaves it, without the operator's additions.
 func Of(os target.OS, set *target.Set) Image {
-	image := Image{OS: os, oldestRHEL: firstRHEL, newestRHEL: lastRHEL}
+	image := Image{OS: os}
+	image.oldestRHEL, image.newestRHEL = target.RHELMajors()
 	if set.OpenShift {
 		return image.over(set.Releases[0], set.NewestRelease())
 	}
@@ -28,7 +29,7 @@ func Of(os target.OS, set *target.Set) Image {
 }
 
 func (im Image) over(first, last target.Release) Image {
-	im.releases = target.Range{First: first, Last: last}
+	im.releases = target.Range[target.Release]{First: first, Last: last}
 	im.oldestRHEL, im.newestRHEL = first.Facts().RHEL, last.Facts().RHEL
 	return im
 }

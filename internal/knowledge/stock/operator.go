@@ -17,7 +17,7 @@ var (
 
 // period is the releases in which the operator adds something.
 type period struct {
-	target.Range
+	target.Range[target.Release]
 	// every is set if all nodes get it.
 	every bool
 }
@@ -26,14 +26,10 @@ type additions struct {
 	files, units map[string][]period
 }
 
-func readRange(row table.Row) target.Range {
-	return table.Must(target.ParseRange(row.Get("first"), row.Get("last")))
-}
-
 var operator = table.Lazy(func() additions {
 	added := additions{make(map[string][]period, 256), make(map[string][]period, 64)}
 	for row := range table.Rows(operatorTSV) {
-		name, p := row.Get("name"), period{readRange(row), row.Get("every") == "y"}
+		name, p := row.Get("name"), period{target.ReleasesIn(row), row.Get("every") == "y"}
 		switch row.Get("kind") {
 		case "file":
 			added.files[name] = append(added.files[name], p)
@@ -80,7 +76,7 @@ func (im Image) OperatorUnit(name string) Presence {
 }
 
 type operatorUnit struct {
-	target.Range
+	target.Range[target.Release]
 	Unit
 	dropin bool
 }
@@ -91,7 +87,7 @@ var operatorUnits = table.Lazy(func() map[string][]operatorUnit {
 		name := row.Get("names")
 		unit := readUnit(row)
 		unit.Optional = row.Get("optional") == "y"
-		byName[name] = append(byName[name], operatorUnit{readRange(row), unit, row.Get("defaults") == ""})
+		byName[name] = append(byName[name], operatorUnit{target.ReleasesIn(row), unit, row.Get("defaults") == ""})
 	}
 	return byName
 })

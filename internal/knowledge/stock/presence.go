@@ -4,6 +4,8 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -38,35 +40,37 @@ func (p Presence) and(other Presence) Presence {
 	return Unlisted
 }
 
-// The major versions of RHEL that the tables cover.
-const firstRHEL, lastRHEL = 8, 10
-
 // shipped is the rhcos, fcos and flatcar cells of a row. In each, y is Present,
-// ? is Varies, n is Absent and nothing is Unlisted. RHCOS may have three
-// letters, for RHEL 8, 9 and 10.
+// ? is Varies, n is Absent and nothing is Unlisted. RHCOS may have several
+// letters, each for some major versions of RHEL: "n@8 y@9..".
 type shipped struct {
-	rhcos         [lastRHEL - firstRHEL + 1]Presence
+	rhcos         []rhelPresence
 	fcos, flatcar Presence
 }
 
+type rhelPresence struct {
+	Presence
+	majors target.Range[int]
+}
+
 func readShipped(row table.Row) shipped {
-	s := shipped{fcos: letter(row.Get("fcos"), 0), flatcar: letter(row.Get("flatcar"), 0)}
-	for i := range s.rhcos {
-		s.rhcos[i] = letter(row.Get("rhcos"), i)
+	s := shipped{fcos: letter(row.Get("fcos")), flatcar: letter(row.Get("flatcar"))}
+	for word := range strings.FieldsSeq(row.Get("rhcos")) {
+		presence, majors := target.CutRanges(word)
+		s.rhcos = append(s.rhcos, rhelPresence{letter(presence), table.Must(target.ParseRange(majors, strconv.Atoi))})
 	}
 	return s
 }
 
-func letter(cell string, i int) Presence {
-	if cell == "" {
+func letter(cell string) Presence {
+	switch cell {
+	case "":
 		return Unlisted
-	}
-	switch cell[min(i, len(cell)-1)] {
-	case 'y':
+	case "y":
 		return Present
-	case '?':
+	case "?":
 		return Varies
-	case 'n':
+	case "n":
 		return Absent
 	}
 	panic("malformed table: presence " + cell)
@@ -78,17 +82,28 @@ func (s shipped) on(im Image) Presence {
 		return s.flatcar
 	case target.FCOS:
 		// OKD lays OpenShift's packages over Fedora CoreOS.
-		if s.fcos == Unlisted && im.releases.First != 0 && s.rhcos[1].Possible() {
+		if s.fcos == Unlisted && im.releases.First != 0 && s.onRHEL(okdRHEL).Possible() {
 			return Varies
 		}
 		return s.fcos
 	}
-	majors := s.rhcos[im.oldestRHEL-firstRHEL : im.newestRHEL-firstRHEL+1]
-	presence := majors[0]
-	for _, other := range majors[1:] {
-		presence = presence.and(other)
+	presence := s.onRHEL(im.oldestRHEL)
+	for major := im.oldestRHEL + 1; major <= im.newestRHEL; major++ {
+		presence = presence.and(s.onRHEL(major))
 	}
 	return presence
+}
+
+// okdRHEL is the RHEL whose packages are most like those that OKD adds.
+const okdRHEL = 9
+
+func (s shipped) onRHEL(major int) Presence {
+	for _, p := range s.rhcos {
+		if p.majors.Has(major) {
+			return p.Presence
+		}
+	}
+	return Unlisted
 }
 
 // listing is one row's word on a name, and leads to the next row's.
@@ -119,9 +134,11 @@ func (l *listing[T]) then(last *listing[T]) *listing[T] {
 // find returns what the first row that speaks of the image says.
 func (x index[T]) find(name string, im Image) (value T, presence Presence) {
 	for l := x[name]; l != nil; l = l.next {
-		if presence = l.on(im); presence.Possible() {
+		presence = l.on(im)
+		if presence.Possible() {
 			return *l.value, presence
-		} else if presence == Absent {
+		}
+		if presence == Absent {
 			return value, Absent
 		}
 	}

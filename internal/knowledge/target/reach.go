@@ -71,7 +71,8 @@ func (a axis[V]) reach(fails func(V) bool) Reach {
 		} else if failed {
 			runs = append(runs, [2]V{version, version})
 		}
-		if previous = failed; failed {
+		previous = failed
+		if failed {
 			failing++
 		}
 	}
@@ -162,10 +163,7 @@ func (s *Set) onSystemd(workers []Systemd, fails func(Systemd) bool) Reach {
 		}
 		return r
 	}
-	if r = (axis[Systemd]{"RHEL workers with systemd", workers, false, true}).reach(fails); r.Extent != Nowhere {
-		r.Extent = Somewhere
-	}
-	return r
+	return axis[Systemd]{noun: "RHEL workers with systemd", versions: workers, known: true}.reach(fails).AtMostSomewhere()
 }
 
 // firstRelease names the first release that breaks, where the user asked about a range.

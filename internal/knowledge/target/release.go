@@ -80,23 +80,13 @@ func (r Release) Facts() *ReleaseFacts {
 	return &rows[i]
 }
 
-// Range is the releases from First to Last. A zero end is open.
-type Range struct{ First, Last Release }
-
-// ParseRange reads the first and last columns of a table, where an empty cell is an open end.
-func ParseRange(first, last string) (r Range, err error) {
-	if first != "" {
-		if r.First, err = ParseRelease(first); err != nil {
-			return r, err
-		}
-	}
-	if last != "" {
-		r.Last, err = ParseRelease(last)
-	}
-	return r, err
+// ReleasesIn reads the releases column of a table.
+func ReleasesIn(row table.Row) Range[Release] {
+	return table.Must(ParseRange(row.Get("releases"), ParseRelease))
 }
 
-// Has reports whether the release is in the range.
-func (r Range) Has(release Release) bool {
-	return release >= r.First && (r.Last == 0 || release <= r.Last)
+// RHELMajors returns the oldest and the newest RHEL that RHCOS was built from.
+func RHELMajors() (oldest, newest int) {
+	rows := releaseTable()
+	return rows[0].RHEL, rows[len(rows)-1].RHEL
 }

@@ -49,13 +49,6 @@ type Parts struct {
 	Release, OS, Systemd, Kubelet, Stage bool
 }
 
-// osSystemd is the range of systemd versions that each OS has shipped.
-var osSystemd = map[OS][]Systemd{
-	RHCOS:   {239, 252, 257},
-	FCOS:    {241, 242, 243, 252, 257, 262},
-	Flatcar: {243, 252, 257, 262},
-}
-
 // New returns the set that the flags leave.
 func New(flags Flags) (*Set, error) {
 	s := &Set{Releases: Releases(), OS: []OS{RHCOS, FCOS, Flatcar}, Stages: []Stage{Install, Day2}}
@@ -81,7 +74,7 @@ func New(flags Flags) (*Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		version, s.Newer.Systemd = atMost(s, "systemd", version, slices.Max(measuredSystemd))
+		version, s.Newer.Systemd = atMost(s, "systemd", version, slices.Max(MeasuredSystemd()))
 		s.Systemd, s.Named.Systemd = []Systemd{version}, true
 	}
 	if flags.Kubelet != "" {
@@ -109,28 +102,20 @@ func atMost[V interface {
 }
 
 func (s *Set) nameReleases(text string) error {
-	firstText, lastText, isRange := strings.Cut(text, "..")
-	if !isRange {
-		lastText = firstText
-	}
-	first, err := ParseRelease(firstText)
+	releases, err := ParseRange(text, ParseRelease)
 	if err != nil {
 		return err
 	}
-	last, err := ParseRelease(lastText)
-	if err != nil {
-		return err
+	if releases.First == 0 || releases.Last == 0 {
+		return fmt.Errorf("the range %q lacks an end: name both, as in 4.14..4.16", text)
 	}
-	if last < first {
-		return fmt.Errorf("the range %q runs backwards: write %s..%s", text, last, first)
-	}
-	s.pin(first, last)
+	s.pin(releases.First, releases.Last)
 	s.Named.Release = true
 	return nil
 }
 
 func (s *Set) pin(first, last Release) {
-	known := Range{first.Facts().Release, last.Facts().Release}
+	known := Range[Release]{first.Facts().Release, last.Facts().Release}
 	_, s.Newer.Release = atMost(s, "OpenShift", last, known.Last)
 	s.Releases = slices.DeleteFunc(Releases(), func(r Release) bool { return !known.Has(r) })
 	s.OpenShift, s.Known.Release = true, true
@@ -157,7 +142,7 @@ func (s *Set) derive() *Set {
 	}
 	rhcos := slices.Contains(s.OS, RHCOS)
 	if len(s.OS) == 1 && (!s.OpenShift || !rhcos) {
-		systemd = slices.Clone(osSystemd[s.OS[0]])
+		systemd = slices.Clone(systemdTable().byOS[s.OS[0]])
 	}
 	if !s.Named.Kubelet {
 		s.Kubelet, s.Known.Kubelet, s.Newer.Kubelet = sorted(kubelets), s.Known.Release, s.Newer.Release

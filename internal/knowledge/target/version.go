@@ -1,10 +1,9 @@
-// Package target knows the releases of OpenShift, systemd and the kubelet, and
-// holds the set of them that an input may run on.
+// Package target knows the releases of OpenShift and the versions of a node's
+// components, and holds the set of them that an input may run on.
 package target
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -24,29 +23,6 @@ const (
 )
 
 func (k Kubelet) String() string { return "1." + strconv.Itoa(int(k)) }
-
-// Systemd is a systemd version.
-type Systemd int
-
-// measuredSystemd lists the versions whose behaviour was measured.
-var measuredSystemd = []Systemd{219, 239, 240, 241, 242, 243, 252, 257, 262}
-
-// rhel7 is the systemd of RHEL 7, which is never assumed unasked.
-const rhel7 Systemd = 219
-
-// MeasuredSystemd returns the versions whose behaviour was measured, oldest first.
-func MeasuredSystemd() []Systemd { return slices.Clone(measuredSystemd) }
-
-// Measured returns the newest measured version that is not newer than s.
-func (s Systemd) Measured() Systemd {
-	i, found := slices.BinarySearch(measuredSystemd, s)
-	if !found {
-		i = max(i-1, 0)
-	}
-	return measuredSystemd[i]
-}
-
-func (s Systemd) String() string { return strconv.Itoa(int(s)) }
 
 // Spec is an Ignition spec version as major*10+minor, so 3.2.0 is 32.
 type Spec int
@@ -105,15 +81,6 @@ func ParseKubelet(s string) (Kubelet, error) {
 		return Kubelet(minor), nil
 	}
 	return 0, fmt.Errorf("%q is not a kubelet version from %s on, such as 1.29", s, OldestKubelet)
-}
-
-// ParseSystemd reads a systemd version such as 252 or 252.38.
-func ParseSystemd(s string) (Systemd, error) {
-	major, _, _ := strings.Cut(strings.TrimPrefix(s, "v"), ".")
-	if n, err := strconv.Atoi(major); err == nil && Systemd(n) >= rhel7 {
-		return Systemd(n), nil
-	}
-	return 0, fmt.Errorf("%q is not a systemd version from %s on, such as 252", s, rhel7)
 }
 
 // ParseSpec reads an Ignition spec version such as 3.2 or 3.2.0.

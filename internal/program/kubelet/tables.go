@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -62,11 +63,8 @@ type conditional struct {
 
 func parseConditionals(words []string) (list []conditional) {
 	for _, text := range words {
-		word, versions, limited := strings.Cut(text, "@")
-		list = append(list, conditional{word, everyVersion})
-		if limited {
-			list[len(list)-1].on = parseVersions(versions)
-		}
+		word, versions := target.CutRanges(text)
+		list = append(list, conditional{word, parseVersions(versions)})
 	}
 	return list
 }

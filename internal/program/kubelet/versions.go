@@ -1,8 +1,8 @@
 package kubelet
 
 import (
+	"cmp"
 	"math/bits"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -36,29 +36,17 @@ func between(first, last target.Kubelet) Versions {
 	return everyVersion & (VersionsOf(last+1) - VersionsOf(first))
 }
 
-// parseVersions reads a table's cell, such as "1.11-1.18,1.20,1.25-".
+// parseVersions reads a table's cell, such as "1.11..1.18,1.20,1.25..".
 func parseVersions(cell string) (set Versions) {
-	if cell == "" {
-		return 0
-	}
-	for run := range strings.SplitSeq(cell, ",") {
-		firstText, lastText, isRange := strings.Cut(run, "-")
-		first := table.Must(target.ParseKubelet(firstText))
-		switch {
-		case !isRange:
-			set |= VersionsOf(first)
-		case lastText == "":
-			set |= between(first, target.NewestKubelet)
-		default:
-			set |= between(first, table.Must(target.ParseKubelet(lastText)))
-		}
+	for _, r := range table.Must(target.ParseRanges(cell, target.ParseKubelet)) {
+		set |= between(r.First, cmp.Or(r.Last, target.NewestKubelet))
 	}
 	return set
 }
 
-// parseReleases reads a row's first and last OpenShift release, as the kubelets that they ship.
+// parseReleases reads a row's OpenShift releases, as the kubelets that they ship.
 func parseReleases(row table.Row) Versions {
-	releases := table.Must(target.ParseRange(row.Get("first"), row.Get("last")))
+	releases := target.ReleasesIn(row)
 	last := target.NewestKubelet
 	if releases.Last != 0 {
 		last = releases.Last.Facts().Kubelet

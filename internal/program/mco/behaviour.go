@@ -59,17 +59,13 @@ const (
 //go:embed behaviour.tsv
 var behaviourTSV string
 
-var behaviours = sync.OnceValue(func() map[Behaviour]target.Range {
-	ranges := map[Behaviour]target.Range{}
+var behaviours = sync.OnceValue(func() map[Behaviour]target.Range[target.Release] {
+	ranges := map[Behaviour]target.Range[target.Release]{}
 	for row := range table.Rows(behaviourTSV) {
-		ranges[Behaviour(row.Get("behaviour"))] = releasesOf(row)
+		ranges[Behaviour(row.Get("behaviour"))] = target.ReleasesIn(row)
 	}
 	return ranges
 })
-
-func releasesOf(row table.Row) target.Range {
-	return table.Must(target.ParseRange(row.Get("first"), row.Get("last")))
-}
 
 // In reports whether the release has the behaviour.
 func (b Behaviour) In(release target.Release) bool {

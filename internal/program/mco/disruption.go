@@ -58,7 +58,7 @@ var disruptionTSV string
 func PoliciesOf(c *input.Cluster, release target.Release) *Policies {
 	p := &Policies{release: release, files: map[string]Disruption{}, units: map[string]Disruption{}}
 	for row := range table.Rows(disruptionTSV) {
-		if releasesOf(row).Has(release) {
+		if target.ReleasesIn(row).Has(release) {
 			byName := map[string]map[string]Disruption{"file": p.files, "unit": p.units}[row.Get("kind")]
 			byName[row.Get("name")] = Disruption{Action: Action(slices.Index(ActionNames(), row.Get("action"))), Services: row.List("services")}
 		}

@@ -4,9 +4,10 @@
 package systemd
 
 import (
+	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 )
 
@@ -150,21 +151,22 @@ func BuildOf(version target.Systemd) Builds {
 // Has reports whether the build that stands for the version is in the set.
 func (b Builds) Has(version target.Systemd) bool { return b&BuildOf(version) != 0 }
 
-func buildNamed(name string) Builds { return 1 << slices.Index(buildNames[:], name) }
+// buildNumber is a build's place among the others, from 1.
+type buildNumber int
+
+func parseBuild(name string) (buildNumber, error) {
+	if i := slices.Index(buildNames[:], name); i >= 0 {
+		return buildNumber(i + 1), nil
+	}
+	return 0, fmt.Errorf("%q is not a measured build of systemd", name)
+}
 
 // parseBuilds reads a table's list of builds, such as "219..239,252..".
-func parseBuilds(list string) Builds {
-	var set Builds
-	for run := range strings.SplitSeq(list, ",") {
-		first, last, isRun := strings.Cut(run, "..")
-		switch {
-		case run == "":
-		case !isRun:
-			set |= buildNamed(first)
-		case last == "":
-			set |= every &^ (buildNamed(first) - 1)
-		default:
-			set |= (buildNamed(last)<<1 - 1) &^ (buildNamed(first) - 1)
+func parseBuilds(list string) (set Builds) {
+	ranges := table.Must(target.ParseRanges(list, parseBuild))
+	for i := range buildNames {
+		if ranges.Has(buildNumber(i + 1)) {
+			set |= 1 << i
 		}
 	}
 	return set
@@ -172,10 +174,8 @@ func parseBuilds(list string) Builds {
 
 // cutBuilds reads "word@builds". A word by itself holds on every build.
 func cutBuilds(text string) (string, Builds) {
-	if word, list, limited := strings.Cut(text, "@"); limited {
-		return word, parseBuilds(list)
-	}
-	return text, every
+	word, list := target.CutRanges(text)
+	return word, parseBuilds(list)
 }
 
 // behaviour answers for one build, and tracks which others would have answered

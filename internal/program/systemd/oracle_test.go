@@ -111,7 +111,7 @@ func withEarly[T any](t *testing.T, byBuild map[string]T, early json.RawMessage)
 func TestVerdictsAreThoseOfRealBuilds(t *testing.T) {
 	for _, row := range answers(t, "verdicts.jsonl") {
 		for build, want := range withEarly(t, row.Verdict, row.Early) {
-			u := diskOf(row.File, row.Unit, nil).load(row.File, buildNamed(build))
+			u := diskOf(row.File, row.Unit, nil).load(row.File, parseBuilds(build))
 			if got := verdictOf(u); got != want {
 				t.Errorf("%s on %s: %s, want %s\n%s", row.Name, build, got, want, row.Unit)
 			}
@@ -122,7 +122,7 @@ func TestVerdictsAreThoseOfRealBuilds(t *testing.T) {
 func TestArgvIsThatOfRealBuilds(t *testing.T) {
 	for _, row := range answers(t, "argv.jsonl") {
 		for build, want := range withEarly(t, row.Argv, row.Early) {
-			u := diskOf(row.File, row.Unit, row.Files).load(row.File, buildNamed(build))
+			u := diskOf(row.File, row.Unit, row.Files).load(row.File, parseBuilds(build))
 			if got := argvOf(u); !reflect.DeepEqual(got, want) {
 				t.Errorf("%s on %s: %q, want %q", row.Name, build, got, want)
 			}

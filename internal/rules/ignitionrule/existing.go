@@ -13,7 +13,7 @@ import (
 )
 
 // overwriteNeeded is when the operator passed a file of spec 3 on without setting overwrite.
-var overwriteNeeded = target.Range{First: 406, Last: 411}
+var overwriteNeeded = target.Range[target.Release]{First: 406, Last: 411}
 
 var missingOverwrite = &rule.Rule{
 	ID:      "ignition/missing-overwrite",
