@@ -45,12 +45,12 @@ func variablesOf(nodes []*node.Node) map[string][]source.Word {
 	return all
 }
 
-func (d *describer) describe(r rule.Reported) Finding {
+func (d *describer) describe(r rule.Finding) Finding {
 	at, secrets := r.At.InFile(), d.masker.Near(r.At, r.Cause)
 	mask := func(sentence string) string { return strings.Clone(secrets.Mask(sentence)) }
 	f := Finding{
 		Rule:     r.Rule.ID,
-		Severity: [...]Severity{rule.Info: Info, rule.Warning: Warning, rule.Error: Error}[r.Severity],
+		Severity: severityNames[r.Severity()],
 		Message:  mask(r.Message),
 		Effect:   mask(r.Effect),
 		Hint:     mask(r.Hint),

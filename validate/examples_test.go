@@ -26,6 +26,8 @@ func TestEveryRuleIsDocumentedAndHoldsOnItsExamples(t *testing.T) {
 				t.Errorf("the bad example gives only %+v", bad)
 			} else if bad[i].Hint == "" || bad[i].Line < 1 {
 				t.Errorf("the finding has no hint or no line: %+v", bad[i])
+			} else if bad[i].Severity != r.Severity {
+				t.Errorf("the rule's usual severity is %q, but its bad example gives %+v", r.Severity, bad[i])
 			}
 			for _, f := range ruletest.Check(t, r.Good) {
 				if f.Rule == r.ID || f.Severity == validate.Error {

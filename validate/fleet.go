@@ -82,14 +82,14 @@ func settleSharedFiles(results []result) {
 	results[0].summary.Files += len(borrowed)
 }
 
-// fault is one mistake at one place, whatever each cluster makes of it.
-type fault struct {
+// place is one mistake at one place, whatever each cluster makes of it.
+type place struct {
 	rule, file, inner            string
 	line, column, first, excerpt int
 }
 
-func faultOf(f *pending) fault {
-	key := fault{rule: f.Rule, file: f.File, line: f.Line, column: f.Column, first: f.Excerpt.First, excerpt: f.Excerpt.Start}
+func placeOf(f *pending) place {
+	key := place{rule: f.Rule, file: f.File, line: f.Line, column: f.Column, first: f.Excerpt.First, excerpt: f.Excerpt.Start}
 	if len(f.Within) > 0 && (f.Excerpt.Decoded || len(f.Excerpt.Lines) == 0) {
 		key.inner = f.Within[len(f.Within)-1]
 	}
@@ -99,9 +99,9 @@ func faultOf(f *pending) fault {
 // foldShared keeps, of a fault in a file that several clusters read, the words
 // of the cluster that it hurts most, and lists the clusters that it reaches.
 func foldShared(sorted []*pending) []*pending {
-	worst, reached := map[fault]*pending{}, map[fault][]string{}
+	worst, reached := map[place]*pending{}, map[place][]string{}
 	for _, f := range sorted {
-		key := faultOf(f)
+		key := placeOf(f)
 		if old := worst[key]; old == nil || !old.Severity.AtLeast(f.Severity) {
 			worst[key] = f
 		}
@@ -110,7 +110,7 @@ func foldShared(sorted []*pending) []*pending {
 		}
 	}
 	return slices.DeleteFunc(sorted, func(f *pending) bool {
-		key := faultOf(f)
+		key := placeOf(f)
 		if f.cluster != worst[key].cluster {
 			return true
 		}

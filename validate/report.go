@@ -3,6 +3,7 @@ package validate
 import (
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -19,6 +20,8 @@ const (
 	// Info is worth knowing.
 	Info Severity = "info"
 )
+
+var severityNames = [...]Severity{fault.Info: Info, fault.Warning: Warning, fault.Error: Error}
 
 // AtLeast reports whether s is as bad as other, or worse.
 func (s Severity) AtLeast(other Severity) bool {

@@ -34,9 +34,11 @@ var ruleIDs = sync.OnceValue(func() []string {
 // Rule describes one kind of finding.
 type Rule struct {
 	// ID is family/what-is-wrong, and is the same in every release.
-	ID          string `json:"id"`
-	Summary     string `json:"summary"`
-	Explanation string `json:"explanation"`
+	ID string `json:"id"`
+	// Severity is that of the rule's usual finding. The target and the input may make one milder or worse.
+	Severity    Severity `json:"severity"`
+	Summary     string   `json:"summary"`
+	Explanation string   `json:"explanation"`
 	// Bad and Good are small inputs: any flags, then each file under a "-- name --" line.
 	Bad  string `json:"bad"`
 	Good string `json:"good"`
@@ -46,8 +48,14 @@ type Rule struct {
 func Rules() []Rule {
 	rules := make([]Rule, len(allRules))
 	for i, r := range allRules {
-		rules[i] = Rule{r.ID, r.Summary, strings.TrimSpace(r.Explanation),
-			strings.Trim(string(r.Bad), "\n"), strings.Trim(string(r.Good), "\n")}
+		rules[i] = Rule{
+			ID:          r.ID,
+			Severity:    severityNames[r.Severity],
+			Summary:     r.Summary,
+			Explanation: strings.TrimSpace(r.Explanation),
+			Bad:         strings.Trim(string(r.Bad), "\n"),
+			Good:        strings.Trim(string(r.Good), "\n"),
+		}
 	}
 	slices.SortFunc(rules, func(a, b Rule) int { return strings.Compare(a.ID, b.ID) })
 	return rules

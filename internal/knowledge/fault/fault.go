@@ -16,6 +16,8 @@ type Fault struct {
 	Code Code
 	// At is what the user must change.
 	At source.Span
+	// Basis is further text that the fault rests on, such as its line. An action of a template there drops it.
+	Basis source.Span
 	// Cause is a further span whose faults in later layers are only echoes of
 	// this one. Faults that start where At does always are.
 	Cause source.Span

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -13,8 +15,9 @@ import (
 )
 
 var containerLifetime = &rule.Rule{
-	ID:      "exec/container-lifetime",
-	Summary: "A container detaches from a service that must stay, or stays in one that must fork",
+	ID:       "exec/container-lifetime",
+	Severity: fault.Warning,
+	Summary:  "A container detaches from a service that must stay, or stays in one that must fork",
 	Explanation: `With --detach the command exits at once, so a simple service is over: systemd runs ExecStop=, kills
 what is left in its cgroup, and restarts it if told to. Without --detach, a Type=forking service never finishes starting.`,
 	Bad:  appService + "ExecStart=/usr/bin/podman run -d --name app quay.io/example/app",
@@ -28,11 +31,11 @@ what is left in its cgroup, and restarts it if told to. Without --detach, a Type
 		ends := u.Get("ExecStop") != nil || u.Value("Restart") == "always" || run.Tool == "podman" && u.Get("KillMode") == nil
 		switch {
 		case detach != nil && (kind == "simple" || kind == "exec") && ends && !u.Bool("RemainAfterExit", false):
-			u.Warn(rule.Finding{At: detach.Word.Span(), Hint: "remove " + detach.Name + ", so that the container runs in the foreground",
+			u.Warn(fault.Fault{At: detach.Word.Span(), Hint: "remove " + detach.Name + ", so that the container runs in the foreground",
 				Message: "with " + detach.Name + ", " + run.Tool + " run detaches and exits at once, but the service is Type=" + kind,
 				Effect:  "systemd takes the service as finished, and stops or restarts it"})
 		case detach == nil && kind == "forking" && run.Image.Value != "":
-			u.Warn(rule.Finding{At: u.Get("Type").Value.Span(), Hint: "remove Type=forking, or add --detach",
+			u.Warn(fault.Fault{At: u.Get("Type").Value.Span(), Hint: "remove Type=forking, or add --detach",
 				Message: "the service is Type=forking, but " + run.Tool + " run stays in the foreground",
 				Effect:  "the start times out, and systemd kills the container"})
 		}
@@ -42,8 +45,9 @@ what is left in its cgroup, and restarts it if told to. Without --detach, a Type
 const appService = "\n-- app.service --\n[Service]\n"
 
 var containerArguments = &rule.Rule{
-	ID:      "exec/container-arguments",
-	Summary: "podman run or docker run will not take its arguments as meant",
+	ID:       "exec/container-arguments",
+	Severity: fault.Warning,
+	Summary:  "podman run or docker run will not take its arguments as meant",
 	Explanation: `Options end at the image, and all that follows goes to the container. The name of an image's
 repository is in lower case. A service has no terminal, so docker refuses -i together with -t.`,
 	Bad:  appService + "ExecStart=/usr/bin/podman run quay.io/example/app -p 8080:80",
@@ -55,16 +59,16 @@ repository is in lower case. A service has no terminal, so docker refuses -i tog
 		}
 		if tty := run.Switch("-t", "--tty"); tty != nil && run.Tool == "docker" && run.Switch("-i", "--interactive") != nil &&
 			run.Switch("-d", "--detach") == nil && u.Get("StandardInput") == nil {
-			u.Report(unitpass.Fault{Finding: rule.Finding{Severity: failing(c), At: tty.Word.Span(), Message: "docker run -it needs a terminal, and a service has none",
+			u.Report(unitpass.Fault{Fault: fault.Fault{Outcome: failing(c), At: tty.Word.Span(), Message: "docker run -it needs a terminal, and a service has none",
 				Effect: `it fails with "the input device is not a TTY"`, Hint: "remove -i and -t"}})
 		}
 		if hasCapitalRepository(run.Image) && run.Switch("--rootfs") == nil {
-			u.Warn(rule.Finding{At: run.Image.Span(), Message: rule.Quote(run.Image.Value) + " is taken as the image, but a repository name must be lowercase",
+			u.Warn(fault.Fault{At: run.Image.Span(), Message: say.Quote(run.Image.Value) + " is taken as the image, but a repository name must be lowercase",
 				Effect: run.Tool + ` fails with "invalid reference format"`, Hint: "write it in lower case, or check the quotes of the option before it"})
 		}
 		if len(run.Rest) > 0 && isRunOption(run.Rest) {
-			u.Warn(rule.Finding{At: run.Rest[0].Span(), Hint: "move it before the image",
-				Message: "the option " + rule.Quote(run.Rest[0].Value) + " comes after the image " + rule.Quote(run.Image.Value),
+			u.Warn(fault.Fault{At: run.Rest[0].Span(), Hint: "move it before the image",
+				Message: "the option " + say.Quote(run.Rest[0].Value) + " comes after the image " + say.Quote(run.Image.Value),
 				Effect:  "it goes to the container's command, and not to " + run.Tool})
 		}
 	}),
@@ -99,8 +103,9 @@ func isRunOption(words []source.Word) bool {
 }
 
 var failingPreparation = &rule.Rule{
-	ID:      "exec/failing-preparation",
-	Summary: "An ExecStartPre= fails when there is nothing for it to do",
+	ID:       "exec/failing-preparation",
+	Severity: fault.Warning,
+	Summary:  "An ExecStartPre= fails when there is nothing for it to do",
 	Explanation: `A failed ExecStartPre= keeps the service from starting. Removing or stopping a container fails at the
 first start, when there is none, and mkdir without -p fails at the second.`,
 	Bad:  appService + "ExecStartPre=/usr/bin/podman rm app\nExecStart=/usr/bin/podman run --name app quay.io/example/app",
@@ -111,10 +116,10 @@ first start, when there is none, and mkdir without -p fails at the second.`,
 		}
 		switch tool, first := path.Base(c.Path.Value), c.Argv[1].Value; {
 		case (tool == "docker" || tool == "podman") && (first == "rm" || first == "kill" || first == "stop"):
-			u.Warn(rule.Finding{At: c.Path.Span(), Message: "ExecStartPre= runs " + tool + " " + first + ", which fails when there is no such container",
+			u.Warn(fault.Fault{At: c.Path.Span(), Message: "ExecStartPre= runs " + tool + " " + first + ", which fails when there is no such container",
 				Effect: "on a new node the service never starts", Hint: `write "-" before the program, to ignore the failure`})
 		case tool == "mkdir" && u.ServiceType() != "oneshot" && u.Get("ExecStopPost") == nil && len(u.Exec("ExecStartPre")) == 1 && !u.Bool("PrivateTmp", false):
-			u.Warn(rule.Finding{At: c.Path.Span(), Message: "ExecStartPre= runs mkdir without -p, which fails once " + rule.Quote(first) + " exists",
+			u.Warn(fault.Fault{At: c.Path.Span(), Message: "ExecStartPre= runs mkdir without -p, which fails once " + say.Quote(first) + " exists",
 				Effect: "the service cannot start a second time", Hint: "write mkdir -p"})
 		}
 	}),
@@ -125,8 +130,9 @@ func isOptionOrUnknown(word source.Word) bool {
 }
 
 var containerName = &rule.Rule{
-	ID:      "exec/container-name",
-	Summary: "A service leaves its named container behind, or stops another",
+	ID:       "exec/container-name",
+	Severity: fault.Warning,
+	Summary:  "A service leaves its named container behind, or stops another",
 	Explanation: `A stopped container keeps its name, even over a reboot, so the next run fails with "name is already in
 use". An ExecStop= that was copied from another unit stops that unit's container.`,
 	Bad:  appService + "Restart=always\nExecStart=/usr/bin/podman run --name app quay.io/example/app",
@@ -148,12 +154,12 @@ use". An ExecStop= that was copied from another unit stops that unit's container
 			verb, object := containerVerb(other)
 			removes = removes || verb != "pull" && verb != "stop" && verb != "kill"
 			if other.Line.Key == "ExecStop" && (verb == "stop" || verb == "rm") && isPlainName(object) && object.Value != name.Value.Value && len(u.Exec("ExecStop")) == 1 {
-				u.Warn(rule.Finding{At: object.Span(), Hint: "write " + rule.Quote(name.Value.Value), Effect: "the service's own container is left running",
-					Message: "ExecStop= names the container " + rule.Quote(object.Value) + ", but the service runs " + rule.Quote(name.Value.Value)})
+				u.Warn(fault.Fault{At: object.Span(), Hint: "write " + say.Quote(name.Value.Value), Effect: "the service's own container is left running",
+					Message: "ExecStop= names the container " + say.Quote(object.Value) + ", but the service runs " + say.Quote(name.Value.Value)})
 			}
 		}
 		if !removes && u.Get("Restart") != nil && u.Value("Restart") != "no" {
-			u.Warn(rule.Finding{At: name.Value.Span(), Message: "nothing removes the container " + rule.Quote(name.Value.Value) + " when it has stopped",
+			u.Warn(fault.Fault{At: name.Value.Span(), Message: "nothing removes the container " + say.Quote(name.Value.Value) + " when it has stopped",
 				Effect: `each restart fails with "name is already in use"`, Hint: "add --rm, and remove it in an ExecStartPre=-"})
 		}
 	}),

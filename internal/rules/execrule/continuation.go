@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -11,8 +13,9 @@ import (
 )
 
 var swallowedDirective = &rule.Rule{
-	ID:      "exec/swallowed-directive",
-	Summary: "A stray backslash makes the next directive or section part of a command",
+	ID:       "exec/swallowed-directive",
+	Severity: fault.Error,
+	Summary:  "A stray backslash makes the next directive or section part of a command",
 	Explanation: `A backslash after the last argument continues the command, so the next setting becomes an
 argument and does not apply. A blank line after the backslash saves the unit on most
 versions, but systemd 240 to 242 skip it. From 240 a comment is skipped too, so commenting
@@ -34,18 +37,18 @@ Restart=always`,
 		if !found {
 			return
 		}
-		f := unitpass.Fault{Finding: s.Finding(line), EvenIfOld: true, BreaksKubelet: startsKubelet(u, line)}
+		f := unitpass.Fault{Fault: s.Finding(line), EvenIfOld: true, BreaksKubelet: startsKubelet(u, line)}
 		// A template's own line may yet put anything between the two.
 		f.Basis = s.Backslash.Text.Span(s.Backslash.End, s.Text.Start)
-		f.Severity, f.Effect = rule.Warning, "it does not apply as a setting"
+		f.Outcome, f.Effect = fault.Unintended, "it does not apply as a setting"
 		if s.Section != "" {
 			f.Effect = "the section does not begin"
 		}
 		if strings.HasPrefix(line.Key, "Exec") {
-			f.Message, f.Label = rule.Quote(s.Text.String())+" is passed to the command as an argument", "this continues the command"
+			f.Message, f.Label = say.Quote(s.Text.String())+" is passed to the command as an argument", "this continues the command"
 		}
 		if f.BreaksKubelet {
-			f.Severity, f.Message = rule.Error, rule.Quote(s.Text.String())+" is passed to the kubelet as an argument"
+			f.Outcome, f.Message = fault.Fails, say.Quote(s.Text.String())+" is passed to the kubelet as an argument"
 			f.Effect = `the kubelet exits with "unknown command", and ` + f.Effect
 		}
 		u.Report(f)
@@ -58,8 +61,9 @@ func startsKubelet(u unitpass.View, line *systemd.Line) bool {
 }
 
 var commentAsArguments = &rule.Rule{
-	ID:      "exec/comment-as-arguments",
-	Summary: "A comment is passed to a command as arguments",
+	ID:       "exec/comment-as-arguments",
+	Severity: fault.Warning,
+	Summary:  "A comment is passed to a command as arguments",
 	Explanation: `Units have no comments at the end of a line. Up to systemd 239 (RHEL 8) a comment line
 inside a continued command is not a comment either: its words become arguments, and in a
 script they comment out all the rest.`,
@@ -73,7 +77,7 @@ ExecStart=/usr/bin/sleep infinity # keep the unit active`,
 # Keep the unit active.
 ExecStart=/usr/bin/sleep infinity`,
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
-		f := unitpass.Fault{Finding: rule.Finding{Severity: rule.Warning, Hint: "move the comment to a line of its own, above " + c.Line.Key + "="}}
+		f := unitpass.Fault{Fault: fault.Fault{Outcome: fault.Unintended, Hint: "move the comment to a line of its own, above " + c.Line.Key + "="}}
 		script, _ := c.InlineArg()
 		word := slices.IndexFunc(c.Args, func(arg systemd.Arg) bool { return strings.HasPrefix(arg.Written.Value, "#") })
 		if word < 0 && (script < 0 || !strings.Contains(c.Args[script].Value, "#")) {
@@ -91,7 +95,7 @@ ExecStart=/usr/bin/sleep infinity`,
 			return
 		}
 		f.Cause, f.BreaksKubelet = f.At, unitpass.RunsKubelet(c)
-		f.Message = "the comment " + rule.Quote(strings.TrimRight(f.At.String(), `\ `)) + " is part of the command"
+		f.Message = "the comment " + say.Quote(strings.TrimRight(f.At.String(), `\ `)) + " is part of the command"
 		if f.Effect = "its words are passed as arguments"; script >= 0 {
 			f.Effect = "the script is one line, so the shell skips all the rest"
 		}
@@ -101,8 +105,9 @@ ExecStart=/usr/bin/sleep infinity`,
 }
 
 var lostLine = &rule.Rule{
-	ID:      "exec/lost-line",
-	Summary: "A backslash makes old systemd lose a setting without a word",
+	ID:       "exec/lost-line",
+	Severity: fault.Warning,
+	Summary:  "A backslash makes old systemd lose a setting without a word",
 	Explanation: `Up to systemd 239 (RHEL 8), a comment that ends in a backslash takes in the next line. On
 219 (RHEL 7), a setting is lost if its backslash is on the last line of the file.`,
 	Bad: `
@@ -126,8 +131,8 @@ Restart=always`,
 		})
 		if takesSetting || line.Kind == systemd.Unfinished && line.Key != "" {
 			f := unitpass.LostLine(line)
-			f.Severity = rule.Warning
-			u.Report(unitpass.Fault{Finding: f, EvenIfOld: u.Node.Target.OpenShift})
+			f.Outcome = fault.Unintended
+			u.Report(unitpass.Fault{Fault: f, EvenIfOld: u.Node.Target.OpenShift})
 		}
 	}),
 }

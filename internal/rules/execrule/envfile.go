@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -12,8 +14,9 @@ import (
 )
 
 var ignoredEnvLine = &rule.Rule{
-	ID:      "exec/env-file-line-ignored",
-	Summary: "systemd does not take a line of an environment file that a shell would",
+	ID:       "exec/env-file-line-ignored",
+	Severity: fault.Warning,
+	Summary:  "systemd does not take a line of an environment file that a shell would",
 	Explanation: `An EnvironmentFile= is not a script. "export A=1" sets nothing, a byte-order mark spoils the
 first name, and up to systemd 253 a comment that ends in a backslash takes in the next line.
 Text that is not UTF-8 keeps the service from starting.`,
@@ -35,47 +38,48 @@ HTTPS_PROXY=http://proxy.example.com:3128`,
 		for _, file := range u.EnvFiles {
 			for _, entry := range file.Entries {
 				if !entry.Valid && !entry.Name.Unknown {
-					u.Report(unitpass.Fault{Finding: describeIgnored(u, file, entry)})
+					u.Report(unitpass.Fault{Fault: describeIgnored(u, file, entry)})
 				}
 			}
 		}
 	}),
 }
 
-func describeIgnored(u unitpass.View, file systemd.EnvFile, entry systemd.EnvEntry) rule.Finding {
+func describeIgnored(u unitpass.View, file systemd.EnvFile, entry systemd.EnvEntry) fault.Fault {
 	name := entry.Name.Value
-	f := rule.Finding{Severity: rule.Warning, At: entry.Name.Span(), Effect: "the service does not get the variable",
-		Message: "systemd ignores the assignment to " + rule.Quote(name) + " in the EnvironmentFile= " + path.Base(file.Path.Value)}
+	f := fault.Fault{Outcome: fault.Unintended, At: entry.Name.Span(), Effect: "the service does not get the variable",
+		Message: "systemd ignores the assignment to " + say.Quote(name) + " in the EnvironmentFile= " + path.Base(file.Path.Value)}
 	exported := strings.TrimSpace(strings.TrimPrefix(name, "export "))
 	switch _, setAnyway := u.Variables[exported]; {
 	case !utf8.ValidString(name) || !utf8.ValidString(entry.Value.Value):
 		f.Message, f.Hint = "this line of the EnvironmentFile= "+path.Base(file.Path.Value)+" is not valid UTF-8", "save the file as UTF-8"
 		if !file.Optional {
-			f.Severity, f.Effect = rule.Error, "the service fails to start"
+			f.Outcome, f.Effect = fault.Fails, "the service fails to start"
 		}
 	case !entry.EatenBy.IsZero():
 		f.At, f.Fix = entry.EatenBy, []source.Edit{{At: entry.EatenBy}}
-		f.Message, f.Hint = "this backslash makes the assignment to "+rule.Quote(name)+" part of the comment", "remove the backslash"
+		f.Message, f.Hint = "this backslash makes the assignment to "+say.Quote(name)+" part of the comment", "remove the backslash"
 		if !systemd.ValidVariableName(name) {
-			return rule.Finding{}
+			return fault.Fault{}
 		}
 	case exported != name && !setAnyway:
 		f.Hint = "remove export; a script that sources the file can use set -a"
 	case strings.HasPrefix(name, "\uFEFF") && !strings.HasPrefix(name, "\uFEFF#"):
-		f.Message, f.Hint = "a byte-order mark (BOM) is part of the name "+rule.Quote(name), "save the file without one"
+		f.Message, f.Hint = "a byte-order mark (BOM) is part of the name "+say.Quote(name), "save the file without one"
 	case systemd.ValidVariableName(name):
 		f.Hint = "remove the line break or control character from its value"
 	case !strings.ContainsAny(name, " \t\"'$[(") && name[0] != '-':
 		f.Hint = "use only letters, digits and _ in the name"
 	default:
-		return rule.Finding{}
+		return fault.Fault{}
 	}
 	return f
 }
 
 var envFileValue = &rule.Rule{
-	ID:      "exec/env-file-value",
-	Summary: "systemd reads a value in an environment file otherwise than a shell would",
+	ID:       "exec/env-file-value",
+	Severity: fault.Warning,
+	Summary:  "systemd reads a value in an environment file otherwise than a shell would",
 	Explanation: `In an EnvironmentFile=, systemd expands no variable and runs no command, and a # after a value
 is part of it. A quote that is never closed takes in the rest of the file. The file holds
 bare NAME=value lines, not Environment= settings.`,
@@ -109,26 +113,26 @@ DELAY=30`,
 	}),
 }
 
-func describeEnvValue(u unitpass.View, entry systemd.EnvEntry, reread bool) rule.Finding {
+func describeEnvValue(u unitpass.View, entry systemd.EnvEntry, reread bool) fault.Fault {
 	name, written := entry.Name.Value, entry.Written.String()
 	comment := strings.LastIndex(strings.ReplaceAll(written, "\t", " "), " #")
 	switch {
 	case !entry.OpenQuote.IsZero():
-		return rule.Finding{At: entry.OpenQuote, Cause: entry.Written, Message: "the quote in the value of " + name + " is never closed",
+		return fault.Fault{At: entry.OpenQuote, Cause: entry.Written, Message: "the quote in the value of " + name + " is never closed",
 			Effect: "systemd takes the rest of the environment file as part of the value", Hint: "close the quote"}
 	case name == "Environment":
-		return rule.Finding{At: entry.Name.Span(), Message: "an EnvironmentFile= has a unit's Environment= line",
+		return fault.Fault{At: entry.Name.Span(), Message: "an EnvironmentFile= has a unit's Environment= line",
 			Effect: `systemd sets a variable named "Environment", and no other`, Hint: "write bare NAME=value lines, or make the file a drop-in"}
 	case reread:
 	case comment >= 0 && strings.Count(written[:comment], `"`)%2 == 0 && strings.Count(written[:comment], "'")%2 == 0:
 		at := entry.Written.Slice(comment+1, len(written))
-		return rule.Finding{At: at, Cause: entry.Written, Message: "the comment " + rule.Quote(at.String()) + " is part of the value of " + name,
+		return fault.Fault{At: at, Cause: entry.Written, Message: "the comment " + say.Quote(at.String()) + " is part of the value of " + name,
 			Effect: "an environment file has no comments at the end of a line", Hint: "move the comment to a line of its own"}
 	case !strings.HasPrefix(written, "'") && !strings.Contains(written, `\$`):
 		if found, ok := shellExpansion(u, entry.Value); ok {
-			return rule.Finding{At: found.Span(), Cause: entry.Written, Message: "systemd does not expand " + rule.Quote(found.Value) + " in an EnvironmentFile=",
+			return fault.Fault{At: found.Span(), Cause: entry.Written, Message: "systemd does not expand " + say.Quote(found.Value) + " in an EnvironmentFile=",
 				Effect: name + " holds it as literal text", Hint: "write the value out, or have a script source the file"}
 		}
 	}
-	return rule.Finding{}
+	return fault.Fault{}
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -11,8 +13,9 @@ import (
 )
 
 var keptQuotes = &rule.Rule{
-	ID:      "exec/kept-quotes",
-	Summary: "Quotes in the middle of a word stay in it on systemd 219",
+	ID:       "exec/kept-quotes",
+	Severity: fault.Error,
+	Summary:  "Quotes in the middle of a word stay in it on systemd 219",
 	Explanation: `The systemd of RHEL 7 honours a quote only as the first character of a word, so --v="3"
 reaches the program with its quotes, and a space between them splits the word. Newer
 versions remove them. No quotes, or quotes around the whole word, work everywhere.`,
@@ -42,7 +45,7 @@ ExecStart=/usr/bin/kubelet --v=${LEVEL}`,
 
 func keptInCommand(u unitpass.View, c *systemd.Command) {
 	if !c.BadSplit.IsZero() {
-		u.Report(unitpass.Fault{Finding: rule.Finding{Severity: failing(c), At: c.BadSplit, Hint: "close the quote",
+		u.Report(unitpass.Fault{Fault: fault.Fault{Outcome: failing(c), At: c.BadSplit, Hint: "close the quote",
 			Message: "this quote is never closed", Effect: "systemd cannot split the variable into words, and the command fails"}})
 	}
 	if !slices.ContainsFunc(c.Args, func(arg systemd.Arg) bool { return arg.KeptQuote }) {
@@ -56,11 +59,11 @@ func keptInCommand(u unitpass.View, c *systemd.Command) {
 			continue
 		}
 		name, _, _ := strings.Cut(arg.Value, "=")
-		f.Message, f.Effect = "the quotes in "+rule.Quote(f.At.String())+" are not at the start of the word", "the program gets them as part of "+name
+		f.Message, f.Effect = "the quotes in "+say.Quote(f.At.String())+" are not at the start of the word", "the program gets them as part of "+name
 		if kubelet {
-			f.Severity, f.Effect = rule.Error, "the kubelet gets them as part of the value of "+name
+			f.Outcome, f.Effect = fault.Fails, "the kubelet gets them as part of the value of "+name
 		}
-		u.Report(unitpass.Fault{Finding: f, EvenIfOld: kubelet, BreaksKubelet: kubelet})
+		u.Report(unitpass.Fault{Fault: f, EvenIfOld: kubelet, BreaksKubelet: kubelet})
 	}
 }
 
@@ -81,24 +84,24 @@ func keptInVariable(u unitpass.View, arg systemd.Arg) {
 	}
 	f.Message, f.Effect = "the quotes around the value of "+name+" are not at the start of the word", "they become part of the value"
 	if kubelet {
-		f.Severity, f.Effect = rule.Error, "the kubelet gets them in its arguments"
+		f.Outcome, f.Effect = fault.Fails, "the kubelet gets them in its arguments"
 	}
-	u.Report(unitpass.Fault{Finding: f, EvenIfOld: kubelet, BreaksKubelet: kubelet})
+	u.Report(unitpass.Fault{Fault: f, EvenIfOld: kubelet, BreaksKubelet: kubelet})
 }
 
 // mostCompared bounds a search that is made for each of many words.
 const mostCompared = 200
 
 // quotedValue describes a word of the form name="value" whose quotes were kept.
-func quotedValue(arg systemd.Arg) (rule.Finding, bool) {
+func quotedValue(arg systemd.Arg) (fault.Fault, bool) {
 	opened := strings.IndexAny(arg.Written.Value, `"'`)
 	if !arg.KeptQuote || opened < 1 || !strings.Contains(arg.Written.Value[:opened], "=") {
-		return rule.Finding{}, false
+		return fault.Fault{}, false
 	}
 	start, quote := arg.Written.At(0), arg.Written.At(opened)
 	rest := start.Text.Span(quote.End, min(start.Text.Line(start.Text.LineOf(quote.Start)).End, quote.End+maxFixed))
 	inside, after, closed := strings.Cut(rest.String(), quote.String())
-	f := rule.Finding{Severity: rule.Warning, At: arg.Written.Span(), Hint: "put the quotes around the whole word"}
+	f := fault.Fault{Outcome: fault.Unintended, At: arg.Written.Span(), Hint: "put the quotes around the whole word"}
 	if closed && (after == "" || strings.ContainsAny(after[:1], " \t")) && !strings.HasSuffix(inside, `\`) {
 		f.At = start.Text.Span(start.Start, quote.End+len(inside)+1)
 		word := arg.Written.Value[:opened] + inside
@@ -117,8 +120,9 @@ func quotedValue(arg systemd.Arg) (rule.Finding, bool) {
 const maxFixed = 4096
 
 var strippedQuotes = &rule.Rule{
-	ID:      "exec/stripped-quotes",
-	Summary: "systemd removes the quotes of JSON that is not itself in quotes",
+	ID:       "exec/stripped-quotes",
+	Severity: fault.Warning,
+	Summary:  "systemd removes the quotes of JSON that is not itself in quotes",
 	Explanation: `From systemd 239 a quote counts anywhere in a word, so {"a":"b"} reaches the program as
 {a:b}, which is not JSON. Single quotes around the whole word keep the inner ones.`,
 	Bad: `
@@ -133,16 +137,17 @@ ExecStart=/usr/bin/curl --data '{"state":"up"}' http://example.com`,
 		for _, arg := range c.Args {
 			written := arg.Written.Value
 			if json := strings.Index(written, `{"`); json >= 0 && strings.Contains(written[json:], `":`) && !strings.Contains(arg.Value, `"`) {
-				u.Warn(rule.Finding{At: arg.Written.Span(), Cause: arg.Written.Span(), Message: "systemd removes the quotes inside " + rule.Quote(written),
-					Effect: "the program gets " + rule.Quote(arg.Value) + ", which is not JSON", Hint: "put single quotes around the whole word"})
+				u.Warn(fault.Fault{At: arg.Written.Span(), Cause: arg.Written.Span(), Message: "systemd removes the quotes inside " + say.Quote(written),
+					Effect: "the program gets " + say.Quote(arg.Value) + ", which is not JSON", Hint: "put single quotes around the whole word"})
 			}
 		}
 	}),
 }
 
 var lookalike = &rule.Rule{
-	ID:      "exec/lookalike-character",
-	Summary: "A command has a typographic quote, dash or space where the plain one was meant",
+	ID:       "exec/lookalike-character",
+	Severity: fault.Warning,
+	Summary:  "A command has a typographic quote, dash or space where the plain one was meant",
 	Explanation: `Text copied from a document or web page may have curly quotes, an en dash for "--", or a
 no-break space. To systemd and the program they are ordinary letters.`,
 	Bad: `
@@ -160,14 +165,14 @@ ExecStart=/usr/bin/podman run --rm quay.io/example/app`,
 				continue
 			}
 			_, value, _ := strings.Cut(text, "=")
-			f := rule.Finding{At: arg.Written.Span(), Cause: arg.Written.Span(), Effect: "the program gets it as an ordinary character"}
+			f := fault.Fault{At: arg.Written.Span(), Cause: arg.Written.Span(), Effect: "the program gets it as an ordinary character"}
 			switch {
 			case startsWithAny(text, "“‘") || startsWithAny(value, "“‘"):
-				f.Message, f.Hint = rule.Quote(text)+" has a typographic quote", `write the plain " or '`
+				f.Message, f.Hint = say.Quote(text)+" has a typographic quote", `write the plain " or '`
 			case startsWithAny(strings.TrimPrefix(text, "-"), "–—−") && len(text) > len("–"):
-				f.Message, f.Hint = rule.Quote(text)+" starts with a typographic dash", "write the plain - or --"
+				f.Message, f.Hint = say.Quote(text)+" starts with a typographic dash", "write the plain - or --"
 			case strings.Contains(text, "\u00a0"):
-				f.Message, f.Hint = rule.Quote(text)+" holds a no-break space", "write a plain space"
+				f.Message, f.Hint = say.Quote(text)+" holds a no-break space", "write a plain space"
 			default:
 				continue
 			}

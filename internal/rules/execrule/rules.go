@@ -2,6 +2,7 @@
 package execrule
 
 import (
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -41,11 +42,11 @@ func forLines(check func(unitpass.View, *systemd.Line)) func(*rule.Pass) {
 }
 
 // failing returns the severity of something that makes a command fail.
-func failing(c *systemd.Command) rule.Severity {
+func failing(c *systemd.Command) fault.Outcome {
 	if c.IgnoresFailure() || c.Line.Key == "ExecReload" || c.Line.Key == "ExecStop" || c.Line.Key == "ExecStopPost" {
-		return rule.Warning
+		return fault.Unintended
 	}
-	return rule.Error
+	return fault.Fails
 }
 
 // restOf returns where a command is written, from one of its words on.

@@ -3,6 +3,8 @@ package execrule
 import (
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -25,8 +27,9 @@ func inlineScript(u unitpass.View, c *systemd.Command) (script shell.Script, arg
 }
 
 var scriptSyntax = &rule.Rule{
-	ID:      "exec/script-syntax",
-	Summary: "The script given to sh -c does not parse once systemd has unquoted it",
+	ID:       "exec/script-syntax",
+	Severity: fault.Error,
+	Summary:  "The script given to sh -c does not parse once systemd has unquoted it",
 	Explanation: `systemd first joins the lines, removes its own quotes and escapes, and expands % and ${}.
 The shell gets what is left as a single line, so each command needs its ";". bootvet argv
 shows that text.`,
@@ -54,21 +57,22 @@ ExecStart=/bin/bash -c 'until [ -e /run/ready ]; do \
 			return
 		}
 		_, name := c.InlineArg()
-		f := rule.Finding{Severity: failing(c), At: failure.At.Or(c.Args[arg].Span()),
+		f := fault.Fault{Outcome: failing(c), At: failure.At.Or(c.Args[arg].Span()),
 			Message: "the script of " + name + " -c has a syntax error: " + failure.Reason, Effect: "the shell exits with status 2",
 			Hint: "see with bootvet argv what the shell gets: the lines are joined, and systemd has taken its own quotes and escapes"}
 		// What comes before the line of the error still runs, and a variable that a template fills in may mend it.
 		isUnset := func(r systemd.Reference) bool { return r.Certainty == systemd.Unset }
 		if failure.Line > 1 || slices.ContainsFunc(c.References, isUnset) {
-			f.Severity = rule.Warning
+			f.Outcome = fault.Unintended
 		}
-		u.Report(unitpass.Fault{Finding: f})
+		u.Report(unitpass.Fault{Fault: f})
 	}),
 }
 
 var scriptVariable = &rule.Rule{
-	ID:      "exec/script-variable",
-	Summary: "systemd empties a ${…} that was meant for the shell",
+	ID:       "exec/script-variable",
+	Severity: fault.Warning,
+	Summary:  "systemd empties a ${…} that was meant for the shell",
 	Explanation: `systemd replaces every ${…} in a command before the shell starts, whatever the quotes. A
 script's own variable, and any form such as ${#A} or ${A%.*}, is no variable of the unit, and
 so becomes nothing. $${…} reaches the shell as ${…}.`,
@@ -89,15 +93,15 @@ ExecStart=/bin/bash -c 'for disk in sdb sdc; do wipefs /dev/$${disk}; done'`,
 		script, arg := inlineScript(u, c)
 		for _, r := range c.References {
 			at := r.Written.Span()
-			f := rule.Finding{At: at, Cause: at, Effect: "it is empty by the time the command runs",
+			f := fault.Fault{At: at, Cause: at, Effect: "it is empty by the time the command runs",
 				Hint: "write $" + r.Written.Value + " to leave it to the shell"}
 			switch {
 			case !r.Braced || r.Certainty == systemd.Set:
 				continue
 			case r.Arg == arg && assignsBefore(script, r.Name, at):
-				f.Message = "systemd expands " + rule.Quote(r.Written.Value) + " before the script sets " + r.Name
+				f.Message = "systemd expands " + say.Quote(r.Written.Value) + " before the script sets " + r.Name
 			case r.Certainty == systemd.Unset && !systemd.ValidVariableName(r.Name):
-				f.Message = "systemd takes " + rule.Quote(r.Written.Value) + " for a variable of that very name"
+				f.Message = "systemd takes " + say.Quote(r.Written.Value) + " for a variable of that very name"
 			default:
 				continue
 			}

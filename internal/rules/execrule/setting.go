@@ -3,15 +3,18 @@ package execrule
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
 )
 
 var literalPath = &rule.Rule{
-	ID:      "exec/literal-path",
-	Summary: "A condition or environment file names several paths, a pattern or a comment as one path",
+	ID:       "exec/literal-path",
+	Severity: fault.Warning,
+	Summary:  "A condition or environment file names several paths, a pattern or a comment as one path",
 	Explanation: `ConditionPathExists=, its kin and EnvironmentFile= take the whole value as one path, spaces and
 all. No such file exists, so the condition always gives the same answer, and the unit is
 silently skipped or always runs. Only ConditionPathExistsGlob= takes a pattern.`,
@@ -37,29 +40,30 @@ ExecStart=/usr/bin/sleep infinity`,
 	}),
 }
 
-func describePath(setting *systemd.Setting) rule.Finding {
+func describePath(setting *systemd.Setting) fault.Fault {
 	grammar := systemd.FindDirective(setting.Line.Section, setting.Line.Key).Grammar
 	if grammar != "condition-path" && grammar != "env-file" {
-		return rule.Finding{}
+		return fault.Fault{}
 	}
 	value, key := setting.Value.Value, setting.Key+"="
-	f := rule.Finding{At: setting.Value.Span(), Message: key + " takes all of " + rule.Quote(value) + " as one path", Effect: "no file has that name"}
+	f := fault.Fault{At: setting.Value.Span(), Message: key + " takes all of " + say.Quote(value) + " as one path", Effect: "no file has that name"}
 	switch {
 	case strings.Contains(value, " #"):
 		f.Hint = "move the comment to a line of its own"
 	case strings.Contains(value, " /") || strings.Contains(value, " !/") || strings.Contains(value, " -/") || strings.Contains(value, " |"):
 		f.Hint = "write one " + key + " line for each path"
 	case strings.Contains(value, "*") && grammar != "env-file" && !strings.HasSuffix(setting.Key, "Glob"):
-		f.Message, f.Hint = key+" does not expand the pattern "+rule.Quote(value), "write ConditionPathExistsGlob="
+		f.Message, f.Hint = key+" does not expand the pattern "+say.Quote(value), "write ConditionPathExistsGlob="
 	default:
-		return rule.Finding{}
+		return fault.Fault{}
 	}
 	return f
 }
 
 var ignoredCapability = &rule.Rule{
-	ID:      "exec/unknown-capability",
-	Summary: "systemd silently drops a capability that it does not know",
+	ID:       "exec/unknown-capability",
+	Severity: fault.Warning,
+	Summary:  "systemd silently drops a capability that it does not know",
 	Explanation: `Capabilities have the prefix CAP_ and are separated by spaces. systemd passes over any other
 word in CapabilityBoundingSet=, AmbientCapabilities= or SecureBits= without a message.`,
 	Bad: `
@@ -77,7 +81,7 @@ ExecStart=/usr/bin/sleep infinity`,
 			if p.Effect != systemd.Unnoticed {
 				continue
 			}
-			f := rule.Finding{At: p.At, Message: p.Line.Key + "= has the unknown name " + rule.Quote(p.Value),
+			f := fault.Fault{At: p.At, Message: p.Line.Key + "= has the unknown name " + say.Quote(p.Value),
 				Effect: "systemd silently leaves it out", Hint: "write the names as systemd.exec(5) has them, separated by spaces"}
 			if nearest, found := spelling.Nearest("CAP_"+strings.TrimPrefix(p.Value, "CAP_")+"_", systemd.Names("capability")); found {
 				f.Hint = "write " + nearest

@@ -4,6 +4,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -31,8 +33,9 @@ func isInterpreted(c *systemd.Command, word int) bool { return firstInterpreter(
 const useShell = "run it through a shell: /bin/sh -c '…', with $$ for each $ that is the shell's"
 
 var shellSyntax = &rule.Rule{
-	ID:      "exec/shell-syntax",
-	Summary: "A command uses pipes, redirection or other shell syntax, and no shell reads it",
+	ID:       "exec/shell-syntax",
+	Severity: fault.Warning,
+	Summary:  "A command uses pipes, redirection or other shell syntax, and no shell reads it",
 	Explanation: `systemd executes a command itself. >, |, &&, &, $(…) and * are ordinary arguments to it, so
 the program gets them, and often exits with success having done nothing.`,
 	Bad: `
@@ -54,11 +57,11 @@ ExecStart=/bin/sh -c 'echo 1 > /proc/sys/vm/drop_caches'`,
 				continue
 			}
 			at := c.Args[i].Written.Span()
-			f := rule.Finding{At: at, Cause: restOf(c, i), Hint: useShell,
-				Message: rule.Quote(c.Args[i].Written.Value) + " is " + what + ", but no shell reads it",
-				Effect:  rule.Quote(path.Base(c.Path.Value)) + " gets it as an ordinary argument"}
+			f := fault.Fault{At: at, Cause: restOf(c, i), Hint: useShell,
+				Message: say.Quote(c.Args[i].Written.Value) + " is " + what + ", but no shell reads it",
+				Effect:  say.Quote(path.Base(c.Path.Value)) + " gets it as an ordinary argument"}
 			if script >= 0 {
-				f.Message = rule.Quote(c.Args[i].Written.Value) + " is " + what + " outside the quotes of the shell's script"
+				f.Message = say.Quote(c.Args[i].Written.Value) + " is " + what + " outside the quotes of the shell's script"
 				f.Hint = "put the whole script in one pair of quotes"
 			} else if c.Args[i].Value == "&" {
 				f.Hint = "remove it: systemd runs the command in the background by itself"
@@ -120,8 +123,9 @@ func isPlainValue(arg systemd.Arg) bool {
 func takesFiles(c *systemd.Command) bool { return shell.Has(c.Path.Value, shell.TakesFiles) }
 
 var unquotedScript = &rule.Rule{
-	ID:      "exec/unquoted-script",
-	Summary: "Only the first word after sh -c is the script",
+	ID:       "exec/unquoted-script",
+	Severity: fault.Warning,
+	Summary:  "Only the first word after sh -c is the script",
 	Explanation: `sh -c takes one argument as its script. The words after it become $0, $1 and so on, which
 a script that does not use them never sees.`,
 	Bad: `
@@ -144,10 +148,10 @@ ExecStart=/bin/sh -c 'mkdir -p /var/lib/app'`,
 			shellConstruct(c, script+1, true) != "" {
 			return
 		}
-		u.Warn(rule.Finding{At: next.Written.Span(), Cause: restOf(c, script+1),
+		u.Warn(fault.Fault{At: next.Written.Span(), Cause: restOf(c, script+1),
 			Hint:    "put the whole script in one pair of quotes, and escape any of that kind inside it",
-			Message: "the script of " + name + " -c ends before " + rule.Quote(next.Written.Value),
-			Effect:  "the shell runs only " + rule.Quote(strings.TrimSpace(c.Args[script].Value)) + ", and ignores the other words"})
+			Message: "the script of " + name + " -c ends before " + say.Quote(next.Written.Value),
+			Effect:  "the shell runs only " + say.Quote(strings.TrimSpace(c.Args[script].Value)) + ", and ignores the other words"})
 	}),
 }
 
@@ -160,8 +164,9 @@ func usesArguments(u unitpass.View, c *systemd.Command) bool {
 }
 
 var notAProgram = &rule.Rule{
-	ID:      "exec/not-a-program",
-	Summary: "A command starts with a variable, an assignment or a shell builtin",
+	ID:       "exec/not-a-program",
+	Severity: fault.Error,
+	Summary:  "A command starts with a variable, an assignment or a shell builtin",
 	Explanation: `systemd executes the first word of a command as it stands. It expands no variable in it, and
 knows no NAME=value prefix and no builtin such as source or export. Quotes around the whole
 command make all of it the program's name. The unit may load, but the command fails with 203/EXEC.`,
@@ -182,28 +187,28 @@ ExecStart=/usr/bin/env ${TOOL} infinity`,
 		if c.Path.Unknown || c.ThroughShell() || u.Node.Entry(program) != nil {
 			return
 		}
-		f := rule.Finding{Severity: failing(c), At: c.Path.Span(), Cause: restOf(c, 0),
+		f := fault.Fault{Outcome: failing(c), At: c.Path.Span(), Cause: restOf(c, 0),
 			Effect: "there is no such program, and the command fails with 203/EXEC"}
 		switch name, _, assigns := strings.Cut(program, "="); {
 		case strings.Contains(program, "$"):
-			f.Message = "systemd does not expand the variable in the program's path " + rule.Quote(program)
+			f.Message = "systemd does not expand the variable in the program's path " + say.Quote(program)
 			f.Hint = "write the path out, or put /usr/bin/env in front of it"
 			if _, certainty := u.Lookup(firstVariable(program)); certainty != systemd.Set {
 				// A template may yet fill it in.
-				f.Severity = rule.Warning
+				f.Outcome = fault.Unintended
 			}
 		case assigns && systemd.ValidVariableName(name):
 			f.Message, f.Hint = "the command starts with an assignment to "+name, "set it with Environment="
 		case !strings.Contains(program, "/") && shell.Has(program, shell.Builtin):
-			f.Message, f.Hint = rule.Quote(program)+" is a shell builtin, and no shell reads the command", useShell
+			f.Message, f.Hint = say.Quote(program)+" is a shell builtin, and no shell reads the command", useShell
 		case program == "cd":
-			f.Severity, f.Message, f.Effect = rule.Warning, `"cd" changes the directory of no other command`, ""
+			f.Outcome, f.Message, f.Effect = fault.Unintended, `"cd" changes the directory of no other command`, ""
 			f.Hint = "write WorkingDirectory="
 		case strings.Contains(program, " -") || strings.Contains(program, " /"):
-			f.Message, f.Hint = "quotes make all of "+rule.Quote(program)+" the program's name", "remove the quotes around the command"
+			f.Message, f.Hint = "quotes make all of "+say.Quote(program)+" the program's name", "remove the quotes around the command"
 		default:
 			return
 		}
-		u.Report(unitpass.Fault{Finding: f})
+		u.Report(unitpass.Fault{Fault: f})
 	}),
 }

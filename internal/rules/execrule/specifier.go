@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -11,8 +13,9 @@ import (
 )
 
 var accidentalSpecifier = &rule.Rule{
-	ID:      "exec/accidental-specifier",
-	Summary: "A % that was meant for the program is replaced by systemd",
+	ID:       "exec/accidental-specifier",
+	Severity: fault.Warning,
+	Summary:  "A % that was meant for the program is replaced by systemd",
 	Explanation: `systemd replaces % and a letter that it knows, even in quotes, and says nothing. So
 date +%s gets /bin/sh, lvcreate's 100%VG gets 100/var/tmpG, and the %C3 of a URL becomes
 a folder. systemd 219 also drops a % that ends a word. %% stands for the character.`,
@@ -38,6 +41,7 @@ ExecStart=/bin/sh -c 'date +%%s > /run/started'`,
 
 var emptyInstance = &rule.Rule{
 	ID:          "exec/empty-instance",
+	Severity:    fault.Warning,
 	Summary:     "A unit that is not a template uses %i",
 	Explanation: `%i and %I are what follows the @ in a unit's name. Without an @ they are empty.`,
 	Bad:         appService + "ExecStart=/usr/bin/podman start app-%i",
@@ -45,7 +49,7 @@ var emptyInstance = &rule.Rule{
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
 		for _, s := range c.Specifiers {
 			if (s.Letter == 'i' || s.Letter == 'I') && !strings.Contains(string(u.Name), "@") && u.Name.Valid() && !u.Partial {
-				u.Warn(rule.Finding{At: s.At, Message: s.At.String() + " is the instance name, but " + string(u.Name) + " is not a template",
+				u.Warn(fault.Fault{At: s.At, Message: s.At.String() + " is the instance name, but " + string(u.Name) + " is not a template",
 					Effect: "it expands to nothing", Hint: "put an @ before the suffix of the unit's name, or write the value out"})
 				return
 			}
@@ -66,24 +70,24 @@ func reportSpecifiers(u unitpass.View, specifiers []systemd.Specifier, c *system
 		if meant == "" || s.At.Start < reported.End {
 			continue
 		}
-		f := rule.Finding{Severity: rule.Warning, At: s.At, Cause: token, Hint: "write %% for a percent sign", Fix: unitpass.DoublePercents(s.At),
-			Message: rule.Quote(s.At.String()) + " looks like " + meant + ", but is a specifier to systemd",
+		f := fault.Fault{Outcome: fault.Unintended, At: s.At, Cause: token, Hint: "write %% for a percent sign", Fix: unitpass.DoublePercents(s.At),
+			Message: say.Quote(s.At.String()) + " looks like " + meant + ", but is a specifier to systemd",
 			Effect:  "it becomes " + systemd.SpecifierMeaning(s.Letter)}
 		if !s.Value.Unknown {
-			f.Effect += ", " + rule.Quote(s.Value.Value)
+			f.Effect += ", " + say.Quote(s.Value.Value)
 		}
 		switch meant {
 		case aPercentage:
-			f.Message, f.Effect = "a % ends the word "+rule.Quote(token.String()), "systemd drops it"
+			f.Message, f.Effect = "a % ends the word "+say.Quote(token.String()), "systemd drops it"
 		case anExtent:
-			f.Message = rule.Quote(s.At.String()) + " in " + rule.Quote(token.String()) + " is a specifier to systemd"
+			f.Message = say.Quote(s.At.String()) + " in " + say.Quote(token.String()) + " is a specifier to systemd"
 			if c != nil {
-				f.Severity = failing(c)
+				f.Outcome = failing(c)
 			}
 		case aDateFormat:
 			reported, f.Fix = token, unitpass.DoublePercents(token)
 		}
-		u.Report(unitpass.Fault{Finding: f, EvenIfOld: kubelet, BreaksKubelet: kubelet})
+		u.Report(unitpass.Fault{Fault: f, EvenIfOld: kubelet, BreaksKubelet: kubelet})
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -13,8 +15,9 @@ import (
 )
 
 var toolArguments = &rule.Rule{
-	ID:      "exec/tool-arguments",
-	Summary: "sh, sysctl or modprobe will not take its arguments as meant",
+	ID:       "exec/tool-arguments",
+	Severity: fault.Warning,
+	Summary:  "sh, sysctl or modprobe will not take its arguments as meant",
 	Explanation: `Without -c, a shell takes its argument as the name of a file. sysctl wants NAME=VALUE as one word.
 Without -a, modprobe loads the first module and passes it the other words as parameters.`,
 	Bad:  appService + "Type=oneshot\nExecStart=/usr/sbin/modprobe ip_vs ip_vs_rr",
@@ -29,19 +32,19 @@ Without -a, modprobe loads the first module and passes it the other words as par
 				// A path with a space in it may be a file after all.
 				severity := failing(c)
 				if path.IsAbs(args[0].Value) {
-					severity = rule.Warning
+					severity = fault.Unintended
 				}
-				u.Report(unitpass.Fault{Finding: rule.Finding{Severity: severity, At: args[0].Span(), Message: "without -c, " + tool + " takes " + rule.Quote(args[0].Value) + " as the name of a file",
+				u.Report(unitpass.Fault{Fault: fault.Fault{Outcome: severity, At: args[0].Span(), Message: "without -c, " + tool + " takes " + say.Quote(args[0].Value) + " as the name of a file",
 					Effect: `it fails with "No such file or directory"`, Hint: "write " + tool + " -c"}})
 			}
 		case "sysctl":
 			if i := slices.IndexFunc(args, func(w source.Word) bool { return w.Value == "=" }); i >= 0 {
-				u.Warn(rule.Finding{At: args[i].Span(), Message: "the spaces around = split the setting for sysctl into three words",
+				u.Warn(fault.Fault{At: args[i].Span(), Message: "the spaces around = split the setting for sysctl into three words",
 					Effect: "sysctl fails, and sets nothing", Hint: "write NAME=VALUE"})
 			}
 		case "modprobe":
 			if len(args) > 1 && !slices.ContainsFunc(args, isOptionOrUnknown) && isModuleName(args[1].Value) {
-				u.Warn(rule.Finding{At: args[1].Span(), Message: "modprobe takes " + rule.Quote(args[1].Value) + " as a parameter of " + rule.Quote(args[0].Value),
+				u.Warn(fault.Fault{At: args[1].Span(), Message: "modprobe takes " + say.Quote(args[1].Value) + " as a parameter of " + say.Quote(args[0].Value),
 					Effect: "only the first module is loaded", Hint: "write modprobe -a to load several"})
 			}
 		}
@@ -53,8 +56,9 @@ func isModuleName(word string) bool {
 }
 
 var waitsForItself = &rule.Rule{
-	ID:      "exec/waits-for-itself",
-	Summary: "A unit starts another with systemctl, and is ordered before it",
+	ID:       "exec/waits-for-itself",
+	Severity: fault.Warning,
+	Summary:  "A unit starts another with systemctl, and is ordered before it",
 	Explanation: `systemctl waits until its job is done, and the job waits for the unit that runs systemctl to finish
 starting. A oneshot service has no timeout, so both wait for ever.`,
 	Bad:  "\n-- app.service --\n[Unit]\nBefore=sshd.service\n[Service]\nType=oneshot\nExecStart=/usr/bin/systemctl restart sshd",
@@ -71,7 +75,7 @@ starting. A oneshot service has no timeout, so both wait for ever.`,
 		}
 		for _, later := range u.List("Before") {
 			if i := slices.IndexFunc(c.Argv, func(w source.Word) bool { return w.Value == later.Value || w.Value+".service" == later.Value }); i > 0 {
-				u.Warn(rule.Finding{At: c.Argv[i].Span(), Hint: "add --no-block, or remove the ordering",
+				u.Warn(fault.Fault{At: c.Argv[i].Span(), Hint: "add --no-block, or remove the ordering",
 					Message: "systemctl waits for " + later.Value + " to start, which Before= makes wait for this unit",
 					Effect:  "the two deadlock, and the boot hangs"})
 			}
@@ -80,8 +84,9 @@ starting. A oneshot service has no timeout, so both wait for ever.`,
 }
 
 var stoppedAtOnce = &rule.Rule{
-	ID:      "exec/stopped-at-once",
-	Summary: "A oneshot service without RemainAfterExit= runs its ExecStop= at once",
+	ID:       "exec/stopped-at-once",
+	Severity: fault.Warning,
+	Summary:  "A oneshot service without RemainAfterExit= runs its ExecStop= at once",
 	Explanation: `Such a service is over when its last ExecStart= exits, so systemd goes straight on to ExecStop=.
 What was set up is undone, and what was meant for shutdown happens at boot.`,
 	Bad:  appService + dummyLink,
@@ -103,7 +108,7 @@ What was set up is undone, and what was meant for shutdown happens at boot.`,
 			start = start[:len(start)-1]
 		}
 		if len(start) > 0 && setsUp(start[len(start)-1]) {
-			u.Warn(rule.Finding{At: stop.Line.KeyAt(), Message: "the oneshot service has ExecStop= and no RemainAfterExit=yes",
+			u.Warn(fault.Fault{At: stop.Line.KeyAt(), Message: "the oneshot service has ExecStop= and no RemainAfterExit=yes",
 				Effect: "ExecStop= runs as soon as ExecStart= has finished", Hint: "add RemainAfterExit=yes"})
 		}
 	}),
@@ -112,8 +117,9 @@ What was set up is undone, and what was meant for shutdown happens at boot.`,
 const dummyLink = "Type=oneshot\nExecStart=/usr/sbin/ip link add dummy0 type dummy\nExecStop=/usr/sbin/ip link del dummy0"
 
 var metadataName = &rule.Rule{
-	ID:      "exec/metadata-name",
-	Summary: "Instance metadata is named as another tool or OS names it",
+	ID:       "exec/metadata-name",
+	Severity: fault.Warning,
+	Summary:  "Instance metadata is named as another tool or OS names it",
 	Explanation: `$private_ipv4 is filled in by cloud-config and {PRIVATE_IPV4} by the Container Linux config
 transpiler. Ignition does neither. Afterburn writes AFTERBURN_ variables to /run/metadata/afterburn, and on Flatcar
 COREOS_ variables to /run/metadata/flatcar.`,
@@ -136,7 +142,7 @@ func checkForeignPlaceholder(u unitpass.View, value source.Word) {
 			continue
 		}
 		if _, set := u.Variables[name[1:]]; !set {
-			u.Warn(rule.Finding{At: value.Slice(at, at+len(name)).Span(), Message: "Ignition does not substitute the placeholder " + name,
+			u.Warn(fault.Fault{At: value.Slice(at, at+len(name)).Span(), Message: "Ignition does not substitute the placeholder " + name,
 				Effect: "the program does not get the address", Hint: "use a variable of the metadata agent, through EnvironmentFile="})
 		}
 	}
@@ -155,7 +161,7 @@ func checkMetadataPrefix(u unitpass.View) {
 	for _, c := range u.Commands {
 		for _, r := range c.References {
 			if _, set := u.Variables[r.Name]; !set && strings.HasPrefix(r.Name, wrong) {
-				u.Warn(rule.Finding{At: r.Written.Span(), Message: u.Value("EnvironmentFile") + " does not set " + r.Name,
+				u.Warn(fault.Fault{At: r.Written.Span(), Message: u.Value("EnvironmentFile") + " does not set " + r.Name,
 					Effect: "it expands to nothing", Hint: "use the variable's name there, which starts with " + right})
 			}
 		}
@@ -163,8 +169,9 @@ func checkMetadataPrefix(u unitpass.View) {
 }
 
 var idleReset = &rule.Rule{
-	ID:      "exec/idle-reset",
-	Summary: "A drop-in tries to clear dependencies with an empty assignment",
+	ID:       "exec/idle-reset",
+	Severity: fault.Warning,
+	Summary:  "A drop-in tries to clear dependencies with an empty assignment",
 	Explanation: `An empty assignment clears most lists, but not After=, Before=, Requires=, Wants= or BindsTo=.
 Dependencies can only be added to.`,
 	Bad:  "\n-- sshd.service.d/10-order.conf --\n[Unit]\nAfter=\nAfter=basic.target",
@@ -176,7 +183,7 @@ Dependencies can only be added to.`,
 			}
 			for _, line := range file.Lines {
 				if line.Value.Value == "" && line.Section == "Unit" && slices.Contains([]string{"After", "Before", "Requires", "Wants", "BindsTo"}, line.Key) {
-					u.Warn(rule.Finding{At: line.KeyAt(), Message: "an empty " + line.Key + "= does not reset the dependencies",
+					u.Warn(fault.Fault{At: line.KeyAt(), Message: "an empty " + line.Key + "= does not reset the dependencies",
 						Effect: "the unit keeps all that it had", Hint: "remove the line; to drop a dependency, replace the whole unit"})
 				}
 			}

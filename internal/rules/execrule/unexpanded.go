@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -13,8 +15,9 @@ import (
 )
 
 var unexpandedVariable = &rule.Rule{
-	ID:      "exec/unexpanded-variable",
-	Summary: "A variable is written in a way or a place that nothing expands",
+	ID:       "exec/unexpanded-variable",
+	Severity: fault.Warning,
+	Summary:  "A variable is written in a way or a place that nothing expands",
 	Explanation: `systemd expands ${NAME} anywhere in a command's arguments, and $NAME only as a word of its
 own. It leaves --flag=$NAME and ${NAME:-default} as they are, and makes $$ a literal $.
 It expands nothing in Environment= or any other setting.`,
@@ -63,27 +66,27 @@ func unexpandedInArgument(u unitpass.View, c *systemd.Command, w source.Word) {
 			continue
 		}
 		rest := w.Value[at+1:]
-		var f rule.Finding
+		var f fault.Fault
 		switch name := nameAt(strings.TrimPrefix(strings.TrimPrefix(rest, "$"), "{")); {
 		case rest[0] == '$':
 			// systemd does as it was told here, and the kubelet's rules know what comes of the text.
 			if at++; !mayBeVariable(u, name) || template.At(w.At(at)) >= template.Likely || unitpass.RunsKubelet(c) {
 				continue
 			}
-			f = rule.Finding{At: w.Slice(at-1, at+1).Span(), Hint: "write ${" + name + "}, with one dollar sign",
-				Message: "the doubled dollar in " + rule.Quote(w.Value) + " stands for a literal $, and no shell follows to expand " + name}
+			f = fault.Fault{At: w.Slice(at-1, at+1).Span(), Hint: "write ${" + name + "}, with one dollar sign",
+				Message: "the doubled dollar in " + say.Quote(w.Value) + " stands for a literal $, and no shell follows to expand " + name}
 			// Where the command has systemd expand the same variable too, the program is not meant to.
 			if strings.HasSuffix(w.Value[:at-1], "://") && slices.ContainsFunc(c.References, func(r systemd.Reference) bool { return r.Name == name }) {
-				f.Severity, f.Cause, f.Effect = failing(c), w.Span(), "the program gets a URL whose host is that literal text"
-				u.Report(unitpass.Fault{Finding: f})
+				f.Outcome, f.Cause, f.Effect = failing(c), w.Span(), "the program gets a URL whose host is that literal text"
+				u.Report(unitpass.Fault{Fault: f})
 				return
 			}
 		case rest[0] == '{' && name != "" && strings.HasPrefix(rest[1+len(name):], ":"):
-			f = rule.Finding{At: w.Slice(at, at+3+len(name)).Span(), Hint: "write ${" + name + "}, and give its default with Environment=",
-				Message: "systemd does not know the ${" + name + ":…} form in " + rule.Quote(w.Value) + ", and applies no default"}
+			f = fault.Fault{At: w.Slice(at, at+3+len(name)).Span(), Hint: "write ${" + name + "}, and give its default with Environment=",
+				Message: "systemd does not know the ${" + name + ":…} form in " + say.Quote(w.Value) + ", and applies no default"}
 		case rest[0] != '{' && at > 0 && mayBeVariable(u, name) && w.Value[at-1] != '\\':
-			f = rule.Finding{At: w.Slice(at, at+1+len(name)).Span(), Hint: "write ${" + name + "}",
-				Message: "systemd does not expand $" + name + " inside the word " + rule.Quote(w.Value)}
+			f = fault.Fault{At: w.Slice(at, at+1+len(name)).Span(), Hint: "write ${" + name + "}",
+				Message: "systemd does not expand $" + name + " inside the word " + say.Quote(w.Value)}
 			if _, certainty := u.Lookup(name); certainty == systemd.Set {
 				f.Fix = []source.Edit{{At: f.At, New: "${" + name + "}"}}
 			}
@@ -141,15 +144,16 @@ func unexpandedInSetting(u unitpass.View, setting *systemd.Setting, reread map[s
 	}
 	for _, value := range values {
 		if found, ok := shellExpansion(u, value); ok {
-			u.Warn(rule.Finding{At: found.Span(), Cause: value.Span(), Message: "systemd does not expand " + rule.Quote(found.Value) + " in " + setting.Key + "=",
+			u.Warn(fault.Fault{At: found.Span(), Cause: value.Span(), Message: "systemd does not expand " + say.Quote(found.Value) + " in " + setting.Key + "=",
 				Effect: "the value holds it as literal text", Hint: "write the value out; variables are expanded only in the arguments of commands"})
 		}
 	}
 }
 
 var unsplitOptions = &rule.Rule{
-	ID:      "exec/unsplit-options",
-	Summary: "${NAME} passes several options as one argument",
+	ID:       "exec/unsplit-options",
+	Severity: fault.Warning,
+	Summary:  "${NAME} passes several options as one argument",
 	Explanation: `Unlike a shell, systemd never splits ${NAME} into words. Only $NAME, as a word of its own, is
 split. The program gets one argument with spaces in it.`,
 	Bad: `
@@ -177,7 +181,7 @@ ExecStart=/usr/bin/podman run $OPTIONS quay.io/example/app`,
 			options := strings.HasPrefix(first, "-") && (strings.Contains(value.Value, " -") || !strings.Contains(first, "="))
 			if options && !takesOptions(c.Args[r.Arg-1].Value) {
 				at := r.Written.Span()
-				u.Warn(rule.Finding{At: at, Cause: value.Span(), Message: rule.Quote(r.Written.Value) + " is not split into words",
+				u.Warn(fault.Fault{At: at, Cause: value.Span(), Message: say.Quote(r.Written.Value) + " is not split into words",
 					Effect: "the program gets all the options in it as a single argument", Hint: "write $" + r.Name + ", without braces",
 					Fix: []source.Edit{{At: at, New: "$" + r.Name}}})
 			}

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -38,8 +40,9 @@ func firstVariable(text string) string {
 }
 
 var vanishingWord = &rule.Rule{
-	ID:      "exec/vanishing-word",
-	Summary: "A word that starts with $ and goes on after the name disappears",
+	ID:       "exec/vanishing-word",
+	Severity: fault.Warning,
+	Summary:  "A word that starts with $ and goes on after the name disappears",
 	Explanation: `If a word starts with $ and not ${, systemd takes all the rest of it as a variable's name,
 whatever the quotes. There is no variable called "DIR/data", so the word is dropped. ${DIR}
 works anywhere in a word.`,
@@ -59,7 +62,7 @@ ExecStart=/usr/bin/mkdir -p ${DIR}/data`,
 				continue
 			}
 			at := r.Written.Span()
-			f := rule.Finding{At: at, Cause: at, Message: "systemd takes all of " + rule.Quote(r.Written.Value) + " for the name of a variable",
+			f := fault.Fault{At: at, Cause: at, Message: "systemd takes all of " + say.Quote(r.Written.Value) + " for the name of a variable",
 				Effect: "the word vanishes from the command", Hint: "write $$ for a dollar sign"}
 			if name := nameAt(r.Name); name != "" {
 				f.Hint = "write ${" + name + "}"
@@ -75,8 +78,9 @@ ExecStart=/usr/bin/mkdir -p ${DIR}/data`,
 }
 
 var unsetVariable = &rule.Rule{
-	ID:      "exec/unset-variable",
-	Summary: "A command uses a variable that nothing sets",
+	ID:       "exec/unset-variable",
+	Severity: fault.Warning,
+	Summary:  "A command uses a variable that nothing sets",
 	Explanation: `A service inherits no login environment, and has HOME only with User=. An unset ${NAME}
 becomes an empty string. This is reported only where all of the unit's environment can be
 seen. A lone $NAME is how units leave room for options, so that is an info, unless it is
@@ -102,24 +106,24 @@ ExecStart=/usr/bin/podman run quay.io/example/app:${IMAGE_TAG}`,
 					lost = lostVariables(u)
 				}
 				if !lost[r.Name] && !operatorMaySet(u, r.Name) && !u.Node.SetsForAllServices(r.Name) {
-					u.Report(unitpass.Fault{Finding: describeUnset(u, c, r)})
+					u.Report(unitpass.Fault{Fault: describeUnset(u, c, r)})
 				}
 			}
 		}
 	}),
 }
 
-func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) rule.Finding {
-	f := rule.Finding{Severity: rule.Warning, At: r.Written.Span(), Message: "nothing sets the variable " + r.Name,
-		Effect: rule.Quote(r.Written.Value) + " expands to an empty string", Hint: "set it with Environment= or EnvironmentFile="}
+func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) fault.Fault {
+	f := fault.Fault{Outcome: fault.Unintended, At: r.Written.Span(), Message: "nothing sets the variable " + r.Name,
+		Effect: say.Quote(r.Written.Value) + " expands to an empty string", Hint: "set it with Environment= or EnvironmentFile="}
 	nearest, near := "", false
 	if len(u.Variables) <= mostCompared {
 		nearest, near = spelling.Nearest(r.Name, maps.Keys(u.Variables))
 	}
 	if !r.Braced {
-		f.Effect = rule.Quote(r.Written.Value) + " vanishes from the command"
+		f.Effect = say.Quote(r.Written.Value) + " vanishes from the command"
 		if isOption := strings.Contains(r.Name, "OPT") || strings.Contains(r.Name, "ARG") || strings.Contains(r.Name, "FLAG"); isOption && !near {
-			f.Severity = rule.Info
+			f.Outcome = fault.Harmless
 		}
 	}
 	switch {
@@ -177,8 +181,9 @@ func operatorMaySet(u unitpass.View, name string) bool {
 }
 
 var expansionLimit = &rule.Rule{
-	ID:      "exec/expansion-limit",
-	Summary: "A unit's variables expand to more than bootvet will follow",
+	ID:       "exec/expansion-limit",
+	Severity: fault.Warning,
+	Summary:  "A unit's variables expand to more than bootvet will follow",
 	Explanation: `bootvet stops expanding a unit once its environment files and variables add up to 16 MiB,
 and leaves the rest of its commands unchecked. Linux lets a program have 128 KiB in one
 argument, and usually 2 MiB in all.`,
@@ -186,7 +191,7 @@ argument, and usually 2 MiB in all.`,
 	Good: "-- /etc/systemd/system/app.service --\n[Service]\nEnvironment=\"A=x x\"\nExecStart=/usr/bin/echo $A",
 	Check: unitpass.Check(func(u unitpass.View) {
 		if !u.OverBudget.IsZero() {
-			u.Warn(rule.Finding{At: u.OverBudget, Message: fmt.Sprintf("the unit's variables expand past the limit of %d MiB", systemd.MaxExpansion>>20),
+			u.Warn(fault.Fault{At: u.OverBudget, Message: fmt.Sprintf("the unit's variables expand past the limit of %d MiB", systemd.MaxExpansion>>20),
 				Effect: "the rest of its commands is not checked", Hint: "pass the data in a file"})
 		}
 	}),

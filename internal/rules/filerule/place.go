@@ -1,13 +1,15 @@
 package filerule
 
 import (
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
 var neverRead = &rule.Rule{
-	ID:      "file/never-read",
-	Summary: "A file is in a place, or has a name, that its program does not read",
+	ID:       "file/never-read",
+	Severity: fault.Warning,
+	Summary:  "A file is in a place, or has a name, that its program does not read",
 	Explanation: `Most drop-in folders are read only for one suffix, and a program says nothing of the other files. The same goes
 for a folder with a slip in its name, a path of another distribution, and the settings of a program that the OS
 does not ship. A file that another delivered file or unit names is let be.`,
@@ -19,8 +21,9 @@ net.ipv4.ip_forward = 1`,
 }
 
 var permissions = &rule.Rule{
-	ID:      "file/wrong-permissions",
-	Summary: "A file has a mode or an owner for which its program will not use it",
+	ID:       "file/wrong-permissions",
+	Severity: fault.Warning,
+	Summary:  "A file has a mode or an owner for which its program will not use it",
 	Explanation: `NetworkManager skips a keyfile that others can read, and a dispatcher hook that is not executable or that others
 can write. sudo, logrotate, USBGuard and OpenSSH have rules of the same kind. Zincati, polkitd and
 systemd-networkd run as users of their own, and cannot read a file that is for root alone.`,
@@ -36,8 +39,9 @@ type=ethernet`,
 }
 
 var dropsStock = &rule.Rule{
-	ID:      "file/drops-stock-setting",
-	Summary: "A file replaces one of the OS, and leaves out what the OS relies on",
+	ID:       "file/drops-stock-setting",
+	Severity: fault.Warning,
+	Summary:  "A file replaces one of the OS, and leaves out what the OS relies on",
 	Explanation: `Ignition replaces a file whole. An sshd_config without its Include loses the lookup of the keys that Ignition and
 the Machine Config Operator write, and a chrony.conf without a source leaves the clock unset. Start from the stock
 file, or use a drop-in.`,

@@ -1,6 +1,7 @@
 package filerule
 
 import (
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/program/format"
 	"github.com/bootvet/bootvet/internal/program/format/check"
@@ -10,12 +11,12 @@ import (
 )
 
 // findings are those of every delivered file, each of which is read once.
-var findings = rule.Shared(func(p *rule.Pass) map[check.Kind][]rule.Finding {
+var findings = rule.Shared(func(p *rule.Pass) map[check.Kind][]fault.Fault {
 	type identity struct {
 		text         *source.Text
 		path, access source.Span
 	}
-	found, seen := map[check.Kind][]rule.Finding{}, map[identity]bool{}
+	found, seen := map[check.Kind][]fault.Fault{}, map[identity]bool{}
 	for _, n := range p.Nodes {
 		around := n.ForFormats()
 		for _, entry := range n.Config.Entries {
@@ -62,8 +63,8 @@ func account(n *source.Node) (string, source.Span) {
 	return "", source.Span{}
 }
 
-func findingOf(problem check.Problem, entry *config.Entry) rule.Finding {
-	finding := rule.Finding{Severity: rule.Loss(problem.Reach), At: problem.At, Cause: problem.Cause,
+func findingOf(problem check.Problem, entry *config.Entry) fault.Fault {
+	finding := fault.Fault{Outcome: rule.Loss(problem.Reach), At: problem.At, Cause: problem.Cause,
 		Message: entry.Path + ": " + problem.What + problem.Reach.Where,
 		Effect:  problem.Then,
 		Hint:    problem.Instead, Fix: problem.Fix}
@@ -71,7 +72,7 @@ func findingOf(problem check.Problem, entry *config.Entry) rule.Finding {
 		finding.Basis = template.Basis(problem.At)
 	}
 	if problem.Fatal {
-		finding.Severity = rule.Failure(problem.Reach)
+		finding.Outcome = rule.Failure(problem.Reach)
 	}
 	if problem.Mode != 0 {
 		finding.Fix = entry.Node.Set("mode", entry.Node.Get("path").ModeLiteral(problem.Mode), "path")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/shell"
@@ -14,8 +15,9 @@ import (
 )
 
 var shellCheck = &rule.Rule{
-	ID:      "file/shellcheck",
-	Summary: "ShellCheck warns of something in a script",
+	ID:       "file/shellcheck",
+	Severity: fault.Warning,
+	Summary:  "ShellCheck warns of something in a script",
 	Explanation: `With --shellcheck, each delivered script is also given to the shellcheck program, on standard input. Its warnings
 and errors are reported as warnings, apart from those on a line that another file/ rule has already blamed. It
 follows no sourced file and reads no .shellcheckrc, but honours the directives in a script.`,
@@ -68,7 +70,7 @@ func blamedLines(p *rule.Pass) map[scriptLine]bool {
 func reportShellCheck(p *rule.Pass, file rule.Delivered, blamed map[scriptLine]bool) {
 	comments, err := runShellCheck(p.Context, file.Text.Data)
 	if err != nil {
-		p.Report(rule.Finding{Severity: rule.Warning, At: file.At, Message: file.Path + ": shellcheck did not finish: " + err.Error(),
+		p.Report(fault.Fault{Outcome: fault.Unintended, At: file.At, Message: file.Path + ": shellcheck did not finish: " + err.Error(),
 			Hint: "run shellcheck on the script, from bootvet cat"})
 	}
 	for _, comment := range comments {
@@ -81,7 +83,7 @@ func reportShellCheck(p *rule.Pass, file rule.Delivered, blamed map[scriptLine]b
 		line := file.Text.Line(int(number))
 		characters := []rune(line.String())
 		offset := len(string(characters[:min(max(int(column)-1, 0), len(characters))]))
-		p.Report(rule.Finding{Severity: rule.Warning, At: line.Slice(offset, offset+1),
+		p.Report(fault.Fault{Outcome: fault.Unintended, At: line.Slice(offset, offset+1),
 			Message: fmt.Sprintf("%s: SC%d: %s", file.Path, code, strings.TrimSuffix(comment.Get("message").Str(), ".")),
 			Hint:    fmt.Sprintf("see https://www.shellcheck.net/wiki/SC%d, or put # shellcheck disable=SC%[1]d above the line", code)})
 	}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/node"
@@ -14,8 +16,9 @@ import (
 )
 
 var unknownOwner = &rule.Rule{
-	ID:      "ignition/unknown-owner",
-	Summary: "An entry's user or group will not exist when it is written",
+	ID:       "ignition/unknown-owner",
+	Severity: fault.Warning,
+	Summary:  "An entry's user or group will not exist when it is written",
 	Explanation: `Ignition looks an owner's name up before the system starts, among the OS's accounts and those of
 the passwd section. One that a package, a container or sysusers.d brings later is not there yet.
 Create the account in passwd, or give the number in id.`,
@@ -57,40 +60,41 @@ func checkOwner(p *rule.Pass, e landed, kind string) bool {
 	if kind == "user" && a.Users[name] != nil || kind == "group" && a.Groups[name] {
 		return false
 	}
-	fault, found := rule.FailsOnOS(n, func(os target.OS) bool {
+	failing, found := rule.FailsOnOS(n, func(os target.OS) bool {
 		_, presence := lookup(n.Image(os), name)
 		return !presence.Possible() || a.Removed[name]
 	})
 	if !found {
 		return false
 	}
-	finding := rule.Finding{Severity: fault.Severity, At: owner.Span(), Effect: writeFails(n),
-		Message: fmt.Sprintf("the %s %s that owns %s does not exist%s", kind, rule.Quote(name), rule.Quote(e.Path), fault.Where),
+	finding := fault.Fault{Outcome: failing.Outcome, At: owner.Span(), Effect: writeFails(n),
+		Message: fmt.Sprintf("the %s %s that owns %s does not exist%s", kind, say.Quote(name), say.Quote(e.Path), failing.Where),
 		Hint:    fmt.Sprintf("create it in passwd.%ss, or give its number in %s.id", kind, kind)}
 	_, err := strconv.Atoi(name)
-	nearest, isNear := findNearest(fault.OS, name)
+	nearest, isNear := findNearest(failing.OS, name)
 	switch {
 	case err == nil:
 		finding.Hint = fmt.Sprintf("a number goes in %s.id, without quotes", kind)
 	case isNear:
-		finding.Hint = "did you mean " + rule.Quote(nearest) + "? If not, " + finding.Hint
+		finding.Hint = "did you mean " + say.Quote(nearest) + "? If not, " + finding.Hint
 	case !n.Complete && !n.IsManaged():
 		return false
 	case a.Removed[name] || a.Users[name] != nil || n.MakesAccount(name):
 		// The configs themselves remove it, leave it out, or make it too late.
 	default:
-		finding.Severity = min(finding.Severity, rule.Warning)
+		finding.Outcome = min(finding.Outcome, fault.Unintended)
 	}
 	if !n.Complete && err != nil {
-		finding.Severity = min(finding.Severity, rule.Warning)
+		finding.Outcome = min(finding.Outcome, fault.Unintended)
 	}
 	p.Report(finding)
 	return true
 }
 
 var unknownGroup = &rule.Rule{
-	ID:      "ignition/unknown-group",
-	Summary: "A user is put in a group that useradd cannot see",
+	ID:       "ignition/unknown-group",
+	Severity: fault.Error,
+	Summary:  "A user is put in a group that useradd cannot see",
 	Explanation: `useradd reads only /etc/group, which holds a handful of groups such as wheel and sudo. The OS keeps
 the others (dialout, video, kvm, users) under /usr. Ignition can neither add a user to those nor create
 them. Use SupplementaryGroups= in the service, or a unit that copies the group's line to /etc/group.`,
@@ -148,7 +152,7 @@ func checkGroup(p *rule.Pass, n *node.Node, user, group *source.Node, made map[s
 	if _, err := strconv.Atoi(name); err == nil {
 		return
 	}
-	fault, found := rule.FailsOnOS(n, func(os target.OS) bool {
+	failing, found := rule.FailsOnOS(n, func(os target.OS) bool {
 		// Ignition joins the groups with commas, so one item may hold several.
 		return slices.ContainsFunc(strings.Split(name, ","), func(part string) bool {
 			account, _ := n.Image(os).Group(part)
@@ -158,17 +162,17 @@ func checkGroup(p *rule.Pass, n *node.Node, user, group *source.Node, made map[s
 	if !found {
 		return
 	}
-	finding := rule.Finding{Severity: fault.Severity, At: group.Span(),
-		Message: fmt.Sprintf("the group %s of the user %s does not exist%s", rule.Quote(name), rule.Quote(user.Get("name").Value), fault.Where),
+	finding := fault.Fault{Outcome: failing.Outcome, At: group.Span(),
+		Message: fmt.Sprintf("the group %s of the user %s does not exist%s", say.Quote(name), say.Quote(user.Get("name").Value), failing.Where),
 		Effect:  "useradd fails, and the node stops in the emergency shell",
 		Hint:    "create it in passwd.groups, or remove it"}
-	if _, presence := n.Image(fault.OS).Group(name); presence.Possible() {
-		finding.Message = fmt.Sprintf("the group %s is kept under /usr%s, and useradd looks only in /etc/group", rule.Quote(name), fault.Where)
+	if _, presence := n.Image(failing.OS).Group(name); presence.Possible() {
+		finding.Message = fmt.Sprintf("the group %s is kept under /usr%s, and useradd looks only in /etc/group", say.Quote(name), failing.Where)
 		finding.Hint = "remove it, and use SupplementaryGroups= in the service, or a unit that copies the group's line to /etc/group and runs usermod"
-	} else if nearest, isNear := n.NearestGroup(fault.OS, name); isNear && (made[nearest] || !n.Accounts().Groups[nearest]) {
-		finding.Hint = "did you mean " + rule.Quote(nearest) + "? If not, " + finding.Hint
+	} else if nearest, isNear := n.NearestGroup(failing.OS, name); isNear && (made[nearest] || !n.Accounts().Groups[nearest]) {
+		finding.Hint = "did you mean " + say.Quote(nearest) + "? If not, " + finding.Hint
 		if !n.Complete {
-			finding.Severity = min(finding.Severity, rule.Warning)
+			finding.Outcome = min(finding.Outcome, fault.Unintended)
 		}
 	} else if !n.Complete || n.Accounts().Unknown {
 		return
@@ -177,8 +181,9 @@ func checkGroup(p *rule.Pass, n *node.Node, user, group *source.Node, made map[s
 }
 
 var accountExists = &rule.Rule{
-	ID:      "ignition/account-exists",
-	Summary: "A new user or group takes a name or number that is in use",
+	ID:       "ignition/account-exists",
+	Severity: fault.Error,
+	Summary:  "A new user or group takes a name or number that is in use",
 	Explanation: `useradd makes a group named after the user, and fails if there is one, unless primaryGroup or
 noUserGroup is set. It also refuses a UID that is taken: on RHCOS and Fedora CoreOS core is made first,
 and gets 1000. The accounts that the OS keeps under /usr can be neither created nor changed.`,
@@ -203,7 +208,7 @@ and gets 1000. The accounts that the OS keeps under /usr can be neither created 
 }
 
 func checkNewGroup(p *rule.Pass, n *node.Node, name *source.Node) {
-	fault, found := rule.FailsOnOS(n, func(os target.OS) bool {
+	failing, found := rule.FailsOnOS(n, func(os target.OS) bool {
 		_, presence := n.Image(os).Group(name.Value)
 		// Where core is made at first boot, its group is not there yet.
 		return presence == stock.Present && (name.Value != "core" || os == target.Flatcar)
@@ -211,12 +216,12 @@ func checkNewGroup(p *rule.Pass, n *node.Node, name *source.Node) {
 	if !found {
 		return
 	}
-	finding := rule.Finding{Severity: fault.Severity, At: name.Span(),
-		Message: fmt.Sprintf("the group %s already exists%s", rule.Quote(name.Value), fault.Where),
+	finding := fault.Fault{Outcome: failing.Outcome, At: name.Span(),
+		Message: fmt.Sprintf("the group %s already exists%s", say.Quote(name.Value), failing.Where),
 		Effect:  "groupadd fails, and the node stops in the emergency shell",
 		Hint:    "remove it from passwd.groups"}
-	if account, _ := n.Image(fault.OS).Group(name.Value); account.InEtc || n.HasSpec2() {
-		finding.Severity = min(finding.Severity, rule.Warning)
+	if account, _ := n.Image(failing.OS).Group(name.Value); account.InEtc || n.HasSpec2() {
+		finding.Outcome = min(finding.Outcome, fault.Unintended)
 		finding.Effect = "before Ignition 2.25 " + finding.Effect
 	}
 	p.Report(finding)
@@ -228,22 +233,22 @@ func checkNewUser(p *rule.Pass, n *node.Node, user *source.Node, listedGroups ma
 		return
 	}
 	isStock := func(os target.OS) bool { _, presence := n.Image(os).User(name.Value); return presence == stock.Present }
-	if fault, found := rule.FailsOnOS(n, isStock); found && name.Value != "core" {
-		p.Report(rule.Finding{Severity: min(fault.Severity, rule.Warning), At: name.Span(),
-			Message: fmt.Sprintf("the user %s already exists%s, as a system account kept under /usr", rule.Quote(name.Value), fault.Where),
+	if failing, found := rule.FailsOnOS(n, isStock); found && name.Value != "core" {
+		p.Report(fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: name.Span(),
+			Message: fmt.Sprintf("the user %s already exists%s, as a system account kept under /usr", say.Quote(name.Value), failing.Where),
 			Effect:  "usermod cannot change it, so Ignition fails if the entry asks for any change",
 			Hint:    "choose another name"})
 		return
 	}
-	fault, found := rule.FailsOnOS(n, func(os target.OS) bool {
+	failing, found := rule.FailsOnOS(n, func(os target.OS) bool {
 		_, presence := n.Image(os).Group(name.Value)
 		return node.MakesOwnGroup(user) && (listedGroups[name.Value] || presence == stock.Present) && (name.Value != "core" || os != target.Flatcar)
 	})
 	if found {
-		p.Report(rule.Finding{Severity: fault.Severity, At: name.Span(),
-			Message: fmt.Sprintf("useradd would make a group for the user %s, but a group of that name already exists%s", rule.Quote(name.Value), fault.Where),
+		p.Report(fault.Fault{Outcome: failing.Outcome, At: name.Span(),
+			Message: fmt.Sprintf("useradd would make a group for the user %s, but a group of that name already exists%s", say.Quote(name.Value), failing.Where),
 			Effect:  "useradd fails, and the node stops in the emergency shell",
-			Hint:    "set primaryGroup to " + rule.Quote(name.Value)})
+			Hint:    "set primaryGroup to " + say.Quote(name.Value)})
 	}
 }
 
@@ -261,12 +266,12 @@ func checkIDs(p *rule.Pass, n *node.Node, accounts []*source.Node, key string) {
 			}
 			return stockHolder(n, os, key, int(id))
 		}
-		if fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return holder(os) != "" && holder(os) != name }); found {
+		if failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return holder(os) != "" && holder(os) != name }); found {
 			if !n.Complete && taken[id] == "" {
-				fault.Severity = min(fault.Severity, rule.Warning)
+				failing.Outcome = min(failing.Outcome, fault.Unintended)
 			}
-			p.Report(rule.Finding{Severity: fault.Severity, At: account.Get(key).Span(), Effect: stopsBoot,
-				Message: fmt.Sprintf("%s %d of %s is not unique: %s already has it%s", key, id, rule.Quote(name), rule.Quote(holder(fault.OS)), fault.Where),
+			p.Report(fault.Fault{Outcome: failing.Outcome, At: account.Get(key).Span(), Effect: stopsBoot,
+				Message: fmt.Sprintf("%s %d of %s is not unique: %s already has it%s", key, id, say.Quote(name), say.Quote(holder(failing.OS)), failing.Where),
 				Hint:    "choose another " + key + ", or leave it out"})
 		}
 		taken[id] = name

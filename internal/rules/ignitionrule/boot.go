@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
@@ -58,13 +59,13 @@ var storageEntries = rule.Shared(func(p *rule.Pass) [][]landed {
 })
 
 // forEntries makes a check of a test that one entry fails on one OS, and the words for that.
-func forEntries(fails func(landed) bool, describe func(landed, rule.OnOS) rule.Finding) func(*rule.Pass) {
+func forEntries(fails func(landed) bool, describe func(landed, rule.OnOS) fault.Fault) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		for _, places := range storageEntries(p) {
 			n := places[0].on
 			on := func(os target.OS) landed { return places[slices.Index(n.Target.OS, os)] }
-			if fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return fails(on(os)) }); found {
-				p.Report(describe(on(fault.OS), fault))
+			if failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return fails(on(os)) }); found {
+				p.Report(describe(on(failing.OS), failing))
 			}
 		}
 	}

@@ -3,14 +3,17 @@ package ignitionrule
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 var lacksExecBit = &rule.Rule{
-	ID:      "ignition/no-exec-bit",
-	Summary: "A folder or a downloaded program has a mode without an exec bit",
+	ID:       "ignition/no-exec-bit",
+	Severity: fault.Warning,
+	Summary:  "A folder or a downloaded program has a mode without an exec bit",
 	Explanation: `Only root can enter a folder that has no exec bit. A file's mode is 0644 unless given, and nobody can
 run a program with that.`,
 	Bad:  storageExample(`"directories": [{"path": "/var/app", "mode": 420, "user": {"name": "core"}}]`),
@@ -26,8 +29,8 @@ func checkFolderMode(p *rule.Pass, n *node.Node, folder *source.Node) {
 	id, _ := folder.Get("user", "id").Int()
 	owner, name := folder.Get("user", "name").Str(), folder.Get("path").Str()
 	if given && mode&0o111 == 0 && mode != 0 && (id != 0 || owner != "" && owner != "root") && !n.ChangesMode(name) {
-		p.Report(rule.Finding{Severity: rule.Warning, At: folder.Get("mode").Span(), Hint: "use mode 0755 or 0700",
-			Message: "the directory " + rule.Quote(name) + " has the permissions " + permissions(mode) + ", with no execute bit",
+		p.Report(fault.Fault{Outcome: fault.Unintended, At: folder.Get("mode").Span(), Hint: "use mode 0755 or 0700",
+			Message: "the directory " + say.Quote(name) + " has the permissions " + permissions(mode) + ", with no execute bit",
 			Effect:  "its owner cannot enter it, or open what is in it"})
 	}
 }
@@ -42,8 +45,8 @@ func checkProgramMode(p *rule.Pass, n *node.Node, file *source.Node) {
 		return
 	}
 	if entry := n.Entry(name); entry != nil && entry.Mode&0o111 == 0 && !n.IsRun(entry) && !n.ChangesMode(name) {
-		p.Report(rule.Finding{Severity: rule.Warning, At: file.Nearest("mode"), Hint: "set mode 0755 (493 in decimal)",
-			Message: "the program " + rule.Quote(name) + " is not executable: its mode gives the permissions " + permissions(int64(entry.Mode)),
+		p.Report(fault.Fault{Outcome: fault.Unintended, At: file.Nearest("mode"), Hint: "set mode 0755 (493 in decimal)",
+			Message: "the program " + say.Quote(name) + " is not executable: its mode gives the permissions " + permissions(int64(entry.Mode)),
 			Effect:  `running it fails with "Permission denied"`})
 	}
 }

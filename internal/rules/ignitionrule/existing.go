@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -16,8 +18,9 @@ import (
 var overwriteNeeded = target.Range[target.Release]{First: 406, Last: 411}
 
 var missingOverwrite = &rule.Rule{
-	ID:      "ignition/missing-overwrite",
-	Summary: "The image already has the path, and overwrite is not set",
+	ID:       "ignition/missing-overwrite",
+	Severity: fault.Error,
+	Summary:  "The image already has the path, and overwrite is not set",
 	Explanation: `From spec 3 Ignition does not replace what exists unless overwrite is true. Appending needs no
 overwrite, but works only on a regular file. The Machine Config Operator sets overwrite on files from
 OpenShift 4.12. On 4.6 to 4.11 such a file reaches running nodes, and stops new ones.`,
@@ -79,28 +82,28 @@ func (e landed) overwriteReach() target.Reach {
 	return reach
 }
 
-func describeCollision(e landed, fault rule.OnOS) rule.Finding {
+func describeCollision(e landed, failing rule.OnOS) fault.Fault {
 	own, presence := e.on.Stock(e.os, e.landing)
 	reach := e.overwriteReach()
-	finding := rule.Finding{Severity: min(fault.Severity, rule.Failure(reach)), At: e.At, Effect: stopsBoot,
-		Message: fmt.Sprintf("%s already exists%s, and overwrite is not true", rule.Quote(e.Path), fault.Where),
+	finding := fault.Fault{Outcome: min(failing.Outcome, rule.Failure(reach)), At: e.At, Effect: stopsBoot,
+		Message: fmt.Sprintf("%s already exists%s, and overwrite is not true", say.Quote(e.Path), failing.Where),
 		Hint:    "set overwrite to true"}
 	if presence != stock.Present {
-		finding.Severity = min(finding.Severity, rule.Warning)
-		finding.Message = fmt.Sprintf("%s already exists in some versions of the image%s, and overwrite is not true", rule.Quote(e.Path), fault.Where)
+		finding.Outcome = min(finding.Outcome, fault.Unintended)
+		finding.Message = fmt.Sprintf("%s already exists in some versions of the image%s, and overwrite is not true", say.Quote(e.Path), failing.Where)
 	}
 	if e.on.IsManaged() {
 		finding.Effect = "Ignition fails on every new node" + reach.Where + ", which stops in the emergency shell"
 	}
 	switch {
 	case e.Kind == config.Directory && own.Kind == stock.Link:
-		finding.Message = fmt.Sprintf("%s already exists as a symlink%s, and not as a directory", rule.Quote(e.Path), fault.Where)
+		finding.Message = fmt.Sprintf("%s already exists as a symlink%s, and not as a directory", say.Quote(e.Path), failing.Where)
 		finding.Hint = "name the folder that it leads to, " + e.on.Canonical(e.os, e.Path) + ", or leave the entry out"
 	case e.Kind != config.Directory && own.Kind == stock.Directory:
-		finding.Message = fmt.Sprintf("%s already exists as a directory%s", rule.Quote(e.Path), fault.Where)
+		finding.Message = fmt.Sprintf("%s already exists as a directory%s", say.Quote(e.Path), failing.Where)
 		finding.Hint = "add the file's name to the path; to set the folder's mode or owner, move the entry to storage.directories"
 	case e.Kind == config.File && e.Extends:
-		finding.Message = fmt.Sprintf("%s already exists as a symlink%s, and only a regular file can be appended to or changed", rule.Quote(e.Path), fault.Where)
+		finding.Message = fmt.Sprintf("%s already exists as a symlink%s, and only a regular file can be appended to or changed", say.Quote(e.Path), failing.Where)
 		finding.Hint = "give the whole file in contents, and set overwrite to true"
 	default:
 		finding.Fix = e.Node.Set("overwrite", "true", "path")
@@ -109,8 +112,9 @@ func describeCollision(e landed, fault rule.OnOS) rule.Finding {
 }
 
 var overwritesFolder = &rule.Rule{
-	ID:      "ignition/overwrite-deletes-folder",
-	Summary: "overwrite on a folder of the OS deletes all that is in it",
+	ID:       "ignition/overwrite-deletes-folder",
+	Severity: fault.Warning,
+	Summary:  "overwrite on a folder of the OS deletes all that is in it",
 	Explanation: `With overwrite, Ignition removes whatever is at the path, recursively, before it makes the entry.
 A directory entry needs no overwrite to set the mode or owner of a folder that exists. Home folders
 already hold their SSH keys by then.`,
@@ -120,14 +124,14 @@ already hold their SSH keys by then.`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "storage": {"directories": [
   {"path": "/etc/ssh", "mode": 493}]}}`,
-	Check: forEntries(func(e landed) bool { return e.deletes() != "" }, func(e landed, fault rule.OnOS) rule.Finding {
-		finding := rule.Finding{Severity: min(fault.Severity, rule.Warning), At: e.Node.Get("overwrite").Span().Or(e.At),
-			Message: fmt.Sprintf("overwrite deletes the folder %s with all that is in it%s", rule.Quote(e.Path), fault.Where),
+	Check: forEntries(func(e landed) bool { return e.deletes() != "" }, func(e landed, failing rule.OnOS) fault.Fault {
+		finding := fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: e.Node.Get("overwrite").Span().Or(e.At),
+			Message: fmt.Sprintf("overwrite deletes the folder %s with all that is in it%s", say.Quote(e.Path), failing.Where),
 			Effect:  "the node loses " + e.deletes(),
 			Hint:    "remove overwrite: Ignition sets the mode and owner of a folder that exists"}
 		if e.Kind == config.File {
 			finding.At, finding.Hint = e.At, "add the file's name to the path"
-			finding.Message = fmt.Sprintf("%s is a directory%s, and is deleted to make way for a file", rule.Quote(e.Path), fault.Where)
+			finding.Message = fmt.Sprintf("%s is a directory%s, and is deleted to make way for a file", say.Quote(e.Path), failing.Where)
 		}
 		return finding
 	}),
@@ -140,7 +144,7 @@ func (e landed) deletes() string {
 	}
 	if user, home := e.on.HomeOf(e.os, e.landing); user != nil && len(user.Node.Get("sshAuthorizedKeys").List()) > 0 {
 		if rest := e.landing[len(home):]; rest == "" || rest == "/.ssh" || rest == "/.ssh/authorized_keys.d" {
-			return "the SSH keys of " + rule.Quote(user.Name)
+			return "the SSH keys of " + say.Quote(user.Name)
 		}
 	}
 	image := e.on.Image(e.os)
@@ -159,8 +163,9 @@ func (e landed) deletes() string {
 }
 
 var emptiesFile = &rule.Rule{
-	ID:      "ignition/empties-file",
-	Summary: "An entry that only sets a mode or owner empties a file of the OS",
+	ID:       "ignition/empties-file",
+	Severity: fault.Warning,
+	Summary:  "An entry that only sets a mode or owner empties a file of the OS",
 	Explanation: `In spec 2 a file without contents is an empty file, and replaces what was there. The Machine
 Config Operator writes it so on a running node in any spec. To change only a mode or an owner there,
 use a z line in /etc/tmpfiles.d.`,
@@ -172,9 +177,9 @@ use a z line in /etc/tmpfiles.d.`,
 -- node.ign --
 {"ignition": {"version": "3.3.0"}, "storage": {"files": [
   {"path": "/etc/ssh/sshd_config", "mode": 384}]}}`,
-	Check: forEntries(landed.empties, func(e landed, fault rule.OnOS) rule.Finding {
-		return rule.Finding{Severity: min(fault.Severity, rule.Warning), At: e.At,
-			Message: fmt.Sprintf("%s is given a mode or owner and no contents, which empties the OS's own file%s", rule.Quote(e.Path), fault.Where),
+	Check: forEntries(landed.empties, func(e landed, failing rule.OnOS) fault.Fault {
+		return fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: e.At,
+			Message: fmt.Sprintf("%s is given a mode or owner and no contents, which empties the OS's own file%s", say.Quote(e.Path), failing.Where),
 			Effect:  "the file is truncated, and what it held is lost",
 			Hint:    "give the whole contents, or set the mode with a z line in /etc/tmpfiles.d"}
 	}),
@@ -193,8 +198,9 @@ func (e landed) empties() bool {
 }
 
 var rootOwnedParent = &rule.Rule{
-	ID:      "ignition/root-owned-parent",
-	Summary: "A folder in a user's home is made as root",
+	ID:       "ignition/root-owned-parent",
+	Severity: fault.Warning,
+	Summary:  "A folder in a user's home is made as root",
 	Explanation: `Ignition makes the missing parents of an entry as root, whoever owns the entry. Rootless Podman,
 systemctl --user and the like then cannot write in ~/.config or ~/.local. List each folder between the
 home and the entry in storage.directories, with its owner.`,
@@ -208,17 +214,17 @@ home and the entry in storage.directories, with its owner.`,
 	Check: func(p *rule.Pass) {
 		type folder struct{ node, path string }
 		said := map[folder]bool{}
-		forEntries(func(e landed) bool { return e.rootOwnedParent() != "" }, func(e landed, fault rule.OnOS) rule.Finding {
+		forEntries(func(e landed) bool { return e.rootOwnedParent() != "" }, func(e landed, failing rule.OnOS) fault.Fault {
 			parent := folder{e.on.Name, e.rootOwnedParent()}
 			if said[parent] {
-				return rule.Finding{}
+				return fault.Fault{}
 			}
 			said[parent] = true
 			user, _ := e.on.HomeOf(e.os, e.landing)
-			return rule.Finding{Severity: min(fault.Severity, rule.Warning), At: e.At,
-				Message: fmt.Sprintf("the parent directory %s is given no owner, so it is owned by root", rule.Quote(parent.path)),
-				Effect:  rule.Quote(user.Name) + " cannot create anything in it",
-				Hint:    "list it in storage.directories with the user " + rule.Quote(user.Name) + ", and likewise each folder below it"}
+			return fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: e.At,
+				Message: fmt.Sprintf("the parent directory %s is given no owner, so it is owned by root", say.Quote(parent.path)),
+				Effect:  say.Quote(user.Name) + " cannot create anything in it",
+				Hint:    "list it in storage.directories with the user " + say.Quote(user.Name) + ", and likewise each folder below it"}
 		})(p)
 	},
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
@@ -11,8 +13,9 @@ import (
 )
 
 var notJSON = &rule.Rule{
-	ID:      "ignition/not-json",
-	Summary: "A .ign file holds Butane or other YAML",
+	ID:       "ignition/not-json",
+	Severity: fault.Error,
+	Summary:  "A .ign file holds Butane or other YAML",
 	Explanation: `Ignition reads JSON. A Butane source has to go through butane first, and a
 cloud-config is for cloud-init, which these systems do not run.`,
 	Bad: `-- node.ign --
@@ -23,7 +26,7 @@ version: 1.5.0`,
 	Check: func(p *rule.Pass) {
 		for _, problem := range p.Cluster.Problems {
 			if problem.Kind == input.NotIgnition {
-				p.Report(rule.Finding{Severity: rule.Error, At: problem.At,
+				p.Report(fault.Fault{Outcome: fault.Fails, At: problem.At,
 					Message: "this is " + problem.Format + ", not JSON",
 					Effect:  "Ignition refuses it, and the node stops in the emergency shell",
 					Hint:    "give the node JSON: transpile a Butane source with `butane --strict config.bu -o config.ign`"})
@@ -33,8 +36,9 @@ version: 1.5.0`,
 }
 
 var byteOrderMark = &rule.Rule{
-	ID:      "ignition/byte-order-mark",
-	Summary: "An Ignition file starts with a byte-order mark, or is UTF-16",
+	ID:       "ignition/byte-order-mark",
+	Severity: fault.Error,
+	Summary:  "An Ignition file starts with a byte-order mark, or is UTF-16",
 	Explanation: `Ignition reads plain UTF-8. Windows PowerShell's > writes UTF-16, and some editors put a
 byte-order mark in front of UTF-8. bootvet still checks the rest of the file.`,
 	Bad: `-- node.ign --
@@ -50,7 +54,7 @@ byte-order mark in front of UTF-8. bootvet still checks the rest of the file.`,
 			if problem.At.Text.BOM == "\uFEFF" {
 				message = "the file starts with a UTF-8 byte-order mark (BOM)"
 			}
-			p.Report(rule.Finding{Severity: rule.Error, At: problem.At, Message: message,
+			p.Report(fault.Fault{Outcome: fault.Fails, At: problem.At, Message: message,
 				Effect: `Ignition refuses it with "invalid character", and the node stops in the emergency shell`,
 				Hint:   "save it as UTF-8 without a mark; in PowerShell, use butane's -o and not >"})
 		}
@@ -58,8 +62,9 @@ byte-order mark in front of UTF-8. bootvet still checks the rest of the file.`,
 }
 
 var version = &rule.Rule{
-	ID:      "ignition/version",
-	Summary: "ignition.version is missing, or is no spec that Ignition has",
+	ID:       "ignition/version",
+	Severity: fault.Error,
+	Summary:  "ignition.version is missing, or is no spec that Ignition has",
 	Explanation: `Ignition picks its parser by ignition.version, which must be a stable spec written in
 full, such as 3.4.0. An experimental spec is read only until it is declared stable. Butane's
 own version is not an Ignition spec.`,
@@ -67,8 +72,8 @@ own version is not an Ignition spec.`,
 {"ignition": {"version": "3.4"}}`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"}}`,
-	Check: forProblems(config.BadVersion, func(c *config.Config, _ config.Problem) rule.Finding {
-		finding := rule.Finding{Severity: rule.Error, Effect: refusal(c), Message: "ignition.version is missing",
+	Check: forProblems(config.BadVersion, func(c *config.Config, _ config.Problem) fault.Fault {
+		finding := fault.Fault{Outcome: fault.Fails, Effect: refusal(c), Message: "ignition.version is missing",
 			Hint: "set ignition.version to a spec that the target reads, such as 3.2.0"}
 		if c.Version == nil {
 			if c.Root.Get("variant") != nil {
@@ -78,22 +83,23 @@ own version is not an Ignition spec.`,
 			return finding
 		}
 		written := c.Version.Value
-		finding.Message = "ignition.version " + rule.Quote(written) + " is an unsupported config version"
+		finding.Message = "ignition.version " + say.Quote(written) + " is an unsupported config version"
 		stable, experimental := strings.CutSuffix(strings.TrimPrefix(written, "v"), "-experimental")
 		known := slices.IndexFunc(config.Specs(), func(spec target.Spec) bool { return strings.HasPrefix(spec.String(), stable) })
 		switch {
 		case known >= 0 && len(stable) >= len("3.0"):
 			finding.Hint = "write " + config.Specs()[known].String()
 		case experimental:
-			finding.Severity, finding.Effect = rule.Warning, "only the Ignition releases that are developing this spec read it"
+			finding.Outcome, finding.Effect = fault.Unintended, "only the Ignition releases that are developing this spec read it"
 		}
 		return finding
 	}),
 }
 
 var mergedConfig = &rule.Rule{
-	ID:      "ignition/merged-config",
-	Summary: "A merged or replacing config is not JSON",
+	ID:       "ignition/merged-config",
+	Severity: fault.Error,
+	Summary:  "A merged or replacing config is not JSON",
 	Explanation: `Ignition parses each config in ignition.config.merge and replace only at boot, so
 validating the outer one does not show the fault. A Butane source has to be transpiled first.`,
 	Bad: `-- node.ign --
@@ -101,8 +107,8 @@ validating the outer one does not show the fault. A Butane source has to be tran
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0", "config": {"merge": [
   {"source": "data:,%7B%22ignition%22%3A%7B%22version%22%3A%223.4.0%22%7D%7D"}]}}}`,
-	Check: forProblems(config.BadChild, func(_ *config.Config, problem config.Problem) rule.Finding {
-		return rule.Finding{Severity: rule.Error,
+	Check: forProblems(config.BadChild, func(_ *config.Config, problem config.Problem) fault.Fault {
+		return fault.Fault{Outcome: fault.Fails,
 			Message: "the config to merge is not valid JSON: " + problem.Detail,
 			Effect:  "Ignition fails when it fetches it, and the node stops in the emergency shell",
 			Hint:    "merge an Ignition config; if this is a Butane source, transpile it first"}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/node"
@@ -16,8 +18,9 @@ import (
 const waitsInVain = "Ignition times out waiting for it, and the node stops in the emergency shell"
 
 var deviceNeverMade = &rule.Rule{
-	ID:      "ignition/device-never-made",
-	Summary: "A device path names a label, array or volume that nothing creates",
+	ID:       "ignition/device-never-made",
+	Severity: fault.Error,
+	Summary:  "A device path names a label, array or volume that nothing creates",
 	Explanation: `/dev/disk/by-partlabel holds the labels of partitions, by-label those of filesystems, /dev/md the names
 of arrays and /dev/mapper those of LUKS volumes. Ignition and systemd wait 90 seconds for a device,
 and then fail. A disk may come with its own labels, so bootvet speaks only when the config makes a
@@ -33,15 +36,15 @@ device that nothing uses, and that was likely meant.`,
 	Check: func(p *rule.Pass) {
 		for _, n := range p.Nodes {
 			for _, missing := range n.MissingDevices() {
-				finding := rule.Finding{Severity: rule.Warning, At: missing.Span(),
-					Message: fmt.Sprintf("nothing creates the device %s: %s", rule.Quote(missing.Value), missing.Lacks),
+				finding := fault.Fault{Outcome: fault.Unintended, At: missing.Span(),
+					Message: fmt.Sprintf("nothing creates the device %s: %s", say.Quote(missing.Value), missing.Lacks),
 					Effect:  waitsInVain,
-					Hint:    "did you mean " + rule.Quote(missing.Meant) + "?"}
+					Hint:    "did you mean " + say.Quote(missing.Meant) + "?"}
 				if missing.InUnit {
 					finding.Effect = "systemd times out waiting for it, and the mount fails"
 				}
 				if missing.Sure {
-					finding.Severity = rule.Error
+					finding.Outcome = fault.Fails
 				}
 				p.Report(finding)
 			}
@@ -68,8 +71,8 @@ func checkNumberedDevices(p *rule.Pass, d disk) {
 	for _, filesystem := range d.on.Storage("filesystems") {
 		device := filesystem.Get("device")
 		if number, isPart := partitionOf(whole, device.Str()); isPart && !made[number] {
-			p.Report(rule.Finding{Severity: rule.Error, At: device.Span(), Effect: waitsInVain,
-				Message: fmt.Sprintf("nothing creates the device %s: its disk is wiped, and gets no partition %d", rule.Quote(device.Value), number),
+			p.Report(fault.Fault{Outcome: fault.Fails, At: device.Span(), Effect: waitsInVain,
+				Message: fmt.Sprintf("nothing creates the device %s: its disk is wiped, and gets no partition %d", say.Quote(device.Value), number),
 				Hint:    "add that partition, or name another by its label, as " + node.ByPartitionLabel + "LABEL"})
 		}
 	}
@@ -89,8 +92,9 @@ func partitionOf(disk, device string) (int64, bool) {
 }
 
 var stockFilesystem = &rule.Rule{
-	ID:      "ignition/filesystem-conflict",
-	Summary: "A filesystem cannot be made as asked on this OS",
+	ID:       "ignition/filesystem-conflict",
+	Severity: fault.Error,
+	Summary:  "A filesystem cannot be made as asked on this OS",
 	Explanation: `Ignition replaces an existing filesystem, such as the image's root, only with wipeFilesystem. The
 OS finds its root by label, so a new one must be labelled root (ROOT on Flatcar). RHCOS has no
 btrfs.`,
@@ -114,9 +118,9 @@ btrfs.`,
 
 func checkFormat(p *rule.Pass, n *node.Node, format *source.Node) {
 	lacks := func(os target.OS) bool { return n.Image(os).Program("mkfs."+format.Str()) == stock.Absent }
-	if fault, found := rule.FailsOnOS(n, lacks); found {
-		p.Report(rule.Finding{Severity: fault.Severity, At: format.Span(), Effect: stopsBoot,
-			Message: fmt.Sprintf("there is no mkfs.%s%s", format.Value, fault.Where), Hint: "use xfs or ext4"})
+	if failing, found := rule.FailsOnOS(n, lacks); found {
+		p.Report(fault.Fault{Outcome: failing.Outcome, At: format.Span(), Effect: stopsBoot,
+			Message: fmt.Sprintf("there is no mkfs.%s%s", format.Value, failing.Where), Hint: "use xfs or ext4"})
 	}
 }
 
@@ -130,13 +134,13 @@ func checkRootFilesystem(p *rule.Pass, n *node.Node, filesystem *source.Node) {
 		}
 		switch wipes := filesystem.Get("wipeFilesystem").IsTrue(); {
 		case wipes && !formats(n, root.Label) && n.Complete && !n.HasSpec2():
-			p.Report(rule.Finding{Severity: rule.Error, At: filesystem.Nearest("label"),
-				Message: "the root filesystem is wiped, and no new one has the label " + rule.Quote(root.Label),
+			p.Report(fault.Fault{Outcome: fault.Fails, At: filesystem.Nearest("label"),
+				Message: "the root filesystem is wiped, and no new one has the label " + say.Quote(root.Label),
 				Effect:  "the OS cannot find its root, and the node stops in the emergency shell",
-				Hint:    "set label to " + rule.Quote(root.Label)})
+				Hint:    "set label to " + say.Quote(root.Label)})
 		case !wipes && format.Value != root.Format && len(n.Storage("disks")) == 0:
-			p.Report(rule.Finding{Severity: rule.Error, At: format.Span(), Effect: stopsBoot,
-				Message: fmt.Sprintf("the root partition holds %s and not %s, and wipeFilesystem is not true", root.Format, rule.Quote(format.Value)),
+			p.Report(fault.Fault{Outcome: fault.Fails, At: format.Span(), Effect: stopsBoot,
+				Message: fmt.Sprintf("the root partition holds %s and not %s, and wipeFilesystem is not true", root.Format, say.Quote(format.Value)),
 				Hint:    "set wipeFilesystem to true"})
 		}
 		return
@@ -144,8 +148,9 @@ func checkRootFilesystem(p *rule.Pass, n *node.Node, filesystem *source.Node) {
 }
 
 var neverMounted = &rule.Rule{
-	ID:      "ignition/filesystem-never-mounted",
-	Summary: "Nothing mounts a filesystem once Ignition has finished",
+	ID:       "ignition/filesystem-never-mounted",
+	Severity: fault.Warning,
+	Summary:  "Nothing mounts a filesystem once Ignition has finished",
 	Explanation: `A filesystem's path says only where Ignition mounts it while it writes files. The running system
 needs a mount unit or a line in /etc/fstab, and swap needs a swap unit. Butane writes the unit
 when with_mount_unit is true.`,
@@ -191,14 +196,14 @@ func hasUnitOfType(n *node.Node, suffixes ...string) bool {
 	return false
 }
 
-func describeUnmounted(n *node.Node, filesystem *source.Node) rule.Finding {
-	finding := rule.Finding{Severity: rule.Warning, At: filesystem.Nearest("path"),
-		Message: fmt.Sprintf("no mount unit mounts %s after Ignition has finished", rule.Quote(mountPath(filesystem))),
+func describeUnmounted(n *node.Node, filesystem *source.Node) fault.Fault {
+	finding := fault.Fault{Outcome: fault.Unintended, At: filesystem.Nearest("path"),
+		Message: fmt.Sprintf("no mount unit mounts %s after Ignition has finished", say.Quote(mountPath(filesystem))),
 		Effect:  "the running node uses the root disk there, and does not see the files that Ignition wrote into it",
 		Hint:    "add an enabled mount unit for it; in Butane, set with_mount_unit to true"}
 	if filesystem.Get("format").Str() == "swap" {
 		finding.At, finding.Effect = filesystem.Get("format").Span(), "the node runs without it"
-		finding.Message = fmt.Sprintf("no swap unit turns on the swap space on %s", rule.Quote(filesystem.Get("device").Str()))
+		finding.Message = fmt.Sprintf("no swap unit turns on the swap space on %s", say.Quote(filesystem.Get("device").Str()))
 		finding.Hint = "add an enabled swap unit for it; in Butane, set with_mount_unit to true"
 	}
 	if !n.Complete {

@@ -1,6 +1,8 @@
 package ignitionrule
 
 import (
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/kernel"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
@@ -9,6 +11,7 @@ const kernelExample = "-- node.ign --\n" + `{"ignition": {"version": "3.4.0"}, "
 
 var kernelArgument = &rule.Rule{
 	ID:          "ignition/kernel-argument",
+	Severity:    fault.Warning,
 	Summary:     "A common kernel argument is misspelt, or has a value that the kernel ignores",
 	Explanation: `The kernel boots with what it does not understand, and the setting has no effect.`,
 	Bad:         kernelExample + `"default_hugepagez=1G"]}}`,
@@ -16,9 +19,9 @@ var kernelArgument = &rule.Rule{
 	Check: func(p *rule.Pass) {
 		for _, c := range p.Cluster.Configs.All {
 			for _, argument := range c.Tree.Get("kernelArguments", "shouldExist").List() {
-				if fault, instead := kernel.Arguments(argument.Str()); fault != "" {
-					p.Report(rule.Finding{Severity: rule.Warning, At: argument.Span(), Hint: instead,
-						Message: "the kernel argument " + rule.Quote(argument.Value) + " " + fault})
+				if failing, instead := kernel.Arguments(argument.Str()); failing != "" {
+					p.Report(fault.Fault{Outcome: fault.Unintended, At: argument.Span(), Hint: instead,
+						Message: "the kernel argument " + say.Quote(argument.Value) + " " + failing})
 				}
 			}
 		}

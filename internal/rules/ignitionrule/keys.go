@@ -7,27 +7,30 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 var wrongType = &rule.Rule{
-	ID:      "ignition/wrong-type",
-	Summary: "A field of an Ignition config has the wrong type",
+	ID:       "ignition/wrong-type",
+	Severity: fault.Error,
+	Summary:  "A field of an Ignition config has the wrong type",
 	Explanation: `Ignition converts nothing: "true" is not a boolean, "0644" is not a mode, and one item
 is not a list.`,
 	Bad: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "systemd": {"units": [{"name": "podman.socket", "enabled": "true"}]}}`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "systemd": {"units": [{"name": "podman.socket", "enabled": true}]}}`,
-	Check: forProblems(config.WrongType, func(c *config.Config, problem config.Problem) rule.Finding {
+	Check: forProblems(config.WrongType, func(c *config.Config, problem config.Problem) fault.Fault {
 		value, name := problem.Field.Value, cmp.Or(problem.Path, "the config")
-		finding := rule.Finding{Severity: rule.Error, Effect: refusal(c), Hint: "write " + problem.Detail,
+		finding := fault.Fault{Outcome: fault.Fails, Effect: refusal(c), Hint: "write " + problem.Detail,
 			Message: fmt.Sprintf("%s must be %s, and is %s", name, problem.Detail, value.Kind)}
 		if value.Value != "" && !value.Span().IsSecret() && !strings.HasSuffix(name, "passwordHash") {
-			finding.Message += " (" + rule.Quote(value.Value) + ")"
+			finding.Message += " (" + say.Quote(value.Value) + ")"
 		}
 		if literal := retyped(value, problem.Detail, strings.HasSuffix(name, ".mode")); literal != "" {
 			finding.Hint, finding.Fix = "write "+literal, value.Replace(literal)
@@ -80,8 +83,9 @@ var foreignKeys = []struct {
 }
 
 var unusedKey = &rule.Rule{
-	ID:      "ignition/unused-key",
-	Summary: "Ignition ignores a key",
+	ID:       "ignition/unused-key",
+	Severity: fault.Warning,
+	Summary:  "Ignition ignores a key",
 	Explanation: `Ignition only logs a key that it does not know, and the Machine Config Operator does not
 even do that, so all that is under the key is silently lost. The usual causes are a slip of
 indentation, Butane's snake_case, and a key of another spec. A leftover that changes nothing,
@@ -91,13 +95,13 @@ such as an empty networkd section, is only an info.`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"},
  "storage": {"files": [{"path": "/etc/hostname", "contents": {"source": "data:,edge-1"}}]}}`,
-	Check: forProblems(config.UnusedKey, func(c *config.Config, problem config.Problem) rule.Finding {
+	Check: forProblems(config.UnusedKey, func(c *config.Config, problem config.Problem) fault.Fault {
 		key := problem.Field.Key.Value
-		finding := rule.Finding{Severity: rule.Warning,
-			Message: fmt.Sprintf("unused key %s at %s", rule.Quote(key), cmp.Or(problem.Path, "the top level")),
+		finding := fault.Fault{Outcome: fault.Unintended,
+			Message: fmt.Sprintf("unused key %s at %s", say.Quote(key), cmp.Or(problem.Path, "the top level")),
 			Effect:  "Ignition ignores it, and all that is under it"}
 		if isIdle(problem.Field) {
-			finding.Severity, finding.Effect, finding.Hint = rule.Info, "it is ignored, and changes nothing", "remove it"
+			finding.Outcome, finding.Effect, finding.Hint = fault.Harmless, "it is ignored, and changes nothing", "remove it"
 			return finding
 		}
 		if i := slices.IndexFunc(problem.Known, func(known string) bool { return spelling.Same(known, key) }); i >= 0 {
@@ -147,7 +151,7 @@ func whereItBelongs(c *config.Config, problem config.Problem) string {
 	if nearest, found := spelling.Nearest(key, slices.Values(problem.Known)); found {
 		return "write " + nearest
 	}
-	return "remove it, or use " + rule.OneOf(problem.Known)
+	return "remove it, or use " + say.Or(problem.Known)
 }
 
 func withoutIndexes(path string) string {
@@ -167,25 +171,27 @@ func sharedPrefix(a, b string) int {
 }
 
 var keyCase = &rule.Rule{
-	ID:      "ignition/key-case",
-	Summary: "A key of an Ignition config is in the wrong letter case",
+	ID:       "ignition/key-case",
+	Severity: fault.Warning,
+	Summary:  "A key of an Ignition config is in the wrong letter case",
 	Explanation: `Ignition applies the key, since Go's JSON decoder ignores case, but logs it as unused.
 Stricter readers, such as the API server of OpenShift 4.4 to 4.14, drop it.`,
 	Bad: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "Systemd": {"units": [{"name": "podman.socket", "enabled": true}]}}`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "systemd": {"units": [{"name": "podman.socket", "enabled": true}]}}`,
-	Check: forProblems(config.WrongCase, func(_ *config.Config, problem config.Problem) rule.Finding {
-		return rule.Finding{Severity: rule.Warning,
-			Message: fmt.Sprintf("the key %s should be spelled %s", rule.Quote(problem.Field.Key.Value), problem.Detail),
+	Check: forProblems(config.WrongCase, func(_ *config.Config, problem config.Problem) fault.Fault {
+		return fault.Fault{Outcome: fault.Unintended,
+			Message: fmt.Sprintf("the key %s should be spelled %s", say.Quote(problem.Field.Key.Value), problem.Detail),
 			Effect:  "Ignition applies it but logs it as an unused key, and stricter readers drop it",
 			Hint:    "write " + problem.Detail, Fix: problem.Field.Rename(problem.Detail)}
 	}),
 }
 
 var repeatedKey = &rule.Rule{
-	ID:      "ignition/repeated-key",
-	Summary: "A key is given twice in an Ignition config",
+	ID:       "ignition/repeated-key",
+	Severity: fault.Warning,
+	Summary:  "A key is given twice in an Ignition config",
 	Explanation: `The later value replaces the earlier one without a message. This is what becomes of a
 list item that lacks its dash, or of two snippets pasted together.`,
 	Bad: `-- node.ign --
@@ -195,10 +201,10 @@ list item that lacks its dash, or of two snippets pasted together.`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "systemd": {
   "units": [{"name": "podman.socket", "enabled": true}, {"name": "fstrim.timer", "enabled": true}]}}`,
-	Check: forProblems(config.RepeatedKey, func(_ *config.Config, problem config.Problem) rule.Finding {
-		return rule.Finding{Severity: rule.Warning,
+	Check: forProblems(config.RepeatedKey, func(_ *config.Config, problem config.Problem) fault.Fault {
+		return fault.Fault{Outcome: fault.Unintended,
 			Message: fmt.Sprintf("duplicate key %s: it is given again at %s",
-				rule.Quote(problem.Field.Key.Value), cmp.Or(problem.Path, "the top level")),
+				say.Quote(problem.Field.Key.Value), cmp.Or(problem.Path, "the top level")),
 			Effect: "the later value replaces what this one sets",
 			Hint:   "join the two; in a list, start each item with its own dash"}
 	}),

@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -14,8 +16,9 @@ import (
 )
 
 var sshKey = &rule.Rule{
-	ID:      "ignition/ssh-key",
-	Summary: "An SSH key does not parse",
+	ID:       "ignition/ssh-key",
+	Severity: fault.Warning,
+	Summary:  "An SSH key does not parse",
 	Explanation: `Ignition copies sshAuthorizedKeys to the node unread, and sshd silently skips a line that
 is cut short, wrapped, a file's name or a private key. It is an error where that leaves a
 machine with no way to log in, unless it is plainly a sample for the reader to replace.`,
@@ -27,20 +30,20 @@ machine with no way to log in, unless it is plainly a sample for the reader to r
   "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8g"]}]}}`,
 	Check: func(p *rule.Pass) {
 		for _, n := range p.Nodes {
-			var findings []rule.Finding
+			var findings []fault.Fault
 			canLogIn := hasOtherWayIn(n)
 			for _, user := range n.Config.Tree.Get("passwd", "users").List() {
 				canLogIn = canLogIn || user.Get("passwordHash").Str() != ""
 				for _, key := range user.Get("sshAuthorizedKeys").List() {
-					usable, fault := judgeKeys(key, user.Get("name").Str())
-					if canLogIn = canLogIn || usable; fault != nil {
-						findings = append(findings, *fault)
+					usable, failing := judgeKeys(key, user.Get("name").Str())
+					if canLogIn = canLogIn || usable; failing != nil {
+						findings = append(findings, *failing)
 					}
 				}
 			}
 			for _, finding := range findings {
 				if !canLogIn && !isSampleKey(finding.At.String()) {
-					finding.Severity, finding.Effect = rule.Error, "sshd skips it, and the config gives no other way to log in"
+					finding.Outcome, finding.Effect = fault.Fails, "sshd skips it, and the config gives no other way to log in"
 				}
 				p.Report(finding)
 			}
@@ -60,7 +63,7 @@ func hasOtherWayIn(n *node.Node) bool {
 }
 
 // judgeKeys reads one item of sshAuthorizedKeys, which may hold several lines.
-func judgeKeys(item *source.Node, user string) (usable bool, fault *rule.Finding) {
+func judgeKeys(item *source.Node, user string) (usable bool, failing *fault.Fault) {
 	if item.Unknown {
 		return true, nil
 	}
@@ -74,13 +77,13 @@ func judgeKeys(item *source.Node, user string) (usable bool, fault *rule.Finding
 		// The parser takes any first word for an option, where sshd wants the key's own type.
 		if err == nil && (len(options) > 0 || strings.HasPrefix(text, key.Type())) {
 			usable = true
-		} else if fault == nil {
+		} else if failing == nil {
 			why, hint := whyNoKey(text)
-			fault = &rule.Finding{Severity: rule.Warning, At: line, Effect: "sshd skips it", Hint: hint,
-				Message: "an SSH key in sshAuthorizedKeys of " + rule.Quote(user) + " is not a valid public key: " + why}
+			failing = &fault.Fault{Outcome: fault.Unintended, At: line, Effect: "sshd skips it", Hint: hint,
+				Message: "an SSH key in sshAuthorizedKeys of " + say.Quote(user) + " is not a valid public key: " + why}
 		}
 	}
-	return usable, fault
+	return usable, failing
 }
 
 func whyNoKey(line string) (why, hint string) {
@@ -92,7 +95,7 @@ func whyNoKey(line string) (why, hint string) {
 	case strings.Contains(line, "BEGIN"):
 		return "it is not in OpenSSH's one-line format", "convert it with ssh-keygen -i -f FILE"
 	case strings.HasSuffix(line, ".pub") && len(words) == 1:
-		return rule.Quote(line) + " is the name of a file", hint
+		return say.Quote(line) + " is the name of a file", hint
 	case strings.HasPrefix(line, "AAAA"):
 		return "its type, such as ssh-ed25519, is missing in front", hint
 	case len(words) > 1 && strings.HasPrefix(words[1], "AAAA"):
@@ -102,8 +105,9 @@ func whyNoKey(line string) (why, hint string) {
 }
 
 var passwordHash = &rule.Rule{
-	ID:      "ignition/password-hash",
-	Summary: "A passwordHash is not a hash",
+	ID:       "ignition/password-hash",
+	Severity: fault.Warning,
+	Summary:  "A passwordHash is not a hash",
 	Explanation: `The value goes into /etc/shadow as it is. A plain password, or a hash whose $ parts a
 shell has expanded away, matches no password. A colon or a line break makes useradd fail.`,
 	Bad: `-- node.ign --
@@ -114,13 +118,13 @@ shell has expanded away, matches no password. A colon or a line break makes user
 		for _, c := range p.Cluster.Configs.All {
 			for _, user := range c.Tree.Get("passwd", "users").List() {
 				hash := user.Get("passwordHash")
-				finding := rule.Finding{Severity: rule.Warning, At: hash.Span(), Effect: "no password will match it",
-					Message: "the passwordHash of " + rule.Quote(user.Get("name").Str()),
+				finding := fault.Fault{Outcome: fault.Unintended, At: hash.Span(), Effect: "no password will match it",
+					Message: "the passwordHash of " + say.Quote(user.Get("name").Str()),
 					Hint:    "paste the output of mkpasswd --method=yescrypt or openssl passwd -6, in single quotes"}
 				switch value := hash.Str(); {
 				case strings.ContainsAny(value, ":\n"):
 					finding.Message += " holds a colon or a line break"
-					finding.Severity, finding.Effect = rule.Error, "useradd and usermod refuse it, so the config cannot be applied"
+					finding.Outcome, finding.Effect = fault.Fails, "useradd and usermod refuse it, so the config cannot be applied"
 				case !isCrypt(value) && strings.HasPrefix(value, "$"):
 					finding.Message += " is cut short, or is of no method that crypt(3) knows"
 				case !isCrypt(value):

@@ -5,15 +5,17 @@ import (
 	"io/fs"
 	"strconv"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 var decimalMode = &rule.Rule{
-	ID:      "ignition/decimal-mode",
-	Summary: "A mode is written in octal digits but read as decimal",
+	ID:       "ignition/decimal-mode",
+	Severity: fault.Warning,
+	Summary:  "A mode is written in octal digits but read as decimal",
 	Explanation: `JSON has no octal numbers, and YAML reads one only with a leading zero. So 644 is octal
-1204, which its owner cannot read. Write 0644 in YAML and 420 in JSON. The opposite slip,
+1204, which its owner cannot read. Write 0644 in YAML and 420 in JSON. The opposite mistake,
 0420 in YAML, is caught too.`,
 	Bad: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "storage": {"files": [
@@ -39,7 +41,7 @@ func checkMode(p *rule.Pass, entry *source.Node) {
 		return
 	}
 	written, name := value.Span().String(), entry.Get("path").Str()
-	finding := rule.Finding{Severity: rule.Warning, At: value.Span(),
+	finding := fault.Fault{Outcome: fault.Unintended, At: value.Span(),
 		Effect: fmt.Sprintf("%s gets the permissions %s", name, permissions(mode))}
 	meant, err := strconv.ParseInt(value.Value, 8, 32)
 	if written != value.Value {

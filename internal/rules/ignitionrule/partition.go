@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -103,7 +105,7 @@ func (part partition) String() string {
 	if part.label == "" {
 		return fmt.Sprintf("partition %d", part.number)
 	}
-	return "partition " + rule.Quote(part.label)
+	return "partition " + say.Quote(part.label)
 }
 
 func (part partition) at(key string) source.Span {
@@ -116,8 +118,9 @@ func (part partition) at(key string) source.Span {
 }
 
 var partitionNumber = &rule.Rule{
-	ID:      "ignition/partition-number",
-	Summary: "An existing partition is named by its label, and not by its number",
+	ID:       "ignition/partition-number",
+	Severity: fault.Warning,
+	Summary:  "An existing partition is named by its label, and not by its number",
 	Explanation: `Ignition finds an existing partition only by number. An entry without the right one makes a
 second partition with the same label. Root is number 4 on RHCOS and Fedora CoreOS, and 9 on Flatcar.`,
 	Bad: `-- node.ign --
@@ -132,12 +135,12 @@ second partition with the same label. Root is number 4 on RHCOS and Fedora CoreO
 			switch {
 			case d.wiped:
 			case number != 0 && number != part.number && (resizes || d.isBootDisk() && !d.redefines(number) || !formats(d.on, part.label)):
-				p.Report(rule.Finding{Severity: rule.Warning, At: part.at("number"),
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: part.at("number"),
 					Message: fmt.Sprintf("%s is not given its number, %d", part, number),
 					Effect:  "Ignition makes a second partition with that label, and leaves the real one as it is",
 					Hint:    fmt.Sprintf("set number to %d", number)})
 			case resizes && part.number == 0:
-				p.Report(rule.Finding{Severity: rule.Info, At: part.at("resize"),
+				p.Report(fault.Fault{Outcome: fault.Harmless, At: part.at("resize"),
 					Message: fmt.Sprintf("resize does nothing for %s, which has no number and so is always a new partition", part),
 					Hint:    "give the number of the partition to resize"})
 			}
@@ -162,8 +165,9 @@ func formats(n *node.Node, label string) bool {
 }
 
 var bootDisk = &rule.Rule{
-	ID:      "ignition/boot-disk-conflict",
-	Summary: "The partitions asked for do not fit those that the boot disk has",
+	ID:       "ignition/boot-disk-conflict",
+	Severity: fault.Error,
+	Summary:  "The partitions asked for do not fit those that the boot disk has",
 	Explanation: `The image is already on the boot disk when Ignition runs. An entry with the number of one of its
 partitions must match that partition, unless resize or wipePartitionEntry allows the change. Wiping
 the table destroys the OS, unless the config also makes a new root filesystem.`,
@@ -175,17 +179,17 @@ the table destroys the OS, unless the config also makes a new root filesystem.`,
   "partitions": [{"label": "root", "number": 4, "sizeMiB": 20480, "resize": true}]}]}}`,
 	Check: forDisks(func(p *rule.Pass, d disk) {
 		if d.isBootDisk() && d.wiped && !formats(d.on, "root") {
-			p.Report(rule.Finding{Severity: rule.Error, At: d.Get("wipeTable").Span(),
+			p.Report(fault.Fault{Outcome: fault.Fails, At: d.Get("wipeTable").Span(),
 				Message: "wipeTable erases the boot disk, and nothing makes a new filesystem labelled root",
 				Effect:  "the OS is gone, and the node stops in the emergency shell",
 				Hint:    "set wipeTable to false"})
 		}
 		if root, found := d.root(); found && root.Get("sizeMiB") != nil && !root.Get("resize").IsTrue() && !root.Get("wipePartitionEntry").IsTrue() {
-			severity := rule.Warning
+			severity := fault.Unintended
 			if d.isBootDisk() {
-				severity = rule.Error
+				severity = fault.Fails
 			}
-			p.Report(rule.Finding{Severity: severity, At: root.at("sizeMiB"),
+			p.Report(fault.Fault{Outcome: severity, At: root.at("sizeMiB"),
 				Message: "the root partition is given another size, but resize is not true",
 				Effect:  `Ignition fails with "size did not match", and the node stops in the emergency shell`,
 				Hint:    "set resize to true, which needs spec 3.2 or later"})
@@ -203,12 +207,12 @@ func checkNewPartitions(p *rule.Pass, d disk) {
 		case d.stockNumber(part.label) != 0 || part.Get("wipePartitionEntry").IsTrue():
 		// Numbers below the boot partition's are not used on every architecture.
 		case part.number > 0 && part.number <= last && part.label != "" && part.label != "reserved":
-			p.Report(rule.Finding{Severity: rule.Error, At: part.at("number"),
+			p.Report(fault.Fault{Outcome: fault.Fails, At: part.at("number"),
 				Message: fmt.Sprintf("%s has the number %d, which the OS uses on the boot disk", part, part.number),
 				Effect:  `Ignition fails with "label did not match", and the node stops in the emergency shell`,
 				Hint:    fmt.Sprintf("leave number out, or use %d or higher", last+1)})
 		case (part.number == 0 || part.number > last) && part.start > 0 && part.start < imageEndMiB && !d.redefines(last):
-			p.Report(rule.Finding{Severity: rule.Error, At: part.at("startMiB"), Effect: stopsBoot,
+			p.Report(fault.Fault{Outcome: fault.Fails, At: part.at("startMiB"), Effect: stopsBoot,
 				Message: fmt.Sprintf("%s starts at %d MiB, and overlaps the OS's own partitions", part, part.start),
 				Hint:    "start it well after the root partition, at 25000 MiB or later"})
 		}
@@ -216,8 +220,9 @@ func checkNewPartitions(p *rule.Pass, d disk) {
 }
 
 var partitionRoom = &rule.Rule{
-	ID:      "ignition/partition-has-no-room",
-	Summary: "A partition lands on space that an earlier one has taken",
+	ID:       "ignition/partition-has-no-room",
+	Severity: fault.Error,
+	Summary:  "A partition lands on space that an earlier one has taken",
 	Explanation: `Ignition makes partitions in order, those without a number last. One with no size takes all of the
 largest free block, and one with no start follows on. Ignition's validation compares only partitions
 that have both, so other overlaps fail at boot with "Could not create partition".`,
@@ -246,11 +251,11 @@ func checkFiller(p *rule.Pass, d disk) {
 		if placed = placed || part.start != 0; !fills || placed || !d.wiped && next.number != 0 && !d.isBootDisk() {
 			continue
 		}
-		severity := rule.Warning
+		severity := fault.Unintended
 		if next.start == 0 && (d.wiped || d.isBootDisk()) {
-			severity = rule.Error
+			severity = fault.Fails
 		}
-		p.Report(rule.Finding{Severity: severity, At: part.at("sizeMiB"), Effect: stopsBoot,
+		p.Report(fault.Fault{Outcome: severity, At: part.at("sizeMiB"), Effect: stopsBoot,
 			Message: fmt.Sprintf("%s has no size and fills the disk, which leaves no space for %s", part, next),
 			Hint:    "give it a sizeMiB, or make it the last partition"})
 		return
@@ -263,7 +268,7 @@ func checkFollowingOn(p *rule.Pass, d disk) {
 	for _, part := range d.partitions {
 		switch {
 		case part.start > 0 && part.start < end:
-			p.Report(rule.Finding{Severity: rule.Error, At: part.at("startMiB"), Effect: stopsBoot,
+			p.Report(fault.Fault{Outcome: fault.Fails, At: part.at("startMiB"), Effect: stopsBoot,
 				Message: fmt.Sprintf("%s starts at %d MiB, and overlaps those before it, which end at %d MiB", part, part.start, end),
 				Hint:    fmt.Sprintf("set startMiB to %d or more, or leave it out", end)})
 			return
@@ -275,8 +280,9 @@ func checkFollowingOn(p *rule.Pass, d disk) {
 }
 
 var rootTooSmall = &rule.Rule{
-	ID:      "ignition/root-too-small",
-	Summary: "The root partition is left with less than 8 GiB",
+	ID:       "ignition/root-too-small",
+	Severity: fault.Warning,
+	Summary:  "The root partition is left with less than 8 GiB",
 	Explanation: `On RHCOS and Fedora CoreOS root grows at first boot until it meets the next partition. A new partition
 with no start is put right behind the image, so root cannot grow at all, and updates run out of
 space. Start the new partition at 25000 MiB or later, or resize root.`,
@@ -288,7 +294,7 @@ space. Start the new partition at 25000 MiB or later, or resize root.`,
   "partitions": [{"label": "var", "startMiB": 25000}]}]}}`,
 	Check: forDisks(func(p *rule.Pass, d disk) {
 		root, listed := d.root()
-		finding := rule.Finding{Severity: rule.Warning, Effect: "the root filesystem is too small, and OS updates fail for lack of space"}
+		finding := fault.Fault{Outcome: fault.Unintended, Effect: "the root filesystem is too small, and OS updates fail for lack of space"}
 		i := slices.IndexFunc(d.partitions, func(part partition) bool { return part.number == 0 || part.number > d.stockNumber("root") })
 		switch {
 		case d.wiped || listed && root.label == "ROOT" || !listed && !d.isBootDisk():

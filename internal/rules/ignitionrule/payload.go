@@ -5,14 +5,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 var dataURL = &rule.Rule{
-	ID:      "ignition/data-url",
-	Summary: "A data URL is malformed",
+	ID:       "ignition/data-url",
+	Severity: fault.Error,
+	Summary:  "A data URL is malformed",
 	Explanation: `After "data:," a space, a #, a quote and most other punctuation must be percent-encoded.
 After "data:;base64," must come standard, padded base64 on one line: base64 wraps its output
 unless given -w0, and a YAML block scalar keeps or folds those breaks.`,
@@ -22,19 +24,20 @@ unless given -w0, and a YAML block scalar keeps or folds those breaks.`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "storage": {"files": [
   {"path": "/etc/motd.d/site", "contents": {"source": "data:,Rack%20%234"}}]}}`,
-	Check: forProblems(config.BadDataURL, func(c *config.Config, problem config.Problem) rule.Finding {
+	Check: forProblems(config.BadDataURL, func(c *config.Config, problem config.Problem) fault.Fault {
 		hint := "percent-encode the text, or write data:;base64, and the output of base64 -w0"
 		if strings.Contains(problem.Detail, "base64") {
 			hint = "encode the file again with base64 -w0, and keep it on one line with nothing after it"
 		}
-		return rule.Finding{Severity: rule.Error, Effect: refusal(c), Hint: hint,
+		return fault.Fault{Outcome: fault.Fails, Effect: refusal(c), Hint: hint,
 			Message: fmt.Sprintf("the data URL in the source of %s is invalid: %s", cmp.Or(problem.Path, "a file"), problem.Detail)}
 	}),
 }
 
 var compression = &rule.Rule{
-	ID:      "ignition/compression",
-	Summary: "compression does not match the bytes",
+	ID:       "ignition/compression",
+	Severity: fault.Error,
+	Summary:  "compression does not match the bytes",
 	Explanation: `With compression set to gzip, Ignition fails at boot unless the payload is a whole gzip
 stream. Without it, a gzipped payload is written to disk still compressed.`,
 	Bad: `-- node.ign --
@@ -44,14 +47,14 @@ stream. Without it, a gzipped payload is written to disk still compressed.`,
 {"ignition": {"version": "3.4.0"}, "storage": {"files": [
   {"path": "/etc/hostname", "contents": {"source": "data:,edge-1"}}]}}`,
 	Check: func(p *rule.Pass) {
-		forProblems(config.BadCompression, func(_ *config.Config, problem config.Problem) rule.Finding {
-			return rule.Finding{Severity: rule.Error, Effect: failsAtBoot,
+		forProblems(config.BadCompression, func(_ *config.Config, problem config.Problem) fault.Fault {
+			return fault.Fault{Outcome: fault.Fails, Effect: failsAtBoot,
 				Message: fmt.Sprintf("compression is gzip for %s, but %s", problem.Path, problem.Detail),
 				Hint:    `encode it again with gzip -c FILE | base64 -w0, or set compression to ""`}
 		})(p)
 		for _, file := range p.Files() {
 			if config.IsGzip(file.Text.Data) && !file.FromUnit && !mayBeArchive(file.Path) {
-				p.Report(rule.Finding{Severity: rule.Warning, At: file.Node.Nearest("contents", "source"),
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: file.Node.Nearest("contents", "source"),
 					Message: "the contents of " + file.Path + " are still gzip-compressed after decoding",
 					Effect:  "the file is written compressed, and its reader cannot use it",
 					Hint:    "set compression to gzip beside source, and compress the file only once"})
@@ -79,7 +82,7 @@ func reportInheritedCompression(p *rule.Pass, merged *config.Merged) {
 			continue
 		}
 		if payload := p.Cluster.Configs.Payload(contents); payload.Text != nil && !payload.Gzipped && !config.IsGzip(payload.Text.Data) {
-			p.Report(rule.Finding{Severity: rule.Error, At: contents.Nearest("source"), Effect: failsAtBoot,
+			p.Report(fault.Fault{Outcome: fault.Fails, At: contents.Nearest("source"), Effect: failsAtBoot,
 				Message: entry.Path + " inherits compression: gzip from the config that it is merged over, and is not gzip",
 				Hint:    `set compression to "" beside this source`})
 		}
@@ -88,6 +91,7 @@ func reportInheritedCompression(p *rule.Pass, merged *config.Merged) {
 
 var hashMismatch = &rule.Rule{
 	ID:          "ignition/hash-mismatch",
+	Severity:    fault.Error,
 	Summary:     "verification.hash does not match the contents",
 	Explanation: `Ignition checks the hash at boot, against the contents after decompression.`,
 	Bad: `-- node.ign --
@@ -98,8 +102,8 @@ var hashMismatch = &rule.Rule{
 {"ignition": {"version": "3.4.0"}, "storage": {"files": [{"path": "/etc/hostname", "contents": {
   "source": "data:,a",
   "verification": {"hash": "sha256-ca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb"}}}]}}`,
-	Check: forProblems(config.BadHash, func(_ *config.Config, problem config.Problem) rule.Finding {
-		return rule.Finding{Severity: rule.Error, Effect: failsAtBoot,
+	Check: forProblems(config.BadHash, func(_ *config.Config, problem config.Problem) fault.Fault {
+		return fault.Fault{Outcome: fault.Fails, Effect: failsAtBoot,
 			Message: "verification.hash does not match the contents of " + problem.Path,
 			Hint:    "if the contents are right, their hash after decompression is " + problem.Detail}
 	}),

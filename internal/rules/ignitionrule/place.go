@@ -5,6 +5,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -14,8 +16,9 @@ import (
 )
 
 var readOnlyPath = &rule.Rule{
-	ID:      "ignition/read-only-path",
-	Summary: "Something is written under /usr, which is read-only",
+	ID:       "ignition/read-only-path",
+	Severity: fault.Error,
+	Summary:  "Something is written under /usr, which is read-only",
 	Explanation: `/usr is the OS image, and /bin, /sbin and /lib are links into it. On RHCOS and Fedora CoreOS
 /usr/local is a link into /var and can be written. On Flatcar it cannot, and programs go in /opt/bin.`,
 	Bad: `--os fcos
@@ -24,9 +27,9 @@ var readOnlyPath = &rule.Rule{
 	Good: `--os fcos
 -- /usr/local/bin/backup.sh 0755 --
 #!/bin/sh`,
-	Check: forEntries(func(e landed) bool { return e.goesTo(stock.ReadOnly) }, func(e landed, fault rule.OnOS) rule.Finding {
-		return rule.Finding{Severity: fault.Severity, At: e.At,
-			Message: fmt.Sprintf("%s is on the read-only file system /usr%s", rule.Quote(e.Path), fault.Where),
+	Check: forEntries(func(e landed) bool { return e.goesTo(stock.ReadOnly) }, func(e landed, failing rule.OnOS) fault.Fault {
+		return fault.Fault{Outcome: failing.Outcome, At: e.At,
+			Message: fmt.Sprintf("%s is on the read-only file system /usr%s", say.Quote(e.Path), failing.Where),
 			Effect:  writeFails(e.on),
 			Hint:    "write it to " + writablePlace(e.on.Image(e.os), e.landing)}
 	}),
@@ -52,8 +55,9 @@ func writablePlace(image stock.Image, name string) string {
 }
 
 var newTopLevel = &rule.Rule{
-	ID:      "ignition/new-top-level-path",
-	Summary: "A file, folder, home or mount point is new directly under /",
+	ID:       "ignition/new-top-level-path",
+	Severity: fault.Error,
+	Summary:  "A file, folder, home or mount point is new directly under /",
 	Explanation: `The root of RHCOS and Fedora CoreOS is an immutable OSTree deployment. Only /etc and /var can be
 written, along with the links into /var: /home, /opt, /srv, /mnt, /root and /usr/local.`,
 	Bad: `--os fcos
@@ -63,8 +67,8 @@ rack 12`,
 -- /var/data/site.txt --
 rack 12`,
 	Check: func(p *rule.Pass) {
-		forEntries(func(e landed) bool { return e.goesTo(stock.NewTopLevel) }, func(e landed, fault rule.OnOS) rule.Finding {
-			return topLevelFinding(e.Node.Get("path"), fault, writeFails(e.on))
+		forEntries(func(e landed) bool { return e.goesTo(stock.NewTopLevel) }, func(e landed, failing rule.OnOS) fault.Fault {
+			return topLevelFinding(e.Node.Get("path"), failing, writeFails(e.on))
 		})(p)
 		for _, n := range p.Nodes {
 			for _, filesystem := range n.Storage("filesystems") {
@@ -83,22 +87,23 @@ rack 12`,
 
 func checkTopLevel(p *rule.Pass, n *node.Node, name *source.Node) {
 	isNew := func(os target.OS) bool { return n.Image(os).Place(path.Clean(name.Value)) == stock.NewTopLevel }
-	if fault, found := rule.FailsOnOS(n, isNew); found {
-		p.Report(topLevelFinding(name, fault, stopsBoot))
+	if failing, found := rule.FailsOnOS(n, isNew); found {
+		p.Report(topLevelFinding(name, failing, stopsBoot))
 	}
 }
 
-func topLevelFinding(name *source.Node, fault rule.OnOS, effect string) rule.Finding {
+func topLevelFinding(name *source.Node, failing rule.OnOS, effect string) fault.Fault {
 	top, _, _ := strings.Cut(name.Value[1:], "/")
-	return rule.Finding{Severity: fault.Severity, At: name.Span(), Effect: effect,
+	return fault.Fault{Outcome: failing.Outcome, At: name.Span(), Effect: effect,
 		Message: fmt.Sprintf("%s needs the new top-level entry %s, but the root directory is read-only%s",
-			rule.Quote(name.Value), rule.Quote("/"+top), fault.Where),
-		Hint: "only /etc and /var are writable: use " + rule.Quote("/var"+name.Value)}
+			say.Quote(name.Value), say.Quote("/"+top), failing.Where),
+		Hint: "only /etc and /var are writable: use " + say.Quote("/var"+name.Value)}
 }
 
 var hiddenByMount = &rule.Rule{
-	ID:      "ignition/hidden-by-mount",
-	Summary: "A file is written where another filesystem will be mounted",
+	ID:       "ignition/hidden-by-mount",
+	Severity: fault.Warning,
+	Summary:  "A file is written where another filesystem will be mounted",
 	Explanation: `Ignition writes to the root disk before the system starts. /run, /tmp, /dev, /proc, /sys and /boot
 are then mounted over what it wrote, and so is any mount unit whose filesystem Ignition did not
 mount itself. Give such a filesystem a path in storage.filesystems.`,
@@ -108,9 +113,9 @@ rack 12`,
 	Good: `--os fcos
 -- /var/lib/join/token.txt --
 rack 12`,
-	Check: forEntries(func(e landed) bool { return e.coveredBy() != "" }, func(e landed, fault rule.OnOS) rule.Finding {
-		finding := rule.Finding{Severity: min(fault.Severity, rule.Warning), At: e.At,
-			Message: fmt.Sprintf("%s is hidden when %s is mounted over it%s", rule.Quote(e.Path), e.coveredBy(), fault.Where),
+	Check: forEntries(func(e landed) bool { return e.coveredBy() != "" }, func(e landed, failing rule.OnOS) fault.Fault {
+		finding := fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: e.At,
+			Message: fmt.Sprintf("%s is hidden when %s is mounted over it%s", say.Quote(e.Path), e.coveredBy(), failing.Where),
 			Effect:  "the running node does not have it",
 			Hint:    "write it under /etc or /var, or have a tmpfiles.d line or a unit make it at each boot"}
 		if e.on.IsManaged() {
@@ -142,8 +147,9 @@ func (e landed) coveredBy() string {
 }
 
 var notADirectory = &rule.Rule{
-	ID:      "ignition/not-a-directory",
-	Summary: "A path needs a folder where there is a file",
+	ID:       "ignition/not-a-directory",
+	Severity: fault.Error,
+	Summary:  "A path needs a folder where there is a file",
 	Explanation: `An entry of storage.files is always a regular file, even with no contents. Nothing can be
 written below it. A folder belongs in storage.directories, or can be left out: Ignition makes
 missing parents.`,
@@ -152,15 +158,15 @@ missing parents.`,
 level=2`,
 	Good: `-- /etc/app/app.conf --
 level=2`,
-	Check: forEntries(func(e landed) bool { name, _ := e.fileAbove(); return name != "" }, func(e landed, fault rule.OnOS) rule.Finding {
+	Check: forEntries(func(e landed) bool { name, _ := e.fileAbove(); return name != "" }, func(e landed, failing rule.OnOS) fault.Fault {
 		name, file := e.fileAbove()
 		if file == nil {
-			return rule.Finding{Severity: fault.Severity, At: e.At, Effect: writeFails(e.on),
-				Message: fmt.Sprintf("%s is below %s, which is a file and not a directory%s", rule.Quote(e.Path), name, fault.Where),
+			return fault.Fault{Outcome: failing.Outcome, At: e.At, Effect: writeFails(e.on),
+				Message: fmt.Sprintf("%s is below %s, which is a file and not a directory%s", say.Quote(e.Path), name, failing.Where),
 				Hint:    "write " + name + " itself, or use the folder that its program reads"}
 		}
-		return rule.Finding{Severity: fault.Severity, At: file.At, Effect: writeFails(e.on),
-			Message: fmt.Sprintf("%s is written as a file, but other entries need it to be a directory%s", rule.Quote(file.Path), fault.Where),
+		return fault.Fault{Outcome: failing.Outcome, At: file.At, Effect: writeFails(e.on),
+			Message: fmt.Sprintf("%s is written as a file, but other entries need it to be a directory%s", say.Quote(file.Path), failing.Where),
 			Hint:    "move it to storage.directories, or remove it: Ignition makes missing parents"}
 	}),
 }
@@ -183,8 +189,9 @@ func (e landed) fileAbove() (string, *config.Entry) {
 }
 
 var pathsMeet = &rule.Rule{
-	ID:      "ignition/paths-meet",
-	Summary: "Two entries lead to one place through a symlink of the OS",
+	ID:       "ignition/paths-meet",
+	Severity: fault.Error,
+	Summary:  "Two entries lead to one place through a symlink of the OS",
 	Explanation: `On RHCOS and Fedora CoreOS /opt/x and /var/opt/x are the same file, as are /home/x and
 /var/home/x. Ignition's validation compares the paths as written, and it fails only at boot.`,
 	Bad: `--os fcos
@@ -198,17 +205,18 @@ rack 13`,
 	Check: forEntries(func(e landed) bool {
 		other := e.on.Written(e.os)[e.landing]
 		return other.Path != e.Path && !other.FromUnit && !e.on.HasSpec2()
-	}, func(e landed, fault rule.OnOS) rule.Finding {
-		return rule.Finding{Severity: fault.Severity, At: e.At, Effect: stopsBoot,
+	}, func(e landed, failing rule.OnOS) fault.Fault {
+		return fault.Fault{Outcome: failing.Outcome, At: e.At, Effect: stopsBoot,
 			Message: fmt.Sprintf("%s and %s are duplicates: through a symlink, both resolve to %s%s",
-				rule.Quote(e.Path), rule.Quote(e.on.Written(e.os)[e.landing].Path), e.landing, fault.Where),
+				say.Quote(e.Path), say.Quote(e.on.Written(e.os)[e.landing].Path), e.landing, failing.Where),
 			Hint: "keep one entry, or spell both paths alike so that the later config wins"}
 	}),
 }
 
 var mountPathSymlink = &rule.Rule{
-	ID:      "ignition/mount-path-symlink",
-	Summary: "A filesystem's path goes through a symlink",
+	ID:       "ignition/mount-path-symlink",
+	Severity: fault.Error,
+	Summary:  "A filesystem's path goes through a symlink",
 	Explanation: `Ignition's mount stage refuses a path with a link in it. On RHCOS and Fedora CoreOS /home, /opt,
 /srv, /mnt, /root and /usr/local are links into /var. Write the path that they lead to, here and in
 the mount unit.`,
@@ -234,10 +242,10 @@ the mount unit.`,
 
 func checkMountPath(p *rule.Pass, n *node.Node, written *source.Node, at string) {
 	leadsTo := func(os target.OS) string { return path.Dir(n.Landing(os, path.Join(at, "x"))) }
-	if fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return leadsTo(os) != at }); found {
-		p.Report(rule.Finding{Severity: fault.Severity, At: written.Span(),
-			Message: fmt.Sprintf("the mount path %s goes through a symlink%s", rule.Quote(at), fault.Where),
+	if failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return leadsTo(os) != at }); found {
+		p.Report(fault.Fault{Outcome: failing.Outcome, At: written.Span(),
+			Message: fmt.Sprintf("the mount path %s goes through a symlink%s", say.Quote(at), failing.Where),
 			Effect:  `Ignition fails with "contains non-directory component", and the node stops in the emergency shell`,
-			Hint:    "write the canonical path " + rule.Quote(leadsTo(fault.OS)) + ", here and in the mount unit"})
+			Hint:    "write the canonical path " + say.Quote(leadsTo(failing.OS)) + ", here and in the mount unit"})
 	}
 }

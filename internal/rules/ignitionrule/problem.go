@@ -1,13 +1,14 @@
 package ignitionrule
 
 import (
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
 // forProblems returns a check that words each problem of one kind, in every config.
-func forProblems(kind config.ProblemKind, word func(*config.Config, config.Problem) rule.Finding) func(*rule.Pass) {
+func forProblems(kind config.ProblemKind, word func(*config.Config, config.Problem) fault.Fault) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		for _, c := range p.Cluster.Configs.All {
 			for _, problem := range c.Problems {

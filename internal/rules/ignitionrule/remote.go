@@ -6,13 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 var remoteSource = &rule.Rule{
-	ID:      "ignition/remote-source",
-	Summary: "A URL will not give what is meant",
+	ID:       "ignition/remote-source",
+	Severity: fault.Warning,
+	Summary:  "A URL will not give what is meant",
 	Explanation: `Ignition fetches from the node, before any service runs there, so localhost has no server. A blob URL
 of GitHub is a web page about the file. The machine config server speaks TLS on port 22623, with a certificate from the
 cluster's own authority.`,
@@ -40,7 +42,7 @@ func checkURL(p *rule.Pass, tree, written *source.Node) {
 	if err != nil {
 		return
 	}
-	finding := rule.Finding{Severity: rule.Warning, At: written.Span(), Effect: "Ignition cannot fetch it, and the node does not boot"}
+	finding := fault.Fault{Outcome: fault.Unintended, At: written.Span(), Effect: "Ignition cannot fetch it, and the node does not boot"}
 	switch host := address.Hostname(); {
 	case host == "github.com" && strings.Contains(address.Path, "/blob/") && !address.Query().Has("raw"):
 		finding.Message, finding.Hint = "the source is GitHub's HTML page about the file, and not the file", "write /raw/ in place of /blob/"
@@ -61,7 +63,7 @@ func checkURL(p *rule.Pass, tree, written *source.Node) {
 func checkRemoteCompression(p *rule.Pass, contents *source.Node) {
 	address, given := contents.Get("source").Str(), contents.Get("compression")
 	if given.Str() == "gzip" && strings.HasPrefix(address, "http") && slices.Contains([]string{".xz", ".zip", ".bz2", ".zst"}, path.Ext(address)) {
-		p.Report(rule.Finding{Severity: rule.Warning, At: given.Span(), Effect: stopsBoot, Hint: "remove compression, and unpack the file in a unit",
+		p.Report(fault.Fault{Outcome: fault.Unintended, At: given.Span(), Effect: stopsBoot, Hint: "remove compression, and unpack the file in a unit",
 			Message: "compression is gzip, but the source is a " + path.Ext(address) + " file"})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
@@ -11,8 +12,9 @@ import (
 )
 
 var unreadableSpec = &rule.Rule{
-	ID:      "ignition/unsupported-spec",
-	Summary: "The target's Ignition does not read this spec",
+	ID:       "ignition/unsupported-spec",
+	Severity: fault.Error,
+	Summary:  "The target's Ignition does not read this spec",
 	Explanation: `Fedora CoreOS reads only spec 3. RHCOS reads only spec 2 up to OpenShift 4.5, and only
 spec 3 from 4.6. Flatcar reads both. A minor version newer than a release's boot image is
 a warning, since that image may have been updated.`,
@@ -38,7 +40,7 @@ a warning, since that image may have been updated.`,
 }
 
 func checkSpec(p *rule.Pass, n *node.Node, c *config.Config) {
-	finding := rule.Finding{At: c.Version.Span(),
+	finding := fault.Fault{At: c.Version.Span(),
 		Effect: `it stops with "unsupported config version", and the node stays in the emergency shell`}
 	reach := target.Reach{}
 	switch t := n.Target; {
@@ -52,7 +54,7 @@ func checkSpec(p *rule.Pass, n *node.Node, c *config.Config) {
 		}
 		finding.Hint = fmt.Sprintf("write the config for spec %s", t.Releases[0].Facts().Renders)
 	}
-	finding.Severity = rule.Failure(reach)
+	finding.Outcome = rule.Failure(reach)
 	finding.Message = fmt.Sprintf("Ignition does not read spec %s%s", c.Spec, reach.Where)
 	p.Report(finding)
 }

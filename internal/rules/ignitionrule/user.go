@@ -3,6 +3,8 @@ package ignitionrule
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -10,8 +12,9 @@ import (
 )
 
 var userSetting = &rule.Rule{
-	ID:      "ignition/user-setting",
-	Summary: "A user's name or shell will not do",
+	ID:       "ignition/user-setting",
+	Severity: fault.Warning,
+	Summary:  "A user's name or shell will not do",
 	Explanation: `useradd refuses a name with a space, a colon or a comma, and a shell that is not an absolute path.
 It takes a shell that the OS lacks, and sshd then refuses the login.`,
 	Bad:  "--os fcos\n" + userExample + `"/bin/zsh"}]}}`,
@@ -20,17 +23,17 @@ It takes a shell that the OS lacks, and sshd then refuses the login.`,
 		for _, user := range users {
 			name, shell := user.Get("name"), user.Get("shell")
 			if strings.ContainsAny(name.Str(), " :,") && template.In(name) == template.None {
-				p.Report(rule.Finding{Severity: rule.Error, At: name.Span(), Effect: stopsBoot,
-					Message: "useradd refuses " + rule.Quote(name.Value) + " as an invalid user name", Hint: "use letters, digits, - and _; the full name goes in gecos"})
+				p.Report(fault.Fault{Outcome: fault.Fails, At: name.Span(), Effect: stopsBoot,
+					Message: "useradd refuses " + say.Quote(name.Value) + " as an invalid user name", Hint: "use letters, digits, - and _; the full name goes in gecos"})
 			}
 			switch text := shell.Str(); {
 			case text == "" || strings.Contains(text, "*") || template.In(shell) != template.None:
 			case text[0] != '/':
-				p.Report(rule.Finding{Severity: rule.Error, At: shell.Span(), Effect: stopsBoot,
-					Message: "useradd refuses " + rule.Quote(text) + " as an invalid shell", Hint: "write its absolute path"})
+				p.Report(fault.Fault{Outcome: fault.Fails, At: shell.Span(), Effect: stopsBoot,
+					Message: "useradd refuses " + say.Quote(text) + " as an invalid shell", Hint: "write its absolute path"})
 			case (strings.HasSuffix(text, "/zsh") || strings.HasSuffix(text, "/fish")) && n.Entry(text) == nil && !n.Installs():
-				p.Report(rule.Finding{Severity: rule.Warning, At: shell.Span(), Effect: "the user cannot log in",
-					Message: "the OS does not ship the shell " + rule.Quote(text), Hint: "use /bin/bash"})
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: shell.Span(), Effect: "the user cannot log in",
+					Message: "the OS does not ship the shell " + say.Quote(text), Hint: "use /bin/bash"})
 			}
 		}
 	}),

@@ -7,6 +7,8 @@ import (
 
 	ignerrors "github.com/coreos/ignition/v2/config/shared/errors"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -62,16 +64,16 @@ var hints = []struct {
 	{ignerrors.ErrHashUnrecognized, "use sha512, or from spec 3.1.0 on sha256"},
 }
 
-func wordValidation(c *config.Config, problem config.Problem) rule.Finding {
+func wordValidation(c *config.Config, problem config.Problem) fault.Fault {
 	reason, subject := problem.Err.Error(), problem.Path
 	value := problem.Field.Value
 	if value.Is(source.Map) {
 		value = cmp.Or(value.Get("path"), value.Get("name"), value.Get("device"))
 	}
 	if value != nil && value.Value != "" && !value.Span().IsSecret() {
-		subject += " (" + rule.Quote(value.Value) + ")"
+		subject += " (" + say.Quote(value.Value) + ")"
 	}
-	finding := rule.Finding{Message: subject + ": " + reason,
+	finding := fault.Fault{Message: subject + ": " + reason,
 		Hint: fmt.Sprintf("change it as spec %s requires", cmp.Or(c.Spec, config.NewestSpec))}
 	for _, row := range hints {
 		if row.err.Error() == reason {
@@ -85,36 +87,38 @@ func wordValidation(c *config.Config, problem config.Problem) rule.Finding {
 }
 
 var invalid = &rule.Rule{
-	ID:      "ignition/invalid",
-	Summary: "Ignition's own validation refuses the config",
+	ID:       "ignition/invalid",
+	Severity: fault.Error,
+	Summary:  "Ignition's own validation refuses the config",
 	Explanation: `bootvet runs the validation of the config's own spec, as Ignition and the Machine Config
 Operator do before they use any of it. The message is Ignition's.`,
 	Bad: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "storage": {"files": [{"path": "etc/hostname"}]}}`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "storage": {"files": [{"path": "/etc/hostname"}]}}`,
-	Check: forProblems(config.Invalid, func(c *config.Config, problem config.Problem) rule.Finding {
+	Check: forProblems(config.Invalid, func(c *config.Config, problem config.Problem) fault.Fault {
 		finding := wordValidation(c, problem)
-		finding.Severity, finding.Effect = rule.Error, refusal(c)
+		finding.Outcome, finding.Effect = fault.Fails, refusal(c)
 		return finding
 	}),
 }
 
 var doubtful = &rule.Rule{
 	ID:          "ignition/doubtful",
+	Severity:    fault.Warning,
 	Summary:     "Ignition's own validation warns of something",
 	Explanation: `Ignition accepts the config, but logs that a part of it will not do what it seems to.`,
 	Bad: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "storage": {"files": [{"path": "/var/data/tool", "mode": 2541}]}}`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.6.0"}, "storage": {"files": [{"path": "/var/data/tool", "mode": 2541}]}}`,
-	Check: forProblems(config.Doubtful, func(c *config.Config, problem config.Problem) rule.Finding {
+	Check: forProblems(config.Doubtful, func(c *config.Config, problem config.Problem) fault.Fault {
 		// A unit without [Install] may be pulled in by another, which only the node rules can see.
 		if strings.Contains(strings.ToLower(problem.Err.Error()), "install section") {
-			return rule.Finding{}
+			return fault.Fault{}
 		}
 		finding := wordValidation(c, problem)
-		finding.Severity = rule.Warning
+		finding.Outcome = fault.Unintended
 		if problem.Err.Error() == ignerrors.ErrModeSpecialBits.Error() {
 			finding.Hint = "set the bit at boot with tmpfiles.d, or outside a MachineConfig use spec 3.6.0"
 		}
@@ -123,8 +127,9 @@ var doubtful = &rule.Rule{
 }
 
 var unitSyntax = &rule.Rule{
-	ID:      "ignition/unit-syntax",
-	Summary: "Ignition cannot parse a unit",
+	ID:       "ignition/unit-syntax",
+	Severity: fault.Error,
+	Summary:  "Ignition cannot parse a unit",
 	Explanation: `Ignition reads each unit with a parser of its own, which is stricter than systemd's. It
 refuses a line without =, text after a section header, and lines of 2,048 bytes or more. To it a
 backslash continues a line only as its very last character, so not before a space or CRLF.`,
@@ -136,16 +141,16 @@ ExecStart=/usr/bin/podman run
 [Service]
 ExecStart=/usr/bin/podman run \
   quay.io/example/app`,
-	Check: forProblems(config.BadUnit, func(c *config.Config, problem config.Problem) rule.Finding {
+	Check: forProblems(config.BadUnit, func(c *config.Config, problem config.Problem) fault.Fault {
 		text, reason := problem.At.Text, problem.Err.Error()
 		line := text.LineOf(problem.At.Start)
 		before := text.Line(line - 1)
 		// A hole may yet become a whole setting, and an action on the line before may put a backslash at its end.
 		if template.IsWhole(problem.At.String()) || template.HasAction(before.Trim().Slice(0, 1)) {
-			return rule.Finding{}
+			return fault.Fault{}
 		}
-		finding := rule.Finding{Severity: rule.Error, Effect: refusal(c), Cause: problem.At,
-			Message: fmt.Sprintf("Ignition cannot parse %s at %s: %s", text.Label, rule.Quote(problem.At.String()), reason),
+		finding := fault.Fault{Outcome: fault.Fails, Effect: refusal(c), Cause: problem.At,
+			Message: fmt.Sprintf("Ignition cannot parse %s at %s: %s", text.Label, say.Quote(problem.At.String()), reason),
 			Hint:    "write Key=value, or continue the line before with a backslash"}
 		switch trimmed := strings.TrimRight(before.String(), " \t"); {
 		case strings.Contains(reason, "too long"):
@@ -155,7 +160,7 @@ ExecStart=/usr/bin/podman run \
 		case line > 1 && strings.HasSuffix(trimmed, `\`):
 			finding.At, finding.Cause = before.Slice(len(trimmed)-1, len(before.String())), text.Span(before.Start, problem.At.End)
 			finding.Message = fmt.Sprintf("trailing whitespace or a carriage return follows this backslash, so %s does not continue with %s",
-				text.Label, rule.Quote(problem.At.String()))
+				text.Label, say.Quote(problem.At.String()))
 			finding.Hint = "make the backslash the last character of the line, and use LF line ends"
 			if trimmed != before.String() {
 				finding.Fix = []source.Edit{{At: finding.At, New: `\`}}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -27,8 +29,9 @@ func forStorage(list string, check func(*rule.Pass, *node.Node, *source.Node)) f
 }
 
 var raidMembers = &rule.Rule{
-	ID:      "ignition/raid-members",
-	Summary: "An array has too few devices for its level",
+	ID:       "ignition/raid-members",
+	Severity: fault.Error,
+	Summary:  "An array has too few devices for its level",
 	Explanation: `Ignition gives mdadm the devices less the spares as the active ones. mdadm wants two of them for RAID 4,
 5 and 10, and four for RAID 6. It makes a mirror of one, which protects nothing.`,
 	Bad:  storageExample(`"raid": [{"name": "data", "level": "raid6", "devices": ["/dev/vdb", "/dev/vdc", "/dev/vdd"]}]`),
@@ -36,28 +39,29 @@ var raidMembers = &rule.Rule{
 	Check: forStorage("raid", func(p *rule.Pass, _ *node.Node, array *source.Node) {
 		devices, level := array.Get("devices").List(), array.Get("level").Str()
 		spares, _ := array.Get("spares").Int()
-		least, severity, effect := int64(2), rule.Error, "mdadm refuses it, and the node stops in the emergency shell"
+		least, severity, effect := int64(2), fault.Fails, "mdadm refuses it, and the node stops in the emergency shell"
 		switch strings.TrimPrefix(level, "raid") {
 		case "6":
 			least = 4
 		case "4", "5", "10":
 		case "1", "mirror":
-			severity, effect = rule.Warning, "the array has no second copy"
+			severity, effect = fault.Unintended, "the array has no second copy"
 		default:
 			return
 		}
 		active := int64(len(devices)) - spares
 		if active < least && len(devices) > 0 && !slices.ContainsFunc(devices, func(d *source.Node) bool { return d.Unknown }) {
-			p.Report(rule.Finding{Severity: severity, At: array.Nearest("devices"), Effect: effect,
-				Message: fmt.Sprintf("the RAID level %s needs at least %d active devices, and has %d besides its spares", rule.Quote(level), least, active),
+			p.Report(fault.Fault{Outcome: severity, At: array.Nearest("devices"), Effect: effect,
+				Message: fmt.Sprintf("the RAID level %s needs at least %d active devices, and has %d besides its spares", say.Quote(level), least, active),
 				Hint:    "add devices, or choose another level"})
 		}
 	}),
 }
 
 var deviceUsedTwice = &rule.Rule{
-	ID:      "ignition/device-used-twice",
-	Summary: "A filesystem is made on a member of an array, or under a LUKS volume",
+	ID:       "ignition/device-used-twice",
+	Severity: fault.Error,
+	Summary:  "A filesystem is made on a member of an array, or under a LUKS volume",
 	Explanation: `Ignition assembles arrays and opens LUKS volumes before it makes filesystems, so their devices are busy
 by then. The filesystem belongs on /dev/md/NAME or /dev/mapper/NAME.`,
 	Bad:  storageExample(dataVolume + `"filesystems": [{"device": "/dev/vdb", "format": "xfs"}]`),
@@ -68,8 +72,8 @@ by then. The filesystem belongs on /dev/md/NAME or /dev/mapper/NAME.`,
 			for _, filesystem := range n.Storage("filesystems") {
 				device, format := filesystem.Get("device"), filesystem.Get("format").Str()
 				if holder := holders[device.Str()]; holder != "" && device.Str() != "" && format != "" && format != "none" && !isLabelPath(device.Value) {
-					p.Report(rule.Finding{Severity: rule.Error, At: device.Span(), Effect: stopsBoot, Hint: "make the filesystem on " + rule.Quote(holder),
-						Message: fmt.Sprintf("the device %s is already in use by the RAID array or LUKS volume %s", rule.Quote(device.Value), rule.Quote(holder))})
+					p.Report(fault.Fault{Outcome: fault.Fails, At: device.Span(), Effect: stopsBoot, Hint: "make the filesystem on " + say.Quote(holder),
+						Message: fmt.Sprintf("the device %s is already in use by the RAID array or LUKS volume %s", say.Quote(device.Value), say.Quote(holder))})
 				}
 			}
 		}
@@ -96,8 +100,9 @@ func deviceHolders(n *node.Node) map[string]string {
 }
 
 var luksVolume = &rule.Rule{
-	ID:      "ignition/luks-volume",
-	Summary: "A LUKS volume cannot be made as asked",
+	ID:       "ignition/luks-volume",
+	Severity: fault.Error,
+	Summary:  "A LUKS volume cannot be made as asked",
 	Explanation: `Clevis cannot ask for more pins than it has. Ignition encrypts a device that holds a filesystem, as
 the root partition does, only with wipeVolume.`,
 	Bad:  storageExample(`"luks": [{"name": "data", "device": "/dev/vdb", "clevis": {"tpm2": true, "threshold": 2}}]`),
@@ -109,37 +114,38 @@ the root partition does, only with wipeVolume.`,
 			pins++
 		}
 		if threshold, _ := clevis.Get("threshold").Int(); threshold > pins && pins > 0 && n.Complete {
-			p.Report(rule.Finding{Severity: rule.Error, At: clevis.Get("threshold").Span(), Effect: stopsBoot,
+			p.Report(fault.Fault{Outcome: fault.Fails, At: clevis.Get("threshold").Span(), Effect: stopsBoot,
 				Message: fmt.Sprintf("the Clevis threshold %d is more than the number of pins, %d", threshold, pins), Hint: "lower it, or add a Tang server"})
 		}
 		isRoot := strings.EqualFold(device.Str(), node.ByPartitionLabel+"root") || strings.EqualFold(device.Str(), node.ByLabel+"root")
 		if isRoot && !volume.Get("wipeVolume").IsTrue() && len(n.Storage("disks")) == 0 {
 			// With no new filesystem, the config is a part of one, and the rest may set it.
-			severity := rule.Warning
+			severity := fault.Unintended
 			if len(n.Storage("filesystems")) > 0 {
-				severity = rule.Error
+				severity = fault.Fails
 			}
-			p.Report(rule.Finding{Severity: severity, At: device.Span(), Effect: stopsBoot,
+			p.Report(fault.Fault{Outcome: severity, At: device.Span(), Effect: stopsBoot,
 				Message: "the root partition holds a filesystem, and wipeVolume is not true", Hint: "set wipeVolume to true"})
 		}
 	}),
 }
 
 var mkfsOptions = &rule.Rule{
-	ID:      "ignition/mkfs-options",
-	Summary: "A filesystem's options are not arguments that mkfs takes",
+	ID:       "ignition/mkfs-options",
+	Severity: fault.Warning,
+	Summary:  "A filesystem's options are not arguments that mkfs takes",
 	Explanation: `Each item of options is one argument of mkfs, and is not split at spaces. Options for mounting go in
 mountOptions, and in the mount unit.`,
 	Bad:  storageExample(`"filesystems": [{"device": "/dev/vdb", "format": "xfs", "options": ["noatime"]}]`),
 	Good: storageExample(`"filesystems": [{"device": "/dev/vdb", "format": "xfs", "mountOptions": ["noatime"]}]`),
 	Check: forStorage("filesystems", func(p *rule.Pass, _ *node.Node, filesystem *source.Node) {
 		for i, option := range filesystem.Get("options").List() {
-			finding := rule.Finding{Severity: rule.Warning, At: option.Span(), Effect: "mkfs fails, and the node stops in the emergency shell"}
+			finding := fault.Fault{Outcome: fault.Unintended, At: option.Span(), Effect: "mkfs fails, and the node stops in the emergency shell"}
 			switch text := option.Str(); {
 			case i == 0 && text != "" && text[0] != '-' && text[0] != '/':
-				finding.Message, finding.Hint = rule.Quote(text)+" in options goes to mkfs, which takes it as a device", "put options for mounting in mountOptions"
+				finding.Message, finding.Hint = say.Quote(text)+" in options goes to mkfs, which takes it as a device", "put options for mounting in mountOptions"
 			case strings.HasPrefix(text, "-") && strings.Contains(text, " -"):
-				finding.Message, finding.Hint = rule.Quote(text)+" in options reaches mkfs as one argument", "give each word an item of its own"
+				finding.Message, finding.Hint = say.Quote(text)+" in options reaches mkfs as one argument", "give each word an item of its own"
 			default:
 				continue
 			}
@@ -150,6 +156,7 @@ mountOptions, and in the mount unit.`,
 
 var secondBoot = &rule.Rule{
 	ID:          "ignition/second-boot-label",
+	Severity:    fault.Warning,
 	Summary:     "A filesystem on another disk is labelled boot",
 	Explanation: `RHCOS and Fedora CoreOS find /boot by that label, and refuse to go on when two filesystems have it.`,
 	Bad:         storageExample(`"filesystems": [{"device": "/dev/vdb", "format": "ext4", "label": "boot"}]`),
@@ -159,7 +166,7 @@ var secondBoot = &rule.Rule{
 		device, label := filesystem.Get("device").Str(), filesystem.Get("label")
 		isWholeDisk := len(device) == len("/dev/sdb") && (strings.HasPrefix(device, "/dev/sd") || strings.HasPrefix(device, "/dev/vd"))
 		if label.Str() == "boot" && isWholeDisk && n.Image(n.LikelyOS()).OSTree() {
-			p.Report(rule.Finding{Severity: rule.Warning, At: label.Span(), Hint: "choose another label",
+			p.Report(fault.Fault{Outcome: fault.Unintended, At: label.Span(), Hint: "choose another label",
 				Message: `the label "boot" is also that of the OS's own boot filesystem`, Effect: "the node stops in the emergency shell"})
 		}
 	}),

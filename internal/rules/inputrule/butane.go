@@ -5,13 +5,15 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
 // forButane returns a check that words each problem of one kind, in every Butane source.
-func forButane(kind butane.ProblemKind, word func(*input.Source, butane.Problem) rule.Finding) func(*rule.Pass) {
+func forButane(kind butane.ProblemKind, word func(*input.Source, butane.Problem) fault.Fault) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		for _, s := range p.Cluster.Sources {
 			for _, problem := range s.Problems {
@@ -30,8 +32,9 @@ func forButane(kind butane.ProblemKind, word func(*input.Source, butane.Problem)
 const butaneStops = "Butane refuses the source, and writes nothing"
 
 var butaneRefused = &rule.Rule{
-	ID:      "input/butane-refused",
-	Summary: "Butane refuses a source",
+	ID:       "input/butane-refused",
+	Severity: fault.Error,
+	Summary:  "Butane refuses a source",
 	Explanation: `The source has a version that Butane lacks, a value of the wrong type, a repeated key,
 two contents for one file, or a field that its variant forbids. The openshift variant forbids
 what the Machine Config Operator cannot change, such as directories, links and users other than core.`,
@@ -50,17 +53,18 @@ storage:
     - path: /etc/hostname
       contents:
         inline: edge-1`,
-	Check: forButane(butane.Refused, func(_ *input.Source, problem butane.Problem) rule.Finding {
+	Check: forButane(butane.Refused, func(_ *input.Source, problem butane.Problem) fault.Fault {
 		if problem.Subject != "" {
-			problem.Reason = rule.Quote(problem.Subject) + " " + problem.Reason
+			problem.Reason = say.Quote(problem.Subject) + " " + problem.Reason
 		}
-		return rule.Finding{Severity: rule.Error, Message: problem.Reason, Effect: butaneStops}
+		return fault.Fault{Outcome: fault.Fails, Message: problem.Reason, Effect: butaneStops}
 	}),
 }
 
 var butaneUnusedKey = &rule.Rule{
-	ID:      "input/butane-unused-key",
-	Summary: "Butane ignores a key",
+	ID:       "input/butane-unused-key",
+	Severity: fault.Warning,
+	Summary:  "Butane ignores a key",
 	Explanation: `Without --strict, Butane only warns of a key that it does not know, and leaves out all
 that is under it. The usual causes are a slip of indentation, Ignition's camelCase, and a key
 of a later version.`,
@@ -78,21 +82,22 @@ storage:
   disks:
     - device: /dev/vdb
       wipe_table: true`,
-	Check: forButane(butane.UnusedKey, func(_ *input.Source, problem butane.Problem) rule.Finding {
-		finding := rule.Finding{Severity: rule.Warning,
-			Message: fmt.Sprintf("unused key %s %s", rule.Quote(problem.Subject), problem.Reason),
+	Check: forButane(butane.UnusedKey, func(_ *input.Source, problem butane.Problem) fault.Fault {
+		finding := fault.Fault{Outcome: fault.Unintended,
+			Message: fmt.Sprintf("unused key %s %s", say.Quote(problem.Subject), problem.Reason),
 			Effect:  "Butane ignores it and all that is under it, or with --strict fails"}
 		// Such a key is there to hold anchors.
 		if strings.HasPrefix(problem.Subject, "x-") || strings.IndexAny(problem.Subject, "._") == 0 {
-			finding.Severity = rule.Info
+			finding.Outcome = fault.Harmless
 		}
 		return finding
 	}),
 }
 
 var localOutside = &rule.Rule{
-	ID:      "input/local-outside",
-	Summary: "A local path of a Butane source leaves the files directory",
+	ID:       "input/local-outside",
+	Severity: fault.Error,
+	Summary:  "A local path of a Butane source leaves the files directory",
 	Explanation: `Butane reads local files only below its --files-dir, and refuses a path that climbs out
 of it. bootvet does not read the file either.`,
 	Bad: `-- edge/node.bu --
@@ -116,16 +121,17 @@ storage:
         local: motd
 -- motd --
 Welcome`,
-	Check: forButane(butane.Outside, func(_ *input.Source, problem butane.Problem) rule.Finding {
-		return rule.Finding{Severity: rule.Error, Effect: butaneStops,
-			Message: fmt.Sprintf("the local path %s traverses outside the files directory", rule.Quote(problem.Subject)),
+	Check: forButane(butane.Outside, func(_ *input.Source, problem butane.Problem) fault.Fault {
+		return fault.Fault{Outcome: fault.Fails, Effect: butaneStops,
+			Message: fmt.Sprintf("the local path %s traverses outside the files directory", say.Quote(problem.Subject)),
 			Hint:    "give a --files-dir that holds the file, and write the path from there"}
 	}),
 }
 
 var localMissing = &rule.Rule{
-	ID:      "input/local-missing",
-	Summary: "A local file of a Butane source is not there",
+	ID:       "input/local-missing",
+	Severity: fault.Warning,
+	Summary:  "A local file of a Butane source is not there",
 	Explanation: `bootvet looks in --files-dir and beside the source, and nowhere else. A build may make the
 file or keep it elsewhere, so this is an error only with --files-dir or --complete. Where the
 generated file is in the input, that is checked in its place, and this is only an info.`,
@@ -147,24 +153,25 @@ storage:
         local: motd
 -- motd --
 Welcome`,
-	Check: forButane(butane.Absent, func(s *input.Source, problem butane.Problem) rule.Finding {
-		finding := rule.Finding{Severity: rule.Warning,
-			Message: fmt.Sprintf("the local file %s %s", rule.Quote(problem.Subject), problem.Reason),
+	Check: forButane(butane.Absent, func(s *input.Source, problem butane.Problem) fault.Fault {
+		finding := fault.Fault{Outcome: fault.Unintended,
+			Message: fmt.Sprintf("the local file %s %s", say.Quote(problem.Subject), problem.Reason),
 			Effect:  "its content was not checked, and Butane fails if it is missing",
 			Hint:    "add the file, or give --files-dir as you do to butane"}
 		switch {
 		case s.FilesKnown:
-			finding.Severity, finding.Hint = rule.Error, "add the file, or correct the path"
+			finding.Outcome, finding.Hint = fault.Fails, "add the file, or correct the path"
 		case s.Generated != nil && s.Stale == "" && problem.Instead == "":
-			finding.Severity, finding.Effect = rule.Info, "its copy in "+s.Generated.Text.File+" was checked instead"
+			finding.Outcome, finding.Effect = fault.Harmless, "its copy in "+s.Generated.Text.File+" was checked instead"
 		}
 		return finding
 	}),
 }
 
 var staleGenerated = &rule.Rule{
-	ID:      "input/stale-generated",
-	Summary: "A generated file no longer matches its Butane source",
+	ID:       "input/stale-generated",
+	Severity: fault.Warning,
+	Summary:  "A generated file no longer matches its Butane source",
 	Explanation: `Nodes get the generated file, so an edit to the source does nothing until Butane runs again,
 and an edit to the generated file is lost when it does. The two are compared with their payloads
 decoded, so another release of Butane makes no difference.`,
@@ -191,7 +198,7 @@ storage:
 	Check: func(p *rule.Pass) {
 		for _, s := range p.Cluster.Sources {
 			if s.Stale != "" {
-				p.Report(rule.Finding{Severity: rule.Warning, At: s.Generated.Text.Line(1).Slice(0, len(butane.Header)),
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: s.Generated.Text.Line(1).Slice(0, len(butane.Header)),
 					Message: fmt.Sprintf("this generated file is stale: it differs from its Butane source %s in %s", s.File.Text.File, s.Stale),
 					Effect:  "nodes get this file, and not what the source says",
 					Hint:    "run butane again; if this file was edited by hand, move the edit into the source first"})

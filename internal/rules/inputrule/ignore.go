@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/ignore"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -36,15 +38,16 @@ spec:
 )
 
 var invalidIgnore = &rule.Rule{
-	ID:      "input/invalid-ignore",
-	Summary: "An ignore names no known rule, or gives no reason",
+	ID:       "input/invalid-ignore",
+	Severity: fault.Warning,
+	Summary:  "An ignore names no known rule, or gives no reason",
 	Explanation: `A bootvet:ignore comment, and each line of a bootvet/ignore annotation, takes rule ids
 with commas between them, and then the reason. One without a reason ignores nothing.`,
 	Bad:  ignoreExample + "        mode: 644 # bootvet:ignore ignition/decimal-mode\n" + motd,
 	Good: ignoreExample + ignoredMode + motd,
 	Check: func(p *rule.Pass) {
 		for _, d := range Directives(p) {
-			finding := rule.Finding{Severity: rule.Warning, At: d.At, Effect: "it ignores nothing",
+			finding := fault.Fault{Outcome: fault.Unintended, At: d.At, Effect: "it ignores nothing",
 				Hint: "write the rule's id and then why, as in: ignition/decimal-mode a fix would reboot the pool"}
 			unknown := slices.DeleteFunc(slices.Clone(d.Rules), func(id source.Span) bool { return slices.Contains(p.RuleIDs, id.String()) })
 			switch {
@@ -57,7 +60,7 @@ with commas between them, and then the reason. One without a reason ignores noth
 				p.Report(finding)
 			}
 			for _, id := range unknown {
-				finding.At, finding.Message = id, "this ignore names "+rule.Quote(id.String())+", which is not a rule"
+				finding.At, finding.Message = id, "this ignore names "+say.Quote(id.String())+", which is not a rule"
 				if nearest, found := spelling.Nearest(id.String(), slices.Values(p.RuleIDs)); found {
 					finding.Hint = "did you mean " + nearest + "?"
 				}
@@ -68,8 +71,9 @@ with commas between them, and then the reason. One without a reason ignores noth
 }
 
 var ignoreInContent = &rule.Rule{
-	ID:      "input/ignore-in-content",
-	Summary: "An ignore is written inside a unit, a file or another value",
+	ID:       "input/ignore-in-content",
+	Severity: fault.Warning,
+	Summary:  "An ignore is written inside a unit, a file or another value",
 	Explanation: `A comment inside a unit or a file is delivered to the node with it. Adding or removing
 one changes the rendered config, and reboots the pool, so bootvet does not obey it. Write it as a YAML
 comment above the key that holds the text, as an annotation, or in .bootvet.yaml.`,
@@ -79,7 +83,7 @@ comment above the key that holds the text, as an annotation, or in .bootvet.yaml
 ExecStart=/usr/bin/true`,
 	Good: ignoreExample + ignoredMode + motd,
 	Check: func(p *rule.Pass) {
-		finding := rule.Finding{Severity: rule.Warning,
+		finding := fault.Fault{Outcome: fault.Unintended,
 			Message: "this " + ignore.Marker + " is part of a value, and not a YAML comment",
 			Effect:  "it ignores nothing, and in a MachineConfig it changes what the nodes get",
 			Hint:    "move it above the YAML key that holds this text, or to the " + ignore.Annotation + " annotation or .bootvet.yaml"}
@@ -101,8 +105,9 @@ ExecStart=/usr/bin/true`,
 
 // UnusedIgnore has no Check: an ignore may be shared by several clusters, so it is judged when all are done.
 var UnusedIgnore = &rule.Rule{
-	ID:      "input/unused-ignore",
-	Summary: "An ignore matches no finding",
+	ID:       "input/unused-ignore",
+	Severity: fault.Warning,
+	Summary:  "An ignore matches no finding",
 	Explanation: `The mistake was fixed or moved, and the ignore would now hide the next one. An entry of
 .bootvet.yaml is reported only by a run that covers all of its paths.`,
 	Bad:  ignoreExample + "        mode: 0644 # bootvet:ignore ignition/decimal-mode a fix would reboot the pool\n" + motd,
@@ -110,8 +115,8 @@ var UnusedIgnore = &rule.Rule{
 }
 
 // Unused returns the finding for an ignore that matched nothing, by where it names its rule.
-func Unused(id string, at source.Span) rule.Reported {
-	return rule.Reported{Rule: UnusedIgnore, Finding: rule.Finding{Severity: rule.Warning, At: at,
+func Unused(id string, at source.Span) rule.Finding {
+	return rule.Finding{Rule: UnusedIgnore, Fault: fault.Fault{Outcome: fault.Unintended, At: at,
 		Message: "the ignore of " + id + " matches no finding",
 		Hint:    "remove it, or move it to what it was meant for"}}
 }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/kustomize"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
@@ -14,7 +16,7 @@ func forBuild(kind kustomize.ProblemKind, word func(kustomize.Problem) (message,
 		for _, problem := range p.Cluster.BuildProblems {
 			if problem.Kind == kind {
 				message, hint := word(problem)
-				p.Report(rule.Finding{Severity: buildSeverity(problem), At: problem.At, Message: message, Hint: hint,
+				p.Report(fault.Fault{Outcome: buildSeverity(problem), At: problem.At, Message: message, Hint: hint,
 					Effect: "kustomize build fails, so nothing in this kustomization is applied"})
 			}
 		}
@@ -23,13 +25,13 @@ func forBuild(kind kustomize.ProblemKind, word func(kustomize.Problem) (message,
 
 // buildSeverity allows that a script may write a missing path before the build,
 // unless the file is there with another ending or letter case.
-func buildSeverity(problem kustomize.Problem) rule.Severity {
+func buildSeverity(problem kustomize.Problem) fault.Outcome {
 	stem := func(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 	isSlip := problem.Instead != "" && strings.EqualFold(stem(problem.Instead), stem(problem.Subject))
 	if problem.Kind == kustomize.Missing && !isSlip {
-		return rule.Warning
+		return fault.Unintended
 	}
-	return rule.Error
+	return fault.Fails
 }
 
 const argumentsConfig = `
@@ -43,8 +45,9 @@ spec:
   kernelArguments: [nosmt]`
 
 var missingResource = &rule.Rule{
-	ID:      "input/missing-resource",
-	Summary: "A kustomization names a path that kustomize cannot use",
+	ID:       "input/missing-resource",
+	Severity: fault.Error,
+	Summary:  "A kustomization names a path that kustomize cannot use",
 	Explanation: `A resource, base, component or patch does not exist, or is a folder without a
 kustomization. The rest of the cluster is still checked. A remote base is never fetched, and
 is listed in the summary instead. A script may write the path before the build, so this is an
@@ -55,12 +58,13 @@ error only where the file is there with another ending or letter case.`,
 		if hint = "correct the path, add what is missing, or remove the entry"; problem.Instead != "" {
 			hint = "write " + problem.Instead
 		}
-		return "the resource " + rule.Quote(problem.Subject) + " " + problem.Reason, hint
+		return "the resource " + say.Quote(problem.Subject) + " " + problem.Reason, hint
 	}),
 }
 
 var baseLoop = &rule.Rule{
 	ID:          "input/base-loop",
+	Severity:    fault.Error,
 	Summary:     "The bases of a kustomization form a loop",
 	Explanation: `A kustomization pulls in one that pulls it in again. bootvet checks what lies on the loop once.`,
 	Bad: `-- prod/kustomization.yaml --
@@ -72,13 +76,14 @@ resources: [../base]
 -- base/kustomization.yaml --
 resources: []`,
 	Check: forBuild(kustomize.Loop, func(problem kustomize.Problem) (message, hint string) {
-		return rule.Quote(problem.Subject) + " " + problem.Reason, "break the loop: move what both need into a base of its own"
+		return say.Quote(problem.Subject) + " " + problem.Reason, "break the loop: move what both need into a base of its own"
 	}),
 }
 
 var patchFails = &rule.Rule{
-	ID:      "input/patch-fails",
-	Summary: "A patch of a kustomization cannot be applied",
+	ID:       "input/patch-fails",
+	Severity: fault.Error,
+	Summary:  "A patch of a kustomization cannot be applied",
 	Explanation: `A merge patch names no object that the kustomization has, or a JSON patch a path that its
 target lacks. Nothing is reported where a remote base or a plugin may supply what is missing.`,
 	Bad: `-- kustomization.yaml --

@@ -3,14 +3,16 @@ package inputrule
 import (
 	"fmt"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
 var unreadable = &rule.Rule{
-	ID:      "input/unreadable",
-	Summary: "A file or folder cannot be read",
+	ID:       "input/unreadable",
+	Severity: fault.Error,
+	Summary:  "A file or folder cannot be read",
 	Explanation: `The operating system refused to give the file, so nothing in it was checked.
 The other files still are.`,
 	Bad: `--remote https://example.com/base.ign=absent.json
@@ -24,7 +26,7 @@ The other files still are.`,
 	Check: func(p *rule.Pass) {
 		for _, problem := range p.Cluster.Problems {
 			if problem.Kind == input.Unreadable {
-				p.Report(rule.Finding{Severity: rule.Error, At: problem.At,
+				p.Report(fault.Fault{Outcome: fault.Fails, At: problem.At,
 					Message: "it cannot be read: " + problem.Reason,
 					Effect:  "nothing in it was checked",
 					Hint:    "make it readable, or leave it out of the paths to check"})
@@ -34,8 +36,9 @@ The other files still are.`,
 }
 
 var limit = &rule.Rule{
-	ID:      "input/limit",
-	Summary: "The input is past a limit of size or nesting",
+	ID:       "input/limit",
+	Severity: fault.Error,
+	Summary:  "The input is past a limit of size or nesting",
 	Explanation: `bootvet refuses input that would take unbounded time or memory: see docs/limits.md.
 Real configs are far below each limit, so this is nearly always a generator gone wrong.`,
 	Bad: `-- list.yaml --
@@ -52,7 +55,7 @@ kind: List
 items: []`,
 	Structural: true,
 	Check: func(p *rule.Pass) {
-		finding := rule.Finding{Severity: rule.Error, Effect: "it was not checked", Hint: "make it smaller or flatter, or split it"}
+		finding := fault.Fault{Outcome: fault.Fails, Effect: "it was not checked", Hint: "make it smaller or flatter, or split it"}
 		for _, problem := range p.Cluster.Problems {
 			if problem.Kind == input.PastLimit {
 				finding.At, finding.Message = problem.At, problem.Reason
@@ -71,8 +74,9 @@ items: []`,
 }
 
 var syntax = &rule.Rule{
-	ID:      "input/syntax",
-	Summary: "A file is not valid YAML or JSON",
+	ID:       "input/syntax",
+	Severity: fault.Error,
+	Summary:  "A file is not valid YAML or JSON",
 	Explanation: `Whatever reads the file will refuse all of it. For a YAML file in a folder that
 shows no sign of being a manifest, this is only a warning.`,
 	Bad: `-- node.ign --
@@ -82,7 +86,7 @@ shows no sign of being a manifest, this is only a warning.`,
 	Structural: true,
 	Check: func(p *rule.Pass) {
 		for _, problem := range p.Cluster.Problems {
-			finding := rule.Finding{Severity: rule.Error, At: problem.At,
+			finding := fault.Fault{Outcome: fault.Fails, At: problem.At,
 				Message: fmt.Sprintf("this is not valid %s: %s", problem.Format, problem.Reason),
 				Effect:  "whatever reads it will refuse all of it",
 				Hint:    "check the indentation, quotes and colons here and on the line before"}
@@ -91,7 +95,7 @@ shows no sign of being a manifest, this is only a warning.`,
 			}
 			switch problem.Kind {
 			case input.StrangeSyntax:
-				finding.Severity = rule.Warning
+				finding.Outcome = fault.Unintended
 				p.Report(finding)
 			case input.BadSyntax:
 				p.Report(finding)
@@ -101,8 +105,9 @@ shows no sign of being a manifest, this is only a warning.`,
 }
 
 var template = &rule.Rule{
-	ID:      "input/template",
-	Summary: "A template does not parse until it is rendered",
+	ID:       "input/template",
+	Severity: fault.Warning,
+	Summary:  "A template does not parse until it is rendered",
 	Explanation: `A placeholder in a value is taken as unknown, and the rest of the file is checked.
 Where placeholders make the file unparsable, none of it is. One warning stands for all such
 files, which the summary lists. In an install directory each is an error, because
@@ -125,11 +130,11 @@ metadata:
 			if problem.Kind != input.Template {
 				continue
 			}
-			finding := rule.Finding{Severity: rule.Warning, At: problem.At, Once: true,
+			finding := fault.Fault{Outcome: fault.Unintended, At: problem.At, Once: true,
 				Message: "this unrendered template does not parse, so it was not checked",
 				Hint:    "render it first, and check the result"}
 			if problem.Installed {
-				finding.Severity, finding.Once = rule.Error, false
+				finding.Outcome, finding.Once = fault.Fails, false
 				finding.Effect = "openshift-install uses the file as it is, and the bootstrap fails on it"
 			}
 			p.Report(finding)

@@ -1,6 +1,7 @@
 package kubeletrule
 
 import (
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/kubelet"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
@@ -11,8 +12,9 @@ apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration`
 
 var unreadableConfig = &rule.Rule{
-	ID:      "kubelet/unreadable-config",
-	Summary: "The kubelet cannot load its config file",
+	ID:       "kubelet/unreadable-config",
+	Severity: fault.Error,
+	Summary:  "The kubelet cannot load its config file",
 	Explanation: `
 The file must parse, and must have the apiVersion kubelet.config.k8s.io/v1beta1 and the kind
 KubeletConfiguration. So must each drop-in. A file that begins with { is read as strict JSON, and so is the
@@ -37,8 +39,9 @@ maxPods: 250
 }
 
 var wrongType = &rule.Rule{
-	ID:      "kubelet/wrong-type",
-	Summary: "A kubelet setting has a value of the wrong type",
+	ID:       "kubelet/wrong-type",
+	Severity: fault.Error,
+	Summary:  "A kubelet setting has a value of the wrong type",
 	Explanation: `
 The kubelet converts nothing: a quoted number is not a number, and a bare one is not a string, as the amounts
 under systemReserved and evictionHard must be. A duration is a string with a unit, and cannot be left empty.
@@ -54,8 +57,9 @@ maxPods: 250
 }
 
 var unknownField = &rule.Rule{
-	ID:      "kubelet/unknown-field",
-	Summary: "The kubelet has no such field, and ignores it",
+	ID:       "kubelet/unknown-field",
+	Severity: fault.Warning,
+	Summary:  "The kubelet has no such field, and ignores it",
 	Explanation: `
 An unknown key is dropped, so the setting keeps its default. In the main config file letter case matters too,
 though not in a drop-in or a KubeletConfig. Some settings, such as node labels, exist only as flags.`,
@@ -69,8 +73,9 @@ maxPods: 250
 }
 
 var repeatedKey = &rule.Rule{
-	ID:      "kubelet/repeated-key",
-	Summary: "A key is given twice in the kubelet's settings",
+	ID:       "kubelet/repeated-key",
+	Severity: fault.Warning,
+	Summary:  "A key is given twice in the kubelet's settings",
 	Explanation: `
 The last value replaces the first, whole: two maps under one key are not merged. In a drop-in a repeated key
 stops the kubelet.`,
@@ -85,8 +90,9 @@ systemReserved: {cpu: 500m, memory: 1Gi}
 }
 
 var badValue = &rule.Rule{
-	ID:      "kubelet/bad-value",
-	Summary: "A kubelet setting is out of range, or is none of its choices",
+	ID:       "kubelet/bad-value",
+	Severity: fault.Error,
+	Summary:  "A kubelet setting is out of range, or is none of its choices",
 	Explanation: `
 The kubelet validates its settings once the config file, the drop-ins and the flags are merged, and exits on a
 bad one. The Machine Config Operator does not check the values in a KubeletConfig, so a pool goes down node by
@@ -101,8 +107,9 @@ containerLogMaxFiles: 2
 }
 
 var conflict = &rule.Rule{
-	ID:      "kubelet/conflicting-settings",
-	Summary: "Two kubelet settings do not go together",
+	ID:       "kubelet/conflicting-settings",
+	Severity: fault.Error,
+	Summary:  "Two kubelet settings do not go together",
 	Explanation: `
 Some settings are held against each other, and the one that was left out counts with its default: the low
 threshold for image garbage collection is 80 unless it is set, and must be below the high one.`,
@@ -117,8 +124,9 @@ imageGCLowThresholdPercent: 65
 }
 
 var ignoredValue = &rule.Rule{
-	ID:      "kubelet/ignored-value",
-	Summary: "The kubelet skips a value that was given",
+	ID:       "kubelet/ignored-value",
+	Severity: fault.Warning,
+	Summary:  "The kubelet skips a value that was given",
 	Explanation: `
 The kubelet starts, but the value has no effect: another setting replaces it, it is not in the form that is
 needed, or the feature that reads it is off.`,
@@ -132,8 +140,9 @@ clusterDNS: [172.30.0.10, 172.30.0.11]
 }
 
 var badGate = &rule.Rule{
-	ID:      "kubelet/bad-feature-gate",
-	Summary: "A feature gate is unknown, removed, or locked the other way",
+	ID:       "kubelet/bad-feature-gate",
+	Severity: fault.Error,
+	Summary:  "A feature gate is unknown, removed, or locked the other way",
 	Explanation: `
 The kubelet exits on a gate that it does not know, even one set to false, and gates are removed a few releases
 after their feature is final. From 1.35 a gate that is on needs the gates it depends on. OpenShift's kubelet
@@ -148,8 +157,9 @@ featureGates: {RotateKubeletServerCertificate: true}
 }
 
 var gateOff = &rule.Rule{
-	ID:      "kubelet/feature-gate-off",
-	Summary: "A kubelet setting needs a feature gate that is off",
+	ID:       "kubelet/feature-gate-off",
+	Severity: fault.Warning,
+	Summary:  "A kubelet setting needs a feature gate that is off",
 	Explanation: `
 The kubelet refuses most settings of a feature whose gate is off, and ignores the rest. Where a flag or an
 OpenShift feature set that is not in the input may turn the gate on, this is a warning.`,
@@ -164,8 +174,9 @@ featureGates: {CustomCPUCFSQuotaPeriod: true}
 }
 
 var badTLS = &rule.Rule{
-	ID:      "kubelet/bad-tls-setting",
-	Summary: "The kubelet cannot serve with its TLS settings",
+	ID:       "kubelet/bad-tls-setting",
+	Severity: fault.Error,
+	Summary:  "The kubelet cannot serve with its TLS settings",
 	Explanation: `
 Cipher suites go by Go's IANA names, not OpenSSL's, and versions by names such as VersionTLS12. Below TLS 1.3
 the list must hold an ECDHE suite with AES_128_GCM_SHA256, which HTTP/2 requires, or the kubelet dies when it

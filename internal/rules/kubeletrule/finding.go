@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/kubelet"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -18,8 +20,8 @@ func (s *survey) add(r road, faults ...*kubelet.Fault) {
 		if reach.Extent == target.Nowhere || advice && (r.byInstaller && f.Kind != kubelet.BadFlagValue || s.isGenerated(f.At)) {
 			continue
 		}
-		s.findings[f.Kind] = append(s.findings[f.Kind], rule.Finding{
-			Severity: severity(f, reach), At: f.At, Message: message(f), Effect: r.effect(f, reach), Hint: f.Remedy, Fix: f.Fix,
+		s.findings[f.Kind] = append(s.findings[f.Kind], fault.Fault{
+			Outcome: severity(f, reach), At: f.At, Message: message(f), Effect: r.effect(f, reach), Hint: f.Remedy, Fix: f.Fix,
 		})
 	}
 }
@@ -51,12 +53,12 @@ func both(a, b target.Reach) target.Reach {
 	return target.Reach{Extent: min(a.Extent, b.Extent), Where: a.Where + b.Where}
 }
 
-func severity(f *kubelet.Fault, reach target.Reach) rule.Severity {
+func severity(f *kubelet.Fault, reach target.Reach) fault.Outcome {
 	switch f.Effect {
 	case kubelet.Misleads:
 		return rule.Loss(reach)
 	case kubelet.Noted:
-		return rule.Info
+		return fault.Harmless
 	}
 	return rule.Failure(reach)
 }
@@ -68,7 +70,7 @@ func message(f *kubelet.Fault) string {
 	case f.Value.Is(source.Int) || f.Value.Is(source.Bool):
 		return f.Setting + " " + f.Value.Value + " " + f.Reason
 	}
-	return f.Setting + " " + rule.Quote(f.Value.Value) + " " + f.Reason
+	return f.Setting + " " + say.Quote(f.Value.Value) + " " + f.Reason
 }
 
 func (r road) effect(f *kubelet.Fault, reach target.Reach) string {

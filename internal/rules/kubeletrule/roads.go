@@ -3,6 +3,7 @@ package kubeletrule
 import (
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
@@ -22,8 +23,8 @@ func check(kind kubelet.Kind) func(*rule.Pass) {
 }
 
 // findings follows every road by which settings reach a kubelet, once for all the rules.
-var findings = rule.Shared(func(p *rule.Pass) map[kubelet.Kind][]rule.Finding {
-	s := survey{Pass: p, findings: map[kubelet.Kind][]rule.Finding{}, read: map[*source.Text]bool{}}
+var findings = rule.Shared(func(p *rule.Pass) map[kubelet.Kind][]fault.Fault {
+	s := survey{Pass: p, findings: map[kubelet.Kind][]fault.Fault{}, read: map[*source.Text]bool{}}
 	for _, n := range p.Nodes {
 		s.node(n)
 	}
@@ -38,7 +39,7 @@ var findings = rule.Shared(func(p *rule.Pass) map[kubelet.Kind][]rule.Finding {
 
 type survey struct {
 	*rule.Pass
-	findings map[kubelet.Kind][]rule.Finding
+	findings map[kubelet.Kind][]fault.Fault
 	// read holds the config files that were judged along with a command line.
 	read map[*source.Text]bool
 }
@@ -74,15 +75,15 @@ func (s *survey) node(n *node.Node) {
 			if len(shared.of) < len(kubelets) {
 				r.commandLine = madeOn(t, shared.of)
 			}
-			s.add(r, shared.fault)
+			s.add(r, shared.failing)
 		}
 	}
 }
 
 // sharedFault is a fault with the command lines that have it.
 type sharedFault struct {
-	fault *kubelet.Fault
-	of    []node.Kubelet
+	failing *kubelet.Fault
+	of      []node.Kubelet
 }
 
 // start runs each command line. The first to have a fault words it for the others.
@@ -100,7 +101,7 @@ func (s *survey) start(on kubelet.Platform, kubelets []node.Kubelet, files kubel
 		for _, f := range faults {
 			id := identity{f.At.Text.Line(f.At.Text.LineOf(f.At.Start)), f.Setting + f.Reason}
 			if met[id] == len(earlier[id]) {
-				earlier[id], shared = append(earlier[id], len(shared)), append(shared, sharedFault{fault: f})
+				earlier[id], shared = append(earlier[id], len(shared)), append(shared, sharedFault{failing: f})
 			}
 			same := &shared[earlier[id][met[id]]]
 			same.of = append(same.of, k)

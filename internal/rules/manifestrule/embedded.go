@@ -3,6 +3,7 @@ package manifestrule
 import (
 	"fmt"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -19,8 +20,9 @@ data:
 `
 
 var embeddedConfig = &rule.Rule{
-	ID:      "manifest/embedded-syntax",
-	Summary: "The YAML or JSON in a string of a manifest does not parse",
+	ID:       "manifest/embedded-syntax",
+	Severity: fault.Error,
+	Summary:  "The YAML or JSON in a string of a manifest does not parse",
 	Explanation: `To the API server it is only text, so the object is created. The operator that reads the monitoring
 configuration, the copy of the install config or a network attachment then fails on it.`,
 	Bad:  monitoring + "     enableUserWorkload: true",
@@ -50,7 +52,7 @@ func checkEmbedded(p *rule.Pass, value *source.Node, format, effect string) {
 		_, err = source.ParseYAML(value.Text())
 	}
 	if err != nil && !err.Limit && !template.Explains(value.Text(), err) && template.At(err.At) == template.None {
-		p.Report(rule.Finding{Severity: rule.Error, At: err.At, Effect: effect,
+		p.Report(fault.Fault{Outcome: fault.Fails, At: err.At, Effect: effect,
 			Message: fmt.Sprintf("the text in this string is not valid %s: %s", format, err.Reason),
 			Hint:    "check the indentation, quotes and commas here and on the line before"})
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -17,21 +18,22 @@ const (
 )
 
 var wrongType = &rule.Rule{
-	ID:      "manifest/wrong-type",
-	Summary: "A field has a value of the wrong type",
+	ID:       "manifest/wrong-type",
+	Severity: fault.Error,
+	Summary:  "A field has a value of the wrong type",
 	Explanation: `Kubernetes converts nothing: 'true' is not a boolean, and 1 or yes is not a string. The API server
 refuses the object. The same goes for OpenShift 3's master-config.yaml, whose plugins fail only when they
 start, and for a Machine's providerSpec.`,
 	Bad:  build + "forcePull: 'true'",
 	Good: build + "forcePull: true",
-	Check: eachProblem(func(_ *rule.Pass, found problem) (rule.Severity, string) {
+	Check: eachProblem(func(_ *rule.Pass, found problem) (fault.Outcome, string) {
 		switch {
 		case found.Fault != schema.WrongType:
-			return rule.None, ""
+			return fault.Nothing, ""
 		case found.in != nil && found.in.loose && strings.HasPrefix(found.Path, "metadata.annotations.") && found.Value.Kind < source.Map:
-			return rule.Warning, "unless kustomize quotes it on the way, " + found.effect("")
+			return fault.Unintended, "unless kustomize quotes it on the way, " + found.effect("")
 		}
-		return rule.Error, found.effect("")
+		return fault.Fails, found.effect("")
 	}),
 }
 
@@ -43,17 +45,18 @@ func (found problem) effect(where string) string {
 }
 
 var invalidValue = &rule.Rule{
-	ID:      "manifest/invalid-value",
-	Summary: "A field has a value that its schema does not allow",
+	ID:       "manifest/invalid-value",
+	Severity: fault.Error,
+	Summary:  "A field has a value that its schema does not allow",
 	Explanation: `The value is not one of the field's choices, is out of bounds, fails its pattern, or is no quantity,
 duration or base64 where it must be. The schemas are those of Kubernetes, OpenShift and OLM, and of
 any CRD in the input.`,
 	Bad:  scheduler + "profile: HighUtilization",
 	Good: scheduler + "profile: HighNodeUtilization",
-	Check: eachProblem(func(p *rule.Pass, found problem) (rule.Severity, string) {
+	Check: eachProblem(func(p *rule.Pass, found problem) (fault.Outcome, string) {
 		switch found.Fault {
 		case schema.BadQuantity, schema.BadDuration, schema.BadBase64:
-			return rule.Error, found.effect("")
+			return fault.Fails, found.effect("")
 		case schema.NotInEnum, schema.BadFormat, schema.NoMatch:
 			reach := found.since(p, discovery.Limited, found.Path).AsBadValue()
 			return rule.Failure(reach), found.effect(reach.Where)
@@ -61,7 +64,7 @@ any CRD in the input.`,
 			reach := found.since(p, discovery.Limited, found.Path)
 			return rule.Failure(reach), found.effect(reach.Where)
 		}
-		return rule.None, ""
+		return fault.Nothing, ""
 	}),
 }
 
@@ -80,15 +83,16 @@ func (found problem) since(p *rule.Pass, change discovery.Change, path string) t
 }
 
 var missingField = &rule.Rule{
-	ID:      "manifest/missing-field",
-	Summary: "An object lacks a required field",
+	ID:       "manifest/missing-field",
+	Severity: fault.Error,
+	Summary:  "An object lacks a required field",
 	Explanation: `The API server refuses the object. A patch is not asked for what it leaves out, and outside an install
 directory most objects may be completed by an overlay, so there this is an info unless --complete is given.`,
 	Bad:  subscription,
 	Good: subscription + "\n  sourceNamespace: openshift-marketplace",
-	Check: eachProblem(func(p *rule.Pass, found problem) (rule.Severity, string) {
+	Check: eachProblem(func(p *rule.Pass, found problem) (fault.Outcome, string) {
 		if found.Fault != schema.Missing {
-			return rule.None, ""
+			return fault.Nothing, ""
 		}
 		reach := found.since(p, discovery.Required, strings.TrimPrefix(found.Path+"."+found.Want, "."))
 		return rule.Failure(reach), found.effect(reach.Where)
@@ -105,22 +109,23 @@ spec:
   source: redhat-operators`
 
 var unknownField = &rule.Rule{
-	ID:      "manifest/unknown-field",
-	Summary: "An object has a field that its kind lacks",
+	ID:       "manifest/unknown-field",
+	Severity: fault.Warning,
+	Summary:  "An object has a field that its kind lacks",
 	Explanation: `The API server drops a field that is misspelt, in the wrong letter case or at the wrong depth, and
 bootkube asks for no warning. Where that leaves a required field missing, the object is refused.`,
 	Bad:  scheduler + "masterSchedulable: false",
 	Good: scheduler + "mastersSchedulable: false",
-	Check: eachProblem(func(_ *rule.Pass, found problem) (rule.Severity, string) {
+	Check: eachProblem(func(_ *rule.Pass, found problem) (fault.Outcome, string) {
 		switch {
 		case found.Fault != schema.UnknownKey && found.Fault != schema.KeyCase:
-			return rule.None, ""
+			return fault.Nothing, ""
 		case found.Required:
-			return rule.Error, fmt.Sprintf("the required field %s is then missing, so %s", found.Meant(), found.effect(""))
+			return fault.Fails, fmt.Sprintf("the required field %s is then missing, so %s", found.Meant(), found.effect(""))
 		case holdsNothing(found.Value) && found.Meant() == "":
-			return rule.None, ""
+			return fault.Nothing, ""
 		}
-		return rule.Warning, "it is silently dropped"
+		return fault.Unintended, "it is silently dropped"
 	}),
 }
 
@@ -136,44 +141,47 @@ func holdsNothing(value *source.Node) bool {
 
 var duplicateKey = &rule.Rule{
 	ID:          "manifest/duplicate-key",
+	Severity:    fault.Warning,
 	Summary:     "A map has the same key twice",
 	Explanation: `Kubernetes' YAML reader keeps the last, and drops all that the earlier one held.`,
 	Bad:         scheduler + "mastersSchedulable: false\nspec:\n  profile: HighNodeUtilization",
 	Good:        scheduler + "mastersSchedulable: false\n  profile: HighNodeUtilization",
-	Check: eachProblem(func(_ *rule.Pass, found problem) (rule.Severity, string) {
+	Check: eachProblem(func(_ *rule.Pass, found problem) (fault.Outcome, string) {
 		if found.Fault != schema.RepeatedKey {
-			return rule.None, ""
+			return fault.Nothing, ""
 		}
-		return rule.Warning, "this one is silently dropped"
+		return fault.Unintended, "this one is silently dropped"
 	}),
 }
 
 var placeholder = &rule.Rule{
-	ID:      "manifest/placeholder",
-	Summary: "An install manifest holds a placeholder that nothing fills in",
+	ID:       "manifest/placeholder",
+	Severity: fault.Error,
+	Summary:  "An install manifest holds a placeholder that nothing fills in",
 	Explanation: `openshift-install renders no templates. A placeholder in a name, a label or a field that takes no
 string is refused by the API server. In another string of an OpenShift kind it is used as it is.`,
 	Bad:  installDirectory + "-- openshift/site.yaml --\napiVersion: v1\nkind: Namespace\nmetadata:\n  name: ${SITE}",
 	Good: installDirectory + "-- openshift/site.yaml --\napiVersion: v1\nkind: Namespace\nmetadata:\n  name: site",
-	Check: eachProblem(func(_ *rule.Pass, found problem) (rule.Severity, string) {
+	Check: eachProblem(func(_ *rule.Pass, found problem) (fault.Outcome, string) {
 		if found.Fault != schema.Placeholder {
-			return rule.None, ""
+			return fault.Nothing, ""
 		}
 		path, o := found.Path, found.in
 		switch {
 		case found.Type.Form != schema.String, !found.Value.Quoted() && strings.HasPrefix(found.Value.Span().String(), "{"),
 			path == "apiVersion", path == "kind", path == "metadata.name", path == "metadata.namespace", strings.HasPrefix(path, "metadata.labels."):
-			return rule.Error, o.refused("")
+			return fault.Fails, o.refused("")
 		case discovery.IsReserved(o.Group) && strings.HasSuffix(o.Group, ".openshift.io") && strings.HasPrefix(path, "spec."):
-			return rule.Warning, "the cluster gets it as it is written"
+			return fault.Unintended, "the cluster gets it as it is written"
 		}
-		return rule.None, ""
+		return fault.Nothing, ""
 	}),
 }
 
 var fieldNotInRelease = &rule.Rule{
-	ID:      "manifest/field-not-in-release",
-	Summary: "A field or value is too new for the release, or was withdrawn",
+	ID:       "manifest/field-not-in-release",
+	Severity: fault.Error,
+	Summary:  "A field or value is too new for the release, or was withdrawn",
 	Explanation: `The API server drops a field that its release does not have yet, or has only with a preview feature
 set, and refuses a value that was withdrawn, as cgroupMode: v1 was in 4.19.`,
 	Bad:  "--openshift 4.19\n" + cgroupMode + "v1}",
@@ -207,16 +215,16 @@ func visit(n *source.Node, path string, found func(source.Field)) {
 	}
 }
 
-func changedField(p *rule.Pass, o *object, c discovery.FieldChange, f source.Field) rule.Finding {
+func changedField(p *rule.Pass, o *object, c discovery.FieldChange, f source.Field) fault.Fault {
 	reach := p.Cluster.Target.OnRelease(func(r target.Release) bool { return (r >= c.Release) == (c.Change == discovery.Withdrawn) })
-	finding := rule.Finding{At: f.Key.Span(), Effect: "it is silently dropped" + reach.Where, Hint: "remove it"}
+	finding := fault.Fault{At: f.Key.Span(), Effect: "it is silently dropped" + reach.Where, Hint: "remove it"}
 	switch {
 	case c.Change == discovery.Added && !features(p).HasPreview() && p.Cluster.Target.Known.Release && !isZero(f.Value):
-		finding.Severity, finding.Message = rule.Loss(reach), fmt.Sprintf("%s is not a field of %s before OpenShift %s", c.Path, o.Kind, c.Release)
+		finding.Outcome, finding.Message = rule.Loss(reach), fmt.Sprintf("%s is not a field of %s before OpenShift %s", c.Path, o.Kind, c.Release)
 	case c.Change == discovery.Withdrawn && c.Value == "":
-		finding.Severity, finding.Message = rule.Loss(reach), fmt.Sprintf("%s was removed in OpenShift %s", c.Path, c.Release)
+		finding.Outcome, finding.Message = rule.Loss(reach), fmt.Sprintf("%s was removed in OpenShift %s", c.Path, c.Release)
 	case c.Change == discovery.Withdrawn && c.Value == f.Value.Value:
-		finding.Severity, finding.At, finding.Effect = rule.Failure(reach), f.Value.Span(), o.refused(reach.Where)
+		finding.Outcome, finding.At, finding.Effect = rule.Failure(reach), f.Value.Span(), o.refused(reach.Where)
 		finding.Message = fmt.Sprintf("%s: %s is no longer supported from OpenShift %s", c.Path, c.Value, c.Release)
 	}
 	return finding

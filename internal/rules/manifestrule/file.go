@@ -6,14 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 var fileLeftOut = &rule.Rule{
-	ID:      "manifest/file-left-out",
-	Summary: "The installer passes over a file among the manifests",
+	ID:       "manifest/file-left-out",
+	Severity: fault.Warning,
+	Summary:  "The installer passes over a file among the manifests",
 	Explanation: `From 4.6, openshift-install takes only the files named *.yaml, *.yml and *.json, in lowercase,
 that lie directly in manifests/ and openshift/. It says nothing of the others. Up to 4.5 it takes
 every file, and stops at a subfolder. The agent-based installer reads only the YAML in openshift/.`,
@@ -28,14 +31,14 @@ every file, and stops at a subfolder. The agent-based installer reads only the Y
 	},
 }
 
-func leftOut(p *rule.Pass, f *input.File) rule.Finding {
-	name, extension := rule.Quote(f.InstallPath), path.Ext(f.InstallPath)
-	finding := rule.Finding{Severity: rule.Warning, At: firstLine(f), Effect: "it is silently ignored, and never applied"}
+func leftOut(p *rule.Pass, f *input.File) fault.Fault {
+	name, extension := say.Quote(f.InstallPath), path.Ext(f.InstallPath)
+	finding := fault.Fault{Outcome: fault.Unintended, At: firstLine(f), Effect: "it is silently ignored, and never applied"}
 	switch f.Omission {
 	case input.InSubfolder:
 		finding.Message, finding.Hint = name+" is in a subfolder, which openshift-install leaves out", "move it up into "+path.Dir(path.Dir(f.InstallPath))+"/"
 		if p.Cluster.Target.NewestRelease() < input.FiltersFrom {
-			finding.Severity, finding.Message, finding.Effect = rule.Error, name+" is in a subfolder", "before 4.6 openshift-install fails to read the directory"
+			finding.Outcome, finding.Message, finding.Effect = fault.Fails, name+" is in a subfolder", "before 4.6 openshift-install fails to read the directory"
 			return finding
 		}
 	case input.Hidden:
@@ -43,15 +46,15 @@ func leftOut(p *rule.Pass, f *input.File) rule.Finding {
 	case input.NotForAgent:
 		finding.Message, finding.Hint = "the agent-based installer does not read "+name, "put it in openshift/, with the extension .yaml"
 	default:
-		finding.Message = fmt.Sprintf("%s has the extension %s, so openshift-install leaves it out", name, rule.Quote(extension))
+		finding.Message = fmt.Sprintf("%s has the extension %s, so openshift-install leaves it out", name, say.Quote(extension))
 		finding.Hint = "end its name with .yaml, .yml or .json, in lowercase"
 	}
 	first := firstDocument(f)
 	switch butane := input.IsButane(first); {
 	case !butane && first.Get("kind") == nil && first.Get("ignition") == nil, isTakenElsewhere(p, first):
-		finding.Severity = rule.None
+		finding.Outcome = fault.Nothing
 	case isSetAside(f):
-		finding.Severity = rule.Info
+		finding.Outcome = fault.Harmless
 	case butane:
 		finding.Message, finding.Hint = name+" is a Butane source, which openshift-install leaves out", butaneHint
 	case first.Get("kind") == nil:
@@ -100,8 +103,9 @@ func firstDocument(f *input.File) *source.Node {
 func firstLine(f *input.File) source.Span { return f.Text.Line(1) }
 
 var fileOverwritten = &rule.Rule{
-	ID:      "manifest/file-overwritten",
-	Summary: "A file in manifests/ has the name of one in openshift/",
+	ID:       "manifest/file-overwritten",
+	Severity: fault.Warning,
+	Summary:  "A file in manifests/ has the name of one in openshift/",
 	Explanation: `The bootstrap machine copies openshift/ over manifests/ before it creates anything, so of two
 files with one name only that in openshift/ is left.`,
 	Bad:  installDirectory + "-- manifests/site.yaml --" + configMap + "\n-- openshift/site.yaml --\napiVersion: v1\nkind: Namespace\nmetadata: {name: site}",
@@ -112,11 +116,11 @@ files with one name only that in openshift/ is left.`,
 				continue
 			}
 			winner := "openshift/" + path.Base(f.InstallPath)
-			finding := rule.Finding{Severity: rule.Warning, At: firstLine(f),
+			finding := fault.Fault{Outcome: fault.Unintended, At: firstLine(f),
 				Message: fmt.Sprintf("%s is overwritten by %s, which has the same file name", f.InstallPath, winner),
 				Effect:  "what it holds is silently lost", Hint: "rename or remove one of the two"}
 			if slices.ContainsFunc(p.Cluster.Files, func(other *input.File) bool { return other.InstallPath == winner && other.Text.Data == f.Text.Data }) {
-				finding.Severity, finding.Effect = rule.Info, ""
+				finding.Outcome, finding.Effect = fault.Harmless, ""
 			}
 			p.Report(finding)
 		}
@@ -124,8 +128,9 @@ files with one name only that in openshift/ is left.`,
 }
 
 var notAnObject = &rule.Rule{
-	ID:      "manifest/not-an-object",
-	Summary: "A file among the install manifests does not hold one Kubernetes object",
+	ID:       "manifest/not-an-object",
+	Severity: fault.Error,
+	Summary:  "A file among the install manifests does not hold one Kubernetes object",
 	Explanation: `cluster-bootstrap reads every file before it creates anything, and gives up if one is empty, is
 a List, or has no kind, as a Butane source or a kustomization has none that is served. Then no manifest
 at all is created.`,
@@ -144,9 +149,9 @@ at all is created.`,
 	},
 }
 
-func unloadable(f *input.File) rule.Finding {
+func unloadable(f *input.File) fault.Fault {
 	first, name := firstDocument(f), path.Base(f.InstallPath)
-	finding := rule.Finding{Severity: rule.Error, At: firstLine(f), Hint: "move the file out of the install directory",
+	finding := fault.Fault{Outcome: fault.Fails, At: firstLine(f), Hint: "move the file out of the install directory",
 		Effect: "cluster-bootstrap cannot load it, so no manifest at all is created and the install times out"}
 	switch kind := first.Get("kind"); {
 	case !slices.ContainsFunc(f.Documents, (*source.Node).IsSet):
@@ -160,7 +165,7 @@ func unloadable(f *input.File) rule.Finding {
 	case strings.HasSuffix(kind.Str(), "List"):
 		finding.At, finding.Message, finding.Hint = kind.Span(), name+" holds a "+kind.Value+", and not one object", "give each of its items a file of its own"
 	case kind.Str() != "":
-		finding.At, finding.Message = kind.Span(), fmt.Sprintf("%s is a tool's %s file, which no API server serves", name, rule.Quote(kind.Value))
+		finding.At, finding.Message = kind.Span(), fmt.Sprintf("%s is a tool's %s file, which no API server serves", name, say.Quote(kind.Value))
 		finding.Effect = "bootkube retries it until the install times out"
 	default:
 		finding.Message, finding.Hint = name+" is not a Kubernetes object, as its kind is missing", "add apiVersion and kind, or "+finding.Hint
@@ -169,8 +174,9 @@ func unloadable(f *input.File) rule.Finding {
 }
 
 var utf16 = &rule.Rule{
-	ID:      "manifest/utf-16",
-	Summary: "An install manifest is saved as UTF-16",
+	ID:       "manifest/utf-16",
+	Severity: fault.Error,
+	Summary:  "An install manifest is saved as UTF-16",
 	Explanation: `Windows PowerShell writes little-endian UTF-16 when output is redirected. oc reads that, but the
 Machine Config Operator's bootstrap splits every manifest into lines as bytes, and fails with "incomplete
 UTF-16 character". A byte-order mark in front of UTF-8 does no harm.`,
@@ -179,7 +185,7 @@ UTF-16 character". A byte-order mark in front of UTF-8 does no harm.`,
 	Check: func(p *rule.Pass) {
 		for _, f := range p.Cluster.Files {
 			if f.IsInstalled() && f.Text.BOM == "\xff\xfe" {
-				p.Report(rule.Finding{Severity: rule.Error, At: firstLine(f),
+				p.Report(fault.Fault{Outcome: fault.Fails, At: firstLine(f),
 					Message: path.Base(f.InstallPath) + " has the encoding UTF-16",
 					Effect:  "the Machine Config Operator's bootstrap cannot read it, so the control plane machines get no config",
 					Hint:    "save it as UTF-8"})
@@ -189,8 +195,9 @@ UTF-16 character". A byte-order mark in front of UTF-8 does no harm.`,
 }
 
 var extraDocument = &rule.Rule{
-	ID:      "manifest/extra-document",
-	Summary: "An install manifest holds more than one object",
+	ID:       "manifest/extra-document",
+	Severity: fault.Warning,
+	Summary:  "An install manifest holds more than one object",
 	Explanation: `cluster-bootstrap creates the first YAML document of each file, and drops the others without a
 word. The Machine Config Operator's bootstrap reads them all, so a later MachineConfig for the control
 plane is on its machines but not in the cluster, and their pool degrades.`,
@@ -211,12 +218,12 @@ plane is on its machines but not in the cluster, and their pool degrades.`,
 	},
 }
 
-func lostDocuments(p *rule.Pass, lost []*object) rule.Finding {
+func lostDocuments(p *rule.Pass, lost []*object) fault.Fault {
 	names := lost[0].String() + " is"
 	if len(lost) > 1 {
 		names = fmt.Sprintf("%s and %d more are", lost[0], len(lost)-1)
 	}
-	finding := rule.Finding{Severity: rule.Warning, At: lost[0].Root.Span(), Hint: "give each object a file of its own",
+	finding := fault.Fault{Outcome: fault.Unintended, At: lost[0].Root.Span(), Hint: "give each object a file of its own",
 		Message: "this file has multiple YAML documents, and bootkube creates only the first object",
 		Effect:  names + " silently lost"}
 	for _, o := range lost {
@@ -228,7 +235,7 @@ func lostDocuments(p *rule.Pass, lost []*object) rule.Finding {
 		default:
 			continue
 		}
-		finding.Severity = rule.Error
+		finding.Outcome = fault.Fails
 		break
 	}
 	return finding

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -17,8 +19,9 @@ import (
 const siteMap = "-- openshift/site.yaml --\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: site"
 
 var resourceVersion = &rule.Rule{
-	ID:      "manifest/resource-version",
-	Summary: "An install manifest was exported from a cluster, and still has its resourceVersion",
+	ID:       "manifest/resource-version",
+	Severity: fault.Error,
+	Summary:  "An install manifest was exported from a cluster, and still has its resourceVersion",
 	Explanation: `oc create and oc apply clear the field, but bootkube sends the object as it is, and the API server
 answers "resourceVersion should not be set on objects to be created".`,
 	Bad:  installDirectory + siteMap + "\n  namespace: default\n  resourceVersion: \"48113\"",
@@ -26,11 +29,11 @@ answers "resourceVersion should not be set on objects to be created".`,
 	Check: func(p *rule.Pass) {
 		for _, o := range objects(p) {
 			if version := o.Root.Get("metadata", "resourceVersion"); o.installed && !o.File.Split && strings.Trim(version.Str(), "0") != "" {
-				finding := rule.Finding{Severity: rule.Error, At: version.Span(),
+				finding := fault.Fault{Outcome: fault.Fails, At: version.Span(),
 					Message: "metadata.resourceVersion should not be set on an object that is to be created",
 					Effect:  o.refused(""), Hint: "remove it, and the other fields that the old cluster filled in"}
 				if o.Name == "cluster" || !o.File.IsInstalled() {
-					finding.Severity, finding.Effect = rule.Warning, "unless the object exists already, "+finding.Effect
+					finding.Outcome, finding.Effect = fault.Unintended, "unless the object exists already, "+finding.Effect
 				}
 				p.Report(finding)
 			}
@@ -40,6 +43,7 @@ answers "resourceVersion should not be set on objects to be created".`,
 
 var missingNamespace = &rule.Rule{
 	ID:          "manifest/missing-namespace",
+	Severity:    fault.Error,
 	Summary:     "An install manifest of a namespaced kind names no namespace",
 	Explanation: `oc fills in the current project. bootkube has none, so its request can never succeed.`,
 	Bad:         installDirectory + siteMap,
@@ -47,7 +51,7 @@ var missingNamespace = &rule.Rule{
 	Check: func(p *rule.Pass) {
 		for _, o := range objects(p) {
 			if given := o.Root.Get("metadata", "namespace"); o.installed && (!o.File.Split || p.Cluster.Agent) && !o.Partial && o.isNamespaced() && o.Name != "" && (!given.IsSet() || given.Value == "" && !given.Unknown) {
-				p.Report(rule.Finding{Severity: rule.Error, At: o.Root.Nearest("metadata", "namespace"),
+				p.Report(fault.Fault{Outcome: fault.Fails, At: o.Root.Nearest("metadata", "namespace"),
 					Message: o.String() + " has no namespace, and bootkube supplies no default",
 					Effect:  o.refused(""), Hint: "add metadata.namespace"})
 			}
@@ -56,8 +60,9 @@ var missingNamespace = &rule.Rule{
 }
 
 var unknownNamespace = &rule.Rule{
-	ID:      "manifest/unknown-namespace",
-	Summary: "An object is in a namespace that nothing creates",
+	ID:       "manifest/unknown-namespace",
+	Severity: fault.Error,
+	Summary:  "An object is in a namespace that nothing creates",
 	Explanation: `bootkube retries the object until its namespace exists. OpenShift makes its own namespaces during the
 install, and any other needs a Namespace manifest. Outside an install, only a near miss of one of
 OpenShift's is reported.`,
@@ -89,14 +94,14 @@ func isStockNamespace(name string) bool {
 	return found
 }
 
-func absentNamespace(p *rule.Pass, o *object, made map[string]bool) rule.Finding {
-	finding := rule.Finding{Severity: rule.Warning, At: o.Root.Nearest("metadata", "namespace"),
-		Message: "the namespace " + rule.Quote(o.Namespace) + " is not found among the manifests, and OpenShift does not create it",
+func absentNamespace(p *rule.Pass, o *object, made map[string]bool) fault.Fault {
+	finding := fault.Fault{Outcome: fault.Unintended, At: o.Root.Nearest("metadata", "namespace"),
+		Message: "the namespace " + say.Quote(o.Namespace) + " is not found among the manifests, and OpenShift does not create it",
 		Effect:  o.refused(""), Hint: "add a Namespace manifest for it, in a file of its own"}
 	if releases, stock := discovery.StockNamespace(o.Namespace); stock {
 		reach := p.Cluster.Target.OnRelease(func(r target.Release) bool { return !releases.Has(r) })
 		if !o.installed || reach.Extent != target.Surely {
-			return rule.Finding{}
+			return fault.Fault{}
 		}
 		finding.Message += reach.Where
 		return finding
@@ -112,9 +117,9 @@ func absentNamespace(p *rule.Pass, o *object, made map[string]bool) rule.Finding
 	})
 	switch {
 	case !o.installed && !near:
-		return rule.Finding{}
+		return fault.Fault{}
 	case o.installed && p.Cluster.Complete && !mayBeStock && (o.Group == olmGroup || near || !mayCreate(p, "namespaces")):
-		finding.Severity = rule.Error
+		finding.Outcome = fault.Fails
 	default:
 		finding.Effect = "unless something else does, " + finding.Effect
 	}
@@ -122,8 +127,9 @@ func absentNamespace(p *rule.Pass, o *object, made map[string]bool) rule.Finding
 }
 
 var duplicateObject = &rule.Rule{
-	ID:      "manifest/duplicate-object",
-	Summary: "Two different objects have the same kind and name",
+	ID:       "manifest/duplicate-object",
+	Severity: fault.Warning,
+	Summary:  "Two different objects have the same kind and name",
 	Explanation: `Only one of them can exist. bootkube creates the one whose file name sorts first and skips the other,
 while oc apply leaves the last. Outside an install only the Machine Config Operator's kinds are reported,
 since a folder often holds alternatives of the others.`,
@@ -156,12 +162,12 @@ since a folder often holds alternatives of the others.`,
 	},
 }
 
-func duplicate(earlier, later *object) rule.Finding {
+func duplicate(earlier, later *object) fault.Fault {
 	other := earlier.File.InstallPath
 	if other == "" {
 		other = path.Base(earlier.At().File())
 	}
-	finding := rule.Finding{Severity: rule.Warning, At: later.At(), Hint: "give each its own name, or merge them into one",
+	finding := fault.Fault{Outcome: fault.Unintended, At: later.At(), Hint: "give each its own name, or merge them into one",
 		Message: fmt.Sprintf("%s is a duplicate: the same name is already defined in %s", later, other),
 		Effect:  "whichever is applied last replaces the other"}
 	if !later.installed {
@@ -169,14 +175,15 @@ func duplicate(earlier, later *object) rule.Finding {
 	}
 	finding.Effect = "bootkube creates that one, and silently skips this"
 	if later.IsMCO("MachineConfig") && later.Labels().Get(input.MCOGroup+"/role").Str() == "master" {
-		finding.Severity, finding.Effect = rule.Error, finding.Effect+", though the control plane boots with it, so the master pool degrades"
+		finding.Outcome, finding.Effect = fault.Fails, finding.Effect+", though the control plane boots with it, so the master pool degrades"
 	}
 	return finding
 }
 
 var ignoredName = &rule.Rule{
-	ID:      "manifest/ignored-name",
-	Summary: "A cluster-wide setting is not named cluster, so nothing reads it",
+	ID:       "manifest/ignored-name",
+	Severity: fault.Warning,
+	Summary:  "A cluster-wide setting is not named cluster, so nothing reads it",
 	Explanation: `OpenShift's operators read one object of each configuration kind, such as Proxy, Image or Network, by
 the name cluster. One with any other name has no effect.`,
 	Bad:  "-- scheduler.yaml --\napiVersion: config.openshift.io/v1\nkind: Scheduler\nmetadata: {name: default}\nspec: {mastersSchedulable: true}",
@@ -188,8 +195,8 @@ the name cluster. One with any other name has no effect.`,
 				o.is(operatorsGroup, "Network", "MachineConfiguration", "Etcd", "KubeAPIServer", "CloudCredential") ||
 				o.is("imageregistry."+operatorsGroup, "Config") || o.is(machineGroup, "ControlPlaneMachineSet")
 			if name := o.Root.Get("metadata", "name"); singleton && !o.Partial && known(name) != "" && o.Name != "cluster" {
-				p.Report(rule.Finding{Severity: rule.Warning, At: name.Span(), Fix: name.Replace("cluster"),
-					Message: fmt.Sprintf("this %s has the name %s, but only the one named cluster is read", o.Kind, rule.Quote(o.Name)),
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: name.Span(), Fix: name.Replace("cluster"),
+					Message: fmt.Sprintf("this %s has the name %s, but only the one named cluster is read", o.Kind, say.Quote(o.Name)),
 					Effect:  "it is ignored", Hint: "write name: cluster"})
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -14,8 +16,9 @@ const digestSources = installConfig + `imageDigestSources:
   mirrors: `
 
 var installMirror = &rule.Rule{
-	ID:      "manifest/install-mirror",
-	Summary: "A mirror in install-config.yaml is not the name of a registry or repository",
+	ID:       "manifest/install-mirror",
+	Severity: fault.Error,
+	Summary:  "A mirror in install-config.yaml is not the name of a registry or repository",
 	Explanation: `The mirrors go into every node's registries.conf, which takes a host and a path, and no URL. They are
 listed under imageDigestSources or the older imageContentSources, but not both.`,
 	Bad:  digestSources + "[https://mirror.example.com/ocp]",
@@ -25,7 +28,7 @@ listed under imageDigestSources or the older imageContentSources, but not both.`
 			checkMirrors(p, config, "imageContentSources")
 			checkMirrors(p, config, "imageDigestSources")
 			if both := config.Field("imageContentSources"); len(both.Value.List()) > 0 && len(config.Get("imageDigestSources").List()) > 0 {
-				p.Report(rule.Finding{Severity: rule.Error, At: both.Key.Span(), Message: "imageContentSources and imageDigestSources cannot both be set",
+				p.Report(fault.Fault{Outcome: fault.Fails, At: both.Key.Span(), Message: "imageContentSources and imageDigestSources cannot both be set",
 					Effect: installerRefuses, Hint: "move every mirror to imageDigestSources"})
 			}
 		}
@@ -34,28 +37,28 @@ listed under imageDigestSources or the older imageContentSources, but not both.`
 
 func checkMirrors(p *rule.Pass, parent *source.Node, key string) {
 	for i, set := range parent.Get(key).List() {
-		if fault, hint := registryFault(set.Get("source")); fault != "" {
-			p.Report(rule.Finding{Severity: rule.Error, At: set.Nearest("source"), Message: fmt.Sprintf("the mirror source in %s[%d] %s", key, i, fault), Effect: installerRefuses, Hint: hint})
+		if failing, hint := registryFault(set.Get("source")); failing != "" {
+			p.Report(fault.Fault{Outcome: fault.Fails, At: set.Nearest("source"), Message: fmt.Sprintf("the mirror source in %s[%d] %s", key, i, failing), Effect: installerRefuses, Hint: hint})
 		}
 		for j, mirror := range set.Get("mirrors").List() {
-			if fault, hint := registryFault(mirror); fault != "" {
-				p.Report(rule.Finding{Severity: rule.Error, At: mirror.Span(), Message: fmt.Sprintf("the mirror %s[%d].mirrors[%d] %s", key, i, j, fault), Effect: installerRefuses, Hint: hint})
+			if failing, hint := registryFault(mirror); failing != "" {
+				p.Report(fault.Fault{Outcome: fault.Fails, At: mirror.Span(), Message: fmt.Sprintf("the mirror %s[%d].mirrors[%d] %s", key, i, j, failing), Effect: installerRefuses, Hint: hint})
 			}
 		}
 	}
 }
 
 // registryFault says why a string is no registry or repository, and what to write.
-func registryFault(n *source.Node) (fault, hint string) {
+func registryFault(n *source.Node) (failing, hint string) {
 	if !n.Is(source.String) || template.In(n) != template.None {
 		return "", ""
 	}
-	scope, quoted := n.Value, rule.Quote(n.Value)
+	scope, quoted := n.Value, say.Quote(n.Value)
 	switch _, bare, isURL := strings.Cut(scope, "://"); {
 	case scope == "":
 		return "is empty", "remove the blank entry"
 	case isURL:
-		return quoted + " is a URL, and may have no scheme", "write " + rule.Quote(bare)
+		return quoted + " is a URL, and may have no scheme", "write " + say.Quote(bare)
 	case strings.ContainsAny(scope, " \t\n,"):
 		return quoted + " has a space or a comma in it", "give each registry an item of its own"
 	case strings.Contains(scope, "@") || strings.Contains(scope[strings.LastIndexByte(scope, '/')+1:], ":") && strings.Contains(scope, "/"):

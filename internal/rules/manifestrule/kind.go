@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -14,6 +16,7 @@ import (
 
 var missingKind = &rule.Rule{
 	ID:          "manifest/missing-kind",
+	Severity:    fault.Error,
 	Summary:     "An object has no apiVersion or no kind",
 	Explanation: `The two say which API the object goes to. Without either, oc and bootkube cannot create it.`,
 	Bad:         installDirectory + "-- openshift/site.yaml --\napiversion: v1\nkind: Namespace\nmetadata: {name: site}",
@@ -29,19 +32,19 @@ var missingKind = &rule.Rule{
 	},
 }
 
-func withoutKey(o *object, key string) rule.Finding {
-	finding := rule.Finding{At: o.Root.Nearest(key), Message: "the object's " + key + " is missing", Hint: "add " + key, Effect: "it cannot be created"}
+func withoutKey(o *object, key string) fault.Fault {
+	finding := fault.Fault{At: o.Root.Nearest(key), Message: "the object's " + key + " is missing", Hint: "add " + key, Effect: "it cannot be created"}
 	for _, f := range o.Root.Entries() {
 		if f.Key.Value != key && spelling.Same(f.Key.Value, key) {
-			finding.Severity, finding.At, finding.Fix = rule.Error, f.Key.Span(), f.Rename(key)
-			finding.Message, finding.Hint = rule.Quote(f.Key.Value)+" is not read as "+key, "write "+key
+			finding.Outcome, finding.At, finding.Fix = fault.Fails, f.Key.Span(), f.Rename(key)
+			finding.Message, finding.Hint = say.Quote(f.Key.Value)+" is not read as "+key, "write "+key
 		}
 	}
 	// Elsewhere it may be a tool's config, or a dump from a cluster, which leaves these out.
 	if o.installed {
-		finding.Severity, finding.Effect = rule.Error, "the bootstrap cannot load the file, and the install times out"
+		finding.Outcome, finding.Effect = fault.Fails, "the bootstrap cannot load the file, and the install times out"
 	} else if o.IsMCO("MachineConfig") && o.Root.Get("metadata", "uid") == nil && o.Root.Get("spec") != nil {
-		finding.Severity = max(finding.Severity, rule.Warning)
+		finding.Outcome = max(finding.Outcome, fault.Unintended)
 	}
 	return finding
 }
@@ -49,14 +52,15 @@ func withoutKey(o *object, key string) rule.Finding {
 // noMatch says what comes of an object whose kind is not served.
 func (o *object) noMatch() string {
 	if o.installed {
-		return fmt.Sprintf("bootkube logs 'no matches for kind %s' until the install times out", rule.Quote(o.Kind))
+		return fmt.Sprintf("bootkube logs 'no matches for kind %s' until the install times out", say.Quote(o.Kind))
 	}
-	return fmt.Sprintf("creating it fails with 'no matches for kind %s'", rule.Quote(o.Kind))
+	return fmt.Sprintf("creating it fails with 'no matches for kind %s'", say.Quote(o.Kind))
 }
 
 var unknownKind = &rule.Rule{
-	ID:      "manifest/unknown-kind",
-	Summary: "Nothing will ever serve an object's kind",
+	ID:       "manifest/unknown-kind",
+	Severity: fault.Error,
+	Summary:  "Nothing will ever serve an object's kind",
 	Explanation: `bootkube retries each manifest until it is created, and the install does not finish before that.
 The kinds of an add-on are served only once its operator runs, so their objects belong after the install,
 or beside their CRD. With a Subscription among the manifests the outcome is a race, and this is a warning.
@@ -76,51 +80,51 @@ the Machine Config Operator's group.`,
 			}
 			finding := unserved(p, o, misses[name])
 			if p.Cluster.Target.Newer.Release {
-				finding.Severity = min(finding.Severity, rule.Warning)
+				finding.Outcome = min(finding.Outcome, fault.Unintended)
 			}
 			p.Report(finding)
 		}
 	},
 }
 
-func unserved(p *rule.Pass, o *object, meant *discovery.Serving) rule.Finding {
-	finding := rule.Finding{Severity: rule.Error, At: o.Root.Nearest("kind"), Effect: o.noMatch(),
-		Message: fmt.Sprintf("the kind %s is not served in the apiVersion %s", rule.Quote(o.Kind), rule.Quote(o.apiVersion))}
+func unserved(p *rule.Pass, o *object, meant *discovery.Serving) fault.Fault {
+	finding := fault.Fault{Outcome: fault.Fails, At: o.Root.Nearest("kind"), Effect: o.noMatch(),
+		Message: fmt.Sprintf("the kind %s is not served in the apiVersion %s", say.Quote(o.Kind), say.Quote(o.apiVersion))}
 	switch {
 	case o.crd != nil:
 		versions := servedVersions(o.crd.Root.Get("spec"))
 		if len(versions) == 0 || slices.Contains(versions, o.Version) || slices.Contains(versions, "") {
-			return rule.Finding{}
+			return fault.Fault{}
 		}
-		finding.At, finding.Hint = o.Root.Nearest("apiVersion"), fmt.Sprintf("its CRD, %s, serves %s", o.crd.Name, rule.OneOf(versions))
+		finding.At, finding.Hint = o.Root.Nearest("apiVersion"), fmt.Sprintf("its CRD, %s, serves %s", o.crd.Name, say.Or(versions))
 		if !o.installed {
-			finding.Severity = rule.Warning
+			finding.Outcome = fault.Unintended
 		}
 	case meant != nil && meant.Kind != o.Kind:
 		finding.Hint = "write kind: " + meant.Kind
 		if spelling.Same(meant.Kind, o.Kind) {
 			finding.Fix = o.Root.Get("kind").Replace(meant.Kind)
 		} else if !o.installed && !discovery.IsReserved(o.Group) {
-			finding.Severity = rule.Warning
+			finding.Outcome = fault.Unintended
 		}
 	case meant != nil:
 		finding.At, finding.Hint = o.Root.Nearest("apiVersion"), "write apiVersion: "+meant.APIVersion
 		// OpenShift 3 had these in the core group, and older versions of oc convert them.
 		if !o.installed && o.apiVersion == "v1" && len(discovery.FindKind("authorization.openshift.io/v1", o.Kind)) > 0 {
-			finding.Severity = rule.Warning
+			finding.Outcome = fault.Unintended
 		}
 	case !o.installed && o.IsMCO(o.Kind):
 		// No add-on defines kinds in the operator's group, but a newer release may.
-		finding.Severity, finding.Hint = rule.Warning, "write a kind that oc api-resources lists for this group, such as MachineConfig or KubeletConfig"
+		finding.Outcome, finding.Hint = fault.Unintended, "write a kind that oc api-resources lists for this group, such as MachineConfig or KubeletConfig"
 	case !o.installed:
-		return rule.Finding{}
+		return fault.Fault{}
 	default:
 		finding.Message += ", and no CRD for it is among the manifests"
 		finding.Hint = "create it after the install, once its operator runs, or add its CustomResourceDefinition to the manifests"
 		if mayCreate(p, "customresourcedefinitions") {
-			finding.Severity, finding.Effect = rule.Warning, "unless an operator among the manifests defines it in time, "+finding.Effect
+			finding.Outcome, finding.Effect = fault.Unintended, "unless an operator among the manifests defines it in time, "+finding.Effect
 		} else if !p.Cluster.Complete || discovery.HasGroup(o.Group) && !discovery.IsReserved(o.Group) {
-			finding.Severity, finding.Effect = rule.Warning, "unless something else defines it, "+finding.Effect
+			finding.Outcome, finding.Effect = fault.Unintended, "unless something else defines it, "+finding.Effect
 		}
 	}
 	return finding
@@ -140,8 +144,9 @@ func servedVersions(spec *source.Node) (versions []string) {
 }
 
 var kindNotInRelease = &rule.Rule{
-	ID:      "manifest/kind-not-in-release",
-	Summary: "An object's apiVersion was removed, or has yet to come",
+	ID:       "manifest/kind-not-in-release",
+	Severity: fault.Error,
+	Summary:  "An object's apiVersion was removed, or has yet to come",
 	Explanation: `Kubernetes removes beta versions, as it did extensions/v1beta1 by 4.9 and PodSecurityPolicy in
 4.12, and OpenShift adds kinds in most releases. With a range such as --openshift 4.10..4.14, the finding
 names the releases that lack the kind.`,
@@ -161,9 +166,9 @@ names the releases that lack the kind.`,
 	},
 }
 
-func absentKind(p *rule.Pass, o *object) rule.Finding {
+func absentKind(p *rule.Pass, o *object) fault.Fault {
 	t, name := p.Cluster.Target, o.Kind+" of "+o.apiVersion
-	finding := rule.Finding{At: o.Root.Nearest("apiVersion"), Hint: "remove the object"}
+	finding := fault.Fault{At: o.Root.Nearest("apiVersion"), Hint: "remove the object"}
 	reach, release := t.OnRelease(o.stock.RemovedBy), t.NewestRelease()
 	if reach.Extent != target.Nowhere {
 		finding.Message = fmt.Sprintf("%s was removed after OpenShift %s, and is no longer served%s", name, o.stock.Newest().Last, reach.Where)
@@ -183,13 +188,14 @@ func absentKind(p *rule.Pass, o *object) rule.Finding {
 	case strings.HasSuffix(o.Kind, "MirrorSet"):
 		finding.Hint = "use an ImageContentSourcePolicy of operator.openshift.io/v1alpha1"
 	}
-	finding.Severity, finding.Effect = rule.Failure(reach), o.noMatch()
+	finding.Outcome, finding.Effect = rule.Failure(reach), o.noMatch()
 	return finding
 }
 
 var kindDisabled = &rule.Rule{
-	ID:      "manifest/kind-disabled",
-	Summary: "An install manifest needs a part of OpenShift that this install leaves out",
+	ID:       "manifest/kind-disabled",
+	Severity: fault.Error,
+	Summary:  "An install manifest needs a part of OpenShift that this install leaves out",
 	Explanation: `Some kinds are served only with a preview feature set, a capability or one network plugin. A single
 node that bootstraps in place runs no operators until bootkube is done, so it lacks the kinds that they
 provide. bootkube waits for such a kind for ever.`,
@@ -209,7 +215,7 @@ const (
 	banner         = "\napiVersion: console.openshift.io/v1\nkind: ConsoleNotification\nmetadata: {name: banner}\nspec: {text: Production}"
 )
 
-func disabled(p *rule.Pass, o *object) rule.Finding {
+func disabled(p *rule.Pass, o *object) fault.Fault {
 	const inPlace = "bootstrapInPlace"
 	chosen, need := features(p), ""
 	reach := p.Cluster.Target.OnRelease(func(r target.Release) bool {
@@ -226,19 +232,19 @@ func disabled(p *rule.Pass, o *object) rule.Finding {
 		}
 		return lack != ""
 	})
-	finding := rule.Finding{Severity: rule.Failure(reach.UnlessTooNew()), At: o.Root.Nearest("kind"), Effect: o.noMatch()}
+	finding := fault.Fault{Outcome: rule.Failure(reach.UnlessTooNew()), At: o.Root.Nearest("kind"), Effect: o.noMatch()}
 	switch {
 	case need == "":
-		return rule.Finding{}
+		return fault.Fault{}
 	case need == inPlace:
 		finding.Message, finding.Hint = "an operator that runs, and a single node with bootstrapInPlace runs none during bootstrap", "create it after the install"
 	case need == discovery.Preview:
 		finding.Message, finding.Hint = "a preview feature set", "set featureSet: TechPreviewNoUpgrade in install-config.yaml, or remove the object"
 	case discovery.IsNetworkType(need):
 		finding.Message, finding.Hint = fmt.Sprintf("the networkType %s, and this cluster has %s", need, chosen.NetworkType), "remove the object"
-		finding.Severity = min(finding.Severity, rule.Warning)
+		finding.Outcome = min(finding.Outcome, fault.Unintended)
 	default:
-		finding.Severity = rule.Failure(reach.AsBadValue())
+		finding.Outcome = rule.Failure(reach.AsBadValue())
 		finding.Message, finding.Hint = "the capability "+need+", which is disabled", "add "+need+" to additionalEnabledCapabilities, or remove the object"
 	}
 	finding.Message = fmt.Sprintf("%s is not served%s, as it needs %s", o.Kind, reach.Where, finding.Message)
@@ -246,8 +252,9 @@ func disabled(p *rule.Pass, o *object) rule.Finding {
 }
 
 var kindServedLater = &rule.Rule{
-	ID:      "manifest/kind-served-later",
-	Summary: "bootkube will log errors about a kind until it is served, which does no harm",
+	ID:       "manifest/kind-served-later",
+	Severity: fault.Info,
+	Summary:  "bootkube will log errors about a kind until it is served, which does no harm",
 	Explanation: `The CRDs of MachineConfig, Machine and many other kinds are created some minutes into the install.
 Until then bootkube logs "no matches for kind" five times a second. If that never ends, the cause is
 elsewhere: bootvet journal folds these lines away, so that it can be seen.`,
@@ -261,7 +268,7 @@ elsewhere: bootvet journal folds these lines away, so that it can be seen.`,
 				continue
 			}
 			said[groupKind{o.Group, o.Kind}] = true
-			p.Report(rule.Finding{Severity: rule.Info, At: o.Root.Nearest("kind"),
+			p.Report(fault.Fault{Outcome: fault.Harmless, At: o.Root.Nearest("kind"),
 				Message: fmt.Sprintf("%s is served only once %s", o.Kind, serving.Timing.Wait()),
 				Effect:  fmt.Sprintf("until then bootkube logs 'no matches for kind %q in version %q', which is harmless", o.Kind, o.apiVersion),
 				Hint:    "there is nothing to change"})

@@ -4,14 +4,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 var misplacedSetting = &rule.Rule{
-	ID:      "manifest/unread-setting",
-	Summary: "An operator does not look for its setting in this namespace, or under this key",
+	ID:       "manifest/unread-setting",
+	Severity: fault.Warning,
+	Summary:  "An operator does not look for its setting in this namespace, or under this key",
 	Explanation: `The API server takes the object, and nothing reads it. The monitoring operator reads config.yaml of one
 ConfigMap in each of its namespaces, and the ingress operator only the IngressControllers in its own.`,
 	Bad:  monitoring + "    enableUserWorkloads: true",
@@ -34,16 +37,16 @@ ConfigMap in each of its namespaces, and the ingress operator only the IngressCo
 // checkHome looks only at OpenShift's own namespaces, since a hub keeps copies for other clusters in theirs.
 func checkHome(p *rule.Pass, o *object, home string) {
 	if namespace := o.Root.Get("metadata", "namespace"); strings.HasPrefix(known(namespace), "openshift-") && namespace.Value != home {
-		p.Report(rule.Finding{Severity: rule.Warning, At: namespace.Span(), Effect: "it has no effect", Hint: "write namespace: " + home,
-			Message: "the operator does not read " + rule.Quote(o.Name) + " in the namespace " + rule.Quote(namespace.Value)})
+		p.Report(fault.Fault{Outcome: fault.Unintended, At: namespace.Span(), Effect: "it has no effect", Hint: "write namespace: " + home,
+			Message: "the operator does not read " + say.Quote(o.Name) + " in the namespace " + say.Quote(namespace.Value)})
 	}
 }
 
 func checkMonitoringKeys(p *rule.Pass, o *object) {
 	text := o.Root.Get("data", "config.yaml")
 	if entries := o.Root.Get("data").Entries(); text == nil && len(entries) > 0 && !o.Partial {
-		p.Report(rule.Finding{Severity: rule.Warning, At: entries[0].Key.Span(), Effect: "the settings are not applied", Hint: "put them under config.yaml",
-			Message: "the monitoring operator reads only the key config.yaml, and not " + rule.Quote(entries[0].Key.Value)})
+		p.Report(fault.Fault{Outcome: fault.Unintended, At: entries[0].Key.Span(), Effect: "the settings are not applied", Hint: "put them under config.yaml",
+			Message: "the monitoring operator reads only the key config.yaml, and not " + say.Quote(entries[0].Key.Value)})
 	}
 	if known(text) == "" {
 		return
@@ -59,7 +62,7 @@ func checkMonitoringKeys(p *rule.Pass, o *object) {
 			continue
 		}
 		if nearest, found := spelling.Nearest(f.Key.Value, slices.Values(keys)); found {
-			p.Report(rule.Finding{Severity: rule.Warning, At: f.Key.Span(), Message: "the monitoring configuration has no field " + rule.Quote(f.Key.Value),
+			p.Report(fault.Fault{Outcome: fault.Unintended, At: f.Key.Span(), Message: "the monitoring configuration has no field " + say.Quote(f.Key.Value),
 				Effect: "the operator ignores it, or in newer releases refuses the configuration", Hint: "did you mean " + nearest + "?"})
 		}
 	}

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -23,8 +25,9 @@ spec:
   serviceNetwork: `
 
 var invalidNetwork = &rule.Rule{
-	ID:      "manifest/invalid-network",
-	Summary: "The network operator cannot bring the cluster's network up",
+	ID:       "manifest/invalid-network",
+	Severity: fault.Error,
+	Summary:  "The network operator cannot bring the cluster's network up",
 	Explanation: `The pod and service networks must be CIDRs that do not overlap, and each node's share must fit in the
 pod network. A networkType that the operator does not know is taken for a third party's plugin, so with a
 misspelt one no plugin is deployed, and every node stays NotReady.`,
@@ -56,9 +59,9 @@ func checkNetwork(p *rule.Pass, spec *source.Node) {
 		if known(cidr) == "" || template.In(cidr) != template.None || len(earlier) == mostSubnets {
 			return prefix
 		}
-		finding := rule.Finding{Severity: rule.Error, At: cidr.Span(), Effect: noNetwork}
+		finding := fault.Fault{Outcome: fault.Fails, At: cidr.Span(), Effect: noNetwork}
 		if err != nil {
-			finding.Message, finding.Hint = rule.Quote(cidr.Value)+" is not a CIDR", "write an address and a prefix length, such as 10.128.0.0/14"
+			finding.Message, finding.Hint = say.Quote(cidr.Value)+" is not a CIDR", "write an address and a prefix length, such as 10.128.0.0/14"
 			p.Report(finding)
 		} else if i := slices.IndexFunc(earlier, prefix.Overlaps); i >= 0 {
 			finding.Message, finding.Hint = fmt.Sprintf("the network %s overlaps %s", prefix, earlier[i]), "give pods and services ranges of their own"
@@ -70,7 +73,7 @@ func checkNetwork(p *rule.Pass, spec *source.Node) {
 	for _, pods := range spec.Get("clusterNetwork").List() {
 		prefix := subnet(pods.Get("cidr"))
 		if share, _ := pods.Get("hostPrefix").Int(); share > 0 && share < int64(prefix.Bits()) {
-			p.Report(rule.Finding{Severity: rule.Error, At: pods.Nearest("hostPrefix"), Effect: noNetwork,
+			p.Report(fault.Fault{Outcome: fault.Fails, At: pods.Nearest("hostPrefix"), Effect: noNetwork,
 				Message: fmt.Sprintf("a hostPrefix of %d gives each node more than the whole clusterNetwork %s", share, prefix),
 				Hint:    fmt.Sprintf("write a number above %d", prefix.Bits())})
 		}
@@ -87,12 +90,12 @@ func checkNetworkType(p *rule.Pass, value *source.Node) {
 	name, stock := known(value), []string{"OVNKubernetes", "OpenShiftSDN"}
 	if t := p.Cluster.Target; strings.EqualFold(name, "OpenShiftSDN") && t.Known.Release {
 		reach := t.OnRelease(func(r target.Release) bool { return r > lastWithSDN })
-		p.Report(rule.Finding{Severity: rule.Failure(reach), At: value.Span(), Effect: noNetwork, Hint: "use OVNKubernetes",
+		p.Report(fault.Fault{Outcome: rule.Failure(reach), At: value.Span(), Effect: noNetwork, Hint: "use OVNKubernetes",
 			Message: "the networkType OpenShiftSDN was removed, and is not supported" + reach.Where})
 	}
 	// The operator ignores letter case.
 	if meant, near := spelling.Nearest(name, slices.Values(stock)); near && !strings.EqualFold(name, meant) && !slices.Contains(stock, name) {
-		p.Report(rule.Finding{Severity: rule.Error, At: value.Span(), Effect: noNetwork, Hint: "write " + meant,
-			Message: "the networkType " + rule.Quote(name) + " is unknown to the network operator"})
+		p.Report(fault.Fault{Outcome: fault.Fails, At: value.Span(), Effect: noNetwork, Hint: "write " + meant,
+			Message: "the networkType " + say.Quote(name) + " is unknown to the network operator"})
 	}
 }

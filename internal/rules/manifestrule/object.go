@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -93,20 +94,20 @@ func (o *object) refused(where string) string {
 
 // weigh lowers the severity of a fault in a loose object that a later step may well mend.
 // Of what such an object lacks, only that counts which no one is known to leave to an overlay.
-func (o *object) weigh(severity rule.Severity, at source.Span, lacking bool) rule.Severity {
+func (o *object) weigh(severity fault.Outcome, at source.Span, lacking bool) fault.Outcome {
 	switch {
 	case o.Kind == "Secret" && at.IsSecret() && !lacking && (o.loose || template.Within(at) != template.None):
 		// Secrets are blanked before they are shared.
 		if o.loose && template.Within(at) != template.None {
-			return min(severity, rule.Info)
+			return min(severity, fault.Harmless)
 		}
-		return min(severity, rule.Warning)
+		return min(severity, fault.Unintended)
 	case o.loose && o.IsMCO("ControllerConfig"):
 		// The operator alone writes it, each release with other fields.
-		return min(severity, rule.Info)
+		return min(severity, fault.Harmless)
 	case o.loose && lacking && !o.isSelfContained(), o.loose && !lacking && template.At(at) != template.None:
 		// An overlay may add to it, or it is a sample.
-		return min(severity, rule.Info)
+		return min(severity, fault.Harmless)
 	}
 	return severity
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/exception"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -104,22 +105,22 @@ func decoded(value *source.Node, t *schema.Type, path, failure string) (all []pr
 	return all
 }
 
-func stopsDecoder(fault schema.Fault) bool {
-	return fault == schema.WrongType || fault == schema.BadQuantity || fault == schema.BadDuration || fault == schema.BadBase64
+func stopsDecoder(failing schema.Fault) bool {
+	return failing == schema.WrongType || failing == schema.BadQuantity || failing == schema.BadDuration || failing == schema.BadBase64
 }
 
 // eachProblem makes a rule's function out of one that judges a problem, and leaves the severity None to pass over it.
-func eachProblem(judge func(*rule.Pass, problem) (severity rule.Severity, effect string)) func(*rule.Pass) {
+func eachProblem(judge func(*rule.Pass, problem) (severity fault.Outcome, effect string)) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		for _, found := range problems(p) {
 			severity, effect := judge(p, found)
-			if severity == rule.None {
+			if severity == fault.Nothing {
 				continue
 			}
 			if found.in != nil && found.Fault != schema.Placeholder && found.Fault != schema.UnknownKey && found.Fault != schema.KeyCase {
 				severity = found.in.weigh(severity, found.Value.Span(), found.Fault == schema.Missing)
 			}
-			p.Report(rule.Finding{Severity: severity, At: found.At(), Message: found.Describe(), Effect: effect, Hint: found.hint(), Fix: found.Fix()})
+			p.Report(fault.Fault{Outcome: severity, At: found.At(), Message: found.Describe(), Effect: effect, Hint: found.hint(), Fix: found.Fix()})
 		}
 	}
 }

@@ -7,14 +7,17 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var invalidProxy = &rule.Rule{
-	ID:      "manifest/invalid-proxy",
-	Summary: "The cluster's proxy settings are malformed",
+	ID:       "manifest/invalid-proxy",
+	Severity: fault.Error,
+	Summary:  "The cluster's proxy settings are malformed",
 	Explanation: `In install-config.yaml and in the Proxy object, httpProxy is an http:// URL and httpsProxy an http:// or
 https:// one, with any special character of a password percent-encoded. noProxy is * alone, or domains,
 addresses and CIDRs between commas, where .example.com stands for every subdomain.`,
@@ -34,11 +37,11 @@ addresses and CIDRs between commas, where .example.com stands for every subdomai
 
 func checkProxy(p *rule.Pass, proxy *source.Node, effect string) {
 	report := func(at *source.Node, message, hint string) {
-		severity := rule.Error
+		severity := fault.Fails
 		if template.In(at) != template.None {
-			severity = rule.Info
+			severity = fault.Harmless
 		}
-		p.Report(rule.Finding{Severity: severity, At: at.Span(), Message: message, Effect: effect, Hint: hint})
+		p.Report(fault.Fault{Outcome: severity, At: at.Span(), Message: message, Effect: effect, Hint: hint})
 	}
 	// The messages leave the URL out, since it may hold a password.
 	for _, key := range [...]string{"httpProxy", "httpsProxy"} {
@@ -50,13 +53,13 @@ func checkProxy(p *rule.Pass, proxy *source.Node, effect string) {
 		case err != nil:
 			report(value, key+" is not a valid URL", "percent-encode the special characters of its user name and password")
 		case address.Scheme != "http" && (address.Scheme != "https" || key == "httpProxy"):
-			report(value, key+" has the unsupported scheme "+rule.Quote(address.Scheme), "start it with http://")
+			report(value, key+" has the unsupported scheme "+say.Quote(address.Scheme), "start it with http://")
 		}
 	}
 	if list := proxy.Get("noProxy"); known(list) != "" && list.Value != "*" {
 		for entry := range strings.SplitSeq(list.Value, ",") {
 			if !isNoProxyEntry(strings.TrimSpace(entry)) {
-				report(list, "noProxy has "+rule.Quote(entry)+", which is no domain, IP address or CIDR",
+				report(list, "noProxy has "+say.Quote(entry)+", which is no domain, IP address or CIDR",
 					"write .example.com for every subdomain, with no wildcard, port or empty entry")
 				break
 			}

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -45,8 +47,9 @@ spec:
 `
 
 var missingReference = &rule.Rule{
-	ID:      "manifest/missing-reference",
-	Summary: "An install manifest names a ConfigMap or Secret that is not there, or lacks its key",
+	ID:       "manifest/missing-reference",
+	Severity: fault.Warning,
+	Summary:  "An install manifest names a ConfigMap or Secret that is not there, or lacks its key",
 	Explanation: `The proxy's trusted CAs, an identity provider's secret, a serving certificate and a Machine's user data
 are each read from another object, in a fixed namespace and under a fixed key. Without it the operator degrades.`,
 	Bad:  trustedCA,
@@ -76,26 +79,26 @@ var holders = rule.Shared(func(p *rule.Pass) map[[2]string]map[string]*object {
 	return index
 })
 
-func (r reference) follow(p *rule.Pass, o *object, name *source.Node) rule.Finding {
+func (r reference) follow(p *rule.Pass, o *object, name *source.Node) fault.Fault {
 	if r.in == "" {
 		r.in = o.Namespace
 	}
 	there := holders(p)[[2]string{r.to, r.in}]
-	finding := rule.Finding{Severity: rule.Warning, At: name.Span(), Effect: "the operator that reads it degrades"}
+	finding := fault.Fault{Outcome: fault.Unintended, At: name.Span(), Effect: "the operator that reads it degrades"}
 	switch held := there[name.Value]; {
 	case known(name) == "":
-		return rule.Finding{}
+		return fault.Fault{}
 	case held != nil:
 		if r.key == "" || held.Partial || holds(held, r.key) {
-			return rule.Finding{}
+			return fault.Fault{}
 		}
 		finding.At, finding.Hint = held.Root.Nearest("data"), "put the content under the key "+r.key
 		finding.Message = fmt.Sprintf("%s has no key %s, which %s reads from it", held, r.key, o)
 		return finding
 	case !p.Cluster.Complete || !o.installed || isStockHolder(name.Value):
-		return rule.Finding{}
+		return fault.Fault{}
 	}
-	finding.Message = fmt.Sprintf("%s names the %s %s, which is not found in the namespace %s", r.path, r.to, rule.Quote(name.Value), r.in)
+	finding.Message = fmt.Sprintf("%s names the %s %s, which is not found in the namespace %s", r.path, r.to, say.Quote(name.Value), r.in)
 	finding.Effect, finding.Hint = "unless it is created during the install, "+finding.Effect, "add a manifest for it, in that namespace"
 	if nearest, near := spelling.Nearest(name.Value, maps.Keys(there)); near {
 		finding.Hint = "write " + nearest

@@ -1,6 +1,7 @@
 package manifestrule
 
 import (
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/apiserver"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
@@ -26,7 +27,7 @@ func refusalsOf(topic apiserver.Topic) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		for _, r := range refusals(p) {
 			if r.Topic == topic {
-				p.Report(rule.Finding{Severity: r.in.weigh(rule.Error, r.At, r.Lacking), At: r.At, Message: r.Reason, Effect: r.in.refused(""), Hint: r.Remedy})
+				p.Report(fault.Fault{Outcome: r.in.weigh(fault.Fails, r.At, r.Lacking), At: r.At, Message: r.Reason, Effect: r.in.refused(""), Hint: r.Remedy})
 			}
 		}
 	}
@@ -35,8 +36,9 @@ func refusalsOf(topic apiserver.Topic) func(*rule.Pass) {
 const namespace = "-- site.yaml --\napiVersion: v1\nkind: Namespace\nmetadata:\n  "
 
 var invalidName = &rule.Rule{
-	ID:      "manifest/invalid-name",
-	Summary: "An object has no name, or one that the API server refuses",
+	ID:       "manifest/invalid-name",
+	Severity: fault.Error,
+	Summary:  "An object has no name, or one that the API server refuses",
 	Explanation: `Most names are RFC 1123 subdomains: lowercase letters, digits, '-' and '.', at most 253 of them. A
 Namespace or Service takes no dots, and at most 63. Capitals and underscores often come in with the
 name of a zone, a host or a kernel module.`,
@@ -46,8 +48,9 @@ name of a zone, a host or a kernel module.`,
 }
 
 var invalidLabel = &rule.Rule{
-	ID:      "manifest/invalid-label",
-	Summary: "A label or annotation has a key or value that the API server refuses",
+	ID:       "manifest/invalid-label",
+	Severity: fault.Error,
+	Summary:  "A label or annotation has a key or value that the API server refuses",
 	Explanation: `A key has an optional domain and one slash, then at most 63 letters, digits, '-', '_' and '.'. A
 label's value is the same without the domain, so it cannot be a list.`,
 	Bad:   namespace + "name: site\n  labels: {zones: \"a,b\"}",
@@ -67,8 +70,9 @@ spec:
       containers: [{name: agent, image: example.com/agent}]`
 
 var invalidSelector = &rule.Rule{
-	ID:      "manifest/invalid-selector",
-	Summary: "A selector is missing, malformed, or does not match its own template",
+	ID:       "manifest/invalid-selector",
+	Severity: fault.Error,
+	Summary:  "A selector is missing, malformed, or does not match its own template",
 	Explanation: `In apps/v1 a workload must have a selector, and its template's labels must satisfy it. Manifests that
 were moved up from extensions/v1beta1 often lack one.`,
 	Bad:   daemonSet,
@@ -80,8 +84,9 @@ const pod = "--complete\n-- agent.yaml --\napiVersion: v1\nkind: Pod\nmetadata: 
 	"  - {name: agent, image: example.com/agent, volumeMounts: [{name: host, mountPath: /host}]}"
 
 var invalidWorkload = &rule.Rule{
-	ID:      "manifest/invalid-workload",
-	Summary: "The API server refuses a pod or its controller",
+	ID:       "manifest/invalid-workload",
+	Severity: fault.Error,
+	Summary:  "The API server refuses a pod or its controller",
 	Explanation: `Each container needs a name of its own and an image, each mount a volume, and each probe one handler.
 A request may not be above its limit, and a Job may not restart always.`,
 	Bad:   pod,
@@ -92,8 +97,9 @@ A request may not be above its limit, and a Job may not restart always.`,
 const service = "--complete\n-- web.yaml --\napiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec:\n  ports: "
 
 var invalidService = &rule.Rule{
-	ID:      "manifest/invalid-service",
-	Summary: "The API server refuses a Service",
+	ID:       "manifest/invalid-service",
+	Severity: fault.Error,
+	Summary:  "The API server refuses a Service",
 	Explanation: `A Service needs a port unless it is headless, and a name for each if it has several. A nodePort needs
 the type NodePort or LoadBalancer, and a targetPort in quotes is a name, not a number.`,
 	Bad:   service + "[{port: 80}, {port: 443}]",
@@ -104,8 +110,9 @@ the type NodePort or LoadBalancer, and a targetPort in quotes is a name, not a n
 const secret = "--complete\n-- pull.yaml --\napiVersion: v1\nkind: Secret\nmetadata: {name: pull}\ntype: kubernetes.io/dockerconfigjson\nstringData:\n  "
 
 var invalidData = &rule.Rule{
-	ID:      "manifest/invalid-data",
-	Summary: "The API server refuses what a Secret or ConfigMap holds",
+	ID:       "manifest/invalid-data",
+	Severity: fault.Error,
+	Summary:  "The API server refuses what a Secret or ConfigMap holds",
 	Explanation: `A key is a file's name without a folder, and all the values together may take 1 MiB. A Secret's type
 says which keys it must have, and a pull secret must be JSON.`,
 	Bad:   secret + `config.json: '{"auths": {}}'`,
@@ -124,8 +131,9 @@ subjects:
   name: agent`
 
 var invalidRBAC = &rule.Rule{
-	ID:      "manifest/invalid-rbac",
-	Summary: "The API server refuses a role or a binding",
+	ID:       "manifest/invalid-rbac",
+	Severity: fault.Error,
+	Summary:  "The API server refuses a role or a binding",
 	Explanation: `A rule needs verbs, and either apiGroups with resources or nonResourceURLs. A binding needs the kind
 and name of its role and of each subject, and a ClusterRoleBinding the namespace of each ServiceAccount.`,
 	Bad:   binding,
@@ -147,8 +155,9 @@ spec:
     storage: true`
 
 var invalidCRD = &rule.Rule{
-	ID:      "manifest/invalid-crd",
-	Summary: "The API server refuses a CustomResourceDefinition",
+	ID:       "manifest/invalid-crd",
+	Severity: fault.Error,
+	Summary:  "The API server refuses a CustomResourceDefinition",
 	Explanation: `Its name must be its plural and group, and one version must be stored. In apiextensions.k8s.io/v1
 every version needs a structural schema, in which each field has a type, so changing only the apiVersion
 of a v1beta1 CRD is not enough.`,
@@ -160,8 +169,9 @@ of a v1beta1 CRD is not enough.`,
 const priority = "-- priority.yaml --\napiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata: {name: urgent}\nvalue: "
 
 var invalidPolicy = &rule.Rule{
-	ID:      "manifest/invalid-policy",
-	Summary: "The API server refuses a NetworkPolicy, PodDisruptionBudget or PriorityClass",
+	ID:       "manifest/invalid-policy",
+	Severity: fault.Error,
+	Summary:  "The API server refuses a NetworkPolicy, PodDisruptionBudget or PriorityClass",
 	Explanation: `An ipBlock takes a CIDR, a budget one of minAvailable and maxUnavailable, and a user's priority is at
 most one billion, under a name that does not start with system-.`,
 	Bad:   priority + "2000000000",

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/apiserver"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -39,8 +41,9 @@ spec:
       labels: {machine.openshift.io/cluster-api-cluster: `
 
 var machineSelector = &rule.Rule{
-	ID:      "manifest/machine-selector",
-	Summary: "A machine set's selector does not match its own template",
+	ID:       "manifest/machine-selector",
+	Severity: fault.Error,
+	Summary:  "A machine set's selector does not match its own template",
 	Explanation: `The set would not own the Machines that it makes, so the Machine API refuses it or makes none. It
 happens when a MachineSet is copied, and its name changed in only some places.`,
 	Bad:  machineSet + "edge}",
@@ -52,8 +55,8 @@ happens when a MachineSet is copied, and its name changed in only some places.`,
 				continue
 			}
 			if entry, found := apiserver.Unmatched(o.Root.Get("spec", "selector", "matchLabels"), template.Get("metadata", "labels")); found {
-				p.Report(rule.Finding{Severity: o.weigh(rule.Error, entry.Value.Span(), template.Get("metadata", "labels", entry.Key.Value) == nil), At: entry.Value.Span(),
-					Message: "the selector does not match the template's labels, which lack " + rule.Quote(entry.Key.Value+"="+entry.Value.Value),
+				p.Report(fault.Fault{Outcome: o.weigh(fault.Fails, entry.Value.Span(), template.Get("metadata", "labels", entry.Key.Value) == nil), At: entry.Value.Span(),
+					Message: "the selector does not match the template's labels, which lack " + say.Quote(entry.Key.Value+"="+entry.Value.Value),
 					Effect:  "the " + o.Kind + " makes no machines", Hint: "give the template every label of the selector, with the same value"})
 			}
 		}
@@ -68,8 +71,9 @@ spec: {}
 status: {infrastructureName: `
 
 var machineCluster = &rule.Rule{
-	ID:      "manifest/machine-of-another-cluster",
-	Summary: "A Machine or machine set carries the infrastructure name of another install",
+	ID:       "manifest/machine-of-another-cluster",
+	Severity: fault.Warning,
+	Summary:  "A Machine or machine set carries the infrastructure name of another install",
 	Explanation: `Each run of openshift-install makes a new infrastructure name, and names the cluster's networks, roles
 and images after it. A manifest that was kept from an earlier run points at things that do not exist.`,
 	Bad:  installDirectory + infrastructure + "edge-m4q9d}\n" + machineSet + "edge-7xk2p}",
@@ -83,8 +87,8 @@ and images after it. A manifest that was kept from an earlier run points at thin
 		}
 		for _, o := range objects(p) {
 			if label := machineTemplate(o).Get("metadata", "labels", clusterLabel); name != "" && known(label) != "" && label.Value != name {
-				p.Report(rule.Finding{Severity: rule.Warning, At: label.Span(),
-					Message: fmt.Sprintf("the label %s is %s, but this cluster's infrastructure name (infraID) is %s", clusterLabel, rule.Quote(label.Value), rule.Quote(name)),
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: label.Span(),
+					Message: fmt.Sprintf("the label %s is %s, but this cluster's infrastructure name (infraID) is %s", clusterLabel, say.Quote(label.Value), say.Quote(name)),
 					Effect:  "its machines are not taken for this cluster's", Hint: "replace the old name everywhere in the file"})
 			}
 		}
@@ -101,8 +105,9 @@ spec:
   state: `
 
 var missingMachines = &rule.Rule{
-	ID:      "manifest/missing-machines",
-	Summary: "An active ControlPlaneMachineSet has no Machines",
+	ID:       "manifest/missing-machines",
+	Severity: fault.Error,
+	Summary:  "An active ControlPlaneMachineSet has no Machines",
 	Explanation: `Whoever provisions the control plane by hand removes its Machines from the manifests. If the
 ControlPlaneMachineSet stays, its operator finds no ready machine and degrades, and the install never completes.`,
 	Bad:  installDirectory + controlPlaneSet + "Active",
@@ -113,7 +118,7 @@ ControlPlaneMachineSet stays, its operator finds no ready machine and degrades, 
 				continue
 			}
 			if !slices.ContainsFunc(objects(p), func(m *object) bool { return m.Kind == "Machine" && m.Labels().Get(roleLabel).Str() != "worker" }) {
-				p.Report(rule.Finding{Severity: rule.Error, At: o.Root.Nearest("spec", "state"),
+				p.Report(fault.Fault{Outcome: fault.Fails, At: o.Root.Nearest("spec", "state"),
 					Message: "the ControlPlaneMachineSet is Active, but no control plane Machine is among the manifests",
 					Effect:  "the control-plane-machine-set operator degrades, and the install never completes",
 					Hint:    "remove this file along with the master Machines, or keep those"})
@@ -135,8 +140,9 @@ spec: {name: lvms-operator, source: redhat-operators, sourceNamespace: openshift
 `
 
 var operatorGroup = &rule.Rule{
-	ID:      "manifest/operator-group",
-	Summary: "A Subscription's namespace does not have exactly one OperatorGroup",
+	ID:       "manifest/operator-group",
+	Severity: fault.Warning,
+	Summary:  "A Subscription's namespace does not have exactly one OperatorGroup",
 	Explanation: `OLM installs no operator in a namespace that has no OperatorGroup, or more than one. OpenShift makes
 one in openshift-operators and in a few other namespaces of its own.`,
 	Bad:  subscribed,
@@ -151,7 +157,7 @@ one in openshift-operators and in a few other namespaces of its own.`,
 				continue
 			}
 			if other, taken := groups[o.Namespace]; taken && other != o.Name {
-				p.Report(rule.Finding{Severity: rule.Warning, At: o.At(),
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: o.At(),
 					Message: fmt.Sprintf("the namespace %s already has the OperatorGroup %s", o.Namespace, other),
 					Effect:  "with more than one, OLM installs no operator there", Hint: "remove this one"})
 			}
@@ -159,7 +165,7 @@ one in openshift-operators and in a few other namespaces of its own.`,
 		}
 		for _, o := range objects(p) {
 			if _, has := groups[o.Namespace]; !has && o.is(olmGroup, "Subscription") && known(o.Root.Get("metadata", "namespace")) != "" && !isStockNamespace(o.Namespace) {
-				p.Report(rule.Finding{Severity: rule.Warning, At: o.Root.Nearest("metadata", "namespace"),
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: o.Root.Nearest("metadata", "namespace"),
 					Message: "the namespace " + o.Namespace + " has no OperatorGroup",
 					Effect:  "OLM never installs the operator", Hint: "add an OperatorGroup there, or subscribe in openshift-operators"})
 			}

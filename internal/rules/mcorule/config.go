@@ -5,19 +5,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
 var specVersion = &rule.Rule{
-	ID:      "mco/spec-version",
-	Summary: "The release's Machine Config Operator does not read this Ignition spec",
+	ID:       "mco/spec-version",
+	Severity: fault.Error,
+	Summary:  "The release's Machine Config Operator does not read this Ignition spec",
 	Explanation: `The operator reads spec 2.0 to 2.2, and spec 3 up to 3.1 in OpenShift 4.6, 3.2 from 4.7, 3.4 from
 4.13 and 3.5 from 4.19. One MachineConfig in any other spec stops the whole pool from rendering.`,
 	Bad:  "--openshift 4.12\n" + workerSpec + "config:\n    ignition: {version: 3.4.0}",
 	Good: "--openshift 4.12\n" + workerSpec + "config:\n    ignition: {version: 3.2.0}",
-	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *rule.Finding) {
+	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *fault.Fault) {
 		newest := slices.Max(p.Cluster.Target.Releases[0].Facts().Accepts)
 		if !p.Cluster.Target.Known.Release && strings.HasPrefix(f.Value, "3") {
 			newest = slices.Max(p.Cluster.Target.NewestRelease().Facts().Accepts)
@@ -30,8 +32,9 @@ var specVersion = &rule.Rule{
 }
 
 var spec2Feature = &rule.Rule{
-	ID:      "mco/spec-2-feature",
-	Summary: "A spec 2 MachineConfig uses what cannot be converted to spec 3",
+	ID:       "mco/spec-2-feature",
+	Severity: fault.Error,
+	Summary:  "A spec 2 MachineConfig uses what cannot be converted to spec 3",
 	Explanation: `From OpenShift 4.6 the operator converts spec 2 to spec 3. It has no translation for networkd units,
 for a filesystem other than root, or for partitions sized in sectors.`,
 	Bad: "--openshift 4.8\n" + workerSpec + `config:
@@ -43,8 +46,9 @@ for a filesystem other than root, or for partitions sized in sectors.`,
 }
 
 var fileMode = &rule.Rule{
-	ID:      "mco/file-mode",
-	Summary: "A file's mode is above 0777",
+	ID:       "mco/file-mode",
+	Severity: fault.Error,
+	Summary:  "A file's mode is above 0777",
 	Explanation: `The operator handles permission bits only. It refuses a greater mode from OpenShift 4.10, and before
 that the node fails its check of the disk. From 4.13 to 4.22, a config of spec 3.0 to 3.3 silently loses the setuid,
 setgid and sticky bits instead. The usual cause is 644 or 755 written without the leading zero.`,
@@ -57,8 +61,9 @@ const spec2File = workerSpec + "config:\n    ignition: {version: 2.2.0}\n    " +
 	"filesystem: root\n        contents: {source: \"data:,\"}\n        "
 
 var appendedFile = &rule.Rule{
-	ID:      "mco/append",
-	Summary: "A MachineConfig appends to a file",
+	ID:       "mco/append",
+	Severity: fault.Error,
+	Summary:  "A MachineConfig appends to a file",
 	Explanation: `The daemon must know the whole of each file, to write it again and to check it. It refuses every
 update while an append is there, and from OpenShift 4.7 a node that was installed with one fails its first check.`,
 	Bad:   workerFile + siteFile + `append: [{source: "data:,one"}]`,
@@ -67,8 +72,9 @@ update while an append is there, and from OpenShift 4.7 a node that was installe
 }
 
 var remoteSource = &rule.Rule{
-	ID:      "mco/remote-source",
-	Summary: "A file of a MachineConfig is not given as a data URL",
+	ID:       "mco/remote-source",
+	Severity: fault.Error,
+	Summary:  "A file of a MachineConfig is not given as a data URL",
 	Explanation: `Ignition can fetch a file, but the daemon cannot. It fails when it writes the file on a running
 node, and when it checks the disk of a new one.`,
 	Bad:   workerFile + siteFile + `contents: {source: "https://config.example.com/site.conf"}`,
@@ -77,8 +83,9 @@ node, and when it checks the disk of a new one.`,
 }
 
 var emptySource = &rule.Rule{
-	ID:      "mco/empty-source",
-	Summary: "A file's source is empty",
+	ID:       "mco/empty-source",
+	Severity: fault.Error,
+	Summary:  "A file's source is empty",
 	Explanation: `Ignition takes an empty source for an empty file, so the config renders. The daemon then fails with
 "missing data prefix", and goes on failing after the MachineConfig is corrected. In spec 2 a missing source is an
 empty one. Often the content is there, but indented under the wrong key.`,
@@ -88,13 +95,14 @@ empty one. Often the content is there, but indented under the wrong key.`,
 }
 
 var compression = &rule.Rule{
-	ID:      "mco/compression",
-	Summary: "The daemon will not decode a file's compression as meant",
+	ID:       "mco/compression",
+	Severity: fault.Error,
+	Summary:  "The daemon will not decode a file's compression as meant",
 	Explanation: `Before OpenShift 4.10 the daemon writes a gzipped file without decompressing it. Before 4.20 a file
 that replaces a gzipped one of an earlier MachineConfig inherits its compression, unless it says compression: "".`,
 	Bad:  "--openshift 4.16\n" + gzippedSite + otherConfig + "60-site" + withSiteFile + `contents: {source: "data:,two"}`,
 	Good: "--openshift 4.16\n" + gzippedSite + otherConfig + "60-site" + withSiteFile + `contents: {source: "data:,two", compression: ""}`,
-	Check: forFaults(func(_ *rule.Pass, f mco.Fault, finding *rule.Finding) {
+	Check: forFaults(func(_ *rule.Pass, f mco.Fault, finding *fault.Fault) {
 		finding.Hint = "give the file uncompressed"
 		if f.Kind == mco.InheritedGzip {
 			finding.Hint = `add compression: "" beside the source`
@@ -105,8 +113,9 @@ that replaces a gzipped one of an earlier MachineConfig inherits its compression
 const gzippedSite = workerFile + siteFile + `contents: {source: "data:;base64,H4sIAAAAAAAAA8vPSwUA8YZsegMAAAA=", compression: gzip}`
 
 var forceFile = &rule.Rule{
-	ID:      "mco/force-file",
-	Summary: "A MachineConfig writes the daemon's force file",
+	ID:       "mco/force-file",
+	Severity: fault.Error,
+	Summary:  "A MachineConfig writes the daemon's force file",
 	Explanation: `/run/machine-config-daemon-force makes the daemon skip its checks and reboot. From OpenShift 4.12 a
 config that writes it is refused.`,
 	Bad:   "--openshift 4.16 --stage day2\n" + workerFile + "path: /run/machine-config-daemon-force\n        contents: {source: \"data:,\"}",
@@ -115,8 +124,9 @@ config that writes it is refused.`,
 }
 
 var mergedConfig = &rule.Rule{
-	ID:      "mco/merged-config",
-	Summary: "A MachineConfig merges another Ignition config",
+	ID:       "mco/merged-config",
+	Severity: fault.Warning,
+	Summary:  "A MachineConfig merges another Ignition config",
 	Explanation: `The daemon reads only the files and units that a MachineConfig lists itself, so a running node never
 gets what is merged. From OpenShift 4.4 to 4.14 the API server drops the field altogether.`,
 	Bad:   workerSpec + "config:\n    ignition:\n      version: 3.2.0\n      config: {merge: [{source: \"https://config.example.com/site.ign\"}]}",
@@ -125,8 +135,9 @@ gets what is merged. From OpenShift 4.4 to 4.14 the API server drops the field a
 }
 
 var directoryOrLink = &rule.Rule{
-	ID:      "mco/directory-or-link",
-	Summary: "A MachineConfig has directories or links, which only work at install",
+	ID:       "mco/directory-or-link",
+	Severity: fault.Error,
+	Summary:  "A MachineConfig has directories or links, which only work at install",
 	Explanation: `Ignition makes them on a new node, but the daemon refuses any change to either section, and then
 applies nothing else to that pool. The folders above a file are made without being listed.`,
 	Bad:  "--stage day2\n" + workerConfig + "storage:\n      directories: [{path: /var/lib/site}]",
@@ -136,22 +147,23 @@ applies nothing else to that pool. The folders above a file are made without bei
 }
 
 var installOnly = &rule.Rule{
-	ID:      "mco/install-only",
-	Summary: "A MachineConfig has disks, filesystems or Ignition's kernel arguments, which only work at install",
+	ID:       "mco/install-only",
+	Severity: fault.Error,
+	Summary:  "A MachineConfig has disks, filesystems or Ignition's kernel arguments, which only work at install",
 	Explanation: `The daemon refuses a change to disks, raid, filesystems, Ignition's kernelArguments or fips, and
 overlooks one to luks. A disk layout is nearly always meant for the install, so it is only an info until
 --stage day2 says otherwise.`,
 	Bad:  "--stage day2\n" + dataDisk,
 	Good: "--stage install\n" + dataDisk,
 	Check: func(p *rule.Pass) {
-		forFaults(func(p *rule.Pass, f mco.Fault, finding *rule.Finding) {
+		forFaults(func(p *rule.Pass, f mco.Fault, finding *fault.Fault) {
 			if strings.HasPrefix(f.Field, "kernelArguments") {
 				finding.Hint = "list the arguments under the MachineConfig's own spec.kernelArguments"
 				return
 			}
 			finding.Hint = "give it to the installer; on a running cluster, prepare the disk from a systemd unit"
 			if len(p.Cluster.Target.Stages) > 1 {
-				finding.Severity = rule.Info
+				finding.Outcome = fault.Harmless
 			}
 		}, mco.Section)(p)
 		checkFIPS(p)
@@ -167,7 +179,7 @@ func checkFIPS(p *rule.Pass) {
 	}
 	for o := range written(p, "MachineConfig") {
 		if fips := o.Root.Get("spec", "fips"); fips.IsTrue() && !mco.IsLive(o) {
-			p.Report(rule.Finding{Severity: rule.Warning, At: fips.Span(), Message: "fips cannot be turned on in a running cluster",
+			p.Report(fault.Fault{Outcome: fault.Unintended, At: fips.Span(), Message: "fips cannot be turned on in a running cluster",
 				Effect: "unless the pool has it already, the change is refused and the pool is degraded",
 				Hint:   "set fips: true in install-config.yaml"})
 		}
@@ -175,8 +187,9 @@ func checkFIPS(p *rule.Pass) {
 }
 
 var otherUser = &rule.Rule{
-	ID:      "mco/other-user",
-	Summary: "A MachineConfig has a user other than core",
+	ID:       "mco/other-user",
+	Severity: fault.Warning,
+	Summary:  "A MachineConfig has a user other than core",
 	Explanation: `The daemon manages the user core and no other. It refuses to add one, and while one from the install
 is there it refuses every change to core's SSH keys. In spec 2, from OpenShift 4.6, the pool does not even render.`,
 	Bad:   workerConfig + "passwd:\n      users: [{name: admin}]",
@@ -185,26 +198,28 @@ is there it refuses every change to core's SSH keys. In spec 2, from OpenShift 4
 }
 
 var userField = &rule.Rule{
-	ID:      "mco/user-field",
-	Summary: "A MachineConfig has groups, or sets more of core than its keys and password",
+	ID:       "mco/user-field",
+	Severity: fault.Warning,
+	Summary:  "A MachineConfig has groups, or sets more of core than its keys and password",
 	Explanation: `The daemon changes core's sshAuthorizedKeys, and from OpenShift 4.13 its passwordHash. From 4.4 to 4.14
 the API server silently drops the other fields of passwd, and in other releases a change to them is refused.`,
 	Bad:  workerConfig + "passwd:\n      users: [{name: core, groups: [wheel]}]",
 	Good: workerConfig + "passwd:\n      users: [{name: core}]",
-	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *rule.Finding) {
+	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *fault.Fault) {
 		finding.Hint = "remove it, and make the change from a file in /etc/sysusers.d or from a unit"
 		keeps := func(r target.Release) bool { return !f.Holds(r, target.Day2) }
 		t := p.Cluster.Target
 		// Where some release refuses the field, that is the finding.
 		if f.Kind == mco.PrunedField && f.Age != mco.TooNew && slices.Contains(t.Stages, target.Day2) && slices.ContainsFunc(t.Releases, keeps) {
-			finding.Severity = rule.None
+			finding.Outcome = fault.Nothing
 		}
 	}, mco.UserField, mco.PrunedField),
 }
 
 var renderedSize = &rule.Rule{
-	ID:      "mco/rendered-size",
-	Summary: "A pool's merged config is too large for etcd",
+	ID:       "mco/rendered-size",
+	Severity: fault.Error,
+	Summary:  "A pool's merged config is too large for etcd",
 	Explanation: `All of a pool's MachineConfigs are stored again as one object, which may not exceed 1.5 MiB. bootvet
 counts only what is in the input. The operator's own files add about 150 KB. In the example, ␛2MB stands for two megabytes of text.`,
 	Bad:   workerFile + siteFile + "contents: {source: \"data:,␛2MB\"}",

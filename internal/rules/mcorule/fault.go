@@ -3,6 +3,8 @@ package mcorule
 import (
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
@@ -12,11 +14,11 @@ import (
 var faults = rule.Shared(func(p *rule.Pass) []mco.Fault { return mco.Faults(p.Cluster, p.Pools) })
 
 // advise completes a finding: it adds the hint, and may change the rest.
-type advise func(*rule.Pass, mco.Fault, *rule.Finding)
+type advise func(*rule.Pass, mco.Fault, *fault.Fault)
 
 // hint is the advice that is the same for every fault of a rule.
 func hint(text string) advise {
-	return func(_ *rule.Pass, _ mco.Fault, finding *rule.Finding) { finding.Hint = text }
+	return func(_ *rule.Pass, _ mco.Fault, finding *fault.Fault) { finding.Hint = text }
 }
 
 // forFaults returns a check that reports the faults of some kinds, wherever they hold.
@@ -31,12 +33,12 @@ func forFaults(complete advise, kinds ...mco.Kind) func(*rule.Pass) {
 			if reach.Extent == target.Nowhere {
 				continue
 			}
-			finding := rule.Finding{Severity: rule.Failure(reach), At: f.At, Message: f.Sentence(rule.Quote) + reach.Where, Effect: effect(p.Cluster.Target, f.Effect)}
+			finding := fault.Fault{Outcome: rule.Failure(reach), At: f.At, Message: f.Sentence(say.Quote) + reach.Where, Effect: effect(p.Cluster.Target, f.Effect)}
 			if f.Effect == mco.Dropped {
-				finding.Severity = rule.Loss(reach)
+				finding.Outcome = rule.Loss(reach)
 			}
 			if isDayTwoOnly(f) && len(p.Cluster.Target.Stages) == 1 && !p.Cluster.Install {
-				finding.Message = f.Sentence(rule.Quote) + " on a running cluster" + reach.Where
+				finding.Message = f.Sentence(say.Quote) + " on a running cluster" + reach.Where
 			}
 			complete(p, f, &finding)
 			p.Report(finding)
@@ -67,5 +69,5 @@ func effect(t *target.Set, e mco.Effect) string {
 
 // describe names another object than the one that a finding is in.
 func describe(o *input.Object) string {
-	return o.Kind + " " + rule.Quote(o.Name) + " in " + o.At().File()
+	return o.Kind + " " + say.Quote(o.Name) + " in " + o.At().File()
 }

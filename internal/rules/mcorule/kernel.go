@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/exception"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/kernel"
 	"github.com/bootvet/bootvet/internal/program/mco"
@@ -14,14 +16,15 @@ import (
 )
 
 var extension = &rule.Rule{
-	ID:      "mco/extension",
-	Summary: "RHCOS does not offer this extension",
+	ID:       "mco/extension",
+	Severity: fault.Error,
+	Summary:  "RHCOS does not offer this extension",
 	Explanation: `extensions takes the few names that the release lists, and not the names of packages. kernel-devel
 goes with the default kernel only. OKD on Fedora CoreOS takes any package, so pass --os fcos there.
 With no release known, only a near miss of a listed name is an error.`,
 	Bad:  "--openshift 4.18\n" + workerSpec + "extensions: [kata-containers]",
 	Good: "--openshift 4.18\n" + workerSpec + "extensions: [sandboxed-containers]",
-	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *rule.Finding) {
+	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *fault.Fault) {
 		if f.Kind == mco.KernelDevel {
 			finding.Hint = "remove kernel-devel, or use the default kernel"
 			return
@@ -30,29 +33,30 @@ With no release known, only a near miss of a listed name is an error.`,
 			"other packages need a layered image in osImageURL")
 		// OKD names no release, so without one any package may be meant.
 		if !near && !p.Cluster.Target.Known.Release {
-			finding.Severity, finding.Effect = min(finding.Severity, rule.Warning), "except on OKD, "+finding.Effect
+			finding.Outcome, finding.Effect = min(finding.Outcome, fault.Unintended), "except on OKD, "+finding.Effect
 			if exception.OKDExtensions.Covers(f.Object.Name) {
-				finding.Severity = rule.None
+				finding.Outcome = fault.Nothing
 			}
 		}
 	}, mco.Extension, mco.KernelDevel),
 }
 
 var kernelType = &rule.Rule{
-	ID:      "mco/kernel-type",
-	Summary: "kernelType is none that the release has",
+	ID:       "mco/kernel-type",
+	Severity: fault.Error,
+	Summary:  "kernelType is none that the release has",
 	Explanation: `It is default, realtime, or from OpenShift 4.15 64k-pages, which is for aarch64 only. Letter case
 counts.`,
 	Bad:  workerSpec + "kernelType: rt",
 	Good: workerSpec + "kernelType: realtime",
-	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *rule.Finding) {
+	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *fault.Fault) {
 		choose(p, f, finding, func(facts *target.ReleaseFacts) []string { return facts.KernelTypes }, "or leave it out")
 	}, mco.KernelType),
 }
 
 // choose hints at the names that the first release which refuses the value takes,
 // and reports whether the value is a near miss of one.
-func choose(p *rule.Pass, f mco.Fault, finding *rule.Finding, offered func(*target.ReleaseFacts) []string, otherwise string) bool {
+func choose(p *rule.Pass, f mco.Fault, finding *fault.Fault, offered func(*target.ReleaseFacts) []string, otherwise string) bool {
 	t := p.Cluster.Target
 	release := t.NewestRelease()
 	if t.Known.Release {
@@ -66,7 +70,7 @@ func choose(p *rule.Pass, f mco.Fault, finding *rule.Finding, offered func(*targ
 	case found:
 		finding.Hint = "write " + nearest
 	default:
-		finding.Hint = "use " + rule.OneOf(names) + "; " + otherwise
+		finding.Hint = "use " + say.Or(names) + "; " + otherwise
 	}
 	if found && spelling.Same(f.Value, nearest) {
 		finding.Fix = []source.Edit{{At: f.At, New: nearest}}
@@ -75,8 +79,9 @@ func choose(p *rule.Pass, f mco.Fault, finding *rule.Finding, offered func(*targ
 }
 
 var kernelArgument = &rule.Rule{
-	ID:      "mco/kernel-argument",
-	Summary: "A kernel argument does not reach the kernel as written",
+	ID:       "mco/kernel-argument",
+	Severity: fault.Warning,
+	Summary:  "A kernel argument does not reach the kernel as written",
 	Explanation: `The daemon splits each item at the spaces outside double quotes, and appends the words to the command
 line. A space after a comma or around = makes separate arguments, an open quote swallows those that follow, and single
 quotes mean nothing there. OpenShift 4.12 and 4.13 drop an item that repeats an earlier one, which breaks pairs such
@@ -87,9 +92,9 @@ as hugepagesz and hugepages. The names and values of the common arguments are ch
 		for o := range written(p, "MachineConfig") {
 			arguments := o.Root.Get("spec", "kernelArguments").List()
 			for _, argument := range arguments {
-				if fault, remedy := judgeArgument(argument.Str()); fault != "" {
-					p.Report(rule.Finding{Severity: rule.Warning, At: argument.Span(), Hint: remedy,
-						Message: "the kernel argument " + rule.Quote(argument.Value) + " " + fault})
+				if failing, remedy := judgeArgument(argument.Str()); failing != "" {
+					p.Report(fault.Fault{Outcome: fault.Unintended, At: argument.Span(), Hint: remedy,
+						Message: "the kernel argument " + say.Quote(argument.Value) + " " + failing})
 				}
 			}
 			checkRepeatedPages(p, arguments)
@@ -97,7 +102,7 @@ as hugepagesz and hugepages. The names and values of the common arguments are ch
 	},
 }
 
-func judgeArgument(argument string) (fault, remedy string) {
+func judgeArgument(argument string) (failing, remedy string) {
 	words := strings.Fields(argument)
 	switch {
 	case strings.Count(argument, `"`)%2 == 1:
@@ -125,8 +130,8 @@ func checkRepeatedPages(p *rule.Pass, arguments []*source.Node) {
 	for _, argument := range arguments {
 		if seen[argument.Value] && strings.HasPrefix(argument.Value, "hugepages=") {
 			reach := p.Cluster.Target.OnRelease(mco.DropsRepeatedArguments.In)
-			p.Report(rule.Finding{Severity: rule.Loss(reach), At: argument.Span(),
-				Message: "the repeated kernel argument " + rule.Quote(argument.Value) + " is dropped as a duplicate" + reach.Where,
+			p.Report(fault.Fault{Outcome: rule.Loss(reach), At: argument.Span(),
+				Message: "the repeated kernel argument " + say.Quote(argument.Value) + " is dropped as a duplicate" + reach.Where,
 				Effect:  "the page size before it gets no pages",
 				Hint:    `give the size and the count in one item, as "hugepagesz=2M hugepages=4"`})
 		}
@@ -135,13 +140,14 @@ func checkRepeatedPages(p *rule.Pass, arguments []*source.Node) {
 }
 
 var osImage = &rule.Rule{
-	ID:      "mco/os-image",
-	Summary: "osImageURL is ignored, or conflicts with the pool's image stream",
+	ID:       "mco/os-image",
+	Severity: fault.Warning,
+	Summary:  "osImageURL is ignored, or conflicts with the pool's image stream",
 	Explanation: `A MachineConfig can choose the OS image from OpenShift 4.12. From 4.22 a pool that names an
 osImageStream does not render with one.`,
 	Bad:  "--openshift 4.10\n" + workerSpec + "osImageURL: registry.example.com/rhcos:site",
 	Good: "--openshift 4.16\n" + workerSpec + "osImageURL: registry.example.com/rhcos:site",
-	Check: forFaults(func(_ *rule.Pass, f mco.Fault, finding *rule.Finding) {
+	Check: forFaults(func(_ *rule.Pass, f mco.Fault, finding *fault.Fault) {
 		finding.Hint = "remove it, or upgrade to OpenShift 4.12"
 		if f.Kind == mco.ImageAndStream {
 			finding.Hint = "keep one of the two"

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -80,8 +82,9 @@ var contests = rule.Shared(func(p *rule.Pass) []contest {
 })
 
 var overridden = &rule.Rule{
-	ID:      "mco/overridden",
-	Summary: "A file or unit loses to another MachineConfig by name order",
+	ID:       "mco/overridden",
+	Severity: fault.Warning,
+	Summary:  "A file or unit loses to another MachineConfig by name order",
 	Explanation: `Of the MachineConfigs that give one path, the last by name wins. Names are compared byte by byte, so
 100-site comes before 99-site, and the operator's own configs take part. Before OpenShift 4.15 a custom pool's configs
 do not beat the worker's by being the custom pool's. A custom pool that overrides a worker's file is not reported.`,
@@ -116,15 +119,15 @@ func lose(p *rule.Pass, pool *mco.Pool, w write, winner func(target.Release) mco
 	if reach.Extent == target.Nowhere {
 		return false
 	}
-	finding := rule.Finding{Severity: rule.Warning, At: w.at,
-		Message: rule.Quote(w.path) + " is overridden by MachineConfig " + rule.Quote(beater.Name) + what + ", which sorts later by name" + reach.Where,
+	finding := fault.Fault{Outcome: fault.Unintended, At: w.at,
+		Message: say.Quote(w.path) + " is overridden by MachineConfig " + say.Quote(beater.Name) + what + ", which sorts later by name" + reach.Where,
 		Effect:  "the nodes of pool " + pool.Name + " never get this content",
 		Hint:    "keep the content in one MachineConfig, or give this one a name that sorts after " + beater.Name}
 	if leadingNumber(own.Name) > leadingNumber(beater.Name) {
 		finding.Hint += "; names are compared as text, and not as numbers"
 	}
 	if mco.IsLive(w.by) {
-		finding.Severity = rule.Info
+		finding.Outcome = fault.Harmless
 	}
 	p.Report(finding)
 	return true
@@ -171,8 +174,9 @@ func checkStock(p *rule.Pass, pool *mco.Pool, w write) {
 }
 
 var fileAndUnit = &rule.Rule{
-	ID:      "mco/file-and-unit",
-	Summary: "One path is given both as a file and as a unit or drop-in",
+	ID:       "mco/file-and-unit",
+	Severity: fault.Warning,
+	Summary:  "One path is given both as a file and as a unit or drop-in",
 	Explanation: `Files and units are merged apart, so neither replaces the other. The daemon writes both, checks both,
 and finds that one of them has "content mismatch". The operator gives kubelet.service and its own drop-ins as units.`,
 	Bad: workerFile + "path: /etc/systemd/system/kubelet.service\n        overwrite: true\n        " +
@@ -204,7 +208,7 @@ var unitWrites = rule.Shared(func(p *rule.Pass) map[*mco.Pool]map[string]write {
 })
 
 func checkFileAndUnit(p *rule.Pass, c contest, file write) {
-	finding := rule.Finding{Severity: rule.Warning, At: file.at, Message: rule.Quote(file.path) + " is also given under systemd.units, by ",
+	finding := fault.Fault{Outcome: fault.Unintended, At: file.at, Message: say.Quote(file.path) + " is also given under systemd.units, by ",
 		Effect: `the node's check of its disk fails with "content mismatch", and the node is degraded`,
 		Hint:   "give " + path.Base(file.path) + " under systemd.units, where it replaces the other"}
 	switch unit, given := unitWrites(p)[c.pool][file.path]; {

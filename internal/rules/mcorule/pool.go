@@ -3,6 +3,8 @@ package mcorule
 import (
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
@@ -12,8 +14,9 @@ import (
 const inheritHint = "select the role with matchExpressions, operator In and values [worker, "
 
 var poolWithoutBase = &rule.Rule{
-	ID:      "mco/pool-without-base",
-	Summary: "A custom pool does not select the worker's MachineConfigs",
+	ID:       "mco/pool-without-base",
+	Severity: fault.Error,
+	Summary:  "A custom pool does not select the worker's MachineConfigs",
 	Explanation: `The kubelet, CRI-O and all else that makes a node are in the MachineConfigs with the role worker. A pool
 that does not select them renders nothing, or a config that strips its nodes. From OpenShift 4.18 the API server
 refuses it, and also one that selects the master's by an expression.`,
@@ -31,8 +34,8 @@ refuses it, and also one that selects the master's by an expression.`,
 func checkBase(p *rule.Pass, pool *mco.Pool) {
 	spec := pool.Object.Root.Get("spec")
 	selector := spec.Get("machineConfigSelector")
-	finding := rule.Finding{Severity: rule.Error, At: pool.Object.Root.Nearest("spec", "machineConfigSelector"), Hint: inheritHint + pool.Name + "]"}
-	subject := "the machineConfigSelector of pool " + rule.Quote(pool.Name)
+	finding := fault.Fault{Outcome: fault.Fails, At: pool.Object.Root.Nearest("spec", "machineConfigSelector"), Hint: inheritHint + pool.Name + "]"}
+	subject := "the machineConfigSelector of pool " + say.Quote(pool.Name)
 	switch {
 	case slices.ContainsFunc(pool.Selector(), func(r mco.Requirement) bool { return !r.IsValid() }):
 		return
@@ -48,7 +51,7 @@ func checkBase(p *rule.Pass, pool *mco.Pool) {
 		finding.Effect = "the pool lacks the base MachineConfigs, so it renders nothing, or a config without the kubelet"
 	case pool.Base() != mco.Worker && selector.Get("matchLabels", mco.RoleLabel) == nil && !mco.IsLive(pool.Object):
 		reach := p.Cluster.Target.OnRelease(mco.AdmitsOnlyInheritingPools.In)
-		finding.Severity, finding.Message = rule.Failure(reach), subject+" does not select the role worker, and is refused"+reach.Where
+		finding.Outcome, finding.Message = rule.Failure(reach), subject+" does not select the role worker, and is refused"+reach.Where
 		finding.Effect = "the API server admits only custom pools that inherit from the worker pool"
 	default:
 		return
@@ -57,8 +60,9 @@ func checkBase(p *rule.Pass, pool *mco.Pool) {
 }
 
 var poolsShareNodes = &rule.Rule{
-	ID:      "mco/pools-share-nodes",
-	Summary: "Two custom pools select the same nodes",
+	ID:       "mco/pools-share-nodes",
+	Severity: fault.Warning,
+	Summary:  "Two custom pools select the same nodes",
 	Explanation: `A node may be in the worker pool and one custom pool. With two, the operator logs "belongs to 2 custom
 roles, cannot proceed", and stops updating the node.`,
 	Bad:  soundPool + storagePool + infraNodes + roles + "operator: In\n      values: [worker, storage]",
@@ -71,8 +75,8 @@ roles, cannot proceed", and stops updating the node.`,
 			}
 			nodes := mco.ParseSelector(pool.Object.Root.Get("spec", "nodeSelector")).String()
 			if other := bySelector[nodes]; other != nil && nodes != "" && !hasUnknown(pool.Object.Root) {
-				p.Report(rule.Finding{Severity: rule.Warning, At: pool.Object.Root.Nearest("spec", "nodeSelector"),
-					Message: "the nodeSelector " + rule.Quote(nodes) + " is also that of " + describe(other.Object),
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: pool.Object.Root.Nearest("spec", "nodeSelector"),
+					Message: "the nodeSelector " + say.Quote(nodes) + " is also that of " + describe(other.Object),
 					Effect:  "its nodes belong to two custom pools, and the operator stops updating them",
 					Hint:    "give each pool a node label of its own"})
 			}
@@ -84,8 +88,9 @@ roles, cannot proceed", and stops updating the node.`,
 const storagePool = "-- storage.yaml --" + header + "MachineConfigPool\nmetadata:\n  name: storage\n"
 
 var poolMissesOwnRole = &rule.Rule{
-	ID:      "mco/pool-misses-own-role",
-	Summary: "A pool never gets what is generated for it, because it does not select its own name",
+	ID:       "mco/pool-misses-own-role",
+	Severity: fault.Warning,
+	Summary:  "A pool never gets what is generated for it, because it does not select its own name",
 	Explanation: `The MachineConfig made from a KubeletConfig or ContainerRuntimeConfig has the pool's name as its role.
 A pool that selects other roles only reports success, and changes nothing.`,
 	Bad:  infraPool + "operator: In\n      values: [worker, infrastructure]\n" + kubeletSpec + pools + "pool: infra",
@@ -102,8 +107,8 @@ A pool that selects other roles only reports success, and changes nothing.`,
 			if len(configs) == 0 {
 				continue
 			}
-			p.Report(rule.Finding{Severity: rule.Warning, At: pool.Object.Root.Nearest("spec", "machineConfigSelector"),
-				Message: "the machineConfigSelector of pool " + rule.Quote(pool.Name) + " does not select its own name as a role",
+			p.Report(fault.Fault{Outcome: fault.Unintended, At: pool.Object.Root.Nearest("spec", "machineConfigSelector"),
+				Message: "the machineConfigSelector of pool " + say.Quote(pool.Name) + " does not select its own name as a role",
 				Effect:  "it never gets the MachineConfig that is generated from " + describe(configs[0]),
 				Hint:    inheritHint + pool.Name + "]"})
 		}
@@ -111,8 +116,9 @@ A pool that selects other roles only reports success, and changes nothing.`,
 }
 
 var unseenByBootstrap = &rule.Rule{
-	ID:      "mco/unseen-by-bootstrap",
-	Summary: "An old release's install has a KubeletConfig or ContainerRuntimeConfig for the masters",
+	ID:       "mco/unseen-by-bootstrap",
+	Severity: fault.Warning,
+	Summary:  "An old release's install has a KubeletConfig or ContainerRuntimeConfig for the masters",
 	Explanation: `Masters boot from a config that is rendered on the bootstrap machine, which reads these two kinds only
 from OpenShift 4.10. The cluster then renders another, and the masters look for one that it never had.`,
 	Bad:  "--openshift 4.8 --stage install\n" + kubeletSpec + pools + `pools.operator.machineconfiguration.openshift.io/master: ""`,
@@ -125,7 +131,7 @@ from OpenShift 4.10. The cluster then renders another, and the masters look for 
 		masters := p.Pools[slices.IndexFunc(p.Pools, func(pool *mco.Pool) bool { return pool.Name == mco.Master })]
 		for _, o := range slices.Concat(masters.KubeletConfigs, masters.RuntimeConfigs) {
 			reach := t.OnRelease(func(r target.Release) bool { return !mco.GeneratesAtBootstrap.In(r) })
-			p.Report(rule.Finding{Severity: rule.Loss(reach), At: o.At(),
+			p.Report(fault.Fault{Outcome: rule.Loss(reach), At: o.At(),
 				Message: "this " + o.Kind + " selects the master pool, and bootstrap does not read it" + reach.Where,
 				Effect:  `the masters are likely to degrade with "rendered-master-… not found"`,
 				Hint:    "apply it once the install is complete"})

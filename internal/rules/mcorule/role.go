@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -15,8 +17,9 @@ import (
 const reachesNoNode = "no pool selects the MachineConfig, and it is silently applied to no node"
 
 var missingRole = &rule.Rule{
-	ID:      "mco/missing-role",
-	Summary: "A MachineConfig has no role label",
+	ID:       "mco/missing-role",
+	Severity: fault.Warning,
+	Summary:  "A MachineConfig has no role label",
 	Explanation: `Pools select MachineConfigs by the label machineconfiguration.openshift.io/role. One without it is
 accepted, and ignored without any message. If it has other labels, which a pool outside the input may select, this is
 only an info.`,
@@ -27,13 +30,13 @@ only an info.`,
 			if o.Labels().Get(mco.RoleLabel).IsSet() || taken(p)[o] || !isWhole(o) || hasUnknown(o.Labels()) || !o.Root.Get("spec").IsSet() {
 				continue
 			}
-			finding := rule.Finding{Severity: rule.Warning, At: o.At(), Effect: reachesNoNode,
+			finding := fault.Fault{Outcome: fault.Unintended, At: o.At(), Effect: reachesNoNode,
 				Message: "the label " + mco.RoleLabel + " is missing",
 				Hint:    "add " + mco.RoleLabel + ": worker, or master, under metadata.labels"}
 			if key, where := misplacedRole(o); key != nil {
-				finding.At, finding.Message = key.Span(), finding.Message+": "+rule.Quote(key.Value)+" "+where
+				finding.At, finding.Message = key.Span(), finding.Message+": "+say.Quote(key.Value)+" "+where
 			} else if len(o.Labels().Entries()) > 0 && !knowsEveryPool(p) {
-				finding.Severity = rule.Info
+				finding.Outcome = fault.Harmless
 			}
 			p.Report(finding)
 		}
@@ -59,8 +62,9 @@ func misplacedRole(o *input.Object) (key *source.Node, where string) {
 }
 
 var unselectedRole = &rule.Rule{
-	ID:      "mco/unselected-role",
-	Summary: "No pool selects a MachineConfig's role",
+	ID:       "mco/unselected-role",
+	Severity: fault.Warning,
+	Summary:  "No pool selects a MachineConfig's role",
 	Explanation: `The stock pools take the roles master and worker. Any other needs a MachineConfigPool that selects it.
 That pool may be outside the input, so unless the input is complete only a near miss is reported.`,
 	Bad:  anyConfig + "50-site" + role + "workers" + someArgument,
@@ -71,13 +75,13 @@ That pool may be outside the input, so unless the input is complete only a near 
 			if !label.Is(source.String) || mco.IsStock(label.Value) || taken(p)[o] || o.Partial || mco.IsLive(o) {
 				continue
 			}
-			finding := rule.Finding{Severity: rule.Warning, At: label.Span(), Effect: "it is silently applied to no node",
-				Message: "no MachineConfigPool selects the role " + rule.Quote(label.Value)}
+			finding := fault.Fault{Outcome: fault.Unintended, At: label.Span(), Effect: "it is silently applied to no node",
+				Message: "no MachineConfigPool selects the role " + say.Quote(label.Value)}
 			roles := knownRoles(p)
 			if meant := meantRole(label.Value, roles); meant != "" {
 				finding.Hint = "write " + meant
 			} else if knowsEveryPool(p) {
-				finding.Hint = "use " + rule.OneOf(roles) + ", or add a pool that selects this role"
+				finding.Hint = "use " + say.Or(roles) + ", or add a pool that selects this role"
 			} else {
 				continue
 			}
@@ -120,8 +124,9 @@ func meantRole(written string, roles []string) string {
 }
 
 var reservedName = &rule.Rule{
-	ID:      "mco/reserved-name",
-	Summary: "A MachineConfig has the name of one of the operator's own",
+	ID:       "mco/reserved-name",
+	Severity: fault.Warning,
+	Summary:  "A MachineConfig has the name of one of the operator's own",
 	Explanation: `The operator writes 00-worker, 01-worker-kubelet, 01-worker-container-runtime and the generated
 configs itself, and puts them back whenever they change. One that defines kubelet.service is
 likely the operator's own, saved to be checked, and gets only an info unless the input is complete.`,
@@ -130,12 +135,12 @@ likely the operator's own, saved to be checked, and gets only an info unless the
 	Check: func(p *rule.Pass) {
 		for o := range written(p, "MachineConfig") {
 			if mco.HasStockName(o) && !mco.IsLive(o) {
-				severity := rule.Warning
+				severity := fault.Unintended
 				if !p.Cluster.Complete && definesKubelet(o) {
-					severity = rule.Info
+					severity = fault.Harmless
 				}
-				p.Report(rule.Finding{Severity: severity, At: o.At(),
-					Message: "the name " + rule.Quote(o.Name) + " belongs to a MachineConfig that the operator generates",
+				p.Report(fault.Fault{Outcome: severity, At: o.At(),
+					Message: "the name " + say.Quote(o.Name) + " belongs to a MachineConfig that the operator generates",
 					Effect:  "the operator overwrites this one with its own",
 					Hint:    "give it a name of its own that sorts later, such as 99-" + mco.Role(o) + "-site"})
 			}
@@ -150,8 +155,9 @@ func definesKubelet(o *input.Object) bool {
 }
 
 var copiedAnnotation = &rule.Rule{
-	ID:      "mco/copied-annotation",
-	Summary: "A MachineConfig keeps the annotation of the generated one that it was copied from",
+	ID:       "mco/copied-annotation",
+	Severity: fault.Warning,
+	Summary:  "A MachineConfig keeps the annotation of the generated one that it was copied from",
 	Explanation: `A pool renders only when every MachineConfig with generated-by-controller-version names the running
 controller. Nothing updates the annotation on a copy, so the pool fails with "Ignoring MC … generated by older
 version", at the latest in the next upgrade.`,
@@ -160,7 +166,7 @@ version", at the latest in the next upgrade.`,
 	Check: func(p *rule.Pass) {
 		for o := range written(p, "MachineConfig") {
 			if f := o.Root.Get("metadata", "annotations").Field(input.GeneratedBy); f.Value.Str() != "" {
-				p.Report(rule.Finding{Severity: rule.Warning, At: f.Key.Span(),
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: f.Key.Span(),
 					Message: "the annotation generated-by-controller-version is on a MachineConfig that the operator did not generate",
 					Effect:  "the pool stops rendering as soon as the controller has another version",
 					Hint:    "remove the annotation"})

@@ -4,19 +4,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 var runtimeValue = &rule.Rule{
-	ID:      "mco/runtime-value",
-	Summary: "A ContainerRuntimeConfig has a value that the operator refuses",
+	ID:       "mco/runtime-value",
+	Severity: fault.Error,
+	Summary:  "A ContainerRuntimeConfig has a value that the operator refuses",
 	Explanation: `pidsLimit is at least 20, logSizeMax is more than 8 KiB or negative, and overlaySize is not negative.
 One bad value keeps all of the object from being applied. From OpenShift 4.14 it also stops the pool from rendering.`,
 	Bad:  runtimeSpec + "pidsLimit: -1",
 	Good: runtimeSpec + "pidsLimit: 4096",
-	Check: forFaults(func(_ *rule.Pass, f mco.Fault, finding *rule.Finding) {
+	Check: forFaults(func(_ *rule.Pass, f mco.Fault, finding *fault.Fault) {
 		finding.Hint = map[string]string{
 			"pidsLimit":      "write 20 or more, or set podPidsLimit in a KubeletConfig",
 			"logSizeMax":     "write a quantity such as 50Mi, or -1 for no limit",
@@ -41,14 +44,15 @@ spec:
     mirrors: `
 
 var mirror = &rule.Rule{
-	ID:      "mco/mirror",
-	Summary: "A mirror or its source is malformed, or their policies conflict",
+	ID:       "mco/mirror",
+	Severity: fault.Error,
+	Summary:  "A mirror or its source is malformed, or their policies conflict",
 	Explanation: `Mirror sets and ImageContentSourcePolicies go into every node's registries.conf. Each name is a host
 with an optional port and repository, and no scheme, tag or trailing slash. Old releases write a bad one to the nodes,
 which then pull no image. All the rules for one source must agree on mirrorSourcePolicy.`,
 	Bad:  mirrorSet + "[quay.io/openshift-release-dev]",
 	Good: mirrorSet + "[mirror.example.com:5000/ocp]",
-	Check: forFaults(func(_ *rule.Pass, f mco.Fault, finding *rule.Finding) {
+	Check: forFaults(func(_ *rule.Pass, f mco.Fault, finding *fault.Fault) {
 		switch {
 		case f.Kind == mco.Mirror:
 			finding.Effect = breaksPulls
@@ -62,13 +66,14 @@ which then pull no image. All the rules for one source must agree on mirrorSourc
 }
 
 var registrySources = &rule.Rule{
-	ID:      "mco/registry-sources",
-	Summary: "The Image configuration has registry lists that the operator refuses",
+	ID:       "mco/registry-sources",
+	Severity: fault.Error,
+	Summary:  "The Image configuration has registry lists that the operator refuses",
 	Explanation: `allowedRegistries and blockedRegistries exclude each other. An entry may not be empty, and the only
 wildcard is a leading "*." on a domain.`,
 	Bad:  imageSources + "insecureRegistries: [\"registry.*\"]",
 	Good: imageSources + "insecureRegistries: [\"*.example.com\"]",
-	Check: forFaults(func(_ *rule.Pass, f mco.Fault, finding *rule.Finding) {
+	Check: forFaults(func(_ *rule.Pass, f mco.Fault, finding *fault.Fault) {
 		if f.Field == "blockedRegistries" {
 			finding.Hint = "keep allowedRegistries, which blocks all the others"
 		} else {
@@ -78,8 +83,9 @@ wildcard is a leading "*." on a domain.`,
 }
 
 var blockedRelease = &rule.Rule{
-	ID:      "mco/release-registry-not-allowed",
-	Summary: "allowedRegistries leaves out the registry of OpenShift's own images",
+	ID:       "mco/release-registry-not-allowed",
+	Severity: fault.Warning,
+	Summary:  "allowedRegistries leaves out the registry of OpenShift's own images",
 	Explanation: `Nodes reject every image that the list does not cover. OpenShift's images keep their quay.io names even
 when they come from a mirror, so without that entry a node cannot pull them after its next reboot.`,
 	Bad:  imageSources + "allowedRegistries: [registry.example.com]",
@@ -93,7 +99,7 @@ when they come from a mirror, so without that entry a node cannot pull them afte
 				continue
 			}
 			if allowed := o.Root.Get("spec", "registrySources").Field("allowedRegistries"); len(allowed.Value.List()) > 0 && !slices.ContainsFunc(allowed.Value.Items, covers) {
-				p.Report(rule.Finding{Severity: rule.Warning, At: allowed.Key.Span(),
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: allowed.Key.Span(),
 					Message: "allowedRegistries does not list quay.io, where OpenShift's release images are",
 					Effect:  `nodes refuse to pull them with "Source image rejected"`,
 					Hint:    "add quay.io and registry.redhat.io, even if they are mirrored"})
@@ -116,8 +122,9 @@ spec:
         restart: `
 
 var disruptionPolicy = &rule.Rule{
-	ID:      "mco/disruption-policy",
-	Summary: "The API server refuses a node disruption policy",
+	ID:       "mco/disruption-policy",
+	Severity: fault.Error,
+	Summary:  "The API server refuses a node disruption policy",
 	Explanation: `Reboot and None must be the only action of their list. Reload and Restart each need the field of the
 same name, and no other action may have it. A unit is named with its suffix. Without the policy, the change that it
 was written for reboots the nodes.`,
@@ -136,7 +143,7 @@ was written for reboots the nodes.`,
 }
 
 func refusePolicy(p *rule.Pass, at source.Span, message, remedy string) {
-	p.Report(rule.Finding{Severity: rule.Error, At: at, Message: message, Effect: "the API server refuses the node disruption policy", Hint: remedy})
+	p.Report(fault.Fault{Outcome: fault.Fails, At: at, Message: message, Effect: "the API server refuses the node disruption policy", Hint: remedy})
 }
 
 func checkAction(p *rule.Pass, action *source.Node, count int) {
@@ -153,7 +160,7 @@ func checkAction(p *rule.Pass, action *source.Node, count int) {
 		case needed && !f.Value.IsSet():
 			refusePolicy(p, kind.Span(), key+" is required when type is "+kind.Value, "add "+key+": {serviceName: NAME.service}")
 		case !needed && f.Value.IsSet():
-			refusePolicy(p, f.Key.Span(), key+" is forbidden when type is "+rule.Quote(kind.Value), "remove it, or make it an action of its own")
+			refusePolicy(p, f.Key.Span(), key+" is forbidden when type is "+say.Quote(kind.Value), "remove it, or make it an action of its own")
 		default:
 			checkUnitName(p, f.Value.Get("serviceName"))
 		}
@@ -164,6 +171,6 @@ func checkUnitName(p *rule.Pass, name *source.Node) {
 	dot := strings.LastIndexByte(name.Str(), '.')
 	const suffixes = ".service .socket .device .mount .automount .swap .target .path .timer .snapshot .slice .scope"
 	if name.Str() != "" && (dot < 0 || !slices.Contains(strings.Fields(suffixes), name.Value[dot:])) {
-		refusePolicy(p, name.Span(), "the service name "+rule.Quote(name.Value)+" has no unit suffix", "write "+rule.Quote(name.Value+".service"))
+		refusePolicy(p, name.Span(), "the service name "+say.Quote(name.Value)+" has no unit suffix", "write "+say.Quote(name.Value+".service"))
 	}
 }

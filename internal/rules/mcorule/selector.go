@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
@@ -21,8 +23,9 @@ const (
 )
 
 var invalidSelector = &rule.Rule{
-	ID:      "mco/invalid-selector",
-	Summary: "A selector has an expression that Kubernetes cannot evaluate",
+	ID:       "mco/invalid-selector",
+	Severity: fault.Error,
+	Summary:  "A selector has an expression that Kubernetes cannot evaluate",
 	Explanation: `The operator is In or NotIn, with values, or Exists or DoesNotExist, without. The API server takes
 anything here, and the controller then fails with "invalid label selector".`,
 	Bad:  infraPool + "operator: in\n      values: [worker, infra]",
@@ -40,10 +43,10 @@ anything here, and the controller then fails with "invalid label selector".`,
 	},
 }
 
-func invalidRequirement(key string, r mco.Requirement) rule.Finding {
+func invalidRequirement(key string, r mco.Requirement) fault.Fault {
 	operator := r.Node.Get("operator")
-	finding := rule.Finding{Severity: rule.Error, At: operator.Span(), Effect: `the controller fails with "invalid label selector"`,
-		Message: "the operator " + rule.Quote(r.Operator) + " in " + key, Hint: "write In, NotIn, Exists or DoesNotExist"}
+	finding := fault.Fault{Outcome: fault.Fails, At: operator.Span(), Effect: `the controller fails with "invalid label selector"`,
+		Message: "the operator " + say.Quote(r.Operator) + " in " + key, Hint: "write In, NotIn, Exists or DoesNotExist"}
 	operators := []string{"In", "NotIn", "Exists", "DoesNotExist"}
 	switch i := slices.IndexFunc(operators, func(known string) bool { return spelling.Same(known, r.Operator) }); {
 	case !slices.Contains(operators, r.Operator):
@@ -77,8 +80,9 @@ func unmatched(p *rule.Pass) iter.Seq2[*input.Object, mco.Selector] {
 }
 
 var missingSelector = &rule.Rule{
-	ID:      "mco/missing-selector",
-	Summary: "A KubeletConfig or ContainerRuntimeConfig has no machineConfigPoolSelector",
+	ID:       "mco/missing-selector",
+	Severity: fault.Error,
+	Summary:  "A KubeletConfig or ContainerRuntimeConfig has no machineConfigPoolSelector",
 	Explanation: `Neither a missing selector nor an empty one matches any pool, and a role label does nothing on these
 kinds. From OpenShift 4.14 an object with an empty selector also stops every pool from rendering.`,
 	Bad:  kubeletSpec,
@@ -89,7 +93,7 @@ kinds. From OpenShift 4.14 an object with an empty selector also stops every poo
 				continue
 			}
 			spec := o.Root.Get("spec")
-			finding := rule.Finding{Severity: rule.Error, At: o.Root.Nearest("spec", selectorKey), Effect: findsNoPool,
+			finding := fault.Fault{Outcome: fault.Fails, At: o.Root.Nearest("spec", selectorKey), Effect: findsNoPool,
 				Message: "spec." + selectorKey + " is missing", Hint: "add " + selectorKey + ": {matchLabels: {" + workerLabel + "}}"}
 			if written := spec.Get(selectorKey); written.IsSet() {
 				finding.Message, finding.Hint = selectorKey+" is empty, and matches no pool", "put "+workerLabel+" under its matchLabels"
@@ -100,7 +104,7 @@ kinds. From OpenShift 4.14 an object with an empty selector also stops every poo
 					finding.Effect += ", and every pool stops rendering" + reach.Where
 				}
 			} else if f := meantSelector(o); f.Key != nil {
-				finding.At, finding.Message = f.Key.Span(), finding.Message+": "+rule.Quote(f.Key.Value)+" here does not select a pool"
+				finding.At, finding.Message = f.Key.Span(), finding.Message+": "+say.Quote(f.Key.Value)+" here does not select a pool"
 				finding.Hint = "write " + selectorKey + ", directly under spec"
 			}
 			p.Report(finding)
@@ -121,8 +125,9 @@ func meantSelector(o *input.Object) source.Field {
 }
 
 var impossibleSelector = &rule.Rule{
-	ID:      "mco/impossible-selector",
-	Summary: "A pool selector asks for labels that no one pool has",
+	ID:       "mco/impossible-selector",
+	Severity: fault.Error,
+	Summary:  "A pool selector asks for labels that no one pool has",
 	Explanation: `A pool must meet every entry of a selector, so listing the labels of two pools matches neither. Both
 stock pools have machineconfiguration.openshift.io/mco-built-in.`,
 	Bad:  kubeletSpec + forWorkers + "\n      pools.operator.machineconfiguration.openshift.io/master: \"\"",
@@ -130,36 +135,37 @@ stock pools have machineconfiguration.openshift.io/mco-built-in.`,
 	Check: func(p *rule.Pass) {
 		for o, selector := range unmatched(p) {
 			first, second, severity := clash(selector)
-			if severity == rule.None {
+			if severity == fault.Nothing {
 				continue
 			}
-			p.Report(rule.Finding{Severity: severity, At: second.At, Cause: o.Root.Get("spec", selectorKey).Span(), Effect: findsNoPool,
-				Message: selectorKey + " needs both " + rule.Quote(first.String()) + " and " + rule.Quote(second.String()) + ", and no pool has both",
+			p.Report(fault.Fault{Outcome: severity, At: second.At, Cause: o.Root.Get("spec", selectorKey).Span(), Effect: findsNoPool,
+				Message: selectorKey + " needs both " + say.Quote(first.String()) + " and " + say.Quote(second.String()) + ", and no pool has both",
 				Hint:    "make an object for each pool, or select master and worker together by " + mco.BuiltInLabel + `: ""`})
 		}
 	},
 }
 
 // clash returns two requirements that no pool meets. A custom pool could be given another's label by hand.
-func clash(selector mco.Selector) (first, second mco.Requirement, severity rule.Severity) {
+func clash(selector mco.Selector) (first, second mco.Requirement, severity fault.Outcome) {
 	if first, second, found := selector.Contradiction(); found {
-		return first, second, rule.Error
+		return first, second, fault.Fails
 	}
 	named := slices.DeleteFunc(slices.Clone(selector), func(r mco.Requirement) bool {
 		return !strings.HasPrefix(r.Key, mco.PoolLabel) || r.Operator != "In" && r.Operator != "Exists"
 	})
 	if len(named) < 2 || named[0].Key == named[1].Key {
-		return first, second, rule.None
+		return first, second, fault.Nothing
 	}
 	if mco.IsStock(strings.TrimPrefix(named[0].Key, mco.PoolLabel)) && mco.IsStock(strings.TrimPrefix(named[1].Key, mco.PoolLabel)) {
-		return named[0], named[1], rule.Error
+		return named[0], named[1], fault.Fails
 	}
-	return named[0], named[1], rule.Warning
+	return named[0], named[1], fault.Unintended
 }
 
 var unmatchedSelector = &rule.Rule{
-	ID:      "mco/unmatched-selector",
-	Summary: "A pool selector matches no pool",
+	ID:       "mco/unmatched-selector",
+	Severity: fault.Warning,
+	Summary:  "A pool selector matches no pool",
 	Explanation: `machineConfigPoolSelector is matched against the labels of the pool object, not those of its nodes or
 its MachineConfigs. From OpenShift 4.6 a stock pool has pools.operator.machineconfiguration.openshift.io/NAME, with an
 empty value. Any other label may have been put on by hand, so unless the input is complete only a near miss is reported.`,
@@ -167,7 +173,7 @@ empty value. Any other label may have been put on by hand, so unless the input i
 	Good: kubeletSpec + forWorkers,
 	Check: func(p *rule.Pass) {
 		for o, selector := range unmatched(p) {
-			if _, _, severity := clash(selector); len(selector) > 0 && severity == rule.None && !mco.IsLive(o) {
+			if _, _, severity := clash(selector); len(selector) > 0 && severity == fault.Nothing && !mco.IsLive(o) {
 				checkUnmatched(p, selector)
 			}
 		}
@@ -176,7 +182,7 @@ empty value. Any other label may have been put on by hand, so unless the input i
 }
 
 func checkUnmatched(p *rule.Pass, selector mco.Selector) {
-	finding := rule.Finding{Severity: rule.Warning, At: selector[0].At, Effect: findsNoPool}
+	finding := fault.Fault{Outcome: fault.Unintended, At: selector[0].At, Effect: findsNoPool}
 	for _, r := range selector {
 		if remedy := nearLabel(p, r); remedy != "" {
 			finding.At, finding.Hint = r.At, remedy
@@ -187,7 +193,7 @@ func checkUnmatched(p *rule.Pass, selector mco.Selector) {
 		finding.Hint = "select a label that a pool has, such as " + workerLabel + ", or put this one on the pool"
 	}
 	if finding.Hint != "" {
-		finding.Message = selectorKey + " " + rule.Quote(selector.String()) + " matches no pool's labels"
+		finding.Message = selectorKey + " " + say.Quote(selector.String()) + " matches no pool's labels"
 		p.Report(finding)
 	}
 }
@@ -224,7 +230,7 @@ func nearSpelling(p *rule.Pass, r mco.Requirement) string {
 	for _, pool := range p.Pools {
 		// Labels that differ in a digit are those of different pools.
 		if key, found := spelling.Nearest(r.Key, maps.Keys(pool.Labels)); found && !pool.Labels.Has(r.Key) && !strings.ContainsAny(key+r.Key, "0123456789") {
-			return "write " + key + ": " + rule.Quote(pool.Labels[key]) + ", which pool " + pool.Name + " has"
+			return "write " + key + ": " + say.Quote(pool.Labels[key]) + ", which pool " + pool.Name + " has"
 		}
 	}
 	return ""
@@ -240,8 +246,8 @@ func checkPoolLabelExists(p *rule.Pass) {
 	for _, pool := range p.Pools {
 		for _, o := range slices.Concat(pool.KubeletConfigs, pool.RuntimeConfigs) {
 			if f := o.Root.Get("spec", selectorKey, "matchLabels").Field(mco.PoolLabel + pool.Name); f.Key != nil && pool.Object == nil {
-				p.Report(rule.Finding{Severity: rule.Loss(reach), At: f.Key.Span(), Effect: findsNoPool,
-					Message: selectorKey + " asks for " + rule.Quote(f.Key.Value) + ", which the pool does not have" + reach.Where,
+				p.Report(fault.Fault{Outcome: rule.Loss(reach), At: f.Key.Span(), Effect: findsNoPool,
+					Message: selectorKey + " asks for " + say.Quote(f.Key.Value) + ", which the pool does not have" + reach.Where,
 					Hint:    "put the label on the pool with oc label"})
 			}
 		}

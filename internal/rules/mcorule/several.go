@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
@@ -13,8 +15,9 @@ import (
 )
 
 var severalKubeletConfigs = &rule.Rule{
-	ID:      "mco/several-kubelet-configs",
-	Summary: "A pool has more than one KubeletConfig",
+	ID:       "mco/several-kubelet-configs",
+	Severity: fault.Warning,
+	Summary:  "A pool has more than one KubeletConfig",
 	Explanation: `KubeletConfigs do not combine. Each gives a whole kubelet.conf, and the one that was created last
 replaces the others, all of which still report success. From OpenShift 4.10 a second one stops the install.`,
 	Bad:  kubeletSpec + forWorkers + "\n-- logs.yaml --" + header + "KubeletConfig\nmetadata:\n  name: logs\nspec:\n  kubeletConfig:\n    containerLogMaxFiles: 8" + forWorkers,
@@ -29,8 +32,9 @@ replaces the others, all of which still report success. From OpenShift 4.10 a se
 }
 
 var severalRuntimeConfigs = &rule.Rule{
-	ID:      "mco/several-runtime-configs",
-	Summary: "A pool's ContainerRuntimeConfigs conflict",
+	ID:       "mco/several-runtime-configs",
+	Severity: fault.Warning,
+	Summary:  "A pool's ContainerRuntimeConfigs conflict",
 	Explanation: `On a running cluster different fields combine, and of one field the value that was created last wins.
 From OpenShift 4.10 a second ContainerRuntimeConfig for a pool stops the install.`,
 	Bad:  runtimeSpec + "logLevel: info\n" + debugRuntime,
@@ -69,7 +73,7 @@ func rivalsOf(p *rule.Pass, kind string) []rivals {
 		if o.Kind != kind || len(selector) == 0 || p.Cluster.Complete {
 			continue
 		}
-		name := "the pool " + rule.Quote(selector.String())
+		name := "the pool " + say.Quote(selector.String())
 		if _, found := index[name]; !found {
 			index[name], all = len(all), append(all, rivals{pool: name})
 		}
@@ -90,7 +94,7 @@ func (r rivals) check(p *rule.Pass, lost func(loser, winner *input.Object) []str
 		return
 	}
 	winner := objects[len(objects)-1]
-	finding := rule.Finding{Severity: rule.Error, At: winner.At(), Hint: "put all the pool's settings in one " + winner.Kind}
+	finding := fault.Fault{Outcome: fault.Fails, At: winner.At(), Hint: "put all the pool's settings in one " + winner.Kind}
 	second := func(other *input.Object) string {
 		return fmt.Sprintf("%s has multiple %ss: this one, and %s", r.pool, winner.Kind, describe(other))
 	}
@@ -108,10 +112,10 @@ func (r rivals) check(p *rule.Pass, lost func(loser, winner *input.Object) []str
 		if i < 0 {
 			return
 		}
-		finding.Severity, finding.Message = rule.Warning, second(objects[i])
+		finding.Outcome, finding.Message = fault.Unintended, second(objects[i])
 		finding.Effect = "they do not combine: if this one is created last, it overrides the other's " + strings.Join(lost(objects[i], winner), ", ")
 		if mco.IsLive(winner) {
-			finding.Severity = rule.Info
+			finding.Outcome = fault.Harmless
 		}
 	}
 	p.Report(finding)

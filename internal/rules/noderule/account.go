@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -11,8 +13,9 @@ import (
 )
 
 var missingUser = &rule.Rule{
-	ID:      "node/missing-user",
-	Summary: "A unit runs as a user or group that will not exist",
+	ID:       "node/missing-user",
+	Severity: fault.Warning,
+	Summary:  "A unit runs as a user or group that will not exist",
 	Explanation: `systemd looks up User=, Group= and SupplementaryGroups= when it starts a command. Create the account
 in the passwd section or with sysusers.d, or let systemd make one with DynamicUser=yes.`,
 	Bad: `-- app.service --
@@ -59,22 +62,22 @@ func (u unit) checkAccount(p *rule.Pass, kind string, name source.Word) bool {
 		kind == "user" && a.Users[name.Value] != nil || kind == "group" && a.Groups[name.Value] {
 		return false
 	}
-	fault, found := rule.FailsOnOS(n, func(os target.OS) bool {
+	failing, found := rule.FailsOnOS(n, func(os target.OS) bool {
 		_, presence := lookup(n.Image(os), name.Value)
 		return !presence.Possible() || a.Removed[name.Value]
 	})
 	if !found || n.MakesAccount(name.Value) {
 		return false
 	}
-	finding := rule.Finding{Severity: min(fault.Severity, rule.Warning), At: name.Span(),
-		Message: fmt.Sprintf("the %s %s does not exist%s", kind, rule.Quote(name.Value), fault.Where),
+	finding := fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: name.Span(),
+		Message: fmt.Sprintf("the %s %s does not exist%s", kind, say.Quote(name.Value), failing.Where),
 		Effect:  fmt.Sprintf("%s fails with status %s", u.Name, status),
 		Hint:    fmt.Sprintf("create it in passwd.%ss or with sysusers.d, or use DynamicUser=yes", kind)}
-	nearest, isNear := findNearest(fault.OS, name.Value)
+	nearest, isNear := findNearest(failing.OS, name.Value)
 	switch {
 	case isNear:
-		finding.Severity = min(fault.Severity, u.absence(true), u.failure())
-		finding.Hint = "did you mean " + rule.Quote(nearest) + "? If not, " + finding.Hint
+		finding.Outcome = min(failing.Outcome, u.absence(true), u.failure())
+		finding.Hint = "did you mean " + say.Quote(nearest) + "? If not, " + finding.Hint
 	case !n.Complete || n.Installs():
 		return false
 	}

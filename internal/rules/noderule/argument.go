@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -22,8 +24,9 @@ const wantedApp = "-- app.service --\n[Install]\nWantedBy=multi-user.target\n[Se
 const appSettings = "\n-- /etc/app/app.yaml --\nport: 80"
 
 var missingArgument = &rule.Rule{
-	ID:      "node/missing-file",
-	Summary: "A command or condition names a file that will not be there",
+	ID:       "node/missing-file",
+	Severity: fault.Warning,
+	Summary:  "A command or condition names a file that will not be there",
 	Explanation: `The path is a near miss of a delivered file that nothing else uses, or it is the source of a podman
 volume or an --env-file that nothing creates. Unlike docker, podman does not make the source of a volume.`,
 	Bad:  "\n" + wantedApp + "ExecStart=/usr/bin/podman run -v /etc/app/app.yml:/app.yml:z quay.io/example/app" + appSettings,
@@ -66,8 +69,8 @@ func (c command) checkArguments(p *rule.Pass) {
 		}
 		name := option.Value.Slice(0, len(host))
 		if !c.of.checkNearMiss(p, name, effect) && (run.Tool == "podman" || !isVolume) && c.of.neverGets(path.Clean(host)) {
-			c.of.report(p, rule.Finding{Severity: rule.Warning, At: name.Span(),
-				Message: fmt.Sprintf("%s does not exist: nothing creates it, and %s %s does not", rule.Quote(host), run.Tool, option.Name),
+			c.of.report(p, fault.Fault{Outcome: fault.Unintended, At: name.Span(),
+				Message: fmt.Sprintf("%s does not exist: nothing creates it, and %s %s does not", say.Quote(host), run.Tool, option.Name),
 				Effect:  run.Tool + ` fails with "no such file or directory"`, Hint: "deliver it in storage, or make it in ExecStartPre="})
 		}
 	}
@@ -83,8 +86,8 @@ func (u unit) checkNearMiss(p *rule.Pass, name source.Word, effect string) bool 
 		return !strings.HasPrefix(entry.Path, name.Value+".") && !node.DifferInNumber(entry.Path, name.Value) && n.IsUnused(entry)
 	})
 	if meant != "" {
-		u.report(p, rule.Finding{Severity: rule.Warning, At: name.Span(), Effect: effect, Hint: "did you mean " + rule.Quote(meant) + "?",
-			Message: rule.Quote(name.Value) + " does not exist: no config delivers it"})
+		u.report(p, fault.Fault{Outcome: fault.Unintended, At: name.Span(), Effect: effect, Hint: "did you mean " + say.Quote(meant) + "?",
+			Message: say.Quote(name.Value) + " does not exist: no config delivers it"})
 	}
 	return meant != ""
 }
@@ -127,15 +130,16 @@ func (u unit) checkCondition(p *rule.Pass, name source.Word) {
 		return path.Base(c.Path.Value) == "touch" && len(c.Argv) == 2 && c.Argv[1].Value == name.Value
 	})
 	if _, others := u.writersOf(name.Value); stamps && !others && !u.isShipped(name.Value) {
-		u.report(p, rule.Finding{Severity: rule.Warning, At: name.Span(), Effect: effect,
+		u.report(p, fault.Fault{Outcome: fault.Unintended, At: name.Span(), Effect: effect,
 			Hint:    `write "!" before the path, to run until it exists`,
-			Message: "ConditionPathExists= asks for " + rule.Quote(name.Value) + ", which only this unit creates"})
+			Message: "ConditionPathExists= asks for " + say.Quote(name.Value) + ", which only this unit creates"})
 	}
 }
 
 var readOnlyWrite = &rule.Rule{
-	ID:      "node/read-only-write",
-	Summary: "A command writes where the OS is read-only",
+	ID:       "node/read-only-write",
+	Severity: fault.Warning,
+	Summary:  "A command writes where the OS is read-only",
 	Explanation: `/usr is read-only on all three systems, and on Flatcar so is /usr/local. On RHCOS and Fedora CoreOS
 nothing new can be made directly under /.`,
 	Bad:  "--os flatcar\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/curl -o /usr/local/bin/tool https://example.com/tool",
@@ -156,14 +160,14 @@ nothing new can be made directly under /.`,
 
 func (c command) checkWrite(p *rule.Pass, write shell.Effect) {
 	n, name := c.of.on, write.Object.Value
-	fault, found := rule.FailsOnOS(n, func(os target.OS) bool {
+	failing, found := rule.FailsOnOS(n, func(os target.OS) bool {
 		place := n.Image(os).Place(n.Canonical(os, path.Clean(name)))
 		// mkdir -p succeeds where the OS has the folder.
 		return place == stock.NewTopLevel || place == stock.ReadOnly && write.Tool != "mkdir"
 	})
 	if found && !n.Unlocks() && !isBelowMount(n, name) {
-		c.of.report(p, rule.Finding{Severity: min(fault.Severity, rule.Warning), At: write.Object.Span(),
-			Message: fmt.Sprintf("%s writes %s, where the file system is read-only%s", write.Tool, rule.Quote(name), fault.Where),
+		c.of.report(p, fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: write.Object.Span(),
+			Message: fmt.Sprintf("%s writes %s, where the file system is read-only%s", write.Tool, say.Quote(name), failing.Where),
 			Effect:  "the command fails", Hint: "write below /var, /etc or /opt"})
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -13,6 +15,7 @@ import (
 
 var misnamedUnit = &rule.Rule{
 	ID:          "node/misnamed-unit",
+	Severity:    fault.Warning,
 	Summary:     "systemctl or OnFailure= names a unit that is not there",
 	Explanation: `Nothing provides the unit, and either one with nearly that name exists, or the OS is known to lack it.`,
 	Bad:         "--os fcos\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/systemctl restart chronyd.target",
@@ -30,8 +33,8 @@ var misnamedUnit = &rule.Rule{
 				name = name.Span().As(name.Value + ".service")
 			}
 			if g, found := findGap(u.on, name); found && (g.meant != "" || g.absent) && !u.on.Installs() {
-				u.report(p, rule.Finding{Severity: rule.Warning, At: name.Span(), Hint: g.hint(u.on, name.Value, "correct the name, or deliver the unit"),
-					Message: "nothing provides the unit " + rule.Quote(name.Value), Effect: `starting it fails with "Unit not found"`})
+				u.report(p, fault.Fault{Outcome: fault.Unintended, At: name.Span(), Hint: g.hint(u.on, name.Value, "correct the name, or deliver the unit"),
+					Message: "nothing provides the unit " + say.Quote(name.Value), Effect: `starting it fails with "Unit not found"`})
 			}
 		}
 	}),
@@ -43,8 +46,9 @@ const (
 )
 
 var unorderedRequirement = &rule.Rule{
-	ID:      "node/unordered-requirement",
-	Summary: "A service requires a oneshot service, and is not ordered after it",
+	ID:       "node/unordered-requirement",
+	Severity: fault.Warning,
+	Summary:  "A service requires a oneshot service, and is not ordered after it",
 	Explanation: `Requires= starts both side by side. Without After=, the service neither waits for the other's work
 nor is held back by its failure.`,
 	Bad:  preparedApp,
@@ -60,7 +64,7 @@ nor is held back by its failure.`,
 				continue
 			}
 			if boot := n.Boot(likelyPlatform(n)); boot.Starts(u.Name) && !boot.Awaits(u.Name, name) && !boot.Awaits(name, u.Name) {
-				u.report(p, rule.Finding{Severity: rule.Warning, At: required.Span(), Hint: "add After=" + required.Value,
+				u.report(p, fault.Fault{Outcome: fault.Unintended, At: required.Span(), Hint: "add After=" + required.Value,
 					Message: fmt.Sprintf("%s requires %s, but has no After= to order it", u.Name, name), Effect: "the two start at the same time"})
 			}
 		}
@@ -74,8 +78,9 @@ func (u unit) isAfter(name string) bool {
 const downloading = "\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/curl -o /var/app.tar https://example.com/app.tar\n[Unit]\n"
 
 var downloadsEarly = &rule.Rule{
-	ID:      "node/download-before-network",
-	Summary: "A service downloads once, and does not wait for the network",
+	ID:       "node/download-before-network",
+	Severity: fault.Warning,
+	Summary:  "A service downloads once, and does not wait for the network",
 	Explanation: `network.target says only that the network's manager has started. An address and DNS come with
 network-online.target.`,
 	Bad:  downloading + "After=network.target",
@@ -92,7 +97,7 @@ network-online.target.`,
 				continue
 			}
 			if boot := n.Boot(likelyPlatform(n)); boot.Starts(u.Name) && !boot.Awaits(u.Name, online) {
-				u.report(p, rule.Finding{Severity: rule.Warning, At: c.Path.Span(), Hint: "add Wants=" + online + " and After=" + online,
+				u.report(p, fault.Fault{Outcome: fault.Unintended, At: c.Path.Span(), Hint: "add Wants=" + online + " and After=" + online,
 					Message: fmt.Sprintf("%s downloads at boot, and does not wait for %s", u.Name, online), Effect: "it fails if the network is not up yet"})
 			}
 		}
@@ -108,8 +113,9 @@ func downloadsOnce(c *systemd.Command) bool {
 }
 
 var unreadEnvFile = &rule.Rule{
-	ID:      "node/unread-environment-file",
-	Summary: "A delivered environment file is not the one that the unit reads",
+	ID:       "node/unread-environment-file",
+	Severity: fault.Warning,
+	Summary:  "A delivered environment file is not the one that the unit reads",
 	Explanation: `A "-" before an EnvironmentFile= hides a slip in its path. And systemd reads no file in /etc/default or
 /etc/sysconfig unless the unit names it.`,
 	Bad:  "\n" + wantedApp + "ExecStart=/usr/bin/logger $OPTS\n-- /etc/default/app --\nOPTS=ready",
@@ -137,7 +143,7 @@ func (u unit) checkOwnEnvFiles(p *rule.Pass, r systemd.Reference) {
 	for _, folder := range [...]string{"/etc/default/", "/etc/sysconfig/"} {
 		file := u.on.Entry(folder + u.Name.Stem())
 		if file != nil && file.IsText() && strings.Contains("\n"+file.Text.Data, "\n"+r.Name+"=") && !u.readsEnvFile(file) && !u.on.IsNamedByOthers(file) {
-			u.report(p, rule.Finding{Severity: rule.Warning, At: r.Written.Span(), Hint: "add EnvironmentFile=" + file.Path,
+			u.report(p, fault.Fault{Outcome: fault.Unintended, At: r.Written.Span(), Hint: "add EnvironmentFile=" + file.Path,
 				Message: fmt.Sprintf("%s is set in %s, which the unit does not read", r.Name, file.Path), Effect: "it expands to nothing"})
 		}
 	}

@@ -3,6 +3,8 @@ package noderule
 import (
 	"fmt"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/node"
@@ -25,18 +27,18 @@ func findGap(n *node.Node, word source.Word) (gap, bool) {
 	if word.Unknown || n.Provides(n.LikelyOS(), name).Possible() || !name.Valid() {
 		return gap{}, false
 	}
-	fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return !n.Provides(os, name).Possible() })
+	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return !n.Provides(os, name).Possible() })
 	// A unit that only one OS has is evidence of that OS, more than of a mistake.
-	if !found || fault.Severity != rule.Error {
+	if !found || failing.Outcome != fault.Fails {
 		return gap{}, false
 	}
-	g := gap{OnOS: fault, absent: n.Provides(fault.OS, name) == stock.Absent}
+	g := gap{OnOS: failing, absent: n.Provides(failing.OS, name) == stock.Absent}
 	// Butane's fcos variant is also the one for RHCOS outside OpenShift.
-	if !g.absent && fault.OS == target.FCOS && !n.Target.Named.OS && n.Provides(target.RHCOS, name).Possible() {
+	if !g.absent && failing.OS == target.FCOS && !n.Target.Named.OS && n.Provides(target.RHCOS, name).Possible() {
 		return gap{}, false
 	}
 	if !g.absent {
-		g.meant = string(n.NearestUnit(fault.OS, name))
+		g.meant = string(n.NearestUnit(failing.OS, name))
 	}
 	return g, true
 }
@@ -44,7 +46,7 @@ func findGap(n *node.Node, word source.Word) (gap, bool) {
 // hint says what to write in place of a missing unit.
 func (g gap) hint(n *node.Node, name, otherwise string) string {
 	if g.meant != "" {
-		return "did you mean " + rule.Quote(g.meant) + "?"
+		return "did you mean " + say.Quote(g.meant) + "?"
 	}
 	for _, other := range stock.Counterparts(name) {
 		if g.absent && n.Provides(g.OS, systemd.Name(other)) == stock.Present {
@@ -55,8 +57,9 @@ func (g gap) hint(n *node.Node, name, otherwise string) string {
 }
 
 var missingRequirement = &rule.Rule{
-	ID:      "node/missing-requirement",
-	Summary: "A unit requires or wants a unit that nothing provides",
+	ID:       "node/missing-requirement",
+	Severity: fault.Error,
+	Summary:  "A unit requires or wants a unit that nothing provides",
 	Explanation: `If a unit in Requires=, Requisite= or BindsTo= is not found or is masked, the unit that needs it
 never starts. One in Wants= or OnFailure= is skipped in silence, and is reported only if it is a near
 miss. bootvet's list of stock units is incomplete, so absence from it alone is a warning.`,
@@ -84,7 +87,7 @@ WantedBy=multi-user.target`,
 					u.checkRequirement(p, setting.Key, other)
 				case "Wants", "OnFailure", "OnSuccess", "Upholds", "PartOf":
 					if g, found := findGap(u.on, other); found && g.meant != "" && !u.on.Installs() {
-						u.report(p, rule.Finding{Severity: rule.Warning, At: other.Span(), Hint: g.hint(u.on, other.Value, ""),
+						u.report(p, fault.Fault{Outcome: fault.Unintended, At: other.Span(), Hint: g.hint(u.on, other.Value, ""),
 							Message: fmt.Sprintf("%s=%s does nothing: there is no such unit%s", setting.Key, other.Value, g.Where)})
 					}
 				}
@@ -96,7 +99,7 @@ WantedBy=multi-user.target`,
 func (u unit) checkRequirement(p *rule.Pass, key string, other source.Word) {
 	n, name := u.on, systemd.Name(other.Value)
 	if required := n.Unit(name); required != nil && required.Newest().Masked && !n.IsNamed("unmask") {
-		u.report(p, rule.Finding{Severity: u.failure(), At: other.Span(), Effect: fmt.Sprintf("%s never starts", u.Name),
+		u.report(p, fault.Fault{Outcome: u.failure(), At: other.Span(), Effect: fmt.Sprintf("%s never starts", u.Name),
 			Message: fmt.Sprintf("%s=%s names a unit that is masked", key, name), Hint: "remove the requirement, or the mask"})
 		return
 	}
@@ -105,15 +108,16 @@ func (u unit) checkRequirement(p *rule.Pass, key string, other source.Word) {
 		return
 	}
 	strong := g.absent || g.meant != "" || n.IsOwnName(g.OS, name)
-	u.report(p, rule.Finding{Severity: min(u.absence(strong), u.failure()), At: other.Span(),
+	u.report(p, fault.Fault{Outcome: min(u.absence(strong), u.failure()), At: other.Span(),
 		Message: fmt.Sprintf("%s=%s names a unit that neither the configs nor the OS provide%s", key, name, g.Where),
 		Effect:  fmt.Sprintf(`%s never starts: "Unit %s not found"`, u.Name, name),
 		Hint:    g.hint(n, other.Value, "deliver that unit, or correct the name")})
 }
 
 var missingService = &rule.Rule{
-	ID:      "node/missing-service",
-	Summary: "A timer, path or socket has no service to start",
+	ID:       "node/missing-service",
+	Severity: fault.Error,
+	Summary:  "A timer, path or socket has no service to start",
 	Explanation: `It starts the service of its own name, unless Unit= or Service= names another. A socket with Accept=yes
 needs a template, NAME@.service. Without that unit systemd refuses to start it.`,
 	Bad: `-- backup.timer --
@@ -154,7 +158,7 @@ ExecStart=/usr/bin/sync`,
 		if g.meant == "" && (n.Installs() || !n.Complete && !g.absent) {
 			return
 		}
-		u.report(p, rule.Finding{Severity: min(u.absence(g.absent || g.meant != ""), u.failure()), At: word.Span(),
+		u.report(p, fault.Fault{Outcome: min(u.absence(g.absent || g.meant != ""), u.failure()), At: word.Span(),
 			Message: fmt.Sprintf("%s starts %s, which neither the configs nor the OS provide%s", u.Name, name, g.Where),
 			Effect:  fmt.Sprintf("systemd refuses to start %s, because the unit to trigger is not loaded", u.Name),
 			Hint:    g.hint(n, string(name), "deliver "+string(name)+", or name the unit to start")})

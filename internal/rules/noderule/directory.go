@@ -5,13 +5,16 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
 var missingDirectory = &rule.Rule{
-	ID:      "node/missing-working-directory",
-	Summary: "A unit's working directory will not be there when it starts",
+	ID:       "node/missing-working-directory",
+	Severity: fault.Error,
+	Summary:  "A unit's working directory will not be there when it starts",
 	Explanation: `systemd changes to WorkingDirectory= before every command, ExecStartPre= included, so a unit cannot
 make its own with mkdir. List it in storage.directories, or have systemd make it with StateDirectory=
 or RuntimeDirectory=.`,
@@ -36,17 +39,17 @@ WantedBy=multi-user.target`,
 			return
 		}
 		name := path.Clean(setting.Value.Value)
-		finding := rule.Finding{At: setting.Value.Span(), Effect: fmt.Sprintf("%s fails with status 200/CHDIR", u.Name),
-			Message: fmt.Sprintf("the working directory %s does not exist: nothing creates it", rule.Quote(name)),
+		finding := fault.Fault{At: setting.Value.Span(), Effect: fmt.Sprintf("%s fails with status 200/CHDIR", u.Name),
+			Message: fmt.Sprintf("the working directory %s does not exist: nothing creates it", say.Quote(name)),
 			Hint:    "list it in storage.directories, or use StateDirectory= or RuntimeDirectory="}
 		switch own, others := u.writersOf(name); {
 		case others:
 		case own && u.writesEarly(name):
-			finding.Severity = min(u.absence(true), u.failure())
-			finding.Message = fmt.Sprintf("the working directory %s is made by ExecStartPre=, but systemd changes to it before that command too", rule.Quote(name))
+			finding.Outcome = min(u.absence(true), u.failure())
+			finding.Message = fmt.Sprintf("the working directory %s is made by ExecStartPre=, but systemd changes to it before that command too", say.Quote(name))
 			finding.Hint = `write "-" before the path, or ` + finding.Hint
 		case u.on.Complete && !u.on.Installs() && u.on.IsWanted(u.Name):
-			finding.Severity = rule.Warning
+			finding.Outcome = fault.Unintended
 		}
 		u.report(p, finding)
 	}),

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -14,8 +16,9 @@ import (
 )
 
 var secondExecStart = &rule.Rule{
-	ID:      "node/second-exec-start",
-	Summary: "A drop-in adds a second ExecStart= to a stock service",
+	ID:       "node/second-exec-start",
+	Severity: fault.Error,
+	Summary:  "A drop-in adds a second ExecStart= to a stock service",
 	Explanation: `A drop-in adds to a list, and only a oneshot service may have more than one ExecStart=. To replace the
 command, clear the list with an empty ExecStart= first.`,
 	Bad: `--os flatcar
@@ -33,16 +36,16 @@ ExecStart=/usr/bin/dockerd --debug`,
 			return
 		}
 		// The drop-in is of no use on an OS that lacks the service, so such an OS is not meant.
-		severity := rule.None
+		severity := fault.Nothing
 		for _, os := range u.on.Target.OS {
 			if own, presence := u.on.Image(os).Unit(string(u.Name)); own.Type != "" && (own.Type != "oneshot" || u.Get("Type") != nil) {
-				if severity = max(severity, rule.Warning); presence == stock.Present {
-					severity = rule.Error
+				if severity = max(severity, fault.Unintended); presence == stock.Present {
+					severity = fault.Fails
 				}
 			}
 		}
 		at := starts[0].Line.Text.Span()
-		p.Report(rule.Finding{Severity: severity, At: at,
+		p.Report(fault.Fault{Outcome: severity, At: at,
 			Message: fmt.Sprintf("this drop-in gives %s more than one ExecStart=, since the stock unit has its own", u.Name),
 			Effect:  "systemd allows that only for Type=oneshot, and refuses to load the service",
 			Hint:    "reset the list first, with an empty ExecStart= line",
@@ -60,8 +63,9 @@ func (u unit) mayClear(key string) bool {
 }
 
 var unreadDropIn = &rule.Rule{
-	ID:      "node/unread-unit-file",
-	Summary: "A drop-in or unit is delivered where systemd does not look",
+	ID:       "node/unread-unit-file",
+	Severity: fault.Warning,
+	Summary:  "A drop-in or unit is delivered where systemd does not look",
 	Explanation: `systemd reads units from /etc/systemd/system, and drop-ins only from files that end in .conf in a
 folder there named NAME.TYPE.d. Anything else is ignored without a message.`,
 	Bad: `-- /etc/systemd/system/sshd.d/10-restart.conf --
@@ -76,9 +80,9 @@ Restart=always`,
 				continue
 			}
 			if why, meant := whyUnread(file.Path); why != "" && !file.On.IsNamedByOthers(file.Entry) && !file.On.IsLinkedTo(file.Entry) {
-				p.Report(rule.Finding{Severity: rule.Warning, At: file.At, Effect: "its settings are ignored",
-					Message: fmt.Sprintf("systemd never reads %s: %s", rule.Quote(file.Path), why),
-					Hint:    "write it to " + rule.Quote(meant)})
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: file.At, Effect: "its settings are ignored",
+					Message: fmt.Sprintf("systemd never reads %s: %s", say.Quote(file.Path), why),
+					Hint:    "write it to " + say.Quote(meant)})
 			}
 		}
 	},

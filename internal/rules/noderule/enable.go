@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -32,8 +34,9 @@ func usualTarget(name systemd.Name) string {
 }
 
 var noInstall = &rule.Rule{
-	ID:      "node/no-install-section",
-	Summary: "A unit is enabled, but has no [Install] section",
+	ID:       "node/no-install-section",
+	Severity: fault.Warning,
+	Summary:  "A unit is enabled, but has no [Install] section",
 	Explanation: `Enabling a unit makes the links that its [Install] section asks for, and without one it does
 nothing. Add WantedBy=. If another unit or a timer starts it, leave enabled out.`,
 	Bad: `-- node.ign --
@@ -47,7 +50,7 @@ nothing. Add WantedBy=. If another unit or a timer starts it, leave enabled out.
 		if enabled == nil || u.Partial || len(node.Installers(u.Unit)) > 0 || u.Get("Alias") != nil || u.Get("Also") != nil || u.losesInstall() {
 			return
 		}
-		finding := rule.Finding{Severity: rule.Warning, At: enabled.Span(),
+		finding := fault.Fault{Outcome: fault.Unintended, At: enabled.Span(),
 			Message: fmt.Sprintf("%s is enabled, but has no [Install] section with WantedBy=, so enabling does nothing", u.Name),
 			Effect:  "nothing starts it at boot",
 			Hint:    "add an [Install] section with WantedBy=" + usualTarget(u.Name)}
@@ -69,8 +72,9 @@ func (u unit) losesInstall() bool {
 }
 
 var neverStarted = &rule.Rule{
-	ID:      "node/never-started",
-	Summary: "An enabled unit is wanted only by something that never starts",
+	ID:       "node/never-started",
+	Severity: fault.Warning,
+	Summary:  "An enabled unit is wanted only by something that never starts",
 	Explanation: `WantedBy= may name anything, and systemd does not complain. These systems boot to multi-user.target and
 never reach graphical.target. A template is enabled by its instances, or with DefaultInstance=.`,
 	Bad: `-- app.service --
@@ -93,7 +97,7 @@ WantedBy=multi-user.target`,
 			return
 		}
 		for _, by := range installers {
-			finding := rule.Finding{Severity: rule.Warning, At: by.Span(), Effect: fmt.Sprintf("that does not start %s", u.Name),
+			finding := fault.Fault{Outcome: fault.Unintended, At: by.Span(), Effect: fmt.Sprintf("that does not start %s", u.Name),
 				Message: fmt.Sprintf("%s is enabled, but is wanted by %s, which never starts", u.Name, by.Value),
 				Hint:    "write WantedBy=" + usualTarget(u.Name)}
 			g, missing := findGap(n, by)
@@ -115,14 +119,15 @@ func (u unit) checkTemplate(p *rule.Pass, enabled *source.Node) {
 	if u.Get("DefaultInstance") != nil || systemd.Name(node.Installers(u.Unit)[0].Value).IsTemplate() || !n.Complete || n.HasInstance(u.Name) {
 		return
 	}
-	u.report(p, rule.Finding{Severity: rule.Warning, At: enabled.Span(),
+	u.report(p, fault.Fault{Outcome: fault.Unintended, At: enabled.Span(),
 		Message: fmt.Sprintf("%s is a template, and enabling it starts no instance", u.Name),
 		Hint:    fmt.Sprintf("enable an instance, such as %s@NAME.%s, or set DefaultInstance=", u.Name.Prefix(), u.Name.Type())})
 }
 
 var notEnabled = &rule.Rule{
-	ID:      "node/not-enabled",
-	Summary: "A unit has an [Install] section, but is not enabled",
+	ID:       "node/not-enabled",
+	Severity: fault.Warning,
+	Summary:  "A unit has an [Install] section, but is not enabled",
 	Explanation: `Ignition writes a unit, and enables it only if enabled is true. The presets of these systems disable
 whatever they do not know. If the unit is meant to stay off, say so with enabled set to false.`,
 	Bad: `-- node.ign --
@@ -137,7 +142,7 @@ whatever they do not know. If the unit is meant to stay off, say so with enabled
 			n.IsWanted(u.Name) || n.IsLinked(u.Name) || n.HasUnusedKeys() {
 			return
 		}
-		finding := rule.Finding{Severity: rule.Warning, At: u.at(), Effect: "nothing starts it",
+		finding := fault.Fault{Outcome: fault.Unintended, At: u.at(), Effect: "nothing starts it",
 			Message: fmt.Sprintf("%s has an [Install] section, but is not enabled", u.Name),
 			Hint:    "set enabled to true, or to false if it is meant to stay off"}
 		if item == nil {
@@ -148,8 +153,9 @@ whatever they do not know. If the unit is meant to stay off, say so with enabled
 }
 
 var missingUnit = &rule.Rule{
-	ID:      "node/missing-unit",
-	Summary: "A config enables, masks or extends a unit that does not exist",
+	ID:       "node/missing-unit",
+	Severity: fault.Warning,
+	Summary:  "A config enables, masks or extends a unit that does not exist",
 	Explanation: `Ignition enables units through a preset, and writes drop-ins and masks for any name, so a wrong one
 fails in silence. A service that Quadlet generates cannot be enabled: its [Install] section goes in
 the Quadlet file.`,
@@ -188,12 +194,12 @@ func checkItem(p *rule.Pass, n *node.Node, item *source.Node) {
 	case item.Get("mask").IsTrue():
 		if !n.Ships(shipsUnit(name)).Possible() && name.Valid() {
 			if meant := n.NearestUnit(n.LikelyOS(), name); meant != "" && meant != name && n.Item(meant) == nil {
-				p.Report(rule.Finding{Severity: rule.Warning, At: written.Span(), Hint: "did you mean " + rule.Quote(string(meant)) + "?",
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: written.Span(), Hint: "did you mean " + say.Quote(string(meant)) + "?",
 					Message: fmt.Sprintf("%s is masked, but there is no such unit", name)})
 			}
 		}
 	case item.Get("enabled").IsTrue() && n.IsGenerated(name) && !n.QuadletInstalls(name):
-		p.Report(rule.Finding{Severity: rule.Warning, At: item.Get("enabled").Span(), Effect: "nothing starts it at boot",
+		p.Report(fault.Fault{Outcome: fault.Unintended, At: item.Get("enabled").Span(), Effect: "nothing starts it at boot",
 			Message: fmt.Sprintf("%s is generated by Quadlet, and a generated unit cannot be enabled", name),
 			Hint:    "give the Quadlet file an [Install] section with WantedBy=multi-user.target"})
 	case item.Get("enabled").IsTrue():
@@ -211,7 +217,7 @@ func checkExists(p *rule.Pass, n *node.Node, name source.Word, what string) {
 	if !found || g.meant == "" && (n.Installs() || !n.Complete && !g.absent) {
 		return
 	}
-	p.Report(rule.Finding{Severity: rule.Warning, At: name.Span(), Effect: "that does nothing",
+	p.Report(fault.Fault{Outcome: fault.Unintended, At: name.Span(), Effect: "that does nothing",
 		Message: fmt.Sprintf("%s %s, but neither the configs nor the OS provide that unit%s", name.Value, what, g.Where),
 		Hint:    g.hint(n, name.Value, "give the unit its contents, or correct the name")})
 }

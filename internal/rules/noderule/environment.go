@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -17,8 +19,9 @@ import (
 )
 
 var missingEnvFile = &rule.Rule{
-	ID:      "node/missing-environment-file",
-	Summary: "A required environment file will not be there when the unit starts",
+	ID:       "node/missing-environment-file",
+	Severity: fault.Error,
+	Summary:  "A required environment file will not be there when the unit starts",
 	Explanation: `systemd reads EnvironmentFile= before every command, ExecStartPre= included, and fails the unit if
 the file is missing. So a unit cannot write its own required file. A leading "-" makes it optional.
 Cloud metadata in /run/metadata exists only after the OS's metadata service has run.`,
@@ -43,7 +46,7 @@ WantedBy=multi-user.target`,
 				strings.ContainsAny(name, "*?[") || u.mayWait || u.on.Reached(name) != nil {
 				continue
 			}
-			finding := rule.Finding{At: file.Path.Span(),
+			finding := fault.Fault{At: file.Path.Span(),
 				Effect: fmt.Sprintf(`%s does not start: "Failed to load environment files"`, u.Name)}
 			if stock.MetadataUnit(name) != "" {
 				u.report(p, u.judgeMetadata(finding, name))
@@ -54,7 +57,7 @@ WantedBy=multi-user.target`,
 	}),
 }
 
-func (u unit) judgeMetadata(finding rule.Finding, name string) rule.Finding {
+func (u unit) judgeMetadata(finding fault.Fault, name string) fault.Fault {
 	n, writer := u.on, systemd.Name(stock.MetadataUnit(name))
 	if n.Delivers(writer) || n.IsNamed(name) || u.Partial {
 		return finding
@@ -62,26 +65,26 @@ func (u unit) judgeMetadata(finding rule.Finding, name string) rule.Finding {
 	mayLeadToWriter := func(other source.Word) bool {
 		return other.Value == string(writer) || n.Delivers(systemd.Name(other.Value))
 	}
-	fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Provides(os, writer) == stock.Absent })
+	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Provides(os, writer) == stock.Absent })
 	if found && len(n.Target.OS) == 1 {
-		finding.Severity = min(fault.Severity, u.failure())
-		finding.Message = fmt.Sprintf("the environment file %s is written by %s, which does not exist%s", name, writer, fault.Where)
+		finding.Outcome = min(failing.Outcome, u.failure())
+		finding.Message = fmt.Sprintf("the environment file %s is written by %s, which does not exist%s", name, writer, failing.Where)
 		finding.Hint = "use /run/metadata/afterburn with afterburn.service on RHCOS and Fedora CoreOS, " +
 			"and /run/metadata/flatcar with coreos-metadata.service on Flatcar"
 	} else if !slices.ContainsFunc(u.List("After"), mayLeadToWriter) {
-		finding.Severity = rule.Warning
+		finding.Outcome = fault.Unintended
 		finding.Message = fmt.Sprintf("the environment file %s is written by %s, and %s does not wait for that", name, writer, u.Name)
 		finding.Hint = fmt.Sprintf("add Requires=%s and After=%[1]s", writer)
 	}
 	return finding
 }
 
-func (u unit) judgeEnvFile(finding rule.Finding, name string) rule.Finding {
+func (u unit) judgeEnvFile(finding fault.Fault, name string) fault.Fault {
 	n := u.on
 	if u.isShipped(name) {
 		return finding
 	}
-	finding.Message = fmt.Sprintf("the environment file %s is not on the node: no config delivers it", rule.Quote(name))
+	finding.Message = fmt.Sprintf("the environment file %s is not on the node: no config delivers it", say.Quote(name))
 	finding.Hint = `deliver it in storage.files, or write "-" before the path if it is optional`
 	own, others := u.writersOf(name)
 	// Packages keep their settings here, and services their state.
@@ -89,9 +92,9 @@ func (u unit) judgeEnvFile(finding rule.Finding, name string) rule.Finding {
 	volatile := strings.HasPrefix(name, "/run/") || strings.HasPrefix(name, "/var/run/")
 	if others {
 		if writer := u.unawaitedWriter(name); writer != "" {
-			finding.Severity = rule.Warning
+			finding.Outcome = fault.Unintended
 			finding.Message = fmt.Sprintf("the environment file %s is written by %s, and %s does not wait for that",
-				rule.Quote(name), writer, u.Name)
+				say.Quote(name), writer, u.Name)
 			finding.Hint = fmt.Sprintf("add Requires=%s and After=%[1]s", writer)
 		}
 		return finding
@@ -102,13 +105,13 @@ func (u unit) judgeEnvFile(finding rule.Finding, name string) rule.Finding {
 	switch {
 	case own && u.writesEarly(name):
 		finding.Message = fmt.Sprintf("the environment file %s is written by %s itself, but systemd requires it before the first command",
-			rule.Quote(name), u.Name)
+			say.Quote(name), u.Name)
 		finding.Hint = `write "-" before the path`
-		finding.Severity = min(u.absence(true), u.failure())
+		finding.Outcome = min(u.absence(true), u.failure())
 	case meant != "":
-		finding.Severity, finding.Hint = min(u.absence(true), u.failure()), "did you mean "+rule.Quote(meant)+"?"
+		finding.Outcome, finding.Hint = min(u.absence(true), u.failure()), "did you mean "+say.Quote(meant)+"?"
 	case n.Complete && !volatile && !n.Installs() && n.IsWanted(u.Name):
-		finding.Severity = u.absence(!mayBeStock && !n.RunsContainers() && !u.mayRetry())
+		finding.Outcome = u.absence(!mayBeStock && !n.RunsContainers() && !u.mayRetry())
 	}
 	return finding
 }
@@ -141,11 +144,11 @@ func (u unit) readsEnvFile(entry *config.Entry) bool {
 }
 
 // absence is the severity of something missing: an error only if all the input is seen, and the evidence is strong.
-func (u unit) absence(strong bool) rule.Severity {
+func (u unit) absence(strong bool) fault.Outcome {
 	if strong && u.on.Complete && !u.on.Installs() {
-		return rule.Error
+		return fault.Fails
 	}
-	return rule.Warning
+	return fault.Unintended
 }
 
 // isShipped reports whether an OS that is left, or the operator, may have the path.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -12,8 +14,9 @@ import (
 )
 
 var mountSymlink = &rule.Rule{
-	ID:      "node/mount-through-symlink",
-	Summary: "A mount unit's path goes through a symlink",
+	ID:       "node/mount-through-symlink",
+	Severity: fault.Error,
+	Summary:  "A mount unit's path goes through a symlink",
 	Explanation: `systemd refuses to mount on a path that is not canonical. On RHCOS and Fedora CoreOS /home, /opt, /srv,
 /mnt, /root and /usr/local are links into /var. The unit's name must change along with Where=.`,
 	Bad: `--os fcos
@@ -39,14 +42,14 @@ WantedBy=local-fs.target`,
 		if setting := u.Get("Where"); setting != nil {
 			at = setting.Value.Span()
 		}
-		fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Canonical(os, where) != where })
+		failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Canonical(os, where) != where })
 		// Ignition has failed on the same path before systemd comes to it.
 		if !found || n.MountedByIgnition(where) {
 			return
 		}
-		canonical := n.Canonical(fault.OS, where)
-		p.Report(rule.Finding{Severity: min(fault.Severity, u.failure()), At: at,
-			Message: fmt.Sprintf("the mount path %s is not canonical: it contains a symlink%s", rule.Quote(where), fault.Where),
+		canonical := n.Canonical(failing.OS, where)
+		p.Report(fault.Fault{Outcome: min(failing.Outcome, u.failure()), At: at,
+			Message: fmt.Sprintf("the mount path %s is not canonical: it contains a symlink%s", say.Quote(where), failing.Where),
 			Effect:  fmt.Sprintf("%s fails, and nothing is mounted there", u.Name),
 			Hint:    fmt.Sprintf("write Where=%s, and name the unit %s", canonical, systemd.NameForPath(canonical, kind))})
 	}),
@@ -54,6 +57,7 @@ WantedBy=local-fs.target`,
 
 var mountType = &rule.Rule{
 	ID:          "node/mount-type",
+	Severity:    fault.Error,
 	Summary:     "A mount unit's Type= is not the format that Ignition gives the device",
 	Explanation: `mount tries only the type that it is told, and fails with "wrong fs type".`,
 	Bad: `-- node.ign --
@@ -74,8 +78,8 @@ var mountType = &rule.Rule{
 		device, kind := node.Device(u.Unit).Value, setting.Value.Value
 		format := u.on.FilesystemOn(device).Get("format")
 		if isFormat(kind) && isFormat(format.Str()) && format.Value != kind && !u.on.IsNamed("mkfs."+kind) {
-			p.Report(rule.Finding{Severity: u.failure(), At: setting.Value.Span(),
-				Message: fmt.Sprintf("Type=%s, but Ignition formats %s as %s", kind, rule.Quote(device), format.Value),
+			p.Report(fault.Fault{Outcome: u.failure(), At: setting.Value.Span(),
+				Message: fmt.Sprintf("Type=%s, but Ignition formats %s as %s", kind, say.Quote(device), format.Value),
 				Effect:  fmt.Sprintf(`%s fails with "wrong fs type"`, u.Name),
 				Hint:    "write Type=" + format.Value,
 				Fix:     []source.Edit{{At: setting.Value.Span(), New: format.Value}}})

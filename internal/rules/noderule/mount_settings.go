@@ -5,6 +5,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -14,8 +16,9 @@ import (
 const dataMount = "[Install]\nWantedBy=multi-user.target\n[Mount]\n"
 
 var mountAtTop = &rule.Rule{
-	ID:      "node/mount-at-top-level",
-	Summary: "A mount point is new directly under /",
+	ID:       "node/mount-at-top-level",
+	Severity: fault.Error,
+	Summary:  "A mount point is new directly under /",
 	Explanation: `systemd makes a missing mount point, but the root directory of RHCOS and Fedora CoreOS is immutable.
 Mount below /var, and name the unit after the new path.`,
 	Bad:  "--os fcos\n-- data.mount --\n" + dataMount + "What=/dev/vdb\nWhere=/data",
@@ -25,23 +28,24 @@ Mount below /var, and name the unit after the new path.`,
 			return
 		}
 		n, where := u.on, path.Clean(u.Value("Where"))
-		fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Image(os).Place(where) == stock.NewTopLevel })
+		failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Image(os).Place(where) == stock.NewTopLevel })
 		// A config that is not seen may lift the immutable flag first.
-		severity := rule.Warning
+		severity := fault.Unintended
 		if n.Complete {
-			severity = rule.Error
+			severity = fault.Fails
 		}
 		if found && !n.IsNamed("chattr") && !n.MountedByIgnition(where) && !n.Installs() {
-			u.report(p, rule.Finding{Severity: min(fault.Severity, u.failure(), severity), At: u.Get("Where").Value.Span(),
-				Message: fmt.Sprintf("the mount point %s cannot be created, as the root directory is read-only%s", rule.Quote(where), fault.Where),
-				Effect:  fmt.Sprintf("%s fails", u.Name), Hint: "mount on " + rule.Quote("/var"+where) + ", and rename the unit"})
+			u.report(p, fault.Fault{Outcome: min(failing.Outcome, u.failure(), severity), At: u.Get("Where").Value.Span(),
+				Message: fmt.Sprintf("the mount point %s cannot be created, as the root directory is read-only%s", say.Quote(where), failing.Where),
+				Effect:  fmt.Sprintf("%s fails", u.Name), Hint: "mount on " + say.Quote("/var"+where) + ", and rename the unit"})
 		}
 	}),
 }
 
 var mountArguments = &rule.Rule{
-	ID:      "node/mount-arguments",
-	Summary: "mount refuses a mount unit's What=, Type= or Options=",
+	ID:       "node/mount-arguments",
+	Severity: fault.Warning,
+	Summary:  "mount refuses a mount unit's What=, Type= or Options=",
 	Explanation: `systemd passes the three to mount unchecked. Options are joined by commas alone, bind is an option
 and not a type, and an NFS export is written as HOST:/PATH.`,
 	Bad:  "\n-- var-data.mount --\n" + dataMount + "What=nas.example.com/data\nWhere=/var/data\nType=nfs",
@@ -50,9 +54,9 @@ and not a type, and an NFS export is written as HOST:/PATH.`,
 		if u.Name.Type() != "mount" || u.Partial {
 			return
 		}
-		report := func(key, fault, hint string) {
+		report := func(key, failing, hint string) {
 			if setting := u.Get(key); setting != nil && !setting.Value.Unknown && template.Within(setting.Value.Span()) == template.None {
-				u.report(p, rule.Finding{Severity: rule.Warning, At: setting.Value.Span(), Message: key + "= " + fault, Hint: hint,
+				u.report(p, fault.Fault{Outcome: fault.Unintended, At: setting.Value.Span(), Message: key + "= " + failing, Hint: hint,
 					Effect: fmt.Sprintf("%s fails", u.Name)})
 			}
 		}
@@ -63,7 +67,7 @@ and not a type, and an NFS export is written as HOST:/PATH.`,
 		case (kind == "bind" || kind == "none") && !strings.Contains(options, "bind"):
 			report("Type", "is "+kind+", but Options= lacks bind", "write Type=none and Options=bind")
 		case (kind == "nfs" || kind == "nfs4") && !strings.Contains(what, ":"):
-			report("What", "is "+rule.Quote(what)+", which is not an NFS export", "write HOST:/PATH")
+			report("What", "is "+say.Quote(what)+", which is not an NFS export", "write HOST:/PATH")
 		}
 	}),
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/node"
@@ -17,8 +18,9 @@ import (
 const longestChain = 12
 
 var orderingCycle = &rule.Rule{
-	ID:      "node/ordering-cycle",
-	Summary: "Units wait for each other in a ring",
+	ID:       "node/ordering-cycle",
+	Severity: fault.Error,
+	Summary:  "Units wait for each other in a ring",
 	Explanation: `systemd breaks an ordering cycle by deleting one of its jobs, which may be the OS's own, and need not be
 the same at each boot. Most cycles come from default dependencies: a service starts after basic.target,
 a socket or path before it, a local mount before local-fs.target, and a target after all that it wants.`,
@@ -80,19 +82,19 @@ func checkCycles(p *rule.Pass, n *node.Node) {
 		}
 		severity, where := cycleReach(n, likely, holds)
 		if cycle.Optional {
-			severity = min(severity, rule.Warning)
+			severity = min(severity, fault.Unintended)
 		}
-		if severity < rule.Error && n.HasOperatorConfigs() && !n.Target.Known.Release {
+		if severity < fault.Fails && n.HasOperatorConfigs() && !n.Target.Known.Release {
 			continue
 		}
-		p.Report(rule.Finding{Severity: severity, At: cycle.Waits[0].At,
+		p.Report(fault.Fault{Outcome: severity, At: cycle.Waits[0].At,
 			Message: fmt.Sprintf("ordering cycle%s, where each unit starts after the next: %s", where, chain(cycle)),
 			Effect:  "systemd deletes one of these jobs to break the cycle, so that unit does not start",
 			Hint:    cycleHint(cycle)})
 	}
 }
 
-func cycleReach(n *node.Node, likely node.Platform, holds func(node.Platform) bool) (rule.Severity, string) {
+func cycleReach(n *node.Node, likely node.Platform, holds func(node.Platform) bool) (fault.Outcome, string) {
 	if n.Target.OpenShift {
 		reach := n.Target.OnRelease(func(r target.Release) bool { return holds(platformOf(n, likely.OS, r)) })
 		return rule.Failure(reach), reach.Where
@@ -140,8 +142,9 @@ func cycleHint(cycle node.Cycle) string {
 }
 
 var idleOrdering = &rule.Rule{
-	ID:      "node/idle-ordering",
-	Summary: "After= or Before= names a unit that this OS lacks, and so does nothing",
+	ID:       "node/idle-ordering",
+	Severity: fault.Warning,
+	Summary:  "After= or Before= names a unit that this OS lacks, and so does nothing",
 	Explanation: `systemd ignores an ordering against a unit that does not exist. That is harmless in a unit written for
 several systems, so bootvet speaks only of a near miss, or where the OS does the job under another name
 that the unit does not mention.`,
@@ -167,7 +170,7 @@ WantedBy=multi-user.target`,
 			others := u.List(key)
 			for _, other := range others {
 				if g, found := findGap(u.on, other); found && u.losesOrder(g, other.Value, others) {
-					u.report(p, rule.Finding{Severity: rule.Warning, At: other.Span(), Hint: g.hint(u.on, other.Value, "remove it"),
+					u.report(p, fault.Fault{Outcome: fault.Unintended, At: other.Span(), Hint: g.hint(u.on, other.Value, "remove it"),
 						Message: fmt.Sprintf("%s=%s does nothing: there is no such unit%s", key, other.Value, g.Where),
 						Effect:  fmt.Sprintf("%s starts without that ordering", u.Name)})
 				}
@@ -197,8 +200,9 @@ func (u unit) requires(name string) bool {
 const online = "network-online.target"
 
 var networkNotWanted = &rule.Rule{
-	ID:      "node/network-online-not-wanted",
-	Summary: "A unit is after network-online.target, and nothing wants that target",
+	ID:       "node/network-online-not-wanted",
+	Severity: fault.Warning,
+	Summary:  "A unit is after network-online.target, and nothing wants that target",
 	Explanation: `After= only orders units that are started anyway. network-online.target is started only if some unit
 wants it, and otherwise the unit does not wait for the network.`,
 	Bad: `-- app.service --
@@ -224,7 +228,7 @@ WantedBy=multi-user.target`,
 			return
 		}
 		if boot := n.Boot(likelyPlatform(n)); boot.Starts(u.Name) && !boot.Starts(online) {
-			u.report(p, rule.Finding{Severity: rule.Warning, At: after[i].Span(),
+			u.report(p, fault.Fault{Outcome: fault.Unintended, At: after[i].Span(),
 				Message: "After=" + online + " does nothing, because no unit in the configs wants that target",
 				Effect:  fmt.Sprintf("%s may start before the network is up", u.Name),
 				Hint:    "add Wants=" + online})
@@ -233,8 +237,9 @@ WantedBy=multi-user.target`,
 }
 
 var networkNotAwaited = &rule.Rule{
-	ID:      "node/network-online-not-awaited",
-	Summary: "A service wants network-online.target, and is not ordered after it",
+	ID:       "node/network-online-not-awaited",
+	Severity: fault.Warning,
+	Summary:  "A service wants network-online.target, and is not ordered after it",
 	Explanation: `Wants= and Requires= start two units side by side. Only After= makes one wait for the other, so without
 it the service runs before the network is up.`,
 	Bad: `-- app.service --
@@ -259,7 +264,7 @@ WantedBy=multi-user.target`,
 			return
 		}
 		if boot := n.Boot(likelyPlatform(n)); boot.Starts(u.Name) && !boot.Awaits(u.Name, online) && !boot.Awaits(online, u.Name) {
-			u.report(p, rule.Finding{Severity: rule.Warning, At: pulls[i].Span(),
+			u.report(p, fault.Fault{Outcome: fault.Unintended, At: pulls[i].Span(),
 				Message: fmt.Sprintf("%s pulls in %s, but has no After= for it", u.Name, online),
 				Effect:  "it starts without waiting for the network",
 				Hint:    "add After=" + online})

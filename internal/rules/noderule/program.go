@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
@@ -61,9 +63,9 @@ func forDelivered(check func(*rule.Pass, command)) func(*rule.Pass) {
 }
 
 // failure is the severity of a command that cannot be executed.
-func (c command) failure() rule.Severity {
+func (c command) failure() fault.Outcome {
 	if c.IgnoresFailure() || c.Line.Key == "ExecReload" || strings.HasPrefix(c.Line.Key, "ExecStop") {
-		return rule.Warning
+		return fault.Unintended
 	}
 	return c.of.failure()
 }
@@ -76,8 +78,9 @@ func (c command) fails(with string) string {
 }
 
 var notExecutable = &rule.Rule{
-	ID:      "node/not-executable",
-	Summary: "A unit runs a file that is delivered without an exec bit",
+	ID:       "node/not-executable",
+	Severity: fault.Error,
+	Summary:  "A unit runs a file that is delivered without an exec bit",
 	Explanation: `A file's mode is 0644 unless the config says otherwise, and systemd cannot execute that. A unit with
 User= also needs the bit that applies to that user.`,
 	Bad: `-- app.service --
@@ -156,12 +159,12 @@ func (c command) checkMode(p *rule.Pass, file *config.Entry, runner string) {
 		return
 	}
 	mode := file.Mode | file.Mode&0o444>>2 | 0o500
-	finding := rule.Finding{Severity: c.failure(), At: file.At, Effect: c.fails("Permission denied"),
-		Message: fmt.Sprintf("%s has mode %04o and is not executable, but %s runs it", rule.Quote(file.Path), file.Mode, c.of.Name)}
+	finding := fault.Fault{Outcome: c.failure(), At: file.At, Effect: c.fails("Permission denied"),
+		Message: fmt.Sprintf("%s has mode %04o and is not executable, but %s runs it", say.Quote(file.Path), file.Mode, c.of.Name)}
 	if closed && file.Mode&0o111 != 0 {
 		mode |= 0o055
 		finding.Message = fmt.Sprintf("%s has mode %04o and is executable only by root, but %s runs it as %s",
-			rule.Quote(file.Path), file.Mode, c.of.Name, rule.Quote(user))
+			say.Quote(file.Path), file.Mode, c.of.Name, say.Quote(user))
 	}
 	if file.Mode > 0o777 {
 		mode = 0o755
@@ -184,8 +187,9 @@ func (c command) checkMode(p *rule.Pass, file *config.Entry, runner string) {
 }
 
 var interpreterLine = &rule.Rule{
-	ID:      "node/interpreter-line",
-	Summary: "A unit runs a script whose first line the kernel cannot use",
+	ID:       "node/interpreter-line",
+	Severity: fault.Error,
+	Summary:  "A unit runs a script whose first line the kernel cannot use",
 	Explanation: `systemd executes a script directly, and unlike a shell it does not fall back to sh. The first two
 bytes must be #!, the line must end without a carriage return, and the interpreter must be on the
 node. Fedora CoreOS has no Python and no Perl.`,
@@ -211,13 +215,13 @@ echo ready`,
 			return
 		}
 		first, _, _ := strings.Cut(file.Text.Data, "\n")
-		line, name := file.Text.Span(0, len(first)), rule.Quote(file.Path)
+		line, name := file.Text.Span(0, len(first)), say.Quote(file.Path)
 		switch {
 		case template.Holds(first) && !strings.Contains(strings.TrimSpace(file.Text.Data), "\n"), template.HasAction(line):
 		case strings.Contains(file.Path, "bin/") && format.IsStillEncoded(file.Text.Data):
 			// file/still-encoded names the cause.
 		case !strings.HasPrefix(first, "#!"):
-			finding := rule.Finding{Severity: c.failure(), At: line, Effect: c.fails("Exec format error"),
+			finding := fault.Fault{Outcome: c.failure(), At: line, Effect: c.fails("Exec format error"),
 				Message: fmt.Sprintf("%s has no interpreter line (shebang), but %s runs it", name, c.of.Name),
 				Hint:    "make #!/bin/bash its first line"}
 			if at := strings.Index(file.Text.Data, "#!/"); at > 0 && strings.Trim(file.Text.Data[:at], " \t\r\n\uFEFF") == "" {
@@ -226,7 +230,7 @@ echo ready`,
 			}
 			p.Report(finding)
 		case strings.HasSuffix(first, "\r"):
-			p.Report(rule.Finding{Severity: c.failure(), At: line.Slice(len(first)-1, len(first)), Cause: file.Text.All(),
+			p.Report(fault.Fault{Outcome: c.failure(), At: line.Slice(len(first)-1, len(first)), Cause: file.Text.All(),
 				Message: fmt.Sprintf("%s has CRLF line endings, so its interpreter line ends in a carriage return", name),
 				Effect:  c.fails("No such file or directory"), Hint: "convert it to Unix line endings, as dos2unix does"})
 		default:
@@ -241,21 +245,22 @@ func (c command) checkInterpreter(p *rule.Pass, line source.Span) {
 		return
 	}
 	name := path.Join("/", words[0])
-	if path.Base(name) == "env" && len(words) > 1 && !strings.ContainsAny(words[1], "-=") && c.lacks(name).Severity == rule.None {
+	if path.Base(name) == "env" && len(words) > 1 && !strings.ContainsAny(words[1], "-=") && c.lacks(name).Outcome == fault.Nothing {
 		name = words[1]
 	}
 	if findProgram(c.of.on, name) != nil || c.of.on.Reached("/opt/bin/"+name) != nil {
 		return
 	}
-	if finding := c.lacks(name); finding.Severity != rule.None {
+	if finding := c.lacks(name); finding.Outcome != fault.Nothing {
 		finding.At, finding.Message = line, "the interpreter "+finding.Message
 		c.of.report(p, finding)
 	}
 }
 
 var programInHome = &rule.Rule{
-	ID:      "node/program-in-home",
-	Summary: "A unit runs a script from a home folder, which SELinux forbids",
+	ID:       "node/program-in-home",
+	Severity: fault.Warning,
+	Summary:  "A unit runs a script from a home folder, which SELinux forbids",
 	Explanation: `On RHCOS and Fedora CoreOS a file in a home folder is labelled user_home_t or admin_home_t, and
 systemd may not execute it, whatever its mode. Files in /usr/local/bin are labelled bin_t.`,
 	Bad: `--os fcos
@@ -276,7 +281,7 @@ WantedBy=multi-user.target
 #!/bin/sh`,
 	Check: forDelivered(func(p *rule.Pass, c command) {
 		n := c.of.on
-		fault, found := rule.FailsOnOS(n, func(os target.OS) bool {
+		failing, found := rule.FailsOnOS(n, func(os target.OS) bool {
 			landing := n.Landing(os, c.program.Path)
 			return (node.IsBelow(landing, "/var/home") || node.IsBelow(landing, "/var/roothome")) && !strings.Contains(landing, "/bin/")
 		})
@@ -284,9 +289,9 @@ WantedBy=multi-user.target
 		if !found || n.Entry("/etc/selinux/config") != nil || slices.ContainsFunc(relabellers, n.IsNamed) {
 			return
 		}
-		c.of.report(p, rule.Finding{Severity: min(fault.Severity, rule.Warning), At: c.Path.Span(), Effect: c.fails("Permission denied"),
+		c.of.report(p, fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: c.Path.Span(), Effect: c.fails("Permission denied"),
 			Message: fmt.Sprintf("SELinux does not let systemd execute %s, which is in a home directory%s",
-				rule.Quote(c.Path.Value), fault.Where),
+				say.Quote(c.Path.Value), failing.Where),
 			Hint: "deliver it to /usr/local/bin, or run it through /bin/bash"})
 	}),
 }

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -58,18 +59,18 @@ func forUnits(check func(*rule.Pass, unit)) func(*rule.Pass) {
 	}
 }
 
-func (u unit) report(p *rule.Pass, finding rule.Finding) {
-	if finding.Severity == rule.Error || !u.vendored {
+func (u unit) report(p *rule.Pass, finding fault.Fault) {
+	if finding.Outcome == fault.Fails || !u.vendored {
 		p.Report(finding)
 	}
 }
 
 // failure is the severity of a fault that keeps the unit from starting.
-func (u unit) failure() rule.Severity {
+func (u unit) failure() fault.Outcome {
 	if u.on.IsWanted(u.Name) || !u.on.Complete {
-		return rule.Error
+		return fault.Fails
 	}
-	return rule.Warning
+	return fault.Unintended
 }
 
 func hasCondition(u *systemd.Unit) bool {

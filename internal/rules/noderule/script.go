@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -17,8 +19,9 @@ import (
 const callingScript = "\n" + wantedApp + "ExecStart=/opt/bin/app.sh\n-- /opt/bin/app.sh 0755 --\n#!/bin/sh\n/opt/bin/helper.sh\n"
 
 var scriptCall = &rule.Rule{
-	ID:      "node/script-call",
-	Summary: "A unit's script runs or sources what is missing, or is not executable",
+	ID:       "node/script-call",
+	Severity: fault.Warning,
+	Summary:  "A unit's script runs or sources what is missing, or is not executable",
 	Explanation: `Each command is looked at, in the scripts that units run and in those that they call. It may be a near miss
 of a delivered file, a delivered file without an exec bit, or a program that the OS is known to lack. What the
 script tests for is left alone.`,
@@ -120,22 +123,22 @@ func (c command) checkCalledPath(p *rule.Pass, call shell.Effect, care func() pr
 	if first, _ := c.handedOn(); file == first || care().sought[name] || n.ChangesMode(file.Path) {
 		return
 	}
-	c.of.report(p, rule.Finding{Severity: rule.Warning, At: file.Node.Nearest("mode"), Hint: "set mode 0755 (493 in decimal)",
+	c.of.report(p, fault.Fault{Outcome: fault.Unintended, At: file.Node.Nearest("mode"), Hint: "set mode 0755 (493 in decimal)",
 		Message: fmt.Sprintf("%s has mode %04o and is not executable, but the script of %s runs it",
-			rule.Quote(file.Path), file.Mode, c.of.Name),
+			say.Quote(file.Path), file.Mode, c.of.Name),
 		Effect: `the shell says "Permission denied"`})
 }
 
 func (c command) checkCalledProgram(p *rule.Pass, call shell.Effect, care func() precautions) {
 	n, name := c.of.on, call.Object.Value
-	fault, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Image(os).Program(name) == stock.Absent })
+	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Image(os).Program(name) == stock.Absent })
 	if !found || findProgram(n, name) != nil || n.Entry("/opt/bin/"+name) != nil {
 		return
 	}
 	if care().setsPath || care().sought[name] || care().sought[""] || care().adapts && call.Conditional || n.Installs() {
 		return
 	}
-	c.of.report(p, rule.Finding{Severity: min(fault.Severity, rule.Warning), At: call.Object.Span(),
-		Message: "the OS does not ship " + name + fault.Where, Effect: "the script fails with: command not found",
+	c.of.report(p, fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: call.Object.Span(),
+		Message: "the OS does not ship " + name + failing.Where, Effect: "the script fails with: command not found",
 		Hint: "use a program that it has, or run this one in a container"})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
@@ -14,8 +15,9 @@ const (
 )
 
 var idleTimer = &rule.Rule{
-	ID:      "node/idle-timer",
-	Summary: "A timer never fires, or fires only once",
+	ID:       "node/idle-timer",
+	Severity: fault.Warning,
+	Summary:  "A timer never fires, or fires only once",
 	Explanation: `OnUnitActiveSec= and OnUnitInactiveSec= count from the service's last run, so something else must start
 the first. A timer does not start a service that is still active, as one with RemainAfterExit=yes stays.`,
 	Bad:  "\n" + cleanJob + cleanTimer,
@@ -40,11 +42,11 @@ the first. A timer does not start a service that is still active, as one with Re
 		switch {
 		case service.Bool("RemainAfterExit", false) && service.Value("Type") == "oneshot" && (relative != nil || has("OnCalendar")) &&
 			!service.Bool("StopWhenUnneeded", false):
-			u.report(p, rule.Finding{Severity: rule.Warning, At: service.Get("RemainAfterExit").Line.KeyAt(), Hint: "remove RemainAfterExit=",
+			u.report(p, fault.Fault{Outcome: fault.Unintended, At: service.Get("RemainAfterExit").Line.KeyAt(), Hint: "remove RemainAfterExit=",
 				Message: fmt.Sprintf("RemainAfterExit= keeps %s active, so %s cannot start it again", name, u.Name), Effect: "it runs only once"})
 		case relative != nil && !has("OnCalendar", "OnBootSec", "OnActiveSec", "OnStartupSec") && len(node.Installers(service)) == 0 &&
 			!u.on.IsNamed(string(name)) && !isPulled(p, u.on, string(name)):
-			u.report(p, rule.Finding{Severity: rule.Warning, At: relative.Line.KeyAt(), Hint: "add OnBootSec= or OnActiveSec= for the first run",
+			u.report(p, fault.Fault{Outcome: fault.Unintended, At: relative.Line.KeyAt(), Hint: "add OnBootSec= or OnActiveSec= for the first run",
 				Message: fmt.Sprintf("%s= counts from the last run of %s, and nothing starts the first", relative.Key, name), Effect: "the timer never fires"})
 		}
 	}),

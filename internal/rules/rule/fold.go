@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -21,9 +22,9 @@ func placeOf(s source.Span) place {
 // Findings returns what was reported, with one finding for one mistake. Rules
 // run in the order of their layers, so of the findings with one cause the first
 // rule's stay, at the worst severity of them all. An info yields to anything worse.
-func (p *Pass) Findings() []Reported {
+func (p *Pass) Findings() []Finding {
 	causes := causesOf(p.reported)
-	var groups [][]Reported
+	var groups [][]Finding
 	index := map[place]int{}
 	for i, r := range p.reported {
 		at := placeOf(r.At)
@@ -35,34 +36,35 @@ func (p *Pass) Findings() []Reported {
 		}
 		groups[index[at]] = append(groups[index[at]], r)
 	}
-	var folded []Reported
+	var folded []Finding
 	for _, group := range groups {
 		folded = appendFolded(folded, group)
 	}
 	return folded
 }
 
-func appendFolded(folded, group []Reported) []Reported {
+func appendFolded(folded, group []Finding) []Finding {
 	if len(group) == 1 {
 		return append(folded, group[0])
 	}
-	worst := slices.MaxFunc(group, func(a, b Reported) int { return cmp.Compare(a.Severity, b.Severity) })
-	first := group[slices.IndexFunc(group, func(r Reported) bool { return r.Severity > Info || worst.Severity == Info })]
-	own := None
+	worst := slices.MaxFunc(group, func(a, b Finding) int { return cmp.Compare(a.Severity(), b.Severity()) })
+	first := group[slices.IndexFunc(group, func(r Finding) bool { return r.Severity() > fault.Info || worst.Severity() == fault.Info })]
+	own := fault.None
 	for _, r := range group {
 		if r.Rule == first.Rule {
-			own = max(own, r.Severity)
+			own = max(own, r.Severity())
 		}
 	}
 	said := map[string]bool{}
 	for _, r := range group {
-		if r.Rule != first.Rule || r.Severity != own || said[r.Message] {
+		if r.Rule != first.Rule || r.Severity() != own || said[r.Message] {
 			continue
 		}
 		said[r.Message] = true
-		if own < worst.Severity {
+		if own < worst.Severity() {
 			// The later layer is what fails, so its words say what will happen.
-			r.Severity, r.Effect = worst.Severity, worst.Message
+			r.causes = worst.Severity()
+			r.Effect = worst.Message
 			if worst.Effect != "" {
 				r.Effect += "; " + worst.Effect
 			}
@@ -77,7 +79,7 @@ type cause struct{ start, end, finding int }
 
 type causes map[*source.Text][]cause
 
-func causesOf(reported []Reported) causes {
+func causesOf(reported []Finding) causes {
 	all := causes{}
 	for i, r := range reported {
 		if !r.Cause.IsZero() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
@@ -29,15 +30,20 @@ type Pass struct {
 	RuleIDs []string
 
 	rule     *Rule
-	reported []Reported
+	reported []Finding
 	shared   map[*byte]any
 }
 
-// Reported is a finding with the rule that made it.
-type Reported struct {
+// Finding is a fault with the rule that reported it.
+type Finding struct {
 	Rule *Rule
-	Finding
+	fault.Fault
+	// causes is the severity of a worse fault that only follows from this one.
+	causes fault.Severity
 }
+
+// Severity returns the fault's severity, or that of a worse one which it causes.
+func (f Finding) Severity() fault.Severity { return max(f.Fault.Severity(), f.causes) }
 
 // Run checks the cluster against one rule.
 func (p *Pass) Run(r *Rule) {
@@ -47,40 +53,40 @@ func (p *Pass) Run(r *Rule) {
 	}
 }
 
-// Report adds a finding of the running rule. The same one may be reported for
-// each pool or version that it reaches: Findings folds them.
-func (p *Pass) Report(f Finding) {
-	if f.Severity == None || f.At.File() == "" {
+// Report adds a fault to the running rule's findings. The same one may be reported for each pool or
+// version that it reaches: Findings folds them. One that is in no user's file is dropped.
+func (p *Pass) Report(f fault.Fault) {
+	if f.Severity() == fault.None || f.At.File() == "" {
 		return
 	}
-	ceiling := p.ceiling(f)
-	if ceiling == None {
+	doubt, filledIn := p.doubtOfHoles(f)
+	if filledIn {
 		return
 	}
-	if f.Severity == Error && ceiling == Warning && f.Hint != "" {
+	if f.Severity() == fault.Error && doubt == fault.Unsure && f.Hint != "" {
 		f.Hint += " (unless a template has yet to fill it in)"
 	}
-	f.Severity = min(f.Severity, ceiling)
-	p.reported = append(p.reported, Reported{p.rule, f})
+	f.Doubted(doubt)
+	p.reported = append(p.reported, Finding{Rule: p.rule, Fault: f})
 }
 
-// ceiling returns the most that a finding can be, given the holes at its place. docs/targets.md has the table.
-func (p *Pass) ceiling(f Finding) Severity {
+// doubtOfHoles says how likely it is that a template puts a fault right. docs/targets.md has the table.
+func (p *Pass) doubtOfHoles(f fault.Fault) (doubt fault.Doubt, filledIn bool) {
 	if f.At.IsUnknown() || template.HasAction(f.Basis) {
-		return None
+		return fault.Sure, true
 	}
 	switch certainty := template.At(f.At); {
 	case p.rule.Structural && certainty != template.Likely:
-		return Error
+		return fault.Sure, false
 	case certainty == template.Sure:
-		return None
+		return fault.Sure, true
 	case certainty == template.None, p.Cluster.Install:
 		// openshift-install fills nothing in.
-		return Error
+		return fault.Sure, false
 	case certainty == template.Likely:
-		return Info
+		return fault.Unlikely, false
 	}
-	return Warning
+	return fault.Unsure, false
 }
 
 // Shared turns work that several rules need into a function that does it once for each cluster.

@@ -6,13 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
 var damagedBlock = &rule.Rule{
-	ID:      "tls/damaged-block",
-	Summary: "A PEM or PGP block is cut short, or does not parse",
+	ID:       "tls/damaged-block",
+	Severity: fault.Error,
+	Summary:  "A PEM or PGP block is cut short, or does not parse",
 	Explanation: `Copying and templating lose a block's last lines or its line breaks, indent it, or join two with no newline between.
 Nothing checks it before a program needs the certificate or key. A block that looks like a stand-in is a warning, and keys
 that were scrubbed for sharing are one info.`,
@@ -24,16 +26,16 @@ that were scrubbed for sharing are one info.`,
 			if i < 0 {
 				continue
 			}
-			b, severity, armor := h.blocks[i], rule.Error, "PEM "
+			b, severity, armor := h.blocks[i], fault.Fails, "PEM "
 			if b.Scrubbed {
-				severity = rule.Info
+				severity = fault.Harmless
 			} else if b.Filler {
-				severity = rule.Warning
+				severity = fault.Unintended
 			}
 			if strings.HasPrefix(b.Label, "PGP") {
 				armor = "armored "
 			}
-			p.Report(rule.Finding{Severity: severity, At: b.Begin, Once: b.Scrubbed,
+			p.Report(fault.Fault{Outcome: severity, At: b.Begin, Once: b.Scrubbed,
 				Message: h.name + ": the " + armor + b.Label + " block is invalid: " + b.Damage,
 				Effect:  "whatever needs it cannot load it",
 				Hint:    "copy the whole block again, with its BEGIN and END lines and its line breaks"})
@@ -42,8 +44,9 @@ that were scrubbed for sharing are one info.`,
 }
 
 var noCertificate = &rule.Rule{
-	ID:      "tls/no-certificate",
-	Summary: "A file that should hold a certificate holds none",
+	ID:       "tls/no-certificate",
+	Severity: fault.Warning,
+	Summary:  "A file that should hold a certificate holds none",
 	Explanation: `A trust anchor or a .crt file has no CERTIFICATE block. It is usually the base64 body without its BEGIN and END
 lines, a signing request, or the key in place of the certificate. An empty file is let be.`,
 	Bad:  "-- /etc/pki/ca-trust/source/anchors/site.crt --\n" + certificateBody,
@@ -61,7 +64,7 @@ lines, a signing request, or the key in place of the certificate. An empty file 
 			if len(h.blocks) > 0 {
 				message = h.name + " holds a " + h.blocks[0].Label + " and no certificate"
 			}
-			p.Report(rule.Finding{Severity: rule.Warning, At: first.Slice(0, 1), Message: message,
+			p.Report(fault.Fault{Outcome: fault.Unintended, At: first.Slice(0, 1), Message: message,
 				Effect: "nothing is trusted or served from it",
 				Hint:   "deliver the certificate in PEM, from -----BEGIN CERTIFICATE----- to -----END CERTIFICATE-----"})
 		}
@@ -69,8 +72,9 @@ lines, a signing request, or the key in place of the certificate. An empty file 
 }
 
 var keyMismatch = &rule.Rule{
-	ID:      "tls/key-mismatch",
-	Summary: "A private key does not belong to its certificate",
+	ID:       "tls/key-mismatch",
+	Severity: fault.Error,
+	Summary:  "A private key does not belong to its certificate",
 	Explanation: `A key and a certificate belong together when they are in one file, or have the same name apart from the ending:
 server.key and server.crt, or server-key.pem and server.pem. One of the two is usually left from an earlier run.`,
 	Bad:  "-- /etc/app/tls.crt --\n" + certificate + "-- /etc/app/tls.key 0600 --\n" + otherKey,
@@ -90,7 +94,7 @@ server.key and server.crt, or server-key.pem and server.pem. One of the two is u
 			if i < 0 || len(partners) == 0 || slices.ContainsFunc(partners, func(c holder) bool { return c.mayCertify(h.blocks[i].Public) }) {
 				continue
 			}
-			p.Report(rule.Finding{Severity: rule.Error, At: h.blocks[i].Begin,
+			p.Report(fault.Fault{Outcome: fault.Fails, At: h.blocks[i].Begin,
 				Message: "the private key in " + h.name + " does not match the public key of the certificate in " + partners[0].name,
 				Effect:  "whatever serves or logs in with the pair fails to load it",
 				Hint:    "deliver the key that the certificate was issued for, or issue it again"})

@@ -6,6 +6,7 @@ package unitpass
 import (
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -16,7 +17,7 @@ import (
 // Fault is a finding about one reading of a unit. Its severity is what it
 // would be if that were the only one.
 type Fault struct {
-	rule.Finding
+	fault.Fault
 	// EvenIfOld is set for what is reported although the newest systemd is free
 	// of it and no version is known. Anything else is then merely too new.
 	EvenIfOld bool
@@ -44,9 +45,9 @@ func (v View) Report(f Fault) {
 }
 
 // Warn adds a warning.
-func (v View) Warn(f rule.Finding) {
-	f.Severity = rule.Warning
-	v.Report(Fault{Finding: f})
+func (v View) Warn(f fault.Fault) {
+	f.Outcome = fault.Unintended
+	v.Report(Fault{Fault: f})
 }
 
 // subject is a unit with every reading of it that matters.
@@ -144,20 +145,20 @@ func byPlace(faults []found) (groups [][]found) {
 }
 
 // judge gives the faults at one place the severity that the target calls for.
-func (s subject) judge(same []found) rule.Finding {
+func (s subject) judge(same []found) fault.Fault {
 	t := s.node.Target
 	onNewest := slices.ContainsFunc(same, func(f found) bool { return f.builds.Has(t.NewestSystemd()) })
 	if !t.Known.Systemd && !onNewest && !slices.ContainsFunc(same, func(f found) bool { return f.EvenIfOld }) {
-		return rule.Finding{}
+		return fault.Fault{}
 	}
-	for severity := rule.Error; severity > rule.None; severity-- {
+	for severity := fault.Fails; severity > fault.Nothing; severity-- {
 		var builds systemd.Builds
 		var worst *found
 		for i := range same {
-			if same[i].Severity >= severity {
+			if same[i].Outcome >= severity {
 				builds |= same[i].builds
 			}
-			if same[i].Severity == severity && (worst == nil || worst.builds != same[i].builds) {
+			if same[i].Outcome == severity && (worst == nil || worst.builds != same[i].builds) {
 				worst = &same[i]
 			}
 		}
@@ -168,10 +169,10 @@ func (s subject) judge(same []found) rule.Finding {
 			builds |= s.refusing()
 		}
 		if reach := s.reach(builds, worst.BreaksKubelet); reach.Extent != target.Nowhere {
-			return worded(worst.Finding, reach)
+			return worded(worst.Fault.Fault, reach)
 		}
 	}
-	return rule.Finding{}
+	return fault.Fault{}
 }
 
 // refusing returns the builds that do not load the unit, and so never get as far as a later fault.
@@ -201,8 +202,8 @@ func (s subject) reach(builds systemd.Builds, breaksKubelet bool) target.Reach {
 	return reach
 }
 
-func worded(f rule.Finding, reach target.Reach) rule.Finding {
-	if f.Severity = min(f.Severity, rule.Failure(reach)); f.Effect == "" {
+func worded(f fault.Fault, reach target.Reach) fault.Fault {
+	if f.Outcome = min(f.Outcome, rule.Failure(reach)); f.Effect == "" {
 		f.Message += reach.Where
 	} else {
 		f.Effect += reach.Where

@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/kubelet"
 	"github.com/bootvet/bootvet/internal/program/systemd"
-	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -83,12 +84,12 @@ func (q *quoteState) scan(text string) {
 }
 
 // Finding points at the backslash, and offers to remove it.
-func (s Swallowed) Finding(line *systemd.Line) rule.Finding {
+func (s Swallowed) Finding(line *systemd.Line) fault.Fault {
 	text, physical := s.Backslash.Text, s.Backslash.Text.Line(s.Backslash.Text.LineOf(s.Backslash.Start))
 	kept := strings.TrimRight(text.Span(physical.Start, s.Backslash.Start).String(), " \t")
-	return rule.Finding{
+	return fault.Fault{
 		At: s.Backslash, Cause: text.Span(s.Text.Start, line.Parts[len(line.Parts)-1].End),
-		Message: "a stray backslash makes " + rule.Quote(s.Text.String()) + " part of " + line.Key + "=",
+		Message: "a stray backslash makes " + say.Quote(s.Text.String()) + " part of " + line.Key + "=",
 		Label:   "this continues the line", Hint: "remove the backslash",
 		Fix: []source.Edit{{At: text.Span(physical.Start+len(kept), s.Backslash.End)}},
 	}
@@ -118,13 +119,13 @@ func DoublePercents(within source.Span) (edits []source.Edit) {
 }
 
 // LostLine describes a Comment or Unfinished line, whose backslash costs the unit a setting.
-func LostLine(line *systemd.Line) rule.Finding {
+func LostLine(line *systemd.Line) fault.Fault {
 	part := line.Parts[len(line.Parts)-1]
-	f := rule.Finding{Message: "the file ends in a backslash, so " + line.Key + "= is lost", Hint: "remove the backslash"}
+	f := fault.Fault{Message: "the file ends in a backslash, so " + line.Key + "= is lost", Hint: "remove the backslash"}
 	if line.Kind == systemd.Comment {
 		next := max(slices.IndexFunc(line.Parts, func(p source.Span) bool { return !strings.HasPrefix(p.Trim().String(), "#") }), 1)
 		part = line.Parts[next-1]
-		f.Message = "a backslash makes " + rule.Quote(line.Parts[min(next, len(line.Parts)-1)].Trim().String()) + " part of this comment"
+		f.Message = "a backslash makes " + say.Quote(line.Parts[min(next, len(line.Parts)-1)].Trim().String()) + " part of this comment"
 	}
 	f.At = part.Slice(part.End-part.Start-1, part.End-part.Start)
 	f.Fix = []source.Edit{{At: f.At}}

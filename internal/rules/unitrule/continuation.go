@@ -3,6 +3,8 @@ package unitrule
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -10,8 +12,9 @@ import (
 )
 
 var brokenContinuation = &rule.Rule{
-	ID:      "unit/broken-continuation",
-	Summary: "A continued line ends early and strands its arguments, or runs on into the next setting",
+	ID:       "unit/broken-continuation",
+	Severity: fault.Warning,
+	Summary:  "A continued line ends early and strands its arguments, or runs on into the next setting",
 	Explanation: `A line continues only if its very last character is a backslash. A space or a
 carriage return after the backslash, a blank line, and up to systemd 239 a comment
 all end it. The arguments after that stand on a line of their own: systemd drops
@@ -37,7 +40,7 @@ ExecStart=/usr/bin/podman run --rm \
 }
 
 // continuationFault describes a problem that a backslash, or the lack of one, has caused. Any other gives no finding.
-func continuationFault(p problem) rule.Finding {
+func continuationFault(p problem) fault.Fault {
 	switch line := p.Line; {
 	case p.Kind == systemd.NoCommand || p.Kind == systemd.NoTrigger || p.Kind == systemd.NoWhat:
 		return lostSetting(p)
@@ -56,7 +59,7 @@ func continuationFault(p problem) rule.Finding {
 			return f
 		}
 	}
-	return rule.Finding{}
+	return fault.Fault{}
 }
 
 // longestSearched bounds the work for each of the many problems that one huge line may have.
@@ -70,7 +73,7 @@ func swallowsNear(line *systemd.Line) (unitpass.Swallowed, bool) {
 }
 
 // lostSetting finds the backslash that took away what the unit cannot do without.
-func lostSetting(p problem) rule.Finding {
+func lostSetting(p problem) fault.Fault {
 	for _, file := range p.unit.Files {
 		for i := range file.Lines {
 			line := &file.Lines[i]
@@ -85,11 +88,11 @@ func lostSetting(p problem) rule.Finding {
 			}
 		}
 	}
-	return rule.Finding{}
+	return fault.Fault{}
 }
 
 // lostHeader finds the backslash that swallowed the header which a line belongs under.
-func lostHeader(line *systemd.Line) rule.Finding {
+func lostHeader(line *systemd.Line) fault.Fault {
 	const lookBack = 30
 	for before, n := line.Previous, 0; before != nil && before.Kind != systemd.Header && n < lookBack; before, n = before.Previous, n+1 {
 		if s, found := swallowsNear(before); found && systemd.FindDirective(s.Section, line.Key) != nil {
@@ -98,7 +101,7 @@ func lostHeader(line *systemd.Line) rule.Finding {
 			return f
 		}
 	}
-	return rule.Finding{}
+	return fault.Fault{}
 }
 
 // isStranded reports whether a line that is no setting looks like the rest of the one before.
@@ -132,10 +135,10 @@ func endedBy(line *systemd.Line) source.Span {
 	return source.Span{}
 }
 
-func stranded(line *systemd.Line) rule.Finding {
+func stranded(line *systemd.Line) fault.Fault {
 	before := line.Previous
 	f := spoiledBackslash(before)
-	what := rule.Quote(strings.Join(strings.Fields(line.Text.Value[:min(len(line.Text.Value), 400)]), " "))
+	what := say.Quote(strings.Join(strings.Fields(line.Text.Value[:min(len(line.Text.Value), 400)]), " "))
 	end := endedBy(before)
 	switch {
 	case !f.At.IsZero():
@@ -163,18 +166,18 @@ func stranded(line *systemd.Line) rule.Finding {
 }
 
 // spoiledBackslash describes a backslash that would continue the line but for what follows it.
-func spoiledBackslash(line *systemd.Line) rule.Finding {
+func spoiledBackslash(line *systemd.Line) fault.Fault {
 	end := line.Text.At(len(line.Text.Value) - 1)
 	tail := end.Text.Span(max(end.End-longestSearched, end.Text.Line(end.Text.LineOf(end.Start)).Start), end.End)
 	after := end.Text.Span(end.End, end.End+longestSearched).String()
 	after = after[:len(after)-len(strings.TrimLeft(after, " \t\r"))]
-	f := rule.Finding{Severity: rule.Warning, Label: "this is not the last character of the line"}
+	f := fault.Fault{Outcome: fault.Unintended, Label: "this is not the last character of the line"}
 	switch comment := strings.LastIndex(tail.String(), `\ #`); {
 	case comment >= 0 && !strings.Contains(tail.String()[comment:], `"`):
 		f.At, f.Message = tail.Slice(comment, comment+1), "a comment follows this backslash, so the line does not continue"
 		f.Hint = "move the comment above the setting"
 	case end.String() != `\` || after == "" || strings.HasSuffix(tail.String(), `\\`):
-		return rule.Finding{}
+		return fault.Fault{}
 	case after == "\r":
 		f.At, f.Message = end, "a carriage return follows this backslash, so the line does not continue"
 		f.Hint = "save the unit with LF line ends, not CRLF"

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -13,8 +15,9 @@ import (
 )
 
 var malformedLine = &rule.Rule{
-	ID:      "unit/malformed-line",
-	Summary: "A line of a unit is not a setting, a section header or a comment",
+	ID:       "unit/malformed-line",
+	Severity: fault.Warning,
+	Summary:  "A line of a unit is not a setting, a section header or a comment",
 	Explanation: `A unit holds [Section] headers, Key=value lines, and comments that start with # or ;.
 systemd refuses a unit for a broken header, for text that is not UTF-8 and for a line of
 1 MiB. A line without "=" is ignored from systemd 243, and refuses the unit before that.`,
@@ -28,8 +31,8 @@ Restart: always`,
 [Service]
 ExecStart=/usr/bin/sleep infinity
 Restart=always`,
-	Check: forProblems(func(p problem) rule.Finding {
-		f := rule.Finding{At: p.At}
+	Check: forProblems(func(p problem) fault.Fault {
+		f := fault.Fault{At: p.At}
 		switch p.Kind {
 		case systemd.MalformedHeader:
 			f.Message, f.Hint = p.setting()+" is an invalid section header", "write the [Section] header alone on its line, with both brackets"
@@ -52,8 +55,9 @@ Restart=always`,
 }
 
 var outsideSection = &rule.Rule{
-	ID:      "unit/outside-section",
-	Summary: "A setting comes before any section header",
+	ID:       "unit/outside-section",
+	Severity: fault.Warning,
+	Summary:  "A setting comes before any section header",
 	Explanation: `systemd ignores all that comes before the first header. Each drop-in needs its own
 header, even though the unit that it extends has one.`,
 	Bad: `
@@ -63,15 +67,15 @@ Environment=HTTPS_PROXY=http://proxy.example.com:3128`,
 -- /etc/systemd/system/crio.service.d/10-proxy.conf --
 [Service]
 Environment=HTTPS_PROXY=http://proxy.example.com:3128`,
-	Check: forProblems(func(p problem) rule.Finding {
+	Check: forProblems(func(p problem) fault.Fault {
 		if p.Line.Previous != nil && p.Line.Previous.Kind == systemd.Assignment {
 			// The first line of the run stands for them all.
-			return rule.Finding{}
+			return fault.Fault{}
 		}
-		f := rule.Finding{At: p.At, Message: p.setting() + " is outside of any section", Hint: "remove it, or put a [Section] header above it",
+		f := fault.Fault{At: p.At, Message: p.setting() + " is outside of any section", Hint: "remove it, or put a [Section] header above it",
 			Effect: "systemd ignores all that comes before the first section header"}
 		if strings.HasPrefix(p.Value, "#") {
-			f.Severity, f.Hint = rule.Info, "save the unit without a byte-order mark"
+			f.Outcome, f.Hint = fault.Harmless, "save the unit without a byte-order mark"
 		} else if home := homeOf(p.unit.Name, p.Line.Key); home != "" {
 			f.Hint = "put the header [" + home + "] above it"
 		}
@@ -102,8 +106,9 @@ func nearestSection(name systemd.Name, section string) string {
 }
 
 var unknownSection = &rule.Rule{
-	ID:      "unit/unknown-section",
-	Summary: "A unit has a section that its type does not have",
+	ID:       "unit/unknown-section",
+	Severity: fault.Warning,
+	Summary:  "A unit has a section that its type does not have",
 	Explanation: `A unit has [Unit], [Install] and the section of its own type, in that letter case.
 systemd ignores any other section with all that is in it. One whose name starts with X- is
 ignored on purpose.`,
@@ -115,9 +120,9 @@ DefaultEnvironment=HTTPS_PROXY=http://proxy.example.com:3128`,
 -- crio.service.d/10-proxy.conf --
 [Service]
 Environment=HTTPS_PROXY=http://proxy.example.com:3128`,
-	Check: forProblems(func(p problem) rule.Finding {
+	Check: forProblems(func(p problem) fault.Fault {
 		name, section := p.unit.Name, p.Line.Section
-		f := rule.Finding{At: p.At, Message: "unknown section " + p.setting() + " in a ." + name.Type() + " unit",
+		f := fault.Fault{At: p.At, Message: "unknown section " + p.setting() + " in a ." + name.Type() + " unit",
 			Effect: "systemd ignores every setting in it", Hint: "use [" + strings.Join(sectionsOf(name), "], [") + "]"}
 		if nearest := nearestSection(name, section); nearest != "" {
 			if f.Hint = "write [" + nearest + "]"; strings.EqualFold(strings.TrimSpace(section), nearest) {
@@ -133,8 +138,9 @@ Environment=HTTPS_PROXY=http://proxy.example.com:3128`,
 }
 
 var wrongSection = &rule.Rule{
-	ID:      "unit/wrong-section",
-	Summary: "A directive is in a section that does not have it",
+	ID:       "unit/wrong-section",
+	Severity: fault.Warning,
+	Summary:  "A directive is in a section that does not have it",
 	Explanation: `systemd looks a directive up in its own section only. Ordering, conditions and start
 limits go in [Unit], WantedBy= in [Install], and what a process runs with in [Service].`,
 	Bad: `
@@ -149,12 +155,12 @@ StartLimitIntervalSec=0
 
 [Service]
 ExecStart=/usr/bin/sleep infinity`,
-	Check: forProblems(func(p problem) rule.Finding {
+	Check: forProblems(func(p problem) fault.Fault {
 		owner := misplaced(p)
 		if owner == nil {
-			return rule.Finding{}
+			return fault.Fault{}
 		}
-		f := rule.Finding{At: p.At, Message: p.Value + "= is an unknown key in section [" + p.Line.Section + "]"}
+		f := fault.Fault{At: p.At, Message: p.Value + "= is an unknown key in section [" + p.Line.Section + "]"}
 		if home := homeOf(p.unit.Name, p.Value); home != "" {
 			f.Hint, f.Fix = "move it to ["+home+"]", move(p, home)
 		} else {
@@ -200,8 +206,9 @@ func move(p problem, section string) []source.Edit {
 }
 
 var unknownDirective = &rule.Rule{
-	ID:      "unit/unknown-directive",
-	Summary: "A unit has a directive that the target's systemd does not know",
+	ID:       "unit/unknown-directive",
+	Severity: fault.Warning,
+	Summary:  "A unit has a directive that the target's systemd does not know",
 	Explanation: `systemd logs an unknown key and goes on without it. Names are case-sensitive, and each
 version adds some. A key that starts with X- is ignored on purpose.`,
 	Bad: `
@@ -214,11 +221,11 @@ RestartSecs=5`,
 [Service]
 ExecStart=/usr/bin/sleep infinity
 RestartSec=5`,
-	Check: forProblems(func(p problem) rule.Finding {
+	Check: forProblems(func(p problem) fault.Fault {
 		if misplaced(p) != nil {
-			return rule.Finding{}
+			return fault.Fault{}
 		}
-		f := rule.Finding{At: p.At, Message: "unknown key " + rule.Quote(p.Value) + " in section [" + p.Line.Section + "]",
+		f := fault.Fault{At: p.At, Message: "unknown key " + say.Quote(p.Value) + " in section [" + p.Line.Section + "]",
 			Hint: "remove it, or start its name with X-"}
 		if d := systemd.FindDirective(p.Line.Section, p.Value); d != nil {
 			f.Hint = "remove it: " + availability(d.Builds)

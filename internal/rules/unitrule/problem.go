@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -19,7 +21,7 @@ type problem struct {
 
 // forProblems makes a rule's function from the words for problems of some
 // kinds. A finding without a place is none, and one without a severity gets that of the problem's effect.
-func forProblems(describe func(problem) rule.Finding, kinds ...systemd.ProblemKind) func(*rule.Pass) {
+func forProblems(describe func(problem) fault.Fault, kinds ...systemd.ProblemKind) func(*rule.Pass) {
 	return unitpass.Check(func(u unitpass.View) {
 		for p, refusal := range causes(u) {
 			if slices.Contains(kinds, p.Kind) && continuationFault(p).At.IsZero() {
@@ -94,27 +96,27 @@ func triggers(unitType string) []string {
 	return []string{"ListenStream", "ListenDatagram", "ListenFIFO", "ListenSequentialPacket", "ListenNetlink", "ListenSpecial", "ListenMessageQueue"}
 }
 
-func (p problem) report(f rule.Finding, refusal *systemd.Problem) {
+func (p problem) report(f fault.Fault, refusal *systemd.Problem) {
 	if f.At.IsZero() {
 		return
 	}
 	switch {
 	case refusal != nil:
-		f.Severity = rule.Error
+		f.Outcome = fault.Fails
 		f.Effect = "systemd ignores it, and then refuses to load the unit because " + reason(problem{*refusal, p.unit})
 	case p.Effect == systemd.Refused:
-		f.Severity, f.Effect = rule.Error, "systemd refuses to load the unit"
+		f.Outcome, f.Effect = fault.Fails, "systemd refuses to load the unit"
 	case p.Effect == systemd.CutsDropIn:
-		f.Severity, f.Effect = rule.Warning, "systemd ignores this line and the rest of the drop-in"
-	case f.Severity != rule.None:
+		f.Outcome, f.Effect = fault.Unintended, "systemd ignores this line and the rest of the drop-in"
+	case f.Outcome != fault.Nothing:
 	case p.Effect == systemd.Logged:
-		f.Severity = rule.Info
+		f.Outcome = fault.Harmless
 	case f.Effect == "":
-		f.Severity, f.Effect = rule.Warning, "systemd ignores it"
+		f.Outcome, f.Effect = fault.Unintended, "systemd ignores it"
 	default:
-		f.Severity = rule.Warning
+		f.Outcome = fault.Unintended
 	}
-	p.unit.Report(unitpass.Fault{Finding: f})
+	p.unit.Report(unitpass.Fault{Fault: f})
 }
 
 // reason says why a unit that lacks something is refused.
@@ -141,4 +143,4 @@ func (p problem) fileName() string {
 }
 
 // setting returns the line at fault as a message shows it.
-func (p problem) setting() string { return rule.Quote(p.Line.Text.Value) }
+func (p problem) setting() string { return say.Quote(p.Line.Text.Value) }

@@ -4,15 +4,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 var badValue = &rule.Rule{
-	ID:      "unit/bad-value",
-	Summary: "systemd cannot parse the value of a directive",
+	ID:       "unit/bad-value",
+	Severity: fault.Warning,
+	Summary:  "systemd cannot parse the value of a directive",
 	Explanation: `systemd drops a value that it cannot parse, and the default stays. For a few directives,
 such as User= and WorkingDirectory=, it refuses the unit, as it does when a timer or
 socket is left with no trigger. Values take no quotes, variables or comments after them.`,
@@ -29,35 +32,35 @@ MemoryMax=1G`,
 	Check: forProblems(describeValue, systemd.BadValue, systemd.OddUserName, systemd.SelfDependency, systemd.SecondTrigger),
 }
 
-func describeValue(p problem) rule.Finding {
+func describeValue(p problem) fault.Fault {
 	key := p.Line.Key + "="
-	f := rule.Finding{At: p.At}
+	f := fault.Fault{At: p.At}
 	if p.Value == "" {
 		f.At = p.Line.Text.Span()
 	}
 	switch p.Kind {
 	case systemd.SelfDependency:
-		f.Message, f.Hint = key+" names "+rule.Quote(p.Value)+", which is the unit itself", "name the other unit that was meant, or remove it"
+		f.Message, f.Hint = key+" names "+say.Quote(p.Value)+", which is the unit itself", "name the other unit that was meant, or remove it"
 		return f
 	case systemd.SecondTrigger:
 		f.Message, f.Hint = p.setting()+" is a second unit to trigger, and there can be only one", "trigger a target that wants both"
 		return f
 	case systemd.OddUserName:
-		f.Message, f.Hint = key+" has the unusual name "+rule.Quote(p.Value), "write one name, without quotes; a list takes spaces and no commas"
+		f.Message, f.Hint = key+" has the unusual name "+say.Quote(p.Value), "write one name, without quotes; a list takes spaces and no commas"
 		if p.Value == "nobody" {
 			f.Message, f.Hint = p.setting()+" is not safe, since other services and unmapped files share it", "give the service a user of its own"
 		} else if strings.ContainsAny(p.Value, ` "',$#`) {
-			f.Severity, f.Effect = rule.Warning, "systemd looks it up exactly as written, and the service cannot start without it"
+			f.Outcome, f.Effect = fault.Unintended, "systemd looks it up exactly as written, and the service cannot start without it"
 		}
 		return f
 	}
 	noun, advice := expected(p.Grammar)
-	f.Message, f.Hint = key+" has "+rule.Quote(p.Value)+", which is not "+noun, advice
+	f.Message, f.Hint = key+" has "+say.Quote(p.Value)+", which is not "+noun, advice
 	return withLikelyCause(f, p)
 }
 
 // withLikelyCause replaces the general advice where the value shows what went wrong.
-func withLikelyCause(f rule.Finding, p problem) rule.Finding {
+func withLikelyCause(f fault.Fault, p problem) fault.Fault {
 	value, kind := p.Line.Value, p.Grammar.Kind()
 	if comment := strings.Index(value.Value[:min(len(value.Value), longestSearched)], " #"); comment >= 0 && p.At.End > value.At(comment).Start {
 		f.At, f.Hint = value.Slice(comment+1, len(value.Value)).Span(), "move the comment to a line of its own"
@@ -105,7 +108,7 @@ func expected(g systemd.Grammar) (noun, advice string) {
 		for choice := range g.Choices() {
 			choices = append(choices, strings.Replace(choice, ":", ":…", 1))
 		}
-		return "one of its values", "write " + rule.OneOf(choices)
+		return "one of its values", "write " + say.Or(choices)
 	}
 	switch kind {
 	case "bool", "strict-bool", "condition-bool":

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -15,8 +17,9 @@ import (
 )
 
 var badName = &rule.Rule{
-	ID:      "unit/bad-name",
-	Summary: "A unit's file has a name that systemd will not load",
+	ID:       "unit/bad-name",
+	Severity: fault.Error,
+	Summary:  "A unit's file has a name that systemd will not load",
 	Explanation: `A unit's name is at most 255 letters, digits and :-_.\ and ends in its type, such as
 .service. Only services, sockets, targets, timers and paths can have an @. A slice's name
 has no dash at an end or two in a row, and a scope cannot come from a file.`,
@@ -42,19 +45,19 @@ ExecStart=/usr/bin/sleep infinity`,
 }
 
 // unloadable describes a file that reads as a unit and lies among the units, but has no unit's name.
-func unloadable(file rule.Delivered) rule.Finding {
+func unloadable(file rule.Delivered) fault.Fault {
 	name, data := systemd.Name(path.Base(file.Path)), file.Text.Data
 	if name.Valid() || strings.HasPrefix(data, "#!") || name[0] == '.' && name.Stem() != "" {
-		return rule.Finding{}
+		return fault.Fault{}
 	}
 	isUnit := slices.ContainsFunc(append(systemd.Types(), "unit"), func(kind string) bool {
 		return strings.Contains("\n"+data, "\n["+strings.ToUpper(kind[:1])+kind[1:]+"]")
 	})
 	// A further suffix, as in app.service.in, puts a unit aside on purpose. A stray .conf is a drop-in that is never read.
 	if !isUnit || name.Type() == "" && (systemd.Name(name.Stem()).Valid() || strings.HasSuffix(string(name), ".conf")) {
-		return rule.Finding{}
+		return fault.Fault{}
 	}
-	f := rule.Finding{Severity: rule.Error, At: file.At, Message: rule.Quote(string(name)) + " is not a valid unit name",
+	f := fault.Fault{Outcome: fault.Fails, At: file.At, Message: say.Quote(string(name)) + " is not a valid unit name",
 		Effect: "systemd never loads the file", Hint: fmt.Sprintf(`use at most %d letters, digits and :-_.\ in the name`, systemd.MaxName)}
 	if name.Type() == "" {
 		suffix, _ := spelling.Nearest(strings.TrimPrefix(path.Ext(string(name)), "."), slices.Values(systemd.Types()))
@@ -63,11 +66,11 @@ func unloadable(file rule.Delivered) rule.Finding {
 	return f
 }
 
-func describeName(p problem) rule.Finding {
-	f := rule.Finding{At: p.nameAt(), Message: rule.Quote(p.fileName()) + " is not a valid name for a ." + p.unit.Name.Type() + " unit",
+func describeName(p problem) fault.Fault {
+	f := fault.Fault{At: p.nameAt(), Message: say.Quote(p.fileName()) + " is not a valid name for a ." + p.unit.Name.Type() + " unit",
 		Hint: "remove the @: this type has no templates"}
 	if p.Kind == systemd.NotFromFile {
-		f.Message, f.Hint = rule.Quote(p.Value)+" is a scope, which cannot be defined in a file", "write a service or a slice"
+		f.Message, f.Hint = say.Quote(p.Value)+" is a scope, which cannot be defined in a file", "write a service or a slice"
 	} else if !strings.Contains(p.Value, "@") {
 		f.Hint = "put single dashes only between the names of the slice and its parents"
 	}
@@ -85,8 +88,9 @@ func (p problem) nameAt() source.Span {
 }
 
 var nameMismatch = &rule.Rule{
-	ID:      "unit/name-mismatch",
-	Summary: "A mount, automount or swap unit is not named after its path",
+	ID:       "unit/name-mismatch",
+	Severity: fault.Error,
+	Summary:  "A mount, automount or swap unit is not named after its path",
 	Explanation: `The name must be the path as "systemd-escape --path" gives it: slashes become dashes, and a
 dash in the path becomes \x2d. systemd refuses a unit with any other name.`,
 	Bad: `
@@ -99,21 +103,22 @@ Where=/var/lib/my-data`,
 [Mount]
 What=/dev/disk/by-label/data
 Where=/var/lib/my-data`,
-	Check: forProblems(func(p problem) rule.Finding {
-		f := rule.Finding{At: p.At, Hint: "name the unit " + p.Value, Message: "the unit name " + rule.Quote(p.fileName()) + " is not an escaped path"}
+	Check: forProblems(func(p problem) fault.Fault {
+		f := fault.Fault{At: p.At, Hint: "name the unit " + p.Value, Message: "the unit name " + say.Quote(p.fileName()) + " is not an escaped path"}
 		if p.Line != nil {
 			if template.Within(p.Line.Value.Span()) != template.None && !p.unit.Node.Complete {
-				return rule.Finding{}
+				return fault.Fault{}
 			}
-			f.Message = p.setting() + " does not match the unit name " + rule.Quote(p.fileName())
+			f.Message = p.setting() + " does not match the unit name " + say.Quote(p.fileName())
 		}
 		return f
 	}, systemd.NameMismatch),
 }
 
 var noCommand = &rule.Rule{
-	ID:      "unit/no-command",
-	Summary: "A service has no ExecStart=",
+	ID:       "unit/no-command",
+	Severity: fault.Error,
+	Summary:  "A service has no ExecStart=",
 	Explanation: `systemd refuses a service with nothing to start, unless it is Type=oneshot with
 RemainAfterExit=yes and an ExecStop=. A unit's contents replace the whole of a stock unit of
 that name: to change a part of it, write a drop-in.`,
@@ -125,8 +130,8 @@ Environment=LEVEL=debug`,
 -- docker.service.d/10-level.conf --
 [Service]
 Environment=LEVEL=debug`,
-	Check: forProblems(func(p problem) rule.Finding {
-		f := rule.Finding{At: p.At, Message: p.fileName() + " has no ExecStart=", Hint: "add ExecStart=; to change a stock unit, write a drop-in"}
+	Check: forProblems(func(p problem) fault.Fault {
+		f := fault.Fault{At: p.At, Message: p.fileName() + " has no ExecStart=", Hint: "add ExecStart=; to change a stock unit, write a drop-in"}
 		if p.unit.Get("ExecStop") != nil {
 			f.Hint = "add ExecStart=, or for a service that only acts as it stops, Type=oneshot and RemainAfterExit=yes"
 		}
@@ -135,8 +140,9 @@ Environment=LEVEL=debug`,
 }
 
 var severalCommands = &rule.Rule{
-	ID:      "unit/several-commands",
-	Summary: "A service that is not Type=oneshot has more than one ExecStart=",
+	ID:       "unit/several-commands",
+	Severity: fault.Error,
+	Summary:  "A service that is not Type=oneshot has more than one ExecStart=",
 	Explanation: `Each ExecStart= adds a command, in a drop-in too, and so does a lone ";". Only a oneshot
 service may have several. An empty ExecStart= clears those before it.`,
 	Bad: `
@@ -149,8 +155,8 @@ ExecStart=/usr/bin/sleep infinity`,
 [Service]
 ExecStartPre=/usr/bin/mkdir -p /run/app
 ExecStart=/usr/bin/sleep infinity`,
-	Check: forProblems(func(p problem) rule.Finding {
-		f := rule.Finding{At: p.At, Hint: "make the earlier commands ExecStartPre=, or set Type=oneshot",
+	Check: forProblems(func(p problem) fault.Fault {
+		f := fault.Fault{At: p.At, Hint: "make the earlier commands ExecStartPre=, or set Type=oneshot",
 			Message: p.fileName() + " has more than one ExecStart= command, which only Type=oneshot allows"}
 		if p.Line == p.Other {
 			f.Hint = `a lone ; starts another command: write \; to pass it on, or set Type=oneshot`
@@ -162,8 +168,9 @@ ExecStart=/usr/bin/sleep infinity`,
 }
 
 var conflictingSettings = &rule.Rule{
-	ID:      "unit/conflicting-settings",
-	Summary: "Two settings of a unit exclude each other",
+	ID:       "unit/conflicting-settings",
+	Severity: fault.Error,
+	Summary:  "Two settings of a unit exclude each other",
 	Explanation: `systemd refuses some pairs of settings. The most common is Type=oneshot with
 Restart=always. Restart=on-failure is allowed there on RHEL 8.2 and from systemd 244.`,
 	Bad: `
@@ -178,11 +185,11 @@ ExecStart=/usr/bin/true`,
 Type=oneshot
 Restart=on-failure
 ExecStart=/usr/bin/true`,
-	Check: forProblems(func(p problem) rule.Finding {
-		f := rule.Finding{At: p.At, Hint: "remove one of the two"}
+	Check: forProblems(func(p problem) fault.Fault {
+		f := fault.Fault{At: p.At, Hint: "remove one of the two"}
 		switch {
 		case p.Other != nil:
-			f.Message = p.setting() + " is not allowed with " + rule.Quote(p.Other.Text.Value)
+			f.Message = p.setting() + " is not allowed with " + say.Quote(p.Other.Text.Value)
 		case p.Line.Key == "Slice":
 			f.Message, f.Hint = p.setting()+" is not the parent that the slice's name gives, "+p.Value, "remove it"
 		default:
@@ -196,8 +203,9 @@ ExecStart=/usr/bin/true`,
 }
 
 var incomplete = &rule.Rule{
-	ID:      "unit/missing-setting",
-	Summary: "A unit lacks a setting that its type, or another of its settings, needs",
+	ID:       "unit/missing-setting",
+	Severity: fault.Error,
+	Summary:  "A unit lacks a setting that its type, or another of its settings, needs",
 	Explanation: `A timer or path needs a trigger, a socket something to listen on, a mount What=, and
 Type=dbus a BusName=. systemd also refuses a mount for a file system that it mounts itself.`,
 	Bad: `
@@ -211,27 +219,28 @@ OnCalendar=daily
 -- app.service --
 [Service]
 ExecStart=/usr/bin/true`,
-	Check: forProblems(func(p problem) rule.Finding {
+	Check: forProblems(func(p problem) fault.Fault {
 		switch p.Kind {
 		case systemd.Requires:
 			if p.Line.Key == "Symlinks" {
-				return rule.Finding{At: p.At, Message: "Symlinks= needs exactly one socket or FIFO in the file system", Hint: "listen on one path, or remove Symlinks="}
+				return fault.Fault{At: p.At, Message: "Symlinks= needs exactly one socket or FIFO in the file system", Hint: "listen on one path, or remove Symlinks="}
 			}
-			return rule.Finding{At: p.At, Message: p.setting() + " needs " + p.Value + "=", Hint: "add " + p.Value + "=, or remove this"}
+			return fault.Fault{At: p.At, Message: p.setting() + " needs " + p.Value + "=", Hint: "add " + p.Value + "=, or remove this"}
 		case systemd.NoWhat:
-			return rule.Finding{At: p.At, Message: p.fileName() + " has no What=", Hint: "add What= with the device or share to mount"}
+			return fault.Fault{At: p.At, Message: p.fileName() + " has no What=", Hint: "add What= with the device or share to mount"}
 		case systemd.APIMount:
-			return rule.Finding{At: p.At, Message: p.Value + " is an API file system or the root, which systemd mounts itself",
+			return fault.Fault{At: p.At, Message: p.Value + " is an API file system or the root, which systemd mounts itself",
 				Hint: "remove the unit; to change the mount's options, add a line to /etc/fstab"}
 		}
 		keys := triggers(p.unit.Name.Type())
-		return rule.Finding{At: p.At, Message: p.fileName() + " has nothing that triggers it", Hint: "add " + rule.OneOf([]string{keys[0] + "=", keys[1] + "=", "the like"})}
+		return fault.Fault{At: p.At, Message: p.fileName() + " has nothing that triggers it", Hint: "add " + say.Or([]string{keys[0] + "=", keys[1] + "=", "the like"})}
 	}, systemd.Requires, systemd.NoWhat, systemd.APIMount, systemd.NoTrigger),
 }
 
 var noEffect = &rule.Rule{
-	ID:      "unit/no-effect",
-	Summary: "A setting does nothing for this type of service",
+	ID:       "unit/no-effect",
+	Severity: fault.Warning,
+	Summary:  "A setting does nothing for this type of service",
 	Explanation: `systemd logs that RuntimeMaxSec= has no effect on a oneshot service, which is never
 "running". TimeoutStartSec= is what limits it. Older versions also ignore BusName= unless
 the service is Type=dbus.`,
@@ -247,8 +256,8 @@ ExecStart=/usr/bin/true`,
 Type=oneshot
 TimeoutStartSec=5min
 ExecStart=/usr/bin/true`,
-	Check: forProblems(func(p problem) rule.Finding {
-		f := rule.Finding{At: p.At, Message: p.setting() + " has no effect with Type=" + p.unit.ServiceType(), Hint: "remove it, or change Type="}
+	Check: forProblems(func(p problem) fault.Fault {
+		f := fault.Fault{At: p.At, Message: p.setting() + " has no effect with Type=" + p.unit.ServiceType(), Hint: "remove it, or change Type="}
 		if p.Line.Key == "RuntimeMaxSec" {
 			f.Hint = "write TimeoutStartSec="
 		}
@@ -257,8 +266,9 @@ ExecStart=/usr/bin/true`,
 }
 
 var deprecated = &rule.Rule{
-	ID:      "unit/deprecated",
-	Summary: "A directive or value is deprecated, or no longer does anything",
+	ID:       "unit/deprecated",
+	Severity: fault.Warning,
+	Summary:  "A directive or value is deprecated, or no longer does anything",
 	Explanation: `While a deprecated setting still works, systemd only logs a notice, and this is an info.
 Once its support is removed, a setting that has a successor is a warning.`,
 	Bad: `
@@ -273,12 +283,12 @@ ExecStart=/usr/bin/sleep infinity`,
 [Service]
 MemoryMax=1G
 ExecStart=/usr/bin/sleep infinity`,
-	Check: forProblems(func(p problem) rule.Finding {
-		f := rule.Finding{Severity: rule.Info, At: p.At, Message: rule.Quote(p.Value) + " is deprecated", Hint: "remove it"}
+	Check: forProblems(func(p problem) fault.Fault {
+		f := fault.Fault{Outcome: fault.Harmless, At: p.At, Message: say.Quote(p.Value) + " is deprecated", Hint: "remove it"}
 		instead := systemd.FindDirective(p.Line.Section, p.Line.Key).Instead
 		switch {
 		case p.Kind == systemd.LegacyRunPath:
-			f.Message, f.Hint = rule.Quote(p.Value)+" is below the legacy directory /var/run", "write "+strings.TrimPrefix(p.Value, "/var")
+			f.Message, f.Hint = say.Quote(p.Value)+" is below the legacy directory /var/run", "write "+strings.TrimPrefix(p.Value, "/var")
 		case p.Value == p.Line.Key && instead != "":
 			f.Hint = "write " + instead + "="
 		case p.Line.Key == "KillMode":
@@ -289,7 +299,7 @@ ExecStart=/usr/bin/sleep infinity`,
 		if p.Kind == systemd.RemovedDirective {
 			f.Message = "support for " + p.Value + "= has been removed, and it is ignored"
 			if instead != "" && !strings.HasSuffix(instead, "Accounting") {
-				f.Severity = rule.Warning
+				f.Outcome = fault.Unintended
 			}
 		}
 		return f

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -12,8 +14,9 @@ import (
 )
 
 var badAssignment = &rule.Rule{
-	ID:      "unit/bad-environment",
-	Summary: "A word of Environment= is not NAME=value",
+	ID:       "unit/bad-environment",
+	Severity: fault.Warning,
+	Summary:  "A word of Environment= is not NAME=value",
 	Explanation: `Environment= takes a list of assignments, split at spaces. A value that holds a space must
 be quoted, or the variable gets its first word only and systemd drops the others. Quotes
 around the whole assignment work on every version.`,
@@ -25,11 +28,11 @@ Environment=DOCKER_OPTS=--log-opt max-size=20m`,
 -- docker.service.d/30-logging.conf --
 [Service]
 Environment="DOCKER_OPTS=--log-opt max-size=20m"`,
-	Check: forProblems(func(p problem) rule.Finding {
+	Check: forProblems(func(p problem) fault.Fault {
 		value := p.Line.Value
 		head := value.Value[:min(len(value.Value), longestSearched)]
 		name, _, assigns := strings.Cut(strings.TrimLeft(head, `"'`), "=")
-		f := rule.Finding{At: p.At, Cause: value.Span(), Message: "invalid environment assignment " + rule.Quote(p.Value),
+		f := fault.Fault{At: p.At, Cause: value.Span(), Message: "invalid environment assignment " + say.Quote(p.Value),
 			Hint: "write NAME=value, with a name of letters, digits and _, and no space around the ="}
 		switch {
 		case p.Value == "export":
@@ -47,8 +50,9 @@ Environment="DOCKER_OPTS=--log-opt max-size=20m"`,
 }
 
 var unclosedQuote = &rule.Rule{
-	ID:      "unit/unclosed-quote",
-	Summary: "A quote in a command or list is never closed",
+	ID:       "unit/unclosed-quote",
+	Severity: fault.Error,
+	Summary:  "A quote in a command or list is never closed",
 	Explanation: `systemd splits a command into words itself, and refuses the unit for unbalanced quoting.
 An apostrophe opens a quote as well. A quote can span lines only if each ends in a
 backslash. On systemd 219 a closing quote must also end the word.`,
@@ -60,13 +64,13 @@ ExecStart=/usr/bin/echo it's up`,
 -- app.service --
 [Service]
 ExecStart=/usr/bin/echo "it's up"`,
-	Check: forProblems(func(p problem) rule.Finding {
+	Check: forProblems(func(p problem) fault.Fault {
 		quote := p.Value[:1]
-		f := rule.Finding{At: p.At.Slice(0, 1), Cause: p.At, Label: "this quote opens here",
-			Message: "unbalanced quoting in " + p.Line.Key + "=: the " + quote + " that starts " + rule.Quote(p.Value) + " is never closed",
+		f := fault.Fault{At: p.At.Slice(0, 1), Cause: p.At, Label: "this quote opens here",
+			Message: "unbalanced quoting in " + p.Line.Key + "=: the " + quote + " that starts " + say.Quote(p.Value) + " is never closed",
 			Hint:    `close the quote, end each of its lines with a backslash, or write \` + quote + " for the character itself"}
 		if n := len(p.Value); n > 2 && p.Value[n-2] == p.Value[0] && p.Value[n-3] != '\\' {
-			f.Message = "text follows the closing quote of " + rule.Quote(p.Value) + " in " + p.Line.Key + "="
+			f.Message = "text follows the closing quote of " + say.Quote(p.Value) + " in " + p.Line.Key + "="
 			f.Hint = "put the quotes around the whole word"
 		}
 		return f
@@ -74,8 +78,9 @@ ExecStart=/usr/bin/echo "it's up"`,
 }
 
 var unknownSpecifier = &rule.Rule{
-	ID:      "unit/unknown-specifier",
-	Summary: "A % is followed by a letter or digit that systemd does not know",
+	ID:       "unit/unknown-specifier",
+	Severity: fault.Error,
+	Summary:  "A % is followed by a letter or digit that systemd does not know",
 	Explanation: `In a unit, % starts a specifier. For an unknown one systemd refuses the unit if it is in a
 command, and otherwise drops the setting. Date formats and percent-encoded passwords in a
 proxy URL are the usual causes. %% stands for the character.`,
@@ -87,13 +92,13 @@ ExecStart=/usr/bin/date +%F`,
 -- app.service --
 [Service]
 ExecStart=/usr/bin/date +%%F`,
-	Check: forProblems(func(p problem) rule.Finding {
+	Check: forProblems(func(p problem) fault.Fault {
 		token := unitpass.Token(p.At)
-		f := rule.Finding{At: p.At, Cause: token, Hint: "write %% for a percent sign",
-			Message: "unknown specifier " + rule.Quote(p.Value) + " in " + rule.Quote(token.String())}
+		f := fault.Fault{At: p.At, Cause: token, Hint: "write %% for a percent sign",
+			Message: "unknown specifier " + say.Quote(p.Value) + " in " + say.Quote(token.String())}
 		if p.Line.Key == "Environment" {
 			name, _, _ := strings.Cut(strings.TrimPrefix(token.String(), "Environment="), "=")
-			f.Message, f.Effect = "unknown specifier "+rule.Quote(p.Value)+" in the value of "+rule.Quote(name), "systemd drops the whole assignment"
+			f.Message, f.Effect = "unknown specifier "+say.Quote(p.Value)+" in the value of "+say.Quote(name), "systemd drops the whole assignment"
 		}
 		if meaning := systemd.SpecifierMeaning(p.Value[1]); meaning != "" && p.Grammar.Kind() != "unit-list" {
 			f.Message += ", which newer systemd silently replaces with " + meaning
@@ -104,8 +109,9 @@ ExecStart=/usr/bin/date +%%F`,
 }
 
 var unknownEscape = &rule.Rule{
-	ID:      "unit/unknown-escape",
-	Summary: "A backslash starts an escape that systemd does not know",
+	ID:       "unit/unknown-escape",
+	Severity: fault.Warning,
+	Summary:  "A backslash starts an escape that systemd does not know",
 	Explanation: `systemd decodes C escapes such as \n, even in single quotes. In a command it logs any
 other escape and keeps both characters, which is often what was meant. In Environment= it
 drops that assignment and all after it. \\ stands for a backslash.`,
@@ -119,14 +125,14 @@ ExecStart=/usr/bin/sleep infinity`,
 [Service]
 Environment=PATTERN=^node\\.example
 ExecStart=/usr/bin/sleep infinity`,
-	Check: forProblems(func(p problem) rule.Finding {
-		f := rule.Finding{At: p.At, Message: "unknown escape sequence " + rule.Quote(p.Value) + " in " + p.Line.Key + "=",
+	Check: forProblems(func(p problem) fault.Fault {
+		f := fault.Fault{At: p.At, Message: "unknown escape sequence " + say.Quote(p.Value) + " in " + p.Line.Key + "=",
 			Effect: "systemd keeps the backslash, and logs a warning", Hint: `write \\ for a backslash`}
 		switch {
 		case p.Effect != systemd.Logged:
 			f.Effect = "systemd drops that word and the rest of the line"
 		case p.Value == `\ ` && len(p.Line.Value.Value) < 10*longestSearched && !strings.ContainsAny(p.Line.Value.Value, `"'`):
-			f.Severity, f.Effect = rule.Warning, "the program gets the backslash and the space as part of one argument"
+			f.Outcome, f.Effect = fault.Unintended, "the program gets the backslash and the space as part of one argument"
 			f.Hint = "put a word that holds a space in quotes; to continue the line, break it right after the backslash"
 		case p.Value == `\$`:
 			f.Hint = "write $$ to keep systemd from expanding a variable"
@@ -136,8 +142,9 @@ ExecStart=/usr/bin/sleep infinity`,
 }
 
 var badProgram = &rule.Rule{
-	ID:      "unit/bad-program",
-	Summary: "A command does not start with an absolute path or a plain program name",
+	ID:       "unit/bad-program",
+	Severity: fault.Error,
+	Summary:  "A command does not start with an absolute path or a plain program name",
 	Explanation: `The first word of a command must be an absolute path or, from systemd 239, a name without a
 slash. No variable, ~ or working directory applies to it. Prefixes such as - go right in
 front of it, with no space.`,
@@ -150,24 +157,24 @@ ExecStart=./run.sh`,
 -- app.service --
 [Service]
 ExecStart=/usr/bin/sleep infinity`,
-	Check: forProblems(func(p problem) rule.Finding {
-		f := rule.Finding{At: p.At, Hint: "write the program's absolute path",
-			Message: p.Line.Key + "= runs " + rule.Quote(p.Value) + ", which is neither a valid executable name nor an absolute path"}
+	Check: forProblems(func(p problem) fault.Fault {
+		f := fault.Fault{At: p.At, Hint: "write the program's absolute path",
+			Message: p.Line.Key + "= runs " + say.Quote(p.Value) + ", which is neither a valid executable name nor an absolute path"}
 		switch {
 		case p.Kind == systemd.MissingArgv0:
-			f.Message, f.Hint = "the @ of "+rule.Quote(p.Value)+" needs a word after the program, to be its argv[0]", "remove the @"
+			f.Message, f.Hint = "the @ of "+say.Quote(p.Value)+" needs a word after the program, to be its argv[0]", "remove the @"
 		case strings.Trim(p.Value, `-@+!:"'`) == "":
 			f.Message, f.Hint = p.Line.Key+"= has an empty path where the program should be", "put the program right after any prefix, with no space"
 		case strings.ContainsAny(p.Value[:1], "-@+!:|"):
 			f.Hint = "remove the prefix " + p.Value[:1] + ": it is repeated, conflicts with another, or is too new"
 		case strings.HasSuffix(p.Value, "/"):
-			f.Message = p.Line.Key + "= runs " + rule.Quote(p.Value) + ", which is a directory"
+			f.Message = p.Line.Key + "= runs " + say.Quote(p.Value) + ", which is a directory"
 		case strings.Contains(p.Value, "$"):
 			f.Hint += ": systemd expands no variable there"
 		case path.IsAbs(p.Value):
-			f.Message = p.Line.Key + "= runs " + rule.Quote(p.Value) + ", whose name holds a quote, a backslash or a control character"
+			f.Message = p.Line.Key + "= runs " + say.Quote(p.Value) + ", whose name holds a quote, a backslash or a control character"
 		case !strings.ContainsAny(p.Value, "/="):
-			f.Message = p.Line.Key + "= runs " + rule.Quote(p.Value) + ", which is not an absolute path"
+			f.Message = p.Line.Key + "= runs " + say.Quote(p.Value) + ", which is not an absolute path"
 		}
 		return f
 	}, systemd.BadProgram, systemd.MissingArgv0),
