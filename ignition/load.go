@@ -8,7 +8,6 @@ import (
 	"context"
 	"io"
 	"io/fs"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
@@ -78,9 +77,8 @@ func originOf(at source.Span) Origin {
 	}
 	origin := Origin{Config: inFile.Text.File, File: inFile.Text.File, Line: inFile.Text.LineOf(inFile.Start)}
 	for _, step := range at.Trail() {
-		// An object is named by its kind and name, and a text by its label and a line.
-		if !strings.Contains(step, ":") {
-			origin.Config = step
+		if step.Line == 0 {
+			origin.Config = step.Name
 		}
 	}
 	return origin

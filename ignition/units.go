@@ -48,7 +48,10 @@ func describeUnit(u *Unit, loaded *node.Unit) {
 		}
 		if dropIn.Path == loaded.Main.Path {
 			u.Path, u.Origin = entry.Path, file(entry).Origin
-		} else if u.DropIns = append(u.DropIns, entry.Path); u.Origin == (Origin{}) {
+			continue
+		}
+		u.DropIns = append(u.DropIns, entry.Path)
+		if u.Origin == (Origin{}) {
 			u.Origin = file(entry).Origin
 		}
 	}

@@ -50,6 +50,8 @@ type Options struct {
 	// Config is the path in fsys of a config file, such as .bootvet.yaml. Check
 	// looks for none by itself. Target and Complete win over what the file says.
 	Config string
+	// Ignore leaves findings out, beside those that the config file and the input itself ignore.
+	Ignore []Ignore
 	// Progress, if set, is called from any goroutine each time a folder or cluster is done.
 	Progress func(done, total int)
 
@@ -80,6 +82,10 @@ func Check(ctx context.Context, fsys fs.FS, paths []string, options Options) (*R
 	load := input.Options{FS: cmp.Or[fs.FS](fsys, input.OS{}), Stdin: options.Stdin,
 		Target: said, Complete: options.Complete, Remote: options.Remote, FilesDir: options.FilesDir}
 	config, err := readPolicy(load.FS, options.Config, paths)
+	if err != nil {
+		return nil, err
+	}
+	config.given, err = parseIgnores(options.Ignore)
 	if err != nil {
 		return nil, err
 	}

@@ -13,9 +13,10 @@ import (
 	"github.com/bootvet/bootvet/internal/rules/inputrule"
 )
 
-// policy applies a config file to one run.
+// policy applies a config file, and the caller's own ignores, to one run.
 type policy struct {
 	*settings.File
+	given givenIgnores
 	paths []string
 	// usedTargets and usedIgnores hold the index of each entry that matched something.
 	usedTargets, usedIgnores map[int]bool
@@ -52,7 +53,7 @@ type job struct {
 	load  input.Options
 }
 
-// jobs gives each group its target. Files of one folder that have different targets part company.
+// jobs gives each group its target. Files of one folder that have different targets become separate groups.
 func (p *policy) jobs(groups []*input.Group, load input.Options, options Options) ([]job, error) {
 	given := settings.Assumption{Flags: target.Flags(options.Target), Complete: options.Complete}
 	sets := map[target.Flags]*target.Set{given.Flags: load.Target}
@@ -92,7 +93,8 @@ func (p *policy) join(jobs []job, groups []*input.Group) ([]job, error) {
 	first := jobs[max(slices.IndexFunc(jobs, func(j job) bool { return j.group.HasFiles() }), 0)]
 	for _, j := range jobs {
 		if j.group.HasFiles() && (j.load.Target != first.load.Target || j.load.Complete != first.load.Complete) {
-			return nil, fmt.Errorf("files in %s and in %s cannot be one cluster: %s gives them different targets", first.group.Name, j.group.Name, p.Name)
+			return nil, fmt.Errorf("files in %s and in %s cannot be one cluster: %s gives them different targets",
+				first.group.Name, j.group.Name, p.Name)
 		}
 	}
 	return []job{{input.Join(groups), first.load}}, nil
@@ -100,7 +102,7 @@ func (p *policy) join(jobs []job, groups []*input.Group) ([]job, error) {
 
 // apply sets severities and marks what is ignored, and adds a finding for each ignore that matched nothing.
 func (p *policy) apply(findings []pending) []pending {
-	if p.Name == "" {
+	if p.Name == "" && len(p.given) == 0 {
 		return findings
 	}
 	findings = slices.DeleteFunc(findings, func(f pending) bool { return p.Excludes(f.File) })
@@ -121,13 +123,13 @@ func (p *policy) judge(f *pending) {
 	if severity, changed := p.Severity[f.Rule]; changed {
 		f.Severity = Severity(severity)
 	}
-	trail, _ := withoutLines(f.Within)
-	for _, i := range p.Ignoring(f.Rule, f.File, trail) {
+	f.ignored = f.ignored || p.given.match(f)
+	for _, i := range p.Ignoring(f.Rule, f.File, f.trail) {
 		f.ignored, p.usedIgnores[i] = true, true
 	}
 }
 
-// notes name the targets that matched nothing, since a slip in a path would otherwise go unseen.
+// notes name the targets that matched nothing, since a typo in a path would otherwise go unseen.
 func (p *policy) notes() (notes []string) {
 	for i, entry := range p.Targets {
 		if !p.usedTargets[i] && p.CoversTarget(p.paths, entry) {

@@ -1,10 +1,12 @@
 package validate
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
+	"github.com/bootvet/bootvet/internal/fix"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -17,6 +19,8 @@ import (
 type describer struct {
 	trees  trees
 	masker secret.Masker
+	// ends are kept, since all the findings in one long payload have the same.
+	ends map[source.Span]position
 }
 
 func newDescriber(pass *rule.Pass) *describer {
@@ -51,25 +55,54 @@ func (d *describer) describe(r rule.Finding) Finding {
 	f := Finding{
 		Rule:     r.Rule.ID,
 		Severity: severityNames[r.Severity()],
-		Message:  mask(r.Message),
+		Problem:  mask(r.Message),
 		Effect:   mask(r.Effect),
 		Hint:     mask(r.Hint),
 		File:     at.Text.File,
 		Within:   []string{},
 		Excerpt:  d.excerpt(r.At),
 	}
+	f.Message = f.Problem
 	if f.Effect != "" {
 		f.Message += "; " + f.Effect
 	}
 	for _, step := range r.At.Trail() {
-		f.Within = append(f.Within, strings.Clone(secret.Prose(step)))
+		step.Name = strings.Clone(secret.Prose(step.Name))
+		f.trail = append(f.trail, step)
+		f.Within = append(f.Within, step.String())
 	}
 	f.Excerpt.Label = mask(r.Label)
 	f.Line, f.Column = at.Text.Position(at.Start)
 	end := min(at.End, at.Text.Line(f.Line).End, at.Start+longestLine)
 	f.EndColumn = f.Column + max(utf8.RuneCountInString(at.Text.Span(at.Start, end).String()), 1)
+	last := d.endOf(at)
+	f.EndLine, f.EndLineColumn = last.line, last.column
+	f.Fixable = len(r.Fix) > 0 && !slices.ContainsFunc(r.Fix, func(edit source.Edit) bool { return !fix.IsEditable(edit.At) })
+	if f.Fixable {
+		f.Fix = d.edits(r.Fix, secrets)
+	}
 	f.Fingerprint, f.fingerprints = d.fingerprints(f.Rule, r.At)
 	return f
+}
+
+type position struct{ line, column int }
+
+// endOf returns the position after a span's last character that is no line end. An empty span has one character.
+func (d *describer) endOf(at source.Span) position {
+	end, known := d.ends[at]
+	if known {
+		return end
+	}
+	length := len(strings.TrimRight(at.String(), "\r\n"))
+	end.line, end.column = at.Text.Position(at.Start + length)
+	if length == 0 {
+		end.column++
+	}
+	if d.ends == nil {
+		d.ends = map[source.Span]position{}
+	}
+	d.ends[at] = end
+	return end
 }
 
 // longestLine is the most bytes of a line that an excerpt shows.

@@ -1,4 +1,4 @@
 package validate
 
 // HasFix reports whether a finding of Fix's report came with edits.
-func HasFix(f Finding) bool { return len(f.fix) > 0 }
+func HasFix(f Finding) bool { return len(f.edits) > 0 }

@@ -30,7 +30,7 @@ func treesOf(c *input.Cluster) trees {
 // Baselines store them, so the set may never lose a member, and does not depend on what package secret hides.
 // That only decides which is published: the one that says the most and hashes no secret.
 func (d *describer) fingerprints(rule string, at source.Span) (published string, all []string) {
-	trail, inPayload := withoutLines(at.Trail())
+	trail, inPayload := v1Trail(at.Trail())
 	place := slices.Concat([]string{rule}, trail, d.trees.keyPath(at))
 	byRule, byPlace := hash(rule), hash(place...)
 	published, all = byPlace, []string{byRule, byPlace}
@@ -79,17 +79,4 @@ func hidesMore(masked, other string) bool {
 		}
 	}
 	return false
-}
-
-// withoutLines returns a trail without its line numbers, and whether its last step had one.
-func withoutLines(within []string) (trail []string, inPayload bool) {
-	for _, step := range within {
-		name, numbered := strings.CutSuffix(strings.TrimRight(step, "0123456789"), ":")
-		inPayload = numbered
-		if !numbered {
-			name = step
-		}
-		trail = append(trail, name)
-	}
-	return trail, inPayload
 }

@@ -198,3 +198,16 @@ func v1RandomRuns(s string) (found [][2]int) {
 	}
 	return found
 }
+
+// v1Trail returns the names of a trail, and whether its last step has a line.
+// Format 1 takes any digits after a last colon for a line, also in an object's name.
+func v1Trail(steps []source.Step) (names []string, inPayload bool) {
+	for _, step := range steps {
+		name, numbered := strings.CutSuffix(strings.TrimRight(step.String(), "0123456789"), ":")
+		if !numbered {
+			name = step.String()
+		}
+		names, inPayload = append(names, name), numbered
+	}
+	return names, inPayload
+}

@@ -45,7 +45,8 @@ func Fix(ctx context.Context, fsys fs.FS, paths []string, options Options) (*Rep
 	check := func(files fix.Overlay) (*Report, error) { return Check(ctx, files, paths, options) }
 	now := attempt{files: fix.Overlay{Base: cmp.Or[fs.FS](fsys, input.OS{})}}
 	var err error
-	if now.report, err = check(now.files); err != nil {
+	now.report, err = check(now.files)
+	if err != nil {
 		return nil, err
 	}
 	repair := &Repair{}
@@ -69,16 +70,13 @@ func Fix(ctx context.Context, fsys fs.FS, paths []string, options Options) (*Rep
 }
 
 func fixable(findings []Finding) []Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
-		return len(f.fix) == 0 || f.Severity == Info || f.generated ||
-			slices.ContainsFunc(f.fix, func(edit source.Edit) bool { return !fix.IsEditable(edit.At) })
-	})
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return !f.Fixable })
 }
 
 func editsOf(findings []Finding) []source.Edit {
 	var edits []source.Edit
 	for _, f := range findings {
-		edits = append(edits, f.fix...)
+		edits = append(edits, f.edits...)
 	}
 	return edits
 }
@@ -104,11 +102,13 @@ func (r *round) extend(findings []Finding) error {
 	}
 	next := attempt{fixed: slices.Concat(r.best.fixed, findings)}
 	var err error
-	if next.result, err = fix.Apply(editsOf(next.fixed)); err == nil {
+	next.result, err = fix.Apply(editsOf(next.fixed))
+	if err == nil {
 		next.files, err = r.start.files.With(next.result)
 	}
 	if err == nil {
-		if next.report, err = r.check(next.files); err != nil {
+		next.report, err = r.check(next.files)
+		if err != nil {
 			return err
 		}
 		if improves(r.start.report, next) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // origin is what folding must know of the cluster that gave a finding.
@@ -49,7 +50,8 @@ func (r *result) trace(c *input.Cluster, findings []pending) {
 	for i := range findings {
 		f := &findings[i]
 		judged, borrowed := c.Borrowed[path.Clean(f.File)]
-		f.origin, f.generated = origin{judged: judged, wrapped: c.Wrapper != nil}, slices.Contains(generated, f.File)
+		f.origin = origin{judged: judged, wrapped: c.Wrapper != nil}
+		f.generated = slices.Contains(generated, f.File)
 		if !c.Aside {
 			f.cluster, f.remote = c.Name, borrowed && c.Kustomized && path.Dir(f.File) != c.Name
 		}
@@ -75,7 +77,9 @@ func settleSharedFiles(results []result) {
 		r.findings = slices.DeleteFunc(r.findings, func(f pending) bool { return !f.judged && borrowed[path.Clean(f.File)] })
 		owned := len(r.own)
 		r.own = slices.DeleteFunc(r.own, isBorrowed)
-		if r.summary.Files = len(r.own); owned > 0 && len(r.own) == 0 && !slices.Contains(slices.Collect(maps.Values(r.borrowed)), true) && len(r.findings) == 0 {
+		r.summary.Files = len(r.own)
+		judgesOthers := slices.Contains(slices.Collect(maps.Values(r.borrowed)), true)
+		if owned > 0 && len(r.own) == 0 && !judgesOthers && len(r.findings) == 0 {
 			r.summary = Summary{Skipped: r.summary.Skipped, Faults: r.summary.Faults}
 		}
 	}
@@ -115,22 +119,26 @@ func foldShared(sorted []*pending) []*pending {
 			return true
 		}
 		slices.Sort(reached[key])
-		if reached[key] = slices.Compact(reached[key]); len(reached[key]) > 1 || f.remote {
+		reached[key] = slices.Compact(reached[key])
+		if len(reached[key]) > 1 || f.remote {
 			f.Clusters = reached[key]
 		}
 		return false
 	})
 }
 
-// likeness is what a finding shares with its copies in other files.
-type likeness struct{ rule, message, inner, object string }
+// copyKey is what a finding shares with its copies in other files.
+type copyKey struct {
+	rule, message string
+	line, object  source.Step
+}
 
-// likenessOf counts the object that a finding lies in, if asked to. A local file of a Butane source lies in none.
-func likenessOf(f *pending, withObject bool) likeness {
-	key := likeness{rule: f.Rule, message: f.Message}
-	trail := f.Within
-	if n := len(trail); n > 0 && strings.Contains(trail[n-1], ":") {
-		key.inner, trail = trail[n-1], trail[:n-1]
+// copyKeyOf counts the object that a finding lies in, if asked to. A local file of a Butane source lies in none.
+func copyKeyOf(f *pending, withObject bool) copyKey {
+	key := copyKey{rule: f.Rule, message: f.Message}
+	trail := f.trail
+	if n := len(trail); n > 0 && trail[n-1].Line > 0 {
+		key.line, trail = trail[n-1], trail[:n-1]
 	}
 	if withObject && len(trail) > 0 {
 		key.object = trail[len(trail)-1]
@@ -153,9 +161,9 @@ func foldCopies(sorted []*pending) []*pending {
 	if !slices.ContainsFunc(sorted, func(f *pending) bool { return rank(f) > 0 }) {
 		return sorted
 	}
-	originals := map[likeness]*pending{}
+	originals := map[copyKey]*pending{}
 	for _, f := range sorted {
-		for _, key := range [...]likeness{likenessOf(f, true), likenessOf(f, false)} {
+		for _, key := range [...]copyKey{copyKeyOf(f, true), copyKeyOf(f, false)} {
 			if old := originals[key]; old == nil || rank(f) < rank(old) {
 				originals[key] = f
 			}
@@ -163,11 +171,12 @@ func foldCopies(sorted []*pending) []*pending {
 	}
 	folded := map[*pending]bool{}
 	for _, f := range sorted {
-		original := originals[likenessOf(f, true)]
+		original := originals[copyKeyOf(f, true)]
 		if f.generated && rank(original) == rank(f) {
-			original = originals[likenessOf(f, false)]
+			original = originals[copyKeyOf(f, false)]
 		}
-		if rank(f) == 0 || original == f || folded[original] || f.once || !original.Severity.AtLeast(f.Severity) || len(f.Within) == 0 && !f.generated {
+		isCopy := rank(f) > 0 && original != f && (len(f.trail) > 0 || f.generated)
+		if !isCopy || folded[original] || f.once || !original.Severity.AtLeast(f.Severity) {
 			continue
 		}
 		folded[f] = true

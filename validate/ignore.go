@@ -25,9 +25,10 @@ func (r *result) collect(pass *rule.Pass, keepFixes bool) {
 	for _, reported := range findings {
 		finding := describer.describe(reported)
 		if keepFixes {
-			finding.fix = reported.Fix
+			finding.edits = reported.Fix
 		}
-		r.findings = append(r.findings, pending{Finding: finding, once: reported.Once, ignored: index.Ignores(reported.Rule.ID, reported.At)})
+		ignored := index.Ignores(reported.Rule.ID, reported.At)
+		r.findings = append(r.findings, pending{Finding: finding, once: reported.Once, ignored: ignored})
 	}
 	for _, d := range directives {
 		for _, id := range d.Rules {

@@ -63,7 +63,8 @@ func TestInputPastALimitIsRefusedAndTheRestChecked(t *testing.T) {
 		for _, f := range check(t, files, validate.Options{Stdin: c.stdin}, path, "other.ign").Findings {
 			got = append(got, fmt.Sprint(f.Rule, strings.Contains(f.Message, c.limit)))
 		}
-		if slices.Sort(got); !slices.Equal(got, []string{"ignition/versionfalse", "input/limittrue"}) {
+		slices.Sort(got)
+		if !slices.Equal(got, []string{"ignition/versionfalse", "input/limittrue"}) {
 			t.Errorf("%s: got %v", c.limit, got)
 		}
 	}

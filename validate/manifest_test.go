@@ -89,7 +89,7 @@ func TestManifests(t *testing.T) {
 		{"delivered MasterConfig", "-- /etc/origin/master/master-config.yaml --\n" + plugin, "error wrong-type: forcePull"},
 		{"unlisted namespace", now + extra(doc("v1", "ConfigMap", "name: a, namespace: openshift-something-new", "")), "warning unknown-namespace: unless"},
 		{"misspelt namespace", now + extra(doc("v1", "ConfigMap", "name: a, namespace: openshift-confg", "")), "error unknown-namespace: write openshift-config"},
-		{"identical twins", now + extra(settings) + file("manifests/b.yaml", settings), ""},
+		{"identical copies", now + extra(settings) + file("manifests/b.yaml", settings), ""},
 		{"SDN", "--openshift 4.17\n" + file("a.yaml", doc(config, "Network", "name: cluster", "spec: {networkType: OpenShiftSDN}")), "error invalid-network: OVNKubernetes"},
 		{"misspelt plugin", file("a.yaml", doc(config, "Network", "name: cluster", "spec: {networkType: OVN-Kubernetes}")), "error invalid-network: write OVNKubernetes"},
 		{"third party's plugin", file("a.yaml", doc(config, "Network", "name: cluster", "spec: {networkType: Cilium}")), ""},

@@ -39,10 +39,12 @@ type Report struct {
 type Finding struct {
 	Rule     string   `json:"rule"`
 	Severity Severity `json:"severity"`
-	// Message names the value at fault, and what will happen.
+	// Message names the value at fault, and what will happen. It is Problem, and then any Effect after "; ".
 	Message string `json:"message"`
-	// Effect is the end of Message that says what will happen, where it stands apart after "; ".
-	Effect string `json:"-"`
+	// Problem is the start of Message, which says what is wrong.
+	Problem string `json:"-"`
+	// Effect says what will happen, where Problem does not.
+	Effect string `json:"effect,omitempty"`
 	// Hint says what to write instead.
 	Hint string `json:"hint"`
 	// File is as the caller named it, or below that.
@@ -52,6 +54,14 @@ type Finding struct {
 	Line      int `json:"line"`
 	Column    int `json:"column"`
 	EndColumn int `json:"endColumn"`
+	// EndLine and EndLineColumn are the end of all the text at fault, which may go on over several lines.
+	EndLine       int `json:"endLine"`
+	EndLineColumn int `json:"endLineColumn"`
+	// Fixable is set if the function Fix would try to mend it.
+	Fixable bool `json:"fixable,omitempty"`
+	// Fix is that change, before any check of its result. It is empty for a change in a payload
+	// that is long, hashed, or encoded as a whole, and for one that would show a secret.
+	Fix []Edit `json:"fix,omitempty"`
 	// Clusters are those that the mistake reaches, if it lies in a file that they share or pull in.
 	Clusters []string `json:"clusters,omitempty"`
 	// Copies are the places, as FILE:LINE, where generated files and wrappers repeat it.
@@ -64,7 +74,9 @@ type Finding struct {
 	Excerpt     Excerpt `json:"-"`
 
 	fingerprints []string
-	fix          []source.Edit
+	trail        []source.Step
+	// edits are kept only for the function Fix, since they hold on to their cluster's texts.
+	edits []source.Edit
 	// generated is set in a file that Butane wrote.
 	generated bool
 }

@@ -86,7 +86,8 @@ func TestAFormThatIgnitionRefusesIsNamedAndStillChecked(t *testing.T) {
 			got[f.Rule] = f.Line
 		}
 		_, refused := got[refusal]
-		if delete(got, refusal); refused != (refusal != "") || len(got) != 1 || got["unit/unknown-directive"] != 2 {
+		delete(got, refusal)
+		if refused != (refusal != "") || len(got) != 1 || got["unit/unknown-directive"] != 2 {
 			t.Errorf("%.30q: refused %v, and also %v", text, refused, got)
 		}
 	}

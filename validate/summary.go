@@ -78,10 +78,7 @@ func assemble(results []result, config *policy) *Report {
 	findings := unusedInPlace(results)
 	for _, r := range results {
 		findings = append(findings, r.findings...)
-		s.Files, s.Objects = s.Files+r.summary.Files, s.Objects+r.summary.Objects
-		s.Units, s.NodeFiles = s.Units+r.summary.Units, s.NodeFiles+r.summary.NodeFiles
-		s.Skipped, s.Clusters = append(s.Skipped, r.summary.Skipped...), append(s.Clusters, r.summary.Clusters...)
-		s.Notes, s.Faults = append(s.Notes, r.summary.Notes...), append(s.Faults, r.summary.Faults...)
+		s.add(r.summary)
 	}
 	slices.Sort(s.Notes)
 	s.Notes = slices.Compact(s.Notes)
@@ -104,18 +101,29 @@ func assemble(results []result, config *policy) *Report {
 	return report
 }
 
+func (s *Summary) add(other Summary) {
+	s.Files += other.Files
+	s.Objects += other.Objects
+	s.Units += other.Units
+	s.NodeFiles += other.NodeFiles
+	s.Skipped = append(s.Skipped, other.Skipped...)
+	s.Clusters = append(s.Clusters, other.Clusters...)
+	s.Notes = append(s.Notes, other.Notes...)
+	s.Faults = append(s.Faults, other.Faults...)
+}
+
 // withoutIgnored drops the ignored findings, and counts them. Their copies in
 // generated files go too, since nobody can write an ignore there.
 func withoutIgnored(all []pending) (kept []pending, count int) {
 	var ignored []pending
-	alike := map[likeness]bool{}
+	alike := map[copyKey]bool{}
 	for _, f := range all {
 		if f.ignored {
-			f.once, alike[likenessOf(&f, false)] = false, true
+			f.once, alike[copyKeyOf(&f, false)] = false, true
 			ignored = append(ignored, f)
 		}
 	}
-	kept = slices.DeleteFunc(all, func(f pending) bool { return f.ignored || f.generated && alike[likenessOf(&f, false)] })
+	kept = slices.DeleteFunc(all, func(f pending) bool { return f.ignored || f.generated && alike[copyKeyOf(&f, false)] })
 	return kept, len(foldAcrossClusters(ignored))
 }
 
@@ -145,6 +153,10 @@ func foldAcrossClusters(all []pending) []Finding {
 				continue
 			}
 			first[key] = len(findings)
+		}
+		// An info is left as it is, and so is what Butane will write again.
+		if f.Severity == Info || f.generated {
+			f.Fixable, f.Fix = false, nil
 		}
 		findings = append(findings, f.Finding)
 	}

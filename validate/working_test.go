@@ -10,7 +10,7 @@ import (
 
 // These inputs have the shapes of public configs that work as their authors meant.
 
-func TestOKDIsSpared(t *testing.T) {
+func TestOKDPasses(t *testing.T) {
 	extensions := func(name, list string) string {
 		return manifestFile("a.yaml", manifestDocument("machineconfiguration.openshift.io/v1", "MachineConfig",
 			"name: "+name+", labels: {machineconfiguration.openshift.io/role: worker}", "spec: {extensions: ["+list+"]}"))
@@ -35,7 +35,7 @@ func TestOKDIsSpared(t *testing.T) {
 	})
 }
 
-func TestTemplatesAreSpared(t *testing.T) {
+func TestTemplatesPass(t *testing.T) {
 	const head = " --\nvariant: fcos\nversion: 1.5.0\n"
 	socket := head + "systemd: {units: [{name: sshd.socket, dropins: [{name: port.conf, contents: \"[Socket]\\nListenStream=${port}\"}]}]}\n"
 	bundle := "-- a.bu" + head + manifestFile("b.yaml", manifestDocument("v1", "ConfigMap", "name: a", "data:\n  ca.crt: |"))
@@ -65,7 +65,7 @@ func TestTemplatesAreSpared(t *testing.T) {
 	})
 }
 
-func TestLooseManifestsAreSpared(t *testing.T) {
+func TestLooseManifestsPass(t *testing.T) {
 	loose := func(apiVersion, kind, metadata, rest string) string {
 		return manifestFile("a.yaml", manifestDocument(apiVersion, kind, metadata, rest))
 	}
@@ -107,7 +107,7 @@ func TestMissingResourceMayBeGenerated(t *testing.T) {
 	})
 }
 
-func TestWhatOtherToolsCompleteIsSpared(t *testing.T) {
+func TestWhatOtherToolsCompletePasses(t *testing.T) {
 	const nameless = "apiVersion: machineconfiguration.openshift.io/v1\nkind: MachineConfig\nspec: {kernelArguments: [audit=1]}\n"
 	butane := func(rest string) string { return "-- a.bu --\nvariant: fcos\nversion: 1.5.0\n" + rest + "\n" }
 	key := func(line string) string {
@@ -148,7 +148,7 @@ storage:
 	}
 }
 
-func TestCleaningUpAfterAJobIsSpared(t *testing.T) {
+func TestCleaningUpAfterAJobPasses(t *testing.T) {
 	oneshot := func(start string) string {
 		return enabledService("app", "", "Type=oneshot\n"+start+"ExecStart=/usr/bin/true\nExecStop=/usr/bin/sync")
 	}

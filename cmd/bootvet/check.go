@@ -94,14 +94,12 @@ func checkOptions(c *cli.Context) (validate.Options, error) {
 		return options, errors.New("a fix would also change what the baseline records: name the files to fix, without --baseline")
 	}
 	var err error
-	if at := c.String("at"); at != "" {
-		if options.Now, err = time.Parse(time.RFC3339, at); err != nil {
-			if options.Now, err = time.Parse(time.DateOnly, at); err != nil {
-				return options, fmt.Errorf("--at takes a time such as 2026-03-01 or 2026-03-01T12:00:00Z, not %q", at)
-			}
-		}
+	options.Now, err = parseTime(c.String("at"))
+	if err != nil {
+		return options, err
 	}
-	if options.Config, err = configFile(c); err != nil {
+	options.Config, err = configFile(c)
+	if err != nil {
 		return options, err
 	}
 	options.Remote, err = remotes(c)
@@ -147,7 +145,8 @@ func applyBaseline(c *cli.Context, known *baseline.Baseline, result *validate.Re
 		if err := known.Write(findings, c.Args().Slice()); err != nil {
 			return err
 		}
-		result.Summary.Notes = append(result.Summary.Notes, fmt.Sprintf("wrote %s: check with --baseline %[1]s to see only new findings", name))
+		note := fmt.Sprintf("wrote %s: check with --baseline %[1]s to see only new findings", name)
+		result.Summary.Notes = append(result.Summary.Notes, note)
 	}
 	known.Apply(result, c.Args().Slice())
 	return nil
@@ -176,4 +175,17 @@ func verdict(result *validate.Report, failOn string) error {
 		return errFindings
 	}
 	return nil
+}
+
+// parseTime reads the value of --at. With none, the time is zero.
+func parseTime(text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	for _, layout := range [...]string{time.RFC3339, time.DateOnly} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return at, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("--at takes a time such as 2026-03-01 or 2026-03-01T12:00:00Z, not %q", text)
 }

@@ -84,7 +84,8 @@ func transcript(t *testing.T, folder, block string) string {
 	}
 	shown := ""
 	for i, command := range commands {
-		if shown += command + outputs[i]; !strings.HasSuffix(shown, "\n") {
+		shown += command + outputs[i]
+		if !strings.HasSuffix(shown, "\n") {
 			shown += "\n"
 		}
 	}

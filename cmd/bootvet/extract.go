@@ -41,6 +41,7 @@ func extract(c *cli.Context) error {
 	for _, entry := range done.LeftOut {
 		said.WriteString("left out " + report.Inert(entry) + "\n")
 	}
-	_, err = fmt.Fprintf(c.App.Writer, "%swrote %s to %s (entries: %d)\n", &said, report.Inert(node.Name), report.Inert(folder), done.Written)
+	_, err = fmt.Fprintf(c.App.Writer, "%swrote %s to %s (entries: %d)\n",
+		&said, report.Inert(node.Name), report.Inert(folder), done.Written)
 	return err
 }

@@ -26,7 +26,11 @@ func inputFlags(own ...cli.Flag) []cli.Flag {
 		&cli.StringFlag{Name: "stage", Usage: "the `STAGE`: install or day2"},
 		&cli.BoolFlag{Name: "complete", Usage: "the input is all that the cluster gets, so what is absent is missing"},
 		&cli.StringSliceFlag{Name: "remote", Usage: "read a remote source from a local file, as `URL=FILE`", KeepSpace: true},
-		&cli.StringFlag{Name: "files-dir", Usage: "look for the local files of Butane sources in `DIR`, and then beside each source", Action: checkFilesDir},
+		&cli.StringFlag{
+			Name:   "files-dir",
+			Usage:  "look for the local files of Butane sources in `DIR`, and then beside each source",
+			Action: checkFilesDir,
+		},
 	}, own...)
 }
 

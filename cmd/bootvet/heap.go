@@ -17,8 +17,8 @@ const (
 // ballast counts as live. It is never touched, and so takes no memory.
 var ballast atomic.Pointer[[heapFloor]byte]
 
-// collectRarely spares a single config any collection, and a fleet most of
-// them: it keeps so little live that the collector would run all the time.
+// collectRarely lets a single config run with no collection, and a fleet with
+// few: it keeps so little live that the collector would run all the time.
 func collectRarely() {
 	if os.Getenv("GOGC") != "" {
 		return

@@ -49,7 +49,8 @@ func commands() []*cli.Command {
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			_, _ = fmt.Fprintln(stderr, "bootvet: a fault in bootvet itself, not in your files:", report.Inert(secret.Prose(fmt.Sprint(cause))))
+			shown := report.Inert(secret.Prose(fmt.Sprint(cause)))
+			_, _ = fmt.Fprintln(stderr, "bootvet: a fault in bootvet itself, not in your files:", shown)
 			status = exitFailure
 		}
 	}()

@@ -55,7 +55,8 @@ func (p *progress) erase() {
 	p.lock.Lock()
 	defer p.lock.Unlock()
 	p.timer.Stop()
-	if p.erased = true; p.shown {
+	p.erased = true
+	if p.shown {
 		_, _ = io.WriteString(p.out, eraseLine)
 	}
 }

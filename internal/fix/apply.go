@@ -5,6 +5,7 @@ package fix
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,8 +32,55 @@ type Result struct {
 // far as its encoding allows, and a hash that covers a changed text is renewed.
 func Apply(edits []source.Edit) (*Result, error) {
 	result := &Result{edited: map[*source.Text]string{}}
+	inFiles, err := result.carryOut(edits)
+	if err != nil {
+		return nil, err
+	}
+	for file, own := range inFiles {
+		if _, err := result.edit(file, own); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(result.Files, func(a, b *source.Text) int { return strings.Compare(a.File, b.File) })
+	return result, nil
+}
+
+// longestLayer bounds the cost of InFiles, which writes each layer again for each fix.
+const longestLayer = 16 << 10
+
+// InFiles returns what the edits come to in the users' files, in order. It gives none
+// for edits in a payload that is long, hashed, or encoded as a whole, as base64 is.
+func InFiles(edits []source.Edit) []source.Edit {
+	if slices.ContainsFunc(edits, func(edit source.Edit) bool { return !isReadableInFile(edit.At) }) {
+		return nil
+	}
+	scratch := &Result{edited: map[*source.Text]string{}}
+	inFiles, err := scratch.carryOut(edits)
+	if err != nil {
+		return nil
+	}
+	all := slices.Concat(slices.Collect(maps.Values(inFiles))...)
+	slices.SortStableFunc(all, func(a, b source.Edit) int {
+		return cmp.Or(strings.Compare(a.At.Text.File, b.At.Text.File), a.At.Start-b.At.Start)
+	})
+	return slices.Compact(all)
+}
+
+func isReadableInFile(at source.Span) bool {
+	for at = at.InPart(); !at.IsZero() && !at.Text.Parent.IsZero(); {
+		outer, exact := at.Up()
+		if !exact || at.Text.Digest != nil || len(at.Text.Data) > longestLayer {
+			return false
+		}
+		at = outer.InPart()
+	}
+	return true
+}
+
+// carryOut makes the edits in every layer below the files, and returns those that are left for each file.
+func (r *Result) carryOut(edits []source.Edit) (map[*source.Text][]source.Edit, error) {
 	// A text is finished before the one around it, so work from the deepest out.
-	var layers []map[*source.Text][]source.Edit
+	layers := []map[*source.Text][]source.Edit{{}}
 	add := func(edits ...source.Edit) {
 		for _, edit := range edits {
 			edit.At = edit.At.InPart()
@@ -47,17 +95,16 @@ func Apply(edits []source.Edit) (*Result, error) {
 		return nil, errNoWayBack
 	}
 	add(edits...)
-	for depth := len(layers) - 1; depth >= 0; depth-- {
+	for depth := len(layers) - 1; depth > 0; depth-- {
 		for text, own := range layers[depth] {
-			outward, err := result.edit(text, own)
+			outward, err := r.edit(text, own)
 			if err != nil {
 				return nil, err
 			}
 			add(outward...)
 		}
 	}
-	slices.SortFunc(result.Files, func(a, b *source.Text) int { return strings.Compare(a.File, b.File) })
-	return result, nil
+	return layers[0], nil
 }
 
 func depthOf(text *source.Text) int {

@@ -42,7 +42,8 @@ func block(header, newline string) func(string) string {
 		}
 		out := header + newline
 		for line := range strings.Lines(s) {
-			if line = strings.TrimSuffix(line, "\n"); line != "" {
+			line = strings.TrimSuffix(line, "\n")
+			if line != "" {
 				out += "   " + line
 			}
 			out += newline
@@ -109,7 +110,8 @@ func editThroughLayers(t *rapid.T) {
 	open := func(data string) *source.Text {
 		text := source.NewFile("file", data)
 		for i := len(stack) - 1; i >= 0; i-- {
-			if text = stack[i].unwrap(text); text == nil {
+			text = stack[i].unwrap(text)
+			if text == nil {
 				t.Fatalf("the %s layer or its neighbours are damaged in %q", stack[i].name, data)
 			}
 		}

@@ -71,7 +71,7 @@ func encodeGzip(text *source.Text, data string) ([]source.Edit, error) {
 		return nil, err
 	}
 	_, err = writer.Write([]byte(data))
-	if err = errors.Join(err, writer.Close()); err != nil {
+	if err := errors.Join(err, writer.Close()); err != nil {
 		return nil, err
 	}
 	return []source.Edit{{At: text.Parent, New: packed.String()}}, nil

@@ -1,7 +1,6 @@
 package fix
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -28,10 +27,7 @@ func (r *Result) Preview(edits []source.Edit) string {
 	}
 	var out strings.Builder
 	for _, text := range shown {
-		name := text.All().File()
-		if trail := text.All().Trail(); text.File == "" {
-			name = strings.TrimSuffix(strings.Join(slices.Insert(trail, 0, name), " › "), ":1")
-		}
+		name := nameOf(text)
 		header := "--- " + name + "\n+++ " + name + "\n"
 		if secret.IsWhole(text) {
 			out.WriteString(header + "(a secret, not shown)\n")
@@ -57,4 +53,19 @@ func readable(at source.Span) source.Span {
 		}
 		at = parent
 	}
+}
+
+// nameOf names a file, or a text by all that it lies in.
+func nameOf(text *source.Text) string {
+	if text.File != "" {
+		return text.File
+	}
+	names, trail := []string{text.All().File()}, text.All().Trail()
+	for i, step := range trail {
+		if i == len(trail)-1 && step.Line == 1 {
+			step.Line = 0
+		}
+		names = append(names, step.String())
+	}
+	return strings.Join(names, " › ")
 }

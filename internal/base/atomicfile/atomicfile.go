@@ -20,7 +20,8 @@ func Write(name string, data []byte) error {
 	case !old.Mode().IsRegular():
 		return os.WriteFile(name, data, 0o644)
 	default:
-		if name, err = filepath.EvalSymlinks(name); err != nil {
+		name, err = filepath.EvalSymlinks(name)
+		if err != nil {
 			return err
 		}
 	}
@@ -28,7 +29,8 @@ func Write(name string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(fill(temporary, data, old), temporary.Close()); err == nil {
+	err = errors.Join(fill(temporary, data, old), temporary.Close())
+	if err == nil {
 		err = os.Rename(temporary.Name(), name)
 	}
 	if err != nil {

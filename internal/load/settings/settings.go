@@ -3,6 +3,8 @@ package settings
 
 import (
 	"cmp"
+	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -56,8 +58,12 @@ type Ignore struct {
 type patterns []string
 
 func (p patterns) match(relative string) bool {
-	return folder.Holds(".", relative) && slices.ContainsFunc(p, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(pattern, relative) || doublestar.MatchUnvalidated(pattern+"/**", relative)
+	return folder.Holds(".", relative) && p.matchAnywhere(relative)
+}
+
+func (p patterns) matchAnywhere(name string) bool {
+	return slices.ContainsFunc(p, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
 	})
 }
 
@@ -89,10 +95,31 @@ func override(old, with target.Flags) target.Flags {
 		Systemd: cmp.Or(with.Systemd, old.Systemd), Kubelet: cmp.Or(with.Kubelet, old.Kubelet), Stage: cmp.Or(with.Stage, old.Stage)}
 }
 
-// Ignoring returns the entries of Ignores that match a finding, whose trail is without line numbers.
-func (f *File) Ignoring(rule, file string, trail []string) (entries []int) {
+// NewIgnore returns an ignore that is in no file.
+func NewIgnore(rule string, paths []string, within string) (Ignore, error) {
+	ignore := Ignore{Rule: rule, within: within}
+	for _, pattern := range paths {
+		if !doublestar.ValidatePattern(pattern) {
+			return Ignore{}, fmt.Errorf("%q is not a valid glob", pattern)
+		}
+		ignore.paths = append(ignore.paths, path.Clean(pattern))
+	}
+	return ignore, nil
+}
+
+// Matches reports whether the ignore covers a finding, in a file that is named as its paths are.
+func (ignore Ignore) Matches(rule, file string, trail []source.Step) bool {
+	isWithin := func(step source.Step) bool { return step.Name == ignore.within }
+	return ignore.Rule == rule &&
+		(ignore.within == "" || slices.ContainsFunc(trail, isWithin)) &&
+		(ignore.paths == nil || ignore.paths.matchAnywhere(file))
+}
+
+// Ignoring returns the entries of Ignores that match a finding.
+func (f *File) Ignoring(rule, file string, trail []source.Step) (entries []int) {
+	relative := f.folder.Relative(file)
 	for i, ignore := range f.Ignores {
-		if ignore.Rule == rule && (ignore.within == "" || slices.Contains(trail, ignore.within)) && ignore.paths.allow(f.folder.Relative(file)) {
+		if ignore.Matches(rule, relative, trail) && ignore.paths.allow(relative) {
 			entries = append(entries, i)
 		}
 	}

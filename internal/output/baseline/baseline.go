@@ -82,11 +82,14 @@ func parse(name string, data []byte) (*Baseline, error) {
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	switch syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &file)); {
 	case broken:
-		return nil, fmt.Errorf("%s is not a bootvet baseline: line %d is not valid JSON: %w", name, 1+bytes.Count(data[:syntax.Offset], []byte("\n")), syntax)
+		line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))
+		return nil, fmt.Errorf("%s is not a bootvet baseline: line %d is not valid JSON: %w", name, line, syntax)
 	case file.Version > version:
-		return nil, fmt.Errorf("%s is a baseline of version %d, and this bootvet reads version %d: upgrade bootvet", name, file.Version, version)
+		return nil, fmt.Errorf("%s is a baseline of version %d, and this bootvet reads version %d: upgrade bootvet",
+			name, file.Version, version)
 	case file.Version < 1 || json.Unmarshal(file.Findings, &b.entries) != nil || slices.ContainsFunc(b.entries, entry.isIncomplete):
-		return nil, fmt.Errorf("%s is not a bootvet baseline: it needs a version, and findings with a file, a rule, a severity and a fingerprint", name)
+		const needs = "a version, and findings with a file, a rule, a severity and a fingerprint"
+		return nil, fmt.Errorf("%s is not a bootvet baseline: it needs %s", name, needs)
 	}
 	return b, nil
 }

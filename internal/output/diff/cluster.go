@@ -90,7 +90,8 @@ func (c *comparison) pools() []Pool {
 			func(s *side) *state { return s.stateOfConfig(s.loose[name], release) }))
 	}
 	for _, name := range union(before.machines, after.machines) {
-		pools = append(pools, c.unmanaged(cmp.Or(name, path.Base(after.root.path)), "Ignition runs at first boot only, so only new machines get this",
+		const reason = "Ignition runs at first boot only, so only new machines get this"
+		pools = append(pools, c.unmanaged(cmp.Or(name, path.Base(after.root.path)), reason,
 			func(s *side) *state { return s.stateOfMachine(s.machines[name]) }))
 	}
 	return pools

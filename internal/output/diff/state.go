@@ -167,7 +167,8 @@ func (s *state) addUnit(unit *source.Node) {
 		return nil
 	}
 	var attributes *source.Node
-	if attributes = attributes.With("enabled", unit.Get("enabled")); unit.Get("mask").IsTrue() {
+	attributes = attributes.With("enabled", unit.Get("enabled"))
+	if unit.Get("mask").IsTrue() {
 		attributes = attributes.With("mask", unit.Get("mask"))
 	}
 	s.items[key{Unit, name.Str()}] = item{name.Span(), textOf(unit), attributes, unit}
@@ -212,11 +213,13 @@ func flatten(n *source.Node, masker *secret.Masker) *source.Text {
 	out := secret.Builder{Masker: masker}
 	var visit func(path string, n *source.Node)
 	visit = func(path string, n *source.Node) {
-		for _, f := range slices.SortedFunc(slices.Values(n.Entries()), func(a, b source.Field) int { return cmp.Compare(a.Key.Value, b.Key.Value) }) {
+		byKey := func(a, b source.Field) int { return cmp.Compare(a.Key.Value, b.Key.Value) }
+		for _, f := range slices.SortedFunc(slices.Values(n.Entries()), byKey) {
 			visit(strings.TrimPrefix(path+"."+f.Key.Value, "."), f.Value)
 		}
 		for _, item := range n.List() {
-			visit(path+"["+cmp.Or(item.Get("path").Str(), item.Get("name").Str(), item.Get("device").Str(), item.Get("label").Str())+"]", item)
+			name := cmp.Or(item.Get("path").Str(), item.Get("name").Str(), item.Get("device").Str(), item.Get("label").Str())
+			visit(path+"["+name+"]", item)
 		}
 		if !n.IsSet() || n.Kind == source.Map || n.Kind == source.List {
 			return

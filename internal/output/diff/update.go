@@ -97,7 +97,8 @@ func (u *update) addOrder() {
 			return names
 		}
 		before, after := names(u.before), names(u.after)
-		if !list.byName.In(u.release) && !slices.Equal(before, after) && slices.Equal(slices.Sorted(slices.Values(before)), slices.Sorted(slices.Values(after))) {
+		sameNames := slices.Equal(slices.Sorted(slices.Values(before)), slices.Sorted(slices.Values(after)))
+		if !list.byName.In(u.release) && sameNames && !slices.Equal(before, after) {
 			u.differences = append(u.differences, &difference{key: key{Field, list.section + "." + list.name}, status: Rewritten})
 		}
 	}
@@ -116,7 +117,8 @@ func (u *update) judge(d *difference) {
 	case Section:
 		u.judgeSection(d)
 	case Field:
-		if d.action = mco.Reboot; d.name == "fips" {
+		d.action = mco.Reboot
+		if d.name == "fips" {
 			d.action, d.reason = u.after.rendered.FIPSChange(), "FIPS mode is chosen at install"
 		}
 	case Object:
@@ -126,7 +128,8 @@ func (u *update) judge(d *difference) {
 		d.action, d.reason = mco.Reboot, "every change reboots in this release"
 	}
 	if d.status == Rewritten {
-		d.reason = strings.TrimSuffix("the node gets the same, but the operator compares the encoding, order and defaults as written; "+d.reason, "; ")
+		const rewritten = "the node gets the same, but the operator compares the encoding, order and defaults as written"
+		d.reason = strings.TrimSuffix(rewritten+"; "+d.reason, "; ")
 	}
 }
 
@@ -151,7 +154,8 @@ func (u *update) follow(d *difference, disruption mco.Disruption) {
 
 func (u *update) judgeSection(d *difference) {
 	if d.name == "passwd.users" {
-		if d.reason = u.after.rendered.UsersRefusal(u.whole); d.reason != "" {
+		d.reason = u.after.rendered.UsersRefusal(u.whole)
+		if d.reason != "" {
 			d.action = mco.Refused
 		} else {
 			u.follow(d, u.policies.SSHKey())
@@ -159,7 +163,8 @@ func (u *update) judgeSection(d *difference) {
 		return
 	}
 	section, name, _ := strings.Cut(d.name, ".")
-	if d.action = u.after.rendered.Section(u.side.Cluster, section, name); d.action == mco.Refused {
+	d.action = u.after.rendered.Section(u.side.Cluster, section, name)
+	if d.action == mco.Refused {
 		d.reason = "the operator cannot change this section on a running node"
 	} else {
 		d.reason = "only new nodes get this"

@@ -82,7 +82,8 @@ func (p Pool) lines() []string {
 	}
 	for i, line := range lines {
 		// A CI runner obeys a line that starts with :: after blanks, as one of context could.
-		if lines[i] = report.Inert(line); strings.HasPrefix(strings.TrimSpace(lines[i]), "::") {
+		lines[i] = report.Inert(line)
+		if strings.HasPrefix(strings.TrimSpace(lines[i]), "::") {
 			lines[i] = strings.Replace(lines[i], "::", `\::`, 1)
 		}
 	}
@@ -205,7 +206,8 @@ func cell(text string) string {
 func backticks(text string, least int) string {
 	run := 0
 	for _, c := range []byte(text) {
-		if run++; c != '`' {
+		run++
+		if c != '`' {
 			run = 0
 		}
 		least = max(least, run+1)

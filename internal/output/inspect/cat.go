@@ -73,7 +73,8 @@ func read(n ignition.Node, f ignition.File) match {
 	case f.Type != ignition.Regular:
 		m.err = fmt.Errorf("%s is a link to %s, which no config writes", f.Path, f.Target)
 	case f.Unknown:
-		m.err = fmt.Errorf("the contents of %s are not in the input (%s:%d): give --remote URL=FILE for a remote source, or --files-dir for a local one", f.Path, f.Origin.File, f.Origin.Line)
+		const hint = "give --remote URL=FILE for a remote source, or --files-dir for a local one"
+		m.err = fmt.Errorf("the contents of %s are not in the input (%s:%d): %s", f.Path, f.Origin.File, f.Origin.Line, hint)
 	}
 	m.text = f.Contents
 	return m

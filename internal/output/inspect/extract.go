@@ -91,7 +91,8 @@ func obstacle(root *os.Root, n ignition.Node, f ignition.File) string {
 	if info, err := root.Lstat(f.Path[1:]); err == nil && (f.Type != ignition.Directory || !info.IsDir()) {
 		return "other entries lie below it"
 	}
-	if target, delivered := find(n, absoluteTarget(f)); f.Type == ignition.HardLink && (!delivered || target.Type != ignition.Regular || target.Unknown) {
+	target, delivered := find(n, absoluteTarget(f))
+	if f.Type == ignition.HardLink && (!delivered || target.Type != ignition.Regular || target.Unknown) {
 		return "it is a hard link to " + f.Target + ", which is not in the input"
 	}
 	return ""

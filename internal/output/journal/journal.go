@@ -33,8 +33,10 @@ func Filter(in io.Reader, out io.Writer, options Options) (fatal int, err error)
 		} else {
 			f.pass(string(line))
 		}
-		if whole = !cut; err != nil && !cut {
-			if fatal = f.summary(); errors.Is(err, io.EOF) {
+		whole = !cut
+		if err != nil && !cut {
+			fatal = f.summary()
+			if errors.Is(err, io.EOF) {
 				err = nil
 			}
 			return fatal, errors.Join(err, f.out.Flush())
@@ -129,7 +131,8 @@ func (f *filter) release(file string) {
 		return
 	}
 	delete(f.byFile, file)
-	if w.files--; w.files == 0 {
+	w.files--
+	if w.files == 0 {
 		f.say("resolved: %s", w.subject)
 	}
 }
@@ -147,7 +150,8 @@ func (f *filter) summary() (fatal int) {
 			f.say("still waiting: %s; if that lasts, the cause is in the control plane, not in the manifest", w.subject)
 			continue
 		}
-		if f.say("%s: %s: %s", w.outlook, w.subject, w.why); w.outlook == never {
+		f.say("%s: %s: %s", w.outlook, w.subject, w.why)
+		if w.outlook == never {
 			fatal++
 		}
 	}

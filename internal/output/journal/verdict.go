@@ -39,6 +39,13 @@ func (f *filter) judge(e entry) (verdict, bool) {
 	return v, understood
 }
 
+// refusals are the phrases in which the API server says that it will never take an object.
+var refusals = []string{
+	" is invalid: ", " cannot be handled as a ", " denied the request", " denied request",
+	"resourceVersion should not be set", "empty namespace may not be set", "name is required",
+	"resource name may not be empty", "invalid resource name", "invalid namespace",
+}
+
 func (f *filter) judgeAlone(e entry) (verdict, bool) {
 	switch rest, isNamespace := strings.CutPrefix(e.answer, "namespaces "); {
 	case e.event == unmapped:
@@ -48,8 +55,7 @@ func (f *filter) judgeAlone(e entry) (verdict, bool) {
 	case isNamespace && strings.HasSuffix(rest, " not found"):
 		name, _, _ := cutQuoted(rest)
 		return judgeNamespace(e.file, name), true
-	case mentions(e.answer, " is invalid: ", " cannot be handled as a ", " denied the request", " denied request", "resourceVersion should not be set",
-		"empty namespace may not be set", "name is required", "resource name may not be empty", "invalid resource name", "invalid namespace"):
+	case mentions(e.answer, refusals...):
 		return verdict{never, e.file, "the API server refuses the object, and bootkube retries it unchanged"}, true
 	}
 	return verdict{}, false
@@ -76,9 +82,11 @@ func (f *filter) judgeKind(e entry) verdict {
 		return verdict{never, e.file, fmt.Sprintf("OpenShift %s does not serve the %s", f.releases[0], subject)}
 	}
 	if meant := discovery.NearMiss(e.apiVersion, e.kind); meant != nil {
-		return verdict{never, e.file, fmt.Sprintf("there is no %s; write kind: %s and apiVersion: %s", subject, meant.Kind, meant.APIVersion)}
+		why := fmt.Sprintf("there is no %s; write kind: %s and apiVersion: %s", subject, meant.Kind, meant.APIVersion)
+		return verdict{never, e.file, why}
 	}
-	return verdict{doubtful, subject, fmt.Sprintf("OpenShift does not serve it, so %s waits for ever unless another manifest brings its CRD", e.file)}
+	why := fmt.Sprintf("OpenShift does not serve it, so %s waits for ever unless another manifest brings its CRD", e.file)
+	return verdict{doubtful, subject, why}
 }
 
 func judgeNamespace(file, name string) verdict {
@@ -86,7 +94,8 @@ func judgeNamespace(file, name string) verdict {
 	if _, stock := discovery.StockNamespace(name); stock {
 		return verdict{expected, subject, "OpenShift creates it during the install, and bootkube retries until then"}
 	}
-	return verdict{doubtful, subject, fmt.Sprintf("OpenShift is not known to create it, so %s waits for ever unless another manifest does", file)}
+	why := fmt.Sprintf("OpenShift is not known to create it, so %s waits for ever unless another manifest does", file)
+	return verdict{doubtful, subject, why}
 }
 
 // Manifest is what a check of the install directory says of one file.

@@ -74,7 +74,8 @@ func sentence(f validate.Finding) string {
 
 // leading returns a file's name in a form that may start a line: a runner obeys "::" there.
 func leading(file string) string {
-	if file = Inert(file); strings.HasPrefix(strings.TrimSpace(file), "::") {
+	file = Inert(file)
+	if strings.HasPrefix(strings.TrimSpace(file), "::") {
 		return "." + string(filepath.Separator) + file
 	}
 	return file

@@ -23,7 +23,8 @@ func github(out io.Writer, report *validate.Report, options Options) error {
 				continue
 			}
 			file := Inert(options.InRepository(f.File))
-			place := fmt.Sprintf("file=%s,line=%d,endLine=%[2]d,col=%d,endColumn=%d,", property.Replace(file), f.Line, f.Column, f.EndColumn)
+			place := fmt.Sprintf("file=%s,line=%d,endLine=%[2]d,col=%d,endColumn=%d,",
+				property.Replace(file), f.Line, f.Column, f.EndColumn)
 			if f.File == "-" {
 				place = ""
 			}

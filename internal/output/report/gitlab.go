@@ -28,7 +28,12 @@ func gitlab(out io.Writer, report *validate.Report, options Options) error {
 	issues, seen := make([]gitlabIssue, len(report.Findings)), identities{}
 	for i, f := range report.Findings {
 		path := options.InRepository(f.File)
-		issues[i] = gitlabIssue{Description: sentence(f), CheckName: f.Rule, Fingerprint: seen.next(path, f), Severity: severities[f.Severity]}
+		issues[i] = gitlabIssue{
+			Description: sentence(f),
+			CheckName:   f.Rule,
+			Fingerprint: seen.next(path, f),
+			Severity:    severities[f.Severity],
+		}
 		issues[i].Location.Path, issues[i].Location.Lines.Begin = path, f.Line
 	}
 	return JSON(out, issues)

@@ -45,7 +45,8 @@ func junit(out io.Writer, report *validate.Report, options Options) error {
 		file := Inert(options.InRepository(f.File))
 		c := junitCase{Class: f.Rule, Name: fmt.Sprintf("%s:%d:%d", file, f.Line, f.Column), File: file}
 		// GitLab keeps only the first of the cases that have one name.
-		if named[c.Class+c.Name]++; named[c.Class+c.Name] > 1 {
+		named[c.Class+c.Name]++
+		if named[c.Class+c.Name] > 1 {
 			c.Name += fmt.Sprintf(" (%d)", named[c.Class+c.Name])
 		}
 		outcome := &junitOutcome{sentence(f), asText(options, func(w textWriter) { w.finding(f) })}
@@ -56,7 +57,8 @@ func junit(out io.Writer, report *validate.Report, options Options) error {
 		}
 		suite.Cases = append(suite.Cases, c)
 	}
-	run := junitCase{Class: "bootvet", Name: "all checks finished", Output: asText(options, func(w textWriter) { w.summary(report.Summary) })}
+	summary := asText(options, func(w textWriter) { w.summary(report.Summary) })
+	run := junitCase{Class: "bootvet", Name: "all checks finished", Output: summary}
 	if faults := Inert(strings.Join(report.Summary.Faults, "; ")); faults != "" {
 		run.Error, suite.Errors = &junitOutcome{faults, faults}, 1
 	}

@@ -28,7 +28,8 @@ func Explain(out io.Writer, r validate.Rule) error {
 
 func explanation(r validate.Rule) string {
 	indent := func(text string) string { return "    " + strings.ReplaceAll(text, "\n", "\n    ") }
-	return fmt.Sprintf("%s: %s\n\n%s\n\nBad:\n\n%s\n\nGood:\n\n%s\n", r.ID, r.Summary, r.Explanation, indent(r.Bad), indent(r.Good))
+	return fmt.Sprintf("%s: %s\n\n%s\n\nUsual severity: %s\n\nBad:\n\n%s\n\nGood:\n\n%s\n",
+		r.ID, r.Summary, r.Explanation, r.Severity, indent(r.Bad), indent(r.Good))
 }
 
 const rulesIntroduction = `# Rules
@@ -64,7 +65,8 @@ func RulesPage(out io.Writer, rules []validate.Rule, found map[string][]validate
 }
 
 func markdown(r validate.Rule) string {
-	return fmt.Sprintf("%s.\n\n%s\n\nBad:\n\n```text\n%s\n```\n\nGood:\n\n```text\n%s\n```\n", prose(r.Summary), prose(r.Explanation), r.Bad, r.Good)
+	return fmt.Sprintf("%s.\n\n%s\n\nBad:\n\n```text\n%s\n```\n\nGood:\n\n```text\n%s\n```\n",
+		prose(r.Summary), prose(r.Explanation), r.Bad, r.Good)
 }
 
 // prose escapes what Markdown would take for markup.

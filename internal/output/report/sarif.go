@@ -78,7 +78,8 @@ type sarifRegion struct {
 
 // sarif writes SARIF 2.1.0 as GitHub code scanning wants it, with the rules that have results.
 func sarif(out io.Writer, report *validate.Report, options Options) error {
-	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}, Invocations: []sarifInvocation{{len(report.Summary.Faults) == 0}}}
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
+	run.Invocations = []sarifInvocation{{Successful: len(report.Summary.Faults) == 0}}
 	driver := sarifDriver{Name: "bootvet", Version: options.Version, Rules: []sarifRule{}}
 	rules, index, seen := validate.Rules(), map[string]int{}, identities{}
 	for _, f := range report.Findings {
@@ -90,7 +91,7 @@ func sarif(out io.Writer, report *validate.Report, options Options) error {
 		result := sarifResult{RuleID: f.Rule, RuleIndex: index[f.Rule], Level: strings.Replace(string(f.Severity), "info", "note", 1),
 			Message: sarifText{literal(sentence(f))}, Fingerprints: map[string]string{"primaryLocationLineHash": seen.next(path, f)}}
 		place := &result.Locations[0].Physical
-		place.Artifact.URI, place.Region = uriOf(path), sarifRegion{f.Line, f.Column, f.Line, f.EndColumn}
+		place.Artifact.URI, place.Region = uriOf(path), sarifRegion{f.Line, f.Column, f.EndLine, f.EndLineColumn}
 		run.Results = append(run.Results, result)
 	}
 	run.Tool.Driver = driver

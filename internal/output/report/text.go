@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/validate"
 )
 
@@ -56,7 +57,7 @@ func (w textWriter) finding(f validate.Finding) {
 	e, color := f.Excerpt, styleOf(f.Severity)
 	width := max(len(strconv.Itoa(e.First+len(e.Lines)-1)), 2)
 	margin := strings.Repeat(" ", width)
-	w.line(w.paint(color, fmt.Sprintf("%s[%s]", f.Severity, f.Rule)), w.paint(bold, ": "+Inert(strings.TrimSuffix(f.Message, "; "+f.Effect))))
+	w.line(w.paint(color, fmt.Sprintf("%s[%s]", f.Severity, f.Rule)), w.paint(bold, ": "+Inert(f.Problem)))
 	w.line(margin, w.paint(blue, "--> "), fmt.Sprintf("%s:%d:%d", Inert(f.File), f.Line, f.Column))
 	if trail := Inert(strings.Join(f.Within, " › ")); trail != "" {
 		if e.Decoded {
@@ -113,17 +114,17 @@ func (w textWriter) summary(s validate.Summary) {
 	} else if s.Warnings > 0 {
 		verdict, color = counts, yellow
 	}
-	line := w.paint(color, verdict) + " in " + count{s.Files, "file"}.String()
+	line := w.paint(color, verdict) + " in " + say.Count(s.Files, "file")
 	if inside := counted(count{s.Objects, "object"}, count{s.Units, "unit"}, count{s.NodeFiles, "node file"}); inside != "" {
 		line += " (" + inside + ")"
 	}
 	w.line(line, Inert(assumed(s.Clusters)))
 	var hidden []string
 	if s.Ignored > 0 {
-		hidden = append(hidden, count{s.Ignored, "finding"}.String()+" ignored")
+		hidden = append(hidden, say.Count(s.Ignored, "finding")+" ignored")
 	}
 	if s.Baselined > 0 {
-		hidden = append(hidden, count{s.Baselined, "finding"}.String()+" in the baseline")
+		hidden = append(hidden, say.Count(s.Baselined, "finding")+" in the baseline")
 	}
 	if hidden != nil {
 		w.line("not shown: ", strings.Join(hidden, ", "))
@@ -138,19 +139,12 @@ type count struct {
 	noun string
 }
 
-func (c count) String() string {
-	if c.n == 1 {
-		return "1 " + c.noun
-	}
-	return fmt.Sprintf("%d %ss", c.n, c.noun)
-}
-
 // counted lists the counts that are not zero.
 func counted(counts ...count) string {
 	var parts []string
 	for _, c := range counts {
 		if c.n > 0 {
-			parts = append(parts, c.String())
+			parts = append(parts, say.Count(c.n, c.noun))
 		}
 	}
 	return strings.Join(parts, ", ")

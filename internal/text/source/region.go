@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"sort"
-	"strconv"
 )
 
 type region struct {
@@ -51,10 +50,6 @@ func (r *regions) touching(s Span) []region {
 	return found
 }
 
-// Name says what the span holds, such as "MachineConfig 99-worker", for the
-// trail of findings inside it.
-func (s Span) Name(label string) { s.Text.objects.add(s, label) }
-
 // Conceal marks the span as a secret, along with all that is decoded from it. Only package secret calls it.
 func (s Span) Conceal() {
 	if !s.IsZero() {
@@ -95,21 +90,4 @@ func (s Span) within(marks func(*Text) *regions) bool {
 		}
 	}
 	return false
-}
-
-// Trail returns what the span lies in, outermost first, as in
-// ["MachineConfig 99-worker", "kubelet.service:14"].
-func (s Span) Trail() []string {
-	var trail []string
-	for ; !s.IsZero(); s, _ = s.Up() {
-		s = s.InPart()
-		for _, r := range slices.Backward(s.Text.objects.touching(s.Slice(0, 0))) {
-			trail = append(trail, r.label)
-		}
-		if s.Text.Label != "" {
-			trail = append(trail, s.Text.Label+":"+strconv.Itoa(s.Text.LineOf(s.Start)))
-		}
-	}
-	slices.Reverse(trail)
-	return trail
 }

@@ -133,7 +133,7 @@ func TestATrailNamesEachLayer(t *testing.T) {
 	decoded.Label = "key"
 	documents[0].Get("v").Span().Conceal()
 	at := decoded.Span(2, 3)
-	if !slices.Equal(at.Trail(), []string{"Secret s", "key:2"}) || at.InFile().String() != "YQpi" || !at.IsSecret() {
+	if !slices.Equal(at.Trail(), []Step{{"Secret s", 0}, {"key", 2}}) || at.InFile().String() != "YQpi" || !at.IsSecret() {
 		t.Errorf("got %q at %q, secret %v", at.Trail(), at.InFile(), at.IsSecret())
 	}
 }
