@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -97,10 +98,6 @@ func selector(target *source.Node, key, field string) func(*Resource) bool {
 	}
 	parsed, err := labels.Parse(written)
 	return func(r *Resource) bool {
-		set := labels.Set{}
-		for _, f := range r.Root.Get("metadata", field).Entries() {
-			set[f.Key.Value] = f.Value.Value
-		}
-		return err == nil && parsed.Matches(set)
+		return err == nil && parsed.Matches(label.SetOf(r.Root.Get("metadata", field)))
 	}
 }

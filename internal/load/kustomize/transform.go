@@ -19,11 +19,11 @@ func (b *builder) transform(k kustomization, resources []*Resource) []*Resource 
 		rename(resources, prefix, suffix)
 	}
 	for _, entry := range k.Get("labels").List() {
-		label(resources, "labels", entry.Get("pairs"), entry.Get("includeSelectors").IsTrue() || entry.Get("includeTemplates").IsTrue())
+		addMetadata(resources, "labels", entry.Get("pairs"), entry.Get("includeSelectors").IsTrue() || entry.Get("includeTemplates").IsTrue())
 		labelFields(resources, entry.Get("pairs"), entry.Get("fields"))
 	}
-	label(resources, "labels", k.Get("commonLabels"), true)
-	label(resources, "annotations", k.Get("commonAnnotations"), false)
+	addMetadata(resources, "labels", k.Get("commonLabels"), true)
+	addMetadata(resources, "annotations", k.Get("commonAnnotations"), false)
 	for _, entry := range k.Get("patchesJson6902").List() {
 		resources = b.patch(k, entry, resources)
 	}
@@ -88,8 +88,8 @@ func rename(resources []*Resource, prefix, suffix string) {
 	}
 }
 
-// label adds labels or annotations. Those that go further reach only the selectors and templates of built-in kinds.
-func label(resources []*Resource, key string, pairs *source.Node, further bool) {
+// addMetadata adds labels or annotations. Those that go further reach only the selectors and templates of built-in kinds.
+func addMetadata(resources []*Resource, key string, pairs *source.Node, further bool) {
 	if len(pairs.Entries()) == 0 {
 		return
 	}

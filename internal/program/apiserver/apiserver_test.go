@@ -5,11 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-	"pgregory.net/rapid"
-
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
-	"github.com/bootvet/bootvet/internal/testkit/property"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -44,18 +40,6 @@ func TestValidate(t *testing.T) {
 			t.Errorf("%s\ngave %q", o.Root.Span(), reasons)
 		}
 	}
-}
-
-func TestNamesAgreeWithApimachinery(t *testing.T) {
-	property.Check(t, func(t *rapid.T) {
-		s := rapid.StringOfN(rapid.SampledFrom([]rune("aaz09Z-_./ é")), 1, 6, -1).Draw(t, "s")
-		got := [...]bool{isDNSName(s, false), isDNSName(s, true), isLabelKey(s), isLabelWord(s)}
-		for i, faults := range [...][]string{validation.IsDNS1123Label(s), validation.IsDNS1123Subdomain(s), validation.IsQualifiedName(s), validation.IsValidLabelValue(s)} {
-			if got[i] != (len(faults) == 0) {
-				t.Fatalf("check %d of %q gave %v, and apimachinery %v", i, s, got[i], faults)
-			}
-		}
-	})
 }
 
 func FuzzValidate(f *testing.F) {

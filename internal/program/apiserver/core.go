@@ -6,8 +6,7 @@ import (
 	"net"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -65,7 +64,7 @@ func (v *validator) data(plain, encoded field) {
 	for _, set := range [...]field{plain, encoded} {
 		for _, entry := range set.Entries() {
 			key, length := entry.Key.Value, len(entry.Value.Value)
-			if key == "" || key == "." || strings.HasPrefix(key, "..") || len(key) > validation.DNS1123SubdomainMaxLength || !hasOnlyKeyCharacters(key) {
+			if !label.IsDataKey(key) {
 				v.refuse(set.keyOf(entry), "has the invalid key "+quote(key), "use only letters, digits, '-', '_' and '.' in a key")
 			}
 			if set.Node == encoded.Node {
@@ -95,7 +94,7 @@ func (v *validator) secretType(root field) {
 		v.require(root.get("metadata").get("annotations").get("kubernetes.io/service-account.name"), "name the service account in that annotation")
 	}
 	plain, encoded := root.get("stringData"), root.get("data")
-	if plain.holdsUnknown() || encoded.holdsUnknown() {
+	if plain.HasUnknown() || encoded.HasUnknown() {
 		return
 	}
 	for _, key := range keys {

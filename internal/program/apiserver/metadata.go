@@ -5,10 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -36,9 +35,9 @@ func (v *validator) objectName(name field) {
 	case group == "batch" && v.Kind == "CronJob":
 		v.dnsName(name, 52, true)
 	case group == "batch":
-		v.dnsName(name, validation.LabelValueMaxLength, true)
+		v.dnsName(name, label.LongestValue, true)
 	case !takesAnyName(v.APIVersion, v.Kind):
-		v.dnsName(name, validation.DNS1123SubdomainMaxLength, true)
+		v.dnsName(name, label.LongestDNSSubdomain, true)
 	case strings.ContainsAny(name.Value, "/%") && group != "user.openshift.io":
 		v.refuse(name, quote(name.Value)+" is an invalid name, as it may not contain / or %", "take those characters out")
 	}
@@ -54,7 +53,7 @@ func takesAnyName(apiVersion, kind string) bool {
 	return slices.Contains([]string{"CSIDriver", "Event", "IPAddress", "PodDisruptionBudget"}, kind)
 }
 
-func (v *validator) dnsLabel(f field) { v.dnsName(f, validation.DNS1123LabelMaxLength, false) }
+func (v *validator) dnsLabel(f field) { v.dnsName(f, label.LongestDNSLabel, false) }
 
 // dnsName refuses what is no RFC 1123 label or, with dots, subdomain.
 func (v *validator) dnsName(f field, longest int, dots bool) {
@@ -75,8 +74,15 @@ func (v *validator) dnsName(f field, longest int, dots bool) {
 	v.refuse(f, fmt.Sprintf("%s is an invalid name: it %s, and must be a lowercase RFC 1123 %s", quote(name), nameFault(name, longest, dots), form), remedy)
 }
 
+func isDNSName(name string, dots bool) bool {
+	if dots {
+		return label.IsDNSSubdomain(name)
+	}
+	return label.IsDNSLabel(name)
+}
+
 func nameFault(name string, longest int, dots bool) string {
-	stray := strings.IndexFunc(name, func(r rune) bool { return !isLowerAlphanumeric(r) && r != '-' && (r != '.' || !dots) })
+	stray := strings.IndexFunc(name, func(r rune) bool { return !label.IsDNSCharacter(r) && (r != '.' || !dots) })
 	switch {
 	case len(name) > longest:
 		return fmt.Sprintf("is too long, at %d characters for a limit of %d", len(name), longest)
@@ -90,38 +96,6 @@ func nameFault(name string, longest int, dots bool) string {
 	return "has a part that does not start and end with a letter or digit"
 }
 
-func isLowerAlphanumeric(r rune) bool { return r >= 'a' && r <= 'z' || r >= '0' && r <= '9' }
-
-// isDNSName and isLabelWord are apimachinery's checks without its regular
-// expressions, which cost more than the rest of a small manifest's checks together.
-func isDNSName(name string, dots bool) bool {
-	for part := range strings.SplitSeq(name, ".") {
-		if part == "" || part[0] == '-' || part[len(part)-1] == '-' || !dots && part != name ||
-			strings.ContainsFunc(part, func(r rune) bool { return !isLowerAlphanumeric(r) && r != '-' }) {
-			return false
-		}
-	}
-	return true
-}
-
-func isLabelWord(word string) bool {
-	return len(word) <= validation.LabelValueMaxLength && strings.Trim(word, "-_.") == word && hasOnlyKeyCharacters(word)
-}
-
-func hasOnlyKeyCharacters(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool {
-		return !isLowerAlphanumeric(r) && (r < 'A' || r > 'Z') && r != '-' && r != '_' && r != '.'
-	})
-}
-
-func isLabelKey(key string) bool {
-	prefix, name, prefixed := strings.Cut(key, "/")
-	if !prefixed {
-		return key != "" && isLabelWord(key)
-	}
-	return len(prefix) <= validation.DNS1123SubdomainMaxLength && isDNSName(prefix, true) && name != "" && isLabelWord(name)
-}
-
 const (
 	keyRemedy   = "write an optional lowercase domain and one /, then at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end"
 	valueRemedy = "use at most 63 letters, digits, '-', '_' or '.', with a letter or digit at each end; other text belongs in an annotation"
@@ -133,7 +107,7 @@ func (v *validator) labelsAndAnnotations(metadata field) {
 	annotations, size := metadata.get("annotations"), 0
 	for _, entry := range annotations.Entries() {
 		size += len(entry.Key.Value) + len(entry.Value.Value)
-		if !isLabelKey(strings.ToLower(entry.Key.Value)) && !v.isDirective(entry) {
+		if !label.IsKey(strings.ToLower(entry.Key.Value)) && !v.isDirective(entry) {
 			v.refuse(annotations.keyOf(entry), "has the invalid key "+quote(entry.Key.Value), keyRemedy)
 		}
 	}
@@ -150,11 +124,11 @@ func (v *validator) labels(set field) {
 	for _, entry := range set.Entries() {
 		switch value := entry.Value.Str(); {
 		case v.isDirective(entry):
-		case !isLabelKey(entry.Key.Value):
+		case !label.IsKey(entry.Key.Value):
 			v.refuse(set.keyOf(entry), "has the invalid label key "+quote(entry.Key.Value), keyRemedy)
-		case len(value) > validation.LabelValueMaxLength:
+		case len(value) > label.LongestValue:
 			v.refuse(set.get(entry.Key.Value), fmt.Sprintf("has the invalid label value %s, which is longer than 63 characters", quote(value)), valueRemedy)
-		case !isLabelWord(value):
+		case !label.IsValue(value):
 			v.refuse(set.get(entry.Key.Value), "has the invalid label value "+quote(value), valueRemedy)
 		}
 	}
@@ -165,33 +139,15 @@ func (v *validator) selector(selector field) {
 	v.labels(selector.get("matchLabels"))
 	for term := range selector.get("matchExpressions").items() {
 		operator, values := term.get("operator"), term.get("values")
-		v.oneOf(operator, "In", "NotIn", "Exists", "DoesNotExist")
-		switch operator.Str() {
-		case "In", "NotIn":
+		switch label.ParseExpression(term.Node).Validity() {
+		case label.UnknownOperator:
+			v.oneOf(operator, label.Operators()...)
+		case label.NeedsValues:
 			v.require(values, "list the values, or use Exists")
-		case "Exists", "DoesNotExist":
-			if !values.empty() {
-				v.refuse(values, "may not be given with the operator "+operator.Value, "remove the values, or use In")
-			}
+		case label.TakesNoValues:
+			v.refuse(values, "may not be given with the operator "+operator.Value, "remove the values, or use In")
 		}
 	}
-}
-
-// Unmatched returns the first entry of a selector's matchLabels that a set of labels lacks, if all are known.
-func Unmatched(matchLabels, set *source.Node) (entry source.Field, found bool) {
-	if (field{Node: matchLabels}).holdsUnknown() || (field{Node: set}).holdsUnknown() {
-		return entry, false
-	}
-	have := map[string]string{}
-	for _, label := range set.Entries() {
-		have[label.Key.Value] = label.Value.Value
-	}
-	for _, entry := range matchLabels.Entries() {
-		if value, has := have[entry.Key.Value]; !has || value != entry.Value.Value {
-			return entry, true
-		}
-	}
-	return entry, false
 }
 
 // slipFor returns the key of a map that is a slip for the name, or nil.

@@ -193,21 +193,6 @@ func (f field) empty() bool {
 	return !f.IsSet() || f.Kind == source.String && f.Value == "" || f.Kind >= source.Map && len(f.Fields)+len(f.Items) == 0
 }
 
-// holdsUnknown reports whether a template has yet to fill in any part of the value.
-func (f field) holdsUnknown() bool {
-	for n := range f.Walk() {
-		if n.Unknown {
-			return true
-		}
-		for _, entry := range n.Fields {
-			if entry.Key.Unknown {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 const longestQuoted = 80
 
 func quote(s string) string {

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -55,9 +56,9 @@ func (v *validator) templateSelector(spec field) {
 	if selector.Is(source.Map) && selector.get("matchLabels").empty() && selector.get("matchExpressions").empty() {
 		v.require(selector.get("matchLabels"), "put the labels under selector.matchLabels")
 	}
-	if entry, found := Unmatched(selector.Get("matchLabels"), labels.Node); found && !labels.unknown() {
-		v.lack(selector.get("matchLabels").get(entry.Key.Value),
-			"does not match the template's labels, which lack "+quote(entry.Key.Value+"="+entry.Value.Value),
+	if r, found := label.Unmatched(selector.Get("matchLabels"), labels.Node); found && !labels.unknown() {
+		v.lack(selector.get("matchLabels").get(r.Key),
+			"does not match the template's labels, which lack "+quote(r.String()),
 			"give spec.template.metadata.labels every label of the selector")
 	}
 }
@@ -80,7 +81,7 @@ func (v *validator) pod(spec field) {
 	for volume := range spec.get("volumes").items() {
 		v.dnsLabel(volume.get("name"))
 	}
-	if spec.get("volumes").holdsUnknown() {
+	if spec.get("volumes").HasUnknown() {
 		volumes = nil
 	}
 	v.require(spec.get("containers"), "add a container")

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/validate/content"
 	netutils "k8s.io/utils/net"
+
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 )
 
 // checkCommandLine runs the checks that involve a setting which only a flag can give.
@@ -141,10 +142,10 @@ func (s *settings) checkLabels() {
 		case v.unknown && !strings.HasPrefix(key, "node-role.kubernetes.io/"):
 		case isRestricted(key):
 			s.restrictedLabel(name, v.unknown)
-		case len(content.IsLabelKey(key)) > 0:
+		case !label.IsKey(key):
 			s.badLabel(name, "is not a valid label key", "write [prefix/]name, in "+labelSyntax)
 		}
-		if !v.unknown && len(content.IsLabelValue(v.Value)) > 0 && len(content.IsLabelKey(key)) == 0 {
+		if !v.unknown && !label.IsValue(v.Value) && label.IsKey(key) {
 			remedy := "use " + labelSyntax
 			if strings.Contains(v.Span().String(), "${VERSION}") {
 				remedy = "write ${VERSION_ID}: VERSION is for people, and looks like this value"
@@ -202,10 +203,10 @@ func isRestricted(key string) bool {
 func (s *settings) checkTaints() {
 	effects := []string{"NoSchedule", "PreferNoSchedule", "NoExecute"}
 	for taint := range s.listed("registerWithTaints") {
-		if key := s.member(taint, "key"); !key.unknown && len(content.IsLabelKey(key.text())) > 0 {
+		if key := s.member(taint, "key"); !key.unknown && !label.IsKey(key.text()) {
 			s.stop(BadTaint, key, "is not a valid taint key", "write [prefix/]name, in "+labelSyntax)
 		}
-		if text := s.member(taint, "value"); !text.unknown && len(content.IsLabelValue(text.text())) > 0 {
+		if text := s.member(taint, "value"); !text.unknown && !label.IsValue(text.text()) {
 			s.stop(BadTaint, text, "is not a valid taint value", "use "+labelSyntax)
 		}
 		if effect := s.member(taint, "effect"); !effect.unknown && effect.text() != "" && !slices.Contains(effects, effect.Value) {

@@ -3,6 +3,7 @@ package mco
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/load/input"
 )
 
@@ -15,8 +16,8 @@ func selectsPools(o *input.Object) bool {
 }
 
 // PoolSelector returns the selector by which an object picks its pools.
-func PoolSelector(o *input.Object) Selector {
-	return ParseSelector(o.Root.Get("spec", "machineConfigPoolSelector"))
+func PoolSelector(o *input.Object) label.Selector {
+	return label.ParseSelector(o.Root.Get("spec", "machineConfigPoolSelector"))
 }
 
 // IsRendered reports whether a MachineConfig is the operator's merge of a whole pool.

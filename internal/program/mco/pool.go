@@ -8,8 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/labels"
-
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
@@ -36,14 +35,14 @@ type Pool struct {
 	Name string
 	// Object is nil for a pool that the input does not define.
 	Object *input.Object
-	Labels labels.Set
+	Labels label.Set
 	Target *target.Set
 	// MachineConfigs are in the order in which they merge.
 	MachineConfigs []*input.Object
 	// KubeletConfigs and RuntimeConfigs are those that select the pool. The last one wins.
 	KubeletConfigs, RuntimeConfigs []*input.Object
 
-	selector Selector
+	selector label.Selector
 	cluster  *input.Cluster
 	// peers are all the pools of the cluster.
 	peers []*Pool
@@ -75,18 +74,18 @@ func LikelyPools(c *input.Cluster) []*Pool {
 			continue
 		}
 		if byName[name] == nil {
-			byName[name] = &Pool{Name: name, selector: Selector{{Key: RoleLabel, Operator: "In", Values: []string{Worker, name}}}}
+			byName[name] = &Pool{Name: name, selector: label.OneOf(RoleLabel, Worker, name)}
 			likely = append(likely, byName[name])
 		}
 		if pool := byName[name]; pool.Object == nil {
-			pool.Labels = labels.Merge(pool.Labels, own)
+			pool.Labels = label.Merge(pool.Labels, own)
 		}
 	}
 	return fill(c, likely)
 }
 
 // poolNamedBy returns the pool that an object seems to be for, and the labels that it expects of it.
-func poolNamedBy(o *input.Object) (name string, own labels.Set) {
+func poolNamedBy(o *input.Object) (name string, own label.Set) {
 	if o.IsMCO("MachineConfig") {
 		return Role(o), nil
 	}
@@ -97,8 +96,8 @@ func poolNamedBy(o *input.Object) (name string, own labels.Set) {
 		return "", nil
 	}
 	selector := PoolSelector(o)
-	own = selector.sample()
-	if !selector.Matches(own) || own.Has(PoolLabel+Master) && own.Has(PoolLabel+Worker) {
+	own = selector.Sample()
+	if !selects(selector, own) || own.Has(PoolLabel+Master) && own.Has(PoolLabel+Worker) {
 		return "", nil
 	}
 	for _, r := range selector {
@@ -128,9 +127,9 @@ func definedPools(c *input.Cluster) []*Pool {
 			pools = append(pools, byName[o.Name])
 		}
 		pool := byName[o.Name]
-		pool.Object, pool.Labels = o, labels.Merge(pool.Labels, labelSet(o.Labels()))
+		pool.Object, pool.Labels = o, label.Merge(pool.Labels, label.SetOf(o.Labels()))
 		if selector := o.Root.Get("spec", "machineConfigSelector"); selector != nil {
-			pool.selector = ParseSelector(selector)
+			pool.selector = label.ParseSelector(selector)
 		}
 	}
 	return pools
@@ -146,8 +145,8 @@ func IsStock(name string) bool { return name == Master || name == Worker || name
 func stockPool(name string) *Pool {
 	pool := &Pool{
 		Name:     name,
-		Labels:   labels.Set{BuiltInLabel: "", PoolLabel + name: ""},
-		selector: Selector{{Key: RoleLabel, Operator: "In", Values: []string{name}}},
+		Labels:   label.Set{BuiltInLabel: "", PoolLabel + name: ""},
+		selector: label.OneOf(RoleLabel, name),
 	}
 	if name != Worker {
 		pool.Labels["operator."+input.MCOGroup+"/required-for-upgrade"] = ""
@@ -174,16 +173,16 @@ func fill(c *input.Cluster, pools []*Pool) []*Pool {
 func assign(o *input.Object, pools []*Pool) {
 	switch {
 	case o.IsMCO("MachineConfig"):
-		own := labelSet(o.Labels())
+		own := label.SetOf(o.Labels())
 		for _, pool := range pools {
-			if pool.selector.Matches(own) && !IsRendered(o) {
+			if selects(pool.selector, own) && !IsRendered(o) {
 				pool.MachineConfigs = append(pool.MachineConfigs, o)
 			}
 		}
 	case selectsPools(o):
 		selector := PoolSelector(o)
 		for _, pool := range pools {
-			if !selector.Matches(pool.Labels) {
+			if !selects(selector, pool.Labels) {
 				continue
 			}
 			if o.Kind == "KubeletConfig" {
@@ -211,19 +210,24 @@ func bySuffix(a, b *input.Object) int {
 // MostPerPool is how many KubeletConfigs, or ContainerRuntimeConfigs, a pool may have.
 const MostPerPool = 10
 
+// selects matches as the operator does, for which an empty selector matches nothing.
+func selects(selector label.Selector, set label.Set) bool {
+	return len(selector) > 0 && selector.Matches(set)
+}
+
 // Takes reports whether a MachineConfig, KubeletConfig or ContainerRuntimeConfig is for the pool.
 func (p *Pool) Takes(o *input.Object) bool {
 	if selectsPools(o) {
-		return PoolSelector(o).Matches(p.Labels)
+		return selects(PoolSelector(o), p.Labels)
 	}
-	return o.IsMCO("MachineConfig") && !IsRendered(o) && p.selector.Matches(labelSet(o.Labels()))
+	return o.IsMCO("MachineConfig") && !IsRendered(o) && selects(p.selector, label.SetOf(o.Labels()))
 }
 
 // TakesRole reports whether the pool selects a MachineConfig whose only label is that role.
-func (p *Pool) TakesRole(role string) bool { return p.selector.Matches(labels.Set{RoleLabel: role}) }
+func (p *Pool) TakesRole(role string) bool { return selects(p.selector, label.Set{RoleLabel: role}) }
 
 // Selector returns the selector by which the pool takes MachineConfigs.
-func (p *Pool) Selector() Selector { return p.selector }
+func (p *Pool) Selector() label.Selector { return p.selector }
 
 // Base returns the stock pool whose stock MachineConfigs the pool gets, or "".
 func (p *Pool) Base() string {

@@ -5,10 +5,9 @@ import (
 	"net/url"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -69,5 +68,5 @@ func checkProxy(p *rule.Pass, proxy *source.Node, effect string) {
 
 func isNoProxyEntry(entry string) bool {
 	_, _, err := net.ParseCIDR(entry)
-	return err == nil || net.ParseIP(entry) != nil || len(validation.IsDNS1123Subdomain(strings.ToLower(strings.Trim(entry, ".")))) == 0
+	return err == nil || net.ParseIP(entry) != nil || label.IsDNSSubdomain(strings.ToLower(strings.Trim(entry, ".")))
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/program/apiserver"
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -54,9 +54,9 @@ happens when a MachineSet is copied, and its name changed in only some places.`,
 			if template == nil || template.Unknown || o.Partial {
 				continue
 			}
-			if entry, found := apiserver.Unmatched(o.Root.Get("spec", "selector", "matchLabels"), template.Get("metadata", "labels")); found {
-				p.Report(fault.Fault{Outcome: o.weigh(fault.Fails, entry.Value.Span(), template.Get("metadata", "labels", entry.Key.Value) == nil), At: entry.Value.Span(),
-					Message: "the selector does not match the template's labels, which lack " + say.Quote(entry.Key.Value+"="+entry.Value.Value),
+			if r, found := label.Unmatched(o.Root.Get("spec", "selector", "matchLabels"), template.Get("metadata", "labels")); found {
+				p.Report(fault.Fault{Outcome: o.weigh(fault.Fails, r.Node.Span(), template.Get("metadata", "labels", r.Key) == nil), At: r.Node.Span(),
+					Message: "the selector does not match the template's labels, which lack " + say.Quote(r.String()),
 					Effect:  "the " + o.Kind + " makes no machines", Hint: "give the template every label of the selector, with the same value"})
 			}
 		}

@@ -81,7 +81,7 @@ controller fails on the pool and updates nothing.`,
 				p.Report(fault.Fault{Outcome: fault.Unintended, At: limit.Span(), Message: "maxUnavailable is the string " + say.Quote(limit.Value) + ", which is not a percentage",
 					Effect: "the pool's nodes are not updated", Hint: "remove the quotes, or add %"})
 			}
-			if isWhole(o) && spec.Get("machineConfigSelector") != nil && spec.Get("nodeSelector") == nil && !hasUnknown(o.Root) && o.Name != "master" && o.Name != "worker" {
+			if isWhole(o) && spec.Get("machineConfigSelector") != nil && spec.Get("nodeSelector") == nil && !o.Root.HasUnknown() && o.Name != "master" && o.Name != "worker" {
 				p.Report(fault.Fault{Outcome: fault.Unintended, At: o.Root.Nearest("spec"), Message: "the pool " + say.Quote(o.Name) + " has no nodeSelector",
 					Effect: "no node joins it", Hint: "select the label node-role.kubernetes.io/" + o.Name})
 			}

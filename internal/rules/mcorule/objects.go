@@ -7,7 +7,6 @@ import (
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/rules/rule"
-	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // written yields the objects of some of the operator's kinds, less those that it made itself.
@@ -27,16 +26,6 @@ func isWhole(o *input.Object) bool {
 	return !o.Partial && (o.Wrapper == nil || o.Wrapper.Kind != "ConfigMap")
 }
 
-// hasUnknown reports whether a template has yet to fill in any of a value.
-func hasUnknown(n *source.Node) bool {
-	for value := range n.Walk() {
-		if value.Unknown || slices.ContainsFunc(value.Fields, func(f source.Field) bool { return f.Key.Unknown }) {
-			return true
-		}
-	}
-	return false
-}
-
 // taken holds the objects that some pool takes.
 var taken = rule.Shared(func(p *rule.Pass) map[*input.Object]bool {
 	objects := map[*input.Object]bool{}
@@ -51,6 +40,6 @@ var taken = rule.Shared(func(p *rule.Pass) map[*input.Object]bool {
 // knowsEveryPool reports whether a pool that the input lacks is missing.
 var knowsEveryPool = rule.Shared(func(p *rule.Pass) bool {
 	return p.Cluster.Complete && !slices.ContainsFunc(p.Pools, func(pool *mco.Pool) bool {
-		return pool.Object != nil && (pool.Object.Partial || hasUnknown(pool.Object.Root))
+		return pool.Object != nil && (pool.Object.Partial || pool.Object.Root.HasUnknown())
 	})
 })

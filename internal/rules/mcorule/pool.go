@@ -5,6 +5,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
@@ -24,7 +25,7 @@ refuses it, and also one that selects the master's by an expression.`,
 	Good: soundPool,
 	Check: func(p *rule.Pass) {
 		for _, pool := range p.Pools {
-			if pool.Object != nil && isWhole(pool.Object) && !hasUnknown(pool.Object.Root.Get("spec", "machineConfigSelector")) {
+			if pool.Object != nil && isWhole(pool.Object) && !pool.Object.Root.Get("spec", "machineConfigSelector").HasUnknown() {
 				checkBase(p, pool)
 			}
 		}
@@ -37,12 +38,12 @@ func checkBase(p *rule.Pass, pool *mco.Pool) {
 	finding := fault.Fault{Outcome: fault.Fails, At: pool.Object.Root.Nearest("spec", "machineConfigSelector"), Hint: inheritHint + pool.Name + "]"}
 	subject := "the machineConfigSelector of pool " + say.Quote(pool.Name)
 	switch {
-	case slices.ContainsFunc(pool.Selector(), func(r mco.Requirement) bool { return !r.IsValid() }):
+	case !pool.Selector().IsValid():
 		return
 	// Labels and paused are often applied to an existing pool by themselves.
 	case selector == nil && !p.Cluster.Install && (mco.IsStock(pool.Name) || spec.Get("nodeSelector") == nil):
 		return
-	case len(mco.ParseSelector(selector)) == 0:
+	case len(label.ParseSelector(selector)) == 0:
 		finding.Message, finding.Effect = subject+" is missing or empty", "the pool selects no MachineConfigs, and is never rendered"
 	case pool.Base() == "" && !slices.ContainsFunc(pool.MachineConfigs, mco.IsGenerated):
 		if finding.Message = subject + " does not select the role worker"; mco.IsStock(pool.Name) {
@@ -73,8 +74,8 @@ roles, cannot proceed", and stops updating the node.`,
 			if pool.Object == nil || mco.IsStock(pool.Name) {
 				continue
 			}
-			nodes := mco.ParseSelector(pool.Object.Root.Get("spec", "nodeSelector")).String()
-			if other := bySelector[nodes]; other != nil && nodes != "" && !hasUnknown(pool.Object.Root) {
+			nodes := label.ParseSelector(pool.Object.Root.Get("spec", "nodeSelector")).String()
+			if other := bySelector[nodes]; other != nil && nodes != "" && !pool.Object.Root.HasUnknown() {
 				p.Report(fault.Fault{Outcome: fault.Unintended, At: pool.Object.Root.Nearest("spec", "nodeSelector"),
 					Message: "the nodeSelector " + say.Quote(nodes) + " is also that of " + describe(other.Object),
 					Effect:  "its nodes belong to two custom pools, and the operator stops updating them",
@@ -97,7 +98,7 @@ A pool that selects other roles only reports success, and changes nothing.`,
 	Good: soundPool + kubeletSpec + pools + "pool: infra",
 	Check: func(p *rule.Pass) {
 		for _, pool := range p.Pools {
-			if pool.Object == nil || pool.Base() == "" || pool.TakesRole(pool.Name) || hasUnknown(pool.Object.Root) {
+			if pool.Object == nil || pool.Base() == "" || pool.TakesRole(pool.Name) || pool.Object.Root.HasUnknown() {
 				continue
 			}
 			// What is also generated for a pool that it inherits from does reach it.

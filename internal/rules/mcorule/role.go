@@ -8,6 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -27,7 +28,7 @@ only an info.`,
 	Good: anyConfig + "50-worker-site" + role + "worker" + someArgument,
 	Check: func(p *rule.Pass) {
 		for o := range written(p, "MachineConfig") {
-			if o.Labels().Get(mco.RoleLabel).IsSet() || taken(p)[o] || !isWhole(o) || hasUnknown(o.Labels()) || !o.Root.Get("spec").IsSet() {
+			if o.Labels().Get(mco.RoleLabel).IsSet() || taken(p)[o] || !isWhole(o) || o.Labels().HasUnknown() || !o.Root.Get("spec").IsSet() {
 				continue
 			}
 			finding := fault.Fault{Outcome: fault.Unintended, At: o.At(), Effect: reachesNoNode,
@@ -94,7 +95,7 @@ var knownRoles = rule.Shared(func(p *rule.Pass) []string {
 	var roles []string
 	for _, pool := range p.Pools {
 		for _, r := range pool.Selector() {
-			if r.Key == mco.RoleLabel && r.Operator == "In" {
+			if r.Key == mco.RoleLabel && r.Operator == label.In {
 				roles = append(roles, r.Values...)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
@@ -33,8 +34,8 @@ anything here, and the controller then fails with "invalid label selector".`,
 	Check: func(p *rule.Pass) {
 		for o := range written(p, "MachineConfigPool", "KubeletConfig", "ContainerRuntimeConfig") {
 			for _, key := range [...]string{selectorKey, "machineConfigSelector", "nodeSelector"} {
-				for _, r := range mco.ParseSelector(o.Root.Get("spec", key)) {
-					if !r.IsValid() && r.Operator != "" && !hasUnknown(r.Node) && !o.Partial {
+				for _, r := range label.ParseSelector(o.Root.Get("spec", key)) {
+					if r.Operator != "" && r.Validity() != label.Valid && !r.Node.HasUnknown() && !o.Partial {
 						p.Report(invalidRequirement(key, r))
 					}
 				}
@@ -43,20 +44,25 @@ anything here, and the controller then fails with "invalid label selector".`,
 	},
 }
 
-func invalidRequirement(key string, r mco.Requirement) fault.Fault {
+func invalidRequirement(key string, r label.Requirement) fault.Fault {
 	operator := r.Node.Get("operator")
 	finding := fault.Fault{Outcome: fault.Fails, At: operator.Span(), Effect: `the controller fails with "invalid label selector"`,
-		Message: "the operator " + say.Quote(r.Operator) + " in " + key, Hint: "write In, NotIn, Exists or DoesNotExist"}
-	operators := []string{"In", "NotIn", "Exists", "DoesNotExist"}
-	switch i := slices.IndexFunc(operators, func(known string) bool { return spelling.Same(known, r.Operator) }); {
-	case !slices.Contains(operators, r.Operator):
-		if finding.Message += " is not a valid label selector operator"; i >= 0 {
-			finding.Hint, finding.Fix = "write "+operators[i], operator.Replace(operators[i])
-		}
-	case len(r.Values) == 0:
-		finding.Message, finding.Hint = finding.Message+" needs a list of values", "add values, or use Exists"
+		Message: "the operator " + say.Quote(r.Operator) + " in " + key, Hint: "write " + say.Or(label.Operators())}
+	switch r.Validity() {
+	case label.NeedsValues:
+		finding.Message += " needs a list of values"
+		finding.Hint = "add values, or use Exists"
+	case label.TakesNoValues:
+		finding.Message += " takes no values"
+		finding.Hint = "remove values, or use In"
 	default:
-		finding.Message, finding.Hint = finding.Message+" takes no values", "remove values, or use In"
+		finding.Message += " is not a valid label selector operator"
+	}
+	for _, meant := range label.Operators() {
+		if meant != r.Operator && spelling.Same(meant, r.Operator) {
+			finding.Hint = say.Correct(r.Operator, meant)
+			finding.Fix = operator.Replace(meant)
+		}
 	}
 	if operator.Quoted() && finding.Fix != nil {
 		finding.Fix[0].At = operator.Text().All()
@@ -65,14 +71,14 @@ func invalidRequirement(key string, r mco.Requirement) fault.Fault {
 }
 
 // unmatched yields the KubeletConfigs and ContainerRuntimeConfigs that no pool of the input takes.
-func unmatched(p *rule.Pass) iter.Seq2[*input.Object, mco.Selector] {
-	return func(yield func(*input.Object, mco.Selector) bool) {
+func unmatched(p *rule.Pass) iter.Seq2[*input.Object, label.Selector] {
+	return func(yield func(*input.Object, label.Selector) bool) {
 		for o := range written(p, "KubeletConfig", "ContainerRuntimeConfig") {
-			if taken(p)[o] || !isWhole(o) || hasUnknown(o.Root.Get("spec", selectorKey)) || !o.Root.Get("spec").Is(source.Map) {
+			if taken(p)[o] || !isWhole(o) || o.Root.Get("spec", selectorKey).HasUnknown() || !o.Root.Get("spec").Is(source.Map) {
 				continue
 			}
 			selector := mco.PoolSelector(o)
-			if !slices.ContainsFunc(selector, func(r mco.Requirement) bool { return !r.IsValid() }) && !yield(o, selector) {
+			if selector.IsValid() && !yield(o, selector) {
 				return
 			}
 		}
@@ -146,12 +152,12 @@ stock pools have machineconfiguration.openshift.io/mco-built-in.`,
 }
 
 // clash returns two requirements that no pool meets. A custom pool could be given another's label by hand.
-func clash(selector mco.Selector) (first, second mco.Requirement, severity fault.Outcome) {
+func clash(selector label.Selector) (first, second label.Requirement, severity fault.Outcome) {
 	if first, second, found := selector.Contradiction(); found {
 		return first, second, fault.Fails
 	}
-	named := slices.DeleteFunc(slices.Clone(selector), func(r mco.Requirement) bool {
-		return !strings.HasPrefix(r.Key, mco.PoolLabel) || r.Operator != "In" && r.Operator != "Exists"
+	named := slices.DeleteFunc(slices.Clone(selector), func(r label.Requirement) bool {
+		return !strings.HasPrefix(r.Key, mco.PoolLabel) || !r.NeedsLabel()
 	})
 	if len(named) < 2 || named[0].Key == named[1].Key {
 		return first, second, fault.Nothing
@@ -181,7 +187,7 @@ empty value. Any other label may have been put on by hand, so unless the input i
 	},
 }
 
-func checkUnmatched(p *rule.Pass, selector mco.Selector) {
+func checkUnmatched(p *rule.Pass, selector label.Selector) {
 	finding := fault.Fault{Outcome: fault.Unintended, At: selector[0].At, Effect: findsNoPool}
 	for _, r := range selector {
 		if remedy := nearLabel(p, r); remedy != "" {
@@ -199,9 +205,9 @@ func checkUnmatched(p *rule.Pass, selector mco.Selector) {
 }
 
 // nearLabel says what to write, if a requirement that no pool meets is a near miss of a pool's label.
-func nearLabel(p *rule.Pass, r mco.Requirement) string {
-	meets := func(pool *mco.Pool) bool { return mco.Selector{r}.Matches(pool.Labels) }
-	if r.Operator != "In" && r.Operator != "Exists" || slices.ContainsFunc(p.Pools, meets) {
+func nearLabel(p *rule.Pass, r label.Requirement) string {
+	meets := func(pool *mco.Pool) bool { return r.Matches(pool.Labels) }
+	if !r.NeedsLabel() || slices.ContainsFunc(p.Pools, meets) {
 		return ""
 	}
 	for _, pool := range p.Pools {
@@ -212,14 +218,14 @@ func nearLabel(p *rule.Pass, r mco.Requirement) string {
 			return "write " + own + `: "", with an empty value`
 		case stock && forNodes:
 			return "write " + own + `: "", which the pool itself has`
-		case (r.Key == own || forNodes) && pool.Object != nil && isWhole(pool.Object) && !hasUnknown(pool.Object.Labels()):
+		case (r.Key == own || forNodes) && pool.Object != nil && isWhole(pool.Object) && !pool.Object.Labels().HasUnknown():
 			return "add this label to " + describe(pool.Object) + ": a custom pool has only the labels that it is given"
 		}
 	}
 	return nearSpelling(p, r)
 }
 
-func nearSpelling(p *rule.Pass, r mco.Requirement) string {
+func nearSpelling(p *rule.Pass, r label.Requirement) string {
 	prefix, name, _ := strings.Cut(r.Key, "/")
 	if prefix+"/" == mco.PoolLabel {
 		if meant := meantRole(name, nil); mco.IsStock(meant) || mco.IsStock(strings.TrimSuffix(strings.ToLower(name), "s")) && !mco.IsStock(name) {

@@ -221,6 +221,16 @@ func (n *Node) Respelled() *Node {
 	return &out
 }
 
+// HasUnknown reports whether a template has yet to fill in any part of the value, its keys included.
+func (n *Node) HasUnknown() bool {
+	for below := range n.Walk() {
+		if below.Unknown || slices.ContainsFunc(below.Fields, func(f Field) bool { return f.Key.Unknown }) {
+			return true
+		}
+	}
+	return false
+}
+
 // Walk yields the value and every value below it, parents first.
 func (n *Node) Walk() iter.Seq[*Node] {
 	return func(yield func(*Node) bool) { n.walk(yield) }

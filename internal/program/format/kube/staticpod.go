@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/validate/content"
-
 	"github.com/bootvet/bootvet/internal/knowledge/exception"
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -82,7 +81,7 @@ func schemaProblem(r *check.Reading, p schema.Problem) {
 
 func checkPod(r *check.Reading, pod *source.Node) {
 	name := pod.Get("metadata", "name").Str()
-	if len(content.IsDNS1123Subdomain(name)) > 0 && !template.Holds(name) {
+	if !label.IsDNSSubdomain(name) && !template.Holds(name) {
 		r.Refuses(check.BadValue, pod.Nearest("metadata", "name"), check.Quote(name)+" is not a valid name for a pod",
 			"set metadata.name, in lower-case letters, digits, hyphens and dots")
 	}
