@@ -67,7 +67,7 @@ func checkOwner(p *rule.Pass, e landed, kind string) bool {
 	if !found {
 		return false
 	}
-	finding := fault.Fault{Outcome: failing.Outcome, At: owner.Span(), Effect: writeFails(n),
+	finding := fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: owner.Span(), Effect: writeFails(n),
 		Message: fmt.Sprintf("the %s %s that owns %s does not exist%s", kind, say.Quote(name), say.Quote(e.Path), failing.Where),
 		Hint:    fmt.Sprintf("create it in passwd.%ss, or give its number in %s.id", kind, kind)}
 	_, err := strconv.Atoi(name)
@@ -162,7 +162,7 @@ func checkGroup(p *rule.Pass, n *node.Node, user, group *source.Node, made map[s
 	if !found {
 		return
 	}
-	finding := fault.Fault{Outcome: failing.Outcome, At: group.Span(),
+	finding := fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: group.Span(),
 		Message: fmt.Sprintf("the group %s of the user %s does not exist%s", say.Quote(name), say.Quote(user.Get("name").Value), failing.Where),
 		Effect:  "useradd fails, and the node stops in the emergency shell",
 		Hint:    "create it in passwd.groups, or remove it"}
@@ -216,7 +216,7 @@ func checkNewGroup(p *rule.Pass, n *node.Node, name *source.Node) {
 	if !found {
 		return
 	}
-	finding := fault.Fault{Outcome: failing.Outcome, At: name.Span(),
+	finding := fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: name.Span(),
 		Message: fmt.Sprintf("the group %s already exists%s", say.Quote(name.Value), failing.Where),
 		Effect:  "groupadd fails, and the node stops in the emergency shell",
 		Hint:    "remove it from passwd.groups"}
@@ -234,7 +234,7 @@ func checkNewUser(p *rule.Pass, n *node.Node, user *source.Node, listedGroups ma
 	}
 	isStock := func(os target.OS) bool { _, presence := n.Image(os).User(name.Value); return presence == stock.Present }
 	if failing, found := rule.FailsOnOS(n, isStock); found && name.Value != "core" {
-		p.Report(fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: name.Span(),
+		p.Report(fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: name.Span(),
 			Message: fmt.Sprintf("the user %s already exists%s, as a system account kept under /usr", say.Quote(name.Value), failing.Where),
 			Effect:  "usermod cannot change it, so Ignition fails if the entry asks for any change",
 			Hint:    "choose another name"})
@@ -245,7 +245,7 @@ func checkNewUser(p *rule.Pass, n *node.Node, user *source.Node, listedGroups ma
 		return node.MakesOwnGroup(user) && (listedGroups[name.Value] || presence == stock.Present) && (name.Value != "core" || os != target.Flatcar)
 	})
 	if found {
-		p.Report(fault.Fault{Outcome: failing.Outcome, At: name.Span(),
+		p.Report(fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: name.Span(),
 			Message: fmt.Sprintf("useradd would make a group for the user %s, but a group of that name already exists%s", say.Quote(name.Value), failing.Where),
 			Effect:  "useradd fails, and the node stops in the emergency shell",
 			Hint:    "set primaryGroup to " + say.Quote(name.Value)})
@@ -268,9 +268,9 @@ func checkIDs(p *rule.Pass, n *node.Node, accounts []*source.Node, key string) {
 		}
 		if failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return holder(os) != "" && holder(os) != name }); found {
 			if !n.Complete && taken[id] == "" {
-				failing.Outcome = min(failing.Outcome, fault.Unintended)
+				failing.Doubt = max(failing.Doubt, fault.Unsure)
 			}
-			p.Report(fault.Fault{Outcome: failing.Outcome, At: account.Get(key).Span(), Effect: stopsBoot,
+			p.Report(fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: account.Get(key).Span(), Effect: stopsBoot,
 				Message: fmt.Sprintf("%s %d of %s is not unique: %s already has it%s", key, id, say.Quote(name), say.Quote(holder(failing.OS)), failing.Where),
 				Hint:    "choose another " + key + ", or leave it out"})
 		}

@@ -85,7 +85,7 @@ func (e landed) overwriteReach() target.Reach {
 func describeCollision(e landed, failing rule.OnOS) fault.Fault {
 	own, presence := e.on.Stock(e.os, e.landing)
 	reach := e.overwriteReach()
-	finding := fault.Fault{Outcome: min(failing.Outcome, rule.Failure(reach)), At: e.At, Effect: stopsBoot,
+	finding := fault.Fault{Outcome: rule.Failure(reach), Reach: failing.Reach, Doubt: failing.Doubt, At: e.At, Effect: stopsBoot,
 		Message: fmt.Sprintf("%s already exists%s, and overwrite is not true", say.Quote(e.Path), failing.Where),
 		Hint:    "set overwrite to true"}
 	if presence != stock.Present {
@@ -125,7 +125,7 @@ already hold their SSH keys by then.`,
 {"ignition": {"version": "3.4.0"}, "storage": {"directories": [
   {"path": "/etc/ssh", "mode": 493}]}}`,
 	Check: forEntries(func(e landed) bool { return e.deletes() != "" }, func(e landed, failing rule.OnOS) fault.Fault {
-		finding := fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: e.Node.Get("overwrite").Span().Or(e.At),
+		finding := fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: e.Node.Get("overwrite").Span().Or(e.At),
 			Message: fmt.Sprintf("overwrite deletes the folder %s with all that is in it%s", say.Quote(e.Path), failing.Where),
 			Effect:  "the node loses " + e.deletes(),
 			Hint:    "remove overwrite: Ignition sets the mode and owner of a folder that exists"}
@@ -178,7 +178,7 @@ use a z line in /etc/tmpfiles.d.`,
 {"ignition": {"version": "3.3.0"}, "storage": {"files": [
   {"path": "/etc/ssh/sshd_config", "mode": 384}]}}`,
 	Check: forEntries(landed.empties, func(e landed, failing rule.OnOS) fault.Fault {
-		return fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: e.At,
+		return fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: e.At,
 			Message: fmt.Sprintf("%s is given a mode or owner and no contents, which empties the OS's own file%s", say.Quote(e.Path), failing.Where),
 			Effect:  "the file is truncated, and what it held is lost",
 			Hint:    "give the whole contents, or set the mode with a z line in /etc/tmpfiles.d"}
@@ -221,7 +221,7 @@ home and the entry in storage.directories, with its owner.`,
 			}
 			said[parent] = true
 			user, _ := e.on.HomeOf(e.os, e.landing)
-			return fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: e.At,
+			return fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: e.At,
 				Message: fmt.Sprintf("the parent directory %s is given no owner, so it is owned by root", say.Quote(parent.path)),
 				Effect:  say.Quote(user.Name) + " cannot create anything in it",
 				Hint:    "list it in storage.directories with the user " + say.Quote(user.Name) + ", and likewise each folder below it"}

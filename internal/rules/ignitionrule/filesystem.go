@@ -119,7 +119,7 @@ btrfs.`,
 func checkFormat(p *rule.Pass, n *node.Node, format *source.Node) {
 	lacks := func(os target.OS) bool { return n.Image(os).Program("mkfs."+format.Str()) == stock.Absent }
 	if failing, found := rule.FailsOnOS(n, lacks); found {
-		p.Report(fault.Fault{Outcome: failing.Outcome, At: format.Span(), Effect: stopsBoot,
+		p.Report(fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: format.Span(), Effect: stopsBoot,
 			Message: fmt.Sprintf("there is no mkfs.%s%s", format.Value, failing.Where), Hint: "use xfs or ext4"})
 	}
 }

@@ -28,7 +28,7 @@ var readOnlyPath = &rule.Rule{
 -- /usr/local/bin/backup.sh 0755 --
 #!/bin/sh`,
 	Check: forEntries(func(e landed) bool { return e.goesTo(stock.ReadOnly) }, func(e landed, failing rule.OnOS) fault.Fault {
-		return fault.Fault{Outcome: failing.Outcome, At: e.At,
+		return fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: e.At,
 			Message: fmt.Sprintf("%s is on the read-only file system /usr%s", say.Quote(e.Path), failing.Where),
 			Effect:  writeFails(e.on),
 			Hint:    "write it to " + writablePlace(e.on.Image(e.os), e.landing)}
@@ -94,7 +94,7 @@ func checkTopLevel(p *rule.Pass, n *node.Node, name *source.Node) {
 
 func topLevelFinding(name *source.Node, failing rule.OnOS, effect string) fault.Fault {
 	top, _, _ := strings.Cut(name.Value[1:], "/")
-	return fault.Fault{Outcome: failing.Outcome, At: name.Span(), Effect: effect,
+	return fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: name.Span(), Effect: effect,
 		Message: fmt.Sprintf("%s needs the new top-level entry %s, but the root directory is read-only%s",
 			say.Quote(name.Value), say.Quote("/"+top), failing.Where),
 		Hint: "only /etc and /var are writable: use " + say.Quote("/var"+name.Value)}
@@ -114,7 +114,7 @@ rack 12`,
 -- /var/lib/join/token.txt --
 rack 12`,
 	Check: forEntries(func(e landed) bool { return e.coveredBy() != "" }, func(e landed, failing rule.OnOS) fault.Fault {
-		finding := fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: e.At,
+		finding := fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: e.At,
 			Message: fmt.Sprintf("%s is hidden when %s is mounted over it%s", say.Quote(e.Path), e.coveredBy(), failing.Where),
 			Effect:  "the running node does not have it",
 			Hint:    "write it under /etc or /var, or have a tmpfiles.d line or a unit make it at each boot"}
@@ -161,11 +161,11 @@ level=2`,
 	Check: forEntries(func(e landed) bool { name, _ := e.fileAbove(); return name != "" }, func(e landed, failing rule.OnOS) fault.Fault {
 		name, file := e.fileAbove()
 		if file == nil {
-			return fault.Fault{Outcome: failing.Outcome, At: e.At, Effect: writeFails(e.on),
+			return fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: e.At, Effect: writeFails(e.on),
 				Message: fmt.Sprintf("%s is below %s, which is a file and not a directory%s", say.Quote(e.Path), name, failing.Where),
 				Hint:    "write " + name + " itself, or use the folder that its program reads"}
 		}
-		return fault.Fault{Outcome: failing.Outcome, At: file.At, Effect: writeFails(e.on),
+		return fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: file.At, Effect: writeFails(e.on),
 			Message: fmt.Sprintf("%s is written as a file, but other entries need it to be a directory%s", say.Quote(file.Path), failing.Where),
 			Hint:    "move it to storage.directories, or remove it: Ignition makes missing parents"}
 	}),
@@ -206,7 +206,7 @@ rack 13`,
 		other := e.on.Written(e.os)[e.landing]
 		return other.Path != e.Path && !other.FromUnit && !e.on.HasSpec2()
 	}, func(e landed, failing rule.OnOS) fault.Fault {
-		return fault.Fault{Outcome: failing.Outcome, At: e.At, Effect: stopsBoot,
+		return fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: e.At, Effect: stopsBoot,
 			Message: fmt.Sprintf("%s and %s are duplicates: through a symlink, both resolve to %s%s",
 				say.Quote(e.Path), say.Quote(e.on.Written(e.os)[e.landing].Path), e.landing, failing.Where),
 			Hint: "keep one entry, or spell both paths alike so that the later config wins"}
@@ -243,7 +243,7 @@ the mount unit.`,
 func checkMountPath(p *rule.Pass, n *node.Node, written *source.Node, at string) {
 	leadsTo := func(os target.OS) string { return path.Dir(n.Landing(os, path.Join(at, "x"))) }
 	if failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return leadsTo(os) != at }); found {
-		p.Report(fault.Fault{Outcome: failing.Outcome, At: written.Span(),
+		p.Report(fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: written.Span(),
 			Message: fmt.Sprintf("the mount path %s goes through a symlink%s", say.Quote(at), failing.Where),
 			Effect:  `Ignition fails with "contains non-directory component", and the node stops in the emergency shell`,
 			Hint:    "write the canonical path " + say.Quote(leadsTo(failing.OS)) + ", here and in the mount unit"})

@@ -69,14 +69,14 @@ func (u unit) checkAccount(p *rule.Pass, kind string, name source.Word) bool {
 	if !found || n.MakesAccount(name.Value) {
 		return false
 	}
-	finding := fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: name.Span(),
+	finding := fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: name.Span(),
 		Message: fmt.Sprintf("the %s %s does not exist%s", kind, say.Quote(name.Value), failing.Where),
 		Effect:  fmt.Sprintf("%s fails with status %s", u.Name, status),
 		Hint:    fmt.Sprintf("create it in passwd.%ss or with sysusers.d, or use DynamicUser=yes", kind)}
 	nearest, isNear := findNearest(failing.OS, name.Value)
 	switch {
 	case isNear:
-		finding.Outcome = min(failing.Outcome, u.absence(true), u.failure())
+		finding.Outcome = min(u.absence(true), u.failure())
 		finding.Hint = "did you mean " + say.Quote(nearest) + "? If not, " + finding.Hint
 	case !n.Complete || n.Installs():
 		return false

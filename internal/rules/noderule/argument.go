@@ -166,7 +166,7 @@ func (c command) checkWrite(p *rule.Pass, write shell.Effect) {
 		return place == stock.NewTopLevel || place == stock.ReadOnly && write.Tool != "mkdir"
 	})
 	if found && !n.Unlocks() && !isBelowMount(n, name) {
-		c.of.report(p, fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: write.Object.Span(),
+		c.of.report(p, fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: write.Object.Span(),
 			Message: fmt.Sprintf("%s writes %s, where the file system is read-only%s", write.Tool, say.Quote(name), failing.Where),
 			Effect:  "the command fails", Hint: "write below /var, /etc or /opt"})
 	}

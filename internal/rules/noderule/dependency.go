@@ -29,7 +29,7 @@ func findGap(n *node.Node, word source.Word) (gap, bool) {
 	}
 	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return !n.Provides(os, name).Possible() })
 	// A unit that only one OS has is evidence of that OS, more than of a mistake.
-	if !found || failing.Outcome != fault.Fails {
+	if !found || failing.Extent != target.Surely {
 		return gap{}, false
 	}
 	g := gap{OnOS: failing, absent: n.Provides(failing.OS, name) == stock.Absent}

@@ -67,7 +67,7 @@ func (u unit) judgeMetadata(finding fault.Fault, name string) fault.Fault {
 	}
 	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Provides(os, writer) == stock.Absent })
 	if found && len(n.Target.OS) == 1 {
-		finding.Outcome = min(failing.Outcome, u.failure())
+		finding.Outcome, finding.Reach = u.failure(), failing.Reach
 		finding.Message = fmt.Sprintf("the environment file %s is written by %s, which does not exist%s", name, writer, failing.Where)
 		finding.Hint = "use /run/metadata/afterburn with afterburn.service on RHCOS and Fedora CoreOS, " +
 			"and /run/metadata/flatcar with coreos-metadata.service on Flatcar"

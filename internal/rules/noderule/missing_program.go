@@ -38,12 +38,12 @@ WantedBy=multi-user.target
 -- /opt/bin/set_up.sh 0755 --
 #!/bin/sh`,
 	Check: func(p *rule.Pass) {
-		said := map[subject]fault.Outcome{}
+		said := map[subject]fault.Severity{}
 		for _, c := range commands(p) {
 			missing := func(name source.Word, effect string) {
 				finding, program := c.lacks(name.Value), subject{c.of.on, name.Value}
-				if finding.Outcome > said[program] {
-					said[program] = finding.Outcome
+				if finding.Severity() > said[program] {
+					said[program] = finding.Severity()
 					finding.At, finding.Effect = name.Span(), effect
 					c.of.report(p, finding)
 				}
@@ -72,7 +72,7 @@ func (c command) lacks(name string) fault.Fault {
 	}
 	failing, _ := rule.FailsOnOS(n, func(os target.OS) bool { return !programPresence(n, os, name).Possible() })
 	severity, hint := c.weighAbsence(name)
-	return fault.Fault{Outcome: min(severity, failing.Outcome, c.failure()), Hint: hint, Effect: c.fails("No such file or directory"),
+	return fault.Fault{Outcome: min(severity, c.failure()), Reach: failing.Reach, Doubt: failing.Doubt, Hint: hint, Effect: c.fails("No such file or directory"),
 		Message: fmt.Sprintf("%s is not on the node: no config delivers it, and the OS does not ship it%s", say.Quote(name), failing.Where)}
 }
 

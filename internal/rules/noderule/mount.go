@@ -48,7 +48,7 @@ WantedBy=local-fs.target`,
 			return
 		}
 		canonical := n.Canonical(failing.OS, where)
-		p.Report(fault.Fault{Outcome: min(failing.Outcome, u.failure()), At: at,
+		p.Report(fault.Fault{Outcome: u.failure(), Reach: failing.Reach, Doubt: failing.Doubt, At: at,
 			Message: fmt.Sprintf("the mount path %s is not canonical: it contains a symlink%s", say.Quote(where), failing.Where),
 			Effect:  fmt.Sprintf("%s fails, and nothing is mounted there", u.Name),
 			Hint:    fmt.Sprintf("write Where=%s, and name the unit %s", canonical, systemd.NameForPath(canonical, kind))})

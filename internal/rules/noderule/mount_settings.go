@@ -35,7 +35,7 @@ Mount below /var, and name the unit after the new path.`,
 			severity = fault.Fails
 		}
 		if found && !n.IsNamed("chattr") && !n.MountedByIgnition(where) && !n.Installs() {
-			u.report(p, fault.Fault{Outcome: min(failing.Outcome, u.failure(), severity), At: u.Get("Where").Value.Span(),
+			u.report(p, fault.Fault{Outcome: min(u.failure(), severity), Reach: failing.Reach, Doubt: failing.Doubt, At: u.Get("Where").Value.Span(),
 				Message: fmt.Sprintf("the mount point %s cannot be created, as the root directory is read-only%s", say.Quote(where), failing.Where),
 				Effect:  fmt.Sprintf("%s fails", u.Name), Hint: "mount on " + say.Quote("/var"+where) + ", and rename the unit"})
 		}

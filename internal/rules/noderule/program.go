@@ -289,7 +289,7 @@ WantedBy=multi-user.target
 		if !found || n.Entry("/etc/selinux/config") != nil || slices.ContainsFunc(relabellers, n.IsNamed) {
 			return
 		}
-		c.of.report(p, fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: c.Path.Span(), Effect: c.fails("Permission denied"),
+		c.of.report(p, fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: c.Path.Span(), Effect: c.fails("Permission denied"),
 			Message: fmt.Sprintf("SELinux does not let systemd execute %s, which is in a home directory%s",
 				say.Quote(c.Path.Value), failing.Where),
 			Hint: "deliver it to /usr/local/bin, or run it through /bin/bash"})

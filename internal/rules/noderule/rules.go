@@ -60,7 +60,7 @@ func forUnits(check func(*rule.Pass, unit)) func(*rule.Pass) {
 }
 
 func (u unit) report(p *rule.Pass, finding fault.Fault) {
-	if finding.Outcome == fault.Fails || !u.vendored {
+	if finding.Severity() == fault.Error || !u.vendored {
 		p.Report(finding)
 	}
 }

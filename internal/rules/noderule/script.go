@@ -138,7 +138,7 @@ func (c command) checkCalledProgram(p *rule.Pass, call shell.Effect, care func()
 	if care().setsPath || care().sought[name] || care().sought[""] || care().adapts && call.Conditional || n.Installs() {
 		return
 	}
-	c.of.report(p, fault.Fault{Outcome: min(failing.Outcome, fault.Unintended), At: call.Object.Span(),
+	c.of.report(p, fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: call.Object.Span(),
 		Message: "the OS does not ship " + name + failing.Where, Effect: "the script fails with: command not found",
 		Hint: "use a program that it has, or run this one in a container"})
 }

@@ -1,37 +1,36 @@
 package rule
 
 import (
+	"slices"
+
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/node"
 )
 
-// OnOS is a failure that depends on the operating system.
+// OnOS says on which operating systems something fails. A rule puts Reach and Doubt into its fault.
 type OnOS struct {
-	Outcome fault.Outcome
-	// Where ends a sentence, as " on Flatcar" does.
-	Where string
+	*target.Reach
+	Doubt fault.Doubt
 	// OS is the likeliest of those on which it fails.
 	OS target.OS
 }
 
-// FailsOnOS judges a failure on each OS that the node may run. A config is
-// written for one OS, so a failure that spares the likeliest is only an info.
+// FailsOnOS tries something on each OS that the node may run. A config is
+// written for one OS, so a failure is Unlikely if the likeliest is free of it.
 func FailsOnOS(n *node.Node, fails func(target.OS) bool) (failure OnOS, found bool) {
-	var failing [3]target.OS
-	count := 0
+	var failing []target.OS
 	for _, os := range n.Target.OS {
 		if fails(os) {
-			failing[count], count = os, count+1
+			failing = append(failing, os)
 		}
 	}
-	if count == 0 {
+	if len(failing) == 0 {
 		return OnOS{}, false
 	}
-	failed := func(os target.OS) bool { return os == failing[0] || os == failing[1] || os == failing[2] }
-	reach := n.Target.OnOS(failed)
-	if !failed(n.LikelyOS()) {
-		return OnOS{fault.Harmless, reach.Where, failing[0]}, true
+	reach := n.Target.OnOS(func(os target.OS) bool { return slices.Contains(failing, os) })
+	if !slices.Contains(failing, n.LikelyOS()) {
+		return OnOS{Reach: &reach, Doubt: fault.Unlikely, OS: failing[0]}, true
 	}
-	return OnOS{Failure(reach), reach.Where, n.LikelyOS()}, true
+	return OnOS{Reach: &reach, OS: n.LikelyOS()}, true
 }
