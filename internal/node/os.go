@@ -3,6 +3,7 @@ package node
 import (
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -65,7 +66,7 @@ func (n *Node) HasSpec2() bool {
 // HasUnusedKeys reports whether Ignition ignores a key or refuses a value, either of which may hold what seems to be missing.
 func (n *Node) HasUnusedKeys() bool {
 	return slices.ContainsFunc(n.Config.Configs, func(c *config.Config) bool {
-		return slices.ContainsFunc(c.Problems, func(p config.Problem) bool { return p.Kind == config.UnusedKey || p.Kind == config.WrongType })
+		return slices.ContainsFunc(c.Faults, func(f fault.Fault) bool { return f.Code == config.UnusedKey || f.Code == config.WrongType })
 	})
 }
 

@@ -7,7 +7,10 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -34,7 +37,8 @@ type Result struct {
 	Read []string
 	// Incomplete is set when Butane would write files that are not in Config.
 	Incomplete bool
-	Problems   []Problem
+	// Faults are what Butane refuses or ignores, and what could not be followed.
+	Faults []fault.Fault
 }
 
 // Child is a local config that a source merges, or is replaced by.
@@ -42,35 +46,21 @@ type Child struct {
 	Local, Source *source.Node
 }
 
-// ProblemKind tells the problems apart.
-type ProblemKind uint8
-
-// The kinds of problem.
+// The codes of a source's faults.
 const (
 	// Refused is something that makes Butane write nothing.
-	Refused ProblemKind = iota
+	Refused fault.Code = "butane-refused"
 	// UnusedKey is a key that Butane ignores.
-	UnusedKey
+	UnusedKey fault.Code = "butane-unused-key"
 	// Outside is a local path that leaves the files directory.
-	Outside
-	// Absent is a local file that could not be read.
-	Absent
-	// Unchecked is sugar that Butane expands, and bootvet does not.
-	Unchecked
+	Outside fault.Code = "local-outside"
+	// Absent is a local file that does not exist.
+	Absent fault.Code = "local-absent"
+	// Unreadable is a local file that exists, and could not be read.
+	Unreadable fault.Code = "local-unreadable"
+	// Unchecked is something that Butane expands, and bootvet does not.
+	Unchecked fault.Code = "butane-unchecked"
 )
-
-// Problem is something that Butane refuses or ignores, or that could not be followed.
-type Problem struct {
-	Kind ProblemKind
-	At   source.Span
-	// Field is the entry at fault, if all that is under it is lost.
-	Field source.Field
-	// Subject is the key or value at fault, if there is one, and Reason goes on from it.
-	Subject, Reason string
-	// Instead says what to write, and Fix does so where there is one answer.
-	Instead string
-	Fix     []source.Edit
-}
 
 type translator struct {
 	Result
@@ -92,7 +82,7 @@ func Translate(root *source.Node, folders []Folder) *Result {
 	tree := t.decode(source.Field{Value: root}, t.rootType(), "")
 	for _, sugar := range [...]source.Field{tree.Field("bootDevice"), tree.Field("grub"), tree.Get("systemd").Field("quadlets")} {
 		if sugar.Key != nil {
-			t.skip(sugar.Key.Span(), "Butane's "+snake(sugar.Key.Value)+", which bootvet does not expand")
+			t.skip(sugar.Key.Span(), "Butane's "+config.ButaneSpelling(sugar.Key.Value)+", which bootvet does not expand")
 			t.Incomplete = t.Incomplete || sugar.Key.Value == "quadlets"
 		}
 	}
@@ -122,12 +112,34 @@ func (t *translator) wrap(tree *source.Node) {
 	t.MachineConfig = t.MachineConfig.With("spec", spec.With("config", t.Config))
 }
 
-func (t *translator) refuse(at source.Span, subject, reason, instead string) {
-	t.Problems = append(t.Problems, Problem{Kind: Refused, At: at, Subject: subject, Reason: reason, Instead: instead})
+// add notes a fault. All that is under its Field is lost, so later faults there are only echoes.
+func (t *translator) add(f fault.Fault) {
+	f.Cause = f.Field.Value.Span()
+	t.Faults = append(t.Faults, f)
+}
+
+// refusal returns a fault for which Butane writes nothing. The reason goes on from the subject, if there is one.
+func refusal(at source.Span, subject, reason, hint string) fault.Fault {
+	if subject != "" {
+		reason = say.Quote(subject) + " " + reason
+	}
+	return fault.Fault{
+		Code:    Refused,
+		At:      at,
+		Subject: subject,
+		Outcome: fault.Fails,
+		Message: reason,
+		Effect:  config.ButaneRefuses,
+		Hint:    hint,
+	}
+}
+
+func (t *translator) refuse(at source.Span, subject, reason, hint string) {
+	t.add(refusal(at, subject, reason, hint))
 }
 
 func (t *translator) skip(at source.Span, reason string) {
-	t.Problems = append(t.Problems, Problem{Kind: Unchecked, At: at, Reason: reason})
+	t.add(fault.Fault{Code: Unchecked, At: at, Message: reason})
 }
 
 func text(value string, at source.Span) *source.Node { return source.New(source.String, value, at) }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -85,8 +86,8 @@ func TestTranslate(t *testing.T) {
 			if err := json.Unmarshal([]byte(c.want), &want); err != nil {
 				t.Fatal(err)
 			}
-			if err := json.Unmarshal(tree.AppendJSON(nil), &got); err != nil || !reflect.DeepEqual(got, want) || len(result.Problems) > 0 {
-				t.Errorf("got %s, with %v and %+v", tree.AppendJSON(nil), err, result.Problems)
+			if err := json.Unmarshal(tree.AppendJSON(nil), &got); err != nil || !reflect.DeepEqual(got, want) || len(result.Faults) > 0 {
+				t.Errorf("got %s, with %v and %+v", tree.AppendJSON(nil), err, result.Faults)
 			}
 		})
 	}
@@ -96,7 +97,7 @@ const openshift = "variant: openshift\nversion: 4.12.0\nmetadata: {name: a, labe
 
 var mistakes = []struct {
 	source   string
-	kind     butane.ProblemKind
+	kind     fault.Code
 	at, says string
 }{
 	{"variant: fcos\nversion: 1.5", butane.Refused, "1.5", "write 1.5.0"},
@@ -111,7 +112,7 @@ var mistakes = []struct {
 	{fcos + "storage: {}\nstorage: {}", butane.Refused, "storage", "duplicate"},
 	{fcos + `storage: {files: [{mode: "0644"}]}`, butane.Refused, `"0644"`, "without quotes"},
 	{fcos + "storage: {files: [{contents: {inline: a, source: b}}]}", butane.Refused, "source", "only one"},
-	{fcos + "storage: {files: [{contents: {local: mtod}}]}", butane.Absent, "mtod", "write motd"},
+	{fcos + "storage: {files: [{contents: {local: mtod}}]}", butane.Absent, "mtod", `did you mean "motd"?`},
 	{fcos + "storage: {files: [{contents: {local: a/../../motd}}]}", butane.Outside, "a/../../motd", ""},
 	{fcos + "storage: {trees: [{local: motd}]}", butane.Refused, "motd", "not a folder"},
 	{fcos + "storage: {links: [{path: /run}], trees: [{local: tree}]}", butane.Refused, "tree", "another type"},
@@ -122,12 +123,12 @@ var mistakes = []struct {
 	{"variant: openshift\nversion: 4.16.0\nmetadata: {name: 99-a}", butane.Refused, "99-a", "role"},
 }
 
-func TestEachMistakeGivesOneProblemAtItsPlace(t *testing.T) {
+func TestEachMistakeGivesOneFaultAtItsPlace(t *testing.T) {
 	for _, c := range mistakes {
-		problems := translate(c.source).Problems
-		if len(problems) != 1 || problems[0].Kind != c.kind || problems[0].At.String() != c.at ||
-			!strings.Contains(problems[0].Reason+problems[0].Instead, c.says) {
-			t.Errorf("%s\ngives %+v", c.source, problems)
+		faults := translate(c.source).Faults
+		if len(faults) != 1 || faults[0].Code != c.kind || faults[0].At.String() != c.at ||
+			!strings.Contains(faults[0].Message+faults[0].Hint, c.says) {
+			t.Errorf("%s\ngives %+v", c.source, faults)
 		}
 	}
 }
@@ -154,8 +155,8 @@ func FuzzTranslate(f *testing.F) {
 		if result == nil || result.Config == nil {
 			return
 		}
-		for _, p := range new(config.Loader).Load(result.Config, 0).Problems {
-			if p.Kind == config.UnusedKey || p.Kind == config.WrongCase || p.Kind == config.BadVersion {
+		for _, p := range new(config.Loader).Load(result.Config, 0).Faults {
+			if p.Code == config.UnusedKey || p.Code == config.WrongCase || p.Code == config.BadVersion {
 				t.Errorf("the config is not in the shape of its spec: %+v", p)
 			}
 		}

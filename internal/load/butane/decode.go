@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -92,8 +94,8 @@ func (t *translator) lookUp(in reflect.Type, written string) (key, bool) {
 func (t *translator) wrongType(f source.Field, want reflect.Type, path string) {
 	kind := map[reflect.Kind]source.Kind{reflect.Bool: source.Bool, reflect.Int: source.Int, reflect.String: source.String,
 		reflect.Slice: source.List, reflect.Struct: source.Map, reflect.Map: source.Map}[want.Kind()]
-	p := Problem{Kind: Refused, At: f.Value.Span(), Field: f, Instead: "write " + kind.String(),
-		Reason: fmt.Sprintf("%s must be %s, and is %s", path, kind, f.Value.Kind)}
+	p := refusal(f.Value.Span(), "", fmt.Sprintf("%s must be %s, and is %s", path, kind, f.Value.Kind), "write "+kind.String())
+	p.Field = f
 	if f.Key != nil && (f.Value.Kind == source.Map || f.Value.Kind == source.List) {
 		p.At = f.Key.Span()
 	}
@@ -101,13 +103,13 @@ func (t *translator) wrongType(f source.Field, want reflect.Type, path string) {
 	switch {
 	case kind == source.Bool && (value == "true" || value == "false"),
 		kind == source.Int && value != "" && strings.Trim(value, "0123456789") == "" && (value[0] == '0' || !strings.HasSuffix(path, "mode")):
-		p.Instead, p.Fix = "write "+value+" without quotes", f.Value.Replace(value)
+		p.Hint, p.Fix = "write "+value+" without quotes", f.Value.Replace(value)
 	case strings.HasSuffix(path, "files[].contents") && f.Value.Kind == source.String:
-		p.Instead = "put the text under contents.inline"
+		p.Hint = "put the text under contents.inline"
 	case kind == source.String && f.Value.Kind == source.Map:
-		p.Instead = "write the text itself there, in quotes if it holds a colon"
+		p.Hint = "write the text itself there, in quotes if it holds a colon"
 	}
-	t.Problems = append(t.Problems, p)
+	t.add(p)
 	// What is lost here would otherwise be missed elsewhere.
 	t.Incomplete = true
 }
@@ -117,7 +119,19 @@ func (t *translator) unused(f source.Field, in reflect.Type, path string) {
 	if template.Holds(written) {
 		return
 	}
-	p := Problem{Kind: UnusedKey, At: f.Key.Span(), Field: f, Subject: written, Reason: "at " + cmp.Or(path, "the top level")}
+	p := fault.Fault{
+		Code:    UnusedKey,
+		At:      f.Key.Span(),
+		Field:   f,
+		Subject: written,
+		Outcome: fault.Unintended,
+		Message: fmt.Sprintf("unused key %s at %s", say.Quote(written), cmp.Or(path, "the top level")),
+		Effect:  "Butane ignores it and all that is under it, or with --strict fails",
+	}
+	// Such a key is there to hold anchors.
+	if strings.HasPrefix(written, "x-") || strings.IndexAny(written, "._") == 0 {
+		p.Outcome = fault.Harmless
+	}
 	var known []string
 	for _, k := range keysOf(in) {
 		if t.knows(k) {
@@ -125,11 +139,11 @@ func (t *translator) unused(f source.Field, in reflect.Type, path string) {
 		}
 	}
 	if i := slices.IndexFunc(known, func(k string) bool { return spelling.Same(k, written) }); i >= 0 {
-		p.Instead, p.Fix = "write "+known[i], f.Rename(known[i])
+		p.Hint, p.Fix = "write "+known[i], f.Rename(known[i])
 	} else {
-		p.Instead = t.whereItBelongs(written, path, known)
+		p.Hint = t.whereItBelongs(written, path, known)
 	}
-	t.Problems = append(t.Problems, p)
+	t.add(p)
 }
 
 func (t *translator) whereItBelongs(written, path string, known []string) string {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -46,11 +45,11 @@ type owner struct {
 }
 
 func added[T any](name string, since target.Spec) key {
-	return key{written: snake(name), name: name, of: reflect.TypeFor[T](), since: since}
+	return key{written: config.ButaneSpelling(name), name: name, of: reflect.TypeFor[T](), since: since}
 }
 
 func optional[T any](name string) key {
-	return key{written: snake(name), name: name, of: reflect.TypeFor[T](), optional: true}
+	return key{written: config.ButaneSpelling(name), name: name, of: reflect.TypeFor[T](), optional: true}
 }
 
 // sugar returns the keys that Butane adds to a type.
@@ -88,7 +87,7 @@ func keysOf(t reflect.Type) []key {
 	for _, f := range reflect.VisibleFields(t) {
 		// Butane writes ignition.version itself.
 		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); !f.Anonymous && name != "version" {
-			keys = append(keys, key{written: snake(name), name: name, of: f.Type})
+			keys = append(keys, key{written: config.ButaneSpelling(name), name: name, of: f.Type})
 		}
 	}
 	keys = append(keys, sugar(t.Name())...)
@@ -126,32 +125,3 @@ func (d dialect) places() []string {
 }
 
 func below(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
-
-func snake(name string) string {
-	var out strings.Builder
-	for _, r := range strings.Replace(name, "MiB", "Mib", 1) {
-		if unicode.IsUpper(r) {
-			out.WriteByte('_')
-		}
-		out.WriteRune(unicode.ToLower(r))
-	}
-	return out.String()
-}
-
-var allWritten = sync.OnceValue(func() map[string]bool {
-	written := map[string]bool{}
-	for _, place := range (dialect{spec: config.NewestSpec}).places() {
-		written[place[strings.LastIndexByte(place, '.')+1:]] = true
-	}
-	return written
-})
-
-// Respell puts the keys of Ignition that a sentence names into Butane's spelling.
-func Respell(sentence string) string {
-	for word := range strings.FieldsFuncSeq(sentence, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if written := snake(word); written != word && allWritten()[written] {
-			sentence = strings.Replace(sentence, word, written, 1)
-		}
-	}
-	return sentence
-}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -50,9 +51,9 @@ func (t *translator) checkLimits(tree *source.Node) {
 		for _, f := range fieldsAt(tree, l.path) {
 			switch {
 			case l.applies == nil && (len(f.Value.Items)+len(f.Value.Fields) > 0 || f.Value.Value != ""):
-				t.unsupported(f, f.Key.Span(), "", Respell(l.path), l.instead)
+				t.unsupported(f, f.Key.Span(), "", config.ButaneSpelling(l.path), l.instead)
 			case l.applies != nil && l.applies(f.Value) && !template.Holds(f.Value.Value):
-				t.unsupported(f, f.Value.Span(), scalarText(f.Value), "as "+Respell(l.path), l.instead)
+				t.unsupported(f, f.Value.Span(), scalarText(f.Value), "as "+config.ButaneSpelling(l.path), l.instead)
 			}
 		}
 	}
@@ -62,7 +63,7 @@ func (t *translator) checkLimits(tree *source.Node) {
 	for _, user := range tree.Get("passwd", "users").List() {
 		for _, f := range user.Fields {
 			if key := f.Key.Value; key != "name" && key != "passwordHash" && !strings.HasPrefix(key, "ssh") && len(f.Value.Value)+len(f.Value.Items) > 0 {
-				t.unsupported(f, f.Key.Span(), "", "passwd.users."+snake(key), "give only name, ssh_authorized_keys and password_hash")
+				t.unsupported(f, f.Key.Span(), "", "passwd.users."+config.ButaneSpelling(key), "give only name, ssh_authorized_keys and password_hash")
 			}
 		}
 	}
@@ -76,8 +77,9 @@ func (t *translator) checkLimits(tree *source.Node) {
 }
 
 func (t *translator) unsupported(f source.Field, at source.Span, subject, what, instead string) {
-	t.Problems = append(t.Problems, Problem{Kind: Refused, At: at, Field: f, Subject: subject, Instead: instead,
-		Reason: what + " is not supported in Butane's " + t.String()})
+	refused := refusal(at, subject, what+" is not supported in Butane's "+t.String(), instead)
+	refused.Field = f
+	t.add(refused)
 }
 
 // fieldsAt returns the entries at a dotted path, through every item of the lists on the way.

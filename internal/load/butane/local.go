@@ -10,7 +10,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -28,7 +31,15 @@ func (t *translator) locate(local *source.Node) (folder Folder, name string, inf
 		return folder, name, nil
 	}
 	if !inside {
-		t.Problems = append(t.Problems, Problem{Kind: Outside, At: local.Span(), Subject: local.Value})
+		t.add(fault.Fault{
+			Code:    Outside,
+			At:      local.Span(),
+			Subject: local.Value,
+			Outcome: fault.Fails,
+			Message: fmt.Sprintf("the local path %s traverses outside the files directory", say.Quote(local.Value)),
+			Effect:  config.ButaneRefuses,
+			Hint:    "give a --files-dir that holds the file, and write the path from there",
+		})
 		return folder, name, nil
 	}
 	var places, neighbours []string
@@ -47,21 +58,36 @@ func (t *translator) locate(local *source.Node) (folder Folder, name string, inf
 		}
 		places = append(places, folder.Name+"/")
 	}
-	p := Problem{Kind: Absent, At: local.Span(), Subject: local.Value,
-		Reason: "does not exist in " + cmp.Or(strings.Join(places, " or "), "any files directory")}
+	f := missing(Absent, local, local.Value, "does not exist in "+cmp.Or(strings.Join(places, " or "), "any files directory"))
+	f.Hint = "add the file, or give --files-dir as you do to butane"
 	if nearest, found := spelling.Nearest(path.Base(name), slices.Values(neighbours)); found {
-		p.Instead = "write " + path.Join(path.Dir(name), nearest)
+		f.Meant = path.Join(path.Dir(name), nearest)
+		f.Hint = say.Correct(name, f.Meant)
 	}
-	t.Problems = append(t.Problems, p)
+	t.add(f)
 	return folder, name, nil
+}
+
+// missing returns the fault of a local file that gave no content. A build may make it, or keep it elsewhere.
+func missing(code fault.Code, local *source.Node, name, reason string) fault.Fault {
+	return fault.Fault{
+		Code:    code,
+		At:      local.Span(),
+		Subject: name,
+		Outcome: fault.Fails,
+		Doubt:   fault.Unsure,
+		Message: "the local file " + say.Quote(name) + " " + reason,
+		Effect:  "its content was not checked, and Butane fails if it is missing",
+	}
 }
 
 func (t *translator) unreadable(local *source.Node, name string, err error) {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	t.Problems = append(t.Problems, Problem{Kind: Absent, At: local.Span(), Subject: name, Reason: "cannot be read: " + err.Error(),
-		Instead: "put the file itself in the files directory; no link out of it is followed"})
+	f := missing(Unreadable, local, name, "cannot be read: "+err.Error())
+	f.Hint = "put the file itself in the files directory; no link out of it is followed"
+	t.add(f)
 }
 
 // readLocal returns the content of a local file, or nil.

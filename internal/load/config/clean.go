@@ -40,11 +40,6 @@ type cleaner struct {
 	path   fieldPath
 }
 
-func (c *cleaner) note(p Problem) {
-	p.Path = c.path.String()
-	c.config.add(p)
-}
-
 // clean returns the value itself if nothing is left out of it, and nil if all is.
 func (c *cleaner) clean(f source.Field, want *shape) *source.Node {
 	n := f.Value
@@ -59,7 +54,7 @@ func (c *cleaner) clean(f source.Field, want *shape) *source.Node {
 		if f.Key != nil && (n.Kind == source.Map || n.Kind == source.List) {
 			at = f.Key.Span()
 		}
-		c.note(Problem{Kind: WrongType, At: at, Field: f, Detail: want.kind.String()})
+		c.wrongType(f, at, want.kind)
 		if want.kind == source.String {
 			// A marker keeps its place, so that the value is not missed as well.
 			return template.AsString(n)
@@ -97,7 +92,7 @@ func (c *cleaner) cleanMap(n *source.Node, want *shape) *source.Node {
 	written := n.Fields
 	if shadowed := n.Shadowed(); len(shadowed) > 0 {
 		for _, f := range shadowed {
-			c.note(Problem{Kind: RepeatedKey, At: f.Key.Span(), Field: f})
+			c.repeatedKey(f)
 		}
 		// YAML loses the earlier value before Ignition sees it. JSON does not.
 		if n.JSON {
@@ -109,12 +104,12 @@ func (c *cleaner) cleanMap(n *source.Node, want *shape) *source.Node {
 		known := want.field(f.Key.Value, c.spec)
 		if known == nil {
 			if !template.Holds(f.Key.Value) {
-				c.note(Problem{Kind: UnusedKey, At: f.Key.Span(), Field: f, Known: want.keys(c.spec)})
+				c.unusedKey(f, want)
 			}
 			continue
 		}
 		if known.name != f.Key.Value {
-			c.note(Problem{Kind: WrongCase, At: f.Key.Span(), Field: f, Detail: known.name})
+			c.wrongCase(f, known.name)
 			f.Key = source.New(source.String, known.name, f.Key.Span())
 		}
 		c.path = append(c.path, step{key: known.name})

@@ -4,9 +4,8 @@ package config
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -30,55 +29,13 @@ type Config struct {
 	Transpiled bool
 	// Incomplete is set when the machine gets more than bootvet can see.
 	Incomplete bool
-	Problems   []Problem
+	// Faults are what Ignition refuses, fails on or ignores.
+	Faults []fault.Fault
 	// Merges are the configs that it merges, and Replacement the one that takes its place.
 	Merges      []*Config
 	Replacement *Config
 	// Unfollowed are the sources of merged or replacing configs that could not be read.
 	Unfollowed []*source.Node
-}
-
-// ProblemKind tells the problems apart.
-type ProblemKind uint8
-
-// The kinds of problem.
-const (
-	// BadVersion is a missing or unsupported ignition.version.
-	BadVersion ProblemKind = iota
-	// WrongType has the expected type in Detail.
-	WrongType
-	// UnusedKey has the keys that are known there in Known.
-	UnusedKey
-	// WrongCase is a key that takes effect although it should be spelled as Detail.
-	WrongCase
-	// RepeatedKey is at the entry that loses.
-	RepeatedKey
-	// Invalid and Doubtful are what Ignition's validation refuses, or warns of, as Err.
-	Invalid
-	Doubtful
-	// BadUnit is unit text that Ignition's own parser refuses, as Err.
-	BadUnit
-	// BadDataURL, BadCompression and BadHash say why in Detail.
-	BadDataURL
-	BadCompression
-	BadHash
-	// BadChild is a merged config that does not parse, for the reason in Detail.
-	BadChild
-	// PastLimit names the limit in Detail.
-	PastLimit
-)
-
-// Problem is something that Ignition refuses, fails on or ignores.
-type Problem struct {
-	Kind ProblemKind
-	At   source.Span
-	// Path names the field, as in storage.files[0].mode.
-	Path string
-	// Field is the entry at fault. An item of a list has no key, and a missing field no value.
-	Field  source.Field
-	Detail string
-	Known  []string
-	Err    error
 }
 
 // Loader reads the configs of one cluster. Its zero value is ready to use.
@@ -97,18 +54,32 @@ type Loader struct {
 	pastLimit bool
 }
 
-// Load reads a config. Depth is how many configs it lies inside.
-func (l *Loader) Load(root *source.Node, depth int) *Config { return l.load(root, depth, false) }
+// Origin says where a config comes from.
+type Origin struct {
+	// Depth is how many configs it lies inside.
+	Depth int
+	// Partial, Transpiled and Incomplete are as in Config.
+	Partial, Transpiled, Incomplete bool
+}
 
-// LoadPartial reads a patch to a config, which may leave out what a whole one needs.
-func (l *Loader) LoadPartial(root *source.Node, depth int) *Config { return l.load(root, depth, true) }
+// Load reads a whole config that is written as Ignition takes it. Depth is how many configs it lies inside.
+func (l *Loader) Load(root *source.Node, depth int) *Config {
+	return l.LoadFrom(root, Origin{Depth: depth})
+}
 
-func (l *Loader) load(root *source.Node, depth int, partial bool) *Config {
-	c := &Config{Root: root, Partial: partial, Tree: source.New(source.Map, "", root.Span())}
+// LoadFrom reads a config of any origin.
+func (l *Loader) LoadFrom(root *source.Node, origin Origin) *Config {
+	c := &Config{
+		Root:       root,
+		Tree:       source.New(source.Map, "", root.Span()),
+		Partial:    origin.Partial,
+		Transpiled: origin.Transpiled,
+		Incomplete: origin.Incomplete,
+	}
 	l.All = append(l.All, c)
-	if depth >= source.MaxConfigDepth {
-		c.add(Problem{Kind: PastLimit, At: root.Span().Slice(0, 1),
-			Detail: fmt.Sprintf("configs are nested past the limit of %d levels", source.MaxConfigDepth)})
+	if origin.Depth >= source.MaxConfigDepth {
+		message := fmt.Sprintf("configs are nested past the limit of %d levels", source.MaxConfigDepth)
+		c.add(Limit(root.Span().Slice(0, 1), message))
 		return c
 	}
 	spec := c.readVersion()
@@ -128,49 +99,8 @@ func (l *Loader) load(root *source.Node, depth int, partial bool) *Config {
 	if spec.Major() == 2 {
 		c.Tree = onRootFilesystem(c.Tree)
 	}
-	l.follow(c, depth)
+	l.follow(c, origin.Depth)
 	return c
-}
-
-func (c *Config) add(p Problem) { c.Problems = append(c.Problems, p) }
-
-// readVersion returns the spec to read the config by, which for a bad version is the likeliest.
-func (c *Config) readVersion() target.Spec {
-	section := anyCase(c.Root, "ignition")
-	c.Version = anyCase(section, "version")
-	written := c.Version.Str()
-	if spec, err := target.ParseSpec(written); err == nil && written == spec.String() && isSpec(spec) {
-		c.Spec = spec
-		return spec
-	}
-	unknown := c.Version != nil && template.Holds(written) || c.Root.Unknown || section != nil && section.Unknown
-	if !unknown && c.Root.Is(source.Map) && (c.Version != nil || !c.Partial) {
-		c.add(Problem{Kind: BadVersion, At: c.Root.Nearest("ignition", "version"), Path: "ignition.version",
-			Field: source.Field{Value: c.Version}})
-	}
-	files := c.Root.Get("storage", "files").List()
-	if c.Version != nil && strings.HasPrefix(c.Version.Value, "2") || written == "" && len(files) > 0 && files[0].Get("filesystem") != nil {
-		return newestSpec2
-	}
-	return NewestSpec
-}
-
-// anyCase looks a key up as encoding/json does.
-func anyCase(n *source.Node, key string) *source.Node {
-	for _, f := range n.Entries() {
-		if strings.EqualFold(f.Key.Value, key) {
-			return f.Value
-		}
-	}
-	return nil
-}
-
-// Refused reports whether Ignition's own parser refuses the config.
-func (c *Config) Refused() bool { return slices.ContainsFunc(c.Problems, Problem.IsFatal) }
-
-// IsFatal reports whether the problem makes Ignition's parser refuse the config.
-func (p Problem) IsFatal() bool {
-	return slices.Contains([]ProblemKind{BadVersion, WrongType, Invalid, BadUnit, BadDataURL}, p.Kind)
 }
 
 // follow reads the configs that c merges, or is replaced by.
@@ -201,15 +131,25 @@ func (l *Loader) child(parent *Config, resource *source.Node, depth int) *Config
 			return l.Load(root, depth+1)
 		}
 		if !template.Holds(text.Data) {
-			kind := BadChild
-			if err.Limit {
-				kind = PastLimit
-			}
-			parent.add(Problem{Kind: kind, At: err.At, Path: "ignition.config", Detail: err.Reason})
+			parent.add(badChild(err))
 		}
 	}
 	if url != nil {
 		parent.Unfollowed = append(parent.Unfollowed, url)
 	}
 	return nil
+}
+
+func badChild(err *source.Error) fault.Fault {
+	if err.Limit {
+		return Limit(err.At, err.Reason)
+	}
+	return fault.Fault{
+		Code:    BadChild,
+		At:      err.At,
+		Outcome: fault.Fails,
+		Message: "the config to merge is not valid JSON: " + err.Reason,
+		Effect:  "Ignition fails when it fetches it, and the node stops in the emergency shell",
+		Hint:    "merge an Ignition config; if this is a Butane source, transpile it first",
+	}
 }

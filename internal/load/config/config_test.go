@@ -53,14 +53,14 @@ func disagreement(text string) string {
 	}
 	_, report, err := ignition.ParseCompatibleVersion([]byte(text))
 	if c.Refused() != (err != nil) {
-		return fmt.Sprintf("Ignition says %v %s, and bootvet %+v", err, report, c.Problems)
+		return fmt.Sprintf("Ignition says %v %s, and bootvet %+v", err, report, c.Faults)
 	}
 	return ""
 }
 
 func TestRefusesExactlyWhatIgnitionRefuses(t *testing.T) {
-	if _, c := load(everySection); len(c.Problems) > 0 {
-		t.Fatalf("the sound config has %+v", c.Problems)
+	if _, c := load(everySection); len(c.Faults) > 0 {
+		t.Fatalf("the sound config has %+v", c.Faults)
 	}
 	values := []string{`null`, `""`, `"a"`, `"b"`, `"/etc/a"`, `"/etc/d/"`, `"data:,b"`, `"data:,a b"`, `"[A"`, `1`, `1.0`, `-1`, `true`, `{}`, `[{}]`, `[null]`}
 	// Ignition's parser is slow, so each value of the config meets a third of the changes, and the specs take turns.
@@ -186,8 +186,8 @@ func TestSpec2GivesTheSameModel(t *testing.T) {
 		"/etc/a": "600 newer", "/etc/empty": "644 ", "/etc/systemd/network/a.network": "644 [Match]",
 		"/etc/systemd/system/a.service": "644 [Install]\nWantedBy=a.target",
 	}
-	if !reflect.DeepEqual(got, want) || len(c.Problems) > 0 || merged.Whole {
-		t.Errorf("got %q with %+v, whole %v", got, c.Problems, merged.Whole)
+	if !reflect.DeepEqual(got, want) || len(c.Faults) > 0 || merged.Whole {
+		t.Errorf("got %q with %+v, whole %v", got, c.Faults, merged.Whole)
 	}
 	rest := string(merged.Tree.AppendJSON(nil))
 	for _, part := range []string{`"enabled":true`, `{"name":"a","uid":5}`, `"wipeFilesystem":true`} {

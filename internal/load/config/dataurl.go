@@ -34,22 +34,30 @@ func standIn(url *source.Node) string {
 
 func isDataURL(url string) bool { return len(url) >= 5 && strings.EqualFold(url[:5], "data:") }
 
-// urlFault says why Ignition refuses a data URL, and at which offset.
-type urlFault struct {
-	offset int
-	reason string
+// urlError says why Ignition refuses a data URL, and at which offset.
+type urlError struct {
+	offset       int
+	reason, hint string
+}
+
+func badURL(offset int, reason string) *urlError {
+	return &urlError{offset, reason, "percent-encode the text, or write data:;base64, and the output of base64 -w0"}
+}
+
+func badBase64(offset int, reason string) *urlError {
+	return &urlError{offset, reason, "encode the file again with base64 -w0, and keep it on one line with nothing after it"}
 }
 
 // decodeDataURL returns the content and why Ignition would refuse it. There
-// can be both, where the fault leaves no doubt of what was meant.
-func decodeDataURL(url *source.Text) (*source.Text, *urlFault) {
+// can be both, where the mistake leaves no doubt of what was meant.
+func decodeDataURL(url *source.Text) (*source.Text, *urlError) {
 	comma := headerEnd(url.Data)
 	header := url.Data[:comma]
 	switch header {
 	case "data:,", "data:;base64,", "data:text/plain;charset=utf-8;base64,", "data:text/plain;base64,", "data:text/plain,":
 	default:
 		if _, err := dataurl.DecodeString(header); err != nil {
-			return nil, &urlFault{0, fmt.Sprintf("its header is malformed (%v)", err)}
+			return nil, badURL(0, fmt.Sprintf("its header is malformed (%v)", err))
 		}
 	}
 	body := url.Span(comma, len(url.Data))
@@ -72,7 +80,7 @@ func headerEnd(url string) int {
 	return len(url)
 }
 
-func decodeBase64(body source.Span) (*source.Text, *urlFault) {
+func decodeBase64(body source.Span) (*source.Text, *urlError) {
 	encoded := body.String()
 	data, err := base64String(encoded)
 	// The decoder skips line breaks, but Ignition's URL parser refuses them first.
@@ -80,18 +88,18 @@ func decodeBase64(body source.Span) (*source.Text, *urlFault) {
 		return body.Decoded(source.Base64, data), nil
 	}
 	if gap := strings.IndexAny(encoded, " \t\r\n"); gap >= 0 {
-		fault := &urlFault{body.Start + gap, "its base64 holds a space or a line break"}
+		refusal := badBase64(body.Start+gap, "its base64 holds a space or a line break")
 		if data, err = base64String(strings.Join(strings.Fields(encoded), "")); err != nil {
-			return nil, fault
+			return nil, refusal
 		}
-		return body.Decoded(source.Base64, data), fault
+		return body.Decoded(source.Base64, data), refusal
 	}
 	offset, _ := errors.AsType[base64.CorruptInputError](err)
 	if bad := strings.IndexFunc(encoded, notBase64); bad >= 0 {
 		r, _ := utf8.DecodeRuneInString(encoded[bad:])
-		return nil, &urlFault{body.Start + bad, fmt.Sprintf("%q is not a base64 character", r)}
+		return nil, badBase64(body.Start+bad, fmt.Sprintf("%q is not a base64 character", r))
 	}
-	return nil, &urlFault{body.Start + int(offset), "its base64 is cut short or wrongly padded"}
+	return nil, badBase64(body.Start+int(offset), "its base64 is cut short or wrongly padded")
 }
 
 func notBase64(r rune) bool {
@@ -117,23 +125,23 @@ func base64String(encoded string) (string, error) {
 	return out.String(), nil
 }
 
-func decodePercent(body source.Span) (*source.Text, *urlFault) {
+func decodePercent(body source.Span) (*source.Text, *urlError) {
 	encoded := body.String()
-	var fault *urlFault
-	for i := 0; i < len(encoded) && fault == nil; i++ {
+	var refusal *urlError
+	for i := 0; i < len(encoded) && refusal == nil; i++ {
 		switch c := encoded[i]; {
 		case c == '%' && (i+2 >= len(encoded) || !isHex(encoded[i+1]) || !isHex(encoded[i+2])):
-			return nil, &urlFault{body.Start + i, "a % is not followed by two hex digits; a literal one is written %25"}
+			return nil, badURL(body.Start+i, "a % is not followed by two hex digits; a literal one is written %25")
 		case needsEscape(c):
 			r, _ := utf8.DecodeRuneInString(encoded[i:])
-			fault = &urlFault{body.Start + i, fmt.Sprintf("%q must be percent-encoded, as %s", r, url.PathEscape(string(r)))}
+			refusal = badURL(body.Start+i, fmt.Sprintf("%q must be percent-encoded, as %s", r, url.PathEscape(string(r))))
 		}
 	}
 	data, err := url.PathUnescape(encoded)
 	if err != nil {
-		return nil, fault
+		return nil, refusal
 	}
-	return body.Decoded(source.Percent, data), fault
+	return body.Decoded(source.Percent, data), refusal
 }
 
 // needsEscape reports whether Ignition refuses the byte, unencoded, in a data URL.

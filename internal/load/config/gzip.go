@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -51,28 +52,39 @@ func (l *Loader) gunzip(job pending) {
 	}
 	l.decoded += size
 	l.finish(job, nil)
-	problem := Problem{Kind: PastLimit, At: job.resource.Get("source").Span(), Path: job.name, Field: job.resource.Field("compression")}
+	url := job.resource.Get("source").Span()
 	switch {
 	case size > source.MaxSize:
-		problem.Detail = fmt.Sprintf("%s decompresses past the limit of %d MiB", job.name, source.MaxSize>>20)
+		job.config.add(Limit(url, fmt.Sprintf("%s decompresses past the limit of %d MiB", job.name, source.MaxSize>>20)))
 	case size > room && room == 0 && l.pastLimit:
-		return
+		// One fault stands for all the payloads past the cluster's limit.
 	case size > room:
-		l.pastLimit, l.pending = true, nil
-		problem.Detail = fmt.Sprintf("the cluster's payloads decode past the limit of %d GiB", source.MaxClusterSize>>30)
+		l.pastLimit = true
+		l.pending = nil
+		job.config.add(Limit(url, fmt.Sprintf("the cluster's payloads decode past the limit of %d GiB", source.MaxClusterSize>>30)))
 	case err == nil && size > usual:
 		job.size = size
 		l.pending = append(l.pending, job)
-		return
 	case err == nil:
 		l.finish(job, job.packed.All().Decoded(source.Gzip, data.String()))
-		return
 	case !IsGzip(job.packed.Data):
-		problem.Kind, problem.At, problem.Detail = BadCompression, problem.Field.Value.Span(), "its bytes are not gzip"
+		job.fail(job.resource.Get("compression").Span(), "its bytes are not gzip")
 	default:
-		problem.Kind, problem.Detail = BadCompression, fmt.Sprintf("its gzip stream is damaged (%v)", err)
+		job.fail(url, fmt.Sprintf("its gzip stream is damaged (%v)", err))
 	}
-	job.config.add(problem)
+}
+
+func (job pending) fail(at source.Span, reason string) {
+	job.config.add(fault.Fault{
+		Code:    BadCompression,
+		At:      at,
+		Field:   job.resource.Field("compression"),
+		Subject: job.name,
+		Outcome: fault.Fails,
+		Message: fmt.Sprintf("compression is gzip for %s, but %s", job.name, reason),
+		Effect:  FailsToWrite,
+		Hint:    `encode it again with gzip -c FILE | base64 -w0, or set compression to ""`,
+	})
 }
 
 // Finish decompresses the payloads that were only measured.

@@ -1,12 +1,15 @@
 package config
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/hex"
+	"fmt"
 	"hash"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -124,15 +127,21 @@ func (l *Loader) finish(job pending, text *source.Text) {
 }
 
 func inline(c *Config, url *source.Node, name string) *source.Text {
-	text, fault := decodeDataURL(url.Text())
-	if fault == nil {
+	text, refusal := decodeDataURL(url.Text())
+	if refusal == nil {
 		return text
 	}
 	if markUnrenderedURL(url) {
 		return nil
 	}
-	c.add(Problem{Kind: BadDataURL, At: url.Text().Span(fault.offset, fault.offset+1), Path: name,
-		Field: source.Field{Value: url}, Detail: fault.reason})
+	c.refuse(fault.Fault{
+		Code:    BadDataURL,
+		At:      url.Text().Span(refusal.offset, refusal.offset+1),
+		Field:   source.Field{Value: url},
+		Subject: name,
+		Message: fmt.Sprintf("the data URL in the source of %s is invalid: %s", cmp.Or(name, "a file"), refusal.reason),
+		Hint:    refusal.hint,
+	})
 	return text
 }
 
@@ -158,9 +167,19 @@ func checkHash(c *Config, written *source.Node, text *source.Text, name string) 
 		return
 	}
 	// A hash of another length is malformed, which validation reports.
-	if actual := Digest(written.Value, text.Data); strings.EqualFold(actual, written.Value) {
+	actual := Digest(written.Value, text.Data)
+	if strings.EqualFold(actual, written.Value) {
 		text.Digest = written
 	} else if len(actual) == len(written.Value) {
-		c.add(Problem{Kind: BadHash, At: written.Span(), Path: name, Field: source.Field{Value: written}, Detail: actual})
+		c.add(fault.Fault{
+			Code:    BadHash,
+			At:      written.Span(),
+			Field:   source.Field{Value: written},
+			Subject: name,
+			Outcome: fault.Fails,
+			Message: "verification.hash does not match the contents of " + name,
+			Effect:  FailsToWrite,
+			Hint:    "if the contents are right, their hash after decompression is " + actual,
+		})
 	}
 }

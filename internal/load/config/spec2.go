@@ -1,19 +1,12 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/text/source"
 )
-
-// ErrNoFilesystem is spec 2's refusal of an entry that names no filesystem.
-var ErrNoFilesystem = errors.New("no filesystem specified")
-
-// ErrUnknownFilesystem is spec 2's doubt about an entry on a filesystem that its config does not define.
-var ErrUnknownFilesystem = errors.New("the entry references a nonexistent filesystem")
 
 // fromSpec2 gives a clean tree of spec 2 the shape of spec 3. Entries keep
 // their filesystem key until onRootFilesystem has used it.
@@ -40,18 +33,31 @@ func (l *Loader) fromSpec2(c *Config, tree *source.Node) *source.Node {
 		}
 		return mount.With("create", nil)
 	})
-	for _, list := range [...]string{"files", "directories", "links"} {
-		for i, entry := range tree.Get("storage", list).List() {
-			if entry.Get("filesystem").Str() == "" && !c.Partial {
-				c.add(Problem{Kind: Invalid, At: anchorOf(source.Field{Value: entry}), Err: ErrNoFilesystem,
-					Path: fmt.Sprintf("storage.%s[%d].filesystem", list, i)})
-			} else if name := entry.Get("filesystem"); !defined[name.Str()] && !name.Unknown && !c.Partial && tree.Get("ignition", "config", "merge") == nil {
-				c.add(Problem{Kind: Doubtful, At: name.Span(), Field: entry.Field("filesystem"), Err: ErrUnknownFilesystem,
-					Path: fmt.Sprintf("storage.%s[%d].filesystem", list, i)})
-			}
-		}
+	if !c.Partial {
+		c.checkFilesystemNames(tree, defined)
 	}
 	return l.withNetworkd(c, mapList(tree, "storage", "files", spec2File))
+}
+
+// checkFilesystemNames checks that each entry names a filesystem, and one that the config may define.
+func (c *Config) checkFilesystemNames(tree *source.Node, defined map[string]bool) {
+	merges := tree.Get("ignition", "config", "merge") != nil
+	for _, list := range nodeLists {
+		for i, entry := range tree.Get("storage", list).List() {
+			name := entry.Get("filesystem")
+			var o objection
+			switch {
+			case name.Str() == "":
+				o = objection{reason: errNoFilesystem.Error(), fatal: true, at: anchorOf(source.Field{Value: entry})}
+			case !defined[name.Str()] && !name.Unknown && !merges:
+				o = objection{reason: errUnknownFilesystem.Error(), at: name.Span(), entry: entry.Field("filesystem")}
+			default:
+				continue
+			}
+			o.path = fmt.Sprintf("storage.%s[%d].filesystem", list, i)
+			c.object(o)
+		}
+	}
 }
 
 // spec2File spells out that spec 2 overwrites a file, and empties it if it has no source.
@@ -97,8 +103,13 @@ func (l *Loader) withNetworkd(c *Config, tree *source.Node) *source.Node {
 	for i, unit := range units.Items {
 		name := unit.Get("name").Str()
 		if !slices.Contains([]string{".link", ".netdev", ".network"}, path.Ext(name)) {
-			c.add(Problem{Kind: Invalid, At: unit.Nearest("name"), Field: unit.Field("name"),
-				Path: fmt.Sprintf("networkd.units[%d].name", i), Err: errors.New("invalid networkd unit extension")})
+			c.object(objection{
+				reason: errNetworkdExtension.Error(),
+				fatal:  true,
+				at:     unit.Nearest("name"),
+				path:   fmt.Sprintf("networkd.units[%d].name", i),
+				entry:  unit.Field("name"),
+			})
 		}
 		add("/etc/systemd/network", unit)
 		for _, dropin := range unit.Get("dropins").List() {

@@ -2,6 +2,8 @@ package config
 
 import (
 	"reflect"
+	"strings"
+	"unicode"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -25,4 +27,24 @@ func (l *Loader) SupplyConfig(url *source.Node, c *Config) {
 		l.children = map[*source.Node]*Config{}
 	}
 	l.children[url] = c
+}
+
+// ButaneSpelling returns a key of Ignition, or a path of such keys, in Butane's snake case.
+func ButaneSpelling(keys string) string {
+	var out strings.Builder
+	for _, r := range strings.ReplaceAll(keys, "MiB", "Mib") {
+		if unicode.IsUpper(r) {
+			out.WriteByte('_')
+		}
+		out.WriteRune(unicode.ToLower(r))
+	}
+	return out.String()
+}
+
+// spell returns a path of Ignition's keys as the user writes it.
+func (c *Config) spell(path string) string {
+	if c.Transpiled {
+		return ButaneSpelling(path)
+	}
+	return path
 }

@@ -1,14 +1,11 @@
 package config
 
 import (
-	"errors"
 	"reflect"
 	"slices"
-	"sort"
 	"strings"
 
 	ignerrors "github.com/coreos/ignition/v2/config/shared/errors"
-	"github.com/coreos/ignition/v2/config/shared/parse"
 	ignvalidate "github.com/coreos/ignition/v2/config/validate"
 	vpath "github.com/coreos/vcontext/path"
 	"github.com/coreos/vcontext/report"
@@ -87,7 +84,7 @@ func (b *binder) bindFields(n *source.Node, s *shape, v reflect.Value) {
 		}
 		value := f.Value
 		if known.name == "path" && len(value.Value) > longestPath {
-			b.config.add(Problem{Kind: PastLimit, At: value.Span(), Detail: "this path is longer than Linux's limit of 4,095 bytes"})
+			b.config.add(Limit(value.Span(), "this path is longer than Linux's limit of 4,095 bytes"))
 		}
 		if known.name == "source" {
 			value = source.New(source.String, standIn(value), value.Span())
@@ -104,26 +101,27 @@ func (b *binder) bindFields(n *source.Node, s *shape, v reflect.Value) {
 
 func (b *binder) collect(n *source.Node, r report.Report) {
 	for _, entry := range r.Entries {
-		if b.spec2 && slices.ContainsFunc(allowedInSpec2, func(err error) bool { return err.Error() == entry.Message }) {
-			continue
-		}
-		p := b.locate(n, entry.Context.Path)
-		p.Kind, p.Err = Doubtful, errors.New(entry.Message)
-		if entry.Kind.IsFatal() {
-			p.Kind = Invalid
-		}
-		if reason, isUnit := strings.CutPrefix(entry.Message, "invalid unit content: "); isUnit {
-			p.Kind, p.Err, p.At = BadUnit, errors.New(reason), refusedLine(p.Field.Value.Text(), entry.Message)
-		}
-		// The version is read before all else, and a patch may lack what a whole config needs.
-		if p.Path != "ignition.version" && (p.Field.Value != nil || !b.config.Partial) {
-			b.config.add(p)
+		o := b.locate(n, entry.Context.Path)
+		o.reason = entry.Message
+		o.fatal = entry.Kind.IsFatal()
+		switch {
+		case b.spec2 && slices.ContainsFunc(allowedInSpec2, o.is):
+		case o.path == "ignition.version":
+			// The version is read before all else.
+		case b.config.Partial && o.entry.Value == nil:
+			// A patch may lack what a whole config needs.
+		case !o.fatal && o.is(ignerrors.NewNoInstallSectionError(n.Get("name").Str())):
+			// Another unit may pull it in, which only the node rules can see.
+		case strings.HasPrefix(o.reason, badUnitPrefix):
+			b.config.badUnit(o)
+		default:
+			b.config.object(o)
 		}
 	}
 }
 
 // locate follows a path of Ignition's report from n, as far as the tree goes.
-func (b *binder) locate(n *source.Node, steps []any) Problem {
+func (b *binder) locate(n *source.Node, steps []any) objection {
 	path := slices.Clone(b.path)
 	f, at := source.Field{Value: n}, anchorOf(source.Field{Value: n})
 	for _, s := range steps {
@@ -141,7 +139,7 @@ func (b *binder) locate(n *source.Node, steps []any) Problem {
 			at = anchorOf(f)
 		}
 	}
-	return Problem{At: at, Path: path.String(), Field: f}
+	return objection{at: at, path: path.String(), entry: f}
 }
 
 // anchorOf returns a short span that stands for an entry.
@@ -161,14 +159,4 @@ func anchorOf(f source.Field) source.Span {
 		return f.Value.Fields[0].Key.Span()
 	}
 	return f.Value.Span()
-}
-
-// refusedLine finds the line at which Ignition's unit parser, which names none, gives up.
-func refusedLine(text *source.Text, message string) source.Span {
-	line := 1 + sort.Search(text.LineCount()-1, func(i int) bool {
-		head := text.Data[:text.Line(i+2).Start]
-		_, err := parse.ParseUnitContents(&head)
-		return err != nil && err.Error() == message
-	})
-	return text.Line(line).Trim()
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -115,7 +116,7 @@ func (l *loader) findChildren(s *Source, folders []butane.Folder) {
 		}
 		if found := l.sourceOfLocal(local, folders); found != nil && found != s && found.Config != nil {
 			s.children[child.Source], l.sources.merged[path.Clean(found.File.Text.File)] = found, true
-			s.Problems = slices.DeleteFunc(s.Problems, func(p butane.Problem) bool { return p.At == child.Local.Span() })
+			s.Faults = slices.DeleteFunc(s.Faults, func(f fault.Fault) bool { return f.At == child.Local.Span() })
 		}
 	}
 }
@@ -148,9 +149,9 @@ func (l *loader) enter(c *Cluster, s *Source) {
 	for _, name := range s.Read {
 		c.borrow(name, l.sources.merged[name])
 	}
-	for _, p := range s.Problems {
-		if p.Kind == butane.Unchecked {
-			c.gap(p.At, p.Reason)
+	for _, f := range s.Faults {
+		if f.Code == butane.Unchecked {
+			c.gap(f.At, f.Message)
 		}
 	}
 	for url, text := range s.Payloads {
@@ -168,8 +169,7 @@ func (l *loader) enter(c *Cluster, s *Source) {
 func (l *loader) configOf(c *Cluster, s *Source) *config.Config {
 	if s.config == nil || !slices.Contains(c.Sources, s) {
 		l.enter(c, s)
-		s.config = c.Configs.Load(s.Config, 0)
-		s.config.Transpiled, s.config.Incomplete = true, s.Incomplete
+		s.config = c.Configs.LoadFrom(s.Config, config.Origin{Transpiled: true, Incomplete: s.Incomplete})
 	}
 	return s.config
 }
@@ -190,11 +190,15 @@ func (l *loader) addSource(c *Cluster, s *Source) {
 	}
 }
 
-// markTranspiled tells a MachineConfig's config what its source knows of it.
-func (l *loader) markTranspiled(o *Object) {
-	if s := l.sources.byFile[path.Clean(o.File.Text.File)]; o.File.Butane && s != nil {
-		o.Config.Transpiled, o.Config.Incomplete = true, s.Incomplete
+// originOf says where the config of a MachineConfig comes from.
+func (l *loader) originOf(o *Object) config.Origin {
+	origin := config.Origin{Depth: o.File.depth, Partial: o.Partial}
+	s := l.sources.byFile[path.Clean(o.File.Text.File)]
+	if o.File.Butane && s != nil {
+		origin.Transpiled = true
+		origin.Incomplete = s.Incomplete
 	}
+	return origin
 }
 
 // boundedBySources keeps the releases that are no older than the newest version of the openshift variant.

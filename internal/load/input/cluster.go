@@ -3,16 +3,12 @@ package input
 
 import (
 	"errors"
-	"fmt"
 	"path"
-	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
-	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/config"
-	"github.com/bootvet/bootvet/internal/load/kustomize"
-	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -36,9 +32,10 @@ type Cluster struct {
 	// InstallConfigs are the install-config.yaml documents, the copy in cluster-config-v1 included.
 	InstallConfigs []*source.Node
 	// Configs has read every Ignition config in the cluster.
-	Configs  *config.Loader
-	Problems []Problem
-	Skipped  []Skipped
+	Configs *config.Loader
+	// Faults are why files could not be read as what they claim to be, and why kustomize build would fail.
+	Faults  []fault.Fault
+	Skipped []Skipped
 	// Gaps are the parts of our files that were not checked, which a reader must be told of.
 	Gaps []Skipped
 	// Sources are the Butane sources among Files.
@@ -52,8 +49,6 @@ type Cluster struct {
 	Kustomized bool
 	// Wrapper is the object that carries this cluster's objects to where they apply, or nil.
 	Wrapper *Object
-	// BuildProblems are why kustomize build would fail.
-	BuildProblems []kustomize.Problem
 
 	// outer is the cluster that the Wrapper lies in.
 	outer *Cluster
@@ -154,36 +149,6 @@ type Ignition struct {
 	os target.OS
 }
 
-// ProblemKind tells the problems apart.
-type ProblemKind uint8
-
-// The kinds of problem.
-const (
-	// Unreadable is a file that the operating system would not give.
-	Unreadable ProblemKind = iota
-	// BadSyntax is a file of ours that does not parse as the format in Format.
-	BadSyntax
-	// StrangeSyntax is a YAML file that does not parse, and may not be ours.
-	StrangeSyntax
-	// PastLimit names the limit in Reason.
-	PastLimit
-	// Template is a file of ours that placeholders make unparsable.
-	Template
-	// NotIgnition is a .ign file that holds the format in Format.
-	NotIgnition
-	// MarkedIgnition is an Ignition file that starts with a byte-order mark.
-	MarkedIgnition
-)
-
-// Problem is why a file could not be read as what it claims to be.
-type Problem struct {
-	Kind           ProblemKind
-	At             source.Span
-	Format, Reason string
-	// Installed is set when the installer will use the file.
-	Installed bool
-}
-
 // Skipped is a file, or a part of one, that was not checked.
 type Skipped struct {
 	File, Reason string
@@ -207,41 +172,7 @@ func (c *Cluster) borrow(name string, judged bool) {
 }
 
 // IsEmpty reports whether nothing in the cluster is ours.
-func (c *Cluster) IsEmpty() bool { return len(c.Files)+len(c.Problems) == 0 }
-
-// Unread returns why files of ours, templates among them, are missing from the cluster.
-func (c *Cluster) Unread() []Problem {
-	unread := slices.DeleteFunc(slices.Clone(c.Problems), func(p Problem) bool { return p.Err() == nil && p.Kind != Template })
-	for _, p := range c.BuildProblems {
-		unread = append(unread, Problem{Kind: BadSyntax, At: p.At, Format: "kustomize", Reason: strings.TrimSpace(p.Subject + " " + p.Reason)})
-	}
-	for _, s := range c.Sources {
-		for _, p := range s.Problems {
-			if p.Kind == butane.Refused {
-				unread = append(unread, Problem{Kind: BadSyntax, At: p.At, Format: "Butane", Reason: strings.TrimSpace(p.Subject + " " + p.Reason)})
-			}
-		}
-	}
-	return unread
-}
-
-// Err returns the problem as an error, if it is a file of ours that could not be read.
-func (p Problem) Err() error {
-	if p.Kind == Unreadable || p.Kind == BadSyntax || p.Kind == PastLimit || p.Kind == NotIgnition {
-		return errorAt(p.At, p.Reason)
-	}
-	return nil
-}
-
-// Err returns the first file of ours that could not be read, for the commands that report no findings.
-func (c *Cluster) Err() error {
-	for _, p := range c.Unread() {
-		if err := p.Err(); err != nil {
-			return err
-		}
-	}
-	return c.Ambiguity()
-}
+func (c *Cluster) IsEmpty() bool { return len(c.Files)+len(c.Faults) == 0 }
 
 // Ambiguity says why the input cannot be taken as one cluster, if it cannot.
 func (c *Cluster) Ambiguity() error {
@@ -249,8 +180,4 @@ func (c *Cluster) Ambiguity() error {
 		return errors.New(c.ambiguity)
 	}
 	return nil
-}
-
-func errorAt(at source.Span, reason string) error {
-	return fmt.Errorf("%s:%s: %s", at.File(), lineOf(at), secret.Sentence(reason, at))
 }

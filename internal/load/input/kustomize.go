@@ -33,8 +33,7 @@ func (l *loader) pull(c *Cluster, name string) pulled {
 	found := pulled{file: newFile(text, "")}
 	found.file.Documents, found.file.Broken = documents, failure != nil
 	if failure != nil {
-		problem, why := judgeFailure(found.file, member{name: name, named: true}, failure, true)
-		if c.Problems = append(c.Problems, *problem); why != "" {
+		if why := c.noteUnparsed(found.file, member{name: name, named: true}, failure, true); why != "" {
 			c.gap(failure.At, why)
 		}
 	}
@@ -62,14 +61,11 @@ func (l *loader) addKustomization(c *Cluster, root string) {
 		return documents, !file.Broken
 	}}, root)
 	c.Kustomized, c.lacking = true, c.lacking || !built.Whole
-	for _, p := range built.Problems {
-		switch p.Kind {
-		case kustomize.LeftOut:
-			c.gap(p.At, strings.TrimSpace(withoutCredentials(p.Subject)+" "+p.Reason))
-		case kustomize.PastLimit:
-			c.Problems = append(c.Problems, Problem{Kind: PastLimit, At: p.At, Reason: p.Reason})
-		default:
-			c.BuildProblems = append(c.BuildProblems, p)
+	for _, f := range built.Faults {
+		if f.Code == kustomize.LeftOut {
+			c.gap(f.At, f.Message)
+		} else {
+			c.add(f)
 		}
 	}
 	for _, resources := range [...][]*kustomize.Resource{built.Resources, built.Unapplied, built.Generators} {
@@ -81,17 +77,6 @@ func (l *loader) addKustomization(c *Cluster, root string) {
 			l.addDocument(c, &Object{Root: r.Root, File: file, Partial: r.Partial, written: r.Written})
 		}
 	}
-}
-
-// withoutCredentials drops the user, password and query of a remote base's URL.
-func withoutCredentials(url string) string {
-	scheme, rest, found := strings.Cut(url, "://")
-	if !found {
-		return url
-	}
-	rest, _, _ = strings.Cut(rest, "?")
-	host, _, _ := strings.Cut(rest, "/")
-	return scheme + "://" + rest[strings.LastIndexByte(host, '@')+1:]
 }
 
 // built is an object of a base, as one root has made it.

@@ -1,8 +1,6 @@
 package input
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -151,15 +149,4 @@ func (l *loader) read(c *Cluster, m member) *source.Text {
 	}
 	c.noteFailure(m.name, err)
 	return text
-}
-
-func (c *Cluster) noteFailure(name string, err error) {
-	if err == nil {
-		return
-	}
-	problem := Problem{Kind: Unreadable, At: source.NewFile(name, "").All(), Reason: err.Error()}
-	if errors.Is(err, errTooLarge) {
-		problem.Kind, problem.Reason = PastLimit, fmt.Sprintf("the file is larger than the limit of %d MiB", source.MaxSize>>20)
-	}
-	c.Problems = append(c.Problems, problem)
 }

@@ -23,7 +23,7 @@ func (w *opening) openRaw(value *source.Node, file *File) {
 	documents, err := source.ParseYAML(text)
 	switch {
 	case err != nil && !template.HasAction(value.Text().All()):
-		w.failToParse(text, err, "YAML")
+		w.failToParse(text, err, yamlSyntax)
 	case err != nil || len(documents) == 0 || !documents[0].Is(source.List):
 		w.cannotOpen(value.Span(), "its object-templates-raw is not a list until it is rendered")
 	default:

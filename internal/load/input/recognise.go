@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -90,10 +91,7 @@ func (l *loader) recognise(c *Cluster, file *File, m member) {
 	}
 	ours := len(c.Objects)+len(c.InstallConfigs) > before
 	if err != nil {
-		problem, why := judgeFailure(file, m, err, ours)
-		if problem != nil {
-			c.Problems = append(c.Problems, *problem)
-		}
+		why := c.noteUnparsed(file, m, err, ours)
 		if why != "" {
 			c.skip(m.name, why)
 		}
@@ -134,7 +132,7 @@ func (l *loader) recogniseIgnition(c *Cluster, file *File, name string) {
 	}
 	if err == nil {
 		if text.BOM != "" {
-			c.Problems = append(c.Problems, Problem{Kind: MarkedIgnition, At: text.Span(0, 0)})
+			c.add(markedIgnition(text))
 		}
 		if s := l.standsIn(c, file); s != nil {
 			l.addSource(c, s)
@@ -144,21 +142,24 @@ func (l *loader) recogniseIgnition(c *Cluster, file *File, name string) {
 		return
 	}
 	file.Documents, file.Broken = nil, true
-	problem := Problem{Kind: BadSyntax, At: err.At, Format: "JSON", Reason: err.Reason, Installed: file.InstallPath != ""}
-	switch {
-	case err.Limit:
-		problem.Kind = PastLimit
-	case template.Explains(text, err):
-		problem.Kind = Template
+	if !err.Limit && template.Explains(text, err) {
+		c.add(unrenderedTemplate(err.At, file.InstallPath != ""))
 		c.skip(name, unrendered)
-	case !strings.HasPrefix(strings.TrimSpace(text.Data), "{"):
-		if documents, _ := source.ParseYAML(text); len(documents) > 0 && documents[0].Is(source.Map) {
-			problem.Kind, problem.Format = NotIgnition, yamlFormat(documents[0], text)
+		return
+	}
+	c.add(notJSON(text, err))
+	c.Files = append(c.Files, file)
+}
+
+// notJSON returns the fault of an Ignition file that does not parse.
+func notJSON(text *source.Text, err *source.Error) fault.Fault {
+	if !err.Limit && !strings.HasPrefix(strings.TrimSpace(text.Data), "{") {
+		documents, _ := source.ParseYAML(text)
+		if len(documents) > 0 && documents[0].Is(source.Map) {
+			return notIgnition(err.At, yamlFormat(documents[0], text))
 		}
 	}
-	if c.Problems = append(c.Problems, problem); problem.Kind != Template {
-		c.Files = append(c.Files, file)
-	}
+	return badSyntax(err, jsonSyntax)
 }
 
 func yamlFormat(document *source.Node, text *source.Text) string {
@@ -175,34 +176,42 @@ func yamlFormat(document *source.Node, text *source.Text) string {
 
 const unrendered = "a template that does not parse until it is rendered"
 
-// judgeFailure decides what a file that does not parse amounts to: a problem,
-// a reason to list it as skipped, or both.
-func judgeFailure(file *File, m member, err *source.Error, hasObjects bool) (*Problem, string) {
+// noteUnparsed adds the fault of a file that does not parse, if it may be ours.
+// It returns the reason to list the file as skipped, if there is one.
+func (c *Cluster) noteUnparsed(file *File, m member, err *source.Error, hasObjects bool) (skipped string) {
 	data, claim, installed := file.Text.Data, claimOf(m.name), isManifestPath(file.InstallPath)
-	problem := &Problem{Kind: BadSyntax, At: err.At, Format: "YAML", Reason: err.Reason, Installed: installed}
+	parsedAs := yamlSyntax
 	if file.Text.LooksLikeJSON() {
-		problem.Format = "JSON"
+		parsedAs = jsonSyntax
 	}
-	manifest := hasObjects || strings.Contains(data, "apiVersion") && strings.Contains(data, "kind")
-	forNodes := hasVariant(file.Text) && strings.Contains(data, "version:") || strings.Contains(data, MCOGroup+"/v") || strings.Contains(data, "KubeletConfiguration") ||
-		problem.Format == "JSON" && strings.Contains(data, `"ignition"`)
+	isManifest := hasObjects || strings.Contains(data, "apiVersion") && strings.Contains(data, "kind")
+	forNodes := looksMeantForNodes(file.Text)
+	f := badSyntax(err, parsedAs)
 	switch {
 	case installed && omissionByName(file.InstallPath) != Taken:
-		return nil, notOurs
+		return notOurs
 	case !installed && strings.HasPrefix(data, "MIME-Version:"):
-		return nil, notOurs
+		return notOurs
 	case err.Limit:
-		problem.Kind = PastLimit
 	case template.Explains(file.Text, err):
-		if problem.Kind = Template; !forNodes && !installed && !m.named {
-			problem = nil
+		if forNodes || installed || m.named {
+			c.add(unrenderedTemplate(err.At, installed))
 		}
-		return problem, unrendered
-	case m.named || installed || claim != claimsNothing && (manifest || forNodes) || forNodes && problem.Format == "JSON":
+		return unrendered
+	case m.named, installed, claim != claimsNothing && (isManifest || forNodes), forNodes && parsedAs == jsonSyntax:
 	case claim == claimsYAML:
-		problem.Kind = StrangeSyntax
+		f.Code, f.Doubt = StrangeSyntax, fault.Unsure
 	default:
-		return nil, notOurs
+		return notOurs
 	}
-	return problem, ""
+	c.add(f)
+	return ""
+}
+
+// looksMeantForNodes goes by the raw text, for a file that does not parse.
+func looksMeantForNodes(text *source.Text) bool {
+	return hasVariant(text) && strings.Contains(text.Data, "version:") ||
+		strings.Contains(text.Data, MCOGroup+"/v") ||
+		strings.Contains(text.Data, "KubeletConfiguration") ||
+		text.LooksLikeJSON() && strings.Contains(text.Data, `"ignition"`)
 }

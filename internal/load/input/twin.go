@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -84,8 +85,8 @@ func (l *loader) standsIn(c *Cluster, file *File) *Source {
 	file.Generated, s.Generated = true, file
 	c.borrow(s.File.Text.File, true)
 	c.borrow(file.Text.File, true)
-	has := func(kinds ...butane.ProblemKind) bool {
-		return slices.ContainsFunc(s.Problems, func(p butane.Problem) bool { return slices.Contains(kinds, p.Kind) })
+	has := func(codes ...fault.Code) bool {
+		return slices.ContainsFunc(s.Faults, func(f fault.Fault) bool { return slices.Contains(codes, f.Code) })
 	}
 	refused := has(butane.Refused, butane.Outside)
 	stale, unknown := compare(s, file.Documents[0], s.Incomplete || has(butane.Unchecked))

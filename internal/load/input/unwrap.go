@@ -14,12 +14,7 @@ func (l *loader) unwrap(c *Cluster, o *Object) {
 	case o.IsMCO("MachineConfig"):
 		// The operator takes an absent, null or empty config for none.
 		if root := o.Root.Get("spec", "config"); root.IsSet() && (root.Kind != source.Map || len(root.Fields) > 0) {
-			load := c.Configs.Load
-			if o.Partial {
-				load = c.Configs.LoadPartial
-			}
-			o.Config = load(root, o.File.depth)
-			l.markTranspiled(o)
+			o.Config = c.Configs.LoadFrom(root, l.originOf(o))
 		}
 	case strings.HasSuffix(o.Kind, "List"):
 		for _, item := range o.Root.Get("items").List() {
@@ -69,6 +64,6 @@ func (l *loader) unwrapUserData(c *Cluster, o *Object) {
 	if err == nil {
 		c.Ignitions = append(c.Ignitions, &Ignition{Name: o.Name, Object: o, Config: c.Configs.Load(root, o.File.depth+1)})
 	} else if !template.Explains(text, err) {
-		c.Problems = append(c.Problems, Problem{Kind: BadSyntax, At: err.At, Format: "JSON", Reason: err.Reason})
+		c.add(badSyntax(err, jsonSyntax))
 	}
 }

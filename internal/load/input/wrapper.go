@@ -202,7 +202,7 @@ func (w *opening) openManifests(f source.Field) {
 	text.Label = f.Key.Value
 	documents, err := source.Parse(text)
 	if err != nil {
-		w.failToParse(text, err, "YAML")
+		w.failToParse(text, err, yamlSyntax)
 	}
 	for _, document := range documents {
 		if f.Key.Value == "config" || f.Key.Value == "tuning" {
@@ -226,16 +226,13 @@ func forNodePool(root *source.Node) *source.Node {
 	return root
 }
 
-func (w *opening) failToParse(text *source.Text, err *source.Error, format string) {
-	problem := Problem{Kind: BadSyntax, At: err.At, Format: format, Reason: err.Reason}
-	if err.Limit {
-		problem.Kind = PastLimit
-	} else if template.Explains(text, err) {
+func (w *opening) failToParse(text *source.Text, err *source.Error, parsedAs syntax) {
+	if !err.Limit && template.Explains(text, err) {
 		w.cannotOpen(err.At, "it does not parse until it is rendered")
 		return
 	}
-	w.outer.Problems = append(w.outer.Problems, problem)
-	w.cannotOpen(err.At, "it is not valid "+format)
+	w.outer.add(badSyntax(err, parsedAs))
+	w.cannotOpen(err.At, "it is not valid "+string(parsedAs))
 }
 
 func (w *opening) openIgnition(f source.Field) {
@@ -246,7 +243,7 @@ func (w *opening) openIgnition(f source.Field) {
 	text.Label = f.Key.Value[strings.LastIndexByte(f.Key.Value, '/')+1:]
 	root, err := source.ParseJSON(text)
 	if err != nil {
-		w.failToParse(text, err, "JSON")
+		w.failToParse(text, err, jsonSyntax)
 		return
 	}
 	c := w.cluster()

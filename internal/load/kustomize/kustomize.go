@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -30,35 +32,9 @@ type Result struct {
 	// Generators are the configs of the plugins that were not run.
 	Generators []*Resource
 	// Whole is set when nothing was left out, and nothing failed.
-	Whole    bool
-	Problems []Problem
-}
-
-// ProblemKind tells the problems apart.
-type ProblemKind uint8
-
-// The kinds of problem.
-const (
-	// Missing is a path that leads to nothing that kustomize can use.
-	Missing ProblemKind = iota
-	// Loop is a base that pulls in the kustomization that names it.
-	Loop
-	// BadPatch is a patch that cannot be applied.
-	BadPatch
-	// LeftOut is a remote base, a generator or a plugin.
-	LeftOut
-	// PastLimit names the limit in Reason.
-	PastLimit
-)
-
-// Problem is something that fails the build, or that was left out of it.
-type Problem struct {
-	Kind ProblemKind
-	At   source.Span
-	// Subject is the path or name at fault, and Reason goes on from it.
-	Subject, Reason string
-	// Instead says what to write, where that is known.
-	Instead string
+	Whole bool
+	// Faults are what fails the build, and what was left out of it.
+	Faults []fault.Fault
 }
 
 // mostEntries bounds the paths followed and the objects made, since bases that each pull the next in twice multiply.
@@ -118,15 +94,15 @@ func (b *builder) build(k kustomization, resources []*Resource) []*Resource {
 	}
 	for _, entry := range k.Get("generators").List() {
 		b.Generators = append(b.Generators, b.plugins(k, entry)...)
-		b.fail(LeftOut, entry, "is a generator, which is not run")
+		b.leaveOut(entry.Span(), firstLine(entry), "is a generator, which is not run")
 	}
 	for _, chart := range slices.Concat(k.Get("helmCharts").List(), k.Get("helmChartInflationGenerator").List()) {
-		b.note(Problem{Kind: LeftOut, At: chart.Span(), Subject: chart.Get("name").Str(), Reason: "is a Helm chart, which is not rendered"})
+		b.leaveOut(chart.Span(), chart.Get("name").Str(), "is a Helm chart, which is not rendered")
 	}
 	for _, entry := range k.Get("components").List() {
 		if component, found := b.enter(k, entry, b.locate(k, entry)); found {
 			if !component.isComponent() {
-				b.fail(Missing, entry, "is under components, but is not of kind Component")
+				b.note(unusable(entry, "is under components, but is not of kind Component"))
 			}
 			resources = b.build(component, resources)
 		} else {
@@ -150,7 +126,7 @@ func (b *builder) accumulate(k kustomization, entry *source.Node) []*Resource {
 		return nil
 	}
 	if base.isComponent() {
-		b.fail(Missing, entry, "is of kind Component, but is not under components")
+		b.note(unusable(entry, "is of kind Component, but is not under components"))
 	}
 	return b.build(base, nil)
 }
@@ -181,24 +157,24 @@ func (b *builder) enter(k kustomization, entry *source.Node, to place) (kustomiz
 	switch {
 	case to.name == "":
 	case slices.Contains(b.open, to.name) || len(b.open) > source.MaxDepth:
-		loop := slices.Concat(b.open[max(slices.Index(b.open, to.name), 0):], []string{to.name})
-		b.fail(Loop, entry, "closes a cycle of bases: "+strings.Join(loop[:min(len(loop), 8)], " → "))
+		b.note(cycle(entry, slices.Concat(b.open[max(slices.Index(b.open, to.name), 0):], []string{to.name})))
 	case !to.isFolder:
-		b.fail(Missing, entry, "is a file, where a folder is needed")
+		b.note(unusable(entry, "is a file, where a folder is needed"))
 	default:
 		if file := FileIn(b.FS, to.name); file != "" {
 			return b.read(file), true
 		}
-		b.fail(Missing, entry, "is a folder without a kustomization.yaml")
+		b.note(unusable(entry, "is a folder without a kustomization.yaml"))
 	}
 	return k, false
 }
 
 // locate follows a path in a kustomization. If it leads nowhere, it notes why.
 func (b *builder) locate(k kustomization, entry *source.Node) place {
-	if b.entries++; b.entries > mostEntries {
-		if !slices.ContainsFunc(b.Problems, func(p Problem) bool { return p.Kind == PastLimit }) {
-			b.note(Problem{Kind: PastLimit, At: entry.Span(), Reason: fmt.Sprintf("the bases multiply past the limit of %d paths and objects", mostEntries)})
+	b.entries++
+	if b.entries > mostEntries {
+		if !slices.ContainsFunc(b.Faults, func(f fault.Fault) bool { return f.Code == config.PastLimit }) {
+			b.note(config.Limit(entry.Span(), fmt.Sprintf("the bases multiply past the limit of %d paths and objects", mostEntries)))
 		}
 		return place{}
 	}
@@ -207,20 +183,13 @@ func (b *builder) locate(k kustomization, entry *source.Node) place {
 	case err == nil:
 	case !entry.IsSet():
 	case isRemote(entry.Value):
-		b.fail(LeftOut, entry, "is remote, and is not fetched")
+		b.leaveOut(entry.Span(), firstLine(entry), "is remote, and is not fetched")
 	case template.Holds(entry.Value):
-		b.fail(LeftOut, entry, "is a placeholder")
+		b.leaveOut(entry.Span(), firstLine(entry), "is a placeholder")
 	case errors.Is(err, fs.ErrNotExist):
-		b.note(Problem{Kind: Missing, At: entry.Span(), Subject: entry.Value, Reason: "does not exist", Instead: k.nearMiss(b.FS, entry.Value)})
+		b.note(absent(entry, k.nearMiss(b.FS, entry.Value)))
 	default:
-		b.fail(LeftOut, entry, "lies where it cannot be read")
+		b.leaveOut(entry.Span(), firstLine(entry), "lies where it cannot be read")
 	}
 	return to
 }
-
-func (b *builder) fail(kind ProblemKind, entry *source.Node, reason string) {
-	subject, _, _ := strings.Cut(entry.Value, "\n")
-	b.note(Problem{Kind: kind, At: entry.Span(), Subject: subject, Reason: reason})
-}
-
-func (b *builder) note(p Problem) { b.Problems, b.Whole = append(b.Problems, p), false }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/kustomize"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -75,7 +76,7 @@ func TestBuildGivesWhatKustomizeDoes(t *testing.T) {
 			}
 			built, _ := source.ParseYAML(source.NewFile("built.yaml", string(files["built.yaml"].Data)))
 			if got, want := canonical(t, objects), canonical(t, built); got != want || !result.Whole {
-				t.Errorf("got, with %+v:\n%s\nwant:\n%s", result.Problems, got, want)
+				t.Errorf("got, with %+v:\n%s\nwant:\n%s", result.Faults, got, want)
 			}
 		})
 	}
@@ -103,8 +104,8 @@ func TestBasesThatMultiplyAreCutShort(t *testing.T) {
 	}
 	files[folder+"/kustomization.yaml"] = &fstest.MapFile{Data: []byte("resources: [objects.json]")}
 	files[folder+"/objects.json"] = &fstest.MapFile{Data: []byte(strings.Repeat("{}", 10_000))}
-	if problems := build(files).Problems; len(problems) != 1 || problems[0].Kind != kustomize.PastLimit {
-		t.Errorf("got %+v", problems)
+	if faults := build(files).Faults; len(faults) != 1 || faults[0].Code != config.PastLimit {
+		t.Errorf("got %+v", faults)
 	}
 }
 

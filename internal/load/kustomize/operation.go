@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -26,7 +27,7 @@ func (b *builder) applyOperations(r *Resource, operations *source.Node) {
 	for _, operation := range operations.Items {
 		root, err := operate(r.Root, operation)
 		if err == nil && operation.Get("op").Str() == "copy" && !withinLimit(root) {
-			b.note(Problem{Kind: PastLimit, At: operation.Span(), Reason: pastCopyLimit})
+			b.note(config.Limit(operation.Span(), pastCopyLimit))
 			return
 		}
 		if err == nil {
@@ -35,8 +36,8 @@ func (b *builder) applyOperations(r *Resource, operations *source.Node) {
 		}
 		// What the operation needs may be in the part that is not modelled.
 		if pointer := operation.Get("path").Str(); b.Whole && !r.Partial && !template.Holds(pointer) {
-			b.note(Problem{Kind: BadPatch, At: operation.Nearest("path"), Instead: "give a path that the object has; add makes only the last step",
-				Reason: fmt.Sprintf("%s at %s does not apply to %s %s: %v", operation.Get("op").Str(), pointer, r.id().kind, r.id().name, err)})
+			message := fmt.Sprintf("%s at %s does not apply to %s %s: %v", operation.Get("op").Str(), pointer, r.id().kind, r.id().name, err)
+			b.note(failure(BadPatch, operation.Nearest("path"), message, "give a path that the object has; add makes only the last step"))
 		}
 		r.Partial = true
 	}

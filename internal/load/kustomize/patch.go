@@ -24,7 +24,7 @@ func (b *builder) patch(k kustomization, entry *source.Node, resources []*Resour
 	for _, document := range documents {
 		switch {
 		case document.Is(source.List) && !target.IsSet():
-			b.note(Problem{Kind: BadPatch, At: entry.Span(), Reason: "this JSON patch has no target", Instead: "add target, with the kind and name to patch"})
+			b.note(failure(BadPatch, entry.Span(), "this JSON patch has no target", "add target, with the kind and name to patch"))
 		case document.Is(source.List):
 			for _, r := range selected(resources, target) {
 				b.applyOperations(r, document)
@@ -48,9 +48,9 @@ func (b *builder) inline(value *source.Node) []*source.Node {
 	switch {
 	case err == nil:
 	case template.Holds(value.Value):
-		b.note(Problem{Kind: LeftOut, At: value.Span(), Reason: "a patch that does not parse until it is rendered"})
+		b.leaveOut(value.Span(), "", "a patch that does not parse until it is rendered")
 	default:
-		b.note(Problem{Kind: BadPatch, At: err.At, Reason: "this patch is not valid YAML: " + err.Reason, Instead: "check the indentation and quotes"})
+		b.note(failure(BadPatch, err.At, "this patch is not valid YAML: "+err.Reason, "check the indentation and quotes"))
 	}
 	return documents
 }
@@ -69,8 +69,8 @@ func (b *builder) applyMerge(patch *Resource, entry *source.Node, resources []*R
 	case !b.Whole || template.Holds(want.name+want.namespace):
 		patch.Partial, b.Unapplied = true, append(b.Unapplied, patch)
 	case !target.IsSet():
-		b.note(Problem{Kind: BadPatch, At: patch.Root.Nearest("metadata", "name"), Instead: otherID(want, resources),
-			Reason: fmt.Sprintf("no resource matches this patch of %s %s", want.kind, want.name)})
+		message := fmt.Sprintf("no resource matches this patch of %s %s", want.kind, want.name)
+		b.note(failure(BadPatch, patch.Root.Nearest("metadata", "name"), message, otherID(want, resources)))
 	}
 	for _, r := range targets {
 		merged := Merge(r.Root, patch.Root)

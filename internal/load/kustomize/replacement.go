@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -49,7 +50,7 @@ func (b *builder) replaceIn(r *Resource, target, value *source.Node) {
 			return replaced(old, value, options, path.Span())
 		})
 		if value != nil && len(value.Fields)+len(value.Items) > 0 && !withinLimit(root) {
-			b.note(Problem{Kind: PastLimit, At: path.Span(), Reason: pastCopyLimit})
+			b.note(config.Limit(path.Span(), pastCopyLimit))
 			return
 		}
 		r.become(root)

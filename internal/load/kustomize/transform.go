@@ -42,7 +42,7 @@ func (b *builder) transform(k kustomization, resources []*Resource) []*Resource 
 			case "builtin/LabelTransformer":
 				labelFields(resources, config.Get("labels"), config.Get("fieldSpecs"))
 			default:
-				b.fail(LeftOut, entry, "is a transformer, which is not run")
+				b.leaveOut(entry.Span(), firstLine(entry), "is a transformer, which is not run")
 				unsure = true
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
@@ -100,9 +101,9 @@ func (c *comparison) pools() []Pool {
 // unread returns the files that differ and that one side could not read. A new
 // file that does not parse is an error, since the answer would silently lack it.
 func (c *comparison) unread() (files []string, err error) {
-	var problems [2]map[string]input.Problem
+	var problems [2]map[string]fault.Fault
 	for i, s := range c.sides {
-		problems[i] = map[string]input.Problem{}
+		problems[i] = map[string]fault.Fault{}
 		for _, p := range slices.Backward(s.Unread()) {
 			problems[i][s.root.below(p.At.File())] = p
 		}
@@ -113,8 +114,8 @@ func (c *comparison) unread() (files []string, err error) {
 		if hadProblem && hasProblem && before.At.InFile().Text.Data == after.At.InFile().Text.Data && before.At.InFile().Text.Data != "" {
 			continue
 		}
-		if hasProblem && after.Err() != nil {
-			return nil, after.Err()
+		if hasProblem && after.Code != input.Template {
+			return nil, input.AsError(after)
 		}
 		files = append(files, after.At.Or(before.At).File())
 	}

@@ -19,10 +19,10 @@ func (p *Pool) Refusals(r *Rendered, t *target.Set, faults []Fault) []Fault {
 		if sources[o] = true; o.Config == nil || IsGenerated(o) {
 			continue
 		}
-		if i := slices.IndexFunc(o.Config.Problems, config.Problem.IsFatal); i >= 0 {
-			problem := o.Config.Problems[i]
+		if i := slices.IndexFunc(o.Config.Faults, config.IsFatal); i >= 0 {
+			problem := o.Config.Faults[i]
 			refusals = append(refusals, Fault{Kind: Unparsable, Object: o, At: problem.At,
-				Field: cmp.Or(problem.Path, "spec.config"), Reason: "is refused by Ignition's parser; bootvet check says why"})
+				Field: cmp.Or(problem.Subject, "spec.config"), Reason: "is refused by Ignition's parser; bootvet check says why"})
 		}
 	}
 	if p.Base() == "" && p.selector != nil && !slices.ContainsFunc(r.Sources, IsGenerated) {

@@ -1,8 +1,6 @@
 package ignitionrule
 
 import (
-	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
@@ -24,14 +22,7 @@ unless given -w0, and a YAML block scalar keeps or folds those breaks.`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "storage": {"files": [
   {"path": "/etc/motd.d/site", "contents": {"source": "data:,Rack%20%234"}}]}}`,
-	Check: forProblems(config.BadDataURL, func(c *config.Config, problem config.Problem) fault.Fault {
-		hint := "percent-encode the text, or write data:;base64, and the output of base64 -w0"
-		if strings.Contains(problem.Detail, "base64") {
-			hint = "encode the file again with base64 -w0, and keep it on one line with nothing after it"
-		}
-		return fault.Fault{Outcome: fault.Fails, Effect: refusal(c), Hint: hint,
-			Message: fmt.Sprintf("the data URL in the source of %s is invalid: %s", cmp.Or(problem.Path, "a file"), problem.Detail)}
-	}),
+	Check: configFaults(config.BadDataURL),
 }
 
 var compression = &rule.Rule{
@@ -47,11 +38,7 @@ stream. Without it, a gzipped payload is written to disk still compressed.`,
 {"ignition": {"version": "3.4.0"}, "storage": {"files": [
   {"path": "/etc/hostname", "contents": {"source": "data:,edge-1"}}]}}`,
 	Check: func(p *rule.Pass) {
-		forProblems(config.BadCompression, func(_ *config.Config, problem config.Problem) fault.Fault {
-			return fault.Fault{Outcome: fault.Fails, Effect: failsAtBoot,
-				Message: fmt.Sprintf("compression is gzip for %s, but %s", problem.Path, problem.Detail),
-				Hint:    `encode it again with gzip -c FILE | base64 -w0, or set compression to ""`}
-		})(p)
+		configFaults(config.BadCompression)(p)
 		for _, file := range p.Files() {
 			if config.IsGzip(file.Text.Data) && !file.FromUnit && !mayBeArchive(file.Path) {
 				p.Report(fault.Fault{Outcome: fault.Unintended, At: file.Node.Nearest("contents", "source"),
@@ -82,7 +69,7 @@ func reportInheritedCompression(p *rule.Pass, merged *config.Merged) {
 			continue
 		}
 		if payload := p.Cluster.Configs.Payload(contents); payload.Text != nil && !payload.Gzipped && !config.IsGzip(payload.Text.Data) {
-			p.Report(fault.Fault{Outcome: fault.Fails, At: contents.Nearest("source"), Effect: failsAtBoot,
+			p.Report(fault.Fault{Outcome: fault.Fails, At: contents.Nearest("source"), Effect: config.FailsToWrite,
 				Message: entry.Path + " inherits compression: gzip from the config that it is merged over, and is not gzip",
 				Hint:    `set compression to "" beside this source`})
 		}
@@ -102,9 +89,5 @@ var hashMismatch = &rule.Rule{
 {"ignition": {"version": "3.4.0"}, "storage": {"files": [{"path": "/etc/hostname", "contents": {
   "source": "data:,a",
   "verification": {"hash": "sha256-ca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb"}}}]}}`,
-	Check: forProblems(config.BadHash, func(_ *config.Config, problem config.Problem) fault.Fault {
-		return fault.Fault{Outcome: fault.Fails, Effect: failsAtBoot,
-			Message: "verification.hash does not match the contents of " + problem.Path,
-			Hint:    "if the contents are right, their hash after decompression is " + problem.Detail}
-	}),
+	Check: configFaults(config.BadHash),
 }

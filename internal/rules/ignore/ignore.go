@@ -37,8 +37,9 @@ func Find(c *input.Cluster) []Directive {
 			all, seen[file.Text] = append(all, found...), true
 		}
 	}
-	for _, problem := range c.Problems {
-		if text := problem.At.Text; text.File != "" && !seen[text] {
+	for _, f := range c.Faults {
+		text := f.At.Text
+		if text.File != "" && !seen[text] {
 			all, seen[text] = append(all, inComments(text, nil)...), true
 		}
 	}

@@ -1,35 +1,13 @@
 package inputrule
 
 import (
-	"cmp"
 	"fmt"
-	"strings"
 
-	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
-
-// forButane returns a check that words each problem of one kind, in every Butane source.
-func forButane(kind butane.ProblemKind, word func(*input.Source, butane.Problem) fault.Fault) func(*rule.Pass) {
-	return func(p *rule.Pass) {
-		for _, s := range p.Cluster.Sources {
-			for _, problem := range s.Problems {
-				if problem.Kind != kind {
-					continue
-				}
-				finding := word(s, problem)
-				finding.At, finding.Cause, finding.Fix = problem.At, problem.Field.Value.Span(), problem.Fix
-				finding.Hint = cmp.Or(problem.Instead, finding.Hint)
-				p.Report(finding)
-			}
-		}
-	}
-}
-
-const butaneStops = "Butane refuses the source, and writes nothing"
 
 var butaneRefused = &rule.Rule{
 	ID:       "input/butane-refused",
@@ -53,12 +31,7 @@ storage:
     - path: /etc/hostname
       contents:
         inline: edge-1`,
-	Check: forButane(butane.Refused, func(_ *input.Source, problem butane.Problem) fault.Fault {
-		if problem.Subject != "" {
-			problem.Reason = say.Quote(problem.Subject) + " " + problem.Reason
-		}
-		return fault.Fault{Outcome: fault.Fails, Message: problem.Reason, Effect: butaneStops}
-	}),
+	Check: butaneFaults(butane.Refused),
 }
 
 var butaneUnusedKey = &rule.Rule{
@@ -82,16 +55,7 @@ storage:
   disks:
     - device: /dev/vdb
       wipe_table: true`,
-	Check: forButane(butane.UnusedKey, func(_ *input.Source, problem butane.Problem) fault.Fault {
-		finding := fault.Fault{Outcome: fault.Unintended,
-			Message: fmt.Sprintf("unused key %s %s", say.Quote(problem.Subject), problem.Reason),
-			Effect:  "Butane ignores it and all that is under it, or with --strict fails"}
-		// Such a key is there to hold anchors.
-		if strings.HasPrefix(problem.Subject, "x-") || strings.IndexAny(problem.Subject, "._") == 0 {
-			finding.Outcome = fault.Harmless
-		}
-		return finding
-	}),
+	Check: butaneFaults(butane.UnusedKey),
 }
 
 var localOutside = &rule.Rule{
@@ -121,11 +85,7 @@ storage:
         local: motd
 -- motd --
 Welcome`,
-	Check: forButane(butane.Outside, func(_ *input.Source, problem butane.Problem) fault.Fault {
-		return fault.Fault{Outcome: fault.Fails, Effect: butaneStops,
-			Message: fmt.Sprintf("the local path %s traverses outside the files directory", say.Quote(problem.Subject)),
-			Hint:    "give a --files-dir that holds the file, and write the path from there"}
-	}),
+	Check: butaneFaults(butane.Outside),
 }
 
 var localMissing = &rule.Rule{
@@ -153,19 +113,31 @@ storage:
         local: motd
 -- motd --
 Welcome`,
-	Check: forButane(butane.Absent, func(s *input.Source, problem butane.Problem) fault.Fault {
-		finding := fault.Fault{Outcome: fault.Unintended,
-			Message: fmt.Sprintf("the local file %s %s", say.Quote(problem.Subject), problem.Reason),
-			Effect:  "its content was not checked, and Butane fails if it is missing",
-			Hint:    "add the file, or give --files-dir as you do to butane"}
-		switch {
-		case s.FilesKnown:
-			finding.Outcome, finding.Hint = fault.Fails, "add the file, or correct the path"
-		case s.Generated != nil && s.Stale == "" && problem.Instead == "":
-			finding.Outcome, finding.Effect = fault.Harmless, "its copy in "+s.Generated.Text.File+" was checked instead"
+	Check: func(p *rule.Pass) {
+		for _, s := range p.Cluster.Sources {
+			for _, f := range s.Faults {
+				if f.Code == butane.Absent || f.Code == butane.Unreadable {
+					p.Report(weighMissing(s, f))
+				}
+			}
 		}
-		return finding
-	}),
+	},
+}
+
+// weighMissing adds what the rest of the input shows to the fault of a local file.
+func weighMissing(s *input.Source, f fault.Fault) fault.Fault {
+	unexplained := f.Code == butane.Absent && f.Meant == ""
+	switch {
+	case s.FilesKnown:
+		f.Doubt = fault.Sure
+		if unexplained {
+			f.Hint = "add the file, or correct the path"
+		}
+	case unexplained && s.Generated != nil && s.Stale == "":
+		f.Outcome = fault.Harmless
+		f.Effect = "its copy in " + s.Generated.Text.File + " was checked instead"
+	}
+	return f
 }
 
 var staleGenerated = &rule.Rule{

@@ -1,38 +1,10 @@
 package inputrule
 
 import (
-	"path"
-	"strings"
-
-	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/kustomize"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
-
-// forBuild returns a check that reports each problem of one kind in a cluster's kustomizations.
-func forBuild(kind kustomize.ProblemKind, word func(kustomize.Problem) (message, hint string)) func(*rule.Pass) {
-	return func(p *rule.Pass) {
-		for _, problem := range p.Cluster.BuildProblems {
-			if problem.Kind == kind {
-				message, hint := word(problem)
-				p.Report(fault.Fault{Outcome: buildSeverity(problem), At: problem.At, Message: message, Hint: hint,
-					Effect: "kustomize build fails, so nothing in this kustomization is applied"})
-			}
-		}
-	}
-}
-
-// buildSeverity allows that a script may write a missing path before the build,
-// unless the file is there with another ending or letter case.
-func buildSeverity(problem kustomize.Problem) fault.Outcome {
-	stem := func(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
-	isSlip := problem.Instead != "" && strings.EqualFold(stem(problem.Instead), stem(problem.Subject))
-	if problem.Kind == kustomize.Missing && !isSlip {
-		return fault.Unintended
-	}
-	return fault.Fails
-}
 
 const argumentsConfig = `
 apiVersion: machineconfiguration.openshift.io/v1
@@ -52,14 +24,9 @@ var missingResource = &rule.Rule{
 kustomization. The rest of the cluster is still checked. A remote base is never fetched, and
 is listed in the summary instead. A script may write the path before the build, so this is an
 error only where the file is there with another ending or letter case.`,
-	Bad:  "-- kustomization.yaml --\nresources: [args.yml]\n-- args.yaml --" + argumentsConfig,
-	Good: "-- kustomization.yaml --\nresources: [args.yaml]\n-- args.yaml --" + argumentsConfig,
-	Check: forBuild(kustomize.Missing, func(problem kustomize.Problem) (message, hint string) {
-		if hint = "correct the path, add what is missing, or remove the entry"; problem.Instead != "" {
-			hint = "write " + problem.Instead
-		}
-		return "the resource " + say.Quote(problem.Subject) + " " + problem.Reason, hint
-	}),
+	Bad:   "-- kustomization.yaml --\nresources: [args.yml]\n-- args.yaml --" + argumentsConfig,
+	Good:  "-- kustomization.yaml --\nresources: [args.yaml]\n-- args.yaml --" + argumentsConfig,
+	Check: fileFaults(kustomize.Missing),
 }
 
 var baseLoop = &rule.Rule{
@@ -75,9 +42,7 @@ resources: [../prod]`,
 resources: [../base]
 -- base/kustomization.yaml --
 resources: []`,
-	Check: forBuild(kustomize.Loop, func(problem kustomize.Problem) (message, hint string) {
-		return say.Quote(problem.Subject) + " " + problem.Reason, "break the loop: move what both need into a base of its own"
-	}),
+	Check: fileFaults(kustomize.Loop),
 }
 
 var patchFails = &rule.Rule{
@@ -98,7 +63,5 @@ patches:
   - target: {kind: MachineConfig}
     patch: '[{"op": "add", "path": "/spec/extensions", "value": ["usbguard"]}]'
 -- args.yaml --` + argumentsConfig,
-	Check: forBuild(kustomize.BadPatch, func(problem kustomize.Problem) (message, hint string) {
-		return problem.Reason, problem.Instead
-	}),
+	Check: fileFaults(kustomize.BadPatch),
 }

@@ -1,8 +1,6 @@
 package inputrule
 
 import (
-	"fmt"
-
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
@@ -23,16 +21,7 @@ The other files still are.`,
 {"ignition": {"version": "3.4.0", "config": {"merge": [{"source": "https://example.com/base.ign"}]}}}
 -- base.json --
 {"ignition": {"version": "3.4.0"}}`,
-	Check: func(p *rule.Pass) {
-		for _, problem := range p.Cluster.Problems {
-			if problem.Kind == input.Unreadable {
-				p.Report(fault.Fault{Outcome: fault.Fails, At: problem.At,
-					Message: "it cannot be read: " + problem.Reason,
-					Effect:  "nothing in it was checked",
-					Hint:    "make it readable, or leave it out of the paths to check"})
-			}
-		}
-	},
+	Check: fileFaults(input.Unreadable),
 }
 
 var limit = &rule.Rule{
@@ -55,20 +44,9 @@ kind: List
 items: []`,
 	Structural: true,
 	Check: func(p *rule.Pass) {
-		finding := fault.Fault{Outcome: fault.Fails, Effect: "it was not checked", Hint: "make it smaller or flatter, or split it"}
-		for _, problem := range p.Cluster.Problems {
-			if problem.Kind == input.PastLimit {
-				finding.At, finding.Message = problem.At, problem.Reason
-				p.Report(finding)
-			}
-		}
+		p.ReportCodes(p.Cluster.Faults, config.PastLimit)
 		for _, c := range p.Cluster.Configs.All {
-			for _, problem := range c.Problems {
-				if problem.Kind == config.PastLimit {
-					finding.At, finding.Message = problem.At, problem.Detail
-					p.Report(finding)
-				}
-			}
+			p.ReportCodes(c.Faults, config.PastLimit)
 		}
 	},
 }
@@ -84,24 +62,7 @@ shows no sign of being a manifest, this is only a warning.`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"}}`,
 	Structural: true,
-	Check: func(p *rule.Pass) {
-		for _, problem := range p.Cluster.Problems {
-			finding := fault.Fault{Outcome: fault.Fails, At: problem.At,
-				Message: fmt.Sprintf("this is not valid %s: %s", problem.Format, problem.Reason),
-				Effect:  "whatever reads it will refuse all of it",
-				Hint:    "check the indentation, quotes and colons here and on the line before"}
-			if problem.Format == "JSON" {
-				finding.Hint = "check the commas, quotes and brackets here and just before"
-			}
-			switch problem.Kind {
-			case input.StrangeSyntax:
-				finding.Outcome = fault.Unintended
-				p.Report(finding)
-			case input.BadSyntax:
-				p.Report(finding)
-			}
-		}
-	},
+	Check:      fileFaults(input.BadSyntax, input.StrangeSyntax),
 }
 
 var template = &rule.Rule{
@@ -125,19 +86,5 @@ metadata:
   labels:
     machineconfiguration.openshift.io/role: worker`,
 	Structural: true,
-	Check: func(p *rule.Pass) {
-		for _, problem := range p.Cluster.Problems {
-			if problem.Kind != input.Template {
-				continue
-			}
-			finding := fault.Fault{Outcome: fault.Unintended, At: problem.At, Once: true,
-				Message: "this unrendered template does not parse, so it was not checked",
-				Hint:    "render it first, and check the result"}
-			if problem.Installed {
-				finding.Outcome, finding.Once = fault.Fails, false
-				finding.Effect = "openshift-install uses the file as it is, and the bootstrap fails on it"
-			}
-			p.Report(finding)
-		}
-	},
+	Check:      fileFaults(input.Template),
 }
