@@ -47,6 +47,9 @@ func (r Row) Get(column string) string {
 	return r.cells[i]
 }
 
+// Columns returns the names of the table's columns.
+func (r Row) Columns() []string { return r.header }
+
 // List returns the space-separated words of a cell.
 func (r Row) List(column string) []string { return strings.Fields(r.Get(column)) }
 

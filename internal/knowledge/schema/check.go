@@ -1,142 +1,204 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// Options say how the consumer reads the value.
-type Options struct {
-	// Partial is for a patch: it is not asked for what it leaves out, and its $ directives pass.
-	Partial bool
-	// AnyCase is for a decoder that ignores the case of keys, as encoding/json
-	// does. Such a key is still reported as KeyCase, and its value is checked too.
-	AnyCase bool
-	// Strict is for a decoder that objects to a repeated key even if both values are the same.
-	Strict bool
-	// Rendered is for a consumer that fills in no template, so that a placeholder is a fault.
-	Rendered bool
-	// Path names the value itself, and starts the path of every problem.
-	Path string
-}
-
 // Check returns what is wrong with a value, in document order. Null stands for
 // an absent field, and a value that a template has yet to fill in passes.
-func Check(value *source.Node, t *Type, options Options) []Problem {
-	var steps [12]step
-	c := checker{Options: options, path: steps[:0], custom: t != nil && t.Custom}
-	if value != nil {
-		c.value(source.Field{Value: value}, t)
+// What comes of a fault depends on the program, so the caller sets its Outcome.
+func Check(value *source.Node, t *Type, options Options) []fault.Fault {
+	if value == nil {
+		return nil
 	}
-	return c.problems
+	w := newWalker(t, options)
+	w.value(source.Field{Value: value}, t)
+	return w.faults
 }
 
-type checker struct {
+// Decode is Check that also returns what the program takes from the value: all but
+// nulls, unknown keys and values of the wrong type, with each key spelled as in its type.
+// The result shares the nodes in which nothing changed, and is nil if nothing is left.
+// A template's value is judged by its kind like any other, and Convert may excuse it.
+func Decode(value *source.Node, t *Type, options Options) (*source.Node, []fault.Fault) {
+	w := newWalker(t, options)
+	w.decodes = true
+	decoded := w.value(source.Field{Value: value}, t)
+	return decoded, w.faults
+}
+
+// walker goes down a document and its type together.
+type walker struct {
 	Options
-	custom   bool
-	path     []step
-	problems []Problem
+	component target.Component
+	// decodes is set when the caller wants the decoded tree.
+	decodes bool
+	path    Path
+	faults  []fault.Fault
 }
 
-// step is a key, or with no key an index.
-type step struct {
-	key   *source.Node
-	index int
-	// in is the type of the map that has the key.
-	in *Type
-}
-
-func (c *checker) report(fault Fault, at source.Field, t *Type, want string) {
-	var path strings.Builder
-	path.WriteString(c.Path)
-	for _, s := range c.path {
-		if s.key == nil {
-			path.WriteString("[" + strconv.Itoa(s.index) + "]")
-			continue
-		}
-		if path.Len() > 0 {
-			path.WriteByte('.')
-		}
-		path.WriteString(shorten(s.key.Value))
+func newWalker(root *Type, options Options) walker {
+	const usualDepth = 8
+	root = cmp.Or(root, anything)
+	if root.custom {
+		// A null field is pruned from a custom resource, but a null item stays.
+		options.NullItems = NullRefused
 	}
-	c.problems = append(c.problems, Problem{Fault: fault, Path: path.String(), Field: at, Type: t, Want: want})
+	return walker{
+		Options:   options,
+		component: cmp.Or(root.Component, target.OpenShiftComponent),
+		path:      make(Path, 0, usualDepth),
+	}
 }
 
-func (c *checker) enter(s step) { c.path = append(c.path, s) }
-func (c *checker) leave()       { c.path = c.path[:len(c.path)-1] }
+func (w *walker) enter(step Step) { w.path = append(w.path, step) }
+func (w *walker) leave()          { w.path = w.path[:len(w.path)-1] }
+func (w *walker) isFull() bool    { return w.Limit > 0 && len(w.faults) >= w.Limit }
 
-func (c *checker) value(at source.Field, t *Type) {
+// value checks the value of an entry, and returns what is decoded of it.
+func (w *walker) value(at source.Field, t *Type) *source.Node {
 	n := at.Value
-	if t = t.resolve(); t == nil || t.Form == Any || n.Kind == source.Null && !n.Unknown {
-		return
-	}
-	if n.Unknown {
-		if c.Rendered && at.Key != nil {
-			c.report(Placeholder, at, t, "")
+	t = cmp.Or(t.resolve(), anything)
+	switch {
+	case n.Unknown && !w.decodes:
+		if w.Rendered && at.Key != nil && t.Form != Any {
+			w.placeholder(at, t)
 		}
-		return
-	}
-	if !takes(t.Form, n.Kind) {
-		c.report(WrongType, at, t, "")
-		return
-	}
-	switch t.Form {
-	case Struct, Map:
-		c.entries(at, t)
-	case List:
-		c.items(at, t)
+	case n.Kind == source.Null:
+		return nil
+	case t.Syntax == ObsoleteSyntax:
+		w.badValue(Obsolete, at, "is deprecated and has been removed", "remove it")
+	case t.Form == Any:
+	case !t.takes(n):
+		return w.convert(at, t)
+	case n.Kind == source.Map:
+		return w.entries(at, t)
+	case n.Kind == source.List:
+		return w.items(at, t)
 	default:
-		if fault, want := t.scalarFault(n); fault != 0 {
-			c.report(fault, at, t, want)
-		}
+		w.scalar(at, t)
 	}
+	return n
 }
 
-func takes(form Form, kind source.Kind) bool {
-	switch form {
-	case Bool:
-		return kind == source.Bool
+func (t *Type) takes(n *source.Node) bool {
+	switch t.Form {
 	case Int:
-		return kind == source.Int
+		if t.is64Bit {
+			_, fits := n.Int()
+			return fits
+		}
 	case Number:
-		return kind == source.Int || kind == source.Float
+		return n.Kind == source.Int || n.Kind == source.Float
 	case IntOrString:
-		return kind == source.Int || kind == source.String
+		return n.Kind == source.Int || n.Kind == source.String
 	case Quantity:
-		return kind == source.Int || kind == source.Float || kind == source.String
-	case Struct, Map:
-		return kind == source.Map
-	case List:
-		return kind == source.List
+		return n.Kind == source.Int || n.Kind == source.Float || n.Kind == source.String
 	}
-	return kind == source.String
+	return n.Kind == t.Form.kind()
 }
 
-func (c *checker) entries(at source.Field, t *Type) {
+// convert deals with a value of another type than is wanted.
+func (w *walker) convert(at source.Field, t *Type) (converted *source.Node) {
+	fits := false
+	if w.Convert != nil {
+		converted, fits = w.Convert(at.Value, t.Form)
+	}
+	if !fits {
+		w.wrongType(at, t)
+	}
+	return converted
+}
+
+func (w *walker) entries(at source.Field, t *Type) *source.Node {
 	n := at.Value
-	c.repeats(n, t)
-	before, complete := len(c.problems), !c.Partial
-	for _, f := range n.Fields {
-		if f.Key.Unknown || c.Partial && strings.HasPrefix(f.Key.Value, "$") {
-			complete = false
-			continue
+	w.repeats(n)
+	written := n.Fields
+	// YAML loses the earlier value of a repeated key before any decoder sees it. JSON does not.
+	rereads := w.Merges && n.JSON && len(n.Shadowed()) > 0
+	if rereads {
+		written = slices.Concat(n.Shadowed(), written)
+	}
+	// The entries are copied only from the first that changes.
+	var kept []source.Field
+	changed := rereads
+	before := len(w.faults)
+	complete := !w.Partial
+	for i, f := range written {
+		if w.isFull() {
+			return n
 		}
-		c.enter(step{key: f.Key, in: t})
-		c.entry(f, t)
-		c.leave()
+		var decoded source.Field
+		if f.Key.Unknown && !w.decodes || w.Partial && strings.HasPrefix(f.Key.Value, "$") {
+			complete = false
+		} else {
+			decoded = w.entry(f, t)
+		}
+		if w.decodes && !changed && decoded != f {
+			changed = true
+			kept = append(kept, written[:i]...)
+		}
+		if changed && decoded.Value != nil {
+			kept = w.keep(kept, decoded)
+		}
 	}
 	if complete {
-		c.required(at, t, before)
-		c.count(at, t, len(n.Fields), "entries")
+		w.required(at, t, before)
+		w.count(at, t, len(n.Fields), "entries")
 	}
+	if !changed {
+		return n
+	}
+	out := *n
+	out.Fields = kept
+	return &out
+}
+
+// entry checks an entry of a map, and returns what is decoded of it.
+func (w *walker) entry(f source.Field, in *Type) source.Field {
+	name, want := w.lookUp(f, in)
+	if want == nil {
+		return source.Field{}
+	}
+	if w.decodes && name != f.Key.Value {
+		f.Key = source.New(source.String, name, f.Key.Span())
+	}
+	w.enter(Step{Key: f.Key.Value, in: in})
+	f.Value = w.value(f, want)
+	w.leave()
+	return f
+}
+
+// keep adds an entry to those that were decoded.
+func (w *walker) keep(kept []source.Field, f source.Field) []source.Field {
+	if !w.Merges {
+		return append(kept, f)
+	}
+	i := slices.IndexFunc(kept, func(old source.Field) bool { return old.Key.Value == f.Key.Value })
+	if i < 0 {
+		return append(kept, f)
+	}
+	if f.Value.Kind == source.Map {
+		merged := *kept[i].Value
+		merged.Fields = slices.Clone(merged.Fields)
+		for _, inner := range f.Value.Fields {
+			merged.Fields = w.keep(merged.Fields, inner)
+		}
+		f.Value = &merged
+	}
+	kept[i] = f
+	return kept
 }
 
 // repeats reports the entries that lost to a later one, unless that has the same scalar.
-func (c *checker) repeats(n *source.Node, t *Type) {
-	if len(n.Shadowed()) == 0 {
+func (w *walker) repeats(n *source.Node) {
+	if len(n.Shadowed()) == 0 || w.skips(RepeatedKey) {
 		return
 	}
 	winners := make(map[string]*source.Node, len(n.Fields))
@@ -144,99 +206,103 @@ func (c *checker) repeats(n *source.Node, t *Type) {
 		winners[f.Key.Value] = f.Value
 	}
 	for _, f := range n.Shadowed() {
-		if winner := winners[f.Key.Value]; c.Strict || winner == nil || f.Value.Kind >= source.Map || winner.Kind != f.Value.Kind || winner.Value != f.Value.Value {
-			c.enter(step{key: f.Key})
-			c.report(RepeatedKey, f, t, "")
-			c.leave()
+		if w.Strict || !isSameScalar(f.Value, winners[f.Key.Value]) {
+			w.repeatedKey(f)
 		}
 	}
 }
 
-func (c *checker) entry(f source.Field, t *Type) {
-	if t.Form == Map {
-		c.value(f, t.elem)
-		return
-	}
-	if known := t.field(f.Key.Value); known != nil {
-		c.value(f, known.of)
-		return
-	}
-	if t.open {
-		return
-	}
-	i := slices.IndexFunc(t.fields, func(known field) bool { return strings.EqualFold(known.name, f.Key.Value) })
-	if i < 0 {
-		c.report(UnknownKey, f, t, c.outerHome(f.Key.Value))
-		return
-	}
-	c.report(KeyCase, f, t, t.fields[i].name)
-	if c.AnyCase {
-		c.value(f, t.fields[i].of)
-	}
+func isSameScalar(a, b *source.Node) bool {
+	return isScalar(a) && b.Is(a.Kind) && a.Value == b.Value
 }
 
-// outerHome returns the nearest key above the current one that has a field of the name beside it, or "".
-func (c *checker) outerHome(name string) string {
-	for _, s := range slices.Backward(c.path[:len(c.path)-1]) {
-		if s.in != nil && s.key.Value != name && s.in.field(name) != nil {
-			return s.key.Value
-		}
-	}
-	return ""
-}
+func isScalar(n *source.Node) bool { return n.Kind != source.Map && n.Kind != source.List }
 
-// required reports the missing fields. Where one was only misspelt, the problem
+// required reports the missing fields. Where one was only misspelt, the fault
 // about that key, among those from the index on, says so instead.
-func (c *checker) required(at source.Field, t *Type, from int) {
-	for _, f := range t.fields {
-		value := at.Value
-		if !f.required {
+func (w *walker) required(at source.Field, t *Type, from int) {
+	for i := range t.fields {
+		key := &t.fields[i]
+		if !key.Required || w.has(at.Value, key) || w.Terse && len(w.faults) > from {
 			continue
 		}
-		if value = value.Get(f.name); value.IsSet() || value != nil && (value.Unknown || f.of.resolve().nullable) {
-			continue
-		}
-		i := slices.IndexFunc(c.problems[from:], func(p Problem) bool { return p.Type == t && p.Meant() == f.name })
-		if i < 0 {
-			c.report(Missing, at, t, f.name)
-		} else if p := &c.problems[from+i]; p.Fault != KeyCase || !c.AnyCase {
-			p.Required = true
+		misspelt := slices.IndexFunc(w.faults[from:], func(f fault.Fault) bool {
+			isUnknown := f.Code == UnknownKey || f.Code == KeyCase
+			return isUnknown && f.Meant == key.Name && slices.Contains(at.Value.Fields, f.Field)
+		})
+		if misspelt < 0 {
+			w.missing(at, key)
+		} else {
+			w.faults[from+misspelt].Code = MisspeltRequired
 		}
 	}
 }
 
-func (c *checker) count(at source.Field, t *Type, count int, unit string) {
-	if want := beyond(float64(count), t.shortest, t.longest); want != "" {
-		c.report(WrongLength, at, t, want+" "+unit)
-	}
+// has reports whether a map gives a value for the key.
+func (w *walker) has(n *source.Node, key *Key) bool {
+	return slices.ContainsFunc(n.Fields, func(f source.Field) bool {
+		matches := f.Key.Value == key.Name || w.AnyCase && strings.EqualFold(f.Key.Value, key.Name)
+		return matches && (f.Value.IsSet() || f.Value.Unknown || key.Type.resolve().nullable)
+	})
 }
 
-func (c *checker) items(at source.Field, t *Type) {
+func (w *walker) items(at source.Field, t *Type) *source.Node {
+	n := at.Value
 	var seen map[string]bool
-	if t.unique && len(at.Value.Items) > 1 {
+	if t.unique && len(n.Items) > 1 {
 		seen = map[string]bool{}
 	}
-	for i, item := range at.Value.Items {
-		c.enter(step{index: i})
-		entry := source.Field{Value: item}
-		if c.custom && item.Kind == source.Null && !item.Unknown {
-			// A null field is pruned from a custom resource, but a null item stays and is refused.
-			if elem := t.elem.resolve(); elem.Form != Any && !elem.nullable {
-				c.report(WrongType, entry, elem, "")
-			}
+	// The items are copied only from the first that changes.
+	var kept []*source.Node
+	changed := false
+	for i, item := range n.Items {
+		if w.isFull() {
+			return n
 		}
-		c.value(entry, t.elem)
+		w.enter(Item(i))
+		decoded := w.item(item, t.Elem())
 		if seen != nil {
-			if id, known := identity(item, t.keys); known && seen[id] {
-				c.report(RepeatedItem, entry, t, strings.Join(t.keys, " and "))
-			} else {
-				seen[id] = known
-			}
+			w.unique(item, t, seen)
 		}
-		c.leave()
+		w.leave()
+		if w.decodes && !changed && decoded != item {
+			changed = true
+			kept = append(kept, n.Items[:i]...)
+		}
+		if changed && decoded != nil {
+			kept = append(kept, decoded)
+		}
 	}
-	if !c.Partial {
-		c.count(at, t, len(at.Value.Items), "items")
+	if !w.Partial {
+		w.count(at, t, len(n.Items), "items")
+	}
+	if !changed {
+		return n
+	}
+	out := *n
+	out.Items = kept
+	return &out
+}
+
+func (w *walker) item(item *source.Node, t *Type) *source.Node {
+	at := source.Field{Value: item}
+	switch {
+	case item.Kind != source.Null:
+	case w.NullItems == NullIsZero:
+		return source.New(t.Form.kind(), "", item.Span())
+	case w.NullItems == NullRefused && !item.Unknown && t.Form != Any && !t.nullable:
+		w.wrongType(at, t)
+	}
+	return w.value(at, t)
+}
+
+// unique reports an item that an earlier one of its list repeats.
+func (w *walker) unique(item *source.Node, list *Type, seen map[string]bool) {
+	id, known := identity(item, list.keys)
+	if known && seen[id] {
+		w.repeatedItem(item, list)
+	} else {
+		seen[id] = known
 	}
 }
 

@@ -27,9 +27,9 @@ func FromCRD(crd *source.Node, version string) *Type {
 	prunes := strings.HasSuffix(crd.Get("apiVersion").Str(), "/v1") || spec.Get("preserveUnknownFields").IsFalse()
 	t := openAPI{prunes}.convert(root)
 	if t.Form != Struct {
-		t = &Type{Form: Struct, open: true}
+		t = &Type{Form: Struct, elem: anything}
 	}
-	t.Custom = true
+	t.custom = true
 	t.embed()
 	if subresources.Get("status").IsSet() {
 		// The API server drops the status of a new object before it validates.
@@ -46,11 +46,11 @@ func (t *Type) embed() {
 }
 
 func (t *Type) set(name string, of *Type) {
-	if f := t.field(name); f != nil {
-		f.of, f.required = of, false
+	if key := t.Key(name); key != nil {
+		*key = Key{Name: name, Type: of}
 		return
 	}
-	t.fields = append(t.fields, field{name: name, of: of})
+	t.fields = append(t.fields, Key{Name: name, Type: of})
 	t.sortFields()
 }
 
@@ -93,14 +93,22 @@ func (o openAPI) object(t *Type, s *source.Node) {
 		return
 	}
 	t.Form = Struct
-	t.open = !o.prunes || extra.IsSet() || s.Get("x-kubernetes-preserve-unknown-fields").IsTrue()
+	if !o.prunes || extra.IsSet() || s.Get("x-kubernetes-preserve-unknown-fields").IsTrue() {
+		t.elem = anything
+	}
 	required := map[string]bool{}
 	for _, name := range s.Get("required").List() {
 		required[name.Value] = true
 	}
 	for _, f := range s.Get("properties").Entries() {
-		t.open = t.open || f.Key.Unknown
-		t.fields = append(t.fields, field{f.Key.Value, required[f.Key.Value] && f.Value.Get("default") == nil, o.convert(f.Value)})
+		if f.Key.Unknown {
+			t.elem = anything
+		}
+		t.fields = append(t.fields, Key{
+			Name:     f.Key.Value,
+			Type:     o.convert(f.Value),
+			Required: required[f.Key.Value] && f.Value.Get("default") == nil,
+		})
 	}
 	t.sortFields()
 	if s.Get("x-kubernetes-embedded-resource").IsTrue() {

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/bootvet/bootvet/internal/knowledge/target"
 )
 
 // Declare returns a function that gives the type written in the text form, parsed on first use.
@@ -78,7 +80,8 @@ func (p *parser) word() string {
 		end = len(p.rest)
 	}
 	word := p.rest[:end]
-	if p.rest = p.rest[end:]; word == "" {
+	p.rest = p.rest[end:]
+	if word == "" {
 		p.fail("a word")
 	}
 	return word
@@ -126,13 +129,17 @@ func (p *parser) fields(t *Type) {
 	t.Form = Struct
 	for p.before("}") {
 		if p.take("...") {
-			t.open = true
+			t.elem = anything
 			continue
 		}
-		f := field{name: p.word(), required: p.take("!")}
+		key, err := parseKey(p.word())
+		if err != nil {
+			p.fail("versions after " + key.Name)
+		}
+		key.Required = p.take("!")
 		p.expect(":")
-		f.of = p.typ()
-		t.fields = append(t.fields, f)
+		key.Type = p.typ()
+		t.fields = append(t.fields, key)
 	}
 	t.sortFields()
 }
@@ -157,12 +164,18 @@ func (p *parser) limit(t *Type) {
 		t.pattern = lazyPattern(p.word())
 	case "format":
 		t.format = p.word()
+	case "component":
+		component, err := target.ParseComponent(p.word())
+		if err != nil {
+			p.fail("a component")
+		}
+		t.Component = component
 	case "unique":
 		t.unique = true
 	case "nullable":
 		t.nullable = true
 	case "custom":
-		t.Custom = true
+		t.custom = true
 	default:
 		p.fail("a limit in place of " + name)
 	}

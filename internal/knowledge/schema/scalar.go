@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/base64"
 	"net"
 	"slices"
@@ -11,63 +12,96 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// scalarFault returns the first thing wrong with a scalar of the right JSON type, or zero.
-func (t *Type) scalarFault(n *source.Node) (fault Fault, want string) {
-	if t.enum != nil && !slices.Contains(t.enum, n.Value) {
-		return NotInEnum, ""
-	}
-	if n.Kind != source.String {
+// scalar reports the first thing wrong with a scalar of the right JSON type.
+func (w *walker) scalar(at source.Field, t *Type) {
+	n := at.Value
+	switch {
+	case t.enum != nil && !w.isChoice(n.Value, t):
+		w.notInEnum(at, t)
+	case n.Kind == source.String:
+		if w.syntax(at, t) && w.length(at, t) {
+			w.pattern(at, t)
+		}
+	case t.min != nil || t.max != nil:
 		number, _ := strconv.ParseFloat(n.Value, 64)
-		if want := beyond(number, t.min, t.max); want != "" {
-			return OutOfBounds, want
-		}
-		return 0, ""
-	}
-	if fault, want := t.syntaxFault(n.Value); fault != 0 {
-		return fault, want
-	}
-	if t.shortest != nil || t.longest != nil {
-		if want := beyond(float64(utf8.RuneCountInString(n.Value)), t.shortest, t.longest); want != "" {
-			return WrongLength, want + " characters"
+		if bound := beyond(number, t.min, t.max); bound != "" {
+			w.badValue(OutOfBounds, at, "is "+shown(n)+", but must be "+bound, "make it "+bound)
 		}
 	}
-	if t.pattern != nil && t.pattern() != nil && !t.pattern().MatchString(n.Value) {
-		return NoMatch, t.pattern().String()
-	}
-	return 0, ""
 }
 
-func (t *Type) syntaxFault(s string) (fault Fault, want string) {
+func (w *walker) isChoice(value string, t *Type) bool {
+	if w.AnyCaseValues {
+		return slices.ContainsFunc(t.enum, func(choice string) bool { return strings.EqualFold(choice, value) })
+	}
+	return slices.Contains(t.enum, value)
+}
+
+// syntax reports a string that is not of its form or format, and returns whether it is.
+func (w *walker) syntax(at source.Field, t *Type) bool {
+	text := at.Value.Value
+	isNot := func(code fault.Code, noun, hint string) bool {
+		w.badValue(code, at, "is "+shown(at.Value)+", which is not "+noun, cmp.Or(hint, "write "+noun))
+		return false
+	}
 	switch {
 	case t.Form == Quantity || t.format == "quantity":
-		if _, ok := ParseQuantity(s); !ok {
-			return BadQuantity, ""
+		if _, ok := ParseQuantity(text); !ok {
+			return isNot(BadQuantity, "a quantity", "write a number with a suffix such as m, Mi, Gi or G, and no B: 500m, 2Gi")
 		}
 	case t.Form == Duration:
-		if _, err := time.ParseDuration(s); err != nil {
-			return BadDuration, ""
+		if _, err := time.ParseDuration(text); err != nil {
+			return isNot(BadDuration, "a duration", "write a number with a unit of ms, s, m or h: 30s, 1h30m")
 		}
 	case t.Form == Base64:
-		if _, err := base64.StdEncoding.DecodeString(s); err != nil {
-			return BadBase64, ""
+		if _, err := base64.StdEncoding.DecodeString(text); err != nil {
+			w.badValue(BadBase64, at, "is not valid base64", "encode the value with base64 -w0, padding included")
+			return false
 		}
 	case t.Form == Time:
-		if _, err := time.Parse(time.RFC3339, s); err != nil {
-			return BadFormat, "a time such as 2024-05-01T12:00:00Z"
+		if _, err := time.Parse(time.RFC3339, text); err != nil {
+			return isNot(BadFormat, "a time such as 2024-05-01T12:00:00Z", "")
 		}
 	case t.format == "cidr":
-		if _, _, err := net.ParseCIDR(s); err != nil {
-			return BadFormat, "a CIDR such as 10.128.0.0/14"
+		if _, _, err := net.ParseCIDR(text); err != nil {
+			return isNot(BadFormat, "a CIDR such as 10.128.0.0/14", "")
 		}
 	case t.format == "ip" || t.format == "ipv4" || t.format == "ipv6":
-		if net.ParseIP(s) == nil {
-			return BadFormat, "an IP address"
+		if net.ParseIP(text) == nil {
+			return isNot(BadFormat, "an IP address", "")
 		}
 	}
-	return 0, ""
+	return true
+}
+
+// length reports a string that is too short or too long, and returns whether it is neither.
+func (w *walker) length(at source.Field, t *Type) bool {
+	return t.shortest == nil && t.longest == nil || w.count(at, t, utf8.RuneCountInString(at.Value.Value), "characters")
+}
+
+// count reports too few or too many characters, items or entries, and returns whether they are within bounds.
+func (w *walker) count(at source.Field, t *Type, count int, unit string) bool {
+	bound := beyond(float64(count), t.shortest, t.longest)
+	if bound == "" {
+		return true
+	}
+	bound += " " + unit
+	predicate := "must have " + bound
+	if at.Value.Kind == source.String && count == 0 {
+		predicate = "must not be empty"
+	}
+	w.badValue(WrongLength, at, predicate, "make it "+bound)
+	return false
+}
+
+func (w *walker) pattern(at source.Field, t *Type) {
+	if t.pattern != nil && t.pattern() != nil && !t.pattern().MatchString(at.Value.Value) {
+		w.badValue(NoMatch, at, "has the invalid value "+shown(at.Value), "it must match "+t.pattern().String())
+	}
 }
 
 // longestExponent bounds the digits of a quantity's exponent. With many more, parsing takes minutes.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -17,10 +18,10 @@ func document(t testing.TB, text string) *source.Node {
 	return documents[0]
 }
 
-func describe(problems []Problem) string {
+func describe(problems []fault.Fault) string {
 	var lines []string
 	for _, p := range problems {
-		lines = append(lines, p.Describe()+"; "+p.Hint())
+		lines = append(lines, p.Message+"; "+p.Hint)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -35,7 +36,7 @@ func TestCheck(t *testing.T) {
 
 		`{name: a, force: 'true'}`:                   `force must be a boolean, but is the string "true"; remove the quotes: true`,
 		`{name: a, labels: {v: 1.10}}`:               `labels.v must be a string, but is the number 1.10; put it in quotes: "1.10"`,
-		`{name: a, forse: true}`:                     "unknown field forse; write force",
+		`{name: a, forse: true}`:                     `unknown field forse; did you mean "force"?`,
 		`{name: a, depth: 1}`:                        "unknown field depth; indent depth under inner",
 		`{name: a, ports: [{name: x, force: true}]}`: "unknown field ports[0].force; move force out, to the same depth as ports",
 		`{Name: a}`:                               "Name has the wrong letter case for the field name; write name",
@@ -66,7 +67,7 @@ func TestOptions(t *testing.T) {
 		t.Errorf("a patch gave %s", describe(problems))
 	}
 	problems := Check(document(t, "Name: 1"), sample(), Options{AnyCase: true, Path: "spec"})
-	if len(problems) != 2 || problems[0].Required || problems[1].Fault != WrongType || problems[1].Path != "spec.Name" {
+	if len(problems) != 2 || problems[0].Code != KeyCase || problems[1].Code != WrongType || problems[1].Subject != "spec.Name" {
 		t.Errorf("any case gave %s", describe(problems))
 	}
 }
@@ -86,7 +87,7 @@ func TestFix(t *testing.T) {
 		"labels: {a: yes}": `labels: {a: "yes"}`, "FORCE: true": "force: true", "force: maybe": "force: maybe",
 	} {
 		got := input
-		for _, edit := range Check(document(t, input), sample(), Options{Partial: true})[0].Fix() {
+		for _, edit := range Check(document(t, input), sample(), Options{Partial: true})[0].Fix {
 			got = got[:edit.At.Start] + edit.New + got[edit.At.End:]
 		}
 		if got != want {
@@ -105,7 +106,7 @@ func TestEveryLineOfTheTableIsFoundAndResolves(t *testing.T) {
 			visit(name, of.elem)
 		}
 		for _, f := range of.fields {
-			visit(name, f.of)
+			visit(name, f.Type)
 		}
 	}
 	for line := range strings.Lines(types) {
@@ -139,11 +140,12 @@ spec:
               parts: {type: array, items: {type: string}}
               extra: {type: object, x-kubernetes-preserve-unknown-fields: true}
 `), "v1")
-	var faults []Fault
-	for _, p := range Check(document(t, "kind: W\nmetadata: {name: 1}\nspec: {size: 0, parts: [null], extra: {a: 1}, b: 1}"), widget, Options{}) {
-		faults = append(faults, p.Fault)
+	var faults []fault.Code
+	object := document(t, "kind: W\nmetadata: {name: 1}\nspec: {size: 0, parts: [null], extra: {a: 1}, b: 1}")
+	for _, p := range Check(object, widget, Options{}) {
+		faults = append(faults, p.Code)
 	}
-	if want := []Fault{WrongType, OutOfBounds, WrongType, UnknownKey}; !slices.Equal(faults, want) {
+	if want := []fault.Code{WrongType, OutOfBounds, WrongType, UnknownKey}; !slices.Equal(faults, want) {
 		t.Errorf("got %v, want %v", faults, want)
 	}
 }

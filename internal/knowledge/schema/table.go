@@ -18,7 +18,7 @@ var parsed sync.Map
 // Lookup returns the type of a kind, or nil if the table lacks it. The
 // apiVersion of OpenShift 3's config files is given as "legacy/v1".
 func Lookup(apiVersion, kind string) *Type {
-	if t := find(apiVersion + "." + kind).resolve(); t != nil && t.field("kind") != nil {
+	if t := find(apiVersion + "." + kind).resolve(); t != nil && t.Key("kind") != nil {
 		return t
 	}
 	return nil

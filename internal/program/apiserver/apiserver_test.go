@@ -29,8 +29,8 @@ func TestValidate(t *testing.T) {
 	for _, o := range objects(t) {
 		var reasons []string
 		for _, p := range schema.Check(o.Root, schema.Lookup(o.APIVersion, o.Kind), schema.Options{}) {
-			if p.Fault != schema.UnknownKey && p.Fault != schema.KeyCase {
-				reasons = append(reasons, p.Describe())
+			if p.Code != schema.UnknownKey && p.Code != schema.KeyCase {
+				reasons = append(reasons, p.Message)
 			}
 		}
 		for _, r := range Validate(o) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -120,19 +121,19 @@ func (s *settings) undecodable(v value, reader decoder, reason, remedy string) *
 	return s.stop(WrongType, v, reason, remedy)
 }
 
-func (s *settings) decodeProblem(p schema.Problem, reader decoder) {
-	v := at(p.At(), shown(p.Path))
+func (s *settings) decodeProblem(p fault.Fault, reader decoder) {
+	v := at(p.At, shown(p.Subject))
 	switch {
-	case p.Fault == schema.RepeatedKey && reader == dropInDecoder:
-		s.stop(RepeatedKey, v, "is a duplicate key, which a drop-in may not have", p.Hint())
-	case p.Fault == schema.RepeatedKey:
-		s.mislead(RepeatedKey, v, "is a duplicate key, and only its last value counts", p.Hint())
-	case p.Fault == schema.KeyCase && reader != fileDecoder:
-		s.fault(UnknownField, Noted, v, "is read as "+p.Want+" here, but would be dropped from the kubelet's main config file", p.Hint()).Fix = p.Fix()
-	case p.Fault == schema.KeyCase:
-		s.mislead(UnknownField, v, "is an unknown field because of its letter case, and is ignored", p.Hint()).Fix = p.Fix()
-	case p.Fault == schema.UnknownKey:
-		if fieldTable()[p.Path] == nil {
+	case p.Code == schema.RepeatedKey && reader == dropInDecoder:
+		s.stop(RepeatedKey, v, "is a duplicate key, which a drop-in may not have", p.Hint)
+	case p.Code == schema.RepeatedKey:
+		s.mislead(RepeatedKey, v, "is a duplicate key, and only its last value counts", p.Hint)
+	case p.Code == schema.KeyCase && reader != fileDecoder:
+		s.fault(UnknownField, Noted, v, "is read as "+p.Meant+" here, but would be dropped from the kubelet's main config file", p.Hint).Fix = p.Fix
+	case p.Code == schema.KeyCase:
+		s.mislead(UnknownField, v, "is an unknown field because of its letter case, and is ignored", p.Hint).Fix = p.Fix
+	case p.Code == schema.UnknownKey:
+		if fieldTable()[p.Subject] == nil {
 			s.unknownField(v, p, reader)
 		}
 	default:
@@ -140,21 +141,21 @@ func (s *settings) decodeProblem(p schema.Problem, reader decoder) {
 	}
 }
 
-func (s *settings) wrongType(v value, p schema.Problem, reader decoder) {
-	if field := owner(p.Path); field != nil {
+func (s *settings) wrongType(v value, p fault.Fault, reader decoder) {
+	if field := owner(p.Subject); field != nil {
 		v.on = field.versions
 	}
 	age := Invalid
-	if reader == operatorDecoder && p.Type.Form == schema.String && (value{Node: p.Value}).isScalar() {
+	if reader == operatorDecoder && p.Meant != "" && !p.Field.Value.Is(source.String) {
 		v.on, age = v.on&^when("quotes-scalars"), Withdrawn
 	} else {
 		if s.mistyped == nil {
 			s.mistyped = map[*source.Node]bool{}
 		}
-		s.mistyped[p.Value] = true
+		s.mistyped[p.Field.Value] = true
 	}
-	f := s.undecodable(v, reader, strings.TrimPrefix(p.Describe(), p.Path+" "), p.Hint())
-	f.Fix, f.Age = p.Fix(), age
+	f := s.undecodable(v, reader, strings.TrimPrefix(p.Message, p.Subject+" "), p.Hint)
+	f.Fix, f.Age = p.Fix, age
 }
 
 // owner returns the field that holds the value at a path such as reservedMemory[0].limits.
@@ -167,12 +168,12 @@ func owner(path string) *fieldFacts {
 	return nil
 }
 
-func (s *settings) unknownField(v value, p schema.Problem, reader decoder) {
-	key := p.Key.Value
-	reason, remedy := "is an unknown field, and is ignored", p.Hint()
-	flag, unlike := flagLike(key), !strings.HasPrefix(remedy, "write ")
+func (s *settings) unknownField(v value, p fault.Fault, reader decoder) {
+	key := p.Field.Key.Value
+	reason, remedy := "is an unknown field, and is ignored", p.Hint
+	flag, unlike := flagLike(key), p.Meant == ""
 	switch {
-	case p.Path != key:
+	case p.Subject != key:
 		if field := fieldTable()[key]; field != nil {
 			remedy = "move " + field.path + " to the top level"
 		}
@@ -182,7 +183,7 @@ func (s *settings) unknownField(v value, p schema.Problem, reader decoder) {
 		remedy = "write " + flag.field + ", which is the field for " + flag.name
 	case flag != nil:
 		reason, remedy = "is ignored: the setting exists only as a flag", "pass "+flag.name+" on the kubelet's command line"
-	case unlike && p.Value.Is(source.Map) && slices.ContainsFunc(p.Value.Fields, isField):
+	case unlike && p.Field.Value.Is(source.Map) && slices.ContainsFunc(p.Field.Value.Fields, isField):
 		remedy = "remove this line, and move the settings below it up a level"
 	case unlike && behaviourTable()["signal"][key] != 0:
 		remedy = "indent it under evictionHard or evictionSoft"

@@ -28,9 +28,9 @@ start, and for a Machine's providerSpec.`,
 	Good: build + "forcePull: true",
 	Check: eachProblem(func(_ *rule.Pass, found problem) (fault.Outcome, string) {
 		switch {
-		case found.Fault != schema.WrongType:
+		case found.Code != schema.WrongType:
 			return fault.Nothing, ""
-		case found.in != nil && found.in.loose && strings.HasPrefix(found.Path, "metadata.annotations.") && found.Value.Kind < source.Map:
+		case found.in != nil && found.in.loose && strings.HasPrefix(found.Subject, "metadata.annotations.") && found.Field.Value.Kind < source.Map:
 			return fault.Unintended, "unless kustomize quotes it on the way, " + found.effect("")
 		}
 		return fault.Fails, found.effect("")
@@ -54,14 +54,14 @@ any CRD in the input.`,
 	Bad:  scheduler + "profile: HighUtilization",
 	Good: scheduler + "profile: HighNodeUtilization",
 	Check: eachProblem(func(p *rule.Pass, found problem) (fault.Outcome, string) {
-		switch found.Fault {
+		switch found.Code {
 		case schema.BadQuantity, schema.BadDuration, schema.BadBase64:
 			return fault.Fails, found.effect("")
 		case schema.NotInEnum, schema.BadFormat, schema.NoMatch:
-			reach := found.since(p, discovery.Limited, found.Path).AsBadValue()
+			reach := found.since(p, discovery.Limited, found.Subject).AsBadValue()
 			return rule.Failure(reach), found.effect(reach.Where)
 		case schema.OutOfBounds, schema.WrongLength, schema.RepeatedItem:
-			reach := found.since(p, discovery.Limited, found.Path)
+			reach := found.since(p, discovery.Limited, found.Subject)
 			return rule.Failure(reach), found.effect(reach.Where)
 		}
 		return fault.Nothing, ""
@@ -76,7 +76,7 @@ func (found problem) since(p *rule.Pass, change discovery.Change, path string) t
 			return p.Cluster.Target.OnRelease(func(r target.Release) bool { return r >= c.Release })
 		}
 	}
-	if p.Cluster.Target.Newer.Release && found.Fault == schema.NotInEnum {
+	if p.Cluster.Target.Newer.Release && found.Code == schema.NotInEnum {
 		return target.Reach{Extent: target.Somewhere}
 	}
 	return target.Reach{Extent: target.Surely}
@@ -91,10 +91,10 @@ directory most objects may be completed by an overlay, so there this is an info 
 	Bad:  subscription,
 	Good: subscription + "\n  sourceNamespace: openshift-marketplace",
 	Check: eachProblem(func(p *rule.Pass, found problem) (fault.Outcome, string) {
-		if found.Fault != schema.Missing {
+		if found.Code != schema.Missing {
 			return fault.Nothing, ""
 		}
-		reach := found.since(p, discovery.Required, strings.TrimPrefix(found.Path+"."+found.Want, "."))
+		reach := found.since(p, discovery.Required, found.Subject)
 		return rule.Failure(reach), found.effect(reach.Where)
 	}),
 }
@@ -118,11 +118,11 @@ bootkube asks for no warning. Where that leaves a required field missing, the ob
 	Good: scheduler + "mastersSchedulable: false",
 	Check: eachProblem(func(_ *rule.Pass, found problem) (fault.Outcome, string) {
 		switch {
-		case found.Fault != schema.UnknownKey && found.Fault != schema.KeyCase:
+		case found.Code == schema.MisspeltRequired:
+			return fault.Fails, fmt.Sprintf("the required field %s is then missing, so %s", found.Meant, found.effect(""))
+		case found.Code != schema.UnknownKey && found.Code != schema.KeyCase:
 			return fault.Nothing, ""
-		case found.Required:
-			return fault.Fails, fmt.Sprintf("the required field %s is then missing, so %s", found.Meant(), found.effect(""))
-		case holdsNothing(found.Value) && found.Meant() == "":
+		case holdsNothing(found.Field.Value) && found.Meant == "":
 			return fault.Nothing, ""
 		}
 		return fault.Unintended, "it is silently dropped"
@@ -147,7 +147,7 @@ var duplicateKey = &rule.Rule{
 	Bad:         scheduler + "mastersSchedulable: false\nspec:\n  profile: HighNodeUtilization",
 	Good:        scheduler + "mastersSchedulable: false\n  profile: HighNodeUtilization",
 	Check: eachProblem(func(_ *rule.Pass, found problem) (fault.Outcome, string) {
-		if found.Fault != schema.RepeatedKey {
+		if found.Code != schema.RepeatedKey {
 			return fault.Nothing, ""
 		}
 		return fault.Unintended, "this one is silently dropped"
@@ -163,12 +163,12 @@ string is refused by the API server. In another string of an OpenShift kind it i
 	Bad:  installDirectory + "-- openshift/site.yaml --\napiVersion: v1\nkind: Namespace\nmetadata:\n  name: ${SITE}",
 	Good: installDirectory + "-- openshift/site.yaml --\napiVersion: v1\nkind: Namespace\nmetadata:\n  name: site",
 	Check: eachProblem(func(_ *rule.Pass, found problem) (fault.Outcome, string) {
-		if found.Fault != schema.Placeholder {
+		if found.Code != schema.Placeholder && found.Code != schema.MistypedPlaceholder {
 			return fault.Nothing, ""
 		}
-		path, o := found.Path, found.in
+		path, o := found.Subject, found.in
 		switch {
-		case found.Type.Form != schema.String, !found.Value.Quoted() && strings.HasPrefix(found.Value.Span().String(), "{"),
+		case found.Code == schema.MistypedPlaceholder, !found.Field.Value.Quoted() && strings.HasPrefix(found.Field.Value.Span().String(), "{"),
 			path == "apiVersion", path == "kind", path == "metadata.name", path == "metadata.namespace", strings.HasPrefix(path, "metadata.labels."):
 			return fault.Fails, o.refused("")
 		case discovery.IsReserved(o.Group) && strings.HasSuffix(o.Group, ".openshift.io") && strings.HasPrefix(path, "spec."):

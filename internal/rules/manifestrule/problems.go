@@ -13,7 +13,7 @@ import (
 
 // problem is a departure from a schema, with who meets it.
 type problem struct {
-	schema.Problem
+	fault.Fault
 	// in is the object that the API server judges, or nil where a program reads the value.
 	in *object
 	// failure is what that program does about a value that it cannot decode.
@@ -42,8 +42,8 @@ var problems = rule.Shared(func(p *rule.Pass) (all []problem) {
 			t = anyObject()
 		}
 		for _, found := range schema.Check(o.Root, t, schema.Options{Partial: o.Partial, Rendered: o.File.IsInstalled()}) {
-			if !serverTakes(o, found.Value) {
-				all = append(all, problem{Problem: found, in: o})
+			if !serverTakes(o, found.Field.Value) {
+				all = append(all, problem{Fault: found, in: o})
 			}
 		}
 		all = append(all, providerProblems(o)...)
@@ -98,15 +98,20 @@ func providerProblems(o *object) []problem {
 // Other unknown keys may well be an older release's.
 func decoded(value *source.Node, t *schema.Type, path, failure string) (all []problem) {
 	for _, found := range schema.Check(value, t, schema.Options{Partial: true, AnyCase: true, Path: path}) {
-		if stopsDecoder(found.Fault) || found.Fault == schema.UnknownKey && found.Meant() != "" {
-			all = append(all, problem{Problem: found, failure: failure})
+		if stopsDecoder(found.Code) || found.Code == schema.UnknownKey && found.Meant != "" {
+			all = append(all, problem{Fault: found, failure: failure})
 		}
 	}
 	return all
 }
 
-func stopsDecoder(failing schema.Fault) bool {
-	return failing == schema.WrongType || failing == schema.BadQuantity || failing == schema.BadDuration || failing == schema.BadBase64
+func stopsDecoder(code fault.Code) bool {
+	return code == schema.WrongType || code == schema.BadQuantity || code == schema.BadDuration || code == schema.BadBase64
+}
+
+// beyondOverlays are the faults that count the same whether or not an overlay may complete the object.
+var beyondOverlays = []fault.Code{
+	schema.Placeholder, schema.MistypedPlaceholder, schema.UnknownKey, schema.KeyCase, schema.MisspeltRequired,
 }
 
 // eachProblem makes a rule's function out of one that judges a problem, and leaves the severity None to pass over it.
@@ -117,26 +122,26 @@ func eachProblem(judge func(*rule.Pass, problem) (severity fault.Outcome, effect
 			if severity == fault.Nothing {
 				continue
 			}
-			if found.in != nil && found.Fault != schema.Placeholder && found.Fault != schema.UnknownKey && found.Fault != schema.KeyCase {
-				severity = found.in.weigh(severity, found.Value.Span(), found.Fault == schema.Missing)
+			if found.in != nil && !slices.Contains(beyondOverlays, found.Code) {
+				severity = found.in.weigh(severity, found.Field.Value.Span(), found.Code == schema.Missing)
 			}
-			p.Report(fault.Fault{Outcome: severity, At: found.At(), Message: found.Describe(), Effect: effect, Hint: found.hint(), Fix: found.Fix()})
+			p.Report(fault.Fault{Outcome: severity, At: found.At, Message: found.Message, Effect: effect, Hint: found.hint(), Fix: found.Fix})
 		}
 	}
 }
 
 // hint knows what the two fields hold that are opaque to the schemas.
 func (found problem) hint() string {
-	if found.Fault != schema.UnknownKey || found.in == nil || found.Meant() != "" {
-		return found.Hint()
+	if found.Code != schema.UnknownKey || found.in == nil || found.Meant != "" {
+		return found.Hint
 	}
-	switch key := found.Key.Value; {
+	switch key := found.Field.Key.Value; {
 	case found.in.IsMCO("MachineConfig") && slices.Contains([]string{"ignition", "passwd", "storage", "systemd"}, key):
 		return "indent " + key + " under spec.config"
 	case found.in.IsMCO("KubeletConfig") && schema.Lookup("kubelet.config.k8s.io/v1beta1", "KubeletConfiguration").Field(key) != nil:
 		return "indent " + key + " under spec.kubeletConfig"
 	}
-	return found.Hint()
+	return found.Hint
 }
 
 // fieldPath drops the indexes from a problem's path.

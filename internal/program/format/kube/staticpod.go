@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/exception"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/program/format/check"
@@ -40,7 +41,7 @@ func readStaticPod(r *check.Reading) {
 			"give each pod a file of its own")
 	}
 	for _, p := range schema.Check(pod, schema.Lookup("v1", "Pod"), schema.Options{}) {
-		if p.Fault != schema.UnknownKey || !exception.StaticPodKey.Covers(p.Meant()) {
+		if p.Code != schema.UnknownKey || !exception.StaticPodKey.Covers(p.Meant) {
 			schemaProblem(r, p)
 		}
 	}
@@ -64,19 +65,19 @@ func requirePod(r *check.Reading, object *source.Node) bool {
 	return false
 }
 
-func schemaProblem(r *check.Reading, p schema.Problem) {
+func schemaProblem(r *check.Reading, p fault.Fault) {
 	judge := r.Refuses
 	kind := check.BadValue
-	switch p.Fault {
+	switch p.Code {
 	case schema.UnknownKey, schema.KeyCase, schema.RepeatedKey:
 		kind = check.UnknownKey
-		if !p.Required {
-			judge = r.Skips
-		}
+		judge = r.Skips
+	case schema.MisspeltRequired:
+		kind = check.UnknownKey
 	case schema.Missing:
 		kind = check.Missing
 	}
-	judge(kind, p.At(), p.Describe(), p.Hint()).Fix = p.Fix()
+	judge(kind, p.At, p.Message, p.Hint).Fix = p.Fix
 }
 
 func checkPod(r *check.Reading, pod *source.Node) {
