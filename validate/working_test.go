@@ -26,7 +26,7 @@ func TestOKDPasses(t *testing.T) {
 	checkOnNode(t, []onNode{
 		{"a package as an extension", extensions("50-a", "glusterfs"), "warning mco/extension: glusterfs"},
 		{"a package on a known release", "--openshift 4.16\n" + extensions("50-a", "glusterfs"), "error mco/extension: glusterfs"},
-		{"a misspelt extension", extensions("50-a", "usbgaurd"), "error mco/extension: write usbguard"},
+		{"a misspelt extension", extensions("50-a", "usbgaurd"), `error mco/extension: did you mean "usbguard"?`},
 		{"OKD's own extensions", extensions("99-worker-okd-extensions", "glusterfs"), ""},
 		{"the installer's Zincati fragment", zincati("90-disable-feature.toml"), ""},
 		{"a user's Zincati fragment", zincati("55-updates.toml"), "error file/wrong-permissions: 0600"},

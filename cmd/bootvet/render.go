@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -37,7 +36,7 @@ func render(c *cli.Context) error {
 	if c.NArg() == 0 || c.String("pool") == "" {
 		return usage(c)
 	}
-	pool, faults, err := loadPool(c)
+	pool, err := loadPool(c)
 	if err != nil {
 		return err
 	}
@@ -49,10 +48,10 @@ func render(c *cli.Context) error {
 	} else {
 		err = writeTree(c, rendered.Manifest(), heading, sourceNames(rendered)...)
 	}
-	for _, f := range pool.Refusals(rendered, pool.Target, faults) {
+	for _, f := range pool.Refusals(rendered, pool.Target) {
 		at := f.At.InFile()
 		_, _ = fmt.Fprintln(c.App.ErrWriter, report.Inert(fmt.Sprintf("bootvet: the operator would refuse this: %s:%d: %s",
-			at.Text.File, at.Text.LineOf(at.Start), secret.Sentence(f.Sentence(strconv.Quote), f.At))))
+			at.Text.File, at.Text.LineOf(at.Start), secret.Sentence(f.Message, f.At))))
 		err = cmp.Or(err, errFindings)
 	}
 	return err
@@ -72,32 +71,31 @@ func sourceNames(rendered *mco.Rendered) []string {
 	return names
 }
 
-func loadPool(c *cli.Context) (*mco.Pool, []mco.Fault, error) {
+func loadPool(c *cli.Context) (*mco.Pool, error) {
 	options, err := inputOptions(c)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	groups, err := input.Find(c.Context, options.FS, c.Args().Slice())
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	var names []string
 	for _, cluster := range input.Join(groups).Load(options) {
 		if err := cluster.Err(); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		pools := mco.LikelyPools(cluster)
-		for _, pool := range pools {
+		for _, pool := range mco.LikelyPools(cluster) {
 			if pool.Name == c.String("pool") && len(cluster.Objects) > 0 {
-				return pool, mco.Faults(cluster, pools), nil
+				return pool, nil
 			}
 			names = append(names, pool.Name)
 		}
 	}
 	if len(names) == 0 || slices.Contains(names, c.String("pool")) {
-		return nil, nil, errors.New("there is no OpenShift manifest in " + strings.Join(c.Args().Slice(), ", "))
+		return nil, errors.New("there is no OpenShift manifest in " + strings.Join(c.Args().Slice(), ", "))
 	}
-	return nil, nil, fmt.Errorf("there is no pool %q: the input has %s", c.String("pool"), strings.Join(names, ", "))
+	return nil, fmt.Errorf("there is no pool %q: the input has %s", c.String("pool"), strings.Join(names, ", "))
 }
 
 // writeTree writes a tree in the chosen format. YAML has room for where it came from.

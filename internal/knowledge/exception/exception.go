@@ -19,9 +19,11 @@ type Case string
 // The cases, by what their names are.
 const (
 	OKDExtensions          Case = "okd-extensions"           // a MachineConfig's name
+	ReplacedConfig         Case = "replaced-config"          // a MachineConfig's name, with ROLE for its role
 	NoPullSecret           Case = "no-pull-secret"           // a registry
 	PrivateZincatiFragment Case = "private-zincati-fragment" // a file's name
 	AddOnKind              Case = "add-on-kind"              // a kind
+	AddOnNamespace         Case = "add-on-namespace"         // a namespace
 	StaticPodKey           Case = "static-pod-key"           // the key that was meant
 	RouteTermination       Case = "route-termination"        // a value in a Route
 	OwnServer              Case = "own-server"               // a kind

@@ -21,7 +21,6 @@ type side struct {
 	// rendered are the rendered MachineConfigs that stand for their pool, and loose those that no pool selects.
 	rendered, loose map[string]*input.Object
 	machines        map[string]*input.Ignition
-	faults          []mco.Fault
 }
 
 func newSide(c *input.Cluster, r root) *side {
@@ -34,7 +33,6 @@ func newSide(c *input.Cluster, r root) *side {
 			selected[o] = true
 		}
 	}
-	s.faults = mco.Faults(c, pools)
 	for _, o := range c.Objects {
 		switch {
 		case !o.IsMCO("MachineConfig") || selected[o]:

@@ -3,7 +3,6 @@ package diff
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -178,9 +177,9 @@ func (s *side) refusals(name string, t *target.Set, r *mco.Rendered) []*differen
 		return nil
 	}
 	var all []*difference
-	for _, f := range pool.Refusals(r, t, s.faults) {
+	for _, f := range pool.Refusals(r, t) {
 		all = append(all, &difference{key: key{Object, f.Object.String()}, after: item{at: f.At},
-			status: Invalid, action: mco.Refused, reason: f.Sentence(strconv.Quote)})
+			status: Invalid, action: mco.Refused, reason: f.Message})
 	}
 	return all
 }

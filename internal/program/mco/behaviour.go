@@ -19,8 +19,13 @@ const (
 	DropsRepeatedArguments    Behaviour = "drops-repeated-arguments"
 	GeneratesAtBootstrap      Behaviour = "generates-at-bootstrap"
 	LabelsPools               Behaviour = "labels-pools"
+	LacksRunc                 Behaviour = "lacks-runc"
 	MergesWorkerFirst         Behaviour = "merges-worker-first"
+	OverridesImage            Behaviour = "overrides-image"
+	PrunesConfig              Behaviour = "prunes-config"
+	SetsRuntime               Behaviour = "sets-runtime"
 	SkipsReboots              Behaviour = "skips-reboots"
+	TakesTrace                Behaviour = "takes-trace"
 )
 
 const (
@@ -43,16 +48,12 @@ const (
 	needsConfig              Behaviour = "needs-config"
 	needsSource              Behaviour = "needs-source"
 	numbersGeneratedConfigs  Behaviour = "numbers-generated-configs"
-	overridesImage           Behaviour = "overrides-image"
-	prunesConfig             Behaviour = "prunes-config"
 	readsPolicies            Behaviour = "reads-policies"
 	refusesFIPSChange        Behaviour = "refuses-fips-change"
 	refusesForceFile         Behaviour = "refuses-force-file"
 	refusesIgnitionArguments Behaviour = "refuses-ignition-arguments"
 	setsPassword             Behaviour = "sets-password"
-	setsRuntime              Behaviour = "sets-runtime"
 	skipsSafeDrains          Behaviour = "skips-safe-drains"
-	takesTrace               Behaviour = "takes-trace"
 	waivesStorage            Behaviour = "waives-storage"
 )
 
@@ -67,13 +68,19 @@ var behaviours = sync.OnceValue(func() map[Behaviour]target.Range[target.Release
 	return ranges
 })
 
-// In reports whether the release has the behaviour.
-func (b Behaviour) In(release target.Release) bool {
+func (b Behaviour) releases() target.Range[target.Release] {
 	releases, listed := behaviours()[b]
 	if !listed {
 		panic("malformed table: no behaviour " + b)
 	}
-	return releases.Has(release)
+	return releases
 }
 
-func (b Behaviour) notIn(release target.Release) bool { return !b.In(release) }
+// In reports whether the release has the behaviour.
+func (b Behaviour) In(release target.Release) bool { return b.releases().Has(release) }
+
+// NotIn reports whether the release lacks the behaviour.
+func (b Behaviour) NotIn(release target.Release) bool { return !b.In(release) }
+
+// Since returns the release that brought the behaviour.
+func (b Behaviour) Since() target.Release { return b.releases().First }

@@ -32,6 +32,14 @@ func ActionNames() []string {
 
 func (a Action) String() string { return ActionNames()[a] }
 
+// actionNamed returns the action that a policy may ask for by a name. An unknown name does nothing.
+func actionNamed(name string) Action {
+	if i := slices.Index(ActionNames()[:Refused], name); i >= 0 {
+		return Action(i)
+	}
+	return None
+}
+
 // MarshalText writes the action's name.
 func (a Action) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 
@@ -58,9 +66,14 @@ var disruptionTSV string
 func PoliciesOf(c *input.Cluster, release target.Release) *Policies {
 	p := &Policies{release: release, files: map[string]Disruption{}, units: map[string]Disruption{}}
 	for row := range table.Rows(disruptionTSV) {
-		if target.ReleasesIn(row).Has(release) {
-			byName := map[string]map[string]Disruption{"file": p.files, "unit": p.units}[row.Get("kind")]
-			byName[row.Get("name")] = Disruption{Action: Action(slices.Index(ActionNames(), row.Get("action"))), Services: row.List("services")}
+		if !target.ReleasesIn(row).Has(release) {
+			continue
+		}
+		d := Disruption{Action: actionNamed(row.Get("action")), Services: row.List("services")}
+		if row.Get("kind") == "unit" {
+			p.units[row.Get("name")] = d
+		} else {
+			p.files[row.Get("name")] = d
 		}
 	}
 	if !SkipsReboots.In(release) {
@@ -83,10 +96,12 @@ func PoliciesOf(c *input.Cluster, release target.Release) *Policies {
 }
 
 // DisruptionPolicy returns the cluster's spec.nodeDisruptionPolicy, or nil.
-func DisruptionPolicy(c *input.Cluster) *source.Node { return knob(c, "nodeDisruptionPolicy") }
+func DisruptionPolicy(c *input.Cluster) *source.Node {
+	return operatorSetting(c, "nodeDisruptionPolicy")
+}
 
-// knob returns a field of the spec of the MachineConfiguration named cluster.
-func knob(c *input.Cluster, field string) (value *source.Node) {
+// operatorSetting returns a field of the spec of the MachineConfiguration named cluster.
+func operatorSetting(c *input.Cluster, field string) (value *source.Node) {
 	for _, o := range c.Objects {
 		if isConfig(o, "operator", "MachineConfiguration") && o.Root.Get("spec", field) != nil {
 			value = o.Root.Get("spec", field)
@@ -97,8 +112,11 @@ func knob(c *input.Cluster, field string) (value *source.Node) {
 
 // waives reports whether the cluster lets a section of storage change, for new nodes only.
 func waives(c *input.Cluster, section string, release target.Release) bool {
-	return waivesStorage.In(release) && slices.ContainsFunc(knob(c, "irreconcilableValidationOverrides").Get("storage").List(),
-		func(n *source.Node) bool { return strings.EqualFold(n.Value, section) })
+	if !waivesStorage.In(release) {
+		return false
+	}
+	waived := operatorSetting(c, "irreconcilableValidationOverrides").Get("storage").List()
+	return slices.ContainsFunc(waived, func(n *source.Node) bool { return strings.EqualFold(n.Value, section) })
 }
 
 func disruptionOf(policy, name *source.Node) Disruption {
@@ -108,13 +126,15 @@ func disruptionOf(policy, name *source.Node) Disruption {
 		if service := action.Get(kind, "serviceName").Str(); service != "" {
 			d.Services = append(d.Services, service)
 		}
-		d.Action = max(d.Action, Action(max(slices.Index(ActionNames()[:Refused], strings.TrimPrefix(kind, "daemon")), 0)))
+		// DaemonReload counts as a reload.
+		d.Action = max(d.Action, actionNamed(strings.TrimPrefix(kind, "daemon")))
 	}
 	return d
 }
 
 // File returns what a change to a file leads to. The closest path decides.
 func (p *Policies) File(name string) Disruption {
+	// Before there were policies, the daemon looked only at the file and its own folder.
 	for depth := 0; readsPolicies.In(p.release) || depth < 2; depth++ {
 		if d, found := p.files[name]; found {
 			return d

@@ -64,7 +64,8 @@ func (p *Pool) generatedPlace(what string, index int, release target.Release) Pl
 }
 
 func (g Generated) with(path string, settings *source.Node) Generated {
-	g.Path, g.Settings = path, settings
+	g.Path = path
+	g.Settings = settings
 	return g
 }
 
@@ -91,12 +92,13 @@ func kubeletFiles(g Generated, add func(Generated)) {
 
 func runtimeFiles(g Generated, add func(Generated)) {
 	settings := RuntimeSettings(g.From.Root)
-	storage := []string{"overlaySize", "additionalLayerStores", "additionalImageStores"}
-	if stored := only(settings, storage...); stored != nil && stored.Get("overlaySize").Str() != "0" {
+	storage := lists.Get("runtime.storage-settings")
+	stored := only(settings, slices.Collect(storage.All())...)
+	if stored != nil && stored.Get("overlaySize").Str() != "0" {
 		add(g.with(storageFile, stored))
 	}
 	for _, f := range settings.Entries() {
-		if setting := only(settings, f.Key.Value); setting != nil && !slices.Contains(storage, f.Key.Value) {
+		if setting := only(settings, f.Key.Value); setting != nil && !storage.Has(f.Key.Value) {
 			add(g.with("/etc/crio/crio.conf.d/01-ctrcfg-"+f.Key.Value, setting))
 		}
 	}
@@ -106,7 +108,8 @@ func registryFiles(c *input.Cluster, g Generated, add func(Generated)) {
 	var sources *source.Node
 	for _, o := range c.Objects {
 		if isConfig(o, "config", "Image") {
-			g.From, sources = o, o.Root.Get("spec", "registrySources")
+			g.From = o
+			sources = o.Root.Get("spec", "registrySources")
 		}
 	}
 	if policy := only(sources, "allowedRegistries", "blockedRegistries"); policy != nil {
@@ -122,7 +125,8 @@ func registryFiles(c *input.Cluster, g Generated, add func(Generated)) {
 	if len(rules) > 0 {
 		g.From = rules[0].object
 	}
-	g.Path, g.Text = RegistriesFile, generateRegistries(rules, sources)
+	g.Path = RegistriesFile
+	g.Text = generateRegistries(rules, sources)
 	add(g)
 }
 
@@ -130,15 +134,12 @@ func registryFiles(c *input.Cluster, g Generated, add func(Generated)) {
 // unit that it gives every node of the pool.
 func (p *Pool) StockPlace(path string, release target.Release) Place {
 	base := p.Base()
-	switch path {
-	case KubeletFile:
-		if generatesDefaultKubelet.In(release) {
-			return Place{"98-" + base + "-generated-kubelet", base}
-		}
-		fallthrough
-	case "/etc/systemd/system/kubelet.service", "/etc/kubernetes/cloud.conf":
+	switch {
+	case path == KubeletFile && generatesDefaultKubelet.In(release):
+		return Place{"98-" + base + "-generated-kubelet", base}
+	case lists.Get("stock.kubelet-files").Has(path):
 		return Place{"01-" + base + "-kubelet", base}
-	case RegistriesFile, policyFile, "/etc/crio/crio.conf", "/etc/crio/crio.conf.d/00-default":
+	case lists.Get("stock.runtime-files").Has(path):
 		return Place{"01-" + base + "-container-runtime", base}
 	}
 	return Place{"00-" + base, base}

@@ -61,15 +61,22 @@ func (p *Pool) writerOf(path string, release target.Release) (*input.Object, *so
 }
 
 // kubeletRefusals returns what the operator refuses in the pool's KubeletConfigs.
-func (p *Pool) kubeletRefusals(release target.Release) []Fault {
-	var faults []Fault
+func (p *Pool) kubeletRefusals(release target.Release) []draft {
+	var found []draft
 	on := kubelet.Platform{Versions: kubelet.VersionsOf(release.Facts().Kubelet), OpenShift: true}
 	for _, o := range p.KubeletConfigs {
 		for _, f := range on.CheckKubeletConfig(o.Root.Get("spec"), p.kubeletRole()) {
 			if f.Effect == kubelet.Rejected {
-				faults = append(faults, Fault{Kind: KubeletValue, Effect: Rejected, Object: o, At: f.At, Field: f.Setting, Reason: f.Reason})
+				found = append(found, draft{
+					code:     kubeletValue,
+					object:   o,
+					at:       f.At,
+					response: rejected,
+					field:    f.Setting,
+					reason:   f.Reason,
+				})
 			}
 		}
 	}
-	return faults
+	return found
 }

@@ -2,90 +2,134 @@ package mco
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// largestRendered is etcd's limit on a request, which the operator checks itself from 4.22.
+// largestRendered is etcd's limit on a request.
 const largestRendered = 1536 << 10
 
+// files yields each file entry of the pool's MachineConfigs, in the order in which they merge.
+func (p *Pool) files() iter.Seq2[*input.Object, *source.Node] {
+	return func(yield func(*input.Object, *source.Node) bool) {
+		for _, o := range p.MachineConfigs {
+			if o.Config == nil {
+				continue
+			}
+			for _, file := range o.Config.Tree.Get("storage", "files").List() {
+				if !yield(o, file) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // kernelFaults finds kernel-devel beside a kernel that it is not for.
-func (p *Pool) kernelFaults() []Fault {
+func (p *Pool) kernelFaults() []draft {
 	var kernel *input.Object
 	for _, o := range p.MachineConfigs {
-		if kind := o.Root.Get("spec", "kernelType").Str(); kind == "realtime" || kind == "64k-pages" {
+		if kind := o.Root.Get("spec", "kernelType").Str(); kind != "" && lists.Get("kernels.without-devel").Has(kind) {
 			kernel = o
 		}
 	}
-	var faults []Fault
+	if kernel == nil {
+		return nil
+	}
+	var found []draft
 	for _, o := range p.MachineConfigs {
 		extensions := o.Root.Get("spec", "extensions").List()
-		if i := slices.IndexFunc(extensions, func(n *source.Node) bool { return n.Value == "kernel-devel" }); i >= 0 && kernel != nil {
-			faults = append(faults, Fault{Kind: KernelDevel, Object: o, Other: kernel, At: extensions[i].Span(), in: checksExtensions.In,
-				Field: "extension", Value: "kernel-devel", Reason: "is not supported with kernelType " + kernel.Root.Get("spec", "kernelType").Value})
+		i := slices.IndexFunc(extensions, func(n *source.Node) bool { return n.Value == "kernel-devel" })
+		if i < 0 {
+			continue
 		}
+		found = append(found, draft{
+			code:   KernelDevel,
+			object: o,
+			at:     extensions[i].Span(),
+			field:  "extension",
+			value:  "kernel-devel",
+			reason: "is not supported with kernelType " + kernel.Root.Get("spec", "kernelType").Value,
+			other:  kernel,
+			in:     checksExtensions.In,
+			age:    fault.Invalid,
+		})
 	}
-	return faults
+	return found
 }
 
 // compressionFaults finds plain contents that the merge lays over an entry which says gzip.
-func (p *Pool) compressionFaults() []Fault {
-	var faults []Fault
-	var gzipped map[string]*input.Object
-	for _, o := range p.MachineConfigs {
-		if o.Config == nil {
-			continue
-		}
-		for _, file := range o.Config.Tree.Get("storage", "files").List() {
-			name, contents := file.Get("path").Str(), file.Get("contents")
-			switch url, compression := contents.Get("source"), contents.Get("compression"); {
-			case compression.Str() == "gzip":
-				if gzipped == nil {
-					gzipped = map[string]*input.Object{}
-				}
-				gzipped[name] = o
-			case compression != nil:
-				delete(gzipped, name)
-			case url != nil && gzipped[name] != nil && gzipped[name].Name != o.Name && isDataURL(url):
-				faults = append(faults, Fault{Kind: InheritedGzip, Effect: Degrades, Object: o, Other: gzipped[name], At: file.Nearest("contents"),
-					Field: "contents", Path: name, Reason: "are plain, but inherit compression gzip", in: inheritsCompression.In, Age: Changing})
-			}
+func (p *Pool) compressionFaults() []draft {
+	var found []draft
+	gzipped := map[string]*input.Object{}
+	for o, file := range p.files() {
+		name := file.Get("path").Str()
+		compression := file.Get("contents", "compression")
+		switch earlier := gzipped[name]; {
+		case compression.Str() == "gzip":
+			gzipped[name] = o
+		case compression != nil:
+			delete(gzipped, name)
+		case earlier != nil && earlier.Name != o.Name && isDataURL(file.Get("contents", "source")):
+			found = append(found, draft{
+				code:     InheritedGzip,
+				object:   o,
+				at:       file.Nearest("contents"),
+				response: degrades,
+				field:    "contents",
+				path:     name,
+				reason:   "are plain, but inherit compression gzip",
+				other:    earlier,
+				in:       inheritsCompression.In,
+			})
 		}
 	}
-	return faults
+	return found
 }
 
-func (p *Pool) imageFaults() []Fault {
+func (p *Pool) imageFaults() []draft {
 	if p.Object == nil || p.Object.Root.Get("spec", "osImageStream", "name").Str() == "" {
 		return nil
 	}
-	var faults []Fault
+	var found []draft
 	for _, o := range p.MachineConfigs {
-		if image := o.Root.Get("spec", "osImageURL"); image.Str() != "" && !IsGenerated(o) {
-			faults = append(faults, Fault{Kind: ImageAndStream, Object: o, Other: p.Object, At: image.Span(), Field: "osImageURL",
-				Reason: "cannot be set together with osImageStream", in: hasImageStreams.In})
+		image := o.Root.Get("spec", "osImageURL")
+		if image.Str() == "" || IsGenerated(o) {
+			continue
 		}
+		found = append(found, draft{
+			code:   ImageAndStream,
+			object: o,
+			at:     image.Span(),
+			field:  "osImageURL",
+			reason: "cannot be set together with osImageStream",
+			other:  p.Object,
+			in:     hasImageStreams.In,
+			age:    fault.Invalid,
+		})
 	}
-	return faults
+	return found
 }
 
 // sizeFaults blames the largest file of a pool that renders past the limit, without counting what the input lacks.
-func (p *Pool) sizeFaults() []Fault {
-	fault, total, largest := Fault{Kind: TooLarge, Field: "contents.source"}, 0, 0
-	for _, o := range p.MachineConfigs {
-		if o.Config == nil {
+func (p *Pool) sizeFaults() []draft {
+	d := draft{code: TooLarge, field: "contents.source"}
+	var total, largest int
+	for o, file := range p.files() {
+		url := file.Get("contents", "source")
+		if !isDataURL(url) {
 			continue
 		}
-		for _, file := range o.Config.Tree.Get("storage", "files").List() {
-			url := file.Get("contents", "source")
-			if !isDataURL(url) {
-				continue
-			}
-			if total += len(url.Value); len(url.Value) > largest {
-				largest, fault.Object, fault.At, fault.Path = len(url.Value), o, url.Span(), file.Get("path").Str()
-			}
+		total += len(url.Value)
+		if len(url.Value) > largest {
+			largest = len(url.Value)
+			d.object = o
+			d.at = url.Span()
+			d.path = file.Get("path").Str()
 		}
 	}
 	// Units and overridden files are only worth a real merge near the limit.
@@ -96,7 +140,7 @@ func (p *Pool) sizeFaults() []Fault {
 	if size <= largestRendered {
 		return nil
 	}
-	fault.Reason = fmt.Sprintf("takes %d bytes, and the rendered config of pool %s is too large: at least %d bytes, where etcd's size limit is %d",
-		largest, p.Name, size, largestRendered)
-	return []Fault{fault}
+	d.reason = fmt.Sprintf("takes %d bytes, and the rendered config of pool %s is too large: ", largest, p.Name) +
+		fmt.Sprintf("at least %d bytes, where etcd's size limit is %d", size, largestRendered)
+	return []draft{d}
 }

@@ -57,9 +57,8 @@ func HasStockName(o *input.Object) bool {
 	case number == "01":
 		return (rest == "-kubelet" || rest == "-container-runtime") && IsStock(Role(o))
 	}
-	rest = strings.TrimRight(rest, "-0123456789")
-	return (number == "97" || number == "98" || number == "99") &&
-		(rest == "-generated-kubelet" || rest == "-generated-containerruntime" || rest == "-generated-registries")
+	subject, generated := strings.CutPrefix(strings.TrimRight(rest, "-0123456789"), "-generated-")
+	return generated && lists.Get("generated.numbers").Has(number) && lists.Get("generated.subjects").Has(subject)
 }
 
 // IsPaused reports whether the input pauses the pool, which holds every change back.

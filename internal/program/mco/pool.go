@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -46,6 +47,8 @@ type Pool struct {
 	cluster  *input.Cluster
 	// peers are all the pools of the cluster.
 	peers []*Pool
+	// drafts returns those of the whole cluster, which its pools work out once between them.
+	drafts func() []draft
 }
 
 // Pools returns the stock pools and those that the cluster defines.
@@ -108,6 +111,7 @@ func poolNamedBy(o *input.Object) (name string, own label.Set) {
 			return own[r.Key], own
 		}
 	}
+	// Other labels stand for a pool whose name is not known, so they serve as its name.
 	return own.String(), own
 }
 
@@ -127,7 +131,8 @@ func definedPools(c *input.Cluster) []*Pool {
 			pools = append(pools, byName[o.Name])
 		}
 		pool := byName[o.Name]
-		pool.Object, pool.Labels = o, label.Merge(pool.Labels, label.SetOf(o.Labels()))
+		pool.Object = o
+		pool.Labels = label.Merge(pool.Labels, label.SetOf(o.Labels()))
 		if selector := o.Root.Get("spec", "machineConfigSelector"); selector != nil {
 			pool.selector = label.ParseSelector(selector)
 		}
@@ -136,7 +141,10 @@ func definedPools(c *input.Cluster) []*Pool {
 }
 
 func namesArbiter(o *input.Object) bool {
-	return Role(o) == Arbiter || selectsPools(o) && o.Root.Get("spec", "machineConfigPoolSelector", "matchLabels", PoolLabel+Arbiter) != nil
+	if selectsPools(o) && o.Root.Get("spec", "machineConfigPoolSelector", "matchLabels", PoolLabel+Arbiter) != nil {
+		return true
+	}
+	return Role(o) == Arbiter
 }
 
 // IsStock reports whether the operator itself makes a pool of that name.
@@ -158,8 +166,12 @@ func fill(c *input.Cluster, pools []*Pool) []*Pool {
 	for _, o := range c.Objects {
 		assign(o, pools)
 	}
+	shared := sync.OnceValue(func() []draft { return drafts(c, pools) })
 	for _, pool := range pools {
-		pool.cluster, pool.peers, pool.Target = c, pools, c.Target
+		pool.cluster = c
+		pool.peers = pools
+		pool.drafts = shared
+		pool.Target = c.Target
 		if pool.Name == Master || pool.Name == Arbiter {
 			pool.Target = c.Target.WithoutWorkers()
 		}

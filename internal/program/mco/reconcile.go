@@ -42,8 +42,8 @@ func (r *Rendered) UsersRefusal(whole bool) string {
 	}
 	core := users[len(users)-1]
 	for _, f := range core.Fields {
-		if key := f.Key.Value; key != "name" && key != "sshAuthorizedKeys" && key != "passwordHash" && !isZero(f.Value) {
-			return "users cannot be changed while core has the field " + key
+		if !isManaged(f) && !isZero(f.Value) {
+			return "users cannot be changed while core has the field " + f.Key.Value
 		}
 	}
 	if whole && len(core.Get("sshAuthorizedKeys").List()) == 0 && core.Get("passwordHash") == nil {

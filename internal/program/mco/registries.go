@@ -48,7 +48,11 @@ func parseRegistries(data string) (r registries, err error) {
 func isSafeChange(oldData, newData string) bool {
 	before, oldErr := parseRegistries(oldData)
 	after, newErr := parseRegistries(newData)
-	if oldErr != nil || newErr != nil || !slices.Equal(before.Search, after.Search[:min(len(before.Search), len(after.Search))]) {
+	if oldErr != nil || newErr != nil {
+		return false
+	}
+	// Registries to search may only be added at the end.
+	if len(after.Search) < len(before.Search) || !slices.Equal(before.Search, after.Search[:len(before.Search)]) {
 		return false
 	}
 	left := map[string]registry{}
@@ -94,11 +98,13 @@ func generateRegistries(rules []mirrorRule, sources *source.Node) string {
 	slices.SortStableFunc(rules, func(a, b mirrorRule) int { return cmp.Compare(a.object.String(), b.object.String()) })
 	for _, rule := range rules {
 		for _, location := range rule.Get("mirrors").List() {
-			r, m := entry(rule.Get("source").Str()), mirror{location.Value, digestOnly}
+			r := entry(rule.Get("source").Str())
+			r.Blocked = r.Blocked || rule.blocksSource()
+			m := mirror{Location: location.Value, PullFrom: digestOnly}
 			if rule.object.Kind == "ImageTagMirrorSet" {
 				m.PullFrom = "tag-only"
 			}
-			if r.Blocked = r.Blocked || rule.blocksSource(); !slices.Contains(r.Mirrors, m) {
+			if !slices.Contains(r.Mirrors, m) {
 				r.Mirrors = append(r.Mirrors, m)
 			}
 		}

@@ -49,13 +49,14 @@ func Render(c *input.Cluster, pool string, release target.Release, sources ...*i
 	}
 	if DropsRepeatedArguments.In(release) {
 		seen := map[string]bool{}
-		r.KernelArguments = slices.DeleteFunc(r.KernelArguments, func(n *source.Node) (repeated bool) {
-			repeated, seen[n.Value] = seen[n.Value], true
+		r.KernelArguments = slices.DeleteFunc(r.KernelArguments, func(n *source.Node) bool {
+			repeated := seen[n.Value]
+			seen[n.Value] = true
 			return repeated
 		})
 	}
 	r.Config = withItems(r.Config, "storage", "files", r.file)
-	if prunesConfig.In(release) && r.Config.Get("passwd") != nil {
+	if PrunesConfig.In(release) && r.Config.Get("passwd") != nil {
 		r.Config = r.Config.With("passwd", r.Config.Get("passwd").With("groups", nil))
 		r.Config = withItems(r.Config, "passwd", "users", r.prunedUser)
 	}
@@ -72,7 +73,7 @@ func (r *Rendered) addSpec(o *input.Object) {
 	if fips := spec.Get("fips"); fips.IsTrue() {
 		r.FIPS = fips
 	}
-	if !overridesImage.In(r.Release) && !IsGenerated(o) {
+	if !OverridesImage.In(r.Release) && !IsGenerated(o) {
 		return
 	}
 	if image := spec.Get("osImageURL"); image.Str() != "" {
@@ -96,8 +97,8 @@ func (r *Rendered) file(file *source.Node) *source.Node {
 
 func (r *Rendered) prunedUser(user *source.Node) *source.Node {
 	for _, f := range user.Entries() {
-		if key := f.Key.Value; key != "name" && key != "sshAuthorizedKeys" && (key != "passwordHash" || !setsPassword.In(r.Release)) {
-			user = user.With(key, nil)
+		if !isManaged(f) || f.Key.Value == "passwordHash" && !setsPassword.In(r.Release) {
+			user = user.With(f.Key.Value, nil)
 		}
 	}
 	return user
@@ -115,10 +116,12 @@ func (r *Rendered) Manifest() *source.Node {
 		}
 	}
 	tree = tree.With("ignition", tree.Get("ignition").With("version", text(r.Release.Facts().Renders.String())))
-	var spec, manifest *source.Node
-	spec = spec.With("config", tree).With("kernelArguments", list(r.KernelArguments)).
+	var empty *source.Node
+	spec := empty.With("config", tree).
+		With("kernelArguments", list(r.KernelArguments)).
 		With("fips", source.New(source.Bool, strconv.FormatBool(r.FIPS != nil), source.Span{})).
-		With("osImageURL", r.Image).With("baseOSExtensionsContainerImage", r.ExtensionsImage)
+		With("osImageURL", r.Image).
+		With("baseOSExtensionsContainerImage", r.ExtensionsImage)
 	if checksKernelType.In(r.Release) {
 		spec = spec.With("kernelType", text("default"))
 	}
@@ -128,8 +131,10 @@ func (r *Rendered) Manifest() *source.Node {
 	if checksExtensions.In(r.Release) {
 		spec = spec.With("extensions", list(r.Extensions))
 	}
-	metadata := manifest.With("name", text("rendered-"+r.Pool))
-	return manifest.With("apiVersion", text(input.MCOGroup+"/v1")).With("kind", text("MachineConfig")).With("metadata", metadata).With("spec", spec)
+	return empty.With("apiVersion", text(input.MCOGroup+"/v1")).
+		With("kind", text("MachineConfig")).
+		With("metadata", empty.With("name", text("rendered-"+r.Pool))).
+		With("spec", spec)
 }
 
 // withDataURL gives a URL to content that was not written as one, such as Butane's inline.

@@ -1,12 +1,13 @@
 package mco
 
 import (
-	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -14,8 +15,6 @@ const (
 	fewestPids = 20
 	// smallestLog is CRI-O's read buffer, which the limit on a log must exceed.
 	smallestLog = 8192
-	// runcUntilRHEL is the last RHEL that ships runc.
-	runcUntilRHEL = 9
 )
 
 // RuntimeSettings returns the settings of a ContainerRuntimeConfig's root.
@@ -25,67 +24,87 @@ func RuntimeSettings(root *source.Node) *source.Node {
 
 func (c checker) runtimeConfig() {
 	for _, f := range RuntimeSettings(c.object.Root).Entries() {
-		fault := Fault{Kind: RuntimeValue, Effect: Rejected, At: f.Value.Span(), Field: f.Key.Value, Value: f.Value.Value}
+		d := draft{at: f.Value.Span(), response: rejected, field: f.Key.Value, value: f.Value.Value}
 		switch f.Key.Value {
 		case "pidsLimit":
-			fault.judgePids(f.Value)
-		case "logSizeMax", "overlaySize":
-			fault.judgeSize()
+			d.judgePids(f.Value)
+		case "logSizeMax":
+			d.judgeSize(LogSize)
+		case "overlaySize":
+			d.judgeSize(OverlaySize)
 		case "logLevel":
-			fault.judgeLogLevel(f.Value.Str())
+			d.judgeLogLevel(f.Value.Str())
 		case "defaultRuntime":
-			fault.judgeRuntime(f.Value.Str())
+			d.judgeRuntime(f.Value.Str())
 		}
-		if fault.Reason != "" {
-			c.add(fault)
+		if d.reason != "" {
+			c.add(d)
 		}
 	}
 }
 
-func (f *Fault) judgePids(value *source.Node) {
-	if limit, _ := value.Int(); limit != 0 && limit < fewestPids {
-		f.Reason = "is invalid: it cannot be less than 20"
-		if limit < 0 {
-			f.in, f.Age = checksRuntimeSigns.In, Invalid
-		}
+func (d *draft) judgePids(value *source.Node) {
+	d.code = PidsLimit
+	limit, _ := value.Int()
+	if limit != 0 && limit < fewestPids {
+		d.reason = "is invalid: it cannot be less than 20"
+	}
+	if limit < 0 {
+		d.in = checksRuntimeSigns.In
+		d.age = fault.Invalid
 	}
 }
 
 // longestQuantity keeps a huge exponent away from the parser, which would work it out.
 const longestQuantity = 24
 
-func (f *Fault) judgeSize() {
-	if f.Value == "" || len(f.Value) > longestQuantity || strings.ContainsAny(strings.TrimRight(f.Value, "Ei"), "eE") {
+func (d *draft) judgeSize(code fault.Code) {
+	d.code = code
+	if d.value == "" || len(d.value) > longestQuantity || strings.ContainsAny(strings.TrimRight(d.value, "Ei"), "eE") {
 		return
 	}
-	size, err := resource.ParseQuantity(f.Value)
+	size, err := resource.ParseQuantity(d.value)
 	switch {
 	case err != nil:
-		f.Reason = "is not a quantity"
-	case f.Field == "overlaySize" && size.Sign() < 0:
-		f.Reason, f.in = "is invalid: it cannot be less than 0", checksRuntimeSigns.In
-	case f.Field == "logSizeMax" && size.Sign() > 0 && size.Value() <= smallestLog:
-		f.Reason = "is invalid: it must be more than 8kB (8192 bytes)"
+		d.reason = "is not a quantity"
+	case code == OverlaySize && size.Sign() < 0:
+		d.reason = "is invalid: it cannot be less than 0"
+		d.in = checksRuntimeSigns.In
+		d.age = fault.Invalid
+	case code == LogSize && size.Sign() > 0 && size.Value() <= smallestLog:
+		d.reason = "is invalid: it must be more than 8kB (8192 bytes)"
 	}
 }
 
-func (f *Fault) judgeLogLevel(level string) {
+func (d *draft) judgeLogLevel(level string) {
+	d.code = LogLevel
+	if level == "" || LogLevels().Has(level) {
+		return
+	}
+	d.reason = "is invalid"
 	if level == "trace" {
-		f.Reason, f.in, f.Age = "is invalid", takesTrace.notIn, TooNew
-	} else if level != "" && !slices.Contains([]string{"fatal", "panic", "error", "warn", "info", "debug"}, level) {
-		f.Reason = "is invalid"
+		d.in = TakesTrace.NotIn
+		d.age = fault.TooNew
 	}
 }
 
-func (f *Fault) judgeRuntime(runtime string) {
+// LogLevels returns the values of logLevel that every release takes.
+func LogLevels() table.Words { return lists.Get("runtime.log-levels") }
+
+func (d *draft) judgeRuntime(runtime string) {
+	d.code = DefaultRuntime
 	switch runtime {
 	case "":
 	case "crun":
-		f.Reason, f.Effect, f.in, f.Age = "is ignored", Dropped, setsRuntime.notIn, TooNew
+		d.response = dropped
+		d.reason = "is ignored"
+		d.in = SetsRuntime.NotIn
+		d.age = fault.TooNew
 	case "runc":
-		f.Reason, f.Effect, f.Age = "is not available on RHEL 10", NoRender, Changing
-		f.in = func(r target.Release) bool { return r.Facts().RHEL > runcUntilRHEL }
+		d.response = noRender
+		d.reason = "is not available on RHEL " + strconv.Itoa(LacksRunc.Since().Facts().RHEL)
+		d.in = LacksRunc.In
 	default:
-		f.Reason = "is invalid"
+		d.reason = "is invalid"
 	}
 }

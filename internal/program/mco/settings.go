@@ -12,7 +12,8 @@ func (p *Pool) Settings() map[*input.Object]*source.Node {
 	settings := map[*input.Object]*source.Node{}
 	for _, o := range p.cluster.Objects {
 		var part *source.Node
-		switch spec := o.Root.Get("spec"); {
+		spec := o.Root.Get("spec")
+		switch {
 		case o.Kind == "PerformanceProfile" && p.TakesRole(profileRole(spec)):
 			part = spec
 		case isConfig(o, "config", "Node") && p.Base() == Worker:

@@ -17,18 +17,22 @@ var specVersion = &rule.Rule{
 	Summary:  "The release's Machine Config Operator does not read this Ignition spec",
 	Explanation: `The operator reads spec 2.0 to 2.2, and spec 3 up to 3.1 in OpenShift 4.6, 3.2 from 4.7, 3.4 from
 4.13 and 3.5 from 4.19. One MachineConfig in any other spec stops the whole pool from rendering.`,
-	Bad:  "--openshift 4.12\n" + workerSpec + "config:\n    ignition: {version: 3.4.0}",
-	Good: "--openshift 4.12\n" + workerSpec + "config:\n    ignition: {version: 3.2.0}",
-	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *fault.Fault) {
-		newest := slices.Max(p.Cluster.Target.Releases[0].Facts().Accepts)
-		if !p.Cluster.Target.Known.Release && strings.HasPrefix(f.Value, "3") {
-			newest = slices.Max(p.Cluster.Target.NewestRelease().Facts().Accepts)
-		}
-		finding.Hint = fmt.Sprintf("write spec %s or an older one; with Butane, give the version of the cluster", newest)
-		if f.Kind == mco.NoConfig {
-			finding.Hint = "add config: {ignition: {version: 2.2.0}}"
-		}
-	}, mco.SpecVersion, mco.NoConfig),
+	Bad:   "--openshift 4.12\n" + workerSpec + "config:\n    ignition: {version: 3.4.0}",
+	Good:  "--openshift 4.12\n" + workerSpec + "config:\n    ignition: {version: 3.2.0}",
+	Check: forFaults(adviseSpec, mco.SpecVersion, mco.NoConfig),
+}
+
+func adviseSpec(t *target.Set, f *mco.ObjectFault) {
+	oldest := t.Releases[0].Facts()
+	if f.Code == mco.NoConfig {
+		f.Hint = fmt.Sprintf("add config: {ignition: {version: %s}}", oldest.Renders)
+		return
+	}
+	accepted := oldest.Accepts
+	if major, _, _ := strings.Cut(f.Subject, "."); major == "3" && !t.Known.Release {
+		accepted = t.NewestRelease().Facts().Accepts
+	}
+	f.Hint = fmt.Sprintf("write spec %s or an older one; with Butane, give the version of the cluster", slices.Max(accepted))
 }
 
 var spec2Feature = &rule.Rule{
@@ -102,10 +106,10 @@ var compression = &rule.Rule{
 that replaces a gzipped one of an earlier MachineConfig inherits its compression, unless it says compression: "".`,
 	Bad:  "--openshift 4.16\n" + gzippedSite + otherConfig + "60-site" + withSiteFile + `contents: {source: "data:,two"}`,
 	Good: "--openshift 4.16\n" + gzippedSite + otherConfig + "60-site" + withSiteFile + `contents: {source: "data:,two", compression: ""}`,
-	Check: forFaults(func(_ *rule.Pass, f mco.Fault, finding *fault.Fault) {
-		finding.Hint = "give the file uncompressed"
-		if f.Kind == mco.InheritedGzip {
-			finding.Hint = `add compression: "" beside the source`
+	Check: forFaults(func(_ *target.Set, f *mco.ObjectFault) {
+		f.Hint = "give the file uncompressed"
+		if f.Code == mco.InheritedGzip {
+			f.Hint = `add compression: "" beside the source`
 		}
 	}, mco.Gzip, mco.InheritedGzip),
 }
@@ -118,7 +122,8 @@ var forceFile = &rule.Rule{
 	Summary:  "A MachineConfig writes the daemon's force file",
 	Explanation: `/run/machine-config-daemon-force makes the daemon skip its checks and reboot. From OpenShift 4.12 a
 config that writes it is refused.`,
-	Bad:   "--openshift 4.16 --stage day2\n" + workerFile + "path: /run/machine-config-daemon-force\n        contents: {source: \"data:,\"}",
+	Bad: "--openshift 4.16 --stage day2\n" + workerFile +
+		"path: /run/machine-config-daemon-force\n        contents: {source: \"data:,\"}",
 	Good:  "--openshift 4.16 --stage day2\n" + workerFile + siteFile + `contents: {source: "data:,"}`,
 	Check: forFaults(hint("remove the entry, and touch the file on the one node that needs it"), mco.ForceFile),
 }
@@ -129,7 +134,8 @@ var mergedConfig = &rule.Rule{
 	Summary:  "A MachineConfig merges another Ignition config",
 	Explanation: `The daemon reads only the files and units that a MachineConfig lists itself, so a running node never
 gets what is merged. From OpenShift 4.4 to 4.14 the API server drops the field altogether.`,
-	Bad:   workerSpec + "config:\n    ignition:\n      version: 3.2.0\n      config: {merge: [{source: \"https://config.example.com/site.ign\"}]}",
+	Bad: workerSpec + "config:\n    ignition:\n      version: 3.2.0\n      " +
+		"config: {merge: [{source: \"https://config.example.com/site.ign\"}]}",
 	Good:  workerFile + siteFile + `contents: {source: "data:,one"}`,
 	Check: forFaults(hint("put the other config's files and units in a MachineConfig of their own"), mco.MergedConfig),
 }
@@ -140,8 +146,9 @@ var directoryOrLink = &rule.Rule{
 	Summary:  "A MachineConfig has directories or links, which only work at install",
 	Explanation: `Ignition makes them on a new node, but the daemon refuses any change to either section, and then
 applies nothing else to that pool. The folders above a file are made without being listed.`,
-	Bad:  "--stage day2\n" + workerConfig + "storage:\n      directories: [{path: /var/lib/site}]",
-	Good: "--stage day2\n" + workerFile + "path: /etc/tmpfiles.d/site.conf\n        contents: {source: \"data:,d%20/var/lib/site%0A\"}",
+	Bad: "--stage day2\n" + workerConfig + "storage:\n      directories: [{path: /var/lib/site}]",
+	Good: "--stage day2\n" + workerFile +
+		"path: /etc/tmpfiles.d/site.conf\n        contents: {source: \"data:,d%20/var/lib/site%0A\"}",
 	Check: forFaults(hint("make it with a line in /etc/tmpfiles.d; if this config is only for the install, pass --stage install"),
 		mco.FolderOrLink),
 }
@@ -156,32 +163,39 @@ overlooks one to luks. A disk layout is nearly always meant for the install, so 
 	Bad:  "--stage day2\n" + dataDisk,
 	Good: "--stage install\n" + dataDisk,
 	Check: func(p *rule.Pass) {
-		forFaults(func(p *rule.Pass, f mco.Fault, finding *fault.Fault) {
-			if strings.HasPrefix(f.Field, "kernelArguments") {
-				finding.Hint = "list the arguments under the MachineConfig's own spec.kernelArguments"
-				return
-			}
-			finding.Hint = "give it to the installer; on a running cluster, prepare the disk from a systemd unit"
-			if len(p.Cluster.Target.Stages) > 1 {
-				finding.Outcome = fault.Harmless
-			}
-		}, mco.Section)(p)
+		forFaults(adviseInstallOnly, mco.DiskLayout, mco.IgnitionArguments)(p)
 		checkFIPS(p)
 	},
 }
 
+func adviseInstallOnly(t *target.Set, f *mco.ObjectFault) {
+	if f.Code == mco.IgnitionArguments {
+		f.Hint = "list the arguments under the MachineConfig's own spec.kernelArguments"
+		return
+	}
+	f.Hint = "give it to the installer; on a running cluster, prepare the disk from a systemd unit"
+	if len(t.Stages) > 1 {
+		f.Doubted(fault.Unlikely)
+	}
+}
+
 const dataDisk = workerConfig + "storage:\n      disks: [{device: /dev/sdb, partitions: [{label: data}]}]"
 
-// checkFIPS only warns, since the cluster may have been installed with it.
+// checkFIPS is unsure, since the cluster may have been installed with it.
 func checkFIPS(p *rule.Pass) {
 	if p.Cluster.Target.Stages[0] != target.Day2 {
 		return
 	}
 	for o := range written(p, "MachineConfig") {
 		if fips := o.Root.Get("spec", "fips"); fips.IsTrue() && !mco.IsLive(o) {
-			p.Report(fault.Fault{Outcome: fault.Unintended, At: fips.Span(), Message: "fips cannot be turned on in a running cluster",
-				Effect: "unless the pool has it already, the change is refused and the pool is degraded",
-				Hint:   "set fips: true in install-config.yaml"})
+			p.Report(fault.Fault{
+				At:      fips.Span(),
+				Outcome: fault.Fails,
+				Doubt:   fault.Unsure,
+				Message: "fips cannot be turned on in a running cluster",
+				Effect:  "unless the pool has it already, the change is refused and the pool is degraded",
+				Hint:    "set fips: true in install-config.yaml",
+			})
 		}
 	}
 }
@@ -205,15 +219,14 @@ var userField = &rule.Rule{
 the API server silently drops the other fields of passwd, and in other releases a change to them is refused.`,
 	Bad:  workerConfig + "passwd:\n      users: [{name: core, groups: [wheel]}]",
 	Good: workerConfig + "passwd:\n      users: [{name: core}]",
-	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *fault.Fault) {
-		finding.Hint = "remove it, and make the change from a file in /etc/sysusers.d or from a unit"
-		keeps := func(r target.Release) bool { return !f.Holds(r, target.Day2) }
-		t := p.Cluster.Target
+	Check: forFaults(func(t *target.Set, f *mco.ObjectFault) {
+		f.Hint = "remove it, and make the change from a file in /etc/sysusers.d or from a unit"
 		// Where some release refuses the field, that is the finding.
-		if f.Kind == mco.PrunedField && f.Age != mco.TooNew && slices.Contains(t.Stages, target.Day2) && slices.ContainsFunc(t.Releases, keeps) {
-			finding.Outcome = fault.Nothing
+		refused := slices.Contains(t.Stages, target.Day2) && slices.ContainsFunc(t.Releases, mco.PrunesConfig.NotIn)
+		if f.Code == mco.PrunedField && refused {
+			f.Outcome = fault.Nothing
 		}
-	}, mco.UserField, mco.PrunedField),
+	}, mco.UserField, mco.PrunedField, mco.UnsetPassword),
 }
 
 var renderedSize = &rule.Rule{

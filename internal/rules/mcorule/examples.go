@@ -16,13 +16,16 @@ const (
 	withSiteFile = role + "worker\nspec:\n  " + ignition + filesKey + siteFile
 	someArgument = "\nspec:\n  kernelArguments: [nosmt]"
 
-	infraPool    = "-- pool.yaml --" + header + "MachineConfigPool\nmetadata:\n  name: infra\n  labels: {pool: infra}\n" + infraNodes + roles
-	infraNodes   = "spec:\n  nodeSelector:\n    matchLabels: {node-role.kubernetes.io/infra: \"\"}\n"
-	roles        = "  machineConfigSelector:\n    matchExpressions:\n    - key: machineconfiguration.openshift.io/role\n      "
-	soundPool    = infraPool + "operator: In\n      values: [worker, infra]\n"
-	pools        = "\n  machineConfigPoolSelector:\n    matchLabels:\n      "
-	forWorkers   = pools + `pools.operator.machineconfiguration.openshift.io/worker: ""`
-	kubeletSpec  = "-- kubelet.yaml --" + header + "KubeletConfig\nmetadata:\n  name: density\nspec:\n  kubeletConfig:\n    maxPods: 500"
-	runtimeSpec  = "-- runtime.yaml --" + header + "ContainerRuntimeConfig\nmetadata:\n  name: limits\nspec:" + forWorkers + "\n  containerRuntimeConfig:\n    "
-	imageSources = "-- image.yaml --\napiVersion: config.openshift.io/v1\nkind: Image\nmetadata:\n  name: cluster\nspec:\n  registrySources:\n    "
+	infraPool = "-- pool.yaml --" + header + "MachineConfigPool\nmetadata:\n  name: infra\n  labels: {pool: infra}\n" +
+		infraNodes + roles
+	infraNodes  = "spec:\n  nodeSelector:\n    matchLabels: {node-role.kubernetes.io/infra: \"\"}\n"
+	roles       = "  machineConfigSelector:\n    matchExpressions:\n    - key: machineconfiguration.openshift.io/role\n      "
+	soundPool   = infraPool + "operator: In\n      values: [worker, infra]\n"
+	pools       = "\n  machineConfigPoolSelector:\n    matchLabels:\n      "
+	forWorkers  = pools + `pools.operator.machineconfiguration.openshift.io/worker: ""`
+	kubeletSpec = "-- kubelet.yaml --" + header + "KubeletConfig\nmetadata:\n  name: density\nspec:\n  kubeletConfig:\n    maxPods: 500"
+	runtimeSpec = "-- runtime.yaml --" + header + "ContainerRuntimeConfig\nmetadata:\n  name: limits\nspec:" +
+		forWorkers + "\n  containerRuntimeConfig:\n    "
+	imageSources = "-- image.yaml --\napiVersion: config.openshift.io/v1\nkind: Image\nmetadata:\n  name: cluster\n" +
+		"spec:\n  registrySources:\n    "
 )

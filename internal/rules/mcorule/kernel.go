@@ -22,23 +22,27 @@ var extension = &rule.Rule{
 	Explanation: `extensions takes the few names that the release lists, and not the names of packages. kernel-devel
 goes with the default kernel only. OKD on Fedora CoreOS takes any package, so pass --os fcos there.
 With no release known, only a near miss of a listed name is an error.`,
-	Bad:  "--openshift 4.18\n" + workerSpec + "extensions: [kata-containers]",
-	Good: "--openshift 4.18\n" + workerSpec + "extensions: [sandboxed-containers]",
-	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *fault.Fault) {
-		if f.Kind == mco.KernelDevel {
-			finding.Hint = "remove kernel-devel, or use the default kernel"
-			return
-		}
-		near := choose(p, f, finding, func(facts *target.ReleaseFacts) []string { return facts.Extensions },
-			"other packages need a layered image in osImageURL")
-		// OKD names no release, so without one any package may be meant.
-		if !near && !p.Cluster.Target.Known.Release {
-			finding.Outcome, finding.Effect = min(finding.Outcome, fault.Unintended), "except on OKD, "+finding.Effect
-			if exception.OKDExtensions.Covers(f.Object.Name) {
-				finding.Outcome = fault.Nothing
-			}
-		}
-	}, mco.Extension, mco.KernelDevel),
+	Bad:   "--openshift 4.18\n" + workerSpec + "extensions: [kata-containers]",
+	Good:  "--openshift 4.18\n" + workerSpec + "extensions: [sandboxed-containers]",
+	Check: forFaults(adviseExtension, mco.Extension, mco.KernelDevel),
+}
+
+func adviseExtension(t *target.Set, f *mco.ObjectFault) {
+	if f.Code == mco.KernelDevel {
+		f.Hint = "remove kernel-devel, or use the default kernel"
+		return
+	}
+	offered := func(r target.Release) []string { return r.Facts().Extensions }
+	suggestOffered(t, f, offered, "other packages need a layered image in osImageURL")
+	if f.Meant != "" || t.Known.Release {
+		return
+	}
+	// OKD names no release, so without one any package may be meant.
+	f.Doubted(fault.Unsure)
+	f.Effect = "except on OKD, " + f.Effect
+	if exception.OKDExtensions.Covers(f.Object.Name) {
+		f.Outcome = fault.Nothing
+	}
 }
 
 var kernelType = &rule.Rule{
@@ -49,33 +53,33 @@ var kernelType = &rule.Rule{
 counts.`,
 	Bad:  workerSpec + "kernelType: rt",
 	Good: workerSpec + "kernelType: realtime",
-	Check: forFaults(func(p *rule.Pass, f mco.Fault, finding *fault.Fault) {
-		choose(p, f, finding, func(facts *target.ReleaseFacts) []string { return facts.KernelTypes }, "or leave it out")
+	Check: forFaults(func(t *target.Set, f *mco.ObjectFault) {
+		offered := func(r target.Release) []string { return r.Facts().KernelTypes }
+		suggestOffered(t, f, offered, "or leave it out")
 	}, mco.KernelType),
 }
 
-// choose hints at the names that the first release which refuses the value takes,
-// and reports whether the value is a near miss of one.
-func choose(p *rule.Pass, f mco.Fault, finding *fault.Fault, offered func(*target.ReleaseFacts) []string, otherwise string) bool {
-	t := p.Cluster.Target
+// suggestOffered hints at the names that the first release to refuse the value offers.
+// It sets Meant if the value is a near miss of one.
+func suggestOffered(t *target.Set, f *mco.ObjectFault, offered func(target.Release) []string, otherwise string) {
 	release := t.NewestRelease()
 	if t.Known.Release {
-		release = t.Releases[slices.IndexFunc(t.Releases, func(r target.Release) bool { return f.Holds(r, target.Day2) })]
+		refuses := func(r target.Release) bool { return !slices.Contains(offered(r), f.Subject) }
+		release = t.Releases[slices.IndexFunc(t.Releases, refuses)]
 	}
-	names := offered(release.Facts())
-	nearest, found := spelling.Nearest(f.Value, slices.Values(names))
+	names := offered(release)
+	f.Meant, _ = spelling.Nearest(f.Subject, slices.Values(names))
 	switch {
 	case len(names) == 0:
-		finding.Hint = "remove it: OpenShift " + release.String() + " does not have this field"
-	case found:
-		finding.Hint = "write " + nearest
+		f.Hint = "remove it: OpenShift " + release.String() + " does not have this field"
+	case f.Meant == "":
+		f.Hint = "use " + say.Or(names) + "; " + otherwise
 	default:
-		finding.Hint = "use " + say.Or(names) + "; " + otherwise
+		f.Hint = say.Correct(f.Subject, f.Meant)
+		if spelling.Same(f.Subject, f.Meant) {
+			f.Fix = []source.Edit{{At: f.At, New: f.Meant}}
+		}
 	}
-	if found && spelling.Same(f.Value, nearest) {
-		finding.Fix = []source.Edit{{At: f.At, New: nearest}}
-	}
-	return found
 }
 
 var kernelArgument = &rule.Rule{
@@ -92,9 +96,13 @@ as hugepagesz and hugepages. The names and values of the common arguments are ch
 		for o := range written(p, "MachineConfig") {
 			arguments := o.Root.Get("spec", "kernelArguments").List()
 			for _, argument := range arguments {
-				if failing, remedy := judgeArgument(argument.Str()); failing != "" {
-					p.Report(fault.Fault{Outcome: fault.Unintended, At: argument.Span(), Hint: remedy,
-						Message: "the kernel argument " + say.Quote(argument.Value) + " " + failing})
+				if reason, hint := judgeArgument(argument.Str()); reason != "" {
+					p.Report(fault.Fault{
+						At:      argument.Span(),
+						Outcome: fault.Unintended,
+						Message: "the kernel argument " + say.Quote(argument.Value) + " " + reason,
+						Hint:    hint,
+					})
 				}
 			}
 			checkRepeatedPages(p, arguments)
@@ -102,7 +110,7 @@ as hugepagesz and hugepages. The names and values of the common arguments are ch
 	},
 }
 
-func judgeArgument(argument string) (failing, remedy string) {
+func judgeArgument(argument string) (reason, hint string) {
 	words := strings.Fields(argument)
 	switch {
 	case strings.Count(argument, `"`)%2 == 1:
@@ -130,10 +138,14 @@ func checkRepeatedPages(p *rule.Pass, arguments []*source.Node) {
 	for _, argument := range arguments {
 		if seen[argument.Value] && strings.HasPrefix(argument.Value, "hugepages=") {
 			reach := p.Cluster.Target.OnRelease(mco.DropsRepeatedArguments.In)
-			p.Report(fault.Fault{Outcome: rule.Loss(reach), At: argument.Span(),
+			p.Report(fault.Fault{
+				At:      argument.Span(),
+				Outcome: fault.Unintended,
+				Reach:   &reach,
 				Message: "the repeated kernel argument " + say.Quote(argument.Value) + " is dropped as a duplicate" + reach.Where,
 				Effect:  "the page size before it gets no pages",
-				Hint:    `give the size and the count in one item, as "hugepagesz=2M hugepages=4"`})
+				Hint:    `give the size and the count in one item, as "hugepagesz=2M hugepages=4"`,
+			})
 		}
 		seen[argument.Value] = true
 	}
@@ -147,10 +159,10 @@ var osImage = &rule.Rule{
 osImageStream does not render with one.`,
 	Bad:  "--openshift 4.10\n" + workerSpec + "osImageURL: registry.example.com/rhcos:site",
 	Good: "--openshift 4.16\n" + workerSpec + "osImageURL: registry.example.com/rhcos:site",
-	Check: forFaults(func(_ *rule.Pass, f mco.Fault, finding *fault.Fault) {
-		finding.Hint = "remove it, or upgrade to OpenShift 4.12"
-		if f.Kind == mco.ImageAndStream {
-			finding.Hint = "keep one of the two"
+	Check: forFaults(func(_ *target.Set, f *mco.ObjectFault) {
+		f.Hint = "remove it, or upgrade to OpenShift " + mco.OverridesImage.Since().String()
+		if f.Code == mco.ImageAndStream {
+			f.Hint = "keep one of the two"
 		}
 	}, mco.IgnoredImage, mco.ImageAndStream),
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/exception"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -35,8 +36,10 @@ var writes = rule.Shared(func(p *rule.Pass) map[*input.Object][]write {
 		}
 		var own []write
 		for _, file := range o.Config.Tree.Get("storage", "files").List() {
-			if name, text := file.Get("path"), p.Cluster.Configs.Payload(file.Get("contents")).Text; text != nil && name != nil {
-				own = append(own, write{o, name.Value, name.Span(), text, false})
+			name := file.Get("path")
+			text := p.Cluster.Configs.Payload(file.Get("contents")).Text
+			if text != nil && name != nil {
+				own = append(own, write{by: o, path: name.Value, at: name.Span(), text: text})
 			}
 		}
 		for _, unit := range o.Config.Tree.Get("systemd", "units").List() {
@@ -55,7 +58,7 @@ func appendUnit(own []write, o *input.Object, folder string, unit *source.Node) 
 	if name == nil || contents.Str() == "" {
 		return own
 	}
-	return append(own, write{o, folder + "/" + name.Value, name.Span(), contents.Text(), true})
+	return append(own, write{by: o, path: folder + "/" + name.Value, at: name.Span(), text: contents.Text(), asUnit: true})
 }
 
 // contest is the writes of one pool, and the last for each path.
@@ -71,7 +74,8 @@ var contests = rule.Shared(func(p *rule.Pass) []contest {
 		c := contest{pool: pool, last: make(map[string]write, 4*len(pool.MachineConfigs))}
 		for _, o := range pool.MachineConfigs {
 			for _, w := range writes(p)[o] {
-				c.writes, c.last[w.path] = append(c.writes, w), w
+				c.writes = append(c.writes, w)
+				c.last[w.path] = w
 			}
 		}
 		if len(c.writes) > 0 {
@@ -88,7 +92,8 @@ var overridden = &rule.Rule{
 	Explanation: `Of the MachineConfigs that give one path, the last by name wins. Names are compared byte by byte, so
 100-site comes before 99-site, and the operator's own configs take part. Before OpenShift 4.15 a custom pool's configs
 do not beat the worker's by being the custom pool's. A custom pool that overrides a worker's file is not reported.`,
-	Bad:  anyConfig + "100-site" + withSiteFile + `contents: {source: "data:,new"}` + otherConfig + "99-base" + withSiteFile + `contents: {source: "data:,old"}`,
+	Bad: anyConfig + "100-site" + withSiteFile + `contents: {source: "data:,new"}` +
+		otherConfig + "99-base" + withSiteFile + `contents: {source: "data:,old"}`,
 	Good: anyConfig + "99-site" + withSiteFile + `contents: {source: "data:,new"}`,
 	Check: func(p *rule.Pass) {
 		for _, c := range contests(p) {
@@ -106,28 +111,32 @@ do not beat the worker's by being the custom pool's. A custom pool that override
 	},
 }
 
-// lose reports a write that another place beats in some release.
-func lose(p *rule.Pass, pool *mco.Pool, w write, winner func(target.Release) mco.Place, what string) bool {
-	own, beater := mco.PlaceOf(w.by), mco.Place{}
+// checkOrder reports a write that another place overrides in some release, and says whether it does.
+// The origin follows the other MachineConfig's name in the message.
+func checkOrder(p *rule.Pass, pool *mco.Pool, w write, other func(target.Release) mco.Place, origin string) bool {
+	own := mco.PlaceOf(w.by)
+	var winner mco.Place
 	reach := pool.Target.OnRelease(func(r target.Release) bool {
-		loses := own.Compare(winner(r), r) < 0
+		loses := own.Compare(other(r), r) < 0
 		if loses {
-			beater = winner(r)
+			winner = other(r)
 		}
 		return loses
-	}).UnlessTooNew()
-	if reach.Extent == target.Nowhere {
+	})
+	finding := fault.Fault{At: w.at, Outcome: fault.Unintended, Reach: &reach, Age: fault.TooNew}
+	if finding.Severity() == fault.None {
 		return false
 	}
-	finding := fault.Fault{Outcome: fault.Unintended, At: w.at,
-		Message: say.Quote(w.path) + " is overridden by MachineConfig " + say.Quote(beater.Name) + what + ", which sorts later by name" + reach.Where,
-		Effect:  "the nodes of pool " + pool.Name + " never get this content",
-		Hint:    "keep the content in one MachineConfig, or give this one a name that sorts after " + beater.Name}
-	if leadingNumber(own.Name) > leadingNumber(beater.Name) {
+	finding.Message = say.Quote(w.path) + " is overridden by MachineConfig " + say.Quote(winner.Name) + origin +
+		", which sorts later by name" + reach.Where
+	finding.Effect = "the nodes of pool " + pool.Name + " never get this content"
+	finding.Hint = "keep the content in one MachineConfig, or give this one a name that sorts after " + winner.Name
+	if leadingNumber(own.Name) > leadingNumber(winner.Name) {
 		finding.Hint += "; names are compared as text, and not as numbers"
 	}
+	// A cluster runs like this already, so it is likely meant.
 	if mco.IsLive(w.by) {
-		finding.Outcome = fault.Harmless
+		finding.Doubted(fault.Unlikely)
 	}
 	p.Report(finding)
 	return true
@@ -146,18 +155,20 @@ func checkRival(p *rule.Pass, c contest, w write) bool {
 			rival = contests(p)[i].last[w.path]
 		}
 	}
-	// The Node Tuning Operator means to replace the installer's placeholder.
-	if strings.HasSuffix(w.by.Name, "-cpu-partitioning") {
+	if exception.ReplacedConfig.Covers(strings.Replace(w.by.Name, mco.Role(w.by), "ROLE", 1)) {
 		return false
 	}
 	if rival.by == nil || rival.by.Name == w.by.Name || rival.asUnit != w.asUnit || rival.text.Data == w.text.Data {
 		return false
 	}
-	return lose(p, c.pool, w, func(target.Release) mco.Place { return mco.PlaceOf(rival.by) }, " in "+rival.by.At().File())
+	return checkOrder(p, c.pool, w, func(target.Release) mco.Place { return mco.PlaceOf(rival.by) }, " in "+rival.by.At().File())
 }
 
 func checkGenerated(p *rule.Pass, pool *mco.Pool, w write, g mco.Generated) bool {
-	return g.From != nil && lose(p, pool, w, func(target.Release) mco.Place { return g.Place }, ", generated from "+describe(g.From))
+	if g.From == nil {
+		return false
+	}
+	return checkOrder(p, pool, w, func(target.Release) mco.Place { return g.Place }, ", generated from "+mco.Describe(g.From))
 }
 
 const kubeletUnit = config.UnitFolder + "/kubelet.service"
@@ -169,7 +180,7 @@ func isOperators(pool *mco.Pool, name string) bool {
 func checkStock(p *rule.Pass, pool *mco.Pool, w write) {
 	// Only the generated kubelet.conf comes later than the 01- configs.
 	if early := w.by.Name < "02" || w.path == mco.KubeletFile; early && pool.Base() != "" && isOperators(pool, w.path) {
-		lose(p, pool, w, func(r target.Release) mco.Place { return pool.StockPlace(w.path, r) }, ", the operator's own")
+		checkOrder(p, pool, w, func(r target.Release) mco.Place { return pool.StockPlace(w.path, r) }, ", the operator's own")
 	}
 }
 
@@ -208,12 +219,18 @@ var unitWrites = rule.Shared(func(p *rule.Pass) map[*mco.Pool]map[string]write {
 })
 
 func checkFileAndUnit(p *rule.Pass, c contest, file write) {
-	finding := fault.Fault{Outcome: fault.Unintended, At: file.at, Message: say.Quote(file.path) + " is also given under systemd.units, by ",
-		Effect: `the node's check of its disk fails with "content mismatch", and the node is degraded`,
-		Hint:   "give " + path.Base(file.path) + " under systemd.units, where it replaces the other"}
-	switch unit, given := unitWrites(p)[c.pool][file.path]; {
+	finding := fault.Fault{
+		At:      file.at,
+		Outcome: fault.Fails,
+		Doubt:   fault.Unsure,
+		Message: say.Quote(file.path) + " is also given under systemd.units, by ",
+		Effect:  `the node's check of its disk fails with "content mismatch", and the node is degraded`,
+		Hint:    "give " + path.Base(file.path) + " under systemd.units, where it replaces the other",
+	}
+	unit, given := unitWrites(p)[c.pool][file.path]
+	switch {
 	case given && unit.text.Data != file.text.Data && (unit.by == file.by || unit.by.Name != file.by.Name):
-		finding.Message += describe(unit.by)
+		finding.Message += mco.Describe(unit.by)
 	case !given && (file.path == kubeletUnit || strings.HasPrefix(path.Base(file.path), "10-mco-") && isOperators(c.pool, file.path)):
 		finding.Message += "the operator's own MachineConfig"
 	default:

@@ -2,6 +2,7 @@ package mcorule
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
@@ -10,7 +11,11 @@ import (
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
+
+// nodeRoleLabel, with a role after it, is the label by which a pool selects its nodes.
+const nodeRoleLabel = "node-role.kubernetes.io/"
 
 const inheritHint = "select the role with matchExpressions, operator In and values [worker, "
 
@@ -35,7 +40,11 @@ refuses it, and also one that selects the master's by an expression.`,
 func checkBase(p *rule.Pass, pool *mco.Pool) {
 	spec := pool.Object.Root.Get("spec")
 	selector := spec.Get("machineConfigSelector")
-	finding := fault.Fault{Outcome: fault.Fails, At: pool.Object.Root.Nearest("spec", "machineConfigSelector"), Hint: inheritHint + pool.Name + "]"}
+	finding := fault.Fault{
+		At:      pool.Object.Root.Nearest("spec", "machineConfigSelector"),
+		Outcome: fault.Fails,
+		Hint:    inheritHint + pool.Name + "]",
+	}
 	subject := "the machineConfigSelector of pool " + say.Quote(pool.Name)
 	switch {
 	case !pool.Selector().IsValid():
@@ -44,15 +53,19 @@ func checkBase(p *rule.Pass, pool *mco.Pool) {
 	case selector == nil && !p.Cluster.Install && (mco.IsStock(pool.Name) || spec.Get("nodeSelector") == nil):
 		return
 	case len(label.ParseSelector(selector)) == 0:
-		finding.Message, finding.Effect = subject+" is missing or empty", "the pool selects no MachineConfigs, and is never rendered"
+		finding.Message = subject + " is missing or empty"
+		finding.Effect = "the pool selects no MachineConfigs, and is never rendered"
 	case pool.Base() == "" && !slices.ContainsFunc(pool.MachineConfigs, mco.IsGenerated):
-		if finding.Message = subject + " does not select the role worker"; mco.IsStock(pool.Name) {
-			finding.Message, finding.Hint = subject+" does not select the role "+pool.Name, "select "+mco.RoleLabel+": "+pool.Name+" with matchLabels"
+		finding.Message = subject + " does not select the role worker"
+		if mco.IsStock(pool.Name) {
+			finding.Message = subject + " does not select the role " + pool.Name
+			finding.Hint = "select " + mco.RoleLabel + ": " + pool.Name + " with matchLabels"
 		}
 		finding.Effect = "the pool lacks the base MachineConfigs, so it renders nothing, or a config without the kubelet"
 	case pool.Base() != mco.Worker && selector.Get("matchLabels", mco.RoleLabel) == nil && !mco.IsLive(pool.Object):
 		reach := p.Cluster.Target.OnRelease(mco.AdmitsOnlyInheritingPools.In)
-		finding.Outcome, finding.Message = rule.Failure(reach), subject+" does not select the role worker, and is refused"+reach.Where
+		finding.Reach = &reach
+		finding.Message = subject + " does not select the role worker, and is refused" + reach.Where
 		finding.Effect = "the API server admits only custom pools that inherit from the worker pool"
 	default:
 		return
@@ -66,8 +79,9 @@ var poolsShareNodes = &rule.Rule{
 	Summary:  "Two custom pools select the same nodes",
 	Explanation: `A node may be in the worker pool and one custom pool. With two, the operator logs "belongs to 2 custom
 roles, cannot proceed", and stops updating the node.`,
-	Bad:  soundPool + storagePool + infraNodes + roles + "operator: In\n      values: [worker, storage]",
-	Good: soundPool + storagePool + "spec:\n  nodeSelector:\n    matchLabels: {node-role.kubernetes.io/storage: \"\"}\n" + roles + "operator: In\n      values: [worker, storage]",
+	Bad: soundPool + storagePool + infraNodes + roles + "operator: In\n      values: [worker, storage]",
+	Good: soundPool + storagePool + "spec:\n  nodeSelector:\n    matchLabels: {node-role.kubernetes.io/storage: \"\"}\n" +
+		roles + "operator: In\n      values: [worker, storage]",
 	Check: func(p *rule.Pass) {
 		bySelector := map[string]*mco.Pool{}
 		for _, pool := range p.Pools {
@@ -76,10 +90,13 @@ roles, cannot proceed", and stops updating the node.`,
 			}
 			nodes := label.ParseSelector(pool.Object.Root.Get("spec", "nodeSelector")).String()
 			if other := bySelector[nodes]; other != nil && nodes != "" && !pool.Object.Root.HasUnknown() {
-				p.Report(fault.Fault{Outcome: fault.Unintended, At: pool.Object.Root.Nearest("spec", "nodeSelector"),
-					Message: "the nodeSelector " + say.Quote(nodes) + " is also that of " + describe(other.Object),
+				p.Report(fault.Fault{
+					At:      pool.Object.Root.Nearest("spec", "nodeSelector"),
+					Outcome: fault.Unintended,
+					Message: "the nodeSelector " + say.Quote(nodes) + " is also that of " + mco.Describe(other.Object),
 					Effect:  "its nodes belong to two custom pools, and the operator stops updating them",
-					Hint:    "give each pool a node label of its own"})
+					Hint:    "give each pool a node label of its own",
+				})
 			}
 			bySelector[nodes] = pool
 		}
@@ -108,10 +125,13 @@ A pool that selects other roles only reports success, and changes nothing.`,
 			if len(configs) == 0 {
 				continue
 			}
-			p.Report(fault.Fault{Outcome: fault.Unintended, At: pool.Object.Root.Nearest("spec", "machineConfigSelector"),
+			p.Report(fault.Fault{
+				At:      pool.Object.Root.Nearest("spec", "machineConfigSelector"),
+				Outcome: fault.Unintended,
 				Message: "the machineConfigSelector of pool " + say.Quote(pool.Name) + " does not select its own name as a role",
-				Effect:  "it never gets the MachineConfig that is generated from " + describe(configs[0]),
-				Hint:    inheritHint + pool.Name + "]"})
+				Effect:  "it never gets the MachineConfig that is generated from " + mco.Describe(configs[0]),
+				Hint:    inheritHint + pool.Name + "]",
+			})
 		}
 	},
 }
@@ -131,11 +151,60 @@ from OpenShift 4.10. The cluster then renders another, and the masters look for 
 		}
 		masters := p.Pools[slices.IndexFunc(p.Pools, func(pool *mco.Pool) bool { return pool.Name == mco.Master })]
 		for _, o := range slices.Concat(masters.KubeletConfigs, masters.RuntimeConfigs) {
-			reach := t.OnRelease(func(r target.Release) bool { return !mco.GeneratesAtBootstrap.In(r) })
-			p.Report(fault.Fault{Outcome: rule.Loss(reach), At: o.At(),
+			reach := t.OnRelease(mco.GeneratesAtBootstrap.NotIn)
+			p.Report(fault.Fault{
+				At:      o.At(),
+				Outcome: fault.Fails,
+				Reach:   &reach,
+				Doubt:   fault.Unsure,
 				Message: "this " + o.Kind + " selects the master pool, and bootstrap does not read it" + reach.Where,
 				Effect:  `the masters are likely to degrade with "rendered-master-… not found"`,
-				Hint:    "apply it once the install is complete"})
+				Hint:    "apply it once the install is complete",
+			})
 		}
 	},
+}
+
+var poolSetting = &rule.Rule{
+	ID:       "mco/pool-setting",
+	Severity: fault.Warning,
+	Summary:  "A pool selects no nodes, or has a maxUnavailable that cannot be read",
+	Explanation: `A pool with no nodeSelector has no nodes. A maxUnavailable in quotes must be a percentage, or the node
+controller fails on the pool and updates nothing.`,
+	Bad:  soundPool + `  maxUnavailable: "2"`,
+	Good: soundPool + "  maxUnavailable: 2",
+	Check: func(p *rule.Pass) {
+		for o := range written(p, "MachineConfigPool") {
+			checkMaxUnavailable(p, o.Root.Get("spec", "maxUnavailable"))
+			checkNodeSelector(p, o)
+		}
+	},
+}
+
+func checkMaxUnavailable(p *rule.Pass, limit *source.Node) {
+	if !limit.Quoted() || limit.Str() == "" || strings.Trim(limit.Value, "0123456789") != "" {
+		return
+	}
+	p.Report(fault.Fault{
+		At:      limit.Span(),
+		Outcome: fault.Unintended,
+		Message: "maxUnavailable is the string " + say.Quote(limit.Value) + ", which is not a percentage",
+		Effect:  "the pool's nodes are not updated",
+		Hint:    "remove the quotes, or add %",
+	})
+}
+
+func checkNodeSelector(p *rule.Pass, pool *input.Object) {
+	if pool.Name == mco.Master || pool.Name == mco.Worker || !isWhole(pool) || pool.Root.HasUnknown() {
+		return
+	}
+	if spec := pool.Root.Get("spec"); spec.Get("machineConfigSelector") != nil && spec.Get("nodeSelector") == nil {
+		p.Report(fault.Fault{
+			At:      pool.Root.Nearest("spec"),
+			Outcome: fault.Unintended,
+			Message: "the pool " + say.Quote(pool.Name) + " has no nodeSelector",
+			Effect:  "no node joins it",
+			Hint:    "select the label " + nodeRoleLabel + pool.Name,
+		})
+	}
 }

@@ -2,7 +2,6 @@ package mcorule
 
 import (
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -33,7 +32,7 @@ anything here, and the controller then fails with "invalid label selector".`,
 	Good: soundPool,
 	Check: func(p *rule.Pass) {
 		for o := range written(p, "MachineConfigPool", "KubeletConfig", "ContainerRuntimeConfig") {
-			for _, key := range [...]string{selectorKey, "machineConfigSelector", "nodeSelector"} {
+			for key := range lists.Get("selectors").All() {
 				for _, r := range label.ParseSelector(o.Root.Get("spec", key)) {
 					if r.Operator != "" && r.Validity() != label.Valid && !r.Node.HasUnknown() && !o.Partial {
 						p.Report(invalidRequirement(key, r))
@@ -46,8 +45,13 @@ anything here, and the controller then fails with "invalid label selector".`,
 
 func invalidRequirement(key string, r label.Requirement) fault.Fault {
 	operator := r.Node.Get("operator")
-	finding := fault.Fault{Outcome: fault.Fails, At: operator.Span(), Effect: `the controller fails with "invalid label selector"`,
-		Message: "the operator " + say.Quote(r.Operator) + " in " + key, Hint: "write " + say.Or(label.Operators())}
+	finding := fault.Fault{
+		At:      operator.Span(),
+		Outcome: fault.Fails,
+		Message: "the operator " + say.Quote(r.Operator) + " in " + key,
+		Effect:  `the controller fails with "invalid label selector"`,
+		Hint:    "write " + say.Or(label.Operators()),
+	}
 	switch r.Validity() {
 	case label.NeedsValues:
 		finding.Message += " needs a list of values"
@@ -98,36 +102,64 @@ kinds. From OpenShift 4.14 an object with an empty selector also stops every poo
 			if len(selector) > 0 {
 				continue
 			}
-			spec := o.Root.Get("spec")
-			finding := fault.Fault{Outcome: fault.Fails, At: o.Root.Nearest("spec", selectorKey), Effect: findsNoPool,
-				Message: "spec." + selectorKey + " is missing", Hint: "add " + selectorKey + ": {matchLabels: {" + workerLabel + "}}"}
-			if written := spec.Get(selectorKey); written.IsSet() {
-				finding.Message, finding.Hint = selectorKey+" is empty, and matches no pool", "put "+workerLabel+" under its matchLabels"
-				if len(written.Fields) > 0 {
-					finding.At, finding.Message = written.Fields[0].Key.Span(), selectorKey+" has no matchLabels or matchExpressions, and matches no pool"
-				}
-				if reach := p.Cluster.Target.OnRelease(mco.BlocksOnFailedConfigs.In); reach.Extent != target.Nowhere {
-					finding.Effect += ", and every pool stops rendering" + reach.Where
-				}
-			} else if f := meantSelector(o); f.Key != nil {
-				finding.At, finding.Message = f.Key.Span(), finding.Message+": "+say.Quote(f.Key.Value)+" here does not select a pool"
-				finding.Hint = "write " + selectorKey + ", directly under spec"
+			if o.Root.Get("spec", selectorKey).IsSet() {
+				p.Report(emptySelector(p.Cluster.Target, o))
+			} else {
+				p.Report(absentSelector(o))
 			}
-			p.Report(finding)
 		}
 	},
+}
+
+func emptySelector(t *target.Set, o *input.Object) fault.Fault {
+	finding := fault.Fault{
+		At:      o.Root.Nearest("spec", selectorKey),
+		Outcome: fault.Fails,
+		Message: selectorKey + " is empty, and matches no pool",
+		Effect:  findsNoPool,
+		Hint:    "put " + workerLabel + " under its matchLabels",
+	}
+	if others := o.Root.Get("spec", selectorKey).Fields; len(others) > 0 {
+		finding.At = others[0].Key.Span()
+		finding.Message = selectorKey + " has no matchLabels or matchExpressions, and matches no pool"
+	}
+	if reach := t.OnRelease(mco.BlocksOnFailedConfigs.In); reach.Extent != target.Nowhere {
+		finding.Effect += ", and every pool stops rendering" + reach.Where
+	}
+	return finding
+}
+
+func absentSelector(o *input.Object) fault.Fault {
+	finding := fault.Fault{
+		At:      o.Root.Nearest("spec", selectorKey),
+		Outcome: fault.Fails,
+		Message: "spec." + selectorKey + " is missing",
+		Effect:  findsNoPool,
+		Hint:    "add " + selectorKey + ": {matchLabels: {" + workerLabel + "}}",
+	}
+	if f := meantSelector(o); f.Key != nil {
+		finding.At = f.Key.Span()
+		finding.Message += ": " + say.Quote(f.Key.Value) + " here does not select a pool"
+		finding.Hint = "write " + selectorKey + ", directly under spec"
+	}
+	return finding
 }
 
 // meantSelector finds the selector under another name, or at another depth.
 func meantSelector(o *input.Object) source.Field {
 	for parent := range o.Root.Walk() {
 		for _, f := range parent.Fields {
-			if strings.HasSuffix(strings.ToLower(f.Key.Value), "selector") && f.Value.Is(source.Map) {
+			if f.Value.Is(source.Map) && namesSelector(f.Key.Value) {
 				return f
 			}
 		}
 	}
 	return source.Field{}
+}
+
+func namesSelector(key string) bool {
+	words := slices.Collect(spelling.Words(key))
+	return len(words) > 0 && words[len(words)-1] == "selector" || lists.Get("selectors").HasFold(key)
 }
 
 var impossibleSelector = &rule.Rule{
@@ -140,122 +172,51 @@ stock pools have machineconfiguration.openshift.io/mco-built-in.`,
 	Good: kubeletSpec + pools + `machineconfiguration.openshift.io/mco-built-in: ""`,
 	Check: func(p *rule.Pass) {
 		for o, selector := range unmatched(p) {
-			first, second, severity := clash(selector)
-			if severity == fault.Nothing {
+			c, found := conflictIn(selector)
+			if !found {
 				continue
 			}
-			p.Report(fault.Fault{Outcome: severity, At: second.At, Cause: o.Root.Get("spec", selectorKey).Span(), Effect: findsNoPool,
-				Message: selectorKey + " needs both " + say.Quote(first.String()) + " and " + say.Quote(second.String()) + ", and no pool has both",
-				Hint:    "make an object for each pool, or select master and worker together by " + mco.BuiltInLabel + `: ""`})
+			both := say.Quote(c.first.String()) + " and " + say.Quote(c.second.String())
+			p.Report(fault.Fault{
+				At:      c.second.At,
+				Cause:   o.Root.Get("spec", selectorKey).Span(),
+				Outcome: fault.Fails,
+				Doubt:   c.doubt,
+				Message: selectorKey + " needs both " + both + ", and no pool has both",
+				Effect:  findsNoPool,
+				Hint:    "make an object for each pool, or select master and worker together by " + mco.BuiltInLabel + `: ""`,
+			})
 		}
 	},
 }
 
-// clash returns two requirements that no pool meets. A custom pool could be given another's label by hand.
-func clash(selector label.Selector) (first, second label.Requirement, severity fault.Outcome) {
+// conflict is two requirements that no pool meets.
+type conflict struct {
+	first, second label.Requirement
+	doubt         fault.Doubt
+}
+
+func conflictIn(selector label.Selector) (conflict, bool) {
 	if first, second, found := selector.Contradiction(); found {
-		return first, second, fault.Fails
+		return conflict{first: first, second: second}, true
 	}
-	named := slices.DeleteFunc(slices.Clone(selector), func(r label.Requirement) bool {
-		return !strings.HasPrefix(r.Key, mco.PoolLabel) || !r.NeedsLabel()
-	})
-	if len(named) < 2 || named[0].Key == named[1].Key {
-		return first, second, fault.Nothing
-	}
-	if mco.IsStock(strings.TrimPrefix(named[0].Key, mco.PoolLabel)) && mco.IsStock(strings.TrimPrefix(named[1].Key, mco.PoolLabel)) {
-		return named[0], named[1], fault.Fails
-	}
-	return named[0], named[1], fault.Unintended
-}
-
-var unmatchedSelector = &rule.Rule{
-	ID:       "mco/unmatched-selector",
-	Severity: fault.Warning,
-	Summary:  "A pool selector matches no pool",
-	Explanation: `machineConfigPoolSelector is matched against the labels of the pool object, not those of its nodes or
-its MachineConfigs. From OpenShift 4.6 a stock pool has pools.operator.machineconfiguration.openshift.io/NAME, with an
-empty value. Any other label may have been put on by hand, so unless the input is complete only a near miss is reported.`,
-	Bad:  kubeletSpec + pools + `node-role.kubernetes.io/worker: ""`,
-	Good: kubeletSpec + forWorkers,
-	Check: func(p *rule.Pass) {
-		for o, selector := range unmatched(p) {
-			if _, _, severity := clash(selector); len(selector) > 0 && severity == fault.Nothing && !mco.IsLive(o) {
-				checkUnmatched(p, selector)
-			}
-		}
-		checkPoolLabelExists(p)
-	},
-}
-
-func checkUnmatched(p *rule.Pass, selector label.Selector) {
-	finding := fault.Fault{Outcome: fault.Unintended, At: selector[0].At, Effect: findsNoPool}
+	var named []label.Requirement
 	for _, r := range selector {
-		if remedy := nearLabel(p, r); remedy != "" {
-			finding.At, finding.Hint = r.At, remedy
-			break
+		if strings.HasPrefix(r.Key, mco.PoolLabel) && r.NeedsLabel() {
+			named = append(named, r)
 		}
 	}
-	if finding.Hint == "" && knowsEveryPool(p) {
-		finding.Hint = "select a label that a pool has, such as " + workerLabel + ", or put this one on the pool"
+	if len(named) < 2 || named[0].Key == named[1].Key {
+		return conflict{}, false
 	}
-	if finding.Hint != "" {
-		finding.Message = selectorKey + " " + say.Quote(selector.String()) + " matches no pool's labels"
-		p.Report(finding)
+	c := conflict{first: named[0], second: named[1]}
+	// A custom pool could be given another's label by hand.
+	if !namesStockPool(c.first) || !namesStockPool(c.second) {
+		c.doubt = fault.Unsure
 	}
+	return c, true
 }
 
-// nearLabel says what to write, if a requirement that no pool meets is a near miss of a pool's label.
-func nearLabel(p *rule.Pass, r label.Requirement) string {
-	meets := func(pool *mco.Pool) bool { return r.Matches(pool.Labels) }
-	if !r.NeedsLabel() || slices.ContainsFunc(p.Pools, meets) {
-		return ""
-	}
-	for _, pool := range p.Pools {
-		own, stock := mco.PoolLabel+pool.Name, mco.IsStock(pool.Name)
-		forNodes := r.Key == "node-role.kubernetes.io/"+pool.Name || r.Key == mco.RoleLabel && slices.Equal(r.Values, []string{pool.Name})
-		switch {
-		case stock && r.Key == own:
-			return "write " + own + `: "", with an empty value`
-		case stock && forNodes:
-			return "write " + own + `: "", which the pool itself has`
-		case (r.Key == own || forNodes) && pool.Object != nil && isWhole(pool.Object) && !pool.Object.Labels().HasUnknown():
-			return "add this label to " + describe(pool.Object) + ": a custom pool has only the labels that it is given"
-		}
-	}
-	return nearSpelling(p, r)
-}
-
-func nearSpelling(p *rule.Pass, r label.Requirement) string {
-	prefix, name, _ := strings.Cut(r.Key, "/")
-	if prefix+"/" == mco.PoolLabel {
-		if meant := meantRole(name, nil); mco.IsStock(meant) || mco.IsStock(strings.TrimSuffix(strings.ToLower(name), "s")) && !mco.IsStock(name) {
-			return "write " + mco.PoolLabel + "master or " + mco.PoolLabel + "worker"
-		}
-		return ""
-	}
-	for _, pool := range p.Pools {
-		// Labels that differ in a digit are those of different pools.
-		if key, found := spelling.Nearest(r.Key, maps.Keys(pool.Labels)); found && !pool.Labels.Has(r.Key) && !strings.ContainsAny(key+r.Key, "0123456789") {
-			return "write " + key + ": " + say.Quote(pool.Labels[key]) + ", which pool " + pool.Name + " has"
-		}
-	}
-	return ""
-}
-
-// checkPoolLabelExists is for the releases whose stock pools had no label with their name.
-func checkPoolLabelExists(p *rule.Pass) {
-	t := p.Cluster.Target
-	if !t.Known.Release || mco.LabelsPools.In(t.Releases[0]) {
-		return
-	}
-	reach := t.OnRelease(func(r target.Release) bool { return !mco.LabelsPools.In(r) })
-	for _, pool := range p.Pools {
-		for _, o := range slices.Concat(pool.KubeletConfigs, pool.RuntimeConfigs) {
-			if f := o.Root.Get("spec", selectorKey, "matchLabels").Field(mco.PoolLabel + pool.Name); f.Key != nil && pool.Object == nil {
-				p.Report(fault.Fault{Outcome: rule.Loss(reach), At: f.Key.Span(), Effect: findsNoPool,
-					Message: selectorKey + " asks for " + say.Quote(f.Key.Value) + ", which the pool does not have" + reach.Where,
-					Hint:    "put the label on the pool with oc label"})
-			}
-		}
-	}
+func namesStockPool(r label.Requirement) bool {
+	return mco.IsStock(strings.TrimPrefix(r.Key, mco.PoolLabel))
 }

@@ -1,9 +1,9 @@
 package mcorule
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
@@ -20,7 +20,8 @@ var severalKubeletConfigs = &rule.Rule{
 	Summary:  "A pool has more than one KubeletConfig",
 	Explanation: `KubeletConfigs do not combine. Each gives a whole kubelet.conf, and the one that was created last
 replaces the others, all of which still report success. From OpenShift 4.10 a second one stops the install.`,
-	Bad:  kubeletSpec + forWorkers + "\n-- logs.yaml --" + header + "KubeletConfig\nmetadata:\n  name: logs\nspec:\n  kubeletConfig:\n    containerLogMaxFiles: 8" + forWorkers,
+	Bad: kubeletSpec + forWorkers + "\n-- logs.yaml --" + header +
+		"KubeletConfig\nmetadata:\n  name: logs\nspec:\n  kubeletConfig:\n    containerLogMaxFiles: 8" + forWorkers,
 	Good: kubeletSpec + "\n    containerLogMaxFiles: 8" + forWorkers,
 	Check: func(p *rule.Pass) {
 		for _, rivals := range rivalsOf(p, "KubeletConfig") {
@@ -48,7 +49,8 @@ From OpenShift 4.10 a second ContainerRuntimeConfig for a pool stops the install
 	},
 }
 
-const debugRuntime = "-- debug.yaml --" + header + "ContainerRuntimeConfig\nmetadata:\n  name: debug\nspec:" + forWorkers + "\n  containerRuntimeConfig:\n    logLevel: debug"
+const debugRuntime = "-- debug.yaml --" + header + "ContainerRuntimeConfig\nmetadata:\n  name: debug\nspec:" +
+	forWorkers + "\n  containerRuntimeConfig:\n    logLevel: debug"
 
 // rivals are the objects of one kind for one pool, the winner last.
 type rivals struct {
@@ -75,7 +77,8 @@ func rivalsOf(p *rule.Pass, kind string) []rivals {
 		}
 		name := "the pool " + say.Quote(selector.String())
 		if _, found := index[name]; !found {
-			index[name], all = len(all), append(all, rivals{pool: name})
+			index[name] = len(all)
+			all = append(all, rivals{pool: name})
 		}
 		all[index[name]].objects = append(all[index[name]].objects, o)
 	}
@@ -86,24 +89,34 @@ func rivalsOf(p *rule.Pass, kind string) []rivals {
 func (r rivals) check(p *rule.Pass, lost func(loser, winner *input.Object) []string) {
 	// Objects of one name are copies or patches of each other.
 	named := map[string]bool{}
-	objects := slices.DeleteFunc(slices.Clone(r.objects), func(o *input.Object) (repeated bool) {
-		repeated, named[o.Name] = named[o.Name], true
+	objects := slices.DeleteFunc(slices.Clone(r.objects), func(o *input.Object) bool {
+		repeated := named[o.Name]
+		named[o.Name] = true
 		return repeated || !isWhole(o)
 	})
 	if len(objects) < 2 {
 		return
 	}
 	winner := objects[len(objects)-1]
-	finding := fault.Fault{Outcome: fault.Fails, At: winner.At(), Hint: "put all the pool's settings in one " + winner.Kind}
+	finding := fault.Fault{
+		At:      winner.At(),
+		Outcome: fault.Fails,
+		Hint:    "put all the pool's settings in one " + winner.Kind,
+	}
 	second := func(other *input.Object) string {
-		return fmt.Sprintf("%s has multiple %ss: this one, and %s", r.pool, winner.Kind, describe(other))
+		return fmt.Sprintf("%s has multiple %ss: this one, and %s", r.pool, winner.Kind, mco.Describe(other))
 	}
 	stops := p.Cluster.Target.OnCluster(func(r target.Release, stage target.Stage) bool {
 		return stage == target.Install && mco.GeneratesAtBootstrap.In(r)
-	}).AsBadValue()
+	})
+	stopped := finding
+	stopped.Reach = &stops
+	stopped.Age = fault.Invalid
 	switch {
-	case stops.Extent == target.Surely:
-		finding.Message, finding.Effect = second(objects[0]), "the operator takes only one during installation, and bootstrap stops"+stops.Where
+	case stopped.Severity() == fault.Error:
+		finding = stopped
+		finding.Message = second(objects[0])
+		finding.Effect = "the operator takes only one during installation, and bootstrap stops" + stops.Where
 	case len(objects) > mco.MostPerPool && p.Cluster.Complete:
 		finding.Message = fmt.Sprintf("%s has %d %ss", r.pool, len(objects), winner.Kind)
 		finding.Effect = fmt.Sprintf("the operator refuses all but the first %d", mco.MostPerPool)
@@ -112,20 +125,25 @@ func (r rivals) check(p *rule.Pass, lost func(loser, winner *input.Object) []str
 		if i < 0 {
 			return
 		}
-		finding.Outcome, finding.Message = fault.Unintended, second(objects[i])
-		finding.Effect = "they do not combine: if this one is created last, it overrides the other's " + strings.Join(lost(objects[i], winner), ", ")
+		finding.Outcome = fault.Unintended
+		finding.Message = second(objects[i])
+		finding.Effect = "they do not combine: if this one is created last, it overrides the other's " +
+			say.List(lost(objects[i], winner))
+		// A cluster runs like this already, so it is likely meant.
 		if mco.IsLive(winner) {
-			finding.Outcome = fault.Harmless
+			finding.Doubted(fault.Unlikely)
 		}
 	}
 	p.Report(finding)
 }
 
-// differing returns the keys of a map that another gives a different value, or if so asked none.
-func differing(loser, winner *source.Node, orNone bool) []string {
+// differing returns the keys of a map to which another gives a different value.
+// If the winner replaces the whole map, the keys that it lacks count too.
+func differing(loser, winner *source.Node, replaces bool) []string {
 	var keys []string
 	for _, f := range loser.Entries() {
-		if other := winner.Get(f.Key.Value); other == nil && orNone || other != nil && string(other.AppendJSON(nil)) != string(f.Value.AppendJSON(nil)) {
+		other := winner.Get(f.Key.Value)
+		if other == nil && replaces || other != nil && !bytes.Equal(other.AppendJSON(nil), f.Value.AppendJSON(nil)) {
 			keys = append(keys, f.Key.Value)
 		}
 	}
