@@ -52,7 +52,7 @@ func (r *result) trace(c *input.Cluster, findings []pending) {
 		judged, borrowed := c.Borrowed[path.Clean(f.File)]
 		f.origin = origin{judged: judged, wrapped: c.Wrapper != nil}
 		f.generated = slices.Contains(generated, f.File)
-		if !c.Aside {
+		if !c.Superseded {
 			f.cluster, f.remote = c.Name, borrowed && c.Kustomized && path.Dir(f.File) != c.Name
 		}
 	}

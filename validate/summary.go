@@ -27,7 +27,7 @@ func (r *result) count(pass *rule.Pass) {
 	for _, gap := range cluster.Gaps {
 		s.Skipped = append(s.Skipped, Skipped{File: gap.File, Reason: secret.Prose(gap.Reason), Gap: true})
 	}
-	if cluster.IsEmpty() || cluster.Aside {
+	if cluster.IsEmpty() || cluster.Superseded {
 		return
 	}
 	for _, file := range cluster.Files {

@@ -33,9 +33,9 @@ type Source struct {
 
 // sources are the Butane sources that one loader has read.
 type sources struct {
-	all []*Source
-	// byFile also has a nil for each file that turned out to be none.
 	byFile map[string]*Source
+	// tried are the files that were read in search of a source, whether or not they held one.
+	tried map[string]bool
 	// byStem is by file name without the extension, and byObject by the name of the MachineConfig.
 	byStem, byObject map[string]*Source
 	// merged are the files that a source merges, which are no machines by themselves.
@@ -43,12 +43,16 @@ type sources struct {
 }
 
 func newSources() sources {
-	return sources{byFile: map[string]*Source{}, byStem: map[string]*Source{}, byObject: map[string]*Source{}, merged: map[string]bool{}}
+	return sources{
+		byFile:   map[string]*Source{},
+		tried:    map[string]bool{},
+		byStem:   map[string]*Source{},
+		byObject: map[string]*Source{},
+		merged:   map[string]bool{},
+	}
 }
 
-var butaneExtensions = []string{".bu", ".butane", ".fcc", ".rcc"}
-
-func hasButaneExtension(name string) bool { return slices.Contains(butaneExtensions, path.Ext(name)) }
+func hasButaneExtension(name string) bool { return lists.Get("butane.extensions").Has(path.Ext(name)) }
 
 func withoutExtension(name string) string {
 	return strings.TrimSuffix(path.Clean(name), path.Ext(name))
@@ -61,14 +65,16 @@ func hasVariant(text *source.Text) bool {
 
 // readSource returns the source in a file, or nil. It reads the file if the text is nil.
 func (l *loader) readSource(name string, text *source.Text) *Source {
-	if s, seen := l.sources.byFile[path.Clean(name)]; seen {
-		return s
+	key := path.Clean(name)
+	if l.sources.tried[key] {
+		return l.sources.byFile[key]
 	}
-	l.sources.byFile[path.Clean(name)] = nil
+	l.sources.tried[key] = true
 	if text == nil {
-		if text, _ = readRegular(l.FS, name); text == nil {
-			return nil
-		}
+		text, _ = readRegular(l.FS, name)
+	}
+	if text == nil {
+		return nil
 	}
 	// Butane reads the first document, and no other.
 	documents, _ := source.ParseYAML(text)
@@ -77,10 +83,13 @@ func (l *loader) readSource(name string, text *source.Text) *Source {
 	}
 	template.Mark(text, template.Fields)
 	folders := l.localFolders(name)
-	s := &Source{File: &File{Text: text, Documents: documents[:1], Butane: true},
-		Result: butane.Translate(documents[0], folders), FilesKnown: l.FilesDir != "" || l.Complete}
-	l.sources.all = append(l.sources.all, s)
-	l.sources.byFile[path.Clean(name)], l.sources.byStem[withoutExtension(name)] = s, s
+	s := &Source{
+		File:       &File{Text: text, Documents: documents[:1], Butane: true},
+		Result:     butane.Translate(documents[0], folders),
+		FilesKnown: l.FilesDir != "" || l.Complete,
+	}
+	l.sources.byFile[key] = s
+	l.sources.byStem[withoutExtension(name)] = s
 	if object := s.MachineConfig.Get("metadata", "name").Str(); object != "" {
 		l.sources.byObject[path.Join(path.Dir(name), object)] = s
 	}
@@ -115,16 +124,19 @@ func (l *loader) findChildren(s *Source, folders []butane.Folder) {
 			l.sources.merged[text.File] = true
 		}
 		if found := l.sourceOfLocal(local, folders); found != nil && found != s && found.Config != nil {
-			s.children[child.Source], l.sources.merged[path.Clean(found.File.Text.File)] = found, true
+			s.children[child.Source] = found
+			l.sources.merged[path.Clean(found.File.Text.File)] = true
 			s.Faults = slices.DeleteFunc(s.Faults, func(f fault.Fault) bool { return f.At == child.Local.Span() })
 		}
 	}
 }
 
+// sourceOfLocal returns the source that a local file is made from, or nil.
 func (l *loader) sourceOfLocal(local string, folders []butane.Folder) *Source {
+	extensions := append(slices.Collect(lists.Get("butane.extensions").All()), ".yaml", ".yml")
 	for _, folder := range folders {
 		made := path.Join(folder.Name, local)
-		for _, extension := range slices.Concat(butaneExtensions, []string{".yaml", ".yml"}) {
+		for _, extension := range extensions {
 			name := withoutExtension(made) + extension
 			if info, err := fs.Lstat(l.FS, name); err == nil && info.Mode().IsRegular() {
 				if s := l.readSource(name, nil); s != nil {
@@ -145,7 +157,8 @@ func (l *loader) enter(c *Cluster, s *Source) {
 	if slices.Contains(c.Sources, s) {
 		return
 	}
-	c.Sources, c.Files = append(c.Sources, s), append(c.Files, s.File)
+	c.Sources = append(c.Sources, s)
+	c.Files = append(c.Files, s.File)
 	for _, name := range s.Read {
 		c.borrow(name, l.sources.merged[name])
 	}
@@ -158,8 +171,9 @@ func (l *loader) enter(c *Cluster, s *Source) {
 		c.Configs.Supply(url, text)
 	}
 	for _, child := range s.Children {
-		// A source that is entered and has no config yet merges this one, in a loop.
-		if found := s.children[child.Source]; found != nil && (found.config != nil || !slices.Contains(c.Sources, found)) {
+		found := s.children[child.Source]
+		// A source that is in the cluster and has no config yet is being read, so the merges form a loop.
+		if found != nil && (found.config != nil || !slices.Contains(c.Sources, found)) {
 			c.borrow(found.File.Text.File, true)
 			c.Configs.SupplyConfig(child.Source, l.configOf(c, found))
 		}

@@ -40,11 +40,12 @@ type Cluster struct {
 	Gaps []Skipped
 	// Sources are the Butane sources among Files.
 	Sources []*Source
-	// Borrowed are the files that the cluster's own files name. Those that are
-	// true are judged here, and not again with the folder where they lie.
+	// Borrowed has the files that the cluster's own files name, such as bases and local files.
+	// The value says whether the file is judged here, and so not again with the folder where it lies.
 	Borrowed map[string]bool
-	// Aside is set for a source or a generated file, by itself, whose twin stands in for it elsewhere.
-	Aside bool
+	// Superseded is set for a cluster of one Butane source or one generated file, when
+	// nodes are made from the other of that pair. It is checked, and describes no node.
+	Superseded bool
 	// Kustomized is set for what a kustomization builds.
 	Kustomized bool
 	// Wrapper is the object that carries this cluster's objects to where they apply, or nil.
@@ -52,8 +53,8 @@ type Cluster struct {
 
 	// outer is the cluster that the Wrapper lies in.
 	outer *Cluster
-	// lacking is set when a kustomization has more than could be read.
-	lacking bool
+	// partlyBuilt is set when a kustomization has more than could be read.
+	partlyBuilt bool
 	// ambiguity says why the roots of a joined group are not one cluster.
 	ambiguity string
 }
@@ -65,7 +66,7 @@ type File struct {
 	InstallPath string
 	// Omission says why a file among those manifests never reaches the cluster. Its objects are not in Objects.
 	Omission Omission
-	// Split is set for such a file whose reader takes several documents and Lists, as bootkube does not.
+	// Split is set for such a file if its reader takes several documents and Lists. Bootkube takes neither.
 	Split bool
 	// Documents are its YAML documents or JSON values, empty ones included.
 	Documents []*source.Node
@@ -73,21 +74,21 @@ type File struct {
 	Broken bool
 	// Butane is set for a Butane source, and Generated for a file that Butane wrote.
 	Butane, Generated bool
-	// lacked is a word that a search has shown not to be in it.
-	lacked string
+	// absentWord is the last word that Mentions did not find.
+	absentWord string
 	// depth is how many configs it lies inside.
 	depth int
 	// parsed is set while another goroutine may be parsing it.
 	parsed func() ([]*source.Node, *source.Error)
 }
 
-// Mentions reports whether the word is in the file. It remembers that one is
-// not, since a file of many wrappers is in as many clusters.
+// Mentions reports whether the word is in the file. It remembers a failed
+// search, since a file with many wrappers is asked once for the cluster of each.
 func (f *File) Mentions(word string) bool {
-	if f.lacked != word && !strings.Contains(f.Text.Data, word) {
-		f.lacked = word
+	if f.absentWord != word && !strings.Contains(f.Text.Data, word) {
+		f.absentWord = word
 	}
-	return f.lacked != word
+	return f.absentWord != word
 }
 
 // Object is a Kubernetes object, or a config file in that form such as a KubeletConfiguration.

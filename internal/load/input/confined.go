@@ -36,17 +36,20 @@ func (c confined) resolve(name string) (string, error) {
 		case path.IsAbs(target) || links == mostLinks:
 			return "", errLeadsOut
 		default:
-			rest, links = target+"/"+rest, links+1
+			rest = target + "/" + rest
+			links++
 		}
 	}
 	return path.Join(c.folder, done), nil
 }
 
-func within[T any](c confined, name string, do func(fs.FS, string) (T, error)) (result T, err error) {
-	if name, err = c.resolve(name); err != nil {
-		return result, err
+func within[T any](c confined, name string, do func(fs.FS, string) (T, error)) (T, error) {
+	resolved, err := c.resolve(name)
+	if err != nil {
+		var none T
+		return none, err
 	}
-	return do(c.fsys, name)
+	return do(c.fsys, resolved)
 }
 
 func (c confined) Open(name string) (fs.File, error)          { return within(c, name, fs.FS.Open) }

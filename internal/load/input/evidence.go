@@ -12,8 +12,6 @@ import (
 // GeneratedBy is the annotation on the MachineConfigs that the operator makes.
 const GeneratedBy = MCOGroup + "/generated-by-controller-version"
 
-const lastWithBetaCRDs target.Release = 408
-
 // narrow works out, from what the user said and the input shows, where the cluster may run.
 func (c *Cluster) narrow(said *target.Set) {
 	t := said
@@ -23,29 +21,8 @@ func (c *Cluster) narrow(said *target.Set) {
 	if c.Install {
 		t = t.WithStage(target.Install)
 	}
-	for _, shows := range [...]func(*Object) *source.Node{clusterVersion, installerVersion, releaseImage, operatorVersion} {
-		for _, o := range c.Objects {
-			evidence := shows(o)
-			if release, shown := releaseIn(evidence.Str()); shown {
-				t = t.WithRelease(release, "from "+evidence.Span().File())
-			}
-		}
-	}
-	for _, o := range c.Objects {
-		if o.Config != nil && o.Config.Spec != 0 && !t.Known.Release {
-			t = t.Bounded(func(r target.Release) bool { return slices.Contains(r.Facts().Accepts, o.Config.Spec) })
-		}
-		// The operator writes these two anew in every release, in that release's spec.
-		if o.Config != nil && o.Annotation(GeneratedBy) != nil && (o.Name == "00-master" || o.Name == "00-worker") {
-			t = t.Bounded(func(r target.Release) bool { return r.Facts().Renders == o.Config.Spec })
-		}
-	}
-	// OKD's channel and version name no release, but its installer wrote this file for its own.
-	if slices.ContainsFunc(c.Objects, func(o *Object) bool {
-		return o.File.InstallPath == "manifests/cluster-network-01-crd.yml" && o.Version == "v1beta1"
-	}) {
-		t = t.Bounded(func(r target.Release) bool { return r <= lastWithBetaCRDs })
-	}
+	t = c.withStatedRelease(t)
+	t = c.boundedByObjects(t)
 	for _, machine := range c.Ignitions {
 		if machine.Bootstrap && c.Install {
 			t = t.Bounded(func(r target.Release) bool { return slices.Contains(r.Facts().BootImage, machine.Config.Spec) })
@@ -64,6 +41,43 @@ func (c *Cluster) narrow(said *target.Set) {
 	}
 }
 
+// withStatedRelease takes the release from an object that states it.
+func (c *Cluster) withStatedRelease(t *target.Set) *target.Set {
+	for _, states := range [...]func(*Object) *source.Node{clusterVersion, installerVersion, releaseImage, operatorVersion} {
+		for _, o := range c.Objects {
+			evidence := states(o)
+			if release, stated := releaseIn(evidence.Str()); stated {
+				t = t.WithRelease(release, "from "+evidence.Span().File())
+			}
+		}
+	}
+	return t
+}
+
+// boundedByObjects keeps the releases that could have read or written the objects.
+func (c *Cluster) boundedByObjects(t *target.Set) *target.Set {
+	for _, o := range c.Objects {
+		if o.Config == nil {
+			continue
+		}
+		if o.Config.Spec != 0 && !t.Known.Release {
+			t = t.Bounded(func(r target.Release) bool { return slices.Contains(r.Facts().Accepts, o.Config.Spec) })
+		}
+		if o.Annotation(GeneratedBy) != nil && lists.Get("operator.base-configs").Has(o.Name) {
+			t = t.Bounded(func(r target.Release) bool { return r.Facts().Renders == o.Config.Spec })
+		}
+	}
+	// OKD's channel and version name no release, so this is all that shows an old one.
+	if slices.ContainsFunc(c.Objects, isBetaNetworkCRD) {
+		t = t.Bounded(betaCRDs.In)
+	}
+	return t
+}
+
+func isBetaNetworkCRD(o *Object) bool {
+	return o.File.InstallPath == "manifests/cluster-network-01-crd.yml" && o.Version == "v1beta1"
+}
+
 func isForOpenShift4(o *Object) bool {
 	return strings.HasSuffix(o.Group, ".openshift.io") || o.IsMCO("MachineConfig")
 }
@@ -79,7 +93,7 @@ func clusterVersion(o *Object) *source.Node {
 }
 
 func installerVersion(o *Object) *source.Node {
-	if o.Kind != "ConfigMap" || !strings.HasPrefix(o.Name, "openshift-install") {
+	if o.Kind != "ConfigMap" || !lists.Get("install.version-maps").Has(o.Name) {
 		return nil
 	}
 	return o.Root.Get("data", "version")

@@ -1,7 +1,7 @@
 package input
 
 import (
-	"cmp"
+	"fmt"
 	"path"
 	"strings"
 
@@ -26,18 +26,21 @@ func (l *loader) pull(c *Cluster, name string) pulled {
 	}
 	c.borrow(name, true)
 	text, documents, failure, err := l.shared.parse(l.FS, name)
-	if c.noteFailure(name, err); err != nil {
+	if err != nil {
+		c.noteFailure(name, err)
 		l.pulled[name] = pulled{file: &File{Broken: true}}
 		return l.pulled[name]
 	}
 	found := pulled{file: newFile(text, "")}
-	found.file.Documents, found.file.Broken = documents, failure != nil
+	found.file.Documents = documents
+	found.file.Broken = failure != nil
 	if failure != nil {
 		if why := c.noteUnparsed(found.file, member{name: name, named: true}, failure, true); why != "" {
 			c.gap(failure.At, why)
 		}
 	}
-	if found.source = l.standsIn(c, found.file); found.source == nil {
+	found.source = l.pairWithSource(c, found.file)
+	if found.source == nil {
 		c.Files = append(c.Files, found.file)
 	}
 	l.pulled[name] = found
@@ -60,7 +63,8 @@ func (l *loader) addKustomization(c *Cluster, root string) {
 		documents, file := l.open(c, name)
 		return documents, !file.Broken
 	}}, root)
-	c.Kustomized, c.lacking = true, c.lacking || !built.Whole
+	c.Kustomized = true
+	c.partlyBuilt = c.partlyBuilt || !built.Whole
 	for _, f := range built.Faults {
 		if f.Code == kustomize.LeftOut {
 			c.gap(f.At, f.Message)
@@ -108,9 +112,10 @@ func (l *loader) isRepeat(c *Cluster, root string, r *kustomize.Resource) bool {
 	if first.root == root || string(first.tree.AppendJSON(nil)) == string(r.Root.AppendJSON(nil)) {
 		return first.root != root
 	}
-	if strings.HasPrefix(r.Root.Get("apiVersion").Str(), MCOGroup) {
-		c.ambiguity = cmp.Or(c.ambiguity, path.Dir(first.root)+" and "+path.Dir(root)+" each build their own "+
-			r.Root.Get("kind").Str()+" "+key.name+": name one of the two folders")
+	group, _, _ := strings.Cut(r.Root.Get("apiVersion").Str(), "/")
+	if group == MCOGroup && c.ambiguity == "" {
+		c.ambiguity = fmt.Sprintf("%s and %s each build their own %s %s: name one of the two folders",
+			path.Dir(first.root), path.Dir(root), r.Root.Get("kind").Str(), key.name)
 	}
 	return false
 }

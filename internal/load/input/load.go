@@ -37,9 +37,10 @@ type loader struct {
 	index    sourceIndex
 	pulled   map[string]pulled
 	shared   sharedFiles
-	// joined is set when the user has said that all is one cluster. built then has what its kustomizations brought.
+	// joined is set when the user has said that all is one cluster.
 	joined bool
-	built  map[builtKey]built
+	// built has the objects that the kustomizations of a joined group have brought so far.
+	built map[builtKey]built
 }
 
 // Load reads the files of a group. They make one cluster, unless several
@@ -57,18 +58,7 @@ func (g *Group) Load(options Options) []*Cluster {
 	l.addMembers(c, g.members)
 	c.Install = c.Install || g.install
 	for _, cluster := range l.clusters {
-		cluster.noteInstall()
-		cluster.Complete = cluster.Complete || l.Complete && !cluster.Aside && !cluster.lacking && cluster.Wrapper == nil
-		said := cluster.boundedBySources(l.Target)
-		if cluster.outer != nil {
-			if cluster.Borrowed = cluster.outer.Borrowed; len(cluster.Ignitions) > 0 {
-				said = said.ForOpenShift()
-			}
-		}
-		cluster.narrow(said)
-		cluster.narrowByVariant()
-		cluster.omitFiles()
-		cluster.Configs.Finish()
+		l.finish(cluster)
 	}
 	// One cluster's payloads may lie in another's files, so all are finished before any is sealed.
 	for _, cluster := range l.clusters {
@@ -78,6 +68,25 @@ func (g *Group) Load(options Options) []*Cluster {
 		cluster.Configs.Seal()
 	}
 	return l.clusters
+}
+
+// finish works out what can be known of a cluster only when all its files are read.
+func (l *loader) finish(c *Cluster) {
+	c.noteInstall()
+	if l.Complete && !c.Superseded && !c.partlyBuilt && c.Wrapper == nil {
+		c.Complete = true
+	}
+	said := c.boundedBySources(l.Target)
+	if c.outer != nil {
+		c.Borrowed = c.outer.Borrowed
+		if len(c.Ignitions) > 0 {
+			said = said.ForOpenShift()
+		}
+	}
+	c.narrow(said)
+	c.narrowByVariant()
+	c.omitFiles()
+	c.Configs.Finish()
 }
 
 func (l *loader) newCluster(name string) *Cluster {
@@ -100,7 +109,7 @@ func (l *loader) addMembers(c *Cluster, members []member) {
 	texts := make([]*source.Text, len(members))
 	var own []*Source
 	for i, m := range members {
-		if _, done := l.pulled[path.Clean(m.name)]; done || m.leftOver && l.NodesOnly {
+		if _, done := l.pulled[path.Clean(m.name)]; done || m.unlisted && l.NodesOnly {
 			continue
 		}
 		texts[i] = l.read(c, m)
@@ -108,7 +117,8 @@ func (l *loader) addMembers(c *Cluster, members []member) {
 			continue
 		}
 		if s := l.readSource(m.name, texts[i]); s != nil {
-			own, texts[i] = append(own, s), nil
+			own = append(own, s)
+			texts[i] = nil
 		}
 	}
 	for i, m := range members {
@@ -125,12 +135,21 @@ func (l *loader) addMembers(c *Cluster, members []member) {
 
 func newFile(text *source.Text, installPath string) *File {
 	template.Mark(text, template.Fields)
-	head := text.Data[:min(len(text.Data), headerSize)]
-	return &File{Text: text, InstallPath: installPath, Generated: strings.Contains(head, butane.Header+"; do not edit\n")}
+	return &File{Text: text, InstallPath: installPath, Generated: hasButaneHeader(text)}
 }
 
 // headerSize is how far into a file a comment may say that it was generated.
 const headerSize = 64
+
+// hasButaneHeader reports whether one of the first lines is the comment that Butane writes.
+func hasButaneHeader(text *source.Text) bool {
+	for line := range strings.Lines(text.Data[:min(len(text.Data), headerSize)]) {
+		if strings.TrimSuffix(line, "\n") == butane.Header+"; do not edit" {
+			return true
+		}
+	}
+	return false
+}
 
 // read returns the text of a file, or nil if it is not worth reading or cannot be read.
 func (l *loader) read(c *Cluster, m member) *source.Text {

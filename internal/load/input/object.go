@@ -12,8 +12,11 @@ import (
 // that is no object, it may say what it is instead.
 func (l *loader) addDocument(c *Cluster, o *Object) (reason string) {
 	root := o.Root
-	apiVersion, metadata := root.Get("apiVersion").Str(), root.Get("metadata")
-	o.Kind, o.Name, o.Namespace = root.Get("kind").Str(), metadata.Get("name").Str(), metadata.Get("namespace").Str()
+	apiVersion := root.Get("apiVersion").Str()
+	metadata := root.Get("metadata")
+	o.Kind = root.Get("kind").Str()
+	o.Name = metadata.Get("name").Str()
+	o.Namespace = metadata.Get("namespace").Str()
 	o.Version = apiVersion
 	if group, version, grouped := strings.Cut(apiVersion, "/"); grouped {
 		o.Group, o.Version = group, version

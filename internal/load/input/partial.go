@@ -40,8 +40,7 @@ func isNamedAsPatch(name string) bool {
 
 func hasPatchWord(name string) bool {
 	for word := range spelling.Words(name) {
-		switch word {
-		case "patch", "patches", "jsonpatch", "mergepatch":
+		if lists.Get("patch.words").Has(word) {
 			return true
 		}
 	}
@@ -75,7 +74,8 @@ func hasRemediationHeader(data string) bool {
 		if !isComment && line != "" && line != "---" {
 			break
 		}
-		if name, _, isDirective := strings.Cut(comment, "="); isDirective && exception.RemediationHeader.Covers(strings.TrimSpace(name)) {
+		name, _, isDirective := strings.Cut(comment, "=")
+		if isDirective && exception.RemediationHeader.Covers(strings.TrimSpace(name)) {
 			return true
 		}
 	}

@@ -22,13 +22,14 @@ type plan struct {
 // in, and takes all that it pulls in out of the groups of the folders.
 func (w *walker) groupKustomizations() {
 	p := plan{walker: w, references: map[string]kustomize.References{}, named: map[string]bool{}}
-	walked, reached := map[string]bool{}, map[string]int{}
+	walked := map[string]bool{}
 	for _, file := range w.kustomizations {
 		walked[path.Dir(file)] = true
 		p.read(file)
 	}
+	naming := traversal{most: 1, visits: map[string]int{}, each: func(name string) { p.named[name] = true }}
 	for _, file := range w.kustomizations {
-		p.visit(path.Dir(file), reached, 1, 0, func(name string) { p.named[name] = true })
+		p.visit(naming, path.Dir(file), 0)
 	}
 	for _, g := range w.groups {
 		if !g.install {
@@ -39,18 +40,24 @@ func (w *walker) groupKustomizations() {
 	p.addRoots()
 }
 
+// addRoots makes the groups, and notes the files that they pull in more than once.
 func (p plan) addRoots() {
-	reached, users, shared := map[string]int{}, map[string]int{}, sharedFiles{}
-	// What is left after the true roots lies on a loop, and is entered anywhere.
+	uses := map[string]int{}
+	shared := sharedFiles{}
+	// Two visits to a folder are enough to show that its files are shared.
+	counting := traversal{most: 2, visits: map[string]int{}, each: func(name string) {
+		uses[name]++
+		if uses[name] == 2 {
+			shared[name] = &sharedFile{}
+		}
+	}}
+	// A kustomization that no root reaches lies on a loop, so a second round takes any of those for a root.
 	for _, onLoop := range [...]bool{false, true} {
 		for _, file := range p.kustomizations {
-			if folder := path.Dir(file); reached[folder] == 0 && (onLoop || !p.named[folder]) {
+			folder := path.Dir(file)
+			if counting.visits[folder] == 0 && (onLoop || !p.named[folder]) {
 				p.groups = append(p.groups, &Group{Name: folder, roots: []string{file}, shared: shared})
-				p.visit(folder, reached, 2, 0, func(name string) {
-					if users[name]++; users[name] == 2 {
-						shared[name] = &sharedFile{}
-					}
-				})
+				p.visit(counting, folder, 0)
 			}
 		}
 	}
@@ -70,13 +77,21 @@ func (p plan) read(file string) kustomize.References {
 	return references
 }
 
-// visit gives the function each path that the kustomization in a folder names,
-// at any depth. It enters no folder more often than the most, which reached counts.
-func (p plan) visit(folder string, reached map[string]int, most, depth int, each func(name string)) {
-	if reached[folder] >= most || depth > source.MaxDepth {
+// traversal is one pass over kustomizations and their bases.
+type traversal struct {
+	// each is called with every path that one of them names.
+	each func(name string)
+	// visits counts how often each folder was entered, and most is the limit for that.
+	visits map[string]int
+	most   int
+}
+
+// visit follows the kustomization in a folder, and its bases at any depth.
+func (p plan) visit(t traversal, folder string, depth int) {
+	if t.visits[folder] >= t.most || depth > source.MaxDepth {
 		return
 	}
-	reached[folder]++
+	t.visits[folder]++
 	if _, done := p.references[folder]; !done {
 		if file := kustomize.FileIn(p.fsys, folder); file != "" {
 			p.read(file)
@@ -85,10 +100,10 @@ func (p plan) visit(folder string, reached map[string]int, most, depth int, each
 	}
 	references := p.references[folder]
 	for _, name := range slices.Concat(references.Files, references.Patches, references.Folders) {
-		each(name)
+		t.each(name)
 	}
 	for _, base := range references.Folders {
-		p.visit(base, reached, most, depth+1, each)
+		p.visit(t, base, depth+1)
 	}
 }
 
@@ -97,7 +112,8 @@ func (p plan) indexSourcesNear(folder string) {
 	entries, _ := fs.ReadDir(p.fsys, folder)
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
-		if p.index.add(name); entry.IsDir() && isForSources(name) {
+		p.index.add(name)
+		if entry.IsDir() && isForSources(name) {
 			p.indexSourcesNear(name)
 		}
 	}
@@ -106,28 +122,39 @@ func (p plan) indexSourcesNear(folder string) {
 // mostParents is how far above a file a kustomization is looked for that has it as a patch.
 const mostParents = 3
 
-// markPartial marks the files that a kustomization has left over, and the patches
-// that were given without their kustomization. Neither is judged as a whole object.
+// markPartial marks the files near a kustomization that it does not name, and the patches that were given without
+// their kustomization. Neither is judged as a whole object. Walked has the folders in which the walk met one.
 func (p plan) markPartial(g *Group, walked map[string]bool) {
 	if len(walked) == 0 && !p.given[g.Name] || g.Name == Stdin {
 		return
 	}
 	patches := map[string]bool{}
-	beside, below := walked[g.Name], false
-	for folder, up := g.Name, 0; up <= mostParents; folder, up = path.Join(folder, ".."), up+1 {
-		below = below || walked[folder]
-		if !p.given[g.Name] || walked[folder] {
-			continue
-		}
-		if file := kustomize.FileIn(p.fsys, folder); file != "" {
-			for _, name := range p.read(file).Patches {
+	// near is set for a kustomization in the group's folder or just above it.
+	near := false
+	folder := g.Name
+	for range mostParents + 1 {
+		near = near || walked[folder]
+		if p.given[g.Name] && !walked[folder] {
+			for _, name := range p.patchesOf(folder) {
 				patches[name] = true
 			}
 		}
+		folder = path.Join(folder, "..")
 	}
-	for i, m := range g.members {
-		g.members[i].leftOver = !m.named && (beside || below)
-		g.members[i].partial = patches[path.Clean(m.name)] || !m.named && beside ||
-			below && (hasPatchWord(path.Base(g.Name)) || hasPatchWord(path.Base(m.name)))
+	for i := range g.members {
+		m := &g.members[i]
+		unlistedBeside := !m.named && walked[g.Name]
+		namedAsPatch := near && (hasPatchWord(path.Base(g.Name)) || hasPatchWord(path.Base(m.name)))
+		m.unlisted = !m.named && (walked[g.Name] || near)
+		m.partial = patches[path.Clean(m.name)] || unlistedBeside || namedAsPatch
 	}
+}
+
+// patchesOf returns the patches that the kustomization in a folder names, if there is one.
+func (p plan) patchesOf(folder string) []string {
+	file := kustomize.FileIn(p.fsys, folder)
+	if file == "" {
+		return nil
+	}
+	return p.read(file).Patches
 }

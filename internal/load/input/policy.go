@@ -62,26 +62,29 @@ func (w *opening) openGenerated(entry, name *source.Node, patches []*source.Node
 		documents, file := w.loader.open(w.outer, each)
 		documents = slices.DeleteFunc(slices.Clone(documents), func(n *source.Node) bool { return !n.Is(source.Map) })
 		if c := w.cluster(); c != w.outer && file.Text != nil {
-			if c.Files = append(c.Files, file); file.Butane {
+			c.Files = append(c.Files, file)
+			if file.Butane {
 				w.enter(c, w.sources.byFile[path.Clean(file.Text.File)])
 			}
 		}
+		only := len(files) == 1 && len(documents) == 1
 		for _, root := range documents {
 			if raw := root.Get("object-templates-raw"); raw != nil {
 				w.openRaw(raw, file)
-			} else if root = patched(root, patches, len(documents)*len(files) == 1); root != nil {
-				template.MarkActions(root)
-				w.add(root, file, true)
+			} else if result := patched(root, patches, only); result != nil {
+				template.MarkActions(result)
+				w.add(result, file, true)
 			}
 		}
 	}
 }
 
-// patched applies the patches that are for an object. The only one needs no name in them, and may get another.
+// patched applies the patches that name an object. If it is the only object, all apply, and may rename it.
 func patched(root *source.Node, patches []*source.Node, only bool) *source.Node {
 	for _, patch := range patches {
-		named := patch.Get("kind").Str() == root.Get("kind").Str() && patch.Get("metadata", "name").Str() == root.Get("metadata", "name").Str()
-		if patch.Is(source.Map) && (only || named) {
+		sameKind := patch.Get("kind").Str() == root.Get("kind").Str()
+		sameName := patch.Get("metadata", "name").Str() == root.Get("metadata", "name").Str()
+		if patch.Is(source.Map) && (only || sameKind && sameName) {
 			root = kustomize.Merge(root, patch)
 		}
 	}
@@ -122,18 +125,22 @@ func (w *opening) locate(written string) []string {
 
 // withLikelyKind returns a patch of a file that is not here as an object, if its fields tell its kind.
 func withLikelyKind(patch *source.Node) *source.Node {
-	spec, apiVersion, kind := patch.Get("spec"), MCOGroup+"/v1", ""
+	spec := patch.Get("spec")
+	embedded := spec.Get("config")
+	apiVersion := MCOGroup + "/v1"
+	var kind string
 	switch {
 	case patch.Get("kind") != nil && patch.Get("apiVersion") != nil:
 		return patch
-	case cmp.Or(spec.Get("config", "ignition"), spec.Get("config", "systemd", "units"), spec.Get("config", "storage", "files"), spec.Get("kernelArguments")) != nil:
+	case cmp.Or(embedded.Get("ignition"), embedded.Get("systemd", "units"), embedded.Get("storage", "files")) != nil,
+		spec.Get("kernelArguments") != nil:
 		kind = "MachineConfig"
 	case spec.Get("kubeletConfig") != nil:
 		kind = "KubeletConfig"
 	case spec.Get("containerRuntimeConfig") != nil:
 		kind = "ContainerRuntimeConfig"
 	case cmp.Or(spec.Get("cpu", "isolated"), spec.Get("cpu", "reserved")) != nil:
-		apiVersion, kind = "performance.openshift.io/v2", "PerformanceProfile"
+		apiVersion, kind = performanceGroup+"/v2", "PerformanceProfile"
 	default:
 		return nil
 	}

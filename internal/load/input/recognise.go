@@ -21,8 +21,12 @@ const (
 )
 
 func claimOf(name string) claim {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".yaml", ".yml", ".bu", ".butane", ".fcc", ".rcc":
+	extension := strings.ToLower(path.Ext(name))
+	if lists.Get("butane.extensions").Has(extension) {
+		return claimsYAML
+	}
+	switch extension {
+	case ".yaml", ".yml":
 		return claimsYAML
 	case ".json":
 		return claimsJSON
@@ -40,9 +44,9 @@ const sniffed = 4096
 // sniff says why a file whose name claims nothing is not worth reading, if it is not.
 func (l *loader) sniff(name string) string {
 	switch extension := strings.ToLower(path.Ext(name)); {
-	case strings.HasSuffix(name, "~"), slices.Contains([]string{".bak", ".backup", ".orig", ".old", ".rej", ".swp"}, extension):
+	case strings.HasSuffix(name, "~"), lists.Get("backup.extensions").Has(extension):
 		return "a backup"
-	case slices.Contains([]string{".md", ".adoc", ".rst", ".go", ".py", ".sh", ".tf", ".png", ".html"}, extension):
+	case lists.Get("foreign.extensions").Has(extension):
 		return notOurs
 	}
 	head, err := readText(l.FS, name, sniffed)
@@ -56,8 +60,8 @@ func (l *loader) sniff(name string) string {
 			continue
 		}
 		key, _, _ := strings.Cut(line, ":")
-		if slices.Contains([]string{"apiVersion", "kind", "metadata", "variant", "version"}, key) ||
-			line[0] == '{' && (strings.Contains(head.Data, `"ignition"`) || strings.Contains(head.Data, "apiVersion")) {
+		isOurJSON := line[0] == '{' && (strings.Contains(head.Data, `"ignition"`) || strings.Contains(head.Data, "apiVersion"))
+		if isOurJSON || lists.Get("first.keys").Has(key) {
 			return ""
 		}
 		break
@@ -74,16 +78,18 @@ func (l *loader) recognise(c *Cluster, file *File, m member) {
 		return
 	}
 	documents, err := file.parse()
-	file.Documents, file.Broken = documents, err != nil
+	file.Documents = documents
+	file.Broken = err != nil
 	if !installed && len(documents) == 1 && isIgnition(documents[0], file.Text, m.named) {
 		l.recogniseIgnition(c, file, m.name)
 		return
 	}
-	if s := l.standsIn(c, file); s != nil {
+	if s := l.pairWithSource(c, file); s != nil {
 		l.addSource(c, s)
 		return
 	}
-	before, reason := len(c.Objects)+len(c.InstallConfigs), notOurs
+	before := len(c.Objects) + len(c.InstallConfigs)
+	reason := notOurs
 	for i, document := range documents {
 		if why := l.addDocument(c, &Object{Root: document, File: file, Document: i, Partial: m.partial}); why != "" {
 			reason = why
@@ -131,17 +137,11 @@ func (l *loader) recogniseIgnition(c *Cluster, file *File, name string) {
 		file.Documents = []*source.Node{root}
 	}
 	if err == nil {
-		if text.BOM != "" {
-			c.add(markedIgnition(text))
-		}
-		if s := l.standsIn(c, file); s != nil {
-			l.addSource(c, s)
-		} else if c.Files = append(c.Files, file); !l.sources.merged[path.Clean(name)] {
-			l.addIgnition(c, &Ignition{Name: name, Config: c.Configs.Load(file.Documents[0], file.depth)}, file)
-		}
+		l.addIgnitionFile(c, file, name)
 		return
 	}
-	file.Documents, file.Broken = nil, true
+	file.Documents = nil
+	file.Broken = true
 	if !err.Limit && template.Explains(text, err) {
 		c.add(unrenderedTemplate(err.At, file.InstallPath != ""))
 		c.skip(name, unrendered)
@@ -149,6 +149,21 @@ func (l *loader) recogniseIgnition(c *Cluster, file *File, name string) {
 	}
 	c.add(notJSON(text, err))
 	c.Files = append(c.Files, file)
+}
+
+// addIgnitionFile adds the machine that a parsed Ignition file describes.
+func (l *loader) addIgnitionFile(c *Cluster, file *File, name string) {
+	if file.Text.BOM != "" {
+		c.add(markedIgnition(file.Text))
+	}
+	if s := l.pairWithSource(c, file); s != nil {
+		l.addSource(c, s)
+		return
+	}
+	c.Files = append(c.Files, file)
+	if !l.sources.merged[path.Clean(name)] {
+		l.addIgnition(c, &Ignition{Name: name, Config: c.Configs.Load(file.Documents[0], file.depth)}, file)
+	}
 }
 
 // notJSON returns the fault of an Ignition file that does not parse.
@@ -179,7 +194,9 @@ const unrendered = "a template that does not parse until it is rendered"
 // noteUnparsed adds the fault of a file that does not parse, if it may be ours.
 // It returns the reason to list the file as skipped, if there is one.
 func (c *Cluster) noteUnparsed(file *File, m member, err *source.Error, hasObjects bool) (skipped string) {
-	data, claim, installed := file.Text.Data, claimOf(m.name), isManifestPath(file.InstallPath)
+	data := file.Text.Data
+	claim := claimOf(m.name)
+	installed := isManifestPath(file.InstallPath)
 	parsedAs := yamlSyntax
 	if file.Text.LooksLikeJSON() {
 		parsedAs = jsonSyntax

@@ -17,7 +17,9 @@ func Split[K comparable](g *Group, keyOf func(name string) K) (parts []*Group, k
 		key := keyOf(m.name)
 		i := slices.Index(keys, key)
 		if i < 0 {
-			i, keys, parts = len(keys), append(keys, key), append(parts, &Group{Name: g.Name, index: g.index})
+			i = len(keys)
+			keys = append(keys, key)
+			parts = append(parts, &Group{Name: g.Name, index: g.index})
 		}
 		parts[i].members = append(parts[i].members, m)
 	}

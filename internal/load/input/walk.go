@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/load/kustomize"
 )
@@ -34,8 +33,10 @@ type member struct {
 	// named is set for a file that the user gave by name.
 	named       bool
 	installPath string
-	// leftOver is set for a file in or below a kustomization that does not name it, and partial for what may be a patch.
-	leftOver, partial bool
+	// unlisted is set for a file in or below the folder of a kustomization that does not name it.
+	unlisted bool
+	// partial is set for what may be a patch.
+	partial bool
 }
 
 // Find walks the paths and groups their files by cluster.
@@ -45,8 +46,16 @@ func Find(ctx context.Context, fsys fs.FS, paths []string) ([]*Group, error) {
 
 // FindExcept is Find, less each file or folder for which leftOut gives a reason.
 func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(name string) string) ([]*Group, error) {
-	w := walker{ctx: ctx, fsys: fsys, leftOut: leftOut, folders: map[string]*Group{}, seen: map[string]bool{}, several: len(paths) > 1,
-		index: sourceIndex{}, given: map[string]bool{}}
+	w := walker{
+		ctx:     ctx,
+		fsys:    fsys,
+		leftOut: leftOut,
+		folders: map[string]*Group{},
+		seen:    map[string]bool{},
+		several: len(paths) > 1,
+		index:   sourceIndex{},
+		given:   map[string]bool{},
+	}
 	var files []string
 	for _, name := range paths {
 		if name == Stdin {
@@ -88,7 +97,8 @@ func Join(groups []*Group) *Group {
 		joined.members = append(joined.members, g.members...)
 		joined.roots = append(joined.roots, g.roots...)
 		joined.skipped = append(joined.skipped, g.skipped...)
-		joined.install, joined.index = joined.install || g.install, g.index
+		joined.install = joined.install || g.install
+		joined.index = g.index
 	}
 	return joined
 }
@@ -140,14 +150,14 @@ func (w *walker) walk(folder string) {
 	}
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
-		switch reason := w.passOver(name, entry, install != nil); {
+		switch reason := w.skipReason(name, entry, install != nil); {
 		case reason != "":
 			w.folder(folder).skipped = append(w.folder(folder).skipped, Skipped{name, reason})
 		case entry.IsDir() && install != nil && slices.Contains(read, entry.Name()):
 			w.walkManifests(install, name, entry.Name())
 		case entry.IsDir():
 			w.walk(name)
-		case install != nil && isInstallFile(entry.Name()):
+		case install != nil && lists.Get("install.files").Has(entry.Name()):
 			w.add(install, member{name: name, installPath: entry.Name()})
 		default:
 			w.add(w.folder(folder), member{name: name})
@@ -158,7 +168,7 @@ func (w *walker) walk(folder string) {
 func (w *walker) walkManifests(install *Group, folder, installPath string) {
 	for _, entry := range w.list(folder) {
 		name, below := path.Join(folder, entry.Name()), path.Join(installPath, entry.Name())
-		if reason := w.passOver(name, entry, false); reason != "" {
+		if reason := w.skipReason(name, entry, false); reason != "" {
 			install.skipped = append(install.skipped, Skipped{name, reason})
 		} else if entry.IsDir() {
 			w.walkManifests(install, name, below)
@@ -180,26 +190,27 @@ func (w *walker) list(folder string) []fs.DirEntry {
 	return entries
 }
 
-// passOver says why an entry of a folder is not looked at, if it is not.
-func (w *walker) passOver(name string, entry fs.DirEntry, inInstall bool) string {
+// skipReason says why an entry of a folder is not looked at, if it is not.
+func (w *walker) skipReason(name string, entry fs.DirEntry, inInstall bool) string {
 	mode := entry.Type()
 	if mode&fs.ModeSymlink != 0 {
 		info, err := fs.Stat(w.fsys, name)
 		if err != nil {
 			return "a symbolic link that leads nowhere"
 		}
-		if mode = info.Mode(); mode.IsDir() {
+		mode = info.Mode()
+		if mode.IsDir() {
 			return "a symbolic link to a folder"
 		}
 	}
 	switch base := entry.Name(); {
-	case mode.IsDir() && slices.Contains([]string{".git", ".hg", ".svn", ".terraform", "node_modules"}, base):
+	case mode.IsDir() && lists.Get("foreign.folders").Has(base):
 		return "a tool's own folder"
-	case mode.IsDir() && inInstall && (base == "auth" || base == "tls"):
+	case mode.IsDir() && inInstall && lists.Get("install.credentials").Has(base):
 		return "the installer's credentials"
 	case !mode.IsDir() && !mode.IsRegular():
 		return "not a regular file"
-	case strings.HasPrefix(base, ".openshift_install"):
+	case lists.Get("install.records").Has(base):
 		return "the installer's own record"
 	}
 	return w.leftOut(name)

@@ -1,74 +1,60 @@
 package input
 
 import (
-	"slices"
 	"strings"
+	"sync"
 
-	"github.com/bootvet/bootvet/internal/load/kustomize"
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // payload is what a wrapper holds at a path.
-type payload uint8
+type payload string
 
 const (
 	// wholeObject is applied as it stands.
-	wholeObject payload = iota
+	wholeObject payload = "whole-object"
 	// nestedWrapper stays with the object that holds it.
-	nestedWrapper
+	nestedWrapper payload = "nested-wrapper"
 	// objectTemplate has a complianceType and an objectDefinition, which may be partial.
-	objectTemplate
+	objectTemplate payload = "object-template"
 	// rawTemplates is a list of those, as the text of a Go template.
-	rawTemplates
+	rawTemplates payload = "raw-templates"
 	// manifestText is YAML that may hold objects for nodes, or anything else.
-	manifestText
+	manifestText payload = "manifest-text"
 	// ignitionText is JSON that is merged over a config which the installer makes.
-	ignitionText
+	ignitionText payload = "ignition-text"
 	// hivePatch names an object, and has a patch for it as text.
-	hivePatch
+	hivePatch payload = "hive-patch"
 	// generatorManifest names a file, and has patches for it.
-	generatorManifest
+	generatorManifest payload = "generator-manifest"
 	// sourceFile names a file of the source-crs folder, and is itself a patch for it.
-	sourceFile
+	sourceFile payload = "source-file"
 )
 
 // wrapping is one place where a kind carries something for nodes.
 type wrapping struct {
-	group, kind string
-	// path has its steps parted by spaces. A * stands for each item of a list or a map.
+	// path has its steps parted by spaces.
 	path    string
 	payload payload
 }
 
+type groupKind struct{ group, kind string }
+
 const (
-	policyGroup = "policy.open-cluster-management.io"
-	agentGroup  = "agent-install.openshift.io"
-	hiveGroup   = "hive.openshift.io"
+	policyGroup      = "policy.open-cluster-management.io"
+	performanceGroup = "performance.openshift.io"
 )
 
-var wrappings = []wrapping{
-	{policyGroup, "Policy", "spec policy-templates * objectDefinition", nestedWrapper},
-	{policyGroup, "ConfigurationPolicy", "spec object-templates *", objectTemplate},
-	{policyGroup, "ConfigurationPolicy", "spec object-templates-raw", rawTemplates},
-	{policyGroup, "PolicyGenerator", "policies * manifests *", generatorManifest},
-	{"ran.openshift.io", "PolicyGenTemplate", "spec sourceFiles *", sourceFile},
-	{"ran.openshift.io", "SiteConfig", "spec clusters * ignitionConfigOverride", ignitionText},
-	{"ran.openshift.io", "SiteConfig", "spec clusters * nodes * ignitionConfigOverride", ignitionText},
-	{"siteconfig.open-cluster-management.io", "ClusterInstance", "spec ignitionConfigOverride", ignitionText},
-	{"siteconfig.open-cluster-management.io", "ClusterInstance", "spec nodes * ignitionConfigOverride", ignitionText},
-	{agentGroup, "InfraEnv", "spec ignitionConfigOverride", ignitionText},
-	{agentGroup, "Agent", "spec ignitionConfigOverrides", ignitionText},
-	{"metal3.io", "BareMetalHost", "metadata annotations bmac." + agentGroup + "/ignition-config-overrides", ignitionText},
-	{"", "ConfigMap", "data *", manifestText},
-	{hiveGroup, "SyncSet", "spec resources *", wholeObject},
-	{hiveGroup, "SyncSet", "spec patches *", hivePatch},
-	{hiveGroup, "SelectorSyncSet", "spec resources *", wholeObject},
-	{hiveGroup, "SelectorSyncSet", "spec patches *", hivePatch},
-	{"work.open-cluster-management.io", "ManifestWork", "spec workload manifests *", wholeObject},
-	{"template.openshift.io", "Template", "objects *", wholeObject},
-	{"", "Template", "objects *", wholeObject},
-}
+var wrappings = sync.OnceValue(func() map[groupKind][]wrapping {
+	byKind := map[groupKind][]wrapping{}
+	for row := range table.Rows(wrappersTable) {
+		kind := groupKind{row.Get("group"), row.Get("kind")}
+		byKind[kind] = append(byKind[kind], wrapping{row.Get("path"), payload(row.Get("payload"))})
+	}
+	return byKind
+})
 
 // opening is one wrapper that is being opened.
 type opening struct {
@@ -84,8 +70,8 @@ type opening struct {
 // openWrapper reads what an object carries to other machines than its own cluster's.
 func (l *loader) openWrapper(c *Cluster, o *Object) {
 	w := opening{loader: l, outer: c, wrapper: o}
-	for _, row := range wrappings {
-		if row.kind != o.Kind || row.group != o.Group || row.payload == manifestText && c.Install {
+	for _, row := range wrappings()[groupKind{o.Group, o.Kind}] {
+		if row.payload == manifestText && c.Install {
 			continue
 		}
 		if w.inner == nil && row.payload != manifestText {
@@ -163,7 +149,9 @@ func (w *opening) cluster() *Cluster {
 		w.inner = w.outer
 	} else if w.inner == nil {
 		w.inner = w.newCluster(w.outer.Name)
-		w.inner.Wrapper, w.inner.Kustomized, w.inner.outer = w.wrapper, w.outer.Kustomized, w.outer
+		w.inner.Wrapper = w.wrapper
+		w.inner.Kustomized = w.outer.Kustomized
+		w.inner.outer = w.outer
 		w.inner.Files = []*File{w.wrapper.File}
 	}
 	return w.inner
@@ -189,83 +177,4 @@ func (w *opening) openTemplate(entry *source.Node, file *File) {
 	if definition := entry.Get("objectDefinition"); definition != nil && !isForbidding(entry) {
 		w.add(definition, file, true)
 	}
-}
-
-// openManifests reads a value of a ConfigMap, if it holds objects for nodes.
-func (w *opening) openManifests(f source.Field) {
-	data := f.Value.Str()
-	isObject := strings.HasPrefix(data, "kind:") || strings.Contains(data, "\nkind:") || strings.HasPrefix(data, "{") && strings.Contains(data, `"kind"`)
-	if f.Key == nil || !isObject || !strings.Contains(data, MCOGroup+"/v") && !strings.Contains(data, "performance.openshift.io/v") {
-		return
-	}
-	text := f.Value.Text()
-	text.Label = f.Key.Value
-	documents, err := source.Parse(text)
-	if err != nil {
-		w.failToParse(text, err, yamlSyntax)
-	}
-	for _, document := range documents {
-		if f.Key.Value == "config" || f.Key.Value == "tuning" {
-			document = forNodePool(document)
-		}
-		w.add(document, w.wrapper.File, false)
-	}
-}
-
-// forNodePool gives an object the pool that HyperShift does, whatever it names itself.
-func forNodePool(root *source.Node) *source.Node {
-	at := root.Nearest("kind")
-	var none *source.Node
-	switch root.Get("kind").Str() {
-	case "MachineConfig":
-		return kustomize.Merge(root, none.With("metadata", none.With("labels", none.With(MCOGroup+"/role", source.New(source.String, "worker", at)))))
-	case "KubeletConfig", "ContainerRuntimeConfig":
-		workers := none.With("matchLabels", none.With("pools.operator."+MCOGroup+"/worker", source.New(source.String, "", at)))
-		return root.With("spec", root.Get("spec").With("machineConfigPoolSelector", workers))
-	}
-	return root
-}
-
-func (w *opening) failToParse(text *source.Text, err *source.Error, parsedAs syntax) {
-	if !err.Limit && template.Explains(text, err) {
-		w.cannotOpen(err.At, "it does not parse until it is rendered")
-		return
-	}
-	w.outer.add(badSyntax(err, parsedAs))
-	w.cannotOpen(err.At, "it is not valid "+string(parsedAs))
-}
-
-func (w *opening) openIgnition(f source.Field) {
-	if !f.Value.Is(source.String) || strings.TrimSpace(f.Value.Value) == "" {
-		return
-	}
-	text := f.Value.Text()
-	text.Label = f.Key.Value[strings.LastIndexByte(f.Key.Value, '/')+1:]
-	root, err := source.ParseJSON(text)
-	if err != nil {
-		w.failToParse(text, err, jsonSyntax)
-		return
-	}
-	c := w.cluster()
-	machine := &Ignition{Name: w.wrapper.Name, Object: w.wrapper, Config: c.Configs.Load(root, w.wrapper.File.depth+1)}
-	if earlier := len(c.Ignitions); earlier > 0 && c.Ignitions[earlier-1].Object == w.wrapper {
-		machine.Name += ":" + lineOf(f.Key.Span())
-	}
-	machine.Config.Incomplete = true
-	c.Ignitions = append(c.Ignitions, machine)
-}
-
-// openHivePatch reads a merge patch as a partial object.
-func (w *opening) openHivePatch(entry *source.Node) {
-	patch := entry.Get("patch")
-	if !patch.Is(source.String) || !slices.Contains([]string{MCOGroup, "performance.openshift.io"}, strings.Split(entry.Get("apiVersion").Str(), "/")[0]) {
-		return
-	}
-	documents, err := source.Parse(patch.Text())
-	if err != nil || len(documents) != 1 || !documents[0].Is(source.Map) {
-		w.cannotOpen(patch.Span(), "its patch of "+entry.Get("kind").Str()+" is no merge patch")
-		return
-	}
-	root := documents[0].With("apiVersion", entry.Get("apiVersion")).With("kind", entry.Get("kind"))
-	w.add(root.With("metadata", root.Get("metadata").With("name", entry.Get("name"))), w.wrapper.File, true)
 }

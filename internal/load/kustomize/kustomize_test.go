@@ -53,10 +53,11 @@ func fixtures(t testing.TB) map[string]*txtar.Archive {
 	names, _ := filepath.Glob("testdata/*.txtar")
 	archives := map[string]*txtar.Archive{}
 	for _, name := range names {
-		var err error
-		if archives[name], err = txtar.ParseFile(name); err != nil {
+		archive, err := txtar.ParseFile(name)
+		if err != nil {
 			t.Fatal(err)
 		}
+		archives[name] = archive
 	}
 	if len(archives) == 0 {
 		t.Fatal("there are no fixtures")

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -35,9 +36,12 @@ func (b *builder) applyOperations(r *Resource, operations *source.Node) {
 			continue
 		}
 		// What the operation needs may be in the part that is not modelled.
-		if pointer := operation.Get("path").Str(); b.Whole && !r.Partial && !template.Holds(pointer) {
-			message := fmt.Sprintf("%s at %s does not apply to %s %s: %v", operation.Get("op").Str(), pointer, r.id().kind, r.id().name, err)
-			b.note(failure(BadPatch, operation.Nearest("path"), message, "give a path that the object has; add makes only the last step"))
+		pointer := operation.Get("path").Str()
+		if b.Whole && !r.Partial && !template.Holds(pointer) {
+			op, object := operation.Get("op").Str(), r.id()
+			message := fmt.Sprintf("%s at %s does not apply to %s %s: %v", op, pointer, object.kind, object.name, err)
+			hint := "give a path that the object has; add makes only the last step"
+			b.note(failure(BadPatch, operation.Nearest("path"), message, hint))
 		}
 		r.Partial = true
 	}
@@ -49,7 +53,8 @@ const pastCopyLimit = "copied values expand past the limit that aliases have"
 func withinLimit(root *source.Node) bool {
 	count := 0
 	for range root.Walk() {
-		if count++; count > source.MaxAliased {
+		count++
+		if count > source.MaxAliased {
 			return false
 		}
 	}
@@ -58,29 +63,34 @@ func withinLimit(root *source.Node) bool {
 
 func operate(root, operation *source.Node) (*source.Node, error) {
 	to, from := steps(operation.Get("path").Str()), steps(operation.Get("from").Str())
-	value, at := operation.Get("value"), operation.Nearest("path")
+	at := operation.Nearest("path")
+	value := operation.Get("value")
 	if value == nil {
 		value = source.New(source.Null, "", at)
 	}
-	var err error
 	switch op := operation.Get("op").Str(); op {
 	case "add", "replace":
 		return change(root, to, at, value, op == "add")
 	case "remove":
 		return change(root, to, at, nil, false)
 	case "move", "copy":
-		if value = valueAt(root, from); value == nil {
+		value = valueAt(root, from)
+		if value == nil {
 			return nil, errors.New("there is nothing at from")
 		}
-		if op == "move" {
-			if root, err = change(root, from, at, nil, false); err != nil {
-				return nil, err
-			}
+		if op == "copy" {
+			return change(root, to, at, value, true)
 		}
-		return change(root, to, at, value, true)
+		without, err := change(root, from, at, nil, false)
+		if err != nil {
+			return nil, err
+		}
+		return change(without, to, at, value, true)
 	case "test":
-		// Maps are equal in any order, which their JSON does not show.
-		if old := valueAt(root, to); !old.Is(source.Map) && !old.Is(source.List) && !bytes.Equal(old.AppendJSON(nil), value.AppendJSON(nil)) {
+		// Maps are equal in any order, which their JSON does not show, so only scalars are compared.
+		old := valueAt(root, to)
+		isScalar := !old.Is(source.Map) && !old.Is(source.List)
+		if isScalar && !bytes.Equal(old.AppendJSON(nil), value.AppendJSON(nil)) {
 			return nil, errors.New("the value there is another")
 		}
 		return root, nil
@@ -126,33 +136,40 @@ func change(n *source.Node, path []string, at source.Span, value *source.Node, i
 		}
 		return value, nil
 	}
-	step, old := path[0], valueAt(n, path[:1])
-	missing := func() error { return fmt.Errorf("it has no %q", step) }
-	if len(path) > 1 {
-		if !old.Is(source.Map) && !old.Is(source.List) {
-			return nil, missing()
-		}
-		var err error
-		if value, err = change(old, path[1:], at, value, insert); err != nil {
-			return nil, err
-		}
-		insert = false
+	step := path[0]
+	if len(path) == 1 {
+		return changeEntry(n, step, at, value, insert)
 	}
+	inner := valueAt(n, path[:1])
+	if !inner.Is(source.Map) && !inner.Is(source.List) {
+		return nil, lacks(step)
+	}
+	changed, err := change(inner, path[1:], at, value, insert)
+	if err != nil {
+		return nil, err
+	}
+	return changeEntry(n, step, at, changed, false)
+}
+
+// changeEntry is change for a path of one step.
+func changeEntry(n *source.Node, step string, at source.Span, value *source.Node, insert bool) (*source.Node, error) {
 	out := *n
 	switch i, found := indexIn(step, len(n.Items)); {
-	case n.Kind == source.Map && old == nil && value != nil:
-		out.Fields = append(slices.Clip(n.Fields), source.Field{Key: source.New(source.String, step, at), Value: value})
-	case n.Kind == source.Map && old != nil:
+	case n.Get(step) != nil:
 		return n.With(step, value), nil
+	case n.Kind == source.Map && value != nil:
+		out.Fields = append(slices.Clip(n.Fields), source.Field{Key: source.New(source.String, step, at), Value: value})
+	case n.Kind == source.List && insert && step == "-":
+		out.Items = append(slices.Clip(n.Items), value)
 	case n.Kind == source.List && insert:
-		if i, found = indexIn(step, len(n.Items)+1); step == "-" {
-			i = len(n.Items)
-		} else if !found {
-			return nil, missing()
+		// An item may also go after the last.
+		place, fits := indexIn(step, len(n.Items)+1)
+		if !fits {
+			return nil, lacks(step)
 		}
-		out.Items = slices.Insert(slices.Clone(n.Items), i, value)
+		out.Items = slices.Insert(slices.Clone(n.Items), place, value)
 	case !found:
-		return nil, missing()
+		return nil, lacks(step)
 	case value == nil:
 		out.Items = slices.Delete(slices.Clone(n.Items), i, i+1)
 	default:
@@ -161,3 +178,5 @@ func change(n *source.Node, path []string, at source.Span, value *source.Node, i
 	}
 	return &out, nil
 }
+
+func lacks(step string) error { return errors.New("it has no " + say.Quote(step)) }

@@ -67,7 +67,8 @@ func (b *builder) applyMerge(patch *Resource, entry *source.Node, resources []*R
 	switch {
 	case len(targets) > 0 || generated:
 	case !b.Whole || template.Holds(want.name+want.namespace):
-		patch.Partial, b.Unapplied = true, append(b.Unapplied, patch)
+		patch.Partial = true
+		b.Unapplied = append(b.Unapplied, patch)
 	case !target.IsSet():
 		message := fmt.Sprintf("no resource matches this patch of %s %s", want.kind, want.name)
 		b.note(failure(BadPatch, patch.Root.Nearest("metadata", "name"), message, otherID(want, resources)))
@@ -140,7 +141,8 @@ func Merge(base, patch *source.Node) *source.Node {
 		}
 		i, found := index[key]
 		if !found {
-			i, out.Fields = len(out.Fields), append(out.Fields, source.Field{})
+			i = len(out.Fields)
+			out.Fields = append(out.Fields, source.Field{})
 		}
 		old := out.Fields[i]
 		if old.Value.Is(source.Map) && f.Value.Is(source.Map) {

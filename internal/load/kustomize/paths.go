@@ -70,7 +70,7 @@ func exists(fsys fs.FS, name string) bool {
 	return err == nil
 }
 
-// nearMiss returns a path that exists, that nothing else names, and that the written one may be a slip for.
+// nearMiss returns a path that exists, that nothing else names, and that the written one may be a typo for.
 func (k kustomization) nearMiss(fsys fs.FS, written string) string {
 	written = path.Clean(written)
 	entries, _ := fs.ReadDir(fsys, path.Join(k.folder, path.Dir(written)))
@@ -92,8 +92,9 @@ func (k kustomization) nearMiss(fsys fs.FS, written string) string {
 
 func isRemote(written string) bool {
 	host, _, _ := strings.Cut(written, "/")
-	return strings.Contains(written, "://") || strings.Contains(written, "?ref=") || strings.Contains(host, "@") && strings.Contains(host, ":") ||
-		strings.HasPrefix(written, "git::") || slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org"}, host)
+	isURL := strings.Contains(written, "://") || strings.Contains(written, "?ref=") || strings.HasPrefix(written, "git::")
+	isSCPForm := strings.Contains(host, "@") && strings.Contains(host, ":")
+	return isURL || isSCPForm || host == "github.com" || host == "gitlab.com" || host == "bitbucket.org"
 }
 
 // isInline reports whether an entry that may be a path holds a document instead.
@@ -111,7 +112,8 @@ type References struct {
 func ReferencesOf(fsys fs.FS, folder string, document *source.Node) References {
 	k := kustomization{document, folder}
 	var r References
-	for _, entry := range slices.Concat(k.resources(), k.Get("components").List(), k.Get("generators").List(), k.Get("transformers").List()) {
+	plugins := slices.Concat(k.Get("generators").List(), k.Get("transformers").List())
+	for _, entry := range slices.Concat(k.resources(), k.Get("components").List(), plugins) {
 		if to, err := k.follow(fsys, entry.Str()); err == nil && to.isFolder {
 			r.Folders = append(r.Folders, to.name)
 		} else if err == nil {

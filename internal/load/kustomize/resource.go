@@ -29,7 +29,12 @@ type id struct{ apiVersion, kind, namespace, name string }
 
 func idOf(root *source.Node) id {
 	metadata := root.Get("metadata")
-	return id{root.Get("apiVersion").Str(), root.Get("kind").Str(), cmp.Or(metadata.Get("namespace").Str(), "default"), metadata.Get("name").Str()}
+	return id{
+		apiVersion: root.Get("apiVersion").Str(),
+		kind:       root.Get("kind").Str(),
+		namespace:  cmp.Or(metadata.Get("namespace").Str(), "default"),
+		name:       metadata.Get("name").Str(),
+	}
 }
 
 func newResource(file string, root *source.Node) *Resource {
@@ -39,7 +44,8 @@ func newResource(file string, root *source.Node) *Resource {
 func (r *Resource) id() id { return r.ids[len(r.ids)-1] }
 
 func (r *Resource) become(root *source.Node) {
-	if r.Root = root; root != nil && idOf(root) != r.id() {
+	r.Root = root
+	if root != nil && idOf(root) != r.id() {
 		r.ids = append(r.ids, idOf(root))
 	}
 }
@@ -61,7 +67,8 @@ func (i id) isClusterScoped() bool {
 
 func (r *Resource) wasCalled(want id) bool {
 	return slices.ContainsFunc(r.ids, func(i id) bool {
-		return i.name == want.name && i.kind == want.kind && i.apiVersion == want.apiVersion && (i.namespace == want.namespace || i.isClusterScoped())
+		sameType := i.kind == want.kind && i.apiVersion == want.apiVersion
+		return sameType && i.name == want.name && (i.namespace == want.namespace || i.isClusterScoped())
 	})
 }
 
@@ -73,8 +80,12 @@ func selected(resources []*Resource, target *source.Node) []*Resource {
 	var found []*Resource
 	for _, r := range resources {
 		first, now := r.ids[0], r.id()
-		if kind(now.kind) && (name(now.name) || name(first.name)) && (namespace(now.namespace) || namespace(first.namespace)) &&
-			group(discovery.Group(now.apiVersion)) && version(now.apiVersion[strings.IndexByte(now.apiVersion, '/')+1:]) && byLabel(r) && byAnnotation(r) {
+		if !kind(now.kind) {
+			continue
+		}
+		isNamed := (name(now.name) || name(first.name)) && (namespace(now.namespace) || namespace(first.namespace))
+		isOfAPI := group(discovery.Group(now.apiVersion)) && version(now.apiVersion[strings.IndexByte(now.apiVersion, '/')+1:])
+		if isNamed && isOfAPI && byLabel(r) && byAnnotation(r) {
 			found = append(found, r)
 		}
 	}

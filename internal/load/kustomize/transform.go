@@ -19,7 +19,8 @@ func (b *builder) transform(k kustomization, resources []*Resource) []*Resource 
 		rename(resources, prefix, suffix)
 	}
 	for _, entry := range k.Get("labels").List() {
-		addMetadata(resources, "labels", entry.Get("pairs"), entry.Get("includeSelectors").IsTrue() || entry.Get("includeTemplates").IsTrue())
+		inSpec := entry.Get("includeSelectors").IsTrue() || entry.Get("includeTemplates").IsTrue()
+		addMetadata(resources, "labels", entry.Get("pairs"), inSpec)
 		labelFields(resources, entry.Get("pairs"), entry.Get("fields"))
 	}
 	addMetadata(resources, "labels", k.Get("commonLabels"), true)
@@ -88,14 +89,15 @@ func rename(resources []*Resource, prefix, suffix string) {
 	}
 }
 
-// addMetadata adds labels or annotations. Those that go further reach only the selectors and templates of built-in kinds.
-func addMetadata(resources []*Resource, key string, pairs *source.Node, further bool) {
+// addMetadata adds labels or annotations. With inSpec, kustomize also adds them to the selectors
+// and templates of built-in kinds, which is not modelled.
+func addMetadata(resources []*Resource, key string, pairs *source.Node, inSpec bool) {
 	if len(pairs.Entries()) == 0 {
 		return
 	}
 	for _, r := range resources {
 		r.become(addPairs(r.Root, []string{"metadata", key}, pairs, true))
-		r.Partial = r.Partial || further && r.id().isBuiltIn() && r.Root.Get("spec") != nil
+		r.Partial = r.Partial || inSpec && r.id().isBuiltIn() && r.Root.Get("spec") != nil
 	}
 }
 

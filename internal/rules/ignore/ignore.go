@@ -34,13 +34,15 @@ func Find(c *input.Cluster) []Directive {
 			continue
 		}
 		if found := inComments(file.Text, file.Documents); found != nil {
-			all, seen[file.Text] = append(all, found...), true
+			all = append(all, found...)
+			seen[file.Text] = true
 		}
 	}
 	for _, f := range c.Faults {
 		text := f.At.Text
 		if text.File != "" && !seen[text] {
-			all, seen[text] = append(all, inComments(text, nil)...), true
+			all = append(all, inComments(text, nil)...)
+			seen[text] = true
 		}
 	}
 	for _, o := range c.Objects {
@@ -59,7 +61,8 @@ func Marked(text *source.Text) (comments []source.Span) {
 			return comments
 		}
 		before := strings.TrimRight(text.Data[:at+next], " \t")
-		if at += next + len(Marker); strings.HasSuffix(before, "#") {
+		at += next + len(Marker)
+		if strings.HasSuffix(before, "#") {
 			at = max(at, text.Line(text.LineOf(at)).End)
 			comments = append(comments, text.Span(len(before)-1, at))
 		}
@@ -86,14 +89,19 @@ func isInValue(comment source.Span, documents []*source.Node) bool {
 	}
 	value := way[len(way)-1].Value.Span()
 	before := comment.Text.Span(value.Start, comment.Start).String()
+	if before == "" {
+		return value.Start == comment.Start
+	}
 	// A block scalar may have a comment after the | or > that opens it.
-	return before != "" && (!strings.ContainsAny(before[:1], "|>") || strings.Contains(before, "\n")) || value.Start == comment.Start
+	onBlockHeader := strings.ContainsAny(before[:1], "|>") && !strings.Contains(before, "\n")
+	return !onBlockHeader
 }
 
 func inAnnotation(value *source.Node, object source.Span) (all []Directive) {
 	if value.Is(source.String) {
 		for line := range value.Text().Lines() {
-			if line = line.Trim(); line.Start < line.End {
+			line = line.Trim()
+			if line.Start < line.End {
 				all = append(all, parse(line, line))
 			}
 		}
@@ -117,7 +125,8 @@ func parse(at, rest source.Span) Directive {
 		if end > 0 {
 			d.Rules = append(d.Rules, rest.Slice(0, end))
 		}
-		more, rest = strings.HasPrefix(text[end:], ","), rest.Slice(end+1, len(text))
+		more = strings.HasPrefix(text[end:], ",")
+		rest = rest.Slice(end+1, len(text))
 	}
 	d.Reason = strings.Trim(rest.String(), " \t:-")
 	return d

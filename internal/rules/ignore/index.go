@@ -31,12 +31,14 @@ type scope struct {
 // NewIndex indexes the directives that are in force: those with a reason.
 func NewIndex(directives []Directive) Index {
 	index := Index{map[ruleInText][]scope{}, map[ruleInScope]bool{}}
+	listed := map[ruleInScope]bool{}
 	for _, d := range directives {
 		for _, id := range d.Rules {
 			rule := id.String()
-			if _, listed := index.used[ruleInScope{rule, d.Scope}]; d.Reason != "" && !listed {
+			if d.Reason != "" && !listed[ruleInScope{rule, d.Scope}] {
 				key := ruleInText{rule, d.Scope.Text}
-				index.scopes[key], index.used[ruleInScope{rule, d.Scope}] = append(index.scopes[key], scope{Span: d.Scope}), false
+				index.scopes[key] = append(index.scopes[key], scope{Span: d.Scope})
+				listed[ruleInScope{rule, d.Scope}] = true
 			}
 		}
 	}
@@ -59,7 +61,8 @@ func (index Index) Ignores(rule string, at source.Span) (ignored bool) {
 		i, _ := slices.BinarySearchFunc(scopes, at.Start+1, func(s scope, offset int) int { return s.Start - offset })
 		for i--; i >= 0 && scopes[i].reach > at.Start; i-- {
 			if scopes[i].End > at.Start {
-				ignored, index.used[ruleInScope{rule, scopes[i].Span}] = true, true
+				ignored = true
+				index.used[ruleInScope{rule, scopes[i].Span}] = true
 			}
 		}
 	}

@@ -33,7 +33,8 @@ func (s *scopes) of(comment source.Span) source.Span {
 	for next < text.LineCount() && !hasContent(text, next) {
 		next++
 	}
-	s.last, s.until = block(text, next), text.Line(next).Start
+	s.last = block(text, next)
+	s.until = text.Line(next).Start
 	if previous == 0 || isSeparator(text.Line(previous).String()) {
 		s.last = document(text, next)
 		s.last.Start = text.Line(previous + 1).Start

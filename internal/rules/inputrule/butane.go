@@ -1,8 +1,6 @@
 package inputrule
 
 import (
-	"fmt"
-
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/input"
@@ -39,7 +37,7 @@ var butaneUnusedKey = &rule.Rule{
 	Severity: fault.Warning,
 	Summary:  "Butane ignores a key",
 	Explanation: `Without --strict, Butane only warns of a key that it does not know, and leaves out all
-that is under it. The usual causes are a slip of indentation, Ignition's camelCase, and a key
+that is under it. The usual causes are wrong indentation, Ignition's camelCase, and a key
 of a later version.`,
 	Bad: `-- node.bu --
 variant: fcos
@@ -169,12 +167,16 @@ storage:
 {"ignition": {"version": "3.4.0"}, "storage": {"files": [{"path": "/etc/hostname", "contents": {"source": "data:,edge-2"}}]}}`,
 	Check: func(p *rule.Pass) {
 		for _, s := range p.Cluster.Sources {
-			if s.Stale != "" {
-				p.Report(fault.Fault{Outcome: fault.Unintended, At: s.Generated.Text.Line(1).Slice(0, len(butane.Header)),
-					Message: fmt.Sprintf("this generated file is stale: it differs from its Butane source %s in %s", s.File.Text.File, s.Stale),
-					Effect:  "nodes get this file, and not what the source says",
-					Hint:    "run butane again; if this file was edited by hand, move the edit into the source first"})
+			if s.Stale == "" {
+				continue
 			}
+			p.Report(fault.Fault{
+				At:      s.Generated.Text.Line(1).Slice(0, len(butane.Header)),
+				Outcome: fault.Unintended,
+				Message: "this generated file is stale: it differs from its Butane source " + s.File.Text.File + " in " + s.Stale,
+				Effect:  "nodes get this file, and not what the source says",
+				Hint:    "run butane again; if this file was edited by hand, move the edit into the source first",
+			})
 		}
 	},
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
-	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/rules/ignore"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -47,27 +47,32 @@ with commas between them, and then the reason. One without a reason ignores noth
 	Good: ignoreExample + ignoredMode + motd,
 	Check: func(p *rule.Pass) {
 		for _, d := range Directives(p) {
-			finding := fault.Fault{Outcome: fault.Unintended, At: d.At, Effect: "it ignores nothing",
-				Hint: "write the rule's id and then why, as in: ignition/decimal-mode a fix would reboot the pool"}
-			unknown := slices.DeleteFunc(slices.Clone(d.Rules), func(id source.Span) bool { return slices.Contains(p.RuleIDs, id.String()) })
-			switch {
-			case d.Scope.IsZero():
-			case len(d.Rules) == 0:
-				finding.Message = "this ignore names no rule"
-				p.Report(finding)
-			case len(unknown) == 0 && d.Reason == "":
-				finding.Message, finding.Hint = "the ignore of "+d.Rules[0].String()+" gives no reason", "say why, after the rule's id"
-				p.Report(finding)
-			}
-			for _, id := range unknown {
-				finding.At, finding.Message = id, "this ignore names "+say.Quote(id.String())+", which is not a rule"
-				if nearest, found := spelling.Nearest(id.String(), slices.Values(p.RuleIDs)); found {
-					finding.Hint = "did you mean " + nearest + "?"
-				}
-				p.Report(finding)
+			if !d.Scope.IsZero() {
+				checkDirective(p, d)
 			}
 		}
 	},
+}
+
+func checkDirective(p *rule.Pass, d ignore.Directive) {
+	const usage = "write the rule's id and then why, as in: ignition/decimal-mode a fix would reboot the pool"
+	report := func(at source.Span, message, hint string) {
+		p.Report(fault.Fault{At: at, Outcome: fault.Unintended, Message: message, Effect: "it ignores nothing", Hint: hint})
+	}
+	allKnown := true
+	for _, id := range d.Rules {
+		if !slices.Contains(p.RuleIDs, id.String()) {
+			allKnown = false
+			hint := say.Nearest(id.String(), slices.Values(p.RuleIDs), usage)
+			report(id, "this ignore names "+say.Quote(id.String())+", which is not a rule", hint)
+		}
+	}
+	switch {
+	case len(d.Rules) == 0:
+		report(d.At, "this ignore names no rule", usage)
+	case allKnown && d.Reason == "":
+		report(d.At, "the ignore of "+d.Rules[0].String()+" gives no reason", "say why, after the rule's id")
+	}
 }
 
 var ignoreInContent = &rule.Rule{
@@ -83,24 +88,31 @@ comment above the key that holds the text, as an annotation, or in .bootvet.yaml
 ExecStart=/usr/bin/true`,
 	Good: ignoreExample + ignoredMode + motd,
 	Check: func(p *rule.Pass) {
-		finding := fault.Fault{Outcome: fault.Unintended,
-			Message: "this " + ignore.Marker + " is part of a value, and not a YAML comment",
-			Effect:  "it ignores nothing, and in a MachineConfig it changes what the nodes get",
-			Hint:    "move it above the YAML key that holds this text, or to the " + ignore.Annotation + " annotation or .bootvet.yaml"}
 		for _, d := range Directives(p) {
-			if finding.At = d.At; d.Scope.IsZero() {
-				p.Report(finding)
+			if d.Scope.IsZero() {
+				p.Report(ignoreInValue(d.At))
 			}
 		}
 		for _, file := range p.Files() {
 			// The manifests that a bootstrap machine carries are YAML, and their comments count.
-			if !strings.HasPrefix(file.Path, "/opt/openshift/") {
-				for _, finding.At = range ignore.Marked(file.Text) {
-					p.Report(finding)
-				}
+			if strings.HasPrefix(file.Path, input.BootstrapFolder) {
+				continue
+			}
+			for _, at := range ignore.Marked(file.Text) {
+				p.Report(ignoreInValue(at))
 			}
 		}
 	},
+}
+
+func ignoreInValue(at source.Span) fault.Fault {
+	return fault.Fault{
+		At:      at,
+		Outcome: fault.Unintended,
+		Message: "this " + ignore.Marker + " is part of a value, and not a YAML comment",
+		Effect:  "it ignores nothing, and in a MachineConfig it changes what the nodes get",
+		Hint:    "move it above the YAML key that holds this text, or to the " + ignore.Annotation + " annotation or .bootvet.yaml",
+	}
 }
 
 // UnusedIgnore has no Check: an ignore may be shared by several clusters, so it is judged when all are done.
@@ -116,7 +128,10 @@ var UnusedIgnore = &rule.Rule{
 
 // Unused returns the finding for an ignore that matched nothing, by where it names its rule.
 func Unused(id string, at source.Span) rule.Finding {
-	return rule.Finding{Rule: UnusedIgnore, Fault: fault.Fault{Outcome: fault.Unintended, At: at,
+	return rule.Finding{Rule: UnusedIgnore, Fault: fault.Fault{
+		At:      at,
+		Outcome: fault.Unintended,
 		Message: "the ignore of " + id + " matches no finding",
-		Hint:    "remove it, or move it to what it was meant for"}}
+		Hint:    "remove it, or move it to what it was meant for",
+	}}
 }

@@ -37,7 +37,7 @@ func leftOut(p *rule.Pass, f *input.File) fault.Fault {
 	switch f.Omission {
 	case input.InSubfolder:
 		finding.Message, finding.Hint = name+" is in a subfolder, which openshift-install leaves out", "move it up into "+path.Dir(path.Dir(f.InstallPath))+"/"
-		if p.Cluster.Target.NewestRelease() < input.FiltersFrom {
+		if !input.FiltersByName.In(p.Cluster.Target.NewestRelease()) {
 			finding.Outcome, finding.Message, finding.Effect = fault.Fails, name+" is in a subfolder", "before 4.6 openshift-install fails to read the directory"
 			return finding
 		}

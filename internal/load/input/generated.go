@@ -1,0 +1,130 @@
+package input
+
+import (
+	"path"
+	"slices"
+
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/butane"
+)
+
+// sourceIndex has the files with one of Butane's extensions, by their base name without it.
+type sourceIndex map[string][]string
+
+func (x sourceIndex) add(name string) {
+	if !hasButaneExtension(name) {
+		return
+	}
+	stem := path.Base(withoutExtension(name))
+	x[stem] = append(x[stem], path.Clean(name))
+}
+
+func isForSources(folder string) bool {
+	return lists.Get("butane.folders").Has(path.Base(folder))
+}
+
+// nearestSource returns the one file that another of the same stem was most likely made from, or "".
+func (x sourceIndex) nearestSource(generated string) string {
+	names := x[path.Base(withoutExtension(generated))]
+	if len(names) == 0 {
+		return ""
+	}
+	here := path.Dir(generated)
+	for _, near := range [...]func(string) bool{
+		func(folder string) bool { return folder == here },
+		func(folder string) bool { return isForSources(folder) && path.Dir(folder) == here },
+		func(folder string) bool { return isForSources(folder) && path.Dir(folder) == path.Dir(here) },
+		func(folder string) bool { return folder == path.Dir(here) },
+	} {
+		if i := slices.IndexFunc(names, func(name string) bool { return near(path.Dir(name)) }); i >= 0 {
+			return names[i]
+		}
+	}
+	return ""
+}
+
+// sourceOf returns the source that the only document of a file was made from, or nil.
+func (l *loader) sourceOf(file *File) *Source {
+	name := file.Text.File
+	if len(l.sources.byFile)+len(l.index) == 0 || name == "" || file.InstallPath != "" || len(file.Documents) != 1 {
+		return nil
+	}
+	root := file.Documents[0]
+	isConfig := root.Get("ignition") != nil
+	object := root.Get("metadata", "name").Str()
+	if !isConfig && root.Get("kind").Str() != "MachineConfig" {
+		return nil
+	}
+	s := l.sources.byStem[withoutExtension(name)]
+	if near := l.index.nearestSource(name); s == nil && near != "" {
+		s = l.readSource(near, nil)
+	}
+	if s == nil && file.Generated {
+		s = l.sources.byObject[path.Join(path.Dir(name), object)]
+	}
+	if s == nil || s.Config == nil || isConfig != (s.MachineConfig == nil) {
+		return nil
+	}
+	// Without Butane's header, only the name shows that a MachineConfig came from the source.
+	if !isConfig && !file.Generated && s.MachineConfig.Get("metadata", "name").Str() != object {
+		return nil
+	}
+	return s
+}
+
+// pairWithSource finds the source of a generated file, and decides which of the two nodes are made from. It returns
+// the source if that is the one. The other is checked in a superseded cluster, unless both say the same.
+func (l *loader) pairWithSource(c *Cluster, file *File) *Source {
+	s := l.sourceOf(file)
+	if s == nil {
+		return nil
+	}
+	file.Generated = true
+	s.Generated = file
+	c.borrow(s.File.Text.File, true)
+	c.borrow(file.Text.File, true)
+	has := func(codes ...fault.Code) bool {
+		return slices.ContainsFunc(s.Faults, func(f fault.Fault) bool { return slices.Contains(codes, f.Code) })
+	}
+	refused := has(butane.Refused, butane.Outside)
+	stale, unknown := compare(s, file.Documents[0], s.Incomplete || has(butane.Unchecked))
+	if !refused {
+		s.Stale = stale
+	}
+	switch {
+	case !refused && (unknown || s.Incomplete):
+		// The generated file has what the source takes from elsewhere.
+		if superseded := l.supersede(s.File); superseded != nil {
+			l.addSource(superseded, s)
+		}
+		s.added = true
+		return nil
+	case stale != "":
+		if superseded := l.supersede(file); superseded != nil {
+			superseded.Files = append(superseded.Files, file)
+			l.addGenerated(superseded, file)
+		}
+	}
+	c.Files = append(c.Files, file)
+	return s
+}
+
+// supersede returns a cluster for a file that another stands in for. There is none where only nodes are wanted.
+func (l *loader) supersede(file *File) *Cluster {
+	if l.NodesOnly {
+		return nil
+	}
+	c := l.newCluster(file.Text.File)
+	c.Superseded = true
+	c.borrow(file.Text.File, true)
+	return c
+}
+
+func (l *loader) addGenerated(c *Cluster, file *File) {
+	root := file.Documents[0]
+	if root.Get("ignition") == nil {
+		l.addDocument(c, &Object{Root: root, File: file})
+	} else if !l.sources.merged[path.Clean(file.Text.File)] {
+		c.Ignitions = append(c.Ignitions, &Ignition{Name: file.Text.File, Config: c.Configs.Load(root, 0)})
+	}
+}
