@@ -144,7 +144,7 @@ const headerSize = 64
 // hasButaneHeader reports whether one of the first lines is the comment that Butane writes.
 func hasButaneHeader(text *source.Text) bool {
 	for line := range strings.Lines(text.Data[:min(len(text.Data), headerSize)]) {
-		if strings.TrimSuffix(line, "\n") == butane.Header+"; do not edit" {
+		if strings.TrimSpace(line) == butane.Header+"; do not edit" {
 			return true
 		}
 	}
