@@ -16,6 +16,8 @@ import (
 // encode returns the edits of a text's parent that make it decode to data.
 func encode(text *source.Text, edits []source.Edit, data string) ([]source.Edit, error) {
 	switch text.Encoding {
+	case source.Computed:
+		return nil, errNoWayBack
 	case source.Base64:
 		return encodeBase64(text, data)
 	case source.Gzip:
@@ -48,7 +50,7 @@ func escape(s string) string {
 // encodeBase64 keeps any line breaks and indentation of the old form at their offsets.
 func encodeBase64(text *source.Text, data string) ([]source.Edit, error) {
 	old := text.Parent.String()
-	// A value that was worked out and not decoded also has no exact place, and must not be overwritten.
+	// The span may hold more than the base64, such as its quotes, which must not be overwritten.
 	if decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(old), "")); err != nil || string(decoded) != text.Data {
 		return nil, errNoWayBack
 	}

@@ -78,7 +78,8 @@ func Translate(root *source.Node, folders []Folder) *Result {
 	if !t.chooseDialect(root) {
 		return &t.Result
 	}
-	t.OS, t.Payloads = t.os, map[*source.Node]*source.Text{}
+	t.OS = t.os
+	t.Payloads = map[*source.Node]*source.Text{}
 	tree := t.decode(source.Field{Value: root}, t.rootType(), "")
 	for _, sugar := range [...]source.Field{tree.Field("bootDevice"), tree.Field("grub"), tree.Get("systemd").Field("quadlets")} {
 		if sugar.Key != nil {

@@ -16,7 +16,8 @@ func (t *translator) expand(tree *source.Node) *source.Node {
 		"ignition.security.tls.certificateAuthorities", "ignition.config.merge", "ignition.config.replace"} {
 		for _, resource := range mapsAt(tree, path) {
 			local := resource.Get("local")
-			if t.expandResource(resource); local != nil && strings.HasPrefix(path, "ignition.config") {
+			t.expandResource(resource)
+			if local != nil && strings.HasPrefix(path, "ignition.config") {
 				t.Children = append(t.Children, Child{local, resource.Get("source")})
 			}
 		}
@@ -49,7 +50,8 @@ func (t *translator) expand(tree *source.Node) *source.Node {
 func mapsAt(tree *source.Node, path string) []*source.Node {
 	var maps []*source.Node
 	for _, f := range fieldsAt(tree, path) {
-		if maps = append(maps, f.Value.Items...); f.Value.Kind == source.Map {
+		maps = append(maps, f.Value.Items...)
+		if f.Value.Kind == source.Map {
 			maps = append(maps, f.Value)
 		}
 	}
@@ -144,11 +146,14 @@ func (t *translator) expandKeys(user *source.Node) {
 func addFIPSCipher(tree *source.Node) {
 	at := tree.Get("openshift", "fips").Span()
 	for _, volume := range mapsAt(tree, "storage.luks") {
-		if !slices.ContainsFunc(volume.Get("options").List(), func(option *source.Node) bool {
-			return option.Value == "-c" || strings.HasPrefix(option.Value, "--cipher")
-		}) {
+		if !slices.ContainsFunc(volume.Get("options").List(), isCipherOption) {
 			push(volume, "options", text("--cipher", at), at)
 			push(volume, "options", text("aes-cbc-essiv:sha256", at), at)
 		}
 	}
+}
+
+func isCipherOption(option *source.Node) bool {
+	name, _, _ := strings.Cut(option.Value, "=")
+	return name == "-c" || name == "--cipher"
 }

@@ -15,28 +15,39 @@ type limit struct {
 	name, path string
 	// applies picks the values that are refused. If it is nil, any that is not empty is.
 	applies func(*source.Node) bool
-	instead string
+	// hint is empty where a later version lifts the limit, which the version table then names.
+	hint string
 }
 
 const tmpfiles = "make it with a file in /etc/tmpfiles.d"
 
 var limits = []limit{
 	{"clevis", "storage.luks.clevis", nil, "use key_file"},
-	{"compression", "storage.files.contents.compression", nil, "use version 4.10.0 or later"},
-	{"password", "passwd.users.passwordHash", nil, "use version 4.13.0 or later"},
+	{"compression", "storage.files.contents.compression", nil, ""},
+	{"password", "passwd.users.passwordHash", nil, ""},
 	{"special-mode", "storage.files.mode", hasSpecialBits, "write the permission bits in octal with a leading zero, as in 0644"},
 	{"operator", "kernelArguments", nil, "use openshift.kernel_arguments"},
 	{"operator", "passwd.groups", nil, "make the group with a file in /etc/sysusers.d"},
-	{"operator", "passwd.users.name", func(n *source.Node) bool { return n.Value != "core" }, "use the user core"},
+	{"operator", "passwd.users.name", isNotCore, "use the user core"},
 	{"operator", "storage.directories", nil, "leave it out if a file is written there, or else " + tmpfiles},
 	{"operator", "storage.links", nil, tmpfiles},
 	{"operator", "storage.files.append", nil, "write the whole file, or a file in a .d folder"},
-	{"operator", "storage.files.contents.source", func(n *source.Node) bool { return !strings.HasPrefix(n.Value, "data:") && n.Value != "" },
-		"use inline, local or a data URL"},
-	{"operator", "storage.filesystems.format", func(n *source.Node) bool { return n.Value == "btrfs" || n.Value == "none" }, "use xfs or ext4"},
-	{"operator", "openshift.kernelType", func(n *source.Node) bool { return !slices.Contains([]string{"", "default", "realtime"}, n.Value) },
-		"write default or realtime"},
+	{"operator", "storage.files.contents.source", isRemote, "use inline, local or a data URL"},
+	{"operator", "storage.filesystems.format", isUnsupportedFormat, "use xfs or ext4"},
+	{"operator", "openshift.kernelType", isUnknownKernel, "write default or realtime"},
 }
+
+func isNotCore(n *source.Node) bool { return n.Value != "core" }
+
+func isRemote(n *source.Node) bool { return n.Value != "" && !strings.HasPrefix(n.Value, "data:") }
+
+func isUnsupportedFormat(n *source.Node) bool { return n.Value == "btrfs" || n.Value == "none" }
+
+func isUnknownKernel(n *source.Node) bool {
+	return n.Value != "" && n.Value != "default" && n.Value != "realtime"
+}
+
+func isEmpty(n *source.Node) bool { return len(n.Items)+len(n.Fields) == 0 && n.Value == "" }
 
 func hasSpecialBits(n *source.Node) bool {
 	mode, _ := n.Int()
@@ -50,34 +61,61 @@ func (t *translator) checkLimits(tree *source.Node) {
 		}
 		for _, f := range fieldsAt(tree, l.path) {
 			switch {
-			case l.applies == nil && (len(f.Value.Items)+len(f.Value.Fields) > 0 || f.Value.Value != ""):
-				t.unsupported(f, f.Key.Span(), "", config.ButaneSpelling(l.path), l.instead)
+			case l.applies == nil && !isEmpty(f.Value):
+				t.unsupported(f, f.Key.Span(), "", config.ButaneSpelling(l.path), t.hintFor(l))
 			case l.applies != nil && l.applies(f.Value) && !template.Holds(f.Value.Value):
-				t.unsupported(f, f.Value.Span(), scalarText(f.Value), "as "+config.ButaneSpelling(l.path), l.instead)
+				t.unsupported(f, f.Value.Span(), scalarText(f.Value), "as "+config.ButaneSpelling(l.path), t.hintFor(l))
 			}
 		}
 	}
-	if !slices.Contains(t.refuses, "operator") {
-		return
+	if slices.Contains(t.refuses, "operator") {
+		t.checkUserFields(tree)
+		t.checkMetadata(tree)
 	}
+}
+
+// hintFor says how to get round a limit of the dialect.
+func (d dialect) hintFor(l limit) string {
+	if l.hint != "" {
+		return l.hint
+	}
+	for _, other := range versionsOf(d.variant) {
+		if !slices.Contains(other.refuses, l.name) {
+			return "use version " + other.version + " or later"
+		}
+	}
+	return "remove it"
+}
+
+// checkUserFields looks for the fields of a user that the operator cannot change.
+func (t *translator) checkUserFields(tree *source.Node) {
 	for _, user := range tree.Get("passwd", "users").List() {
 		for _, f := range user.Fields {
-			if key := f.Key.Value; key != "name" && key != "passwordHash" && !strings.HasPrefix(key, "ssh") && len(f.Value.Value)+len(f.Value.Items) > 0 {
-				t.unsupported(f, f.Key.Span(), "", "passwd.users."+config.ButaneSpelling(key), "give only name, ssh_authorized_keys and password_hash")
+			switch f.Key.Value {
+			case "name", "passwordHash", "sshAuthorizedKeys", "sshAuthorizedKeysLocal":
+				continue
+			}
+			if !isEmpty(f.Value) {
+				path := config.ButaneSpelling("passwd.users." + f.Key.Value)
+				t.unsupported(f, f.Key.Span(), "", path, "give only name, ssh_authorized_keys and password_hash")
 			}
 		}
 	}
+}
+
+func (t *translator) checkMetadata(tree *source.Node) {
 	const role = "machineconfiguration.openshift.io/role"
 	at := tree.Field("metadata").Key.Span().Or(tree.Nearest("variant"))
 	if tree.Get("metadata", "name").Str() == "" {
 		t.refuse(at, "", "metadata.name is missing", "name the MachineConfig, as in 99-worker-chrony")
 	} else if tree.Get("metadata", "labels", role).Str() == "" {
-		t.refuse(tree.Get("metadata", "name").Span(), "", "the label "+role+" is missing", "add it under metadata.labels, with the pool's name")
+		hint := "add it under metadata.labels, with the pool's name"
+		t.refuse(tree.Get("metadata", "name").Span(), "", "the label "+role+" is missing", hint)
 	}
 }
 
-func (t *translator) unsupported(f source.Field, at source.Span, subject, what, instead string) {
-	refused := refusal(at, subject, what+" is not supported in Butane's "+t.String(), instead)
+func (t *translator) unsupported(f source.Field, at source.Span, subject, what, hint string) {
+	refused := refusal(at, subject, what+" is not supported in Butane's "+t.String(), hint)
 	refused.Field = f
 	t.add(refused)
 }

@@ -89,7 +89,8 @@ func mountUnit(filesystem *source.Node, remote bool) (name, contents string) {
 	}
 	wantedBy, optionsLine := "local-fs.target", ""
 	if remote {
-		options, wantedBy = append(options, "_netdev"), "remote-fs.target"
+		options = append(options, "_netdev")
+		wantedBy = "remote-fs.target"
 	}
 	if len(options) > 0 {
 		optionsLine = "Options=" + strings.Join(options, ",") + "\n"

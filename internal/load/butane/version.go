@@ -1,6 +1,7 @@
 package butane
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"slices"
@@ -31,8 +32,14 @@ func (d dialect) String() string { return d.variant + " " + d.version }
 var dialects = sync.OnceValue(func() []dialect {
 	var rows []dialect
 	for row := range table.Rows(versionsTSV) {
-		rows = append(rows, dialect{row.Get("variant"), row.Get("version"), target.OS(row.Get("os")),
-			table.Must(target.ParseSpec(row.Get("spec"))), row.List("has"), row.List("refuses")})
+		rows = append(rows, dialect{
+			variant: row.Get("variant"),
+			version: row.Get("version"),
+			os:      target.OS(row.Get("os")),
+			spec:    table.Must(target.ParseSpec(row.Get("spec"))),
+			has:     row.List("has"),
+			refuses: row.List("refuses"),
+		})
 	}
 	return rows
 })
@@ -48,7 +55,7 @@ func Is(document *source.Node) bool {
 	if !variant.Is(source.String) || document.Get("kind") != nil {
 		return false
 	}
-	hasSections := document.Get("storage", "files") != nil || document.Get("systemd", "units") != nil || document.Get("passwd", "users") != nil
+	hasSections := cmp.Or(document.Get("storage", "files"), document.Get("systemd", "units"), document.Get("passwd", "users")) != nil
 	if len(versionsOf(variant.Value)) == 0 {
 		return hasSections
 	}
@@ -73,7 +80,8 @@ func (t *translator) chooseDialect(root *source.Node) (found bool) {
 	// Each variant ends with its newest stable version, and then its experimental one.
 	stable, experimental := rows[len(rows)-2], rows[len(rows)-1]
 	parsed, err := semver.NewVersion(written)
-	t.dialect, t.guessed = stable, true
+	t.dialect = stable
+	t.guessed = true
 	hint := fmt.Sprintf("write a version from %s to %s", rows[0].version, stable.version)
 	switch {
 	case template.Holds(written):
@@ -87,7 +95,8 @@ func (t *translator) chooseDialect(root *source.Node) (found bool) {
 		parts := append(strings.Split(meant, "."), "0")
 		meant = parts[0] + "." + parts[1] + ".0"
 		if i := slices.IndexFunc(rows, func(d dialect) bool { return d.version == meant }); i >= 0 {
-			t.dialect, hint = rows[i], "write "+meant
+			t.dialect = rows[i]
+			hint = "write " + meant
 		}
 		t.refuse(version.Span(), written, "is not a version of Butane's "+variant.Value+" variant", hint)
 	}

@@ -67,7 +67,7 @@ var advice = []struct {
 	{ignerrors.ErrHashMalformed, "write sha512- or sha256- and then the hex digest"},
 	{ignerrors.ErrHashWrongSize, "write the whole hex digest, of the function that the prefix names"},
 	{ignerrors.ErrHashUnrecognized, "use sha512, or from spec 3.1.0 on sha256"},
-	{ignerrors.ErrModeSpecialBits, "set the bit at boot with tmpfiles.d, or outside a MachineConfig use spec 3.6.0"},
+	{ignerrors.ErrModeSpecialBits, "set the bit at boot with tmpfiles.d, or outside a MachineConfig use spec " + NewestSpec.String()},
 	{ignerrors.ErrLabelTooLong, "shorten the label"},
 	{ignerrors.ErrExt4LabelTooLong, "shorten the label"},
 	{ignerrors.ErrBtrfsLabelTooLong, "shorten the label"},

@@ -68,7 +68,8 @@ func TestRefusesExactlyWhatIgnitionRefuses(t *testing.T) {
 	turn, refused := 0, 0
 	for n := range root.Walk() {
 		for _, value := range values {
-			if turn++; turn%3 != 0 {
+			turn++
+			if turn%3 != 0 {
 				continue
 			}
 			text := everySection[:n.Span().Start] + value + everySection[n.Span().End:]

@@ -89,7 +89,8 @@ func decodeBase64(body source.Span) (*source.Text, *urlError) {
 	}
 	if gap := strings.IndexAny(encoded, " \t\r\n"); gap >= 0 {
 		refusal := badBase64(body.Start+gap, "its base64 holds a space or a line break")
-		if data, err = base64String(strings.Join(strings.Fields(encoded), "")); err != nil {
+		data, err = base64String(strings.Join(strings.Fields(encoded), ""))
+		if err != nil {
 			return nil, refusal
 		}
 		return body.Decoded(source.Base64, data), refusal

@@ -23,7 +23,7 @@ func markHoles(n *source.Node) {
 		case key == "source" && strings.HasPrefix(value, "data:"):
 			// Its payload is marked when it is decoded.
 		case key == "passwordHash" && !strings.Contains(value, "{") && strings.Count(value, "$") > 1:
-			// Dollar signs part the fields of a hash.
+			// Dollar signs separate the fields of a hash.
 		default:
 			template.MarkValue(f.Value)
 		}

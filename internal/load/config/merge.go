@@ -91,7 +91,8 @@ func mergeField(trees []*source.Node, first source.Field) source.Field {
 	var values []*source.Node
 	for _, tree := range trees {
 		if f := tree.Field(name); f.Value != nil {
-			first.Key, values = f.Key, append(values, f.Value)
+			first.Key = f.Key
+			values = append(values, f.Value)
 		}
 	}
 	return source.Field{Key: first.Key, Value: MergeTrees(values)}
@@ -124,7 +125,8 @@ func mergeList(trees []*source.Node, name string) []*source.Node {
 			case found && !rule.appends:
 				groups[i] = append(groups[i], item)
 			default:
-				index[key], groups = len(groups), append(groups, []*source.Node{item})
+				index[key] = len(groups)
+				groups = append(groups, []*source.Node{item})
 			}
 		}
 	}

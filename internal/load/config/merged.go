@@ -105,7 +105,9 @@ func (m *Merged) addEntry(item *source.Node, entry Entry) {
 	if mode, given := item.Get("mode").Int(); given {
 		entry.Mode = int(mode)
 	}
-	entry.Node, entry.Path, entry.At = item, path.Clean(name.Value), name.Span()
+	entry.Node = item
+	entry.Path = path.Clean(name.Value)
+	entry.At = name.Span()
 	m.Entries = append(m.Entries, &entry)
 }
 
@@ -116,7 +118,15 @@ func (m *Merged) addUnit(unit *source.Node) {
 	}
 	file := path.Join(UnitFolder, name.Value)
 	if unit.Get("mask").IsTrue() {
-		m.Entries = append(m.Entries, &Entry{Kind: Link, Path: file, Node: unit, At: name.Span(), Mode: 0o777, Target: "/dev/null", FromUnit: true})
+		m.Entries = append(m.Entries, &Entry{
+			Kind:     Link,
+			Path:     file,
+			Node:     unit,
+			At:       name.Span(),
+			Mode:     0o777,
+			Target:   "/dev/null",
+			FromUnit: true,
+		})
 	} else {
 		m.addUnitText(unit, file)
 	}
@@ -141,7 +151,8 @@ func (m *Merged) addUnitText(item *source.Node, file string) {
 
 func (l *Loader) content(file *source.Node) (text *source.Text, extends bool) {
 	var parts []*source.Text
-	if extends = file.Get("contents", "source") == nil; !extends {
+	extends = file.Get("contents", "source") == nil
+	if !extends {
 		parts = append(parts, l.Payload(file.Get("contents")).Text)
 	}
 	for _, appended := range file.Get("append").List() {
@@ -150,7 +161,7 @@ func (l *Loader) content(file *source.Node) (text *source.Text, extends bool) {
 		}
 	}
 	if len(parts) == 0 {
-		return file.Get("path").Span().Decoded(source.Base64, ""), true
+		return file.Get("path").Span().Decoded(source.Computed, ""), true
 	}
 	for _, part := range parts {
 		if part == nil {

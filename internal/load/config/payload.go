@@ -97,12 +97,14 @@ func (l *Loader) decode(c *Config, resource *source.Node, name string) {
 	case isDataURL(url.Value):
 		payload.Text = inline(c, url, name)
 	default:
-		if payload.Remote = true; l.Remote != nil {
+		payload.Remote = true
+		if l.Remote != nil {
 			payload.Text = l.Remote(url.Value)
 		}
 	}
 	l.Provide(url, payload)
-	switch job := (pending{config: c, resource: resource, name: name, packed: payload.Text}); {
+	job := pending{config: c, resource: resource, name: name, packed: payload.Text}
+	switch {
 	case payload.Text == nil:
 	case payload.Gzipped && url.Value != "":
 		l.gunzip(job)
@@ -115,7 +117,8 @@ func (l *Loader) decode(c *Config, resource *source.Node, name string) {
 // finish gives a payload its final text, or none if it could not be decompressed.
 func (l *Loader) finish(job pending, text *source.Text) {
 	url := job.resource.Get("source")
-	if l.payloads[url].Text = text; text == nil {
+	l.payloads[url].Text = text
+	if text == nil {
 		return
 	}
 	if text.File == "" || !l.payloads[url].Remote {

@@ -140,8 +140,8 @@ func mapList(tree *source.Node, section, key string, change func(*source.Node) *
 	}
 	changed := source.New(source.List, "", list.Span())
 	for _, item := range list.Items {
-		if item = change(item); item != nil {
-			changed.Items = append(changed.Items, item)
+		if result := change(item); result != nil {
+			changed.Items = append(changed.Items, result)
 		}
 	}
 	return tree.With(section, tree.Get(section).With(key, changed))

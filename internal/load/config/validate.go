@@ -123,15 +123,18 @@ func (b *binder) collect(n *source.Node, r report.Report) {
 // locate follows a path of Ignition's report from n, as far as the tree goes.
 func (b *binder) locate(n *source.Node, steps []any) objection {
 	path := slices.Clone(b.path)
-	f, at := source.Field{Value: n}, anchorOf(source.Field{Value: n})
+	f := source.Field{Value: n}
+	at := anchorOf(f)
 	for _, s := range steps {
 		parent := f.Value
 		f = source.Field{}
 		switch s := s.(type) {
 		case string:
-			path, f = append(path, step{key: s}), parent.Field(s)
+			path = append(path, step{key: s})
+			f = parent.Field(s)
 		case int:
-			if path = append(path, step{index: s}); s < len(parent.List()) {
+			path = append(path, step{index: s})
+			if s < len(parent.List()) {
 				f.Value = parent.Items[s]
 			}
 		}

@@ -17,7 +17,10 @@ type cloner struct {
 func (c *cloner) copy(n *Node) *Node {
 	out := c.node()
 	*out = *n
-	out.in, out.more, out.Fields, out.Items = c.text, nil, c.fields(n.Fields), c.items(n.Items)
+	out.in = c.text
+	out.more = nil
+	out.Fields = c.fields(n.Fields)
+	out.Items = c.items(n.Items)
 	if shadowed := n.Shadowed(); shadowed != nil {
 		out.more = &extras{shadowed: c.fields(shadowed)}
 	}

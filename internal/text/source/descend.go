@@ -13,7 +13,8 @@ func Descend(documents []*Node, offset int) []Field {
 		} else if i := sort.Search(len(n.Fields), func(i int) bool { return int(n.Fields[i].Key.start) > offset }); i > 0 {
 			next = n.Fields[i-1]
 		}
-		if n = next.Value; n == nil || offset >= int(n.end) && (next.Key == nil || offset >= int(next.Key.end)) {
+		n = next.Value
+		if n == nil || offset >= int(n.end) && (next.Key == nil || offset >= int(next.Key.end)) {
 			return way
 		}
 		way = append(way, next)

@@ -15,7 +15,7 @@ type Edit struct {
 // Replace returns the edits that write a YAML or JSON literal in place of the
 // value. There are none for a value that was worked out and not parsed.
 func (n *Node) Replace(literal string) []Edit {
-	if n == nil || n.style == Base64 || n.in == nil {
+	if n == nil || !n.style.keepsPositions() || n.in == nil {
 		return nil
 	}
 	return []Edit{{n.Span(), literal}}
@@ -32,16 +32,20 @@ func (f Field) Rename(name string) []Edit {
 // Set returns the edits that give a key of a map a literal value, adding the
 // key after the entry named sibling if it is absent.
 func (n *Node) Set(key, literal, sibling string) []Edit {
-	if old := n.Get(key); old.IsSet() {
+	old := n.Get(key)
+	if old.IsSet() {
 		return old.Replace(literal)
-	} else if old != nil || n != nil && n.respelled && key != strings.ToLower(key) {
+	}
+	spelledOtherwise := n != nil && n.respelled && key != strings.ToLower(key)
+	if old != nil || spelledOtherwise {
 		return nil
 	}
 	after := n.Field(sibling)
-	if after.Key == nil || after.Key.style == Base64 || after.Value.in != after.Key.in || after.Value.start < after.Key.end {
+	if after.Key == nil || !after.Key.style.keepsPositions() || after.Value.in != after.Key.in || after.Value.start < after.Key.end {
 		return nil
 	}
-	text, keyStart, end := after.Key.in, int(after.Key.start), int(after.Value.end)
+	text := after.Key.in
+	keyStart, end := int(after.Key.start), int(after.Value.end)
 	line := text.Line(text.LineOf(keyStart))
 	indent := text.Data[line.Start:keyStart]
 	newline := "\n"
@@ -53,7 +57,8 @@ func (n *Node) Set(key, literal, sibling string) []Edit {
 		end = text.Line(text.LineOf(max(end-1, keyStart))).End
 		return []Edit{{text.Span(end, end), newline + strings.Repeat(" ", len(indent)) + key + ": " + literal}}
 	}
-	colon, gap := text.Data[after.Key.end:after.Value.start], ""
+	colon := text.Data[after.Key.end:after.Value.start]
+	gap := ""
 	if strings.TrimSpace(indent) == "" {
 		gap = newline + indent
 	} else if strings.HasSuffix(colon, " ") {

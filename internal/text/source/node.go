@@ -34,7 +34,8 @@ type Node struct {
 	JSON bool
 	// Unknown is set when a template has yet to fill the value in.
 	Unknown bool
-	style   Encoding
+	// style is how a scalar is written. It is Computed for any value that was not parsed.
+	style Encoding
 	// respelled is set for a map whose keys are not all written as they read here.
 	respelled bool
 	// Value is a scalar's content: "true" or "false" for a Bool, decimal for an Int.
@@ -62,7 +63,7 @@ type Field struct {
 
 // New returns a value that was not parsed but worked out, and that stands for the span.
 func New(kind Kind, value string, at Span) *Node {
-	return &Node{Kind: kind, Value: value, style: Base64, in: at.Text, start: int32(at.Start), end: int32(at.End)}
+	return &Node{Kind: kind, Value: value, style: Computed, in: at.Text, start: int32(at.Start), end: int32(at.End)}
 }
 
 // NewString returns a string value whose content is the text.
@@ -217,7 +218,9 @@ func (n *Node) With(key string, value *Node) *Node {
 // spelling than the file's. Set adds no key to it that the file would spell otherwise.
 func (n *Node) Respelled() *Node {
 	out := *n
-	out.Fields, out.more, out.respelled = nil, nil, true
+	out.Fields = nil
+	out.more = nil
+	out.respelled = true
 	return &out
 }
 
@@ -308,6 +311,7 @@ func (a *arena) node() *Node {
 		a.free = make([]Node, min(max(a.used/2, 16), 1024))
 	}
 	n := &a.free[0]
-	a.free, a.used = a.free[1:], a.used+1
+	a.free = a.free[1:]
+	a.used++
 	return n
 }

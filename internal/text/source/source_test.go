@@ -44,8 +44,8 @@ func TestYAMLReadsAsKubernetesDoes(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		characters := []rune(manifest)
 		at := rapid.IntRange(0, len(characters)-1).Draw(t, "at")
-		slip := rapid.SampledFrom([]string{"", " ", ":", "-", "\"", "'", "#", "\n", "y", "0", "["}).Draw(t, "slip")
-		text := string(characters[:at]) + slip + string(characters[at+1:])
+		typo := rapid.SampledFrom([]string{"", " ", ":", "-", "\"", "'", "#", "\n", "y", "0", "["}).Draw(t, "typo")
+		text := string(characters[:at]) + typo + string(characters[at+1:])
 		want, wantErr := kubeyaml.YAMLToJSON([]byte(text))
 		documents, _ := ParseYAML(NewFile("f", text))
 		// Kubernetes stops after the first value, so what follows one that is no map does not count.

@@ -13,7 +13,7 @@ import (
 // Encoding is how a text is written down in its parent.
 type Encoding uint8
 
-// The encodings. Through Base64 and Gzip, positions are lost.
+// The encodings. Through Base64, Gzip and Computed, positions are lost.
 const (
 	Verbatim Encoding = iota
 	Plain
@@ -25,9 +25,13 @@ const (
 	Percent
 	Base64
 	Gzip
+	// Computed was worked out and not decoded. Its parent is only the place that it stands for.
+	Computed
 	// Joined is several texts, one after another.
 	Joined
 )
+
+func (e Encoding) keepsPositions() bool { return e != Base64 && e != Gzip && e != Computed }
 
 // Text is the content of a file, or of something decoded from one.
 type Text struct {
@@ -138,7 +142,8 @@ func (s Span) Decoded(encoding Encoding, data string) *Text {
 // empty for the zero span and for built-in text.
 func (s Span) File() string {
 	for !s.IsZero() {
-		if s = s.InPart(); s.Text.Parent.IsZero() {
+		s = s.InPart()
+		if s.Text.Parent.IsZero() {
 			return s.Text.File
 		}
 		s = s.Text.Parent
@@ -168,7 +173,7 @@ func (s Span) Up() (parent Span, exact bool) {
 	if t == nil || t.Parent.IsZero() {
 		return Span{}, false
 	}
-	if t.Encoding == Base64 || t.Encoding == Gzip {
+	if !t.Encoding.keepsPositions() {
 		return t.Parent, false
 	}
 	start, end := t.parentRange(s.Start, s.End)

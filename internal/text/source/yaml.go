@@ -128,7 +128,8 @@ func (r *resolver) resolve(y *yaml.Node, depth int) (*Node, *Error) {
 	if y.Anchor != "" || y.Style&yaml.TaggedStyle != 0 {
 		start = skipProperties(r.data, start)
 	}
-	before, deepest := r.used+r.aliased, r.deepest
+	valuesBefore := r.used + r.aliased
+	deepestBefore := r.deepest
 	r.deepest = depth
 	n := r.node()
 	n.in, n.start, n.end = r.text, int32(start), int32(start)
@@ -150,9 +151,9 @@ func (r *resolver) resolve(y *yaml.Node, depth int) (*Node, *Error) {
 			r.anchors = map[*yaml.Node]anchored{}
 		}
 		// A long string is charged as the many values that it costs to check.
-		r.anchors[y] = anchored{n, r.used + r.aliased - before + int(n.end-n.start)/1024, r.deepest - depth}
+		r.anchors[y] = anchored{n, r.used + r.aliased - valuesBefore + int(n.end-n.start)/1024, r.deepest - depth}
 	}
-	r.deepest = max(r.deepest, deepest)
+	r.deepest = max(r.deepest, deepestBefore)
 	return n, err
 }
 
@@ -161,10 +162,12 @@ func (r *resolver) alias(y *yaml.Node, at Span, depth int) (*Node, *Error) {
 	if !resolved {
 		return nil, &Error{At: at, Reason: fmt.Sprintf("the anchor %q contains itself", y.Value)}
 	}
-	if r.aliased += target.values; r.aliased > MaxAliased {
+	r.aliased += target.values
+	if r.aliased > MaxAliased {
 		return nil, &Error{At: at, Limit: true, Reason: fmt.Sprintf("aliases expand past the limit of %d values", MaxAliased)}
 	}
-	if r.deepest = max(r.deepest, depth+target.depth); r.deepest > MaxDepth {
+	r.deepest = max(r.deepest, depth+target.depth)
+	if r.deepest > MaxDepth {
 		return nil, tooDeep(at)
 	}
 	return target.node, nil
@@ -173,7 +176,8 @@ func (r *resolver) alias(y *yaml.Node, at Span, depth int) (*Node, *Error) {
 // placeholder reads {{ x }}, which YAML takes for a map inside a map, as an unknown string.
 func (r *resolver) placeholder(n *Node) {
 	length := max(strings.Index(r.data[n.start:], "}}")+2, 2)
-	n.Kind, n.end = String, n.start+int32(length)
+	n.Kind = String
+	n.end = n.start + int32(length)
 	n.Value = r.data[n.start:n.end]
 	n.Unknown = true
 }
@@ -185,7 +189,8 @@ func (r *resolver) sequence(n *Node, y *yaml.Node, depth int) *Error {
 		if err != nil {
 			return err
 		}
-		n.Items[i], n.end = item, max(n.end, item.end)
+		n.Items[i] = item
+		n.end = max(n.end, item.end)
 	}
 	r.closeFlow(n, y, ']')
 	return nil
@@ -225,6 +230,7 @@ func (r *resolver) mapping(n *Node, y *yaml.Node, depth int) *Error {
 	return nil
 }
 
+// mergedInto reports whether an entry of a map came from a << key.
 func mergedInto(y *yaml.Node, n *Node, f Field) bool {
 	return f.Key.start < n.start || y.Content[0].Tag == "!!merge" && y.Content[1].Kind != yaml.AliasNode
 }
