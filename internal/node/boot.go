@@ -12,9 +12,6 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// mountsBeforeTarget is the version from which a mount unit holds up local-fs.target or remote-fs.target unasked.
-const mountsBeforeTarget target.Systemd = 241
-
 // Platform is one OS with one systemd, and in OpenShift one release.
 type Platform struct {
 	OS      target.OS
@@ -27,7 +24,8 @@ type Boot struct {
 	aliases map[systemd.Name]systemd.Name
 	byName  map[systemd.Name]*job
 	jobs    []*job
-	tangles [][]*job
+	// components are the strongly connected ones of more than one job.
+	components [][]*job
 	// reversed is set once the jobs have their awaitedBy.
 	reversed bool
 }
@@ -95,7 +93,7 @@ func (n *Node) Boot(on Platform) *Boot {
 			b.orderTarget(j)
 		}
 	}
-	b.tangles = findTangles(b.jobs)
+	b.components = findComponents(b.jobs)
 	return b
 }
 
@@ -187,23 +185,24 @@ func (b *Boot) addInstalled(n *Node, name systemd.Name) {
 func (b *Boot) addMountDefaults(j *job, u *systemd.Unit, version target.Systemd) {
 	options := strings.Split(u.Value("Options"), ",")
 	top, _, _ := strings.Cut(u.Name.Stem(), "-")
-	if slices.Contains([]string{"", "dev", "proc", "sys"}, top) || u.Name == "usr.mount" || slices.Contains(options, "x-initrd.mount") {
+	isSystemMount := top == "" || lists.Get("api-folders").Has(top) || u.Name == "usr.mount"
+	if isSystemMount || slices.Contains(options, "x-initrd.mount") {
 		return
 	}
 	side := "local-fs"
-	if slices.Contains(options, "_netdev") || isNetworkFilesystem(strings.TrimPrefix(u.Value("Type"), "fuse.")) {
+	if slices.Contains(options, "_netdev") || isNetworkFilesystem(u.Value("Type")) {
 		side = "remote-fs"
 		j.pulls = append(j.pulls, pull{job: b.job("network-online.target")})
 		j.wait(b.job("network-online.target"), "", source.Span{})
 	}
 	j.wait(b.job(systemd.Name(side+"-pre.target")), "", source.Span{})
-	if version >= mountsBeforeTarget && !slices.Contains(options, "nofail") {
+	if systemd.MountsBeforeTarget.Has(version) && !slices.Contains(options, "nofail") {
 		b.job(systemd.Name(side+".target")).wait(j, "", source.Span{})
 	}
 }
 
 func isNetworkFilesystem(kind string) bool {
-	return slices.Contains(strings.Fields("afs ceph cifs smb3 smbfs sshfs ncpfs ncp nfs nfs4 gfs gfs2 glusterfs pvfs2 ocfs2 lustre davfs"), kind)
+	return lists.Get("network-filesystems").Has(strings.TrimPrefix(kind, "fuse."))
 }
 
 func (b *Boot) queue(first *job) {

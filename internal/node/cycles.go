@@ -6,7 +6,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// Cycle is a ring of units that each wait for the next.
+// Cycle is units that each wait for the next, and the last for the first.
 type Cycle struct {
 	// Waits start with the one in the configs that is most likely the mistake.
 	Waits []Wait
@@ -14,21 +14,22 @@ type Cycle struct {
 	Optional bool
 }
 
-// Cycles returns one shortest ring for each tangle of units that the configs have a part in. It takes linear time.
+// Cycles returns one shortest cycle for each strongly connected component that
+// the configs have a part in. It takes linear time.
 func (b *Boot) Cycles() []Cycle {
 	var cycles []Cycle
-	for _, members := range b.tangles {
+	for _, members := range b.components {
 		if blamed, found := mostSuspect(members); found {
-			cycles = append(cycles, ringThrough(blamed))
+			cycles = append(cycles, cycleThrough(blamed))
 		}
 	}
 	return cycles
 }
 
-// Tangled returns the places of all the configs' orderings that lie on some ring.
-func (b *Boot) Tangled() map[source.Span]bool {
+// OnCycles returns the places of all the configs' orderings that lie on some cycle.
+func (b *Boot) OnCycles() map[source.Span]bool {
 	places := map[source.Span]bool{}
-	for _, members := range b.tangles {
+	for _, members := range b.components {
 		for _, j := range members {
 			for _, w := range j.waits {
 				places[w.At] = places[w.At] || w.to.component == j.component
@@ -38,22 +39,22 @@ func (b *Boot) Tangled() map[source.Span]bool {
 	return places
 }
 
-func findTangles(jobs []*job) [][]*job {
+func findComponents(jobs []*job) [][]*job {
 	var search componentSearch
 	for _, j := range jobs {
 		if j.queued && j.index == 0 {
 			search.visit(j)
 		}
 	}
-	return search.tangles
+	return search.components
 }
 
 // componentSearch is Tarjan's search for strongly connected components.
 type componentSearch struct {
 	visited int
 	stack   []*job
-	// tangles are the components of more than one unit.
-	tangles [][]*job
+	// components are those of more than one unit.
+	components [][]*job
 }
 
 func (s *componentSearch) visit(j *job) {
@@ -79,7 +80,7 @@ func (s *componentSearch) visit(j *job) {
 		member.component = j.index
 	}
 	if len(members) > 1 {
-		s.tangles = append(s.tangles, slices.Clone(members))
+		s.components = append(s.components, slices.Clone(members))
 	}
 	s.stack = s.stack[:start]
 }
@@ -95,7 +96,7 @@ func mostSuspect(members []*job) (blamed Wait, found bool) {
 	return blamed, found
 }
 
-// suspicion ranks the orderings in a tangle. The mistake is nearly always one
+// suspicion ranks the orderings in a component. The mistake is nearly always one
 // that puts something late in the boot ahead of something early.
 func (w Wait) suspicion() int {
 	early, late := stage(w.from), stage(w.to)
@@ -136,8 +137,8 @@ func stage(j *job) int {
 	return 8
 }
 
-// ringThrough finds the shortest way back from the end of a wait to its start.
-func ringThrough(first Wait) Cycle {
+// cycleThrough finds the shortest way back from the end of a wait to its start.
+func cycleThrough(first Wait) Cycle {
 	reachedBy := map[*job]Wait{first.to: first}
 	for next := []*job{first.to}; len(next) > 0 && reachedBy[first.from].from == nil; next = next[1:] {
 		for _, w := range next[0].waits {

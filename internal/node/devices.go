@@ -103,11 +103,14 @@ type MissingDevice struct {
 
 // devices are those that the configs make, and the places that use one.
 type devices struct {
+	// made are the partitions, arrays and volumes.
 	made []string
 	// formatted are the labels of filesystems, which only units can use.
-	formatted     []string
-	uses          []MissingDevice
-	exists, inUse map[string]bool
+	formatted []string
+	// isMade and isFormatted index those two lists.
+	isMade, isFormatted map[string]bool
+	uses                []MissingDevice
+	inUse               map[string]bool
 	// unknown is set if a template has yet to name one.
 	unknown bool
 }
@@ -122,8 +125,8 @@ func (n *Node) MissingDevices() []MissingDevice {
 	var missing []MissingDevice
 	for _, use := range d.uses {
 		folder, lacks := namespaceOf(use.Value)
-		if folder == "" || use.Unknown || d.unknown || d.exists[use.Value] || use.InUnit && d.exists["formatted "+use.Value] ||
-			n.isStockLabel(use.Value[len(folder):]) {
+		exists := d.isMade[use.Value] || use.InUnit && d.isFormatted[use.Value]
+		if folder == "" || use.Unknown || d.unknown || exists || n.isStockLabel(use.Value[len(folder):]) {
 			continue
 		}
 		unused := forIgnition
@@ -132,7 +135,7 @@ func (n *Node) MissingDevices() []MissingDevice {
 		}
 		use.Lacks, use.Meant = lacks, unused.nearest(use.Value)
 		if use.Meant != "" {
-			use.Sure = n.Complete && (!use.InUnit || !n.namesAny("sgdisk", "parted", "mkfs", "mkfs.xfs", "mkfs.ext4", "lvcreate"))
+			use.Sure = n.Complete && (!use.InUnit || !n.NamesAny(lists.Get("device-makers")))
 		} else if sibling := unused.byFolder[folder]; sibling != "" && n.Complete && !n.IsNamed(use.Value[len(folder):]) {
 			use.Meant = sibling
 		}
@@ -144,7 +147,7 @@ func (n *Node) MissingDevices() []MissingDevice {
 }
 
 func (n *Node) devices() *devices {
-	d := &devices{exists: map[string]bool{}, inUse: map[string]bool{}}
+	d := &devices{isMade: map[string]bool{}, isFormatted: map[string]bool{}, inUse: map[string]bool{}}
 	for _, disk := range n.Storage("disks") {
 		for _, partition := range disk.Get("partitions").List() {
 			if label := partition.Get("label"); !n.isStockLabel(label.Str()) && !partition.Get("shouldExist").IsFalse() {
@@ -167,7 +170,7 @@ func (n *Node) devices() *devices {
 		d.use(filesystem.Get("device"))
 		if label := filesystem.Get("label"); label.Str() != "" && !n.isStockLabel(label.Value) {
 			d.formatted, d.unknown = append(d.formatted, ByLabel+label.Value), d.unknown || label.Unknown
-			d.exists["formatted "+ByLabel+label.Value] = true
+			d.isFormatted[ByLabel+label.Value] = true
 			d.inUse[ByLabel+label.Value] = n.IsUsedByUnit(filesystem)
 		}
 	}
@@ -183,7 +186,7 @@ func (d *devices) make(folder string, name *source.Node) {
 	if name.Str() != "" {
 		// udev escapes what cannot be in a file name.
 		device := folder + strings.NewReplacer("/", `\x2f`, " ", `\x20`).Replace(name.Value)
-		d.made, d.exists[device], d.unknown = append(d.made, device), true, d.unknown || name.Unknown
+		d.made, d.isMade[device], d.unknown = append(d.made, device), true, d.unknown || name.Unknown
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 )
@@ -49,7 +50,7 @@ func noSuchUnit(nodes []*Node, name systemd.Name) error {
 		}
 	}
 	if nearest, found := spelling.Nearest(string(name), slices.Values(names)); found {
-		return fmt.Errorf("the input has no unit %s; did you mean %s?", name, nearest)
+		return fmt.Errorf("the input has no unit %s; %s", name, say.DidYouMean(nearest))
 	}
 	return fmt.Errorf("the input has no unit %s", name)
 }

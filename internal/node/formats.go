@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -49,11 +48,8 @@ func (v *formatView) May(verb shell.Verb, path string) bool {
 	})
 }
 
-// programFolders are where a program is installed.
-const programFolders table.Words = "/usr/bin /usr/sbin /bin /sbin /usr/local/bin /usr/local/sbin /opt/bin"
-
 func (v *formatView) MayBring(program, except string) bool {
-	for folder := range programFolders.All() {
+	for folder := range lists.Get("program-folders").All() {
 		if v.node.Entry(folder+"/"+program) != nil || v.Uses(folder+"/"+program, except) {
 			return true
 		}

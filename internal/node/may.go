@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/table"
+
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/shell"
 )
@@ -15,7 +17,15 @@ func (n *Node) IsNamed(word string) bool {
 	return n.Effects().May(shell.Names, word) || !path.IsAbs(word) && n.Effects().May(shell.Runs, word)
 }
 
-func (n *Node) namesAny(words ...string) bool { return slices.ContainsFunc(words, n.IsNamed) }
+// NamesAny reports whether IsNamed holds for one of the words.
+func (n *Node) NamesAny(words table.Words) bool {
+	for word := range words.All() {
+		if n.IsNamed(word) {
+			return true
+		}
+	}
+	return false
+}
 
 // IsNamedByOthers reports whether any script or command but the entry itself names its path.
 func (n *Node) IsNamedByOthers(entry *config.Entry) bool {

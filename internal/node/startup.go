@@ -7,18 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/table"
+
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
-)
-
-// The directives by which a unit starts others, and by which enabling makes others start it.
-var (
-	pulling    = [...]string{"Wants", "Requires", "BindsTo", "Upholds"}
-	installing = [...]string{"WantedBy", "RequiredBy", "UpheldBy"}
 )
 
 // startup is how the configs' units come to be started, whatever the OS.
@@ -116,25 +112,26 @@ func quadletService(entry *config.Entry) systemd.Name {
 	}
 	kind := path.Ext(entry.Path)
 	stem := strings.TrimSuffix(path.Base(entry.Path), kind)
-	switch kind {
-	case ".container", ".kube":
+	switch {
+	case lists.Get("quadlet-services").Has(kind):
 		return systemd.Name(stem + ".service")
-	case ".volume", ".network", ".pod", ".image", ".build", ".artifact":
+	case lists.Get("quadlet-resources").Has(kind):
 		return systemd.Name(stem + "-" + kind[1:] + ".service")
 	}
 	return ""
 }
 
 // Installers returns the units that start a unit once it is enabled.
-func Installers(u *systemd.Unit) []source.Word { return lists(u, installing[:]) }
+func Installers(u *systemd.Unit) []source.Word { return itemsOf(u, lists.Get("installing")) }
 
 // Pulls returns the units that a unit starts along with itself.
-func Pulls(u *systemd.Unit) []source.Word { return lists(u, pulling[:]) }
+func Pulls(u *systemd.Unit) []source.Word { return itemsOf(u, lists.Get("pulling")) }
 
-func lists(u *systemd.Unit, keys []string) []source.Word {
+// itemsOf returns the items of several lists, in the order written.
+func itemsOf(u *systemd.Unit, keys table.Words) []source.Word {
 	var words []source.Word
 	for i := range u.Settings {
-		if slices.Contains(keys, u.Settings[i].Key) {
+		if len(u.Settings[i].Words) > 0 && keys.Has(u.Settings[i].Key) {
 			words = append(words, u.Settings[i].Words...)
 		}
 	}
@@ -291,7 +288,7 @@ func (n *Node) startedBy(name systemd.Name) []systemd.Name {
 	loaded := u.Newest()
 	triggered, _ := Triggered(loaded)
 	names := []systemd.Name{triggered, name.Template()}
-	for _, word := range lists(loaded, append([]string{"OnFailure", "OnSuccess", "Sockets"}, pulling[:]...)) {
+	for _, word := range append(Pulls(loaded), itemsOf(loaded, lists.Get("pulling-later"))...) {
 		names = append(names, systemd.Name(word.Value))
 	}
 	for _, mount := range n.mountsFor(loaded) {
@@ -309,7 +306,7 @@ func (n *Node) mountsFor(u *systemd.Unit) []*Unit {
 	if u.Name.Type() == "mount" {
 		folders = append(folders, path.Dir(u.Name.Path()))
 	}
-	for _, word := range lists(u, []string{"RequiresMountsFor", "WantsMountsFor"}) {
+	for _, word := range itemsOf(u, lists.Get("mounting")) {
 		folders = append(folders, word.Value)
 	}
 	var mounts []*Unit

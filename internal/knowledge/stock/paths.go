@@ -62,21 +62,6 @@ func (im Image) Below(folder string) iter.Seq[string] {
 	}
 }
 
-// Partition is one of those on an image's boot disk.
-type Partition struct {
-	Number        int
-	Label, Format string
-}
-
-// Partitions returns those of the boot disk, from Butane's checks and flatcar/scripts' disk layout. Root is the last.
-func (im Image) Partitions() []Partition {
-	if im.OSTree() {
-		return []Partition{{1, "BIOS-BOOT", ""}, {1, "PowerPC-PReP-boot", ""}, {2, "EFI-SYSTEM", "vfat"}, {3, "boot", "ext4"}, {4, "root", "xfs"}}
-	}
-	return []Partition{{1, "EFI-SYSTEM", "vfat"}, {2, "BIOS-BOOT", ""}, {3, "USR-A", ""}, {4, "USR-B", ""},
-		{6, "OEM", "btrfs"}, {7, "OEM-CONFIG", ""}, {9, "ROOT", "ext4"}}
-}
-
 // Place is what becomes of a write.
 type Place uint8
 
@@ -95,13 +80,11 @@ const (
 // Place says what becomes of a write to a clean path whose folders are not links.
 func (im Image) Place(path string) Place {
 	top, _, below := strings.Cut(strings.TrimPrefix(path, "/"), "/")
-	switch top {
-	case "usr":
+	switch {
+	case top == "usr":
 		return ReadOnly
-	case "run", "tmp", "dev", "proc", "sys", "boot":
-		if below {
-			return Covered
-		}
+	case below && lists.Get("covered-folders").Has(top):
+		return Covered
 	}
 	if _, presence := im.Entry("/" + top); im.OSTree() && top != "" && !presence.Possible() {
 		return NewTopLevel

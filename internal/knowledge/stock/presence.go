@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -82,7 +83,7 @@ func (s shipped) on(im Image) Presence {
 		return s.flatcar
 	case target.FCOS:
 		// OKD lays OpenShift's packages over Fedora CoreOS.
-		if s.fcos == Unlisted && im.releases.First != 0 && s.onRHEL(okdRHEL).Possible() {
+		if s.fcos == Unlisted && im.releases.First != 0 && s.onRHEL(okdRHEL()).Possible() {
 			return Varies
 		}
 		return s.fcos
@@ -94,8 +95,7 @@ func (s shipped) on(im Image) Presence {
 	return presence
 }
 
-// okdRHEL is the RHEL whose packages are most like those that OKD adds.
-const okdRHEL = 9
+var okdRHEL = sync.OnceValue(func() int { return table.Must(strconv.Atoi(string(lists.Get("okd-rhel")))) })
 
 func (s shipped) onRHEL(major int) Presence {
 	for _, p := range s.rhcos {

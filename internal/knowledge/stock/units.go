@@ -109,34 +109,23 @@ func (im Image) Wired() []Unit {
 	return list
 }
 
-// Counterparts returns the units that do the same job as this one, on one OS or another. The best come first.
+//go:embed counterparts.tsv
+var counterpartsTSV string
+
+var counterparts = sync.OnceValue(func() (groups [][]string) {
+	for row := range table.Rows(counterpartsTSV) {
+		groups = append(groups, row.List("units"))
+	}
+	return groups
+})
+
+// Counterparts returns the units that do the same job as this one, on one OS or
+// another. The best come first. The list must not be changed.
 func Counterparts(name string) []string {
-	for _, group := range [...][]string{
-		{"network-online.target", "NetworkManager-wait-online.service", "systemd-networkd-wait-online.service", "network.service", "networking.service"},
-		{"NetworkManager.service", "systemd-networkd.service", "network.target", "network-pre.target", "network-online.target",
-			"NetworkManager-wait-online.service", "systemd-networkd-wait-online.service", "network-manager.service"},
-		{"afterburn.service", "coreos-metadata.service"},
-		{"crio.service", "docker.service", "containerd.service", "docker.socket", "kubelet.service"},
-		{"sshd.service", "ssh.service", "sshd.socket", "ssh.socket"},
-		{"chronyd.service", "systemd-timesyncd.service", "time-sync.target", "chrony-wait.service", "ntpd.service", "chrony.service", "ntp.service", "systemd-time-wait-sync.service"},
-		{"iscsid.service", "iscsi.service", "open-iscsi.service"},
-		{"multipathd.service", "multipath-tools.service"},
-		{"zincati.service", "locksmithd.service", "update-engine.service"},
-	} {
+	for _, group := range counterparts() {
 		if slices.Contains(group, name) {
 			return group
 		}
 	}
 	return nil
-}
-
-// MetadataUnit returns the unit that writes a file of cloud metadata at boot, or "".
-func MetadataUnit(path string) string {
-	switch path {
-	case "/run/metadata/afterburn":
-		return "afterburn.service"
-	case "/run/metadata/flatcar", "/run/metadata/coreos":
-		return "coreos-metadata.service"
-	}
-	return ""
 }

@@ -3,46 +3,6 @@
 // that it then executes.
 package systemd
 
-import (
-	"fmt"
-	"slices"
-
-	"github.com/bootvet/bootvet/internal/base/table"
-	"github.com/bootvet/bootvet/internal/knowledge/target"
-)
-
-// Builds is a set of the systemd builds whose behaviour was measured.
-type Builds uint16
-
-// The builds. 219, 239, 252 and 257 are Red Hat's, which carry backports, so a
-// behaviour may come, go and come again.
-const (
-	v219 Builds = 1 << iota
-	// Early239 is the 239 of RHEL 8.1, before most of the backports.
-	Early239
-	v239
-	v240
-	v241
-	v242
-	v243
-	v252
-	v257
-	v262
-
-	every    = v262<<1 - 1
-	since239 = every &^ v219
-	since240 = every &^ (v240 - 1)
-	since241 = every &^ (v241 - 1)
-	since242 = every &^ (v242 - 1)
-	since243 = every &^ (v243 - 1)
-	since252 = every &^ (v252 - 1)
-	since257 = every &^ (v257 - 1)
-)
-
-var buildVersions = [...]target.Systemd{219, 239, 239, 240, 241, 242, 243, 252, 257, 262}
-
-var buildNames = [...]string{"219", "239a", "239", "240", "241", "242", "243", "252", "257", "262"}
-
 // The behaviours that differ, and the builds that have each.
 const (
 	// Lines.
@@ -97,7 +57,7 @@ const (
 	dottedUserNames          = v243
 	monthLetter              = since239
 	percentLimits            = since239
-	fractionalQuota          = every &^ Early239
+	fractionalQuota          = every &^ early239
 	fractionalPercent        = v239 | since240
 	hundredthsOfPercent      = since252
 	modernCalendar           = since239
@@ -137,46 +97,10 @@ const (
 	busNameNeedsType      = every &^ since252
 	checksSliceName       = since239
 	refusesForeignSlice   = v219
+
+	// MountsBeforeTarget makes a mount unit hold up local-fs.target or remote-fs.target unasked.
+	MountsBeforeTarget = since241
 )
-
-// BuildOf returns the measured build that stands for a version.
-func BuildOf(version target.Systemd) Builds {
-	i := len(buildVersions) - 1
-	for i > 0 && buildVersions[i] > version {
-		i--
-	}
-	return 1 << i
-}
-
-// Has reports whether the build that stands for the version is in the set.
-func (b Builds) Has(version target.Systemd) bool { return b&BuildOf(version) != 0 }
-
-// buildNumber is a build's place among the others, from 1.
-type buildNumber int
-
-func parseBuild(name string) (buildNumber, error) {
-	if i := slices.Index(buildNames[:], name); i >= 0 {
-		return buildNumber(i + 1), nil
-	}
-	return 0, fmt.Errorf("%q is not a measured build of systemd", name)
-}
-
-// parseBuilds reads a table's list of builds, such as "219..239,252..".
-func parseBuilds(list string) (set Builds) {
-	ranges := table.Must(target.ParseRanges(list, parseBuild))
-	for i := range buildNames {
-		if ranges.Has(buildNumber(i + 1)) {
-			set |= 1 << i
-		}
-	}
-	return set
-}
-
-// cutBuilds reads "word@builds". A word by itself holds on every build.
-func cutBuilds(text string) (string, Builds) {
-	word, list := target.CutRanges(text)
-	return word, parseBuilds(list)
-}
 
 // behaviour answers for one build, and tracks which others would have answered
 // every question alike. The model asks only where the text makes it matter, so

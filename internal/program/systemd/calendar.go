@@ -41,7 +41,7 @@ func isTimeZone(name string) bool {
 }
 
 func isWeekdays(text string) bool {
-	names := []string{"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
+	names := slices.Collect(Names("weekday"))
 	number := func(name string) int {
 		return slices.IndexFunc(names, func(full string) bool { return name == full || name == full[:3] })
 	}

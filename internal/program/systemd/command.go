@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -34,6 +35,15 @@ type Command struct {
 
 // IgnoresFailure reports whether the command has the "-" prefix.
 func (c *Command) IgnoresFailure() bool { return strings.Contains(c.Prefixes, "-") }
+
+// FailureOutcome returns what comes of the command if it fails. The unit starts
+// in spite of one with the "-" prefix, and of one that only reloads or stops it.
+func (c *Command) FailureOutcome() fault.Outcome {
+	if c.IgnoresFailure() || c.Line.Key == "ExecReload" || strings.HasPrefix(c.Line.Key, "ExecStop") {
+		return fault.Unintended
+	}
+	return fault.Fails
+}
 
 // Verbatim reports whether a prefix keeps systemd from expanding variables.
 func (c *Command) Verbatim() bool { return strings.Contains(c.Prefixes, ":") }

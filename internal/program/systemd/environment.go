@@ -62,16 +62,12 @@ func (e *Environment) Lookup(name string) (source.Word, Certainty) {
 
 // setByManager reports whether systemd itself gives the variable to some commands.
 func setByManager(name string) bool {
-	switch name {
-	case "PATH", "LANG", "LANGUAGE", "USER", "TERM", "MAINPID", "MAINPIDFDID", "MANAGERPID", "INVOCATION_ID",
-		"JOURNAL_STREAM", "NOTIFY_SOCKET", "PIDFILE", "SERVICE_RESULT", "EXIT_CODE", "EXIT_STATUS", "FDSTORE",
-		"LOG_NAMESPACE", "DEBUG_INVOCATION", "TMPDIR", "SO_COOKIE", "RUNTIME_DIRECTORY", "STATE_DIRECTORY",
-		"CACHE_DIRECTORY", "LOGS_DIRECTORY", "CONFIGURATION_DIRECTORY", "CREDENTIALS_DIRECTORY":
-		return true
+	for prefix := range Names("variable-prefix") {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
 	}
-	family, _, found := strings.Cut(name, "_")
-	return found && slices.Contains([]string{"LC", "LISTEN", "WATCHDOG", "MONITOR", "TRIGGER", "REMOTE", "SYSTEMD"}, family) ||
-		strings.HasPrefix(name, "MEMORY_PRESSURE_")
+	return isNamed("variable", name)
 }
 
 // ValidVariableName reports whether systemd lets a variable have the name.

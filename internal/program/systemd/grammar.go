@@ -6,7 +6,6 @@ import (
 	"iter"
 	"math"
 	"strings"
-	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -54,20 +53,13 @@ func (b *behaviour) isChoice(g Grammar, text string) bool {
 //go:embed names.tsv
 var namesTSV string
 
-var nameLists = sync.OnceValue(func() map[string]string {
-	lists := map[string]string{}
-	for row := range table.Rows(namesTSV) {
-		lists[row.Get("kind")] += " " + row.Get("names") + " "
-	}
-	return lists
-})
+// knownNames is asked by kinds that come from directives.tsv too.
+var knownNames = table.Lists{Table: namesTSV}
 
 // Names yields the known names of a kind: "signal", "capability", "syscall" and the others in names.tsv.
-func Names(kind string) iter.Seq[string] { return strings.FieldsSeq(nameLists()[kind]) }
+func Names(kind string) iter.Seq[string] { return knownNames.Get(kind).All() }
 
-func isNamed(kind, name string) bool {
-	return name != "" && !strings.Contains(name, " ") && strings.Contains(nameLists()[kind], " "+name+" ")
-}
+func isNamed(kind, name string) bool { return knownNames.Get(kind).Has(name) }
 
 // parse checks a setting's value and fills the setting in. It reports whether systemd takes it.
 func (l *loader) parse(s *Setting) bool {

@@ -91,7 +91,7 @@ func (l *loader) item(kind string, item source.Word) bool {
 	case kind == "user":
 		return l.userName(item)
 	case kind == "unit" && Name(item.Value) == l.unit.Name:
-		if slices.Contains([]string{"After", "Before", "Conflicts", "OnFailure", "OnSuccess"}, l.line.Key) {
+		if isNamed("no-self-dependency", l.line.Key) {
 			l.drop(SelfDependency, item)
 		}
 		return false
@@ -179,5 +179,5 @@ func isAddressPrefix(text string) bool {
 	addressText, bits, hasBits := strings.Cut(text, "/")
 	address, err := netip.ParseAddr(addressText)
 	return err == nil && address.Zone() == "" && (!hasBits || intIn(bits, 0, int64(address.BitLen()))) ||
-		slices.Contains([]string{"any", "localhost", "link-local", "multicast"}, text)
+		isNamed("address", text)
 }

@@ -248,7 +248,7 @@ func (l *loader) verifyPathName(setting *Setting) {
 // taggedDevice returns the device that "LABEL=x" or the like stands for, or "".
 func taggedDevice(text string) string {
 	tag, value, _ := strings.Cut(text, "=")
-	if value == "" || !slices.Contains([]string{"LABEL", "UUID", "PARTLABEL", "PARTUUID"}, tag) {
+	if value == "" || !isNamed("device-tag", tag) {
 		return ""
 	}
 	return "/dev/disk/by-" + strings.ToLower(tag) + "/" + value

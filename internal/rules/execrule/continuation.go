@@ -37,7 +37,8 @@ Restart=always`,
 		if !found {
 			return
 		}
-		f := unitpass.Fault{Fault: s.Finding(line), EvenIfOld: true, BreaksKubelet: startsKubelet(u, line)}
+		f := s.Fault(line)
+		f.Age = fault.Invalid
 		// A template's own line may yet put anything between the two.
 		f.Basis = s.Backslash.Text.Span(s.Backslash.End, s.Text.Start)
 		f.Outcome, f.Effect = fault.Unintended, "it does not apply as a setting"
@@ -47,11 +48,14 @@ Restart=always`,
 		if strings.HasPrefix(line.Key, "Exec") {
 			f.Message, f.Label = say.Quote(s.Text.String())+" is passed to the command as an argument", "this continues the command"
 		}
-		if f.BreaksKubelet {
-			f.Outcome, f.Message = fault.Fails, say.Quote(s.Text.String())+" is passed to the kubelet as an argument"
-			f.Effect = `the kubelet exits with "unknown command", and ` + f.Effect
+		if !startsKubelet(u, line) {
+			u.Report(f)
+			return
 		}
-		u.Report(f)
+		f.Outcome = fault.Fails
+		f.Message = say.Quote(s.Text.String()) + " is passed to the kubelet as an argument"
+		f.Effect = `the kubelet exits with "unknown command", and ` + f.Effect
+		u.ReportForKubelet(f)
 	}),
 }
 
@@ -76,32 +80,40 @@ ExecStart=/usr/bin/sleep infinity # keep the unit active`,
 [Service]
 # Keep the unit active.
 ExecStart=/usr/bin/sleep infinity`,
-	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
-		f := unitpass.Fault{Fault: fault.Fault{Outcome: fault.Unintended, Hint: "move the comment to a line of its own, above " + c.Line.Key + "="}}
-		script, _ := c.InlineArg()
-		word := slices.IndexFunc(c.Args, func(arg systemd.Arg) bool { return strings.HasPrefix(arg.Written.Value, "#") })
-		if word < 0 && (script < 0 || !strings.Contains(c.Args[script].Value, "#")) {
-			return
-		}
-		parts := c.Line.Parts[:min(len(c.Line.Parts), 10*mostCompared)]
-		part := slices.IndexFunc(parts, func(part source.Span) bool { return strings.HasPrefix(part.Trim().String(), "#") })
-		switch {
-		case part > 0 && (word >= 0 && script < 0 || word < 0 && script >= 0 && !strings.Contains(c.Args[script].Value, "\n")):
-			f.At, f.EvenIfOld = c.Line.Parts[part].Trim(), u.Node.Target.OpenShift
-		case word >= 0 && script < 0 && (c.Args[word].Value == "#" || word+1 < len(c.Args)) && !isInterpreted(c, word):
-			at := c.Args[word].At(0)
-			f.At = at.Text.Span(at.Start, at.Text.Line(at.Text.LineOf(at.Start)).End)
-		default:
-			return
-		}
-		f.Cause, f.BreaksKubelet = f.At, unitpass.RunsKubelet(c)
-		f.Message = "the comment " + say.Quote(strings.TrimRight(f.At.String(), `\ `)) + " is part of the command"
-		if f.Effect = "its words are passed as arguments"; script >= 0 {
-			f.Effect = "the script is one line, so the shell skips all the rest"
-		}
-		f.EvenIfOld = f.EvenIfOld || f.BreaksKubelet
-		u.Report(f)
-	}),
+	Check: forCommands(checkComment),
+}
+
+func checkComment(u unitpass.View, c *systemd.Command) {
+	script, _ := c.InlineArg()
+	word := slices.IndexFunc(c.Args, func(arg systemd.Arg) bool { return strings.HasPrefix(arg.Written.Value, "#") })
+	if word < 0 && (script < 0 || !strings.Contains(c.Args[script].Value, "#")) {
+		return
+	}
+	inArguments := word >= 0 && script < 0
+	inOneLineScript := word < 0 && !strings.Contains(c.Args[script].Value, "\n")
+	parts := c.Line.Parts[:min(len(c.Line.Parts), 10*mostCompared)]
+	part := slices.IndexFunc(parts, func(part source.Span) bool { return strings.HasPrefix(part.Trim().String(), "#") })
+	f := fault.Fault{
+		Outcome: fault.Unintended,
+		Effect:  "its words are passed as arguments",
+		Hint:    "move the comment to a line of its own, above " + c.Line.Key + "=",
+	}
+	switch {
+	case part > 0 && (inArguments || inOneLineScript):
+		f.At = c.Line.Parts[part].Trim()
+		f.Age = ageOnRHEL8(u)
+	case inArguments && (c.Args[word].Value == "#" || word+1 < len(c.Args)) && !isInterpreted(c, word):
+		at := c.Args[word].At(0)
+		f.At = at.Text.Span(at.Start, at.Text.Line(at.Text.LineOf(at.Start)).End)
+	default:
+		return
+	}
+	f.Cause = f.At
+	f.Message = "the comment " + say.Quote(strings.TrimRight(f.At.String(), `\ `)) + " is part of the command"
+	if script >= 0 {
+		f.Effect = "the script is one line, so the shell skips all the rest"
+	}
+	reportIn(u, c, f)
 }
 
 var lostLine = &rule.Rule{
@@ -132,7 +144,8 @@ Restart=always`,
 		if takesSetting || line.Kind == systemd.Unfinished && line.Key != "" {
 			f := unitpass.LostLine(line)
 			f.Outcome = fault.Unintended
-			u.Report(unitpass.Fault{Fault: f, EvenIfOld: u.Node.Target.OpenShift})
+			f.Age = ageOnRHEL8(u)
+			u.Report(f)
 		}
 	}),
 }

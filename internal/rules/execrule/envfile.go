@@ -38,7 +38,7 @@ HTTPS_PROXY=http://proxy.example.com:3128`,
 		for _, file := range u.EnvFiles {
 			for _, entry := range file.Entries {
 				if !entry.Valid && !entry.Name.Unknown {
-					u.Report(unitpass.Fault{Fault: describeIgnored(u, file, entry)})
+					u.Report(describeIgnored(u, file, entry))
 				}
 			}
 		}
@@ -106,7 +106,7 @@ DELAY=30`,
 		for _, file := range u.EnvFiles {
 			for _, entry := range file.Entries {
 				if (entry.Valid || !entry.OpenQuote.IsZero()) && !entry.Value.Unknown {
-					u.Warn(describeEnvValue(u, entry, reread[entry.Name.Value]))
+					u.Report(describeEnvValue(u, entry, reread[entry.Name.Value]))
 				}
 			}
 		}
@@ -118,19 +118,19 @@ func describeEnvValue(u unitpass.View, entry systemd.EnvEntry, reread bool) faul
 	comment := strings.LastIndex(strings.ReplaceAll(written, "\t", " "), " #")
 	switch {
 	case !entry.OpenQuote.IsZero():
-		return fault.Fault{At: entry.OpenQuote, Cause: entry.Written, Message: "the quote in the value of " + name + " is never closed",
+		return fault.Fault{Outcome: fault.Unintended, At: entry.OpenQuote, Cause: entry.Written, Message: "the quote in the value of " + name + " is never closed",
 			Effect: "systemd takes the rest of the environment file as part of the value", Hint: "close the quote"}
 	case name == "Environment":
-		return fault.Fault{At: entry.Name.Span(), Message: "an EnvironmentFile= has a unit's Environment= line",
+		return fault.Fault{Outcome: fault.Unintended, At: entry.Name.Span(), Message: "an EnvironmentFile= has a unit's Environment= line",
 			Effect: `systemd sets a variable named "Environment", and no other`, Hint: "write bare NAME=value lines, or make the file a drop-in"}
 	case reread:
 	case comment >= 0 && strings.Count(written[:comment], `"`)%2 == 0 && strings.Count(written[:comment], "'")%2 == 0:
 		at := entry.Written.Slice(comment+1, len(written))
-		return fault.Fault{At: at, Cause: entry.Written, Message: "the comment " + say.Quote(at.String()) + " is part of the value of " + name,
+		return fault.Fault{Outcome: fault.Unintended, At: at, Cause: entry.Written, Message: "the comment " + say.Quote(at.String()) + " is part of the value of " + name,
 			Effect: "an environment file has no comments at the end of a line", Hint: "move the comment to a line of its own"}
 	case !strings.HasPrefix(written, "'") && !strings.Contains(written, `\$`):
 		if found, ok := shellExpansion(u, entry.Value); ok {
-			return fault.Fault{At: found.Span(), Cause: entry.Written, Message: "systemd does not expand " + say.Quote(found.Value) + " in an EnvironmentFile=",
+			return fault.Fault{Outcome: fault.Unintended, At: found.Span(), Cause: entry.Written, Message: "systemd does not expand " + say.Quote(found.Value) + " in an EnvironmentFile=",
 				Effect: name + " holds it as literal text", Hint: "write the value out, or have a script source the file"}
 		}
 	}

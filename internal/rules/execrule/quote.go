@@ -45,8 +45,8 @@ ExecStart=/usr/bin/kubelet --v=${LEVEL}`,
 
 func keptInCommand(u unitpass.View, c *systemd.Command) {
 	if !c.BadSplit.IsZero() {
-		u.Report(unitpass.Fault{Fault: fault.Fault{Outcome: failing(c), At: c.BadSplit, Hint: "close the quote",
-			Message: "this quote is never closed", Effect: "systemd cannot split the variable into words, and the command fails"}})
+		u.Report(fault.Fault{Outcome: c.FailureOutcome(), At: c.BadSplit, Hint: "close the quote",
+			Message: "this quote is never closed", Effect: "systemd cannot split the variable into words, and the command fails"})
 	}
 	if !slices.ContainsFunc(c.Args, func(arg systemd.Arg) bool { return arg.KeptQuote }) {
 		return
@@ -62,8 +62,10 @@ func keptInCommand(u unitpass.View, c *systemd.Command) {
 		f.Message, f.Effect = "the quotes in "+say.Quote(f.At.String())+" are not at the start of the word", "the program gets them as part of "+name
 		if kubelet {
 			f.Outcome, f.Effect = fault.Fails, "the kubelet gets them as part of the value of "+name
+			u.ReportForKubelet(f)
+		} else {
+			u.Report(f)
 		}
-		u.Report(unitpass.Fault{Fault: f, EvenIfOld: kubelet, BreaksKubelet: kubelet})
 	}
 }
 
@@ -85,8 +87,10 @@ func keptInVariable(u unitpass.View, arg systemd.Arg) {
 	f.Message, f.Effect = "the quotes around the value of "+name+" are not at the start of the word", "they become part of the value"
 	if kubelet {
 		f.Outcome, f.Effect = fault.Fails, "the kubelet gets them in its arguments"
+		u.ReportForKubelet(f)
+	} else {
+		u.Report(f)
 	}
-	u.Report(unitpass.Fault{Fault: f, EvenIfOld: kubelet, BreaksKubelet: kubelet})
 }
 
 // mostCompared bounds a search that is made for each of many words.
@@ -137,7 +141,7 @@ ExecStart=/usr/bin/curl --data '{"state":"up"}' http://example.com`,
 		for _, arg := range c.Args {
 			written := arg.Written.Value
 			if json := strings.Index(written, `{"`); json >= 0 && strings.Contains(written[json:], `":`) && !strings.Contains(arg.Value, `"`) {
-				u.Warn(fault.Fault{At: arg.Written.Span(), Cause: arg.Written.Span(), Message: "systemd removes the quotes inside " + say.Quote(written),
+				u.Report(fault.Fault{Outcome: fault.Unintended, At: arg.Written.Span(), Cause: arg.Written.Span(), Message: "systemd removes the quotes inside " + say.Quote(written),
 					Effect: "the program gets " + say.Quote(arg.Value) + ", which is not JSON", Hint: "put single quotes around the whole word"})
 			}
 		}
@@ -165,7 +169,7 @@ ExecStart=/usr/bin/podman run --rm quay.io/example/app`,
 				continue
 			}
 			_, value, _ := strings.Cut(text, "=")
-			f := fault.Fault{At: arg.Written.Span(), Cause: arg.Written.Span(), Effect: "the program gets it as an ordinary character"}
+			f := fault.Fault{Outcome: fault.Unintended, At: arg.Written.Span(), Cause: arg.Written.Span(), Effect: "the program gets it as an ordinary character"}
 			switch {
 			case startsWithAny(text, "“‘") || startsWithAny(value, "“‘"):
 				f.Message, f.Hint = say.Quote(text)+" has a typographic quote", `write the plain " or '`
@@ -176,7 +180,7 @@ ExecStart=/usr/bin/podman run --rm quay.io/example/app`,
 			default:
 				continue
 			}
-			u.Warn(f)
+			u.Report(f)
 		}
 	}),
 }

@@ -41,12 +41,22 @@ func forLines(check func(unitpass.View, *systemd.Line)) func(*rule.Pass) {
 	})
 }
 
-// failing returns the severity of something that makes a command fail.
-func failing(c *systemd.Command) fault.Outcome {
-	if c.IgnoresFailure() || c.Line.Key == "ExecReload" || c.Line.Key == "ExecStop" || c.Line.Key == "ExecStopPost" {
-		return fault.Unintended
+// reportIn reports a fault in the words of a command, which may be the kubelet's.
+func reportIn(u unitpass.View, c *systemd.Command, f fault.Fault) {
+	if unitpass.RunsKubelet(c) {
+		u.ReportForKubelet(f)
+	} else {
+		u.Report(f)
 	}
-	return fault.Fails
+}
+
+// ageOnRHEL8 is the age of a mistake that only the systemd of RHEL 8 and older suffers from.
+// In OpenShift it counts even while no release is known.
+func ageOnRHEL8(u unitpass.View) fault.Age {
+	if u.Node.Target.OpenShift {
+		return fault.Invalid
+	}
+	return fault.TooNew
 }
 
 // restOf returns where a command is written, from one of its words on.

@@ -57,15 +57,15 @@ ExecStart=/bin/bash -c 'until [ -e /run/ready ]; do \
 			return
 		}
 		_, name := c.InlineArg()
-		f := fault.Fault{Outcome: failing(c), At: failure.At.Or(c.Args[arg].Span()),
+		f := fault.Fault{Outcome: c.FailureOutcome(), At: failure.At.Or(c.Args[arg].Span()),
 			Message: "the script of " + name + " -c has a syntax error: " + failure.Reason, Effect: "the shell exits with status 2",
 			Hint: "see with bootvet argv what the shell gets: the lines are joined, and systemd has taken its own quotes and escapes"}
 		// What comes before the line of the error still runs, and a variable that a template fills in may mend it.
 		isUnset := func(r systemd.Reference) bool { return r.Certainty == systemd.Unset }
 		if failure.Line > 1 || slices.ContainsFunc(c.References, isUnset) {
-			f.Outcome = fault.Unintended
+			f.Doubt = fault.Unsure
 		}
-		u.Report(unitpass.Fault{Fault: f})
+		u.Report(f)
 	}),
 }
 
@@ -93,7 +93,7 @@ ExecStart=/bin/bash -c 'for disk in sdb sdc; do wipefs /dev/$${disk}; done'`,
 		script, arg := inlineScript(u, c)
 		for _, r := range c.References {
 			at := r.Written.Span()
-			f := fault.Fault{At: at, Cause: at, Effect: "it is empty by the time the command runs",
+			f := fault.Fault{Outcome: fault.Unintended, At: at, Cause: at, Effect: "it is empty by the time the command runs",
 				Hint: "write $" + r.Written.Value + " to leave it to the shell"}
 			switch {
 			case !r.Braced || r.Certainty == systemd.Set:
@@ -110,7 +110,7 @@ ExecStart=/bin/bash -c 'for disk in sdb sdc; do wipefs /dev/$${disk}; done'`,
 			} else {
 				f.Hint = "systemd knows only ${NAME}; " + useShell
 			}
-			u.Warn(f)
+			u.Report(f)
 		}
 	}),
 }

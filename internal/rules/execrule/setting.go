@@ -34,7 +34,7 @@ ExecStart=/usr/bin/sleep infinity`,
 	Check: unitpass.Check(func(u unitpass.View) {
 		for i := range u.Settings {
 			if setting := &u.Settings[i]; strings.ContainsAny(setting.Value.Value, " *") && !setting.Value.Unknown {
-				u.Warn(describePath(setting))
+				u.Report(describePath(setting))
 			}
 		}
 	}),
@@ -46,7 +46,7 @@ func describePath(setting *systemd.Setting) fault.Fault {
 		return fault.Fault{}
 	}
 	value, key := setting.Value.Value, setting.Key+"="
-	f := fault.Fault{At: setting.Value.Span(), Message: key + " takes all of " + say.Quote(value) + " as one path", Effect: "no file has that name"}
+	f := fault.Fault{Outcome: fault.Unintended, At: setting.Value.Span(), Message: key + " takes all of " + say.Quote(value) + " as one path", Effect: "no file has that name"}
 	switch {
 	case strings.Contains(value, " #"):
 		f.Hint = "move the comment to a line of its own"
@@ -81,12 +81,12 @@ ExecStart=/usr/bin/sleep infinity`,
 			if p.Effect != systemd.Unnoticed {
 				continue
 			}
-			f := fault.Fault{At: p.At, Message: p.Line.Key + "= has the unknown name " + say.Quote(p.Value),
+			f := fault.Fault{Outcome: fault.Unintended, At: p.At, Message: p.Line.Key + "= has the unknown name " + say.Quote(p.Value),
 				Effect: "systemd silently leaves it out", Hint: "write the names as systemd.exec(5) has them, separated by spaces"}
 			if nearest, found := spelling.Nearest("CAP_"+strings.TrimPrefix(p.Value, "CAP_")+"_", systemd.Names("capability")); found {
 				f.Hint = "write " + nearest
 			}
-			u.Warn(f)
+			u.Report(f)
 		}
 	}),
 }

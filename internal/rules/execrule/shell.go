@@ -57,7 +57,7 @@ ExecStart=/bin/sh -c 'echo 1 > /proc/sys/vm/drop_caches'`,
 				continue
 			}
 			at := c.Args[i].Written.Span()
-			f := fault.Fault{At: at, Cause: restOf(c, i), Hint: useShell,
+			f := fault.Fault{Outcome: fault.Unintended, At: at, Cause: restOf(c, i), Hint: useShell,
 				Message: say.Quote(c.Args[i].Written.Value) + " is " + what + ", but no shell reads it",
 				Effect:  say.Quote(path.Base(c.Path.Value)) + " gets it as an ordinary argument"}
 			if script >= 0 {
@@ -68,7 +68,7 @@ ExecStart=/bin/sh -c 'echo 1 > /proc/sys/vm/drop_caches'`,
 			} else if strings.HasPrefix(c.Args[i].Value, "$(") {
 				f.Effect = "systemd takes it for a variable that is not set, and drops the word"
 			}
-			u.Warn(f)
+			u.Report(f)
 			return
 		}
 	}),
@@ -148,7 +148,7 @@ ExecStart=/bin/sh -c 'mkdir -p /var/lib/app'`,
 			shellConstruct(c, script+1, true) != "" {
 			return
 		}
-		u.Warn(fault.Fault{At: next.Written.Span(), Cause: restOf(c, script+1),
+		u.Report(fault.Fault{Outcome: fault.Unintended, At: next.Written.Span(), Cause: restOf(c, script+1),
 			Hint:    "put the whole script in one pair of quotes, and escape any of that kind inside it",
 			Message: "the script of " + name + " -c ends before " + say.Quote(next.Written.Value),
 			Effect:  "the shell runs only " + say.Quote(strings.TrimSpace(c.Args[script].Value)) + ", and ignores the other words"})
@@ -187,7 +187,7 @@ ExecStart=/usr/bin/env ${TOOL} infinity`,
 		if c.Path.Unknown || c.ThroughShell() || u.Node.Entry(program) != nil {
 			return
 		}
-		f := fault.Fault{Outcome: failing(c), At: c.Path.Span(), Cause: restOf(c, 0),
+		f := fault.Fault{Outcome: c.FailureOutcome(), At: c.Path.Span(), Cause: restOf(c, 0),
 			Effect: "there is no such program, and the command fails with 203/EXEC"}
 		switch name, _, assigns := strings.Cut(program, "="); {
 		case strings.Contains(program, "$"):
@@ -195,7 +195,7 @@ ExecStart=/usr/bin/env ${TOOL} infinity`,
 			f.Hint = "write the path out, or put /usr/bin/env in front of it"
 			if _, certainty := u.Lookup(firstVariable(program)); certainty != systemd.Set {
 				// A template may yet fill it in.
-				f.Outcome = fault.Unintended
+				f.Doubt = fault.Unsure
 			}
 		case assigns && systemd.ValidVariableName(name):
 			f.Message, f.Hint = "the command starts with an assignment to "+name, "set it with Environment="
@@ -209,6 +209,6 @@ ExecStart=/usr/bin/env ${TOOL} infinity`,
 		default:
 			return
 		}
-		u.Report(unitpass.Fault{Fault: f})
+		u.Report(f)
 	}),
 }

@@ -49,7 +49,7 @@ var emptyInstance = &rule.Rule{
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
 		for _, s := range c.Specifiers {
 			if (s.Letter == 'i' || s.Letter == 'I') && !strings.Contains(string(u.Name), "@") && u.Name.Valid() && !u.Partial {
-				u.Warn(fault.Fault{At: s.At, Message: s.At.String() + " is the instance name, but " + string(u.Name) + " is not a template",
+				u.Report(fault.Fault{Outcome: fault.Unintended, At: s.At, Message: s.At.String() + " is the instance name, but " + string(u.Name) + " is not a template",
 					Effect: "it expands to nothing", Hint: "put an @ before the suffix of the unit's name, or write the value out"})
 				return
 			}
@@ -62,16 +62,19 @@ func reportSpecifiers(u unitpass.View, specifiers []systemd.Specifier, c *system
 	if len(specifiers) == 0 {
 		return
 	}
-	kubelet := c != nil && unitpass.RunsKubelet(c)
+	report := u.Report
+	if c != nil && unitpass.RunsKubelet(c) {
+		report = u.ReportForKubelet
+	}
 	var reported source.Span
 	for _, s := range specifiers {
 		token := unitpass.Token(s.At)
 		meant := meantAs(s, token)
-		if meant == "" || s.At.Start < reported.End {
+		if meant == aSpecifier || s.At.Start < reported.End {
 			continue
 		}
 		f := fault.Fault{Outcome: fault.Unintended, At: s.At, Cause: token, Hint: "write %% for a percent sign", Fix: unitpass.DoublePercents(s.At),
-			Message: say.Quote(s.At.String()) + " looks like " + meant + ", but is a specifier to systemd",
+			Message: say.Quote(s.At.String()) + " looks like " + intentNames[meant] + ", but is a specifier to systemd",
 			Effect:  "it becomes " + systemd.SpecifierMeaning(s.Letter)}
 		if !s.Value.Unknown {
 			f.Effect += ", " + say.Quote(s.Value.Value)
@@ -82,27 +85,39 @@ func reportSpecifiers(u unitpass.View, specifiers []systemd.Specifier, c *system
 		case anExtent:
 			f.Message = say.Quote(s.At.String()) + " in " + say.Quote(token.String()) + " is a specifier to systemd"
 			if c != nil {
-				f.Outcome = failing(c)
+				f.Outcome = c.FailureOutcome()
 			}
 		case aDateFormat:
 			reported, f.Fix = token, unitpass.DoublePercents(token)
 		}
-		u.Report(unitpass.Fault{Fault: f, EvenIfOld: kubelet, BreaksKubelet: kubelet})
+		report(f)
 	}
 }
 
-// What a % may have been meant as.
+// intent is what a % may have been meant as.
+type intent uint8
+
 const (
-	aPercentage = "a percentage"
-	anExtent    = "a share of a volume group"
-	aDateFormat = "part of a date format"
-	aFormat     = "part of a format"
-	anEncoding  = "percent-encoding"
-	aTrim       = "the shell's way to trim a variable"
+	aSpecifier intent = iota
+	aPercentage
+	anExtent
+	aDateFormat
+	aFormat
+	anEncoding
+	aTrim
 )
 
-// meantAs says what the text around a specifier shows it to be, or returns "" if it may well be meant as one.
-func meantAs(s systemd.Specifier, token source.Span) string {
+var intentNames = [...]string{
+	aPercentage: "a percentage",
+	anExtent:    "a share of a volume group",
+	aDateFormat: "part of a date format",
+	aFormat:     "part of a format",
+	anEncoding:  "percent-encoding",
+	aTrim:       "the shell's way to trim a variable",
+}
+
+// meantAs says what the text around a specifier shows it to be.
+func meantAs(s systemd.Specifier, token source.Span) intent {
 	text := s.At.Text
 	lead, tail := text.Span(token.Start, s.At.Start).String(), text.Span(s.At.End, token.End).String()
 	statement := text.Span(s.At.Start-120, s.At.Start).String()
@@ -128,7 +143,7 @@ func meantAs(s systemd.Specifier, token source.Span) string {
 	case strings.Contains(lead, "$${") && !strings.Contains(lead[strings.LastIndex(lead, "$${"):], "}") && strings.Contains(tail, "}"):
 		return aTrim
 	}
-	return ""
+	return aSpecifier
 }
 
 // inDateFormat reports whether the text ends inside a word that starts with "+".

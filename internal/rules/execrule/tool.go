@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -26,29 +28,50 @@ Without -a, modprobe loads the first module and passes it the other words as par
 		if len(c.Argv) < 2 {
 			return
 		}
-		switch tool, args := path.Base(c.Path.Value), c.Argv[1:]; tool {
+		switch path.Base(c.Path.Value) {
 		case "sh", "bash":
-			if !isOptionOrUnknown(args[0]) && strings.Contains(args[0].Value, " ") && u.Node.Entry(args[0].Value) == nil {
-				// A path with a space in it may be a file after all.
-				severity := failing(c)
-				if path.IsAbs(args[0].Value) {
-					severity = fault.Unintended
-				}
-				u.Report(unitpass.Fault{Fault: fault.Fault{Outcome: severity, At: args[0].Span(), Message: "without -c, " + tool + " takes " + say.Quote(args[0].Value) + " as the name of a file",
-					Effect: `it fails with "No such file or directory"`, Hint: "write " + tool + " -c"}})
-			}
+			checkShellFile(u, c)
 		case "sysctl":
-			if i := slices.IndexFunc(args, func(w source.Word) bool { return w.Value == "=" }); i >= 0 {
-				u.Warn(fault.Fault{At: args[i].Span(), Message: "the spaces around = split the setting for sysctl into three words",
-					Effect: "sysctl fails, and sets nothing", Hint: "write NAME=VALUE"})
-			}
+			checkSysctl(u, c)
 		case "modprobe":
-			if len(args) > 1 && !slices.ContainsFunc(args, isOptionOrUnknown) && isModuleName(args[1].Value) {
-				u.Warn(fault.Fault{At: args[1].Span(), Message: "modprobe takes " + say.Quote(args[1].Value) + " as a parameter of " + say.Quote(args[0].Value),
-					Effect: "only the first module is loaded", Hint: "write modprobe -a to load several"})
-			}
+			checkModprobe(u, c.Argv[1:])
 		}
 	}),
+}
+
+func checkShellFile(u unitpass.View, c *systemd.Command) {
+	file := c.Argv[1]
+	if isOptionOrUnknown(file) || !strings.Contains(file.Value, " ") || u.Node.Entry(file.Value) != nil {
+		return
+	}
+	tool := path.Base(c.Path.Value)
+	f := fault.Fault{Outcome: c.FailureOutcome(), At: file.Span(),
+		Message: "without -c, " + tool + " takes " + say.Quote(file.Value) + " as the name of a file",
+		Effect:  `it fails with "No such file or directory"`, Hint: "write " + tool + " -c"}
+	if path.IsAbs(file.Value) {
+		// A path with a space in it may be a file after all.
+		f.Doubt = fault.Unsure
+	}
+	u.Report(f)
+}
+
+func checkSysctl(u unitpass.View, c *systemd.Command) {
+	if i := indexOfWord(c.Argv, "="); i > 0 {
+		u.Report(fault.Fault{Outcome: c.FailureOutcome(), Doubt: fault.Unsure, At: c.Argv[i].Span(), Message: "the spaces around = split the setting for sysctl into three words",
+			Effect: "sysctl fails, and sets nothing", Hint: "write NAME=VALUE"})
+	}
+}
+
+func checkModprobe(u unitpass.View, args []source.Word) {
+	if len(args) > 1 && !slices.ContainsFunc(args, isOptionOrUnknown) && isModuleName(args[1].Value) {
+		u.Report(fault.Fault{Outcome: fault.Unintended, At: args[1].Span(), Message: "modprobe takes " + say.Quote(args[1].Value) + " as a parameter of " + say.Quote(args[0].Value),
+			Effect: "only the first module is loaded", Hint: "write modprobe -a to load several"})
+	}
+}
+
+// indexOfWord returns the index of the first word that has one of the values, or -1.
+func indexOfWord(words []source.Word, values ...string) int {
+	return slices.IndexFunc(words, func(w source.Word) bool { return slices.Contains(values, w.Value) })
 }
 
 func isModuleName(word string) bool {
@@ -75,7 +98,7 @@ starting. A oneshot service has no timeout, so both wait for ever.`,
 		}
 		for _, later := range u.List("Before") {
 			if i := slices.IndexFunc(c.Argv, func(w source.Word) bool { return w.Value == later.Value || w.Value+".service" == later.Value }); i > 0 {
-				u.Warn(fault.Fault{At: c.Argv[i].Span(), Hint: "add --no-block, or remove the ordering",
+				u.Report(fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: c.Argv[i].Span(), Hint: "add --no-block, or remove the ordering",
 					Message: "systemctl waits for " + later.Value + " to start, which Before= makes wait for this unit",
 					Effect:  "the two deadlock, and the boot hangs"})
 			}
@@ -108,7 +131,7 @@ What was set up is undone, and what was meant for shutdown happens at boot.`,
 			start = start[:len(start)-1]
 		}
 		if len(start) > 0 && setsUp(start[len(start)-1]) {
-			u.Warn(fault.Fault{At: stop.Line.KeyAt(), Message: "the oneshot service has ExecStop= and no RemainAfterExit=yes",
+			u.Report(fault.Fault{Outcome: fault.Unintended, At: stop.Line.KeyAt(), Message: "the oneshot service has ExecStop= and no RemainAfterExit=yes",
 				Effect: "ExecStop= runs as soon as ExecStart= has finished", Hint: "add RemainAfterExit=yes"})
 		}
 	}),
@@ -136,33 +159,34 @@ COREOS_ variables to /run/metadata/flatcar.`,
 }
 
 func checkForeignPlaceholder(u unitpass.View, value source.Word) {
-	for _, name := range [...]string{"$private_ipv4", "$public_ipv4", "{PRIVATE_IPV4}", "{PUBLIC_IPV4}"} {
-		at := strings.Index(value.Value, name)
-		if at < 0 || at > 0 && strings.Contains("${", value.Value[at-1:at]) || strings.Contains(value.Value, name[1:]+"=") || strings.Contains(value.Value, "sed ") {
+	text := value.Value
+	for name := range lists.Get("address-placeholders").All() {
+		at := strings.Index(text, name)
+		if at < 0 {
+			continue
+		}
+		isOtherSyntax := at > 0 && (text[at-1] == '$' || text[at-1] == '{')
+		fillsItIn := strings.Contains(text, name[1:]+"=") || strings.Contains(text, "sed ")
+		if isOtherSyntax || fillsItIn {
 			continue
 		}
 		if _, set := u.Variables[name[1:]]; !set {
-			u.Warn(fault.Fault{At: value.Slice(at, at+len(name)).Span(), Message: "Ignition does not substitute the placeholder " + name,
+			u.Report(fault.Fault{Outcome: fault.Unintended, At: value.Slice(at, at+len(name)).Span(), Message: "Ignition does not substitute the placeholder " + name,
 				Effect: "the program does not get the address", Hint: "use a variable of the metadata agent, through EnvironmentFile="})
 		}
 	}
 }
 
 func checkMetadataPrefix(u unitpass.View) {
-	var wrong, right string
-	switch u.Value("EnvironmentFile") {
-	case "/run/metadata/afterburn":
-		wrong, right = "COREOS_", "AFTERBURN_"
-	case "/run/metadata/flatcar", "/run/metadata/coreos":
-		wrong, right = "AFTERBURN_", "COREOS_"
-	default:
+	metadata, found := stock.MetadataAt(u.Value("EnvironmentFile"))
+	if !found {
 		return
 	}
 	for _, c := range u.Commands {
 		for _, r := range c.References {
-			if _, set := u.Variables[r.Name]; !set && strings.HasPrefix(r.Name, wrong) {
-				u.Warn(fault.Fault{At: r.Written.Span(), Message: u.Value("EnvironmentFile") + " does not set " + r.Name,
-					Effect: "it expands to nothing", Hint: "use the variable's name there, which starts with " + right})
+			if _, set := u.Variables[r.Name]; !set && metadata.IsForeign(r.Name) {
+				u.Report(fault.Fault{Outcome: fault.Unintended, At: r.Written.Span(), Message: u.Value("EnvironmentFile") + " does not set " + r.Name,
+					Effect: "it expands to nothing", Hint: "use the variable's name there, which starts with " + metadata.Prefix})
 			}
 		}
 	}
@@ -182,8 +206,8 @@ Dependencies can only be added to.`,
 				continue
 			}
 			for _, line := range file.Lines {
-				if line.Value.Value == "" && line.Section == "Unit" && slices.Contains([]string{"After", "Before", "Requires", "Wants", "BindsTo"}, line.Key) {
-					u.Warn(fault.Fault{At: line.KeyAt(), Message: "an empty " + line.Key + "= does not reset the dependencies",
+				if line.Value.Value == "" && line.Section == "Unit" && lists.Get("dependencies").Has(line.Key) {
+					u.Report(fault.Fault{Outcome: fault.Unintended, At: line.KeyAt(), Message: "an empty " + line.Key + "= does not reset the dependencies",
 						Effect: "the unit keeps all that it had", Hint: "remove the line; to drop a dependency, replace the whole unit"})
 				}
 			}

@@ -73,19 +73,19 @@ func unexpandedInArgument(u unitpass.View, c *systemd.Command, w source.Word) {
 			if at++; !mayBeVariable(u, name) || template.At(w.At(at)) >= template.Likely || unitpass.RunsKubelet(c) {
 				continue
 			}
-			f = fault.Fault{At: w.Slice(at-1, at+1).Span(), Hint: "write ${" + name + "}, with one dollar sign",
+			f = fault.Fault{Outcome: fault.Unintended, At: w.Slice(at-1, at+1).Span(), Hint: "write ${" + name + "}, with one dollar sign",
 				Message: "the doubled dollar in " + say.Quote(w.Value) + " stands for a literal $, and no shell follows to expand " + name}
 			// Where the command has systemd expand the same variable too, the program is not meant to.
 			if strings.HasSuffix(w.Value[:at-1], "://") && slices.ContainsFunc(c.References, func(r systemd.Reference) bool { return r.Name == name }) {
-				f.Outcome, f.Cause, f.Effect = failing(c), w.Span(), "the program gets a URL whose host is that literal text"
-				u.Report(unitpass.Fault{Fault: f})
+				f.Outcome, f.Cause, f.Effect = c.FailureOutcome(), w.Span(), "the program gets a URL whose host is that literal text"
+				u.Report(f)
 				return
 			}
 		case rest[0] == '{' && name != "" && strings.HasPrefix(rest[1+len(name):], ":"):
-			f = fault.Fault{At: w.Slice(at, at+3+len(name)).Span(), Hint: "write ${" + name + "}, and give its default with Environment=",
+			f = fault.Fault{Outcome: fault.Unintended, At: w.Slice(at, at+3+len(name)).Span(), Hint: "write ${" + name + "}, and give its default with Environment=",
 				Message: "systemd does not know the ${" + name + ":…} form in " + say.Quote(w.Value) + ", and applies no default"}
 		case rest[0] != '{' && at > 0 && mayBeVariable(u, name) && w.Value[at-1] != '\\':
-			f = fault.Fault{At: w.Slice(at, at+1+len(name)).Span(), Hint: "write ${" + name + "}",
+			f = fault.Fault{Outcome: fault.Unintended, At: w.Slice(at, at+1+len(name)).Span(), Hint: "write ${" + name + "}",
 				Message: "systemd does not expand $" + name + " inside the word " + say.Quote(w.Value)}
 			if _, certainty := u.Lookup(name); certainty == systemd.Set {
 				f.Fix = []source.Edit{{At: f.At, New: "${" + name + "}"}}
@@ -96,7 +96,7 @@ func unexpandedInArgument(u unitpass.View, c *systemd.Command, w source.Word) {
 			continue
 		}
 		f.Cause, f.Effect = w.Span(), "the program gets it as literal text"
-		u.Warn(f)
+		u.Report(f)
 		return
 	}
 }
@@ -122,7 +122,7 @@ func shellExpansion(u unitpass.View, value source.Word) (source.Word, bool) {
 		rest := value.Value[at+1:]
 		name := nameAt(strings.TrimPrefix(rest, "{"))
 		_, set := u.Variables[name]
-		switch known := set || slices.Contains([]string{"PATH", "HOME", "HOSTNAME", "USER", "LD_LIBRARY_PATH"}, name); {
+		switch known := set || lists.Get("login-variables").Has(name); {
 		case rest[0] == '(' && nameAt(strings.TrimLeft(rest[1:], "/")) != "" && strings.Contains(rest[:min(len(rest), maxFixed)], ")"):
 			return value.Slice(at, at+2+strings.IndexByte(rest, ')')), true
 		case rest[0] == '{' && (known || mayBeVariable(u, name) && u.Open):
@@ -135,16 +135,16 @@ func shellExpansion(u unitpass.View, value source.Word) (source.Word, bool) {
 }
 
 func unexpandedInSetting(u unitpass.View, setting *systemd.Setting, reread map[string]bool) {
-	values := []source.Word{setting.Value}
-	switch setting.Key {
-	case "Description", "Documentation", "StandardInputText", "SetCredential":
+	if lists.Get("text-settings").Has(setting.Key) {
 		return
-	case "Environment":
+	}
+	values := []source.Word{setting.Value}
+	if setting.Key == "Environment" {
 		values = slices.DeleteFunc(slices.Clone(setting.Words), func(w source.Word) bool { return reread[nameAt(w.Value)] })
 	}
 	for _, value := range values {
 		if found, ok := shellExpansion(u, value); ok {
-			u.Warn(fault.Fault{At: found.Span(), Cause: value.Span(), Message: "systemd does not expand " + say.Quote(found.Value) + " in " + setting.Key + "=",
+			u.Report(fault.Fault{Outcome: fault.Unintended, At: found.Span(), Cause: value.Span(), Message: "systemd does not expand " + say.Quote(found.Value) + " in " + setting.Key + "=",
 				Effect: "the value holds it as literal text", Hint: "write the value out; variables are expanded only in the arguments of commands"})
 		}
 	}
@@ -181,7 +181,7 @@ ExecStart=/usr/bin/podman run $OPTIONS quay.io/example/app`,
 			options := strings.HasPrefix(first, "-") && (strings.Contains(value.Value, " -") || !strings.Contains(first, "="))
 			if options && !takesOptions(c.Args[r.Arg-1].Value) {
 				at := r.Written.Span()
-				u.Warn(fault.Fault{At: at, Cause: value.Span(), Message: say.Quote(r.Written.Value) + " is not split into words",
+				u.Report(fault.Fault{Outcome: fault.Unintended, At: at, Cause: value.Span(), Message: say.Quote(r.Written.Value) + " is not split into words",
 					Effect: "the program gets all the options in it as a single argument", Hint: "write $" + r.Name + ", without braces",
 					Fix: []source.Edit{{At: at, New: "$" + r.Name}}})
 			}

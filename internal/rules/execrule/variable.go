@@ -62,7 +62,7 @@ ExecStart=/usr/bin/mkdir -p ${DIR}/data`,
 				continue
 			}
 			at := r.Written.Span()
-			f := fault.Fault{At: at, Cause: at, Message: "systemd takes all of " + say.Quote(r.Written.Value) + " for the name of a variable",
+			f := fault.Fault{Outcome: fault.Unintended, At: at, Cause: at, Message: "systemd takes all of " + say.Quote(r.Written.Value) + " for the name of a variable",
 				Effect: "the word vanishes from the command", Hint: "write $$ for a dollar sign"}
 			if name := nameAt(r.Name); name != "" {
 				f.Hint = "write ${" + name + "}"
@@ -72,7 +72,7 @@ ExecStart=/usr/bin/mkdir -p ${DIR}/data`,
 			} else if strings.HasPrefix(r.Name, "$") {
 				f.Hint = "start the word with something else, such as a space inside its quotes"
 			}
-			u.Warn(f)
+			u.Report(f)
 		}
 	}),
 }
@@ -106,7 +106,7 @@ ExecStart=/usr/bin/podman run quay.io/example/app:${IMAGE_TAG}`,
 					lost = lostVariables(u)
 				}
 				if !lost[r.Name] && !operatorMaySet(u, r.Name) && !u.Node.SetsForAllServices(r.Name) {
-					u.Report(unitpass.Fault{Fault: describeUnset(u, c, r)})
+					u.Report(describeUnset(u, c, r))
 				}
 			}
 		}
@@ -128,7 +128,7 @@ func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) fau
 	}
 	switch {
 	case near:
-		f.Hint = "did you mean " + nearest + "?"
+		f.Hint = say.DidYouMean(nearest)
 	case len(c.Args) <= mostCompared && isInterpreted(c, r.Arg):
 		f.Hint += ", or write $" + r.Written.Value + " to leave it to the shell"
 	case r.Name == "HOSTNAME":
@@ -191,7 +191,7 @@ argument, and usually 2 MiB in all.`,
 	Good: "-- /etc/systemd/system/app.service --\n[Service]\nEnvironment=\"A=x x\"\nExecStart=/usr/bin/echo $A",
 	Check: unitpass.Check(func(u unitpass.View) {
 		if !u.OverBudget.IsZero() {
-			u.Warn(fault.Fault{At: u.OverBudget, Message: fmt.Sprintf("the unit's variables expand past the limit of %d MiB", systemd.MaxExpansion>>20),
+			u.Report(fault.Fault{Outcome: fault.Unintended, At: u.OverBudget, Message: fmt.Sprintf("the unit's variables expand past the limit of %d MiB", systemd.MaxExpansion>>20),
 				Effect: "the rest of its commands is not checked", Hint: "pass the data in a file"})
 		}
 	}),

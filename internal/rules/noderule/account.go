@@ -8,6 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -33,53 +34,70 @@ ExecStart=/usr/bin/sleep infinity
 WantedBy=multi-user.target`,
 	Check: forUnits(func(p *rule.Pass, u unit) {
 		for _, group := range u.List("SupplementaryGroups") {
-			u.checkAccount(p, "group", group)
+			u.checkGroup(p, group)
 		}
 		if u.Bool("DynamicUser", false) {
 			return
 		}
 		for _, prefix := range [...]string{"", "Socket"} {
-			user, group := u.Get(prefix+"User"), u.Get(prefix+"Group")
+			user := u.Get(prefix + "User")
+			group := u.Get(prefix + "Group")
+			userIsMissing := user != nil && u.checkUser(p, user.Value)
 			// A missing user's own group is missing with it.
-			if user != nil && u.checkAccount(p, "user", user.Value) && u.Value(prefix+"Group") == user.Value.Value {
-				continue
-			}
-			if group != nil {
-				u.checkAccount(p, "group", group.Value)
+			if group != nil && (!userIsMissing || group.Value.Value != user.Value.Value) {
+				u.checkGroup(p, group.Value)
 			}
 		}
 	}),
 }
 
-// checkAccount reports whether the user or group is missing.
-func (u unit) checkAccount(p *rule.Pass, kind string, name source.Word) bool {
-	n, a := u.on, u.on.Accounts()
-	lookup, findNearest, status := stock.Image.Group, n.NearestGroup, "216/GROUP"
-	if kind == "user" {
-		lookup, findNearest, status = stock.Image.User, n.NearestUser, "217/USER"
+// accountKind is what differs between a user and a group.
+type accountKind struct {
+	noun string
+	// status is what a command exits with if the account is missing.
+	status  string
+	lookup  func(stock.Image, string) (stock.Account, stock.Presence)
+	nearest func(*node.Node, target.OS, string) (string, bool)
+}
+
+// checkUser reports whether the user is missing.
+func (u unit) checkUser(p *rule.Pass, name source.Word) bool {
+	users := accountKind{"user", "217/USER", stock.Image.User, (*node.Node).NearestUser}
+	return u.on.Accounts().Users[name.Value] == nil && u.checkAccount(p, users, name)
+}
+
+func (u unit) checkGroup(p *rule.Pass, name source.Word) {
+	groups := accountKind{"group", "216/GROUP", stock.Image.Group, (*node.Node).NearestGroup}
+	if !u.on.Accounts().Groups[name.Value] {
+		u.checkAccount(p, groups, name)
 	}
-	if _, err := strconv.Atoi(name.Value); err == nil || name.Unknown || name.Value == "" || a.Unknown || u.mayWait ||
-		kind == "user" && a.Users[name.Value] != nil || kind == "group" && a.Groups[name.Value] {
+}
+
+// checkAccount reports whether an account that Ignition does not make is missing.
+func (u unit) checkAccount(p *rule.Pass, kind accountKind, name source.Word) bool {
+	n := u.on
+	_, err := strconv.Atoi(name.Value)
+	isNumber := err == nil
+	if isNumber || name.Unknown || name.Value == "" || n.Accounts().Unknown || u.mayWait {
 		return false
 	}
 	failing, found := rule.FailsOnOS(n, func(os target.OS) bool {
-		_, presence := lookup(n.Image(os), name.Value)
-		return !presence.Possible() || a.Removed[name.Value]
+		_, presence := kind.lookup(n.Image(os), name.Value)
+		return !presence.Possible() || n.Accounts().Removed[name.Value]
 	})
 	if !found || n.MakesAccount(name.Value) {
 		return false
 	}
-	finding := fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: name.Span(),
-		Message: fmt.Sprintf("the %s %s does not exist%s", kind, say.Quote(name.Value), failing.Where),
-		Effect:  fmt.Sprintf("%s fails with status %s", u.Name, status),
-		Hint:    fmt.Sprintf("create it in passwd.%ss or with sysusers.d, or use DynamicUser=yes", kind)}
-	nearest, isNear := findNearest(failing.OS, name.Value)
-	switch {
-	case isNear:
-		finding.Outcome = min(u.absence(true), u.failure())
-		finding.Hint = "did you mean " + say.Quote(nearest) + "? If not, " + finding.Hint
-	case !n.Complete || n.Installs():
+	nearest, isNear := kind.nearest(n, failing.OS, name.Value)
+	if !isNear && (!n.Complete || n.Installs()) {
 		return false
+	}
+	finding := fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: max(failing.Doubt, u.doubtOfAbsence(isNear)), At: name.Span(),
+		Message: fmt.Sprintf("the %s %s does not exist%s", kind.noun, say.Quote(name.Value), failing.Where),
+		Effect:  fmt.Sprintf("%s fails with status %s", u.Name, kind.status),
+		Hint:    fmt.Sprintf("create it in passwd.%ss or with sysusers.d, or use DynamicUser=yes", kind.noun)}
+	if isNear {
+		finding.Hint = say.DidYouMean(nearest) + " If not, " + finding.Hint
 	}
 	u.report(p, finding)
 	return true

@@ -69,7 +69,7 @@ func (c command) checkArguments(p *rule.Pass) {
 		}
 		name := option.Value.Slice(0, len(host))
 		if !c.of.checkNearMiss(p, name, effect) && (run.Tool == "podman" || !isVolume) && c.of.neverGets(path.Clean(host)) {
-			c.of.report(p, fault.Fault{Outcome: fault.Unintended, At: name.Span(),
+			c.of.report(p, fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: name.Span(),
 				Message: fmt.Sprintf("%s does not exist: nothing creates it, and %s %s does not", say.Quote(host), run.Tool, option.Name),
 				Effect:  run.Tool + ` fails with "no such file or directory"`, Hint: "deliver it in storage, or make it in ExecStartPre="})
 		}
@@ -86,7 +86,7 @@ func (u unit) checkNearMiss(p *rule.Pass, name source.Word, effect string) bool 
 		return !strings.HasPrefix(entry.Path, name.Value+".") && !node.DifferInNumber(entry.Path, name.Value) && n.IsUnused(entry)
 	})
 	if meant != "" {
-		u.report(p, fault.Fault{Outcome: fault.Unintended, At: name.Span(), Effect: effect, Hint: "did you mean " + say.Quote(meant) + "?",
+		u.report(p, fault.Fault{Outcome: fault.Unintended, At: name.Span(), Effect: effect, Hint: say.DidYouMean(meant),
 			Message: say.Quote(name.Value) + " does not exist: no config delivers it"})
 	}
 	return meant != ""
@@ -105,13 +105,12 @@ func (u unit) lacksPath(name string) bool {
 // neverGets is for the places that only the configs fill.
 func (u unit) neverGets(name string) bool {
 	n := u.on
-	landing := n.Canonical(n.LikelyOS(), name)
-	isOwn := path.Ext(name) == ".env"
-	for folder := range lists.Get("own-folders").All() {
-		isOwn = isOwn || landing == folder || node.IsBelow(landing, folder)
+	isOwn := path.Ext(name) == ".env" || isInAny(n.Canonical(n.LikelyOS(), name), lists.Get("own-folders"))
+	if !isOwn || !n.Complete || u.mayWait || u.Partial {
+		return false
 	}
-	return isOwn && n.Complete && !u.mayWait && !u.Partial && len(u.Exec("ExecStartPre")) == len(u.containerPreparations()) &&
-		!n.Installs() && n.IsWanted(u.Name) && u.lacksPath(name) && !u.hasFolder(name)
+	mayPrepareIt := len(u.Exec("ExecStartPre")) > len(u.containerPreparations())
+	return !mayPrepareIt && !n.Installs() && n.IsWanted(u.Name) && u.lacksPath(name) && !u.hasFolder(name)
 }
 
 // containerPreparations are the ExecStartPre= commands that only deal with containers, and so make no path.
@@ -166,7 +165,7 @@ func (c command) checkWrite(p *rule.Pass, write shell.Effect) {
 		return place == stock.NewTopLevel || place == stock.ReadOnly && write.Tool != "mkdir"
 	})
 	if found && !n.Unlocks() && !isBelowMount(n, name) {
-		c.of.report(p, fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: write.Object.Span(),
+		c.of.report(p, fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: max(failing.Doubt, fault.Unsure), At: write.Object.Span(),
 			Message: fmt.Sprintf("%s writes %s, where the file system is read-only%s", write.Tool, say.Quote(name), failing.Where),
 			Effect:  "the command fails", Hint: "write below /var, /etc or /opt"})
 	}

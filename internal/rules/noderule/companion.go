@@ -24,7 +24,7 @@ var misnamedUnit = &rule.Rule{
 		names := u.List("OnFailure")
 		for _, c := range u.Commands {
 			if path.Base(c.Path.Value) == "systemctl" && len(c.Argv) == 3 && !c.IgnoresFailure() &&
-				slices.Contains([]string{"start", "restart", "reload", "enable"}, c.Argv[1].Value) {
+				lists.Get("systemctl-verbs").Has(c.Argv[1].Value) {
 				names = append(names, c.Argv[2])
 			}
 		}
@@ -32,8 +32,8 @@ var misnamedUnit = &rule.Rule{
 			if !strings.Contains(name.Value, ".") && !name.Unknown {
 				name = name.Span().As(name.Value + ".service")
 			}
-			if g, found := findGap(u.on, name); found && (g.meant != "" || g.absent) && !u.on.Installs() {
-				u.report(p, fault.Fault{Outcome: fault.Unintended, At: name.Span(), Hint: g.hint(u.on, name.Value, "correct the name, or deliver the unit"),
+			if g, found := findGap(u.on, name); found && g.isEvident() && !u.on.Installs() {
+				u.report(p, fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: name.Span(), Hint: g.hint(u.on, name.Value, "correct the name, or deliver the unit"),
 					Message: "nothing provides the unit " + say.Quote(name.Value), Effect: `starting it fails with "Unit not found"`})
 			}
 		}
@@ -97,7 +97,7 @@ network-online.target.`,
 				continue
 			}
 			if boot := n.Boot(likelyPlatform(n)); boot.Starts(u.Name) && !boot.Awaits(u.Name, online) {
-				u.report(p, fault.Fault{Outcome: fault.Unintended, At: c.Path.Span(), Hint: "add Wants=" + online + " and After=" + online,
+				u.report(p, fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: c.Path.Span(), Hint: "add Wants=" + online + " and After=" + online,
 					Message: fmt.Sprintf("%s downloads at boot, and does not wait for %s", u.Name, online), Effect: "it fails if the network is not up yet"})
 			}
 		}

@@ -43,10 +43,18 @@ func findGap(n *node.Node, word source.Word) (gap, bool) {
 	return g, true
 }
 
+// isEvident reports whether more than its absence from the tables shows that the unit is missing.
+func (g gap) isEvident() bool { return g.absent || g.meant != "" }
+
+// mayBeFilled reports whether a package, or a config that is not in the input, may well bring the unit.
+func (g gap) mayBeFilled(n *node.Node) bool {
+	return g.meant == "" && (n.Installs() || !n.Complete && !g.absent)
+}
+
 // hint says what to write in place of a missing unit.
 func (g gap) hint(n *node.Node, name, otherwise string) string {
 	if g.meant != "" {
-		return "did you mean " + say.Quote(g.meant) + "?"
+		return say.DidYouMean(g.meant)
 	}
 	for _, other := range stock.Counterparts(name) {
 		if g.absent && n.Provides(g.OS, systemd.Name(other)) == stock.Present {
@@ -82,33 +90,37 @@ WantedBy=multi-user.target`,
 	Check: forUnits(func(p *rule.Pass, u unit) {
 		for _, setting := range u.Settings {
 			for _, other := range setting.Words {
-				switch setting.Key {
-				case "Requires", "Requisite", "BindsTo":
+				switch {
+				case lists.Get("requirements").Has(setting.Key):
 					u.checkRequirement(p, setting.Key, other)
-				case "Wants", "OnFailure", "OnSuccess", "Upholds", "PartOf":
-					if g, found := findGap(u.on, other); found && g.meant != "" && !u.on.Installs() {
-						u.report(p, fault.Fault{Outcome: fault.Unintended, At: other.Span(), Hint: g.hint(u.on, other.Value, ""),
-							Message: fmt.Sprintf("%s=%s does nothing: there is no such unit%s", setting.Key, other.Value, g.Where)})
-					}
+				case lists.Get("weak-dependencies").Has(setting.Key):
+					u.checkWeakDependency(p, setting.Key, other)
 				}
 			}
 		}
 	}),
 }
 
+func (u unit) checkWeakDependency(p *rule.Pass, key string, other source.Word) {
+	if g, found := findGap(u.on, other); found && g.meant != "" && !u.on.Installs() {
+		u.report(p, fault.Fault{Outcome: fault.Unintended, At: other.Span(), Hint: say.DidYouMean(g.meant),
+			Message: fmt.Sprintf("%s=%s does nothing: there is no such unit%s", key, other.Value, g.Where)})
+	}
+}
+
 func (u unit) checkRequirement(p *rule.Pass, key string, other source.Word) {
 	n, name := u.on, systemd.Name(other.Value)
 	if required := n.Unit(name); required != nil && required.Newest().Masked && !n.IsNamed("unmask") {
-		u.report(p, fault.Fault{Outcome: u.failure(), At: other.Span(), Effect: fmt.Sprintf("%s never starts", u.Name),
+		u.report(p, fault.Fault{Outcome: fault.Fails, Doubt: u.doubtOfStart(), At: other.Span(), Effect: fmt.Sprintf("%s never starts", u.Name),
 			Message: fmt.Sprintf("%s=%s names a unit that is masked", key, name), Hint: "remove the requirement, or the mask"})
 		return
 	}
 	g, found := findGap(n, other)
-	if !found || g.meant == "" && (n.Installs() || !n.Complete && !g.absent) {
+	if !found || g.mayBeFilled(n) {
 		return
 	}
-	strong := g.absent || g.meant != "" || n.IsOwnName(g.OS, name)
-	u.report(p, fault.Fault{Outcome: min(u.absence(strong), u.failure()), At: other.Span(),
+	strong := g.isEvident() || n.IsOwnName(g.OS, name)
+	u.report(p, fault.Fault{Outcome: fault.Fails, Doubt: u.doubtOfAbsence(strong), At: other.Span(),
 		Message: fmt.Sprintf("%s=%s names a unit that neither the configs nor the OS provide%s", key, name, g.Where),
 		Effect:  fmt.Sprintf(`%s never starts: "Unit %s not found"`, u.Name, name),
 		Hint:    g.hint(n, other.Value, "deliver that unit, or correct the name")})
@@ -155,10 +167,10 @@ ExecStart=/usr/bin/sync`,
 		if g.meant == "" && !g.absent {
 			g.meant = string(n.Orphan(name.Type()))
 		}
-		if g.meant == "" && (n.Installs() || !n.Complete && !g.absent) {
+		if g.mayBeFilled(n) {
 			return
 		}
-		u.report(p, fault.Fault{Outcome: min(u.absence(g.absent || g.meant != ""), u.failure()), At: word.Span(),
+		u.report(p, fault.Fault{Outcome: fault.Fails, Doubt: u.doubtOfAbsence(g.isEvident()), At: word.Span(),
 			Message: fmt.Sprintf("%s starts %s, which neither the configs nor the OS provide%s", u.Name, name, g.Where),
 			Effect:  fmt.Sprintf("systemd refuses to start %s, because the unit to trigger is not loaded", u.Name),
 			Hint:    g.hint(n, string(name), "deliver "+string(name)+", or name the unit to start")})

@@ -5,6 +5,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/table"
+
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/node"
@@ -32,41 +34,41 @@ StateDirectory=app
 ExecStart=/usr/bin/sleep infinity
 [Install]
 WantedBy=multi-user.target`,
-	Check: forUnits(func(p *rule.Pass, u unit) {
-		setting := u.Get("WorkingDirectory")
-		if setting == nil || setting.Value.Unknown || !path.IsAbs(setting.Value.Value) ||
-			u.Partial || u.mayWait || u.hasFolder(path.Clean(setting.Value.Value)) {
-			return
-		}
-		name := path.Clean(setting.Value.Value)
-		finding := fault.Fault{At: setting.Value.Span(), Effect: fmt.Sprintf("%s fails with status 200/CHDIR", u.Name),
-			Message: fmt.Sprintf("the working directory %s does not exist: nothing creates it", say.Quote(name)),
-			Hint:    "list it in storage.directories, or use StateDirectory= or RuntimeDirectory="}
-		switch own, others := u.writersOf(name); {
-		case others:
-		case own && u.writesEarly(name):
-			finding.Outcome = min(u.absence(true), u.failure())
-			finding.Message = fmt.Sprintf("the working directory %s is made by ExecStartPre=, but systemd changes to it before that command too", say.Quote(name))
-			finding.Hint = `write "-" before the path, or ` + finding.Hint
-		case u.on.Complete && !u.on.Installs() && u.on.IsWanted(u.Name):
-			finding.Outcome = fault.Unintended
-		}
-		u.report(p, finding)
-	}),
+	Check: forUnits(checkWorkingDirectory),
+}
+
+func checkWorkingDirectory(p *rule.Pass, u unit) {
+	setting := u.Get("WorkingDirectory")
+	if setting == nil || setting.Value.Unknown || !path.IsAbs(setting.Value.Value) || u.Partial || u.mayWait {
+		return
+	}
+	name := path.Clean(setting.Value.Value)
+	if u.hasFolder(name) {
+		return
+	}
+	finding := fault.Fault{Outcome: fault.Fails, At: setting.Value.Span(), Effect: fmt.Sprintf("%s fails with status 200/CHDIR", u.Name),
+		Message: fmt.Sprintf("the working directory %s does not exist: nothing creates it", say.Quote(name)),
+		Hint:    "list it in storage.directories, or use StateDirectory= or RuntimeDirectory="}
+	switch own, others := u.writersOf(name); {
+	case others:
+		return
+	case own && u.writesEarly(name):
+		finding.Doubt = u.doubtOfAbsence(true)
+		finding.Message = "the working directory " + say.Quote(name) + " is made by ExecStartPre=, but systemd changes to it before that command too"
+		finding.Hint = `write "-" before the path, or ` + finding.Hint
+	case u.on.Complete && !u.on.Installs() && u.on.IsWanted(u.Name):
+		finding.Doubt = fault.Unsure
+	default:
+		return
+	}
+	u.report(p, finding)
 }
 
 // hasFolder reports whether the OS, the configs or systemd itself may make a folder.
 func (u unit) hasFolder(name string) bool {
 	n := u.on
-	for _, key := range [...]string{"StateDirectory", "RuntimeDirectory", "CacheDirectory", "LogsDirectory", "ConfigurationDirectory"} {
-		if u.Get(key) != nil && strings.Contains(name, "/"+strings.Split(strings.Fields(u.Value(key) + " .")[0], "/")[0]) {
-			return true
-		}
-	}
-	for _, known := range [...]string{"/usr", "/run", "/proc", "/sys", "/var/tmp", "/var/lib/containers", "/var/lib/docker", "/var/lib/kubelet", "/etc/kubernetes"} {
-		if name == known || node.IsBelow(name, known) && !node.IsBelow(name, "/usr/local") {
-			return true
-		}
+	if u.asksForFolder(name) || isStockFolder(name) {
+		return true
 	}
 	os := n.LikelyOS()
 	landing := n.Canonical(os, name)
@@ -78,4 +80,31 @@ func (u unit) hasFolder(name string) bool {
 	}
 	user, home := n.HomeOf(os, landing)
 	return name == "/" || u.isShipped(name) || user != nil && user.HasHome && home == landing || n.HasFolder(landing)
+}
+
+// asksForFolder reports whether StateDirectory= or the like may lead to a folder, by the first part of its first path.
+func (u unit) asksForFolder(name string) bool {
+	for key := range lists.Get("folder-settings").All() {
+		if paths := strings.Fields(u.Value(key)); len(paths) > 0 {
+			top, _, _ := strings.Cut(paths[0], "/")
+			if strings.Contains(name, "/"+top) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isStockFolder(name string) bool {
+	return isInAny(name, lists.Get("stock-folders")) && !node.IsBelow(name, "/usr/local")
+}
+
+// isInAny reports whether a clean path is one of the folders, or is below one.
+func isInAny(name string, folders table.Words) bool {
+	for folder := range folders.All() {
+		if name == folder || node.IsBelow(name, folder) {
+			return true
+		}
+	}
+	return false
 }

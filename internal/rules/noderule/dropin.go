@@ -35,22 +35,30 @@ ExecStart=/usr/bin/dockerd --debug`,
 		if u.whole || len(starts) == 0 || u.Value("Type") == "oneshot" || u.mayClear("ExecStart") {
 			return
 		}
-		// The drop-in is of no use on an OS that lacks the service, so such an OS is not meant.
-		severity := fault.Nothing
-		for _, os := range u.on.Target.OS {
-			if own, presence := u.on.Image(os).Unit(string(u.Name)); own.Type != "" && (own.Type != "oneshot" || u.Get("Type") != nil) {
-				if severity = max(severity, fault.Unintended); presence == stock.Present {
-					severity = fault.Fails
-				}
-			}
+		presence := u.stockCommand()
+		if presence == stock.Absent {
+			return
 		}
 		at := starts[0].Line.Text.Span()
-		p.Report(fault.Fault{Outcome: severity, At: at,
+		p.Report(fault.Fault{Outcome: fault.Fails, Doubt: unsureUnless(presence == stock.Present), At: at,
 			Message: fmt.Sprintf("this drop-in gives %s more than one ExecStart=, since the stock unit has its own", u.Name),
 			Effect:  "systemd allows that only for Type=oneshot, and refuses to load the service",
 			Hint:    "reset the list first, with an empty ExecStart= line",
 			Fix:     []source.Edit{{At: at.Slice(0, 0), New: "ExecStart=\n"}}})
 	}),
+}
+
+// stockCommand says whether the stock unit has an ExecStart= that no other may join.
+// A drop-in is of no use on an OS that lacks the service, so such an OS is not meant.
+func (u unit) stockCommand() stock.Presence {
+	return u.on.Ships(func(image stock.Image) stock.Presence {
+		own, presence := image.Unit(string(u.Name))
+		if own.Type == "" || own.Type == "oneshot" && u.Get("Type") == nil {
+			return stock.Absent
+		}
+		// A unit whose type is known is there in some version at least.
+		return max(presence, stock.Varies)
+	})
 }
 
 // mayClear reports whether a drop-in has an empty assignment of the key, or cannot be read.
@@ -91,7 +99,7 @@ Restart=always`,
 func looksLikeUnit(text string) bool {
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line[0] != ';' {
-			return slices.Contains([]string{"[Unit]", "[Service]", "[Socket]", "[Timer]", "[Mount]", "[Path]", "[Slice]"}, line)
+			return lists.Get("unit-headers").Has(line)
 		}
 	}
 	return false

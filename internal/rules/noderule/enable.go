@@ -194,7 +194,7 @@ func checkItem(p *rule.Pass, n *node.Node, item *source.Node) {
 	case item.Get("mask").IsTrue():
 		if !n.Ships(shipsUnit(name)).Possible() && name.Valid() {
 			if meant := n.NearestUnit(n.LikelyOS(), name); meant != "" && meant != name && n.Item(meant) == nil {
-				p.Report(fault.Fault{Outcome: fault.Unintended, At: written.Span(), Hint: "did you mean " + say.Quote(string(meant)) + "?",
+				p.Report(fault.Fault{Outcome: fault.Unintended, At: written.Span(), Hint: say.DidYouMean(string(meant)),
 					Message: fmt.Sprintf("%s is masked, but there is no such unit", name)})
 			}
 		}
@@ -214,7 +214,7 @@ func checkExists(p *rule.Pass, n *node.Node, name source.Word, what string) {
 		return
 	}
 	g, found := findGap(n, name)
-	if !found || g.meant == "" && (n.Installs() || !n.Complete && !g.absent) {
+	if !found || g.mayBeFilled(n) {
 		return
 	}
 	p.Report(fault.Fault{Outcome: fault.Unintended, At: name.Span(), Effect: "that does nothing",

@@ -46,74 +46,80 @@ WantedBy=multi-user.target`,
 				strings.ContainsAny(name, "*?[") || u.mayWait || u.on.Reached(name) != nil {
 				continue
 			}
-			finding := fault.Fault{At: file.Path.Span(),
-				Effect: fmt.Sprintf(`%s does not start: "Failed to load environment files"`, u.Name)}
-			if stock.MetadataUnit(name) != "" {
-				u.report(p, u.judgeMetadata(finding, name))
-			} else {
-				u.report(p, u.judgeEnvFile(finding, name))
+			describe := u.describeEnvFile
+			if _, isMetadata := stock.MetadataAt(name); isMetadata {
+				describe = u.describeMetadata
+			}
+			if finding, found := describe(name); found {
+				finding.Outcome = fault.Fails
+				finding.At = file.Path.Span()
+				finding.Effect = fmt.Sprintf(`%s does not start: "Failed to load environment files"`, u.Name)
+				u.report(p, finding)
 			}
 		}
 	}),
 }
 
-func (u unit) judgeMetadata(finding fault.Fault, name string) fault.Fault {
-	n, writer := u.on, systemd.Name(stock.MetadataUnit(name))
+// describeMetadata says why a file of cloud metadata may not be there yet, or ever.
+func (u unit) describeMetadata(name string) (finding fault.Fault, found bool) {
+	n := u.on
+	metadata, _ := stock.MetadataAt(name)
+	writer := systemd.Name(metadata.Unit)
 	if n.Delivers(writer) || n.IsNamed(name) || u.Partial {
-		return finding
+		return fault.Fault{}, false
+	}
+	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Provides(os, writer) == stock.Absent })
+	if found && len(n.Target.OS) == 1 {
+		return fault.Fault{Reach: failing.Reach, Doubt: u.doubtOfStart(),
+			Message: fmt.Sprintf("the environment file %s is written by %s, which does not exist%s", name, writer, failing.Where),
+			Hint: "use /run/metadata/afterburn with afterburn.service on RHCOS and Fedora CoreOS, " +
+				"and /run/metadata/flatcar with coreos-metadata.service on Flatcar"}, true
 	}
 	mayLeadToWriter := func(other source.Word) bool {
 		return other.Value == string(writer) || n.Delivers(systemd.Name(other.Value))
 	}
-	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Provides(os, writer) == stock.Absent })
-	if found && len(n.Target.OS) == 1 {
-		finding.Outcome, finding.Reach = u.failure(), failing.Reach
-		finding.Message = fmt.Sprintf("the environment file %s is written by %s, which does not exist%s", name, writer, failing.Where)
-		finding.Hint = "use /run/metadata/afterburn with afterburn.service on RHCOS and Fedora CoreOS, " +
-			"and /run/metadata/flatcar with coreos-metadata.service on Flatcar"
-	} else if !slices.ContainsFunc(u.List("After"), mayLeadToWriter) {
-		finding.Outcome = fault.Unintended
-		finding.Message = fmt.Sprintf("the environment file %s is written by %s, and %s does not wait for that", name, writer, u.Name)
-		finding.Hint = fmt.Sprintf("add Requires=%s and After=%[1]s", writer)
-	}
-	return finding
+	return u.describeRace(name, writer), !slices.ContainsFunc(u.List("After"), mayLeadToWriter)
 }
 
-func (u unit) judgeEnvFile(finding fault.Fault, name string) fault.Fault {
+// describeRace is for a file that another unit writes, which may or may not be done in time.
+func (u unit) describeRace(shown string, writer systemd.Name) fault.Fault {
+	return fault.Fault{Doubt: fault.Unsure,
+		Message: fmt.Sprintf("the environment file %s is written by %s, and %s does not wait for that", shown, writer, u.Name),
+		Hint:    fmt.Sprintf("add Requires=%s and After=%[1]s", writer)}
+}
+
+// describeEnvFile says why a file that the configs do not deliver will not be there.
+func (u unit) describeEnvFile(name string) (finding fault.Fault, found bool) {
 	n := u.on
 	if u.isShipped(name) {
-		return finding
+		return fault.Fault{}, false
 	}
-	finding.Message = fmt.Sprintf("the environment file %s is not on the node: no config delivers it", say.Quote(name))
-	finding.Hint = `deliver it in storage.files, or write "-" before the path if it is optional`
 	own, others := u.writersOf(name)
-	// Packages keep their settings here, and services their state.
-	mayBeStock := slices.Contains([]string{"/etc/sysconfig", "/etc/default", "/etc"}, path.Dir(name)) || strings.HasPrefix(name, "/usr/")
-	volatile := strings.HasPrefix(name, "/run/") || strings.HasPrefix(name, "/var/run/")
 	if others {
-		if writer := u.unawaitedWriter(name); writer != "" {
-			finding.Outcome = fault.Unintended
-			finding.Message = fmt.Sprintf("the environment file %s is written by %s, and %s does not wait for that",
-				say.Quote(name), writer, u.Name)
-			finding.Hint = fmt.Sprintf("add Requires=%s and After=%[1]s", writer)
-		}
-		return finding
+		writer := u.unawaitedWriter(name)
+		return u.describeRace(say.Quote(name), writer), writer != ""
 	}
+	finding = fault.Fault{Doubt: u.doubtOfAbsence(true),
+		Message: fmt.Sprintf("the environment file %s is not on the node: no config delivers it", say.Quote(name)),
+		Hint:    `deliver it in storage.files, or write "-" before the path if it is optional`}
 	meant := n.NearestFile(name, func(entry *config.Entry) bool {
 		return entry.Mode&0o111 == 0 && !u.readsEnvFile(entry) && n.IsUnused(entry)
 	})
+	mayBeStock := lists.Get("settings-folders").Has(path.Dir(name)) || node.IsBelow(name, "/usr")
+	volatile := node.IsBelow(name, "/run") || node.IsBelow(name, "/var/run")
 	switch {
 	case own && u.writesEarly(name):
 		finding.Message = fmt.Sprintf("the environment file %s is written by %s itself, but systemd requires it before the first command",
 			say.Quote(name), u.Name)
 		finding.Hint = `write "-" before the path`
-		finding.Outcome = min(u.absence(true), u.failure())
 	case meant != "":
-		finding.Outcome, finding.Hint = min(u.absence(true), u.failure()), "did you mean "+say.Quote(meant)+"?"
+		finding.Hint = say.DidYouMean(meant)
 	case n.Complete && !volatile && !n.Installs() && n.IsWanted(u.Name):
-		finding.Outcome = u.absence(!mayBeStock && !n.RunsContainers() && !u.mayRetry())
+		finding.Doubt = u.doubtOfAbsence(!mayBeStock && !n.RunsContainers() && !u.mayRetry())
+	default:
+		return fault.Fault{}, false
 	}
-	return finding
+	return finding, true
 }
 
 // unawaitedWriter returns the unit that redirects its output to a path, if the boot does not order this unit after it.
@@ -141,14 +147,6 @@ func anyPaths(n *node.Node, u *systemd.Unit, commands []*systemd.Command, test f
 
 func (u unit) readsEnvFile(entry *config.Entry) bool {
 	return slices.ContainsFunc(u.EnvFiles, func(file systemd.EnvFile) bool { return file.Path.Value == entry.Path })
-}
-
-// absence is the severity of something missing: an error only if all the input is seen, and the evidence is strong.
-func (u unit) absence(strong bool) fault.Outcome {
-	if strong && u.on.Complete && !u.on.Installs() {
-		return fault.Fails
-	}
-	return fault.Unintended
 }
 
 // isShipped reports whether an OS that is left, or the operator, may have the path.

@@ -41,8 +41,9 @@ WantedBy=multi-user.target
 		said := map[subject]fault.Severity{}
 		for _, c := range commands(p) {
 			missing := func(name source.Word, effect string) {
-				finding, program := c.lacks(name.Value), subject{c.of.on, name.Value}
-				if finding.Severity() > said[program] {
+				finding, found := c.lacks(name.Value)
+				program := subject{c.of.on, name.Value}
+				if found && finding.Severity() > said[program] {
 					said[program] = finding.Severity()
 					finding.At, finding.Effect = name.Span(), effect
 					c.of.report(p, finding)
@@ -64,54 +65,64 @@ type subject struct {
 	name string
 }
 
-// lacks describes why a program that the configs do not deliver will not be there. Its severity is None if it may be.
-func (c command) lacks(name string) fault.Fault {
+// lacks describes why a program that the configs do not deliver will not be there, unless it may well be.
+func (c command) lacks(name string) (finding fault.Fault, found bool) {
 	n := c.of.on
 	if programPresence(n, n.LikelyOS(), name).Possible() || c.of.mayWait {
-		return fault.Fault{}
+		return fault.Fault{}, false
+	}
+	missing, found := c.absenceOf(name)
+	// Asking whether the node installs programs reads every script, so it comes last.
+	if !found || n.Installs() {
+		return fault.Fault{}, false
 	}
 	failing, _ := rule.FailsOnOS(n, func(os target.OS) bool { return !programPresence(n, os, name).Possible() })
-	severity, hint := c.weighAbsence(name)
-	return fault.Fault{Outcome: min(severity, c.failure()), Reach: failing.Reach, Doubt: failing.Doubt, Hint: hint, Effect: c.fails("No such file or directory"),
-		Message: fmt.Sprintf("%s is not on the node: no config delivers it, and the OS does not ship it%s", say.Quote(name), failing.Where)}
+	return fault.Fault{Outcome: c.FailureOutcome(), Reach: failing.Reach, Doubt: missing.doubt, Hint: missing.hint, Effect: c.fails("No such file or directory"),
+		Message: fmt.Sprintf("%s is not on the node: no config delivers it, and the OS does not ship it%s", say.Quote(name), failing.Where)}, true
 }
 
-// weighAbsence says how sure it is that a program is missing from the likely OS, and what to do about it.
-func (c command) weighAbsence(name string) (severity fault.Outcome, hint string) {
+// absence is how sure it is that a program is missing, and what to do about it.
+type absence struct {
+	doubt fault.Doubt
+	hint  string
+}
+
+// absenceOf looks for evidence that a program is missing from the likely OS.
+func (c command) absenceOf(name string) (missing absence, found bool) {
 	const deliver = "deliver it in storage.files, or correct the path"
-	n, os, base := c.of.on, c.of.on.LikelyOS(), path.Base(name)
+	u := c.of
+	n := u.on
+	os := n.LikelyOS()
 	image := n.Image(os)
+	base := path.Base(name)
 	// Nothing writes to /usr at boot, so there it does not matter what names the path.
 	inImage := !path.IsAbs(name) || image.Place(n.Canonical(os, name)) == stock.ReadOnly
 	if !inImage && n.MayWrite(name) {
-		return fault.Nothing, ""
+		return absence{}, false
 	}
 	isUnusedProgram := func(entry *config.Entry) bool {
 		return (entry.Mode&0o111 != 0 || path.Ext(entry.Path) == ".sh") && n.IsUnused(entry)
 	}
 	switch meant := n.NearestFile(name, isUnusedProgram); {
 	case meant != "":
-		return c.of.absence(true), "did you mean " + say.Quote(meant) + "?"
-	// A node that runs the kubelet from its OS has an image of its own.
-	case inImage && (base == "kubelet" || base == "hyperkube" || base == "kubeadm"):
+		return absence{u.doubtOfAbsence(true), say.DidYouMean(meant)}, true
+	case inImage && lists.Get("kubernetes-programs").Has(base):
+		return absence{}, false
 	case image.Program(base) == stock.Present && (inImage || n.Complete):
-		severity, hint = fault.Fails, "the OS has it at "+stockPath(n, base)
+		return absence{u.doubtOfStart(), "the OS has it at " + stockPath(n, base)}, true
 	case programPresence(n, os, name) == stock.Absent:
-		severity, hint = c.of.absence(true), "run it in a container, or deliver it in storage.files"
+		return absence{u.doubtOfAbsence(true), "run it in a container, or deliver it in storage.files"}, true
 	case inImage:
 		if nearest, isNear := spelling.Nearest(base, image.Programs()); isNear {
-			severity, hint = fault.Unintended, "did you mean "+say.Quote(nearest)+"?"
-		} else if n.Complete && (!path.IsAbs(name) || strings.HasSuffix(path.Dir(name), "bin")) {
-			severity, hint = fault.Unintended, deliver
+			return absence{fault.Unsure, say.DidYouMean(nearest)}, true
 		}
-	case n.Complete && n.IsWanted(c.of.Name):
-		severity, hint = c.of.absence(!n.RunsContainers() && !c.of.mayRetry()), deliver
+		// The tables list the programs of bin and sbin alone.
+		isListed := !path.IsAbs(name) || strings.HasSuffix(path.Dir(name), "bin")
+		return absence{fault.Unsure, deliver}, n.Complete && isListed
+	case n.Complete && n.IsWanted(u.Name):
+		return absence{u.doubtOfAbsence(!n.RunsContainers() && !u.mayRetry()), deliver}, true
 	}
-	// Asking whether the node installs programs reads every script, so it comes last.
-	if severity == fault.Nothing || n.Installs() {
-		return fault.Nothing, ""
-	}
-	return severity, hint
+	return absence{}, false
 }
 
 // stockPath returns a path that a stock program has on every OS.

@@ -48,7 +48,7 @@ WantedBy=local-fs.target`,
 			return
 		}
 		canonical := n.Canonical(failing.OS, where)
-		p.Report(fault.Fault{Outcome: u.failure(), Reach: failing.Reach, Doubt: failing.Doubt, At: at,
+		p.Report(fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: max(failing.Doubt, u.doubtOfStart()), At: at,
 			Message: fmt.Sprintf("the mount path %s is not canonical: it contains a symlink%s", say.Quote(where), failing.Where),
 			Effect:  fmt.Sprintf("%s fails, and nothing is mounted there", u.Name),
 			Hint:    fmt.Sprintf("write Where=%s, and name the unit %s", canonical, systemd.NameForPath(canonical, kind))})
@@ -78,7 +78,7 @@ var mountType = &rule.Rule{
 		device, kind := node.Device(u.Unit).Value, setting.Value.Value
 		format := u.on.FilesystemOn(device).Get("format")
 		if isFormat(kind) && isFormat(format.Str()) && format.Value != kind && !u.on.IsNamed("mkfs."+kind) {
-			p.Report(fault.Fault{Outcome: u.failure(), At: setting.Value.Span(),
+			p.Report(fault.Fault{Outcome: fault.Fails, Doubt: u.doubtOfStart(), At: setting.Value.Span(),
 				Message: fmt.Sprintf("Type=%s, but Ignition formats %s as %s", kind, say.Quote(device), format.Value),
 				Effect:  fmt.Sprintf(`%s fails with "wrong fs type"`, u.Name),
 				Hint:    "write Type=" + format.Value,
@@ -87,6 +87,4 @@ var mountType = &rule.Rule{
 	}),
 }
 
-func isFormat(name string) bool {
-	return name == "xfs" || name == "ext4" || name == "btrfs" || name == "vfat"
-}
+func isFormat(name string) bool { return lists.Get("mountable-formats").Has(name) }

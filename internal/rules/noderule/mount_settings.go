@@ -29,13 +29,9 @@ Mount below /var, and name the unit after the new path.`,
 		}
 		n, where := u.on, path.Clean(u.Value("Where"))
 		failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Image(os).Place(where) == stock.NewTopLevel })
-		// A config that is not seen may lift the immutable flag first.
-		severity := fault.Unintended
-		if n.Complete {
-			severity = fault.Fails
-		}
 		if found && !n.IsNamed("chattr") && !n.MountedByIgnition(where) && !n.Installs() {
-			u.report(p, fault.Fault{Outcome: min(u.failure(), severity), Reach: failing.Reach, Doubt: failing.Doubt, At: u.Get("Where").Value.Span(),
+			// A config that is not seen may lift the immutable flag first.
+			u.report(p, fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: max(failing.Doubt, u.doubtOfAbsence(true)), At: u.Get("Where").Value.Span(),
 				Message: fmt.Sprintf("the mount point %s cannot be created, as the root directory is read-only%s", say.Quote(where), failing.Where),
 				Effect:  fmt.Sprintf("%s fails", u.Name), Hint: "mount on " + say.Quote("/var"+where) + ", and rename the unit"})
 		}
@@ -54,9 +50,9 @@ and not a type, and an NFS export is written as HOST:/PATH.`,
 		if u.Name.Type() != "mount" || u.Partial {
 			return
 		}
-		report := func(key, failing, hint string) {
+		report := func(key, mistake, hint string) {
 			if setting := u.Get(key); setting != nil && !setting.Value.Unknown && template.Within(setting.Value.Span()) == template.None {
-				u.report(p, fault.Fault{Outcome: fault.Unintended, At: setting.Value.Span(), Message: key + "= " + failing, Hint: hint,
+				u.report(p, fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: setting.Value.Span(), Message: key + "= " + mistake, Hint: hint,
 					Effect: fmt.Sprintf("%s fails", u.Name)})
 			}
 		}

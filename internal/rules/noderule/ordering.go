@@ -72,39 +72,36 @@ func checkCycles(p *rule.Pass, n *node.Node) {
 	if oldest := platformOf(n, likely.OS, n.Target.Releases[0]); len(cycles) == 0 && n.Target.Known.Release && oldest != likely {
 		cycles = n.Boot(oldest).Cycles()
 	}
-	tangled := map[node.Platform]map[source.Span]bool{}
+	onCycles := map[node.Platform]map[source.Span]bool{}
 	for _, cycle := range cycles {
 		holds := func(on node.Platform) bool {
-			if tangled[on] == nil {
-				tangled[on] = n.Boot(on).Tangled()
+			if onCycles[on] == nil {
+				onCycles[on] = n.Boot(on).OnCycles()
 			}
-			return tangled[on][cycle.Waits[0].At]
+			return onCycles[on][cycle.Waits[0].At]
 		}
-		severity, where := cycleReach(n, likely, holds)
-		if cycle.Optional {
-			severity = min(severity, fault.Unintended)
-		}
-		if severity < fault.Fails && n.HasOperatorConfigs() && !n.Target.Known.Release {
-			continue
-		}
-		p.Report(fault.Fault{Outcome: severity, At: cycle.Waits[0].At,
-			Message: fmt.Sprintf("ordering cycle%s, where each unit starts after the next: %s", where, chain(cycle)),
+		reach := cycleReach(n, likely, holds)
+		finding := fault.Fault{Outcome: fault.Fails, Reach: &reach, Doubt: unsureUnless(!cycle.Optional), At: cycle.Waits[0].At,
+			Message: fmt.Sprintf("ordering cycle%s, where each unit starts after the next: %s", reach.Where, chain(cycle)),
 			Effect:  "systemd deletes one of these jobs to break the cycle, so that unit does not start",
-			Hint:    cycleHint(cycle)})
+			Hint:    cycleHint(cycle)}
+		// The operator's own configs are those of one release. While that is not known, the cycle must hold in all.
+		if finding.Severity() == fault.Error || !n.HasOperatorConfigs() || n.Target.Known.Release {
+			p.Report(finding)
+		}
 	}
 }
 
-func cycleReach(n *node.Node, likely node.Platform, holds func(node.Platform) bool) (fault.Outcome, string) {
+func cycleReach(n *node.Node, likely node.Platform, holds func(node.Platform) bool) target.Reach {
 	if n.Target.OpenShift {
-		reach := n.Target.OnRelease(func(r target.Release) bool { return holds(platformOf(n, likely.OS, r)) })
-		return rule.Failure(reach), reach.Where
+		return n.Target.OnRelease(func(r target.Release) bool { return holds(platformOf(n, likely.OS, r)) })
 	}
-	reach := n.Target.OnSystemd(func(v target.Systemd) bool { return holds(node.Platform{OS: likely.OS, Systemd: v}) })
+	onSystemd := n.Target.OnSystemd(func(v target.Systemd) bool { return holds(node.Platform{OS: likely.OS, Systemd: v}) })
 	onOS := n.Target.OnOS(func(os target.OS) bool { return holds(node.Platform{OS: os, Systemd: likely.Systemd}) })
 	if onOS.Extent == target.Surely {
-		onOS.Where = ""
+		return onSystemd
 	}
-	return min(rule.Failure(reach), rule.Failure(onOS)), onOS.Where + reach.Where
+	return target.Reach{Extent: min(onOS.Extent, onSystemd.Extent), Where: onOS.Where + onSystemd.Where}
 }
 
 func chain(cycle node.Cycle) string {

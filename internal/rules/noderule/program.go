@@ -29,8 +29,7 @@ type command struct {
 var commands = rule.Shared(func(p *rule.Pass) []command {
 	var all []command
 	for _, u := range loadedUnits(p) {
-		// In another root, a path means something else.
-		if u.Get("RootDirectory") != nil || u.Get("RootImage") != nil || u.Get("BindPaths") != nil || u.Get("BindReadOnlyPaths") != nil {
+		if u.hasAny(lists.Get("root-settings")) {
 			continue
 		}
 		for _, c := range u.Commands {
@@ -60,14 +59,6 @@ func forDelivered(check func(*rule.Pass, command)) func(*rule.Pass) {
 			}
 		}
 	}
-}
-
-// failure is the severity of a command that cannot be executed.
-func (c command) failure() fault.Outcome {
-	if c.IgnoresFailure() || c.Line.Key == "ExecReload" || strings.HasPrefix(c.Line.Key, "ExecStop") {
-		return fault.Unintended
-	}
-	return c.of.failure()
 }
 
 func (c command) fails(with string) string {
@@ -159,7 +150,7 @@ func (c command) checkMode(p *rule.Pass, file *config.Entry, runner string) {
 		return
 	}
 	mode := file.Mode | file.Mode&0o444>>2 | 0o500
-	finding := fault.Fault{Outcome: c.failure(), At: file.At, Effect: c.fails("Permission denied"),
+	finding := fault.Fault{Outcome: c.FailureOutcome(), Doubt: c.of.doubtOfStart(), At: file.At, Effect: c.fails("Permission denied"),
 		Message: fmt.Sprintf("%s has mode %04o and is not executable, but %s runs it", say.Quote(file.Path), file.Mode, c.of.Name)}
 	if closed && file.Mode&0o111 != 0 {
 		mode |= 0o055
@@ -221,7 +212,7 @@ echo ready`,
 		case strings.Contains(file.Path, "bin/") && format.IsStillEncoded(file.Text.Data):
 			// file/still-encoded names the cause.
 		case !strings.HasPrefix(first, "#!"):
-			finding := fault.Fault{Outcome: c.failure(), At: line, Effect: c.fails("Exec format error"),
+			finding := fault.Fault{Outcome: c.FailureOutcome(), Doubt: c.of.doubtOfStart(), At: line, Effect: c.fails("Exec format error"),
 				Message: fmt.Sprintf("%s has no interpreter line (shebang), but %s runs it", name, c.of.Name),
 				Hint:    "make #!/bin/bash its first line"}
 			if at := strings.Index(file.Text.Data, "#!/"); at > 0 && strings.Trim(file.Text.Data[:at], " \t\r\n\uFEFF") == "" {
@@ -230,7 +221,7 @@ echo ready`,
 			}
 			p.Report(finding)
 		case strings.HasSuffix(first, "\r"):
-			p.Report(fault.Fault{Outcome: c.failure(), At: line.Slice(len(first)-1, len(first)), Cause: file.Text.All(),
+			p.Report(fault.Fault{Outcome: c.FailureOutcome(), Doubt: c.of.doubtOfStart(), At: line.Slice(len(first)-1, len(first)), Cause: file.Text.All(),
 				Message: fmt.Sprintf("%s has CRLF line endings, so its interpreter line ends in a carriage return", name),
 				Effect:  c.fails("No such file or directory"), Hint: "convert it to Unix line endings, as dos2unix does"})
 		default:
@@ -245,13 +236,15 @@ func (c command) checkInterpreter(p *rule.Pass, line source.Span) {
 		return
 	}
 	name := path.Join("/", words[0])
-	if path.Base(name) == "env" && len(words) > 1 && !strings.ContainsAny(words[1], "-=") && c.lacks(name).Outcome == fault.Nothing {
-		name = words[1]
+	if path.Base(name) == "env" && len(words) > 1 && !strings.ContainsAny(words[1], "-=") {
+		if _, lacksEnv := c.lacks(name); !lacksEnv {
+			name = words[1]
+		}
 	}
 	if findProgram(c.of.on, name) != nil || c.of.on.Reached("/opt/bin/"+name) != nil {
 		return
 	}
-	if finding := c.lacks(name); finding.Outcome != fault.Nothing {
+	if finding, found := c.lacks(name); found {
 		finding.At, finding.Message = line, "the interpreter "+finding.Message
 		c.of.report(p, finding)
 	}
@@ -285,11 +278,10 @@ WantedBy=multi-user.target
 			landing := n.Landing(os, c.program.Path)
 			return (node.IsBelow(landing, "/var/home") || node.IsBelow(landing, "/var/roothome")) && !strings.Contains(landing, "/bin/")
 		})
-		relabellers := slices.Collect(lists.Get("relabellers").All())
-		if !found || n.Entry("/etc/selinux/config") != nil || slices.ContainsFunc(relabellers, n.IsNamed) {
+		if !found || n.Entry("/etc/selinux/config") != nil || n.NamesAny(lists.Get("relabellers")) {
 			return
 		}
-		c.of.report(p, fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: c.Path.Span(), Effect: c.fails("Permission denied"),
+		c.of.report(p, fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: max(failing.Doubt, fault.Unsure), At: c.Path.Span(), Effect: c.fails("Permission denied"),
 			Message: fmt.Sprintf("SELinux does not let systemd execute %s, which is in a home directory%s",
 				say.Quote(c.Path.Value), failing.Where),
 			Hint: "deliver it to /usr/local/bin, or run it through /bin/bash"})

@@ -2,8 +2,9 @@
 package noderule
 
 import (
-	"iter"
 	"slices"
+
+	"github.com/bootvet/bootvet/internal/base/table"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
@@ -65,19 +66,27 @@ func (u unit) report(p *rule.Pass, finding fault.Fault) {
 	}
 }
 
-// failure is the severity of a fault that keeps the unit from starting.
-func (u unit) failure() fault.Outcome {
-	if u.on.IsWanted(u.Name) || !u.on.Complete {
-		return fault.Fails
+func unsureUnless(sure bool) fault.Doubt {
+	if sure {
+		return fault.Sure
 	}
-	return fault.Unintended
+	return fault.Unsure
+}
+
+// doubtOfStart is that of a failure to start, which never comes if nothing starts the unit.
+func (u unit) doubtOfStart() fault.Doubt {
+	return unsureUnless(u.on.IsWanted(u.Name) || !u.on.Complete)
+}
+
+// doubtOfAbsence is that of a failure for lack of something. It is sure only
+// if the evidence is strong, all the input is seen, and something starts the unit.
+func (u unit) doubtOfAbsence(strong bool) fault.Doubt {
+	return unsureUnless(strong && u.on.Complete && !u.on.Installs() && u.on.IsWanted(u.Name))
 }
 
 func hasCondition(u *systemd.Unit) bool {
 	return slices.ContainsFunc(u.Settings, func(s systemd.Setting) bool {
-		switch s.Key {
-		case "ConditionPathExists", "ConditionFileIsExecutable", "ConditionFileNotEmpty", "ConditionPathExistsGlob",
-			"ConditionDirectoryNotEmpty", "ConditionPathIsDirectory":
+		if lists.Get("path-conditions").Has(s.Key) {
 			return s.Value.Value != "" && s.Value.Value[0] != '!'
 		}
 		return s.Key == "ExecCondition"
@@ -88,6 +97,18 @@ func hasCondition(u *systemd.Unit) bool {
 func (u unit) mayRetry() bool {
 	restart := u.Value("Restart")
 	return restart == "always" || restart == "on-failure"
+}
+
+// hasAny reports whether the unit sets one of the directives.
+func (u unit) hasAny(keys table.Words) bool {
+	return slices.ContainsFunc(u.Settings, func(s systemd.Setting) bool { return keys.Has(s.Key) })
+}
+
+// names reports whether a list such as After= has the name.
+func (u unit) names(key, name string) bool { return indexOfName(u.List(key), name) >= 0 }
+
+func indexOfName(words []source.Word, name string) int {
+	return slices.IndexFunc(words, func(word source.Word) bool { return word.Value == name })
 }
 
 // at is the place to blame for the unit as a whole.
@@ -107,12 +128,4 @@ func shipsUnit(name systemd.Name) func(stock.Image) stock.Presence {
 		_, presence := image.Unit(string(name))
 		return presence
 	}
-}
-
-func asStrings[S ~string](values iter.Seq[S]) []string {
-	var out []string
-	for value := range values {
-		out = append(out, string(value))
-	}
-	return out
 }

@@ -123,7 +123,7 @@ func (c command) checkCalledPath(p *rule.Pass, call shell.Effect, care func() pr
 	if first, _ := c.handedOn(); file == first || care().sought[name] || n.ChangesMode(file.Path) {
 		return
 	}
-	c.of.report(p, fault.Fault{Outcome: fault.Unintended, At: file.Node.Nearest("mode"), Hint: "set mode 0755 (493 in decimal)",
+	c.of.report(p, fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: file.Node.Nearest("mode"), Hint: "set mode 0755 (493 in decimal)",
 		Message: fmt.Sprintf("%s has mode %04o and is not executable, but the script of %s runs it",
 			say.Quote(file.Path), file.Mode, c.of.Name),
 		Effect: `the shell says "Permission denied"`})
@@ -138,7 +138,7 @@ func (c command) checkCalledProgram(p *rule.Pass, call shell.Effect, care func()
 	if care().setsPath || care().sought[name] || care().sought[""] || care().adapts && call.Conditional || n.Installs() {
 		return
 	}
-	c.of.report(p, fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: call.Object.Span(),
+	c.of.report(p, fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: max(failing.Doubt, fault.Unsure), At: call.Object.Span(),
 		Message: "the OS does not ship " + name + failing.Where, Effect: "the script fails with: command not found",
 		Hint: "use a program that it has, or run this one in a container"})
 }

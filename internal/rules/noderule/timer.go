@@ -1,8 +1,10 @@
 package noderule
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
+
+	"github.com/bootvet/bootvet/internal/program/systemd"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/node"
@@ -31,25 +33,30 @@ the first. A timer does not start a service that is still active, as one with Re
 		if delivered == nil || delivered.Newest().Partial {
 			return
 		}
-		service := delivered.Newest()
-		has := func(keys ...string) bool {
-			return slices.ContainsFunc(keys, func(key string) bool { return u.Get(key) != nil })
-		}
-		relative := u.Get("OnUnitActiveSec")
-		if relative == nil {
-			relative = u.Get("OnUnitInactiveSec")
-		}
-		switch {
-		case service.Bool("RemainAfterExit", false) && service.Value("Type") == "oneshot" && (relative != nil || has("OnCalendar")) &&
-			!service.Bool("StopWhenUnneeded", false):
-			u.report(p, fault.Fault{Outcome: fault.Unintended, At: service.Get("RemainAfterExit").Line.KeyAt(), Hint: "remove RemainAfterExit=",
-				Message: fmt.Sprintf("RemainAfterExit= keeps %s active, so %s cannot start it again", name, u.Name), Effect: "it runs only once"})
-		case relative != nil && !has("OnCalendar", "OnBootSec", "OnActiveSec", "OnStartupSec") && len(node.Installers(service)) == 0 &&
-			!u.on.IsNamed(string(name)) && !isPulled(p, u.on, string(name)):
-			u.report(p, fault.Fault{Outcome: fault.Unintended, At: relative.Line.KeyAt(), Hint: "add OnBootSec= or OnActiveSec= for the first run",
-				Message: fmt.Sprintf("%s= counts from the last run of %s, and nothing starts the first", relative.Key, name), Effect: "the timer never fires"})
-		}
+		u.checkTimer(p, name, delivered.Newest())
 	}),
+}
+
+func (u unit) checkTimer(p *rule.Pass, name systemd.Name, service *systemd.Unit) {
+	relative := cmp.Or(u.Get("OnUnitActiveSec"), u.Get("OnUnitInactiveSec"))
+	repeats := relative != nil || u.Get("OnCalendar") != nil
+	if repeats && staysActive(service) {
+		u.report(p, fault.Fault{Outcome: fault.Unintended, At: service.Get("RemainAfterExit").Line.KeyAt(), Hint: "remove RemainAfterExit=",
+			Message: fmt.Sprintf("RemainAfterExit= keeps %s active, so %s cannot start it again", name, u.Name), Effect: "it runs only once"})
+		return
+	}
+	if relative == nil || u.hasAny(lists.Get("first-triggers")) {
+		return
+	}
+	startsOtherwise := len(node.Installers(service)) > 0 || u.on.IsNamed(string(name)) || isPulled(p, u.on, string(name))
+	if !startsOtherwise {
+		u.report(p, fault.Fault{Outcome: fault.Unintended, At: relative.Line.KeyAt(), Hint: "add OnBootSec= or OnActiveSec= for the first run",
+			Message: fmt.Sprintf("%s= counts from the last run of %s, and nothing starts the first", relative.Key, name), Effect: "the timer never fires"})
+	}
+}
+
+func staysActive(service *systemd.Unit) bool {
+	return service.Value("Type") == "oneshot" && service.Bool("RemainAfterExit", false) && !service.Bool("StopWhenUnneeded", false)
 }
 
 func isPulled(p *rule.Pass, n *node.Node, name string) bool { return pulledUnits(p)[subject{n, name}] }

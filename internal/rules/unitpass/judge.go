@@ -4,6 +4,7 @@
 package unitpass
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
@@ -14,17 +15,6 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// Fault is a finding about one reading of a unit. Its severity is what it
-// would be if that were the only one.
-type Fault struct {
-	fault.Fault
-	// EvenIfOld is set for what is reported although the newest systemd is free
-	// of it and no version is known. Anything else is then merely too new.
-	EvenIfOld bool
-	// BreaksKubelet is set if it spoils the kubelet's arguments.
-	BreaksKubelet bool
-}
-
 // View is one reading of a unit, for a check to look at.
 type View struct {
 	*systemd.Unit
@@ -32,34 +22,41 @@ type View struct {
 	faults *[]found
 }
 
+// found is a fault of one reading.
 type found struct {
-	Fault
+	fault.Fault
 	builds systemd.Builds
+	// forKubelet is set if it spoils the kubelet's arguments.
+	forKubelet bool
 }
 
-// Report adds a fault of this reading. One without a place is none.
-func (v View) Report(f Fault) {
+// Report adds a fault of this reading, and Check works out its Reach. One without a place is none.
+//
+// While no version is known, a fault that the newest systemd is free of counts
+// as too new and is dropped, unless its Age is Invalid.
+func (v View) Report(f fault.Fault) { v.add(found{Fault: f}) }
+
+// ReportForKubelet is Report for a fault that spoils the kubelet's arguments.
+// That counts on any systemd that a kubelet may run under, RHEL 7's included.
+func (v View) ReportForKubelet(f fault.Fault) {
+	f.Age = fault.Invalid
+	v.add(found{Fault: f, forKubelet: true})
+}
+
+func (v View) add(f found) {
 	if !f.At.IsZero() {
-		*v.faults = append(*v.faults, found{f, v.Builds})
+		f.builds = v.Builds
+		*v.faults = append(*v.faults, f)
 	}
-}
-
-// Warn adds a warning.
-func (v View) Warn(f fault.Fault) {
-	f.Outcome = fault.Unintended
-	v.Report(Fault{Fault: f})
 }
 
 // subject is a unit with every reading of it that matters.
 type subject struct {
 	node     *node.Node
 	variants []*systemd.Unit
-	// early is set if the systemd of RHEL 8.1 is among the builds.
+	// early is set if systemd's early build is among the readings.
 	early bool
 }
-
-// lastEarlyRelease is the last OpenShift whose nodes may run RHEL 8.1.
-const lastEarlyRelease target.Release = 404
 
 var subjects = rule.Shared(func(p *rule.Pass) []subject {
 	type identity struct {
@@ -72,8 +69,7 @@ var subjects = rule.Shared(func(p *rule.Pass) []subject {
 	for _, n := range p.Nodes {
 		t := n.Target
 		versions := withNeighbours(slices.Concat(t.Workers, t.Systemd))
-		early := slices.Contains(t.Systemd, 239) &&
-			(t.Known.Release && t.Releases[0] <= lastEarlyRelease || t.Named.Systemd && !t.Known.Release)
+		early := mayRunEarlyBuild(t)
 		for _, u := range slices.Concat(n.Units(), n.SharedDropIns()) {
 			if id := (identity{u.Newest(), t, n.Complete}); !seen[id] {
 				seen[id] = true
@@ -84,14 +80,25 @@ var subjects = rule.Shared(func(p *rule.Pass) []subject {
 	return all
 })
 
+func mayRunEarlyBuild(t *target.Set) bool {
+	early := systemd.Early()
+	if !slices.Contains(t.Systemd, early.Version) {
+		return false
+	}
+	if t.Known.Release {
+		return early.Releases.Has(t.Releases[0])
+	}
+	return t.Named.Systemd
+}
+
 // variantsOf returns the readings, the newest last.
 func variantsOf(u *node.Unit, versions []target.Systemd, early bool) []*systemd.Unit {
 	if slices.ContainsFunc(u.Newest().Commands, RunsKubelet) {
 		versions = slices.Concat(u.Node.Target.KubeletOnly, versions)
 	}
 	variants := u.Variants(versions)
-	if early && !slices.Contains(variants, u.OnBuild(systemd.Early239)) {
-		variants = slices.Insert(variants, 0, u.OnBuild(systemd.Early239))
+	if early && !slices.Contains(variants, u.OnBuild(systemd.Early().Builds)) {
+		variants = slices.Insert(variants, 0, u.OnBuild(systemd.Early().Builds))
 	}
 	return variants
 }
@@ -106,6 +113,7 @@ func nextMeasured(version target.Systemd) target.Systemd {
 	return measured[min(i, len(measured)-1)]
 }
 
+// withNeighbours adds the next measured version, if the newest lies between two.
 func withNeighbours(versions []target.Systemd) []target.Systemd {
 	if last := versions[len(versions)-1]; last != nextMeasured(last) {
 		return append(versions, nextMeasured(last))
@@ -144,35 +152,45 @@ func byPlace(faults []found) (groups [][]found) {
 	return groups
 }
 
-// judge gives the faults at one place the severity that the target calls for.
+// judge makes one fault of those at one place: the worst that reaches the target.
 func (s subject) judge(same []found) fault.Fault {
-	t := s.node.Target
-	onNewest := slices.ContainsFunc(same, func(f found) bool { return f.builds.Has(t.NewestSystemd()) })
-	if !t.Known.Systemd && !onNewest && !slices.ContainsFunc(same, func(f found) bool { return f.EvenIfOld }) {
+	newest := s.node.Target.NewestSystemd()
+	counts := func(f found) bool { return f.Age == fault.Invalid || f.builds.Has(newest) }
+	if !s.node.Target.Known.Systemd && !slices.ContainsFunc(same, counts) {
 		return fault.Fault{}
 	}
-	for severity := fault.Fails; severity > fault.Nothing; severity-- {
-		var builds systemd.Builds
-		var worst *found
-		for i := range same {
-			if same[i].Outcome >= severity {
-				builds |= same[i].builds
-			}
-			if same[i].Outcome == severity && (worst == nil || worst.builds != same[i].builds) {
-				worst = &same[i]
-			}
-		}
+	for severity := fault.Error; severity > fault.None; severity-- {
+		worst, builds := atSeverity(same, severity)
 		if worst == nil {
 			continue
 		}
-		if worst.builds.Has(t.NewestSystemd()) {
+		if worst.builds.Has(newest) {
 			builds |= s.refusing()
 		}
-		if reach := s.reach(builds, worst.BreaksKubelet); reach.Extent != target.Nowhere {
-			return worded(worst.Fault.Fault, reach)
+		f := worst.Fault
+		f.Reach = new(s.reach(builds, worst.forKubelet))
+		// What is merely too new is gone by now, so an old systemd that takes the unit only fails to check it.
+		f.Age = fault.Invalid
+		if f.Severity() != fault.None {
+			return withWhere(f)
 		}
 	}
 	return fault.Fault{}
+}
+
+// atSeverity returns the first fault of a severity in the newest reading that
+// has one, or nil, and the builds on which something is at least as bad.
+func atSeverity(same []found, severity fault.Severity) (first *found, builds systemd.Builds) {
+	for i := range same {
+		f := &same[i]
+		if f.Severity() >= severity {
+			builds |= f.builds
+		}
+		if f.Severity() == severity && (first == nil || first.builds != f.builds) {
+			first = f
+		}
+	}
+	return first, builds
 }
 
 // refusing returns the builds that do not load the unit, and so never get as far as a later fault.
@@ -185,28 +203,36 @@ func (s subject) refusing() (builds systemd.Builds) {
 	return builds
 }
 
-func (s subject) reach(builds systemd.Builds, breaksKubelet bool) target.Reach {
+func (s subject) reach(builds systemd.Builds, forKubelet bool) target.Reach {
 	// Between two measured versions, only what holds on both is known.
 	holds := func(version target.Systemd) bool { return builds.Has(version) && builds.Has(nextMeasured(version)) }
 	on := s.node.Target.OnSystemd
-	if breaksKubelet {
+	if forKubelet {
 		on = s.node.Target.OnSystemdOfKubelet
 	}
-	reach := on(holds).AsBadValue()
-	if reach.Extent == target.Nowhere && s.early && builds&systemd.Early239 != 0 {
-		return target.Reach{Extent: target.Somewhere, Where: " on the systemd 239 of RHEL 8.1 (OpenShift 4.4 and earlier)"}
+	reach := on(holds)
+	if early := systemd.Early(); reach.Extent == target.Nowhere && s.early && builds&early.Builds != 0 {
+		const where = " on the systemd %s of RHEL %s (OpenShift %s and earlier)"
+		return target.Reach{Extent: target.Somewhere, Where: fmt.Sprintf(where, early.Version, early.RHEL, early.Releases.Last)}
 	}
-	if !slices.ContainsFunc(target.MeasuredSystemd()[1:], func(version target.Systemd) bool { return !builds.Has(version) }) {
+	if holdsAfterOldest(builds) {
 		reach.Where = ""
 	}
 	return reach
 }
 
-func worded(f fault.Fault, reach target.Reach) fault.Fault {
-	if f.Outcome = min(f.Outcome, rule.Failure(reach)); f.Effect == "" {
-		f.Message += reach.Where
+// holdsAfterOldest reports whether the builds are all but that of RHEL 7, which is not worth a word.
+func holdsAfterOldest(builds systemd.Builds) bool {
+	lacks := func(version target.Systemd) bool { return !builds.Has(version) }
+	return !slices.ContainsFunc(target.MeasuredSystemd()[1:], lacks)
+}
+
+// withWhere ends the fault's last sentence with the versions on which it holds.
+func withWhere(f fault.Fault) fault.Fault {
+	if f.Effect == "" {
+		f.Message += f.Where()
 	} else {
-		f.Effect += reach.Where
+		f.Effect += f.Where()
 	}
 	return f
 }

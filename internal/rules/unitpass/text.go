@@ -55,14 +55,16 @@ func Swallows(line *systemd.Line) (Swallowed, bool) {
 
 // takesProperties reports whether a line that looks like a directive may be meant as an argument or a variable.
 func takesProperties(line *systemd.Line, before, part source.Span) bool {
-	if indent(part) <= indent(line.Parts[0]) && indent(before) > indent(part) {
+	indented := indent(part) > indent(line.Parts[0])
+	if !indented && indent(before) > indent(part) {
 		return false
 	}
 	words := strings.Fields(strings.TrimSuffix(before.String(), `\`))
+	if len(words) > 0 && lists.Get("assigning-options").Has(words[len(words)-1]) {
+		return true
+	}
 	head := line.Value.Value[:min(len(line.Value.Value), 512)]
-	return len(words) > 0 && slices.Contains([]string{"-p", "--property", "-e", "--env", "--label"}, words[len(words)-1]) ||
-		strings.Contains(head, "set-property") || strings.Contains(head, "echo ") && indent(part) > indent(line.Parts[0]) ||
-		line.Key == "Environment" && indent(part) > indent(line.Parts[0])
+	return strings.Contains(head, "set-property") || indented && (strings.Contains(head, "echo ") || line.Key == "Environment")
 }
 
 func indent(line source.Span) int { return line.Trim().Start - line.Start }
@@ -83,8 +85,8 @@ func (q *quoteState) scan(text string) {
 	}
 }
 
-// Finding points at the backslash, and offers to remove it.
-func (s Swallowed) Finding(line *systemd.Line) fault.Fault {
+// Fault points at the backslash, and offers to remove it.
+func (s Swallowed) Fault(line *systemd.Line) fault.Fault {
 	text, physical := s.Backslash.Text, s.Backslash.Text.Line(s.Backslash.Text.LineOf(s.Backslash.Start))
 	kept := strings.TrimRight(text.Span(physical.Start, s.Backslash.Start).String(), " \t")
 	return fault.Fault{

@@ -51,7 +51,7 @@ func continuationFault(p problem) fault.Fault {
 		return lostHeader(line)
 	default:
 		if s, found := swallowsNear(line); found && (p.At.End > s.Text.Start) {
-			f := s.Finding(line)
+			f := s.Fault(line)
 			f.Effect = "systemd ignores what it then cannot parse, and the swallowed setting does not apply"
 			return f
 		}
@@ -78,7 +78,7 @@ func lostSetting(p problem) fault.Fault {
 		for i := range file.Lines {
 			line := &file.Lines[i]
 			if s, found := unitpass.Swallows(line); found {
-				f := s.Finding(line)
+				f := s.Fault(line)
 				f.Message += ", so " + reason(p)
 				return f
 			}
@@ -96,7 +96,7 @@ func lostHeader(line *systemd.Line) fault.Fault {
 	const lookBack = 30
 	for before, n := line.Previous, 0; before != nil && before.Kind != systemd.Header && n < lookBack; before, n = before.Previous, n+1 {
 		if s, found := swallowsNear(before); found && systemd.FindDirective(s.Section, line.Key) != nil {
-			f := s.Finding(before)
+			f := s.Fault(before)
 			f.Effect = "the settings below it are in the wrong section, and systemd ignores them"
 			return f
 		}

@@ -269,8 +269,10 @@ func availability(builds systemd.Builds) string {
 	if since == len(versions) {
 		return "systemd no longer has it"
 	}
-	if builds&systemd.Early239 == 0 && builds.Has(239) {
-		return "it needs the systemd 239 of a later RHEL 8, or systemd " + versions[max(since, 2)].String()
+	if early := systemd.Early(); builds&early.Builds == 0 && builds.Has(early.Version) {
+		major, _, _ := strings.Cut(early.RHEL, ".")
+		upstream := versions[max(since, slices.Index(versions, early.Version)+1)]
+		return fmt.Sprintf("it needs the systemd %s of a later RHEL %s, or systemd %s", early.Version, major, upstream)
 	}
 	return "systemd " + versions[since].String() + " and later have it"
 }

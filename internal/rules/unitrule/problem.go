@@ -20,7 +20,7 @@ type problem struct {
 }
 
 // forProblems makes a rule's function from the words for problems of some
-// kinds. A finding without a place is none, and one without a severity gets that of the problem's effect.
+// kinds. A fault without a place is none, and one without an outcome gets that of the problem's effect.
 func forProblems(describe func(problem) fault.Fault, kinds ...systemd.ProblemKind) func(*rule.Pass) {
 	return unitpass.Check(func(u unitpass.View) {
 		for p, refusal := range causes(u) {
@@ -89,34 +89,42 @@ func explains(u *systemd.Unit, dropped, refusal systemd.Problem) bool {
 func triggers(unitType string) []string {
 	switch unitType {
 	case "timer":
-		return []string{"OnCalendar", "OnBootSec", "OnActiveSec", "OnStartupSec", "OnUnitActiveSec", "OnUnitInactiveSec"}
+		return slices.Collect(lists.Get("timer-triggers").All())
 	case "path":
-		return []string{"PathExists", "PathChanged", "PathModified", "PathExistsGlob", "DirectoryNotEmpty"}
+		return slices.Collect(lists.Get("path-triggers").All())
 	}
-	return []string{"ListenStream", "ListenDatagram", "ListenFIFO", "ListenSequentialPacket", "ListenNetlink", "ListenSpecial", "ListenMessageQueue"}
+	return slices.Collect(lists.Get("socket-triggers").All())
 }
 
+// outcomes says what comes of each thing that the loader does with a line.
+var outcomes = [...]fault.Outcome{
+	systemd.Logged:     fault.Harmless,
+	systemd.Dropped:    fault.Unintended,
+	systemd.CutsDropIn: fault.Unintended,
+	systemd.Refused:    fault.Fails,
+}
+
+// report completes a fault with what the loader does. Where that touches only the one line, a rule may know better.
 func (p problem) report(f fault.Fault, refusal *systemd.Problem) {
 	if f.At.IsZero() {
 		return
 	}
+	effect := p.Effect
 	switch {
 	case refusal != nil:
-		f.Outcome = fault.Fails
+		effect = refusal.Effect
 		f.Effect = "systemd ignores it, and then refuses to load the unit because " + reason(problem{*refusal, p.unit})
-	case p.Effect == systemd.Refused:
-		f.Outcome, f.Effect = fault.Fails, "systemd refuses to load the unit"
-	case p.Effect == systemd.CutsDropIn:
-		f.Outcome, f.Effect = fault.Unintended, "systemd ignores this line and the rest of the drop-in"
-	case f.Outcome != fault.Nothing:
-	case p.Effect == systemd.Logged:
-		f.Outcome = fault.Harmless
-	case f.Effect == "":
-		f.Outcome, f.Effect = fault.Unintended, "systemd ignores it"
-	default:
-		f.Outcome = fault.Unintended
+	case effect == systemd.Refused:
+		f.Effect = "systemd refuses to load the unit"
+	case effect == systemd.CutsDropIn:
+		f.Effect = "systemd ignores this line and the rest of the drop-in"
+	case effect == systemd.Dropped && f.Outcome == fault.Nothing && f.Effect == "":
+		f.Effect = "systemd ignores it"
 	}
-	p.unit.Report(unitpass.Fault{Fault: f})
+	if effect > systemd.Dropped || f.Outcome == fault.Nothing {
+		f.Outcome = outcomes[effect]
+	}
+	p.unit.Report(f)
 }
 
 // reason says why a unit that lacks something is refused.

@@ -50,7 +50,9 @@ func describeValue(p problem) fault.Fault {
 		if p.Value == "nobody" {
 			f.Message, f.Hint = p.setting()+" is not safe, since other services and unmapped files share it", "give the service a user of its own"
 		} else if strings.ContainsAny(p.Value, ` "',$#`) {
-			f.Outcome, f.Effect = fault.Unintended, "systemd looks it up exactly as written, and the service cannot start without it"
+			f.Outcome = fault.Fails
+			f.Doubt = fault.Unsure
+			f.Effect = "systemd looks it up exactly as written, and the service cannot start without it"
 		}
 		return f
 	}
