@@ -49,10 +49,12 @@ func (n *Node) Accounts() *Accounts {
 	n.accounts = a
 	for _, group := range n.Config.Tree.Get("passwd", "groups").List() {
 		if name := group.Get("name"); name != nil && !group.Get("shouldExist").IsFalse() {
-			a.Groups[name.Value], a.Unknown = true, a.Unknown || name.Unknown
+			a.Groups[name.Value] = true
+			a.Unknown = a.Unknown || name.Unknown
 		}
 	}
-	a.homes["/root"], a.homes["/home/core"] = a.Users["root"], a.Users["core"]
+	a.homes["/root"] = a.Users["root"]
+	a.homes["/home/core"] = a.Users["core"]
 	for _, item := range n.Config.Tree.Get("passwd", "users").List() {
 		if name := item.Get("name"); name != nil {
 			a.add(name.Value, item)

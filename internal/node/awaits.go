@@ -8,11 +8,13 @@ import "github.com/bootvet/bootvet/internal/program/systemd"
 // of the two searches, which is short for a target that all wait for, and for a unit that waits for all.
 func (b *Boot) Awaits(name, other systemd.Name) bool {
 	b.reverse()
-	from, to := b.job(name), b.job(other)
+	from := b.job(name)
+	to := b.job(other)
 	forward := search{queue: []*job{from}, seen: map[*job]bool{}}
 	backward := search{queue: []*job{to}, seen: map[*job]bool{}}
 	for len(forward.queue) > 0 && len(backward.queue) > 0 && !forward.seen[to] && !backward.seen[from] {
-		waits, awaitedBy := forward.queue[0].waits, backward.queue[0].awaitedBy
+		waits := forward.queue[0].waits
+		awaitedBy := backward.queue[0].awaitedBy
 		if forward.cost+len(waits) <= backward.cost+len(awaitedBy) {
 			forward.queue = forward.queue[1:]
 			for _, w := range waits {

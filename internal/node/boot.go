@@ -65,7 +65,8 @@ func (n *Node) Boot(on Platform) *Boot {
 	if b := n.boots[on]; b != nil {
 		return b
 	}
-	s, image := n.started(), n.Image(on.OS).At(on.Release)
+	s := n.started()
+	image := n.Image(on.OS).At(on.Release)
 	b := &Boot{aliases: s.aliases, byName: make(map[systemd.Name]*job, 160)}
 	if n.boots == nil {
 		n.boots = map[Platform]*Boot{}
@@ -104,7 +105,8 @@ func (b *Boot) job(name systemd.Name) *job {
 	j := b.byName[name]
 	if j == nil {
 		j = &job{name: name}
-		b.byName[name], b.jobs = j, append(b.jobs, j)
+		b.byName[name] = j
+		b.jobs = append(b.jobs, j)
 	}
 	return j
 }
@@ -117,7 +119,8 @@ func (j *job) wait(other *job, key string, at source.Span) {
 
 func (b *Boot) addStock(n *Node, unit stock.Unit) {
 	name := systemd.Name(unit.Name)
-	j, item := b.job(name), n.Item(name)
+	j := b.job(name)
+	item := n.Item(name)
 	if !item.Get("enabled").IsFalse() {
 		for _, by := range unit.WantedBy {
 			b.job(systemd.Name(by)).pulls = append(b.job(systemd.Name(by)).pulls, pull{job: j})
@@ -129,7 +132,8 @@ func (b *Boot) addStock(n *Node, unit stock.Unit) {
 	if n.Entry(config.UnitFolder+"/"+unit.Name) != nil {
 		return
 	}
-	j.defaults, j.optional = unit.DefaultDependencies, unit.Optional
+	j.defaults = unit.DefaultDependencies
+	j.optional = unit.Optional
 	for _, other := range unit.After {
 		j.wait(b.job(systemd.Name(other)), "After", source.Span{})
 	}
@@ -143,7 +147,8 @@ func (b *Boot) addStock(n *Node, unit stock.Unit) {
 
 func (b *Boot) addUnit(n *Node, u *systemd.Unit, whole bool, version target.Systemd) {
 	j := b.job(u.Name)
-	if j.masked = u.Masked || u.Refused(); j.masked {
+	j.masked = u.Masked || u.Refused()
+	if j.masked {
 		return
 	}
 	j.defaults = u.Bool("DefaultDependencies", j.defaults || whole && !u.Partial)

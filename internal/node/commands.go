@@ -68,7 +68,8 @@ func pathsOf(effects iter.Seq[shell.Effect]) Paths {
 // PathsOf returns the paths of a unit's command, and of each delivered file that it runs.
 func (n *Node) PathsOf(u *systemd.Unit, c *systemd.Command) []Paths {
 	if n.commandPaths == nil {
-		n.commandPaths, n.filePaths = map[*systemd.Command][]Paths{}, map[*config.Entry]Paths{}
+		n.commandPaths = map[*systemd.Command][]Paths{}
+		n.filePaths = map[*config.Entry]Paths{}
 	}
 	if all, known := n.commandPaths[c]; known {
 		return all

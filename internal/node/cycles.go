@@ -59,7 +59,8 @@ type componentSearch struct {
 
 func (s *componentSearch) visit(j *job) {
 	s.visited++
-	j.index, j.low = s.visited, s.visited
+	j.index = s.visited
+	j.low = s.visited
 	start := len(s.stack)
 	s.stack = append(s.stack, j)
 	for _, w := range j.waits {
@@ -99,42 +100,58 @@ func mostSuspect(members []*job) (blamed Wait, found bool) {
 // suspicion ranks the orderings in a component. The mistake is nearly always one
 // that puts something late in the boot ahead of something early.
 func (w Wait) suspicion() int {
-	early, late := stage(w.from), stage(w.to)
+	early := stage(w.from)
+	late := stage(w.to)
 	if w.Key == "WantedBy" {
 		return 2*(late-early) - 1
 	}
 	return 2 * (late - early)
 }
 
+// The stages of a boot, in order.
+const (
+	beforeMounts = iota
+	mounting
+	earlyServices
+	sysinit
+	listening
+	basic
+	network
+	networkOnline
+	services
+	workloads
+	multiUser
+)
+
 // stage says roughly how late in the boot a unit belongs.
 func stage(j *job) int {
 	switch j.name {
 	case "local-fs-pre.target":
-		return 0
+		return beforeMounts
 	case "local-fs.target", "swap.target":
-		return 2
+		return earlyServices
 	case "sysinit.target":
-		return 3
+		return sysinit
 	case "sockets.target", "paths.target", "basic.target":
-		return 5
+		return basic
 	case "network-pre.target", "network.target", "NetworkManager.service", "systemd-networkd.service":
-		return 6
+		return network
 	case "network-online.target":
-		return 7
+		return networkOnline
 	case "crio.service", "kubelet.service", "docker.service":
-		return 9
+		return workloads
 	case "multi-user.target":
-		return 10
+		return multiUser
 	}
 	switch kind := j.name.Type(); {
 	case kind == "mount" || kind == "swap" || kind == "automount":
-		return 1
+		return mounting
 	case !j.defaults:
-		return 2
+		return earlyServices
 	case kind == "socket" || kind == "path":
-		return 4
+		return listening
 	}
-	return 8
+	return services
 }
 
 // cycleThrough finds the shortest way back from the end of a wait to its start.
@@ -143,13 +160,15 @@ func cycleThrough(first Wait) Cycle {
 	for next := []*job{first.to}; len(next) > 0 && reachedBy[first.from].from == nil; next = next[1:] {
 		for _, w := range next[0].waits {
 			if _, seen := reachedBy[w.to]; !seen && w.to.component == first.to.component {
-				reachedBy[w.to], next = w, append(next, w.to)
+				reachedBy[w.to] = w
+				next = append(next, w.to)
 			}
 		}
 	}
 	var cycle Cycle
 	for j := first.from; ; j = reachedBy[j].from {
-		cycle.Waits, cycle.Optional = append(cycle.Waits, reachedBy[j]), cycle.Optional || j.optional
+		cycle.Waits = append(cycle.Waits, reachedBy[j])
+		cycle.Optional = cycle.Optional || j.optional
 		if j == first.to {
 			slices.Reverse(cycle.Waits)
 			return cycle

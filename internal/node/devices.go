@@ -30,7 +30,8 @@ func (n *Node) MountedByIgnition(folder string) bool {
 		n.mounts = map[string]bool{}
 		for _, filesystem := range n.Storage("filesystems") {
 			if at := filesystem.Get("path").Str(); path.IsAbs(at) {
-				n.mounts[path.Clean(at)], n.mounts[n.Canonical(n.LikelyOS(), path.Clean(at))] = true, true
+				n.mounts[path.Clean(at)] = true
+				n.mounts[n.Canonical(n.LikelyOS(), path.Clean(at))] = true
 			}
 		}
 	}
@@ -54,7 +55,8 @@ func Device(u *systemd.Unit) source.Word {
 	if setting == nil {
 		return source.Word{}
 	}
-	if tag, value, tagged := strings.Cut(setting.Value.Value, "="); tagged && !setting.Value.Unknown && !strings.Contains(tag, "/") {
+	tag, value, tagged := strings.Cut(setting.Value.Value, "=")
+	if tagged && !setting.Value.Unknown && !strings.Contains(tag, "/") {
 		return setting.Value.Span().As("/dev/disk/by-" + strings.ToLower(tag) + "/" + strings.Trim(value, `"`))
 	}
 	return setting.Value
@@ -121,7 +123,8 @@ func (n *Node) MissingDevices() []MissingDevice {
 		return nil
 	}
 	d := n.devices()
-	forIgnition, forUnits := d.unused(d.made), d.unused(slices.Concat(d.formatted, d.made))
+	forIgnition := d.unused(d.made)
+	forUnits := d.unused(slices.Concat(d.formatted, d.made))
 	var missing []MissingDevice
 	for _, use := range d.uses {
 		folder, lacks := namespaceOf(use.Value)
@@ -133,7 +136,8 @@ func (n *Node) MissingDevices() []MissingDevice {
 		if use.InUnit {
 			unused = forUnits
 		}
-		use.Lacks, use.Meant = lacks, unused.nearest(use.Value)
+		use.Lacks = lacks
+		use.Meant = unused.nearest(use.Value)
 		if use.Meant != "" {
 			use.Sure = n.Complete && (!use.InUnit || !n.NamesAny(lists.Get("device-makers")))
 		} else if sibling := unused.byFolder[folder]; sibling != "" && n.Complete && !n.IsNamed(use.Value[len(folder):]) {
@@ -161,15 +165,16 @@ func (n *Node) devices() *devices {
 	}
 	for _, volume := range n.Storage("luks") {
 		d.make(byVolume, volume.Get("name"))
-		d.inUse[byVolume+volume.Get("name").Str()] = slices.ContainsFunc(n.Storage("filesystems"), func(filesystem *source.Node) bool {
-			return filesystem.Get("device").Str() == "/dev/disk/by-id/dm-name-"+volume.Get("name").Str()
-		})
+		name := volume.Get("name").Str()
+		// A filesystem may name the volume by its other path.
+		d.inUse[byVolume+name] = n.FilesystemOn("/dev/disk/by-id/dm-name-"+name) != nil
 		d.use(volume.Get("device"))
 	}
 	for _, filesystem := range n.Storage("filesystems") {
 		d.use(filesystem.Get("device"))
 		if label := filesystem.Get("label"); label.Str() != "" && !n.isStockLabel(label.Value) {
-			d.formatted, d.unknown = append(d.formatted, ByLabel+label.Value), d.unknown || label.Unknown
+			d.formatted = append(d.formatted, ByLabel+label.Value)
+			d.unknown = d.unknown || label.Unknown
 			d.isFormatted[ByLabel+label.Value] = true
 			d.inUse[ByLabel+label.Value] = n.IsUsedByUnit(filesystem)
 		}
@@ -186,14 +191,17 @@ func (d *devices) make(folder string, name *source.Node) {
 	if name.Str() != "" {
 		// udev escapes what cannot be in a file name.
 		device := folder + strings.NewReplacer("/", `\x2f`, " ", `\x20`).Replace(name.Value)
-		d.made, d.isMade[device], d.unknown = append(d.made, device), true, d.unknown || name.Unknown
+		d.made = append(d.made, device)
+		d.isMade[device] = true
+		d.unknown = d.unknown || name.Unknown
 	}
 }
 
 func (d *devices) use(paths ...*source.Node) {
 	for _, device := range paths {
 		if device.Str() != "" {
-			d.uses, d.inUse[device.Value] = append(d.uses, MissingDevice{Word: device.Span().As(device.Value)}), true
+			d.uses = append(d.uses, MissingDevice{Word: device.Span().As(device.Value)})
+			d.inUse[device.Value] = true
 		}
 	}
 }

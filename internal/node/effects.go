@@ -93,7 +93,8 @@ func (b effectsBuilder) addFile(entry *config.Entry, as reading) {
 }
 
 func (b effectsBuilder) addUnit(u *Unit) {
-	by, loaded := string(u.Name), u.Newest()
+	by := string(u.Name)
+	loaded := u.Newest()
 	if u.Main.Path != "" && u.Main.Text == nil {
 		b.effects.add(Effect{Effect: unknownEffect(shell.Installs, source.Span{}), By: by}, false)
 	}

@@ -21,7 +21,8 @@ func FindUnit(nodes []*Node, name string) (*Unit, error) {
 	differ := false
 	for _, n := range nodes {
 		if u := n.Unit(full); u != nil && (u.Main.Path != "" || slices.Contains(n.Units(), u)) {
-			if owners = append(owners, n); found == nil {
+			owners = append(owners, n)
+			if found == nil {
 				found = u
 			}
 			differ = differ || !runAlike(found.Newest(), u.Newest())
@@ -37,9 +38,10 @@ func FindUnit(nodes []*Node, name string) (*Unit, error) {
 }
 
 func runAlike(a, b *systemd.Unit) bool {
-	return a.Refused() == b.Refused() && a.Masked == b.Masked && slices.EqualFunc(a.Commands, b.Commands, func(x, y *systemd.Command) bool {
+	alike := func(x, y *systemd.Command) bool {
 		return x.Line.Key == y.Line.Key && slices.Equal(x.Executed(), y.Executed())
-	})
+	}
+	return a.Refused() == b.Refused() && a.Masked == b.Masked && slices.EqualFunc(a.Commands, b.Commands, alike)
 }
 
 func noSuchUnit(nodes []*Node, name systemd.Name) error {

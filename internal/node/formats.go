@@ -71,7 +71,8 @@ func (v *formatView) index() {
 	if v.names != nil {
 		return
 	}
-	v.names, v.dropIns = map[string]bool{}, map[string]bool{}
+	v.names = map[string]bool{}
+	v.dropIns = map[string]bool{}
 	for _, entry := range v.node.Config.Entries {
 		v.names[path.Base(entry.Path)] = true
 		if owner, isDropIn := strings.CutSuffix(path.Base(path.Dir(entry.Path)), ".d"); isDropIn {

@@ -117,10 +117,12 @@ func unescaped(name systemd.Name) systemd.Name {
 // DifferInNumber reports whether two names are the same but for their digits. Such names are a series, and no typos.
 func DifferInNumber(a, b string) bool {
 	for {
-		a, b = strings.TrimLeftFunc(a, unicode.IsDigit), strings.TrimLeftFunc(b, unicode.IsDigit)
+		a = strings.TrimLeftFunc(a, unicode.IsDigit)
+		b = strings.TrimLeftFunc(b, unicode.IsDigit)
 		if a == "" || b == "" || a[0] != b[0] {
 			return a == b
 		}
-		a, b = a[1:], b[1:]
+		a = a[1:]
+		b = b[1:]
 	}
 }

@@ -72,7 +72,8 @@ func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 	loaded := map[unitKey][]loadedUnit{}
 	commands := map[*systemd.Command][]shell.Effect{}
 	add := func(n *Node, configs ...*config.Config) {
-		n.Cluster, n.Config = c, c.Configs.Merge(configs...)
+		n.Cluster = c
+		n.Config = c.Configs.Merge(configs...)
 		n.Complete = n.Complete && n.Config.Whole
 		n.units.cluster = loaded
 		n.commands = commands
@@ -122,7 +123,9 @@ func (n *Node) index() {
 
 // Entry returns what the configs put at a path, by whichever of the OS's links they reach it, or nil.
 func (n *Node) Entry(name string) *config.Entry {
-	if entry := n.entries[name]; entry != nil || strings.HasPrefix(name, "/etc/systemd/") || strings.HasPrefix(name, "/run/") {
+	// No link of an OS leads to these folders.
+	hasOnePath := strings.HasPrefix(name, "/etc/systemd/") || strings.HasPrefix(name, "/run/")
+	if entry := n.entries[name]; entry != nil || hasOnePath {
 		return entry
 	}
 	os := n.LikelyOS()

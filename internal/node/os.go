@@ -65,15 +65,15 @@ func (n *Node) HasSpec2() bool {
 
 // HasUnusedKeys reports whether Ignition ignores a key or refuses a value, either of which may hold what seems to be missing.
 func (n *Node) HasUnusedKeys() bool {
-	return slices.ContainsFunc(n.Config.Configs, func(c *config.Config) bool {
-		return slices.ContainsFunc(c.Faults, func(f fault.Fault) bool { return f.Code == config.UnusedKey || f.Code == config.WrongType })
-	})
+	hides := func(f fault.Fault) bool { return f.Code == config.UnusedKey || f.Code == config.WrongType }
+	return slices.ContainsFunc(n.Config.Configs, func(c *config.Config) bool { return slices.ContainsFunc(c.Faults, hides) })
 }
 
 // narrowOS takes the OS that the configs show, if all their evidence agrees.
 func (n *Node) narrowOS() {
 	byOperator := func(entry *config.Entry) bool { return stock.IsOperatorPath(entry.Path) }
-	if n.served = !n.IsManaged() && !n.IsBootstrap() && slices.ContainsFunc(n.Config.Entries, byOperator); n.served {
+	n.served = !n.IsManaged() && !n.IsBootstrap() && slices.ContainsFunc(n.Config.Entries, byOperator)
+	if n.served {
 		n.Target = n.Target.ForOpenShift()
 	}
 	if n.Target.OpenShift || n.Target.Known.OS {
@@ -84,12 +84,14 @@ func (n *Node) narrowOS() {
 		shown = append(shown, stock.OSOfPath(entry.Path))
 	}
 	for _, unit := range n.Config.Tree.Get("systemd", "units").List() {
-		if name := unit.Get("name").Str(); unit.Get("contents").Str() == "" && n.entries[config.UnitFolder+"/"+name] == nil ||
-			unit.Get("mask").IsTrue() {
+		name := unit.Get("name").Str()
+		supplied := unit.Get("contents").Str() != "" || n.entries[config.UnitFolder+"/"+name] != nil
+		if !supplied || unit.Get("mask").IsTrue() {
 			shown = append(shown, stock.OSOfUnit(name))
 		}
 	}
-	if shown = slices.Compact(slices.DeleteFunc(shown, func(os target.OS) bool { return os == "" })); len(shown) == 1 {
+	shown = slices.Compact(slices.DeleteFunc(shown, func(os target.OS) bool { return os == "" }))
+	if len(shown) == 1 {
 		n.Target = n.Target.WithOS(shown[0])
 	}
 }

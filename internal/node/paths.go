@@ -21,7 +21,8 @@ func (n *Node) Canonical(os target.OS, name string) string { return resolve(name
 
 // links looks a link up in the configs, and then in the OS.
 func (n *Node) links(os target.OS) func(string) string {
-	image, written := n.Image(os), n.Written(os)
+	image := n.Image(os)
+	written := n.Written(os)
 	return func(name string) string {
 		entry := written[name]
 		switch {
@@ -47,7 +48,9 @@ func resolve(name string, last bool, link func(string) string) string {
 		if !path.IsAbs(to) {
 			to = path.Dir(name[:end]) + "/" + to
 		}
-		name, end, followed = path.Clean(to+name[end:]), 0, followed+1
+		name = path.Clean(to + name[end:])
+		end = 0
+		followed = followed + 1
 	}
 	return name
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/program/systemd"
-	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -40,14 +39,18 @@ func (n *Node) started() *startup {
 		return n.startup
 	}
 	s := &startup{
-		items: map[systemd.Name]*source.Node{}, enabled: map[systemd.Name]bool{}, installed: map[systemd.Name][]systemd.Name{},
+		items:     map[systemd.Name]*source.Node{},
+		enabled:   map[systemd.Name]bool{},
+		installed: map[systemd.Name][]systemd.Name{},
 		aliases:   map[systemd.Name]systemd.Name{"default.target": "multi-user.target"},
-		generated: map[systemd.Name]*config.Entry{}, devices: map[string]bool{},
+		generated: map[systemd.Name]*config.Entry{},
+		devices:   map[string]bool{},
 	}
 	n.startup = s
 	for _, item := range n.Config.Tree.Get("systemd", "units").List() {
 		name := systemd.Name(item.Get("name").Str())
-		if s.items[name] = item; item.Get("enabled").IsTrue() {
+		s.items[name] = item
+		if item.Get("enabled").IsTrue() {
 			s.enable(n, name)
 		}
 	}
@@ -56,7 +59,8 @@ func (n *Node) started() *startup {
 	}
 	for _, u := range n.Units() {
 		if kind := u.Name.Type(); kind == "mount" || kind == "swap" {
-			s.devices[Device(u.Newest()).Value], s.hasMounts = true, true
+			s.devices[Device(u.Newest()).Value] = true
+			s.hasMounts = true
 		}
 	}
 	return s
@@ -96,7 +100,9 @@ func (s *startup) addEntry(entry *config.Entry) {
 		}
 	case entry.Kind != config.Link || !strings.HasPrefix(folder, config.UnitFolder+"/"):
 	case role == ".wants" || role == ".requires" || role == ".upholds":
-		s.installed[systemd.Name(base)] = append(s.installed[systemd.Name(base)], systemd.Name(strings.TrimSuffix(path.Base(folder), role)))
+		name := systemd.Name(base)
+		by := systemd.Name(strings.TrimSuffix(path.Base(folder), role))
+		s.installed[name] = append(s.installed[name], by)
 	case folder == config.UnitFolder+"/" && entry.Target != "/dev/null" && path.Base(entry.Target) != base:
 		s.aliases[systemd.Name(base)] = systemd.Name(path.Base(entry.Target))
 	}
@@ -146,7 +152,8 @@ func Triggered(u *systemd.Unit) (systemd.Name, *systemd.Setting) {
 	case "automount":
 		suffix = ".mount"
 	case "socket":
-		if key = "Service"; u.Bool("Accept", false) {
+		key = "Service"
+		if u.Bool("Accept", false) {
 			return systemd.Name(u.Name.Prefix() + "@.service"), nil
 		}
 	default:
@@ -202,7 +209,8 @@ func (n *Node) Provides(os target.OS, name systemd.Name) stock.Presence {
 	case "device", "slice", "scope":
 		return stock.Varies
 	case "mount", "automount", "swap":
-		if n.Entry("/etc/fstab") != nil || strings.HasPrefix(string(name), "dev-zram") || strings.HasPrefix(string(name), "run-") {
+		isRuntime := strings.HasPrefix(string(name), "dev-zram") || strings.HasPrefix(string(name), "run-")
+		if isRuntime || n.Entry("/etc/fstab") != nil {
 			return stock.Varies
 		}
 	}
@@ -211,111 +219,4 @@ func (n *Node) Provides(os target.OS, name systemd.Name) stock.Presence {
 		return stock.Varies
 	}
 	return presence
-}
-
-// IsWanted reports whether anything may ever start a unit of the configs.
-func (n *Node) IsWanted(name systemd.Name) bool {
-	s := n.started()
-	if s.wanted == nil {
-		s.wanted = n.findWanted()
-	}
-	return s.wanted[name]
-}
-
-// findWanted follows every way to start a unit, from all that the OS or a script may start.
-func (n *Node) findWanted() map[systemd.Name]bool {
-	s, starts := n.started(), map[systemd.Name][]systemd.Name{}
-	var queue []systemd.Name
-	for name, installers := range s.installed {
-		for _, by := range installers {
-			if starts[by] = append(starts[by], name); n.startsUnseen(by) {
-				queue = append(queue, by)
-			}
-		}
-	}
-	for alias, name := range s.aliases {
-		starts[alias] = append(starts[alias], name)
-	}
-	for _, u := range n.Units() {
-		if n.startsUnseen(u.Name) {
-			queue = append(queue, u.Name)
-		}
-	}
-	wanted := map[systemd.Name]bool{}
-	follow := func() {
-		for ; len(queue) > 0; queue = queue[1:] {
-			if name := queue[0]; !wanted[name] {
-				wanted[name] = true
-				queue = append(append(queue, starts[name]...), n.startedBy(name)...)
-			}
-		}
-	}
-	follow()
-	// Reading the scripts costs more, and most nodes never get this far.
-	for _, u := range n.Units() {
-		if !wanted[u.Name] && n.isStartedByName(u.Name) {
-			queue = append(queue, u.Name)
-			follow()
-		}
-	}
-	return wanted
-}
-
-// startsUnseen reports whether the OS, the operator or a config that is not in the input may start a unit.
-func (n *Node) startsUnseen(name systemd.Name) bool {
-	if name == "graphical.target" && n.started().aliases["default.target"] != name {
-		return false
-	}
-	shipped := n.Ships(func(image stock.Image) stock.Presence { _, presence := image.Unit(string(name)); return presence })
-	return shipped.Possible() || n.IsGenerated(name) || name.Type() == "device" || name.Type() == "slice" ||
-		!n.Delivers(name) && (!n.Complete || n.Unit(name) != nil || n.Installs())
-}
-
-func (n *Node) isStartedByName(name systemd.Name) bool {
-	return n.IsNamed(string(name)) || name.IsTemplate() || n.mayDo(shell.StartsUnit, name.Stem())
-}
-
-// startedBy returns the units that one may start, now or later.
-func (n *Node) startedBy(name systemd.Name) []systemd.Name {
-	// An instance can name ever longer instances, so its template speaks for it.
-	if template := name.Template(); template != "" && n.Item(name) == nil {
-		return []systemd.Name{template}
-	}
-	u := n.Unit(name)
-	if u == nil {
-		return nil
-	}
-	loaded := u.Newest()
-	triggered, _ := Triggered(loaded)
-	names := []systemd.Name{triggered, name.Template()}
-	for _, word := range append(Pulls(loaded), itemsOf(loaded, lists.Get("pulling-later"))...) {
-		names = append(names, systemd.Name(word.Value))
-	}
-	for _, mount := range n.mountsFor(loaded) {
-		names = append(names, mount.Name)
-	}
-	return names
-}
-
-// mountsFor returns the configs' mount units that systemd starts before a unit, because of the paths that it uses.
-func (n *Node) mountsFor(u *systemd.Unit) []*Unit {
-	if !n.started().hasMounts {
-		return nil
-	}
-	folders := []string{u.Value("WorkingDirectory"), u.Value("What")}
-	if u.Name.Type() == "mount" {
-		folders = append(folders, path.Dir(u.Name.Path()))
-	}
-	for _, word := range itemsOf(u, lists.Get("mounting")) {
-		folders = append(folders, word.Value)
-	}
-	var mounts []*Unit
-	for _, folder := range folders {
-		for ; path.IsAbs(folder) && folder != "/"; folder = path.Dir(folder) {
-			if mount := n.MountUnit(folder); mount != nil && mount.Name != u.Name {
-				mounts = append(mounts, mount)
-			}
-		}
-	}
-	return mounts
 }

@@ -108,14 +108,16 @@ func (n *Node) unitOf(entry *config.Entry) systemd.Name {
 	if entry.Kind == config.Directory || !strings.Contains(entry.Path, "/systemd/system") {
 		return ""
 	}
-	folder, base := path.Dir(entry.Path), path.Base(entry.Path)
+	folder := path.Dir(entry.Path)
+	base := path.Base(entry.Path)
 	if slices.Contains(systemd.Folders(), folder) {
 		if isAlias := entry.Kind == config.Link && entry.Target != "/dev/null" && path.Base(entry.Target) != base; isAlias {
 			return ""
 		}
 		return systemd.Name(base)
 	}
-	owner, role := strings.TrimSuffix(path.Base(folder), path.Ext(folder)), path.Ext(folder)
+	owner := strings.TrimSuffix(path.Base(folder), path.Ext(folder))
+	role := path.Ext(folder)
 	switch {
 	case !slices.Contains(systemd.Folders(), path.Dir(folder)):
 	case role == ".d" && slices.Contains(systemd.Types(), owner):
@@ -152,7 +154,8 @@ func (u *Unit) OnBuild(build systemd.Builds) *systemd.Unit {
 			return loaded
 		}
 	}
-	key, cache := unitKey{name: u.Name, main: u.Main.Text}, u.Node.units.cluster
+	key := unitKey{name: u.Name, main: u.Main.Text}
+	cache := u.Node.units.cluster
 	if len(u.DropIns) > 0 {
 		key.lastDropIn = u.DropIns[len(u.DropIns)-1].Text
 	}
@@ -160,7 +163,8 @@ func (u *Unit) OnBuild(build systemd.Builds) *systemd.Unit {
 		return other.unit.Builds&build != 0 && other.sources.Equal(u.Sources) && other.unit.HoldsFor(u.Node)
 	})
 	if i < 0 {
-		i, cache[key] = len(cache[key]), append(cache[key], loadedUnit{u.Sources, systemd.Load(u.Sources, build, u.Node)})
+		i = len(cache[key])
+		cache[key] = append(cache[key], loadedUnit{u.Sources, systemd.Load(u.Sources, build, u.Node)})
 	}
 	u.loaded = append(u.loaded, cache[key][i].unit)
 	return cache[key][i].unit

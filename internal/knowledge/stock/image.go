@@ -30,7 +30,8 @@ func Of(os target.OS, set *target.Set) Image {
 
 func (im Image) over(first, last target.Release) Image {
 	im.releases = target.Range[target.Release]{First: first, Last: last}
-	im.oldestRHEL, im.newestRHEL = first.Facts().RHEL, last.Facts().RHEL
+	im.oldestRHEL = first.Facts().RHEL
+	im.newestRHEL = last.Facts().RHEL
 	return im
 }
 

@@ -29,7 +29,8 @@ type additions struct {
 var operator = table.Lazy(func() additions {
 	added := additions{make(map[string][]period, 256), make(map[string][]period, 64)}
 	for row := range table.Rows(operatorTSV) {
-		name, p := row.Get("name"), period{target.ReleasesIn(row), row.Get("every") == "y"}
+		name := row.Get("name")
+		p := period{target.ReleasesIn(row), row.Get("every") == "y"}
 		switch row.Get("kind") {
 		case "file":
 			added.files[name] = append(added.files[name], p)

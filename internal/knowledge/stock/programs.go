@@ -17,7 +17,8 @@ var programs = table.Lazy(func() index[bool] {
 	x := make(index[bool], 640)
 	for row := range table.Rows(programsTSV) {
 		on := readShipped(row)
-		anywhere, inSbin := &listing[bool]{shipped: on, value: new(false)}, &listing[bool]{shipped: on, value: new(true)}
+		anywhere := &listing[bool]{shipped: on, value: new(false)}
+		inSbin := &listing[bool]{shipped: on, value: new(true)}
 		for name := range strings.FieldsSeq(row.Get("names")) {
 			if name, marked := strings.CutSuffix(name, "*"); marked {
 				x.add(name, inSbin)

@@ -58,7 +58,9 @@ func (a analyzer) verify(t *testing.T, samples []sample, level string) (dumps, l
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command(a.path, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
+	cmd.Dir = dir
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	cmd.Env = []string{"SYSTEMD_UNIT_PATH=" + dir, "SYSTEMD_LOG_LEVEL=" + level, "SYSTEMD_LOG_TARGET=console"}
 	// It exits with 1 for any fault in any unit.
 	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 1 {
@@ -183,7 +185,8 @@ func TestCommandVerdictsAgreeWithSystemdAnalyze(t *testing.T) {
 }
 
 func TestCommandLinesAgreeWithSystemdAnalyze(t *testing.T) {
-	a, compared := findAnalyzer(t), 0
+	a := findAnalyzer(t)
+	compared := 0
 	for samples := range slices.Chunk(generatedCommands(), 500) {
 		dumps, _ := a.verify(t, samples, "debug")
 		real := commandLines(dumps)
@@ -194,7 +197,8 @@ func TestCommandLinesAgreeWithSystemdAnalyze(t *testing.T) {
 					got = append(got, valuesOf(command.Args))
 				}
 			}
-			if compared += len(got); !reflect.DeepEqual(got, real[s.name]) {
+			compared += len(got)
+			if !reflect.DeepEqual(got, real[s.name]) {
 				t.Errorf("%q: %q, want %q", s.text, got, real[s.name])
 			}
 		}

@@ -10,7 +10,8 @@ import (
 func (b *behaviour) isCalendar(text string) bool {
 	fields := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' })
 	if n := len(fields); n > 1 && isTimeZone(fields[n-1]) {
-		if fields = fields[:n-1]; !b.has(modernCalendar) {
+		fields = fields[:n-1]
+		if !b.has(modernCalendar) {
 			return false
 		}
 	}
@@ -72,7 +73,8 @@ func isDate(text string) bool {
 	}
 	month := text[:cut]
 	if years, rest, found := strings.Cut(month, "-"); found {
-		if month = rest; !(field{low: 1970, high: 2199, year: true}).takes(years) {
+		month = rest
+		if !(field{low: 1970, high: 2199, year: true}).takes(years) {
 			return false
 		}
 	}

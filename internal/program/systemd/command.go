@@ -53,7 +53,8 @@ func (c *Command) ThroughShell() bool { return strings.Contains(c.Prefixes, "|")
 
 // ExecutedWords returns the values of Argv, with what cannot be known taken as unset.
 func (c *Command) ExecutedWords() []source.Word {
-	words, gaps := make([]source.Word, 0, len(c.Argv)), c.gaps
+	words := make([]source.Word, 0, len(c.Argv))
+	gaps := c.gaps
 	for i, word := range c.Argv {
 		if len(gaps) > 0 && gaps[0] == i {
 			gaps = gaps[1:]
@@ -78,7 +79,8 @@ func (l *loader) commands(setting *Setting) bool {
 	words := split(l.behaviour, setting.Value, escaped)
 	for more := true; more; {
 		var command *Command
-		if command, more = l.command(words); command != nil {
+		command, more = l.command(words)
+		if command != nil {
 			setting.commands = append(setting.commands, command)
 		}
 	}
@@ -107,7 +109,8 @@ func (l *loader) command(words *splitter) (c *Command, more bool) {
 		if !ok {
 			break
 		}
-		if more = arg.Value == ";" && (arg.Written.Value == ";" || len(arg.Written.Value) == 3 && !l.has(quotesAnywhere)); more {
+		more = arg.Value == ";" && (arg.Written.Value == ";" || len(arg.Written.Value) == 3 && !l.has(quotesAnywhere))
+		if more {
 			break
 		}
 		if !l.argument(c, arg, words) {
@@ -134,7 +137,8 @@ func (l *loader) argument(c *Command, arg Arg, words *splitter) bool {
 		return l.drop(InvalidUTF8, arg.Written)
 	}
 	var ok bool
-	if arg.Word, ok = l.specify(arg.Word); !ok {
+	arg.Word, ok = l.specify(arg.Word)
+	if !ok {
 		return l.rejectCommand(c, UnknownSpecifier, arg.Word)
 	}
 	c.Args = append(c.Args, arg)
@@ -162,7 +166,8 @@ func (l *loader) rejectCommand(c *Command, kind ProblemKind, culprit source.Word
 // prefixes returns those that the word starts with. Each may come once, and "+" and "!" exclude each other.
 func (l *loader) prefixes(w source.Word) string {
 	for n := range len(w.Value) {
-		seen, c := w.Value[:n], w.Value[n]
+		seen := w.Value[:n]
+		c := w.Value[n]
 		fresh := strings.IndexByte(seen, c) < 0
 		switch {
 		case fresh && (c == '-' || c == '@'):
@@ -187,7 +192,8 @@ func (l *loader) program(c *Command, first Arg) bool {
 	if !ok {
 		return l.rejectCommand(c, UnknownSpecifier, program)
 	}
-	if c.Path = program; program.Value != written.Value && !l.has(strictSpecifiers) {
+	c.Path = program
+	if program.Value != written.Value && !l.has(strictSpecifiers) {
 		c.Path = written
 	}
 	if !c.Path.Unknown && !c.ThroughShell() && !l.validProgram(c.Path.Value) {

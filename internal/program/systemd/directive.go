@@ -38,18 +38,25 @@ var directives = table.Lazy(func() map[string]*Directive {
 		"cgroup": {"Service", "Socket", "Mount", "Swap", "Scope", "Slice"},
 	}
 	for row := range table.Rows(directivesTSV) {
-		name, sections := row.Get("name"), row.Get("sections")
+		name := row.Get("name")
+		sections := row.Get("sections")
 		empty, clearable := cutBuilds(row.Get("empty"))
 		if groups[sections] == nil {
 			groups[sections] = strings.Fields(sections)
 		}
 		d := &Directive{
-			Name: name, Sections: groups[sections], Grammar: Grammar(row.Get("grammar")), Instead: row.Get("instead"),
-			Builds: parseBuilds(row.Get("builds")), removed: parseBuilds(row.Get("removed")),
+			Name:       name,
+			Sections:   groups[sections],
+			Grammar:    Grammar(row.Get("grammar")),
+			Instead:    row.Get("instead"),
+			Builds:     parseBuilds(row.Get("builds")),
+			removed:    parseBuilds(row.Get("removed")),
 			deprecated: parseBuilds(row.Get("deprecated")),
-			current:    cmp.Or(row.Get("alias_of"), name), next: byName[name],
+			current:    cmp.Or(row.Get("alias_of"), name),
+			next:       byName[name],
 		}
-		if d.group = d.current; empty != "" {
+		d.group = d.current
+		if empty != "" {
 			d.clearable = clearable
 		}
 		if empty != "" && empty != "self" {

@@ -41,7 +41,8 @@ func parseEnvFile(text *source.Text, b *behaviour) []EnvEntry {
 			if assigns && !comment {
 				entries = append(entries, EnvEntry{Name: line.Slice(0, len(name)).Word(), EatenBy: eatenBy})
 			}
-			p.at, eatenBy = line.End, p.commentContinues(line)
+			p.at = line.End
+			eatenBy = p.commentContinues(line)
 		case assigns && name != "":
 			p.at += len(name) + 1
 			entries = append(entries, p.entry(line.Slice(0, len(name)).Trim().Word()))
@@ -84,7 +85,8 @@ func (p *envParser) take(end int) {
 }
 
 func (p *envParser) entry(name source.Word) EnvEntry {
-	entry, start := EnvEntry{Name: name}, p.at
+	entry := EnvEntry{Name: name}
+	start := p.at
 	p.take(p.at)
 	for p.skip(" \t"); p.at < len(p.data) && isQuote(p.data[p.at]); p.skip(" \t") {
 		if opened := p.at; !p.quoted() {
@@ -92,7 +94,8 @@ func (p *envParser) entry(name source.Word) EnvEntry {
 		}
 	}
 	p.unquoted()
-	entry.Value, entry.Written = p.value.Take(), p.text.Span(start, p.at).Trim()
+	entry.Value = p.value.Take()
+	entry.Written = p.text.Span(start, p.at).Trim()
 	entry.Value.Unknown = template.HasAction(entry.Written)
 	entry.Name.Unknown = template.HasAction(name.Span())
 	entry.Valid = ValidVariableName(name.Value) && p.validValue(entry.Value.Value)
@@ -104,7 +107,8 @@ func (p *envParser) quoted() bool {
 	quote := p.data[p.at]
 	stops := string(quote) + `\`
 	for p.at++; ; {
-		if p.take(p.find(stops)); p.at == len(p.data) {
+		p.take(p.find(stops))
+		if p.at == len(p.data) {
 			return false
 		}
 		if p.data[p.at] == quote {
@@ -131,7 +135,8 @@ func (p *envParser) keepsBackslashBefore(c byte) bool {
 
 // escape drops a backslash and keeps the next byte, unless that ends the line.
 func (p *envParser) escape() {
-	if p.at++; p.at < len(p.data) && (p.data[p.at] == '\n' || p.data[p.at] == '\r') {
+	p.at++
+	if p.at < len(p.data) && (p.data[p.at] == '\n' || p.data[p.at] == '\r') {
 		p.at++
 	} else {
 		p.take(p.at + 1)

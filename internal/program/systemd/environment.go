@@ -105,7 +105,8 @@ func (l *loader) assignments(setting *Setting) bool {
 			break
 		}
 		if !early {
-			if arg.Word, ok = l.specify(arg.Word); !ok {
+			arg.Word, ok = l.specify(arg.Word)
+			if !ok {
 				l.drop(UnknownSpecifier, arg.Word)
 				continue
 			}
@@ -129,10 +130,13 @@ func (l *loader) assignments(setting *Setting) bool {
 // buildEnvironment merges the variables: Environment= first, then each file.
 func (l *loader) buildEnvironment() {
 	u := l.unit
-	u.Variables, u.supplied = map[string]source.Word{}, map[string]bool{}
+	u.Variables = map[string]source.Word{}
+	u.supplied = map[string]bool{}
 	u.Open = u.Partial || u.Get("PAMName") != nil || slices.ContainsFunc(u.Commands, setsManagerEnvironment)
 	if u.Get("User") != nil || u.Bool("DynamicUser", false) || u.Bool("SetLoginEnvironment", false) {
-		u.supplied["HOME"], u.supplied["LOGNAME"], u.supplied["SHELL"] = true, true, true
+		u.supplied["HOME"] = true
+		u.supplied["LOGNAME"] = true
+		u.supplied["SHELL"] = true
 	}
 	for _, name := range u.List("PassEnvironment") {
 		u.supplied[name.Value] = true

@@ -26,7 +26,8 @@ type Reference struct {
 }
 
 func (l *loader) spend(bytes int, at source.Word) bool {
-	if l.spent += bytes; l.spent > MaxExpansion && l.unit.OverBudget.IsZero() {
+	l.spent += bytes
+	if l.spent > MaxExpansion && l.unit.OverBudget.IsZero() {
 		l.unit.OverBudget = at.Span()
 	}
 	return l.spent <= MaxExpansion
@@ -84,7 +85,8 @@ func (l *loader) expandWhole(c *Command, index int) {
 	written := c.Args[index].Word
 	value, certainty := l.lookup(c, Reference{Name: written.Value[1:], Written: written, Arg: index})
 	if certainty == Unknowable {
-		c.gaps, c.Argv = append(c.gaps, len(c.Argv)), append(c.Argv, value)
+		c.gaps = append(c.gaps, len(c.Argv))
+		c.Argv = append(c.Argv, value)
 		return
 	}
 	words := split(l.behaviour, value, quoted)
@@ -108,24 +110,30 @@ func (l *loader) expandWithin(c *Command, index int) source.Word {
 // substitute replaces each "${NAME}" in a word, and halves each "$$".
 func (b *behaviour) substitute(w source.Word, valueOf func(written source.Word) source.Word) source.Word {
 	var out source.WordBuilder
-	text, run := w.Value, 0
+	text := w.Value
+	run := 0
 	for at := 0; at < len(text)-1; at++ {
 		if text[at] != '$' {
 			continue
 		}
-		switch at++; text[at] {
+		at++
+		switch text[at] {
 		case '$':
 			out.Add(w.Slice(run, at-1))
 			out.Add(w.Slice(at-1, at+1).Span().As("$"))
 			run = at + 1
 		case '{':
-			start, n := at-1, strings.IndexAny(text[at:], ":}")
+			start := at - 1
+			n := strings.IndexAny(text[at:], ":}")
 			if n >= 0 && text[at+n] == ':' && !b.has(colonStopsVariable) {
 				n = strings.IndexByte(text[at:], '}')
 			}
 			if n < 0 {
 				at = len(text)
-			} else if at += n; text[at] == '}' {
+				continue
+			}
+			at += n
+			if text[at] == '}' {
 				out.Add(w.Slice(run, start))
 				out.Add(valueOf(w.Slice(start, at+1)))
 				run = at + 1

@@ -79,7 +79,8 @@ func (l *loader) parse(s *Setting) bool {
 	case expandsSpecifiers(kind):
 		written := s.Value
 		var ok bool
-		if s.Value, ok = l.specifyIn(written, strings.HasSuffix(kind, "unit")); !ok {
+		s.Value, ok = l.specifyIn(written, strings.HasSuffix(kind, "unit"))
+		if !ok {
 			return l.reject(UnknownSpecifier, s.Value)
 		}
 		if s.Value.Unknown {
@@ -95,9 +96,9 @@ func (l *loader) parse(s *Setting) bool {
 
 func expandsSpecifiers(kind string) bool {
 	switch kind {
-	case "text", "path", "search-path", "root-path", "workdir", "env-file", "pid-file", "condition", "condition-path", "user", "label",
-		"unit", "slice-unit", "service-unit", "bus-name", "listen", "what", "calendar", "trigger-timespan", "output-enum",
-		"fd-name", "log-namespace", "credential", "device":
+	case "text", "path", "search-path", "root-path", "workdir", "env-file", "pid-file", "condition", "condition-path",
+		"user", "label", "unit", "slice-unit", "service-unit", "bus-name", "listen", "what", "calendar",
+		"trigger-timespan", "output-enum", "fd-name", "log-namespace", "credential", "device":
 		return true
 	}
 	return false
@@ -141,7 +142,8 @@ func (b *behaviour) isScalar(g Grammar, text string) bool {
 	case "bool-enum":
 		return isBool(text) || b.isChoice(g, text)
 	case "int-enum":
-		return isInRange(strings.SplitN(g.Parameter(), "|", 2)[0], text) || !strings.Contains(text, "..") && b.isChoice(g, text)
+		bounds, _, _ := strings.Cut(g.Parameter(), "|")
+		return isInRange(bounds, text) || !strings.Contains(text, "..") && b.isChoice(g, text)
 	case "int":
 		return isInRange(g.Parameter(), text)
 	case "mode":
@@ -155,7 +157,8 @@ func (b *behaviour) isScalar(g Grammar, text string) bool {
 		_, ok := ParseSize(text)
 		return ok
 	case "memory":
-		zeroOK := g.Parameter() == "swap" || g.Parameter() == "protection" && (!strings.HasPrefix(text, "0") || b.has(zeroMemoryProtection))
+		zeroOK := g.Parameter() == "swap" ||
+			g.Parameter() == "protection" && (!strings.HasPrefix(text, "0") || b.has(zeroMemoryProtection))
 		return b.isLimit(text, zeroOK, ParseSize) && (!strings.HasSuffix(text, "%") || b.has(percentLimits))
 	case "tasks":
 		return b.isLimit(text, false, parseCount) || text == "0%" && b.has(zeroTasksPercent)

@@ -94,7 +94,8 @@ func lex(text *source.Text, b *behaviour) []Line {
 	}
 	if len(x.parts) > 0 {
 		whole := len(x.lines)
-		if x.finish(); len(x.lines) > whole && !b.has(keepsUnfinishedLine) {
+		x.finish()
+		if len(x.lines) > whole && !b.has(keepsUnfinishedLine) {
 			x.lines[len(x.lines)-1].Kind = Unfinished
 		}
 	}
@@ -132,7 +133,8 @@ func (x *lexer) physical(line source.Span) {
 	if strings.HasPrefix(text, bom) && line.Start == 0 {
 		line.Start += len(bom)
 	}
-	if x.parts = append(x.parts, line); !continues(text) {
+	x.parts = append(x.parts, line)
+	if !continues(text) {
 		x.finish()
 	}
 }
@@ -162,7 +164,8 @@ func continues(text string) bool { return (len(text)-len(strings.TrimRight(text,
 func (x *lexer) finish() {
 	line := Line{Text: trim(join(x.parts))}
 	if len(x.parts) > 1 || continues(x.parts[0].String()) {
-		line.Parts, x.parts = x.parts, nil
+		line.Parts = x.parts
+		x.parts = nil
 	}
 	x.parts = x.parts[:0]
 	text := line.Text.Value
@@ -177,7 +180,8 @@ func (x *lexer) finish() {
 	case text[0] == '[':
 		line.Kind = BadHeader
 		if name, closed := strings.CutSuffix(text[1:], "]"); closed && (isSafe(name) || !x.has(checksHeaderCharacters)) {
-			line.Kind, x.section = Header, name
+			line.Kind = Header
+			x.section = name
 		}
 	case equals < 0:
 		line.Kind = Stray

@@ -10,7 +10,8 @@ import (
 
 // items reads a list. A bad item is dropped, and the others stay.
 func (l *loader) items(s *Setting) bool {
-	kind, text := strings.TrimSuffix(l.grammar.Kind(), "-list"), s.Value
+	kind := strings.TrimSuffix(l.grammar.Kind(), "-list")
+	text := s.Value
 	switch kind {
 	case "namespace", "delegate":
 		if isBool(text.Value) {
@@ -28,7 +29,7 @@ func (l *loader) items(s *Setting) bool {
 			return true
 		}
 	}
-	if strings.HasPrefix(text.Value, "~") && slices.Contains([]string{"capability", "syscall", "family", "namespace", "interface", "filesystem"}, kind) {
+	if strings.HasPrefix(text.Value, "~") && isInvertible(kind) {
 		text = from(text, 1)
 	}
 	words := split(l.behaviour, text, l.listSyntax(kind))
@@ -39,7 +40,8 @@ func (l *loader) items(s *Setting) bool {
 			break
 		}
 		if itemExpands(kind) && strings.Contains(item.Value, "%") && (kind != "path" || l.has(specifiersInMounts)) {
-			if item, ok = l.specifyIn(item, kind == "unit" || kind == "socket"); !ok {
+			item, ok = l.specifyIn(item, kind == "unit" || kind == "socket")
+			if !ok {
 				l.reject(UnknownSpecifier, item)
 				continue
 			}
@@ -54,6 +56,15 @@ func (l *loader) items(s *Setting) bool {
 		l.reject(OpenQuote, words.openQuote)
 	}
 	return true
+}
+
+// isInvertible reports whether a "~" before a list makes it one of all the other items.
+func isInvertible(kind string) bool {
+	switch kind {
+	case "capability", "syscall", "family", "namespace", "interface", "filesystem":
+		return true
+	}
+	return false
 }
 
 func (l *loader) listSyntax(kind string) syntax {
@@ -79,7 +90,8 @@ func (l *loader) listSyntax(kind string) syntax {
 
 func itemExpands(kind string) bool {
 	switch kind {
-	case "unit", "install", "socket", "user", "url", "path", "access-path", "directory", "bind", "tmpfs", "env-name", "env-unset", "field", "cpu", "affinity":
+	case "unit", "install", "socket", "user", "url", "path", "access-path", "directory",
+		"bind", "tmpfs", "env-name", "env-unset", "field", "cpu", "affinity":
 		return true
 	}
 	return false
@@ -95,9 +107,9 @@ func (l *loader) item(kind string, item source.Word) bool {
 			l.drop(SelfDependency, item)
 		}
 		return false
-	case kind == "syscall" && strings.Contains(item.Value, ":") && (l.line.Key != "SystemCallFilter" || l.line.Value.Value[0] != '~'):
+	case kind == "syscall" && strings.Contains(item.Value, ":") && !l.deniesCalls():
 		// Only a call that is denied can have an error number.
-	case l.line.Key == "ConfigurationDirectory" && strings.Contains(strings.Trim(item.Value, ":"), ":") && l.has(refusesConfigurationLink):
+	case l.line.Key == "ConfigurationDirectory" && asksForLink(item.Value) && l.has(refusesConfigurationLink):
 	case l.isItem(kind, item.Value):
 		return true
 	case kind == "affinity" && isReversed(item.Value):
@@ -108,6 +120,12 @@ func (l *loader) item(kind string, item source.Word) bool {
 	}
 	return l.reject(BadValue, item)
 }
+
+func (l *loader) deniesCalls() bool {
+	return l.line.Key == "SystemCallFilter" && l.line.Value.Value[0] == '~'
+}
+
+func asksForLink(directory string) bool { return strings.Contains(strings.Trim(directory, ":"), ":") }
 
 func (b *behaviour) isItem(kind, text string) bool {
 	switch kind {
@@ -146,13 +164,16 @@ func (b *behaviour) isItem(kind, text string) bool {
 		return isNamed(kind, strings.ToUpper(text))
 	case "syscall":
 		name, errno, hasErrno := strings.Cut(text, ":")
-		return isNamed(kind, name) && (name[0] != '@' && !hasErrno || b.has(syscallGroups)) && (!hasErrno || errno == "kill" || isErrno(errno))
+		isPlain := !strings.HasPrefix(name, "@") && !hasErrno
+		errnoOK := !hasErrno || errno == "kill" || isErrno(errno)
+		return isNamed(kind, name) && (isPlain || b.has(syscallGroups)) && errnoOK
 	case "delegate":
 		return isNamed("controller", text)
 	case "namespace", "controller", "architecture", "secure-bit":
 		return isNamed(kind, text)
 	case "cpu", "affinity", "numa":
-		return !slices.ContainsFunc(strings.Split(text, ","), func(cpus string) bool { return cpus != "" && !isCPURange(cpus) })
+		isBad := func(cpus string) bool { return cpus != "" && !isCPURange(cpus) }
+		return !slices.ContainsFunc(strings.Split(text, ","), isBad)
 	case "ip":
 		return isAddressPrefix(text)
 	case "interface":

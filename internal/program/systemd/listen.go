@@ -13,7 +13,8 @@ const maxSocketPath = 107
 
 // listenAddress checks the value of one of the Listen directives.
 func (l *loader) listenAddress(value source.Word) bool {
-	text, form := value.Value, l.grammar.Parameter()
+	text := value.Value
+	form := l.grammar.Parameter()
 	switch {
 	case form == "netlink":
 		fields := strings.Fields(text)

@@ -32,8 +32,10 @@ func Load(sources Sources, build Builds, files Files) *Unit {
 	main := sources.Main
 	u := &Unit{Name: sources.Name, Partial: main.Text == nil || main.Text.All().File() == ""}
 	l := &loader{behaviour: behaviourOf(build), unit: u, files: files, mainPath: main.Path}
-	if u.Masked = main.Text != nil && main.Text.Data == ""; u.Masked {
-		u.Files, u.Builds = []ReadFile{{File: main}}, every
+	u.Masked = main.Text != nil && main.Text.Data == ""
+	if u.Masked {
+		u.Files = []ReadFile{{File: main}}
+		u.Builds = every
 		return u
 	}
 	if main.Path != "" {
@@ -65,19 +67,23 @@ func (l *loader) readDropIns(dropIns []File) {
 func (l *loader) read(file File) {
 	u := l.unit
 	if file.Text == nil {
-		u.Files, u.Partial = append(u.Files, ReadFile{File: file}), true
+		u.Files = append(u.Files, ReadFile{File: file})
+		u.Partial = true
 		return
 	}
 	lines := lex(file.Text, l.behaviour)
-	u.Files, u.Settings = append(u.Files, ReadFile{file, lines}), slices.Grow(u.Settings, len(lines))
+	u.Files = append(u.Files, ReadFile{file, lines})
+	u.Settings = slices.Grow(u.Settings, len(lines))
 	l.stopped = false
 	inSection, known := false, false
 	for i := 0; i < len(lines) && !l.stopped; i++ {
-		l.line, l.grammar = &lines[i], ""
+		l.line = &lines[i]
+		l.grammar = ""
 		switch line := l.line; {
 		case line.Kind == Comment || line.Kind == Unfinished:
 		case line.isUnknown():
-			u.Partial, u.templated = true, true
+			u.Partial = true
+			u.templated = true
 		case line.Kind == TooLong:
 			l.fatal(LineTooLong, line.Text.Slice(0, 1))
 		case !utf8.ValidString(line.Text.Value):
@@ -87,7 +93,8 @@ func (l *loader) read(file File) {
 		case line.Kind == BadHeader:
 			l.fatal(MalformedHeader, line.Text)
 		case line.Kind == Header:
-			inSection, known = true, l.header()
+			inSection = true
+			known = l.header()
 		case !inSection:
 			l.drop(OutsideSection, line.Text)
 		case !known:
@@ -113,7 +120,8 @@ func (l *loader) include() {
 		l.drop(Include, l.line.Text)
 		return
 	}
-	if l.unit.Partial = true; l.has(deprecatesInclude) {
+	l.unit.Partial = true
+	if l.has(deprecatesInclude) {
 		l.report(Include, Logged, l.line.Text)
 	}
 }
@@ -179,7 +187,12 @@ func (l *loader) applyResets() {
 
 func (l *loader) report(kind ProblemKind, effect Effect, culprit source.Word) {
 	l.unit.Problems = append(l.unit.Problems, Problem{
-		Kind: kind, Effect: effect, At: culprit.Span(), Value: culprit.Value, Line: l.line, Grammar: l.grammar,
+		Kind:    kind,
+		Effect:  effect,
+		At:      culprit.Span(),
+		Value:   culprit.Value,
+		Line:    l.line,
+		Grammar: l.grammar,
 	})
 }
 
@@ -191,7 +204,8 @@ func (l *loader) drop(kind ProblemKind, culprit source.Word) bool {
 
 // fatal records a line at which systemd gives up on the file.
 func (l *loader) fatal(kind ProblemKind, culprit source.Word) bool {
-	if l.stopped = true; l.dropIn {
+	l.stopped = true
+	if l.dropIn {
 		l.report(kind, CutsDropIn, culprit)
 	} else {
 		l.report(kind, Refused, culprit)

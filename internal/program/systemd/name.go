@@ -32,7 +32,8 @@ func (n Name) Type() string {
 
 // ownSection returns the section for the settings of a unit type, if it has any.
 func ownSection(unitType string) string {
-	for _, section := range [...]string{"Service", "Socket", "Timer", "Path", "Mount", "Automount", "Swap", "Slice", "Scope"} {
+	sections := [...]string{"Service", "Socket", "Timer", "Path", "Mount", "Automount", "Swap", "Slice", "Scope"}
+	for _, section := range sections {
 		if len(unitType) == len(section) && unitType[0] == section[0]|0x20 && unitType[1:] == section[1:] {
 			return section
 		}

@@ -67,7 +67,8 @@ var timeUnits = [...]timeUnit{
 func ParseTimespan(text string) (seconds float64, ok bool) { return parseTimespan(text, 1, 1e-6) }
 
 func parseTimespan(text string, bareUnit, finest float64) (seconds float64, ok bool) {
-	if text = strings.Trim(text, whitespace); text == "infinity" {
+	text = strings.Trim(text, whitespace)
+	if text == "infinity" {
 		return math.Inf(1), true
 	}
 	for ok = text != ""; text != ""; text = strings.TrimLeft(text, whitespace) {
@@ -80,7 +81,8 @@ func parseTimespan(text string, bareUnit, finest float64) (seconds float64, ok b
 		i := slices.IndexFunc(timeUnits[:], func(u timeUnit) bool { return strings.HasPrefix(text, u.suffix) })
 		switch {
 		case i >= 0 && timeUnits[i].seconds >= finest:
-			seconds, text = seconds+value*timeUnits[i].seconds, text[len(timeUnits[i].suffix):]
+			seconds = seconds + value*timeUnits[i].seconds
+			text = text[len(timeUnits[i].suffix):]
 		case text != "" && text == rest:
 			return 0, false
 		default:
@@ -110,7 +112,8 @@ func parseSize(text string, base float64) (bytes float64, ok bool) {
 		text = strings.TrimLeft(rest, whitespace)
 		i := len(suffixes) - 1
 		if text != "" && strings.Contains(suffixes, text[:1]) {
-			i, text = strings.IndexByte(suffixes, text[0]), text[1:]
+			i = strings.IndexByte(suffixes, text[0])
+			text = text[1:]
 		}
 		suffixes = suffixes[i+1:]
 		bytes += value * math.Pow(base, float64(max(len(suffixes)-1, 0)))
@@ -128,7 +131,8 @@ func (b *behaviour) percent(text string, tenths Builds) (value float64, ok bool)
 		}
 		value, _ = strconv.ParseFloat(number, 64)
 		decimals := len(fraction) + i
-		return value / math.Pow10(i), decimals == 0 || decimals == 1 && b.has(tenths) || decimals == 2 && b.has(hundredthsOfPercent)
+		ok = decimals == 0 || decimals == 1 && b.has(tenths) || decimals == 2 && b.has(hundredthsOfPercent)
+		return value / math.Pow10(i), ok
 	}
 	return 0, false
 }
@@ -201,7 +205,8 @@ func validFileName(name string) bool {
 
 // simplify removes doubled and final slashes and "." from a path, but leaves "..".
 func simplify(path string) string {
-	if !strings.Contains(path, "//") && !strings.Contains(path, "./") && !strings.HasSuffix(path, "/") && !strings.HasSuffix(path, "/.") {
+	endsClean := !strings.HasSuffix(path, "/") && !strings.HasSuffix(path, "/.")
+	if endsClean && !strings.Contains(path, "//") && !strings.Contains(path, "./") {
 		return path
 	}
 	parts := slices.DeleteFunc(strings.Split(path, "/"), func(part string) bool { return part == "" || part == "." })

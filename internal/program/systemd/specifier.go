@@ -96,7 +96,8 @@ func (l *loader) specifier(written source.Word, inName bool) (source.Word, bool)
 	}
 	text, known := l.specifierValue(letter, facts.value)
 	value := written
-	if value.Unknown = true; known {
+	value.Unknown = true
+	if known {
 		value = written.Span().As(text)
 	}
 	l.specifiers = append(l.specifiers, Specifier{letter, written.Span(), value})

@@ -11,12 +11,14 @@ import (
 
 // parseExpanded checks a value whose specifiers have been expanded.
 func (l *loader) parseExpanded(s *Setting) bool {
-	text, ok := s.Value.Value, true
+	text := s.Value.Value
+	ok := true
 	switch l.grammar.Kind() {
 	case "path", "root-path":
 		ok = l.isAbsolute(text) || text == "" && s.group == s.Key && l.has(simplifiesPaths)
 	case "search-path":
-		ok = text != "" && !slices.ContainsFunc(strings.Split(text, ":"), func(folder string) bool { return folder != "" && !l.isAbsolute(folder) })
+		isBad := func(folder string) bool { return folder != "" && !l.isAbsolute(folder) }
+		ok = text != "" && !slices.ContainsFunc(strings.Split(text, ":"), isBad)
 	case "env-file":
 		ok = l.isAbsolute(strings.TrimPrefix(text, "-"))
 	case "condition-path":
@@ -97,13 +99,24 @@ func (l *loader) userName(name source.Word) bool {
 		return true
 	case !l.has(badValueIsFatal):
 		return true
-	case len(text) < 32 && only(text, letters+digits+"_-.") && text != "" && only(text[:1], letters+"_") && l.has(dottedUserNames):
-	case only(strings.TrimPrefix(text, "-"), digits) && text != "-" || text == "." || text == ".." || text != strings.TrimSpace(text) ||
-		strings.ContainsAny(text, ":/") || strings.ContainsFunc(text, isControlRune) || !l.has(relaxedUserNames):
+	case isDottedUserName(text) && l.has(dottedUserNames):
+	case !isRelaxedUserName(text) || !l.has(relaxedUserNames):
 		return l.reject(BadValue, name)
 	}
 	l.report(OddUserName, Logged, name)
 	return true
+}
+
+func isDottedUserName(text string) bool {
+	return text != "" && len(text) < 32 && only(text, letters+digits+"_-.") && only(text[:1], letters+"_")
+}
+
+// isRelaxedUserName reports whether a name can be told from a number and a path, and fits in /etc/passwd.
+func isRelaxedUserName(text string) bool {
+	isNumber := text != "-" && only(strings.TrimPrefix(text, "-"), digits)
+	isPath := text == "." || text == ".." || strings.Contains(text, "/")
+	fits := text == strings.TrimSpace(text) && !strings.Contains(text, ":") && !strings.ContainsFunc(text, isControlRune)
+	return !isNumber && !isPath && fits
 }
 
 // trigger checks the Unit= of a timer or path.
@@ -148,7 +161,8 @@ func isCredential(text, form string) bool {
 	}
 	switch form {
 	case "path":
-		return value == "" || validFileName(value) && isDescriptorName(value) || value[0] == '/' && isNormal(value) && simplify(value) == value
+		isID := validFileName(value) && isDescriptorName(value)
+		return value == "" || isID || value[0] == '/' && isNormal(value) && simplify(value) == value
 	case "base64":
 		_, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(value), ""))
 		return found && err == nil
@@ -160,13 +174,15 @@ func isCredential(text, form string) bool {
 func (l *loader) isDeviceSetting(text string) bool {
 	device, rest := text, ""
 	if space := strings.IndexAny(text, whitespace); space >= 0 {
-		device, rest = text[:space], strings.TrimLeft(text[space:], whitespace)
+		device = text[:space]
+		rest = strings.TrimLeft(text[space:], whitespace)
 	}
 	device = strings.Trim(device, `"'`)
 	switch kind := l.grammar.Parameter(); kind {
 	case "access":
 		class := strings.HasPrefix(device, "block-") || strings.HasPrefix(device, "char-")
-		return only(rest, "rwm") && (class || isNormal(device) && (strings.HasPrefix(device+"/", "/dev/") || strings.HasPrefix(device, "/run/systemd/inaccessible/")))
+		isNode := strings.HasPrefix(device+"/", "/dev/") || strings.HasPrefix(device, "/run/systemd/inaccessible/")
+		return only(rest, "rwm") && (class || isNode && isNormal(device))
 	case "rate":
 		rate, ok := parseSize(rest, 1000)
 		return l.isDevicePath(device) && (rest == "infinity" || ok && rate >= 1)

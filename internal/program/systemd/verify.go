@@ -12,7 +12,8 @@ func (l *loader) start() source.Span {
 	if len(l.unit.Files) == 0 || l.unit.Files[0].Text == nil {
 		return source.Span{}
 	}
-	file, section := l.unit.Files[0], l.unit.Name.Section()
+	file := l.unit.Files[0]
+	section := l.unit.Name.Section()
 	for i := range file.Lines {
 		if line := &file.Lines[i]; line.Kind == Header && line.Section == section {
 			return line.Text.Span()
@@ -40,20 +41,22 @@ func (l *loader) object(kind ProblemKind, effect Effect, setting, other *Setting
 
 func (l *loader) verifyName() bool {
 	name := l.unit.Name
-	stem := name.Stem()
 	switch {
 	case !name.loadable():
 		l.unit.Problems = nil
 		l.refuse(BadName, string(name))
 	case l.unit.Partial:
 		// Drop-ins alone may be those of a prefix, as in user-.slice.d.
-	case name.Type() == "slice" && stem != "-" && (stem[0] == '-' || strings.Contains(stem+"-", "--")) && l.has(checksSliceName):
+	case name.Type() == "slice" && hasStrayDash(name.Stem()) && l.has(checksSliceName):
 		l.refuse(BadName, string(name))
 	case name.Type() == "scope":
 		l.refuse(NotFromFile, string(name))
 	}
 	return !l.unit.Refused()
 }
+
+// hasStrayDash reports whether a slice other than the root has an empty part in its name.
+func hasStrayDash(stem string) bool { return stem != "-" && strings.Contains("-"+stem+"-", "--") }
 
 // verify makes the checks that systemd makes once it has read every file.
 func (l *loader) verify() {
@@ -96,7 +99,8 @@ func (l *loader) verifyIsolation(key string) {
 	u := l.unit
 	mode := u.Get(key + "JobMode")
 	if mode == nil || mode.Value.Value != "isolate" {
-		if mode = u.Get(key + "Isolate"); mode == nil || !u.Bool(mode.Key, false) {
+		mode = u.Get(key + "Isolate")
+		if mode == nil || !u.Bool(mode.Key, false) {
 			return
 		}
 	}
@@ -115,7 +119,8 @@ func (l *loader) needs(group string, otherwise bool) {
 
 func (l *loader) verifyCommands() {
 	u := l.unit
-	starts, kind := u.Exec("ExecStart"), u.Get("Type")
+	starts := u.Exec("ExecStart")
+	kind := u.Get("Type")
 	if kind != nil && kind.Value.Unknown {
 		return
 	}
@@ -130,14 +135,20 @@ func (l *loader) verifyCommands() {
 	if len(starts) > 1 && u.ServiceType() != "oneshot" && typeKnown {
 		second := starts[1]
 		u.Problems = append(u.Problems, Problem{
-			Kind: SeveralCommands, Effect: Refused, At: second.Path.Span(), Value: second.Path.Value, Line: second.Line, Other: starts[0].Line,
+			Kind:   SeveralCommands,
+			Effect: Refused,
+			At:     second.Path.Span(),
+			Value:  second.Path.Value,
+			Line:   second.Line,
+			Other:  starts[0].Line,
 		})
 	}
 }
 
 func (l *loader) verifyService() {
 	u := l.unit
-	kind, bus := u.Get("Type"), u.Get("BusName")
+	kind := u.Get("Type")
+	bus := u.Get("BusName")
 	if u.templated || u.Refused() {
 		return
 	}
@@ -151,8 +162,11 @@ func (l *loader) verifyService() {
 		l.object(NoEffect, Logged, bus, kind, "")
 	}
 	for _, pair := range [...][2]string{
-		{"USBFunctionDescriptors", "USBFunctionStrings"}, {"USBFunctionStrings", "USBFunctionDescriptors"},
-		{"RuntimeRandomizedExtraSec", "RuntimeMaxSec"}, {"RestartSteps", "RestartMaxDelaySec"}, {"RestartMaxDelaySec", "RestartSteps"},
+		{"USBFunctionDescriptors", "USBFunctionStrings"},
+		{"USBFunctionStrings", "USBFunctionDescriptors"},
+		{"RuntimeRandomizedExtraSec", "RuntimeMaxSec"},
+		{"RestartSteps", "RestartMaxDelaySec"},
+		{"RestartMaxDelaySec", "RestartSteps"},
 	} {
 		if setting := u.Get(pair[0]); setting != nil && isActive(setting) && u.Get(pair[1]) == nil && !u.Partial {
 			l.object(Requires, Dropped, setting, nil, pair[1])
@@ -183,14 +197,16 @@ func (l *loader) verifyOneshot(kind *Setting) {
 func (l *loader) verifySocket() {
 	u := l.unit
 	l.needs("listen", false)
-	nodes, accept := 0, u.Bool("Accept", false)
+	nodes := 0
+	accept := u.Bool("Accept", false)
 	for _, port := range u.inGroup("listen") {
 		accepts := port.Key == "ListenStream" || port.Key == "ListenSequentialPacket"
 		if !accepts && accept {
 			l.object(Conflict, Refused, u.Get("Accept"), port, "")
 			return
 		}
-		if (accepts || port.Key == "ListenDatagram" || port.Key == "ListenFIFO") && (port.Value.Unknown || port.Value.Value[0] == '/') {
+		mayBeNode := accepts || port.Key == "ListenDatagram" || port.Key == "ListenFIFO"
+		if mayBeNode && (port.Value.Unknown || port.Value.Value[0] == '/') {
 			nodes++
 		}
 	}
@@ -208,7 +224,8 @@ func (l *loader) verifySocket() {
 
 func (l *loader) verifyMount() {
 	u := l.unit
-	if l.verifyPathName(u.Get("Where")); u.Refused() || u.Partial {
+	l.verifyPathName(u.Get("Where"))
+	if u.Refused() || u.Partial {
 		return
 	}
 	where := u.Name.Path()

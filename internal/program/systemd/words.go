@@ -74,10 +74,12 @@ func (s *splitter) next() (arg Arg, ok bool) {
 		arg.Word = s.text.Slice(start, s.at)
 		arg.Written = arg.Word
 	} else {
-		if arg.KeptQuote = s.unquote(start); s.openQuote.Value != "" {
+		arg.KeptQuote = s.unquote(start)
+		if s.openQuote.Value != "" {
 			return arg, false
 		}
-		arg.Word, arg.Written = s.word.Take(), s.text.Slice(start, s.at)
+		arg.Word = s.word.Take()
+		arg.Written = s.text.Slice(start, s.at)
 	}
 	for len(s.actions) > 0 && s.actions[0].Start < s.at {
 		arg.Unknown = true
@@ -91,7 +93,9 @@ func (s *splitter) next() (arg Arg, ok bool) {
 
 // unquote builds the word that begins at start, and reports whether it kept a quote.
 func (s *splitter) unquote(start int) (keptQuote bool) {
-	text, run, opened := s.text.Value, start, -1
+	text := s.text.Value
+	run := start
+	opened := -1
 	flush := func(skip int) {
 		s.word.Add(s.text.Slice(run, s.at))
 		s.at += skip
@@ -104,7 +108,8 @@ func (s *splitter) unquote(start int) (keptQuote bool) {
 			s.escape()
 			run = s.at
 		case opened >= 0 && c == text[opened]:
-			if flush(1); s.at < len(text) && !isSpace(text[s.at]) && !s.quotesAnywhere() {
+			flush(1)
+			if s.at < len(text) && !isSpace(text[s.at]) && !s.quotesAnywhere() {
 				s.openQuote = s.text.Slice(opened, s.at+1)
 				return false
 			}
@@ -117,7 +122,8 @@ func (s *splitter) unquote(start int) (keptQuote bool) {
 			s.at++
 		}
 	}
-	if flush(0); opened >= 0 && (!s.relaxed || text[opened] == '"' && !s.has(toleratesOpenQuote)) {
+	flush(0)
+	if opened >= 0 && (!s.relaxed || text[opened] == '"' && !s.has(toleratesOpenQuote)) {
 		s.openQuote = from(s.text, opened)
 	}
 	return keptQuote
@@ -139,7 +145,8 @@ func (s *splitter) escape() {
 		written = s.text.Slice(s.at, s.at+1+n)
 		s.word.Add(written.Span().As(value))
 	} else {
-		if s.word.Add(written); s.badEscape.Value == "" {
+		s.word.Add(written)
+		if s.badEscape.Value == "" {
 			s.badEscape = written
 		}
 	}

@@ -27,17 +27,28 @@ what is left in its cgroup, and restarts it if told to. Without --detach, a Type
 		if run == nil || c.Line.Key != "ExecStart" || u.Partial {
 			return
 		}
-		kind, detach := u.ServiceType(), run.Switch("-d", "--detach")
+		kind := u.ServiceType()
+		detach := run.Switch("-d", "--detach")
 		ends := u.Get("ExecStop") != nil || u.Value("Restart") == "always" || run.Tool == "podman" && u.Get("KillMode") == nil
 		switch {
 		case detach != nil && (kind == "simple" || kind == "exec") && ends && !u.Bool("RemainAfterExit", false):
-			u.Report(fault.Fault{Outcome: fault.Unintended, At: detach.Word.Span(), Hint: "remove " + detach.Name + ", so that the container runs in the foreground",
-				Message: "with " + detach.Name + ", " + run.Tool + " run detaches and exits at once, but the service is Type=" + kind,
-				Effect:  "systemd takes the service as finished, and stops or restarts it"})
+			u.Report(fault.Fault{
+				Outcome: fault.Unintended,
+				At:      detach.Word.Span(),
+				Message: "with " + detach.Name + ", " + run.Tool +
+					" run detaches and exits at once, but the service is Type=" + kind,
+				Effect: "systemd takes the service as finished, and stops or restarts it",
+				Hint:   "remove " + detach.Name + ", so that the container runs in the foreground",
+			})
 		case detach == nil && kind == "forking" && run.Image.Value != "":
-			u.Report(fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: u.Get("Type").Value.Span(), Hint: "remove Type=forking, or add --detach",
+			u.Report(fault.Fault{
+				Outcome: fault.Fails,
+				Doubt:   fault.Unsure,
+				At:      u.Get("Type").Value.Span(),
 				Message: "the service is Type=forking, but " + run.Tool + " run stays in the foreground",
-				Effect:  "the start times out, and systemd kills the container"})
+				Effect:  "the start times out, and systemd kills the container",
+				Hint:    "remove Type=forking, or add --detach",
+			})
 		}
 	}),
 }
@@ -59,17 +70,33 @@ repository is in lower case. A service has no terminal, so docker refuses -i tog
 		}
 		if tty := run.Switch("-t", "--tty"); tty != nil && run.Tool == "docker" && run.Switch("-i", "--interactive") != nil &&
 			run.Switch("-d", "--detach") == nil && u.Get("StandardInput") == nil {
-			u.Report(fault.Fault{Outcome: c.FailureOutcome(), At: tty.Word.Span(), Message: "docker run -it needs a terminal, and a service has none",
-				Effect: `it fails with "the input device is not a TTY"`, Hint: "remove -i and -t"})
+			u.Report(fault.Fault{
+				Outcome: c.FailureOutcome(),
+				At:      tty.Word.Span(),
+				Message: "docker run -it needs a terminal, and a service has none",
+				Effect:  `it fails with "the input device is not a TTY"`,
+				Hint:    "remove -i and -t",
+			})
 		}
 		if hasCapitalRepository(run.Image) && run.Switch("--rootfs") == nil {
-			u.Report(fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: run.Image.Span(), Message: say.Quote(run.Image.Value) + " is taken as the image, but a repository name must be lowercase",
-				Effect: run.Tool + ` fails with "invalid reference format"`, Hint: "write it in lower case, or check the quotes of the option before it"})
+			u.Report(fault.Fault{
+				Outcome: fault.Fails,
+				Doubt:   fault.Unsure,
+				At:      run.Image.Span(),
+				Message: say.Quote(run.Image.Value) + " is taken as the image, but a repository name must be lowercase",
+				Effect:  run.Tool + ` fails with "invalid reference format"`,
+				Hint:    "write it in lower case, or check the quotes of the option before it",
+			})
 		}
 		if len(run.Rest) > 0 && isRunOption(run.Rest) {
-			u.Report(fault.Fault{Outcome: fault.Unintended, At: run.Rest[0].Span(), Hint: "move it before the image",
-				Message: "the option " + say.Quote(run.Rest[0].Value) + " comes after the image " + say.Quote(run.Image.Value),
-				Effect:  "it goes to the container's command, and not to " + run.Tool})
+			u.Report(fault.Fault{
+				Outcome: fault.Unintended,
+				At:      run.Rest[0].Span(),
+				Message: "the option " + say.Quote(run.Rest[0].Value) +
+					" comes after the image " + say.Quote(run.Image.Value),
+				Effect: "it goes to the container's command, and not to " + run.Tool,
+				Hint:   "move it before the image",
+			})
 		}
 	}),
 }
@@ -108,21 +135,43 @@ var failingPreparation = &rule.Rule{
 	Summary:  "An ExecStartPre= fails when there is nothing for it to do",
 	Explanation: `A failed ExecStartPre= keeps the service from starting. Removing or stopping a container fails at the
 first start, when there is none, and mkdir without -p fails at the second.`,
-	Bad:  appService + "ExecStartPre=/usr/bin/podman rm app\nExecStart=/usr/bin/podman run --name app quay.io/example/app",
-	Good: appService + "ExecStartPre=-/usr/bin/podman rm app\nExecStart=/usr/bin/podman run --name app quay.io/example/app",
+	Bad: appService +
+		"ExecStartPre=/usr/bin/podman rm app\nExecStart=/usr/bin/podman run --name app quay.io/example/app",
+	Good: appService +
+		"ExecStartPre=-/usr/bin/podman rm app\nExecStart=/usr/bin/podman run --name app quay.io/example/app",
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
-		if c.Line.Key != "ExecStartPre" || c.IgnoresFailure() || len(c.Argv) < 2 || slices.ContainsFunc(c.Argv, isOptionOrUnknown) {
+		if c.Line.Key != "ExecStartPre" || c.IgnoresFailure() {
+			return
+		}
+		if len(c.Argv) < 2 || slices.ContainsFunc(c.Argv, isOptionOrUnknown) {
 			return
 		}
 		switch tool, first := path.Base(c.Path.Value), c.Argv[1].Value; {
 		case (tool == "docker" || tool == "podman") && lists.Get("needs-container").Has(first):
-			u.Report(fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: c.Path.Span(), Message: "ExecStartPre= runs " + tool + " " + first + ", which fails when there is no such container",
-				Effect: "on a new node the service never starts", Hint: `write "-" before the program, to ignore the failure`})
-		case tool == "mkdir" && u.ServiceType() != "oneshot" && u.Get("ExecStopPost") == nil && len(u.Exec("ExecStartPre")) == 1 && !u.Bool("PrivateTmp", false):
-			u.Report(fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: c.Path.Span(), Message: "ExecStartPre= runs mkdir without -p, which fails once " + say.Quote(first) + " exists",
-				Effect: "the service cannot start a second time", Hint: "write mkdir -p"})
+			u.Report(fault.Fault{
+				Outcome: fault.Fails,
+				Doubt:   fault.Unsure,
+				At:      c.Path.Span(),
+				Message: "ExecStartPre= runs " + tool + " " + first + ", which fails when there is no such container",
+				Effect:  "on a new node the service never starts",
+				Hint:    `write "-" before the program, to ignore the failure`,
+			})
+		case tool == "mkdir" && u.ServiceType() != "oneshot" && !mayRemoveFolder(u):
+			u.Report(fault.Fault{
+				Outcome: fault.Fails,
+				Doubt:   fault.Unsure,
+				At:      c.Path.Span(),
+				Message: "ExecStartPre= runs mkdir without -p, which fails once " + say.Quote(first) + " exists",
+				Effect:  "the service cannot start a second time",
+				Hint:    "write mkdir -p",
+			})
 		}
 	}),
+}
+
+// mayRemoveFolder reports whether something may remove, between two starts, what the one ExecStartPre= makes.
+func mayRemoveFolder(u unitpass.View) bool {
+	return u.Get("ExecStopPost") != nil || len(u.Exec("ExecStartPre")) > 1 || u.Bool("PrivateTmp", false)
 }
 
 func isOptionOrUnknown(word source.Word) bool {
@@ -153,14 +202,27 @@ use". An ExecStop= that was copied from another unit stops that unit's container
 			}
 			verb, object := containerVerb(other)
 			removes = removes || !lists.Get("keeps-container").Has(verb)
-			if other.Line.Key == "ExecStop" && (verb == "stop" || verb == "rm") && isPlainName(object) && object.Value != name.Value.Value && len(u.Exec("ExecStop")) == 1 {
-				u.Report(fault.Fault{Outcome: fault.Unintended, At: object.Span(), Hint: "write " + say.Quote(name.Value.Value), Effect: "the service's own container is left running",
-					Message: "ExecStop= names the container " + say.Quote(object.Value) + ", but the service runs " + say.Quote(name.Value.Value)})
+			stops := other.Line.Key == "ExecStop" && (verb == "stop" || verb == "rm")
+			if stops && isPlainName(object) && object.Value != name.Value.Value && len(u.Exec("ExecStop")) == 1 {
+				u.Report(fault.Fault{
+					Outcome: fault.Unintended,
+					At:      object.Span(),
+					Message: "ExecStop= names the container " + say.Quote(object.Value) +
+						", but the service runs " + say.Quote(name.Value.Value),
+					Effect: "the service's own container is left running",
+					Hint:   "write " + say.Quote(name.Value.Value),
+				})
 			}
 		}
 		if !removes && u.Get("Restart") != nil && u.Value("Restart") != "no" {
-			u.Report(fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: name.Value.Span(), Message: "nothing removes the container " + say.Quote(name.Value.Value) + " when it has stopped",
-				Effect: `each restart fails with "name is already in use"`, Hint: "add --rm, and remove it in an ExecStartPre=-"})
+			u.Report(fault.Fault{
+				Outcome: fault.Fails,
+				Doubt:   fault.Unsure,
+				At:      name.Value.Span(),
+				Message: "nothing removes the container " + say.Quote(name.Value.Value) + " when it has stopped",
+				Effect:  `each restart fails with "name is already in use"`,
+				Hint:    "add --rm, and remove it in an ExecStartPre=-",
+			})
 		}
 	}),
 }
@@ -174,6 +236,7 @@ func containerVerb(c *systemd.Command) (string, source.Word) {
 }
 
 func isPlainName(word source.Word) bool {
-	return !isOptionOrUnknown(word) && !strings.ContainsAny(word.Value, "/$") && strings.Trim(word.Value, "0123456789") != "" &&
+	isNumber := strings.Trim(word.Value, "0123456789") == ""
+	return !isOptionOrUnknown(word) && !strings.ContainsAny(word.Value, "/$") && !isNumber &&
 		template.Within(word.Span()) == template.None
 }

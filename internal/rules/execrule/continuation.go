@@ -41,12 +41,14 @@ Restart=always`,
 		f.Age = fault.Invalid
 		// A template's own line may yet put anything between the two.
 		f.Basis = s.Backslash.Text.Span(s.Backslash.End, s.Text.Start)
-		f.Outcome, f.Effect = fault.Unintended, "it does not apply as a setting"
+		f.Outcome = fault.Unintended
+		f.Effect = "it does not apply as a setting"
 		if s.Section != "" {
 			f.Effect = "the section does not begin"
 		}
 		if strings.HasPrefix(line.Key, "Exec") {
-			f.Message, f.Label = say.Quote(s.Text.String())+" is passed to the command as an argument", "this continues the command"
+			f.Message = say.Quote(s.Text.String()) + " is passed to the command as an argument"
+			f.Label = "this continues the command"
 		}
 		if !startsKubelet(u, line) {
 			u.Report(f)

@@ -47,25 +47,35 @@ HTTPS_PROXY=http://proxy.example.com:3128`,
 
 func describeIgnored(u unitpass.View, file systemd.EnvFile, entry systemd.EnvEntry) fault.Fault {
 	name := entry.Name.Value
-	f := fault.Fault{Outcome: fault.Unintended, At: entry.Name.Span(), Effect: "the service does not get the variable",
-		Message: "systemd ignores the assignment to " + say.Quote(name) + " in the EnvironmentFile= " + path.Base(file.Path.Value)}
+	f := fault.Fault{
+		Outcome: fault.Unintended,
+		At:      entry.Name.Span(),
+		Message: "systemd ignores the assignment to " + say.Quote(name) +
+			" in the EnvironmentFile= " + path.Base(file.Path.Value),
+		Effect: "the service does not get the variable",
+	}
 	exported := strings.TrimSpace(strings.TrimPrefix(name, "export "))
 	switch _, setAnyway := u.Variables[exported]; {
 	case !utf8.ValidString(name) || !utf8.ValidString(entry.Value.Value):
-		f.Message, f.Hint = "this line of the EnvironmentFile= "+path.Base(file.Path.Value)+" is not valid UTF-8", "save the file as UTF-8"
+		f.Message = "this line of the EnvironmentFile= " + path.Base(file.Path.Value) + " is not valid UTF-8"
+		f.Hint = "save the file as UTF-8"
 		if !file.Optional {
-			f.Outcome, f.Effect = fault.Fails, "the service fails to start"
+			f.Outcome = fault.Fails
+			f.Effect = "the service fails to start"
 		}
 	case !entry.EatenBy.IsZero():
-		f.At, f.Fix = entry.EatenBy, []source.Edit{{At: entry.EatenBy}}
-		f.Message, f.Hint = "this backslash makes the assignment to "+say.Quote(name)+" part of the comment", "remove the backslash"
+		f.At = entry.EatenBy
+		f.Fix = []source.Edit{{At: entry.EatenBy}}
+		f.Message = "this backslash makes the assignment to " + say.Quote(name) + " part of the comment"
+		f.Hint = "remove the backslash"
 		if !systemd.ValidVariableName(name) {
 			return fault.Fault{}
 		}
 	case exported != name && !setAnyway:
 		f.Hint = "remove export; a script that sources the file can use set -a"
 	case strings.HasPrefix(name, "\uFEFF") && !strings.HasPrefix(name, "\uFEFF#"):
-		f.Message, f.Hint = "a byte-order mark (BOM) is part of the name "+say.Quote(name), "save the file without one"
+		f.Message = "a byte-order mark (BOM) is part of the name " + say.Quote(name)
+		f.Hint = "save the file without one"
 	case systemd.ValidVariableName(name):
 		f.Hint = "remove the line break or control character from its value"
 	case !strings.ContainsAny(name, " \t\"'$[(") && name[0] != '-':
@@ -114,24 +124,48 @@ DELAY=30`,
 }
 
 func describeEnvValue(u unitpass.View, entry systemd.EnvEntry, reread bool) fault.Fault {
-	name, written := entry.Name.Value, entry.Written.String()
+	name := entry.Name.Value
+	written := entry.Written.String()
 	comment := strings.LastIndex(strings.ReplaceAll(written, "\t", " "), " #")
 	switch {
 	case !entry.OpenQuote.IsZero():
-		return fault.Fault{Outcome: fault.Unintended, At: entry.OpenQuote, Cause: entry.Written, Message: "the quote in the value of " + name + " is never closed",
-			Effect: "systemd takes the rest of the environment file as part of the value", Hint: "close the quote"}
+		return fault.Fault{
+			Outcome: fault.Unintended,
+			At:      entry.OpenQuote,
+			Cause:   entry.Written,
+			Message: "the quote in the value of " + name + " is never closed",
+			Effect:  "systemd takes the rest of the environment file as part of the value",
+			Hint:    "close the quote",
+		}
 	case name == "Environment":
-		return fault.Fault{Outcome: fault.Unintended, At: entry.Name.Span(), Message: "an EnvironmentFile= has a unit's Environment= line",
-			Effect: `systemd sets a variable named "Environment", and no other`, Hint: "write bare NAME=value lines, or make the file a drop-in"}
+		return fault.Fault{
+			Outcome: fault.Unintended,
+			At:      entry.Name.Span(),
+			Message: "an EnvironmentFile= has a unit's Environment= line",
+			Effect:  `systemd sets a variable named "Environment", and no other`,
+			Hint:    "write bare NAME=value lines, or make the file a drop-in",
+		}
 	case reread:
 	case comment >= 0 && strings.Count(written[:comment], `"`)%2 == 0 && strings.Count(written[:comment], "'")%2 == 0:
 		at := entry.Written.Slice(comment+1, len(written))
-		return fault.Fault{Outcome: fault.Unintended, At: at, Cause: entry.Written, Message: "the comment " + say.Quote(at.String()) + " is part of the value of " + name,
-			Effect: "an environment file has no comments at the end of a line", Hint: "move the comment to a line of its own"}
+		return fault.Fault{
+			Outcome: fault.Unintended,
+			At:      at,
+			Cause:   entry.Written,
+			Message: "the comment " + say.Quote(at.String()) + " is part of the value of " + name,
+			Effect:  "an environment file has no comments at the end of a line",
+			Hint:    "move the comment to a line of its own",
+		}
 	case !strings.HasPrefix(written, "'") && !strings.Contains(written, `\$`):
 		if found, ok := shellExpansion(u, entry.Value); ok {
-			return fault.Fault{Outcome: fault.Unintended, At: found.Span(), Cause: entry.Written, Message: "systemd does not expand " + say.Quote(found.Value) + " in an EnvironmentFile=",
-				Effect: name + " holds it as literal text", Hint: "write the value out, or have a script source the file"}
+			return fault.Fault{
+				Outcome: fault.Unintended,
+				At:      found.Span(),
+				Cause:   entry.Written,
+				Message: "systemd does not expand " + say.Quote(found.Value) + " in an EnvironmentFile=",
+				Effect:  name + " holds it as literal text",
+				Hint:    "write the value out, or have a script source the file",
+			}
 		}
 	}
 	return fault.Fault{}

@@ -45,8 +45,13 @@ ExecStart=/usr/bin/kubelet --v=${LEVEL}`,
 
 func keptInCommand(u unitpass.View, c *systemd.Command) {
 	if !c.BadSplit.IsZero() {
-		u.Report(fault.Fault{Outcome: c.FailureOutcome(), At: c.BadSplit, Hint: "close the quote",
-			Message: "this quote is never closed", Effect: "systemd cannot split the variable into words, and the command fails"})
+		u.Report(fault.Fault{
+			Outcome: c.FailureOutcome(),
+			At:      c.BadSplit,
+			Message: "this quote is never closed",
+			Effect:  "systemd cannot split the variable into words, and the command fails",
+			Hint:    "close the quote",
+		})
 	}
 	if !slices.ContainsFunc(c.Args, func(arg systemd.Arg) bool { return arg.KeptQuote }) {
 		return
@@ -59,9 +64,11 @@ func keptInCommand(u unitpass.View, c *systemd.Command) {
 			continue
 		}
 		name, _, _ := strings.Cut(arg.Value, "=")
-		f.Message, f.Effect = "the quotes in "+say.Quote(f.At.String())+" are not at the start of the word", "the program gets them as part of "+name
+		f.Message = "the quotes in " + say.Quote(f.At.String()) + " are not at the start of the word"
+		f.Effect = "the program gets them as part of " + name
 		if kubelet {
-			f.Outcome, f.Effect = fault.Fails, "the kubelet gets them as part of the value of "+name
+			f.Outcome = fault.Fails
+			f.Effect = "the kubelet gets them as part of the value of " + name
 			u.ReportForKubelet(f)
 		} else {
 			u.Report(f)
@@ -76,7 +83,8 @@ func keptInVariable(u unitpass.View, arg systemd.Arg) {
 	for _, c := range u.Commands[:min(len(u.Commands), mostCompared)] {
 		for _, reference := range c.References[:min(len(c.References), mostCompared)] {
 			if reference.Name == name {
-				split, kubelet = split || !reference.Braced, kubelet || reference.Braced && unitpass.RunsKubelet(c)
+				split = split || !reference.Braced
+				kubelet = kubelet || reference.Braced && unitpass.RunsKubelet(c)
 			}
 		}
 	}
@@ -84,9 +92,11 @@ func keptInVariable(u unitpass.View, arg systemd.Arg) {
 	if !found || split && f.At.End == arg.Written.Span().End {
 		return
 	}
-	f.Message, f.Effect = "the quotes around the value of "+name+" are not at the start of the word", "they become part of the value"
+	f.Message = "the quotes around the value of " + name + " are not at the start of the word"
+	f.Effect = "they become part of the value"
 	if kubelet {
-		f.Outcome, f.Effect = fault.Fails, "the kubelet gets them in its arguments"
+		f.Outcome = fault.Fails
+		f.Effect = "the kubelet gets them in its arguments"
 		u.ReportForKubelet(f)
 	} else {
 		u.Report(f)
@@ -102,7 +112,8 @@ func quotedValue(arg systemd.Arg) (fault.Fault, bool) {
 	if !arg.KeptQuote || opened < 1 || !strings.Contains(arg.Written.Value[:opened], "=") {
 		return fault.Fault{}, false
 	}
-	start, quote := arg.Written.At(0), arg.Written.At(opened)
+	start := arg.Written.At(0)
+	quote := arg.Written.At(opened)
 	rest := start.Text.Span(quote.End, min(start.Text.Line(start.Text.LineOf(quote.Start)).End, quote.End+maxFixed))
 	inside, after, closed := strings.Cut(rest.String(), quote.String())
 	f := fault.Fault{Outcome: fault.Unintended, At: arg.Written.Span(), Hint: "put the quotes around the whole word"}
@@ -140,12 +151,24 @@ ExecStart=/usr/bin/curl --data '{"state":"up"}' http://example.com`,
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
 		for _, arg := range c.Args {
 			written := arg.Written.Value
-			if json := strings.Index(written, `{"`); json >= 0 && strings.Contains(written[json:], `":`) && !strings.Contains(arg.Value, `"`) {
-				u.Report(fault.Fault{Outcome: fault.Unintended, At: arg.Written.Span(), Cause: arg.Written.Span(), Message: "systemd removes the quotes inside " + say.Quote(written),
-					Effect: "the program gets " + say.Quote(arg.Value) + ", which is not JSON", Hint: "put single quotes around the whole word"})
+			if isJSON(written) && !strings.Contains(arg.Value, `"`) {
+				u.Report(fault.Fault{
+					Outcome: fault.Unintended,
+					At:      arg.Written.Span(),
+					Cause:   arg.Written.Span(),
+					Message: "systemd removes the quotes inside " + say.Quote(written),
+					Effect:  "the program gets " + say.Quote(arg.Value) + ", which is not JSON",
+					Hint:    "put single quotes around the whole word",
+				})
 			}
 		}
 	}),
+}
+
+// isJSON reports whether a word holds the start of an object with a key.
+func isJSON(word string) bool {
+	start := strings.Index(word, `{"`)
+	return start >= 0 && strings.Contains(word[start:], `":`)
 }
 
 var lookalike = &rule.Rule{
@@ -169,14 +192,22 @@ ExecStart=/usr/bin/podman run --rm quay.io/example/app`,
 				continue
 			}
 			_, value, _ := strings.Cut(text, "=")
-			f := fault.Fault{Outcome: fault.Unintended, At: arg.Written.Span(), Cause: arg.Written.Span(), Effect: "the program gets it as an ordinary character"}
+			f := fault.Fault{
+				Outcome: fault.Unintended,
+				At:      arg.Written.Span(),
+				Cause:   arg.Written.Span(),
+				Effect:  "the program gets it as an ordinary character",
+			}
 			switch {
 			case startsWithAny(text, "“‘") || startsWithAny(value, "“‘"):
-				f.Message, f.Hint = say.Quote(text)+" has a typographic quote", `write the plain " or '`
+				f.Message = say.Quote(text) + " has a typographic quote"
+				f.Hint = `write the plain " or '`
 			case startsWithAny(strings.TrimPrefix(text, "-"), "–—−") && len(text) > len("–"):
-				f.Message, f.Hint = say.Quote(text)+" starts with a typographic dash", "write the plain - or --"
+				f.Message = say.Quote(text) + " starts with a typographic dash"
+				f.Hint = "write the plain - or --"
 			case strings.Contains(text, "\u00a0"):
-				f.Message, f.Hint = say.Quote(text)+" holds a no-break space", "write a plain space"
+				f.Message = say.Quote(text) + " holds a no-break space"
+				f.Hint = "write a plain space"
 			default:
 				continue
 			}

@@ -57,9 +57,14 @@ ExecStart=/bin/bash -c 'until [ -e /run/ready ]; do \
 			return
 		}
 		_, name := c.InlineArg()
-		f := fault.Fault{Outcome: c.FailureOutcome(), At: failure.At.Or(c.Args[arg].Span()),
-			Message: "the script of " + name + " -c has a syntax error: " + failure.Reason, Effect: "the shell exits with status 2",
-			Hint: "see with bootvet argv what the shell gets: the lines are joined, and systemd has taken its own quotes and escapes"}
+		f := fault.Fault{
+			Outcome: c.FailureOutcome(),
+			At:      failure.At.Or(c.Args[arg].Span()),
+			Message: "the script of " + name + " -c has a syntax error: " + failure.Reason,
+			Effect:  "the shell exits with status 2",
+			Hint: "see with bootvet argv what the shell gets: " +
+				"the lines are joined, and systemd has taken its own quotes and escapes",
+		}
 		// What comes before the line of the error still runs, and a variable that a template fills in may mend it.
 		isUnset := func(r systemd.Reference) bool { return r.Certainty == systemd.Unset }
 		if failure.Line > 1 || slices.ContainsFunc(c.References, isUnset) {
@@ -87,14 +92,20 @@ ExecStart=/bin/bash -c 'for disk in sdb sdc; do wipefs /dev/${disk}; done'`,
 Type=oneshot
 ExecStart=/bin/bash -c 'for disk in sdb sdc; do wipefs /dev/$${disk}; done'`,
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
-		if !slices.ContainsFunc(c.References, func(r systemd.Reference) bool { return r.Braced && r.Certainty != systemd.Set }) {
+		mayBeEmpty := func(r systemd.Reference) bool { return r.Braced && r.Certainty != systemd.Set }
+		if !slices.ContainsFunc(c.References, mayBeEmpty) {
 			return
 		}
 		script, arg := inlineScript(u, c)
 		for _, r := range c.References {
 			at := r.Written.Span()
-			f := fault.Fault{Outcome: fault.Unintended, At: at, Cause: at, Effect: "it is empty by the time the command runs",
-				Hint: "write $" + r.Written.Value + " to leave it to the shell"}
+			f := fault.Fault{
+				Outcome: fault.Unintended,
+				At:      at,
+				Cause:   at,
+				Effect:  "it is empty by the time the command runs",
+				Hint:    "write $" + r.Written.Value + " to leave it to the shell",
+			}
 			switch {
 			case !r.Braced || r.Certainty == systemd.Set:
 				continue

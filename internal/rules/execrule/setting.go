@@ -1,6 +1,7 @@
 package execrule
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
@@ -45,19 +46,32 @@ func describePath(setting *systemd.Setting) fault.Fault {
 	if grammar != "condition-path" && grammar != "env-file" {
 		return fault.Fault{}
 	}
-	value, key := setting.Value.Value, setting.Key+"="
-	f := fault.Fault{Outcome: fault.Unintended, At: setting.Value.Span(), Message: key + " takes all of " + say.Quote(value) + " as one path", Effect: "no file has that name"}
+	value := setting.Value.Value
+	key := setting.Key + "="
+	f := fault.Fault{
+		Outcome: fault.Unintended,
+		At:      setting.Value.Span(),
+		Message: key + " takes all of " + say.Quote(value) + " as one path",
+		Effect:  "no file has that name",
+	}
 	switch {
 	case strings.Contains(value, " #"):
 		f.Hint = "move the comment to a line of its own"
-	case strings.Contains(value, " /") || strings.Contains(value, " !/") || strings.Contains(value, " -/") || strings.Contains(value, " |"):
+	case hasSecondPath(value):
 		f.Hint = "write one " + key + " line for each path"
 	case strings.Contains(value, "*") && grammar != "env-file" && !strings.HasSuffix(setting.Key, "Glob"):
-		f.Message, f.Hint = key+" does not expand the pattern "+say.Quote(value), "write ConditionPathExistsGlob="
+		f.Message = key + " does not expand the pattern " + say.Quote(value)
+		f.Hint = "write ConditionPathExistsGlob="
 	default:
 		return fault.Fault{}
 	}
 	return f
+}
+
+// hasSecondPath reports whether a space is followed by a path, or by one of the prefixes that a path may have.
+func hasSecondPath(value string) bool {
+	starts := []string{" /", " !/", " -/", " |"}
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.Contains(value, start) })
 }
 
 var ignoredCapability = &rule.Rule{
@@ -81,9 +95,16 @@ ExecStart=/usr/bin/sleep infinity`,
 			if p.Effect != systemd.Unnoticed {
 				continue
 			}
-			f := fault.Fault{Outcome: fault.Unintended, At: p.At, Message: p.Line.Key + "= has the unknown name " + say.Quote(p.Value),
-				Effect: "systemd silently leaves it out", Hint: "write the names as systemd.exec(5) has them, separated by spaces"}
-			if nearest, found := spelling.Nearest("CAP_"+strings.TrimPrefix(p.Value, "CAP_")+"_", systemd.Names("capability")); found {
+			f := fault.Fault{
+				Outcome: fault.Unintended,
+				At:      p.At,
+				Message: p.Line.Key + "= has the unknown name " + say.Quote(p.Value),
+				Effect:  "systemd silently leaves it out",
+				Hint:    "write the names as systemd.exec(5) has them, separated by spaces",
+			}
+			// Nearest passes over the very name, so a separator that it ignores lets it find one that lacks only the prefix.
+			written := "CAP_" + strings.TrimPrefix(p.Value, "CAP_") + "_"
+			if nearest, found := spelling.Nearest(written, systemd.Names("capability")); found {
 				f.Hint = "write " + nearest
 			}
 			u.Report(f)

@@ -57,11 +57,17 @@ ExecStart=/bin/sh -c 'echo 1 > /proc/sys/vm/drop_caches'`,
 				continue
 			}
 			at := c.Args[i].Written.Span()
-			f := fault.Fault{Outcome: fault.Unintended, At: at, Cause: restOf(c, i), Hint: useShell,
+			f := fault.Fault{
+				Outcome: fault.Unintended,
+				At:      at,
+				Cause:   restOf(c, i),
 				Message: say.Quote(c.Args[i].Written.Value) + " is " + what + ", but no shell reads it",
-				Effect:  say.Quote(path.Base(c.Path.Value)) + " gets it as an ordinary argument"}
+				Effect:  say.Quote(path.Base(c.Path.Value)) + " gets it as an ordinary argument",
+				Hint:    useShell,
+			}
 			if script >= 0 {
-				f.Message = say.Quote(c.Args[i].Written.Value) + " is " + what + " outside the quotes of the shell's script"
+				f.Message = say.Quote(c.Args[i].Written.Value) + " is " + what +
+					" outside the quotes of the shell's script"
 				f.Hint = "put the whole script in one pair of quotes"
 			} else if c.Args[i].Value == "&" {
 				f.Hint = "remove it: systemd runs the command in the background by itself"
@@ -148,10 +154,15 @@ ExecStart=/bin/sh -c 'mkdir -p /var/lib/app'`,
 			shellConstruct(c, script+1, true) != "" {
 			return
 		}
-		u.Report(fault.Fault{Outcome: fault.Unintended, At: next.Written.Span(), Cause: restOf(c, script+1),
-			Hint:    "put the whole script in one pair of quotes, and escape any of that kind inside it",
+		u.Report(fault.Fault{
+			Outcome: fault.Unintended,
+			At:      next.Written.Span(),
+			Cause:   restOf(c, script+1),
 			Message: "the script of " + name + " -c ends before " + say.Quote(next.Written.Value),
-			Effect:  "the shell runs only " + say.Quote(strings.TrimSpace(c.Args[script].Value)) + ", and ignores the other words"})
+			Effect: "the shell runs only " + say.Quote(strings.TrimSpace(c.Args[script].Value)) +
+				", and ignores the other words",
+			Hint: "put the whole script in one pair of quotes, and escape any of that kind inside it",
+		})
 	}),
 }
 
@@ -187,8 +198,12 @@ ExecStart=/usr/bin/env ${TOOL} infinity`,
 		if c.Path.Unknown || c.ThroughShell() || u.Node.Entry(program) != nil {
 			return
 		}
-		f := fault.Fault{Outcome: c.FailureOutcome(), At: c.Path.Span(), Cause: restOf(c, 0),
-			Effect: "there is no such program, and the command fails with 203/EXEC"}
+		f := fault.Fault{
+			Outcome: c.FailureOutcome(),
+			At:      c.Path.Span(),
+			Cause:   restOf(c, 0),
+			Effect:  "there is no such program, and the command fails with 203/EXEC",
+		}
 		switch name, _, assigns := strings.Cut(program, "="); {
 		case strings.Contains(program, "$"):
 			f.Message = "systemd does not expand the variable in the program's path " + say.Quote(program)
@@ -198,14 +213,19 @@ ExecStart=/usr/bin/env ${TOOL} infinity`,
 				f.Doubt = fault.Unsure
 			}
 		case assigns && systemd.ValidVariableName(name):
-			f.Message, f.Hint = "the command starts with an assignment to "+name, "set it with Environment="
+			f.Message = "the command starts with an assignment to " + name
+			f.Hint = "set it with Environment="
 		case !strings.Contains(program, "/") && shell.Has(program, shell.Builtin):
-			f.Message, f.Hint = say.Quote(program)+" is a shell builtin, and no shell reads the command", useShell
+			f.Message = say.Quote(program) + " is a shell builtin, and no shell reads the command"
+			f.Hint = useShell
 		case program == "cd":
-			f.Outcome, f.Message, f.Effect = fault.Unintended, `"cd" changes the directory of no other command`, ""
+			f.Outcome = fault.Unintended
+			f.Message = `"cd" changes the directory of no other command`
+			f.Effect = ""
 			f.Hint = "write WorkingDirectory="
 		case strings.Contains(program, " -") || strings.Contains(program, " /"):
-			f.Message, f.Hint = "quotes make all of "+say.Quote(program)+" the program's name", "remove the quotes around the command"
+			f.Message = "quotes make all of " + say.Quote(program) + " the program's name"
+			f.Hint = "remove the quotes around the command"
 		default:
 			return
 		}

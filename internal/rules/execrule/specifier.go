@@ -48,9 +48,15 @@ var emptyInstance = &rule.Rule{
 	Good:        appService + "ExecStart=/usr/bin/podman start %N",
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
 		for _, s := range c.Specifiers {
-			if (s.Letter == 'i' || s.Letter == 'I') && !strings.Contains(string(u.Name), "@") && u.Name.Valid() && !u.Partial {
-				u.Report(fault.Fault{Outcome: fault.Unintended, At: s.At, Message: s.At.String() + " is the instance name, but " + string(u.Name) + " is not a template",
-					Effect: "it expands to nothing", Hint: "put an @ before the suffix of the unit's name, or write the value out"})
+			isInstance := s.Letter == 'i' || s.Letter == 'I'
+			if isInstance && !strings.Contains(string(u.Name), "@") && u.Name.Valid() && !u.Partial {
+				u.Report(fault.Fault{
+					Outcome: fault.Unintended,
+					At:      s.At,
+					Message: s.At.String() + " is the instance name, but " + string(u.Name) + " is not a template",
+					Effect:  "it expands to nothing",
+					Hint:    "put an @ before the suffix of the unit's name, or write the value out",
+				})
 				return
 			}
 		}
@@ -73,22 +79,30 @@ func reportSpecifiers(u unitpass.View, specifiers []systemd.Specifier, c *system
 		if meant == aSpecifier || s.At.Start < reported.End {
 			continue
 		}
-		f := fault.Fault{Outcome: fault.Unintended, At: s.At, Cause: token, Hint: "write %% for a percent sign", Fix: unitpass.DoublePercents(s.At),
+		f := fault.Fault{
+			Outcome: fault.Unintended,
+			At:      s.At,
+			Cause:   token,
 			Message: say.Quote(s.At.String()) + " looks like " + intentNames[meant] + ", but is a specifier to systemd",
-			Effect:  "it becomes " + systemd.SpecifierMeaning(s.Letter)}
+			Effect:  "it becomes " + systemd.SpecifierMeaning(s.Letter),
+			Hint:    "write %% for a percent sign",
+			Fix:     unitpass.DoublePercents(s.At),
+		}
 		if !s.Value.Unknown {
 			f.Effect += ", " + say.Quote(s.Value.Value)
 		}
 		switch meant {
 		case aPercentage:
-			f.Message, f.Effect = "a % ends the word "+say.Quote(token.String()), "systemd drops it"
+			f.Message = "a % ends the word " + say.Quote(token.String())
+			f.Effect = "systemd drops it"
 		case anExtent:
 			f.Message = say.Quote(s.At.String()) + " in " + say.Quote(token.String()) + " is a specifier to systemd"
 			if c != nil {
 				f.Outcome = c.FailureOutcome()
 			}
 		case aDateFormat:
-			reported, f.Fix = token, unitpass.DoublePercents(token)
+			reported = token
+			f.Fix = unitpass.DoublePercents(token)
 		}
 		report(f)
 	}
@@ -119,7 +133,8 @@ var intentNames = [...]string{
 // meantAs says what the text around a specifier shows it to be.
 func meantAs(s systemd.Specifier, token source.Span) intent {
 	text := s.At.Text
-	lead, tail := text.Span(token.Start, s.At.Start).String(), text.Span(s.At.End, token.End).String()
+	lead := text.Span(token.Start, s.At.Start).String()
+	tail := text.Span(s.At.End, token.End).String()
 	statement := text.Span(s.At.Start-120, s.At.Start).String()
 	statement = statement[strings.LastIndexAny(statement, ";|&\n")+1:]
 	uses := func(program string) bool {
@@ -140,10 +155,15 @@ func meantAs(s systemd.Specifier, token source.Span) intent {
 	case usual:
 	case unitpass.IsPercentEncoding(s.At) && strings.Contains(lead, "://"):
 		return anEncoding
-	case strings.Contains(lead, "$${") && !strings.Contains(lead[strings.LastIndex(lead, "$${"):], "}") && strings.Contains(tail, "}"):
+	case inShellBraces(lead) && strings.Contains(tail, "}"):
 		return aTrim
 	}
 	return aSpecifier
+}
+
+// inShellBraces reports whether the text ends inside a $${…}, which is the shell's.
+func inShellBraces(text string) bool {
+	return strings.LastIndex(text, "$${") > strings.LastIndex(text, "}")
 }
 
 // inDateFormat reports whether the text ends inside a word that starts with "+".

@@ -33,7 +33,8 @@ Environment=PORT=8080
 ExecStart=/usr/bin/podman run --publish=${PORT}:80 quay.io/example/app`,
 	Check: unitpass.Check(func(u unitpass.View) {
 		for _, c := range u.Commands {
-			if c.Verbatim() || !slices.ContainsFunc(c.Args, func(arg systemd.Arg) bool { return strings.Contains(arg.Value, "$") }) {
+			hasDollar := func(arg systemd.Arg) bool { return strings.Contains(arg.Value, "$") }
+			if c.Verbatim() || !slices.ContainsFunc(c.Args, hasDollar) {
 				continue
 			}
 			for _, arg := range c.Args[1:max(min(firstInterpreter(c)+1, len(c.Args)), 1)] {
@@ -44,7 +45,8 @@ ExecStart=/usr/bin/podman run --publish=${PORT}:80 quay.io/example/app`,
 		}
 		var reread map[string]bool
 		for i := range u.Settings {
-			if setting := &u.Settings[i]; strings.Contains(setting.Value.Value, "$") && !strings.HasPrefix(setting.Key, "Exec") {
+			setting := &u.Settings[i]
+			if strings.Contains(setting.Value.Value, "$") && !strings.HasPrefix(setting.Key, "Exec") {
 				if reread == nil {
 					reread = rereadVariables(u)
 				}
@@ -70,23 +72,41 @@ func unexpandedInArgument(u unitpass.View, c *systemd.Command, w source.Word) {
 		switch name := nameAt(strings.TrimPrefix(strings.TrimPrefix(rest, "$"), "{")); {
 		case rest[0] == '$':
 			// systemd does as it was told here, and the kubelet's rules know what comes of the text.
-			if at++; !mayBeVariable(u, name) || template.At(w.At(at)) >= template.Likely || unitpass.RunsKubelet(c) {
+			at++
+			if !mayBeVariable(u, name) || template.At(w.At(at)) >= template.Likely || unitpass.RunsKubelet(c) {
 				continue
 			}
-			f = fault.Fault{Outcome: fault.Unintended, At: w.Slice(at-1, at+1).Span(), Hint: "write ${" + name + "}, with one dollar sign",
-				Message: "the doubled dollar in " + say.Quote(w.Value) + " stands for a literal $, and no shell follows to expand " + name}
+			f = fault.Fault{
+				Outcome: fault.Unintended,
+				At:      w.Slice(at-1, at+1).Span(),
+				Message: "the doubled dollar in " + say.Quote(w.Value) +
+					" stands for a literal $, and no shell follows to expand " + name,
+				Hint: "write ${" + name + "}, with one dollar sign",
+			}
 			// Where the command has systemd expand the same variable too, the program is not meant to.
-			if strings.HasSuffix(w.Value[:at-1], "://") && slices.ContainsFunc(c.References, func(r systemd.Reference) bool { return r.Name == name }) {
-				f.Outcome, f.Cause, f.Effect = c.FailureOutcome(), w.Span(), "the program gets a URL whose host is that literal text"
+			isSame := func(r systemd.Reference) bool { return r.Name == name }
+			if strings.HasSuffix(w.Value[:at-1], "://") && slices.ContainsFunc(c.References, isSame) {
+				f.Outcome = c.FailureOutcome()
+				f.Cause = w.Span()
+				f.Effect = "the program gets a URL whose host is that literal text"
 				u.Report(f)
 				return
 			}
 		case rest[0] == '{' && name != "" && strings.HasPrefix(rest[1+len(name):], ":"):
-			f = fault.Fault{Outcome: fault.Unintended, At: w.Slice(at, at+3+len(name)).Span(), Hint: "write ${" + name + "}, and give its default with Environment=",
-				Message: "systemd does not know the ${" + name + ":…} form in " + say.Quote(w.Value) + ", and applies no default"}
+			f = fault.Fault{
+				Outcome: fault.Unintended,
+				At:      w.Slice(at, at+3+len(name)).Span(),
+				Message: "systemd does not know the ${" + name + ":…} form in " + say.Quote(w.Value) +
+					", and applies no default",
+				Hint: "write ${" + name + "}, and give its default with Environment=",
+			}
 		case rest[0] != '{' && at > 0 && mayBeVariable(u, name) && w.Value[at-1] != '\\':
-			f = fault.Fault{Outcome: fault.Unintended, At: w.Slice(at, at+1+len(name)).Span(), Hint: "write ${" + name + "}",
-				Message: "systemd does not expand $" + name + " inside the word " + say.Quote(w.Value)}
+			f = fault.Fault{
+				Outcome: fault.Unintended,
+				At:      w.Slice(at, at+1+len(name)).Span(),
+				Message: "systemd does not expand $" + name + " inside the word " + say.Quote(w.Value),
+				Hint:    "write ${" + name + "}",
+			}
 			if _, certainty := u.Lookup(name); certainty == systemd.Set {
 				f.Fix = []source.Edit{{At: f.At, New: "${" + name + "}"}}
 			}
@@ -95,7 +115,8 @@ func unexpandedInArgument(u unitpass.View, c *systemd.Command, w source.Word) {
 		default:
 			continue
 		}
-		f.Cause, f.Effect = w.Span(), "the program gets it as literal text"
+		f.Cause = w.Span()
+		f.Effect = "the program gets it as literal text"
 		u.Report(f)
 		return
 	}
@@ -123,7 +144,7 @@ func shellExpansion(u unitpass.View, value source.Word) (source.Word, bool) {
 		name := nameAt(strings.TrimPrefix(rest, "{"))
 		_, set := u.Variables[name]
 		switch known := set || lists.Get("login-variables").Has(name); {
-		case rest[0] == '(' && nameAt(strings.TrimLeft(rest[1:], "/")) != "" && strings.Contains(rest[:min(len(rest), maxFixed)], ")"):
+		case isSubstitution(rest):
 			return value.Slice(at, at+2+strings.IndexByte(rest, ')')), true
 		case rest[0] == '{' && (known || mayBeVariable(u, name) && u.Open):
 			return value.Slice(at, min(at+3+len(name), len(value.Value))), true
@@ -132,6 +153,12 @@ func shellExpansion(u unitpass.View, value source.Word) (source.Word, bool) {
 		}
 	}
 	return value, false
+}
+
+// isSubstitution reports whether what follows a "$" is a command in parentheses.
+func isSubstitution(text string) bool {
+	command, opens := strings.CutPrefix(text[:min(len(text), maxFixed)], "(")
+	return opens && nameAt(strings.TrimLeft(command, "/")) != "" && strings.Contains(command, ")")
 }
 
 func unexpandedInSetting(u unitpass.View, setting *systemd.Setting, reread map[string]bool) {
@@ -144,8 +171,14 @@ func unexpandedInSetting(u unitpass.View, setting *systemd.Setting, reread map[s
 	}
 	for _, value := range values {
 		if found, ok := shellExpansion(u, value); ok {
-			u.Report(fault.Fault{Outcome: fault.Unintended, At: found.Span(), Cause: value.Span(), Message: "systemd does not expand " + say.Quote(found.Value) + " in " + setting.Key + "=",
-				Effect: "the value holds it as literal text", Hint: "write the value out; variables are expanded only in the arguments of commands"})
+			u.Report(fault.Fault{
+				Outcome: fault.Unintended,
+				At:      found.Span(),
+				Cause:   value.Span(),
+				Message: "systemd does not expand " + say.Quote(found.Value) + " in " + setting.Key + "=",
+				Effect:  "the value holds it as literal text",
+				Hint:    "write the value out; variables are expanded only in the arguments of commands",
+			})
 		}
 	}
 }
@@ -175,15 +208,22 @@ ExecStart=/usr/bin/podman run $OPTIONS quay.io/example/app`,
 		for _, r := range c.References {
 			value := u.Variables[r.Name]
 			first, _, several := strings.Cut(strings.TrimSpace(value.Value), " ")
-			if !r.Braced || !several || r.Arg == 0 || r.Arg > interpreter || c.Args[r.Arg].Value != r.Written.Value || value.Unknown {
+			isWholeArgument := r.Braced && r.Arg > 0 && c.Args[r.Arg].Value == r.Written.Value
+			if !isWholeArgument || !several || r.Arg > interpreter || value.Unknown {
 				continue
 			}
 			options := strings.HasPrefix(first, "-") && (strings.Contains(value.Value, " -") || !strings.Contains(first, "="))
 			if options && !takesOptions(c.Args[r.Arg-1].Value) {
 				at := r.Written.Span()
-				u.Report(fault.Fault{Outcome: fault.Unintended, At: at, Cause: value.Span(), Message: say.Quote(r.Written.Value) + " is not split into words",
-					Effect: "the program gets all the options in it as a single argument", Hint: "write $" + r.Name + ", without braces",
-					Fix: []source.Edit{{At: at, New: "$" + r.Name}}})
+				u.Report(fault.Fault{
+					Outcome: fault.Unintended,
+					At:      at,
+					Cause:   value.Span(),
+					Message: say.Quote(r.Written.Value) + " is not split into words",
+					Effect:  "the program gets all the options in it as a single argument",
+					Hint:    "write $" + r.Name + ", without braces",
+					Fix:     []source.Edit{{At: at, New: "$" + r.Name}},
+				})
 			}
 		}
 	}),

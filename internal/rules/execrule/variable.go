@@ -62,8 +62,14 @@ ExecStart=/usr/bin/mkdir -p ${DIR}/data`,
 				continue
 			}
 			at := r.Written.Span()
-			f := fault.Fault{Outcome: fault.Unintended, At: at, Cause: at, Message: "systemd takes all of " + say.Quote(r.Written.Value) + " for the name of a variable",
-				Effect: "the word vanishes from the command", Hint: "write $$ for a dollar sign"}
+			f := fault.Fault{
+				Outcome: fault.Unintended,
+				At:      at,
+				Cause:   at,
+				Message: "systemd takes all of " + say.Quote(r.Written.Value) + " for the name of a variable",
+				Effect:  "the word vanishes from the command",
+				Hint:    "write $$ for a dollar sign",
+			}
 			if name := nameAt(r.Name); name != "" {
 				f.Hint = "write ${" + name + "}"
 				if _, certainty := u.Lookup(name); certainty == systemd.Set {
@@ -114,15 +120,20 @@ ExecStart=/usr/bin/podman run quay.io/example/app:${IMAGE_TAG}`,
 }
 
 func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) fault.Fault {
-	f := fault.Fault{Outcome: fault.Unintended, At: r.Written.Span(), Message: "nothing sets the variable " + r.Name,
-		Effect: say.Quote(r.Written.Value) + " expands to an empty string", Hint: "set it with Environment= or EnvironmentFile="}
+	f := fault.Fault{
+		Outcome: fault.Unintended,
+		At:      r.Written.Span(),
+		Message: "nothing sets the variable " + r.Name,
+		Effect:  say.Quote(r.Written.Value) + " expands to an empty string",
+		Hint:    "set it with Environment= or EnvironmentFile=",
+	}
 	nearest, near := "", false
 	if len(u.Variables) <= mostCompared {
 		nearest, near = spelling.Nearest(r.Name, maps.Keys(u.Variables))
 	}
 	if !r.Braced {
 		f.Effect = say.Quote(r.Written.Value) + " vanishes from the command"
-		if isOption := strings.Contains(r.Name, "OPT") || strings.Contains(r.Name, "ARG") || strings.Contains(r.Name, "FLAG"); isOption && !near {
+		if holdsOptions(r.Name) && !near {
 			f.Outcome = fault.Harmless
 		}
 	}
@@ -137,6 +148,10 @@ func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) fau
 		f.Hint = "set User=, or write the folder out"
 	}
 	return f
+}
+
+func holdsOptions(name string) bool {
+	return strings.Contains(name, "OPT") || strings.Contains(name, "ARG") || strings.Contains(name, "FLAG")
 }
 
 // addAssigned adds each name in the text that an "=" follows.
@@ -187,12 +202,19 @@ var expansionLimit = &rule.Rule{
 	Explanation: `bootvet stops expanding a unit once its environment files and variables add up to 16 MiB,
 and leaves the rest of its commands unchecked. Linux lets a program have 128 KiB in one
 argument, and usually 2 MiB in all.`,
-	Bad:  rule.Example("-- /etc/systemd/system/app.service --\n[Service]\nEnvironment=\"A=" + strings.Repeat("x ", 400) + "\"\nExecStart=/usr/bin/echo" + strings.Repeat(" $A", 400)),
+	Bad: rule.Example("-- /etc/systemd/system/app.service --\n[Service]\n" +
+		"Environment=\"A=" + strings.Repeat("x ", 400) + "\"\n" +
+		"ExecStart=/usr/bin/echo" + strings.Repeat(" $A", 400)),
 	Good: "-- /etc/systemd/system/app.service --\n[Service]\nEnvironment=\"A=x x\"\nExecStart=/usr/bin/echo $A",
 	Check: unitpass.Check(func(u unitpass.View) {
 		if !u.OverBudget.IsZero() {
-			u.Report(fault.Fault{Outcome: fault.Unintended, At: u.OverBudget, Message: fmt.Sprintf("the unit's variables expand past the limit of %d MiB", systemd.MaxExpansion>>20),
-				Effect: "the rest of its commands is not checked", Hint: "pass the data in a file"})
+			u.Report(fault.Fault{
+				Outcome: fault.Unintended,
+				At:      u.OverBudget,
+				Message: fmt.Sprintf("the unit's variables expand past the limit of %d MiB", systemd.MaxExpansion>>20),
+				Effect:  "the rest of its commands is not checked",
+				Hint:    "pass the data in a file",
+			})
 		}
 	}),
 }

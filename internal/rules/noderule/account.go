@@ -92,10 +92,15 @@ func (u unit) checkAccount(p *rule.Pass, kind accountKind, name source.Word) boo
 	if !isNear && (!n.Complete || n.Installs()) {
 		return false
 	}
-	finding := fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: max(failing.Doubt, u.doubtOfAbsence(isNear)), At: name.Span(),
+	finding := fault.Fault{
+		Outcome: fault.Fails,
+		Reach:   failing.Reach,
+		Doubt:   max(failing.Doubt, u.doubtOfAbsence(isNear)),
+		At:      name.Span(),
 		Message: fmt.Sprintf("the %s %s does not exist%s", kind.noun, say.Quote(name.Value), failing.Where),
 		Effect:  fmt.Sprintf("%s fails with status %s", u.Name, kind.status),
-		Hint:    fmt.Sprintf("create it in passwd.%ss or with sysusers.d, or use DynamicUser=yes", kind.noun)}
+		Hint:    fmt.Sprintf("create it in passwd.%ss or with sysusers.d, or use DynamicUser=yes", kind.noun),
+	}
 	if isNear {
 		finding.Hint = say.DidYouMean(nearest) + " If not, " + finding.Hint
 	}

@@ -8,8 +8,6 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/knowledge/stock"
-	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -29,8 +27,10 @@ var missingArgument = &rule.Rule{
 	Summary:  "A command or condition names a file that will not be there",
 	Explanation: `The path is a near miss of a delivered file that nothing else uses, or it is the source of a podman
 volume or an --env-file that nothing creates. Unlike docker, podman does not make the source of a volume.`,
-	Bad:  "\n" + wantedApp + "ExecStart=/usr/bin/podman run -v /etc/app/app.yml:/app.yml:z quay.io/example/app" + appSettings,
-	Good: "\n" + wantedApp + "ExecStart=/usr/bin/podman run -v /etc/app/app.yaml:/app.yml:z quay.io/example/app" + appSettings,
+	Bad: "\n" + wantedApp +
+		"ExecStart=/usr/bin/podman run -v /etc/app/app.yml:/app.yml:z quay.io/example/app" + appSettings,
+	Good: "\n" + wantedApp +
+		"ExecStart=/usr/bin/podman run -v /etc/app/app.yaml:/app.yml:z quay.io/example/app" + appSettings,
 	Check: func(p *rule.Pass) {
 		for _, c := range commands(p) {
 			if !c.of.vendored && c.Line.Key == "ExecStart" && !c.IgnoresFailure() && !unitpass.RunsKubelet(c.Command) {
@@ -69,25 +69,38 @@ func (c command) checkArguments(p *rule.Pass) {
 		}
 		name := option.Value.Slice(0, len(host))
 		if !c.of.checkNearMiss(p, name, effect) && (run.Tool == "podman" || !isVolume) && c.of.neverGets(path.Clean(host)) {
-			c.of.report(p, fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: name.Span(),
-				Message: fmt.Sprintf("%s does not exist: nothing creates it, and %s %s does not", say.Quote(host), run.Tool, option.Name),
-				Effect:  run.Tool + ` fails with "no such file or directory"`, Hint: "deliver it in storage, or make it in ExecStartPre="})
+			c.of.report(p, fault.Fault{
+				Outcome: fault.Fails,
+				Doubt:   fault.Unsure,
+				At:      name.Span(),
+				Message: fmt.Sprintf("%s does not exist: nothing creates it, and %s %s does not",
+					say.Quote(host), run.Tool, option.Name),
+				Effect: run.Tool + ` fails with "no such file or directory"`,
+				Hint:   "deliver it in storage, or make it in ExecStartPre=",
+			})
 		}
 	}
 }
 
 // checkNearMiss reports a path that nothing makes, beside a delivered file that was likely meant.
 func (u unit) checkNearMiss(p *rule.Pass, name source.Word, effect string) bool {
-	n, folder := u.on, path.Dir(name.Value)
+	n := u.on
+	folder := path.Dir(name.Value)
 	if name.Unknown || !path.IsAbs(name.Value) || len(n.Folder(folder)) == 0 || !u.lacksPath(name.Value) {
 		return false
 	}
 	meant := n.NearestSibling(name.Value, func(entry *config.Entry) bool {
-		return !strings.HasPrefix(entry.Path, name.Value+".") && !node.DifferInNumber(entry.Path, name.Value) && n.IsUnused(entry)
+		isRelated := strings.HasPrefix(entry.Path, name.Value+".") || node.DifferInNumber(entry.Path, name.Value)
+		return !isRelated && n.IsUnused(entry)
 	})
 	if meant != "" {
-		u.report(p, fault.Fault{Outcome: fault.Unintended, At: name.Span(), Effect: effect, Hint: say.DidYouMean(meant),
-			Message: say.Quote(name.Value) + " does not exist: no config delivers it"})
+		u.report(p, fault.Fault{
+			Outcome: fault.Unintended,
+			At:      name.Span(),
+			Message: say.Quote(name.Value) + " does not exist: no config delivers it",
+			Effect:  effect,
+			Hint:    say.DidYouMean(meant),
+		})
 	}
 	return meant != ""
 }
@@ -129,53 +142,12 @@ func (u unit) checkCondition(p *rule.Pass, name source.Word) {
 		return path.Base(c.Path.Value) == "touch" && len(c.Argv) == 2 && c.Argv[1].Value == name.Value
 	})
 	if _, others := u.writersOf(name.Value); stamps && !others && !u.isShipped(name.Value) {
-		u.report(p, fault.Fault{Outcome: fault.Unintended, At: name.Span(), Effect: effect,
+		u.report(p, fault.Fault{
+			Outcome: fault.Unintended,
+			At:      name.Span(),
+			Message: "ConditionPathExists= asks for " + say.Quote(name.Value) + ", which only this unit creates",
+			Effect:  effect,
 			Hint:    `write "!" before the path, to run until it exists`,
-			Message: "ConditionPathExists= asks for " + say.Quote(name.Value) + ", which only this unit creates"})
+		})
 	}
-}
-
-var readOnlyWrite = &rule.Rule{
-	ID:       "node/read-only-write",
-	Severity: fault.Warning,
-	Summary:  "A command writes where the OS is read-only",
-	Explanation: `/usr is read-only on all three systems, and on Flatcar so is /usr/local. On RHCOS and Fedora CoreOS
-nothing new can be made directly under /.`,
-	Bad:  "--os flatcar\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/curl -o /usr/local/bin/tool https://example.com/tool",
-	Good: "--os flatcar\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/curl -o /opt/bin/tool https://example.com/tool",
-	Check: func(p *rule.Pass) {
-		for _, c := range commands(p) {
-			if c.IgnoresFailure() || shell.Unwrap(c.CommandLine()).Inline.Value != "" {
-				continue
-			}
-			for _, effect := range c.effects() {
-				if effect.Verb == shell.Writes && path.IsAbs(effect.Object.Value) && !effect.Object.Unknown && !effect.Conditional {
-					c.checkWrite(p, effect)
-				}
-			}
-		}
-	},
-}
-
-func (c command) checkWrite(p *rule.Pass, write shell.Effect) {
-	n, name := c.of.on, write.Object.Value
-	failing, found := rule.FailsOnOS(n, func(os target.OS) bool {
-		place := n.Image(os).Place(n.Canonical(os, path.Clean(name)))
-		// mkdir -p succeeds where the OS has the folder.
-		return place == stock.NewTopLevel || place == stock.ReadOnly && write.Tool != "mkdir"
-	})
-	if found && !n.Unlocks() && !isBelowMount(n, name) {
-		c.of.report(p, fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: max(failing.Doubt, fault.Unsure), At: write.Object.Span(),
-			Message: fmt.Sprintf("%s writes %s, where the file system is read-only%s", write.Tool, say.Quote(name), failing.Where),
-			Effect:  "the command fails", Hint: "write below /var, /etc or /opt"})
-	}
-}
-
-func isBelowMount(n *node.Node, name string) bool {
-	for folder := path.Clean(name); folder != "/"; folder = path.Dir(folder) {
-		if n.MountUnit(folder) != nil {
-			return true
-		}
-	}
-	return false
 }

@@ -103,16 +103,27 @@ WantedBy=multi-user.target`,
 
 func (u unit) checkWeakDependency(p *rule.Pass, key string, other source.Word) {
 	if g, found := findGap(u.on, other); found && g.meant != "" && !u.on.Installs() {
-		u.report(p, fault.Fault{Outcome: fault.Unintended, At: other.Span(), Hint: say.DidYouMean(g.meant),
-			Message: fmt.Sprintf("%s=%s does nothing: there is no such unit%s", key, other.Value, g.Where)})
+		u.report(p, fault.Fault{
+			Outcome: fault.Unintended,
+			At:      other.Span(),
+			Message: fmt.Sprintf("%s=%s does nothing: there is no such unit%s", key, other.Value, g.Where),
+			Hint:    say.DidYouMean(g.meant),
+		})
 	}
 }
 
 func (u unit) checkRequirement(p *rule.Pass, key string, other source.Word) {
-	n, name := u.on, systemd.Name(other.Value)
+	n := u.on
+	name := systemd.Name(other.Value)
 	if required := n.Unit(name); required != nil && required.Newest().Masked && !n.IsNamed("unmask") {
-		u.report(p, fault.Fault{Outcome: fault.Fails, Doubt: u.doubtOfStart(), At: other.Span(), Effect: fmt.Sprintf("%s never starts", u.Name),
-			Message: fmt.Sprintf("%s=%s names a unit that is masked", key, name), Hint: "remove the requirement, or the mask"})
+		u.report(p, fault.Fault{
+			Outcome: fault.Fails,
+			Doubt:   u.doubtOfStart(),
+			At:      other.Span(),
+			Message: fmt.Sprintf("%s=%s names a unit that is masked", key, name),
+			Effect:  fmt.Sprintf("%s never starts", u.Name),
+			Hint:    "remove the requirement, or the mask",
+		})
 		return
 	}
 	g, found := findGap(n, other)
@@ -120,10 +131,14 @@ func (u unit) checkRequirement(p *rule.Pass, key string, other source.Word) {
 		return
 	}
 	strong := g.isEvident() || n.IsOwnName(g.OS, name)
-	u.report(p, fault.Fault{Outcome: fault.Fails, Doubt: u.doubtOfAbsence(strong), At: other.Span(),
+	u.report(p, fault.Fault{
+		Outcome: fault.Fails,
+		Doubt:   u.doubtOfAbsence(strong),
+		At:      other.Span(),
 		Message: fmt.Sprintf("%s=%s names a unit that neither the configs nor the OS provide%s", key, name, g.Where),
 		Effect:  fmt.Sprintf(`%s never starts: "Unit %s not found"`, u.Name, name),
-		Hint:    g.hint(n, other.Value, "deliver that unit, or correct the name")})
+		Hint:    g.hint(n, other.Value, "deliver that unit, or correct the name"),
+	})
 }
 
 var missingService = &rule.Rule{
@@ -156,7 +171,8 @@ ExecStart=/usr/bin/sync`,
 		if name == "" || u.Partial && setting == nil {
 			return
 		}
-		n, word := u.on, u.at().As(string(name))
+		n := u.on
+		word := u.at().As(string(name))
 		if setting != nil {
 			word = setting.Value
 		}
@@ -170,9 +186,13 @@ ExecStart=/usr/bin/sync`,
 		if g.mayBeFilled(n) {
 			return
 		}
-		u.report(p, fault.Fault{Outcome: fault.Fails, Doubt: u.doubtOfAbsence(g.isEvident()), At: word.Span(),
+		u.report(p, fault.Fault{
+			Outcome: fault.Fails,
+			Doubt:   u.doubtOfAbsence(g.isEvident()),
+			At:      word.Span(),
 			Message: fmt.Sprintf("%s starts %s, which neither the configs nor the OS provide%s", u.Name, name, g.Where),
 			Effect:  fmt.Sprintf("systemd refuses to start %s, because the unit to trigger is not loaded", u.Name),
-			Hint:    g.hint(n, string(name), "deliver "+string(name)+", or name the unit to start")})
+			Hint:    g.hint(n, string(name), "deliver "+string(name)+", or name the unit to start"),
+		})
 	}),
 }

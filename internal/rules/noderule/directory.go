@@ -46,15 +46,20 @@ func checkWorkingDirectory(p *rule.Pass, u unit) {
 	if u.hasFolder(name) {
 		return
 	}
-	finding := fault.Fault{Outcome: fault.Fails, At: setting.Value.Span(), Effect: fmt.Sprintf("%s fails with status 200/CHDIR", u.Name),
+	finding := fault.Fault{
+		Outcome: fault.Fails,
+		At:      setting.Value.Span(),
 		Message: fmt.Sprintf("the working directory %s does not exist: nothing creates it", say.Quote(name)),
-		Hint:    "list it in storage.directories, or use StateDirectory= or RuntimeDirectory="}
+		Effect:  fmt.Sprintf("%s fails with status 200/CHDIR", u.Name),
+		Hint:    "list it in storage.directories, or use StateDirectory= or RuntimeDirectory=",
+	}
 	switch own, others := u.writersOf(name); {
 	case others:
 		return
 	case own && u.writesEarly(name):
 		finding.Doubt = u.doubtOfAbsence(true)
-		finding.Message = "the working directory " + say.Quote(name) + " is made by ExecStartPre=, but systemd changes to it before that command too"
+		finding.Message = "the working directory " + say.Quote(name) +
+			" is made by ExecStartPre=, but systemd changes to it before that command too"
 		finding.Hint = `write "-" before the path, or ` + finding.Hint
 	case u.on.Complete && !u.on.Installs() && u.on.IsWanted(u.Name):
 		finding.Doubt = fault.Unsure

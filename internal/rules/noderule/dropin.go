@@ -40,11 +40,16 @@ ExecStart=/usr/bin/dockerd --debug`,
 			return
 		}
 		at := starts[0].Line.Text.Span()
-		p.Report(fault.Fault{Outcome: fault.Fails, Doubt: unsureUnless(presence == stock.Present), At: at,
-			Message: fmt.Sprintf("this drop-in gives %s more than one ExecStart=, since the stock unit has its own", u.Name),
-			Effect:  "systemd allows that only for Type=oneshot, and refuses to load the service",
-			Hint:    "reset the list first, with an empty ExecStart= line",
-			Fix:     []source.Edit{{At: at.Slice(0, 0), New: "ExecStart=\n"}}})
+		p.Report(fault.Fault{
+			Outcome: fault.Fails,
+			Doubt:   unsureUnless(presence == stock.Present),
+			At:      at,
+			Message: fmt.Sprintf("this drop-in gives %s more than one ExecStart=, since the stock unit has its own",
+				u.Name),
+			Effect: "systemd allows that only for Type=oneshot, and refuses to load the service",
+			Hint:   "reset the list first, with an empty ExecStart= line",
+			Fix:    []source.Edit{{At: at.Slice(0, 0), New: "ExecStart=\n"}},
+		})
 	}),
 }
 
@@ -87,10 +92,15 @@ Restart=always`,
 			if file.FromUnit || !strings.HasPrefix(file.Path, "/etc/system") || !looksLikeUnit(file.Text.Data) {
 				continue
 			}
-			if why, meant := whyUnread(file.Path); why != "" && !file.On.IsNamedByOthers(file.Entry) && !file.On.IsLinkedTo(file.Entry) {
-				p.Report(fault.Fault{Outcome: fault.Unintended, At: file.At, Effect: "its settings are ignored",
+			why, meant := whyUnread(file.Path)
+			if why != "" && !file.On.IsNamedByOthers(file.Entry) && !file.On.IsLinkedTo(file.Entry) {
+				p.Report(fault.Fault{
+					Outcome: fault.Unintended,
+					At:      file.At,
 					Message: fmt.Sprintf("systemd never reads %s: %s", say.Quote(file.Path), why),
-					Hint:    "write it to " + say.Quote(meant)})
+					Effect:  "its settings are ignored",
+					Hint:    "write it to " + say.Quote(meant),
+				})
 			}
 		}
 	},
@@ -98,7 +108,8 @@ Restart=always`,
 
 func looksLikeUnit(text string) bool {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line[0] != ';' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' && line[0] != ';' {
 			return lists.Get("unit-headers").Has(line)
 		}
 	}
@@ -107,8 +118,10 @@ func looksLikeUnit(text string) bool {
 
 // whyUnread says what is wrong with the path of a unit file or a drop-in, if anything is, and where it belongs.
 func whyUnread(name string) (why, meant string) {
-	folder, base := path.Dir(name), path.Base(name)
-	owner, root := path.Base(folder), path.Dir(folder)
+	folder := path.Dir(name)
+	base := path.Base(name)
+	owner := path.Base(folder)
+	root := path.Dir(folder)
 	if strings.HasPrefix(name, "/etc/systemd/user") || strings.HasPrefix(name, "/etc/systemd/system.control/") {
 		return "", ""
 	}
@@ -120,7 +133,8 @@ func whyUnread(name string) (why, meant string) {
 	}
 	stem := strings.TrimPrefix(strings.TrimSuffix(base, path.Ext(base)), ".")
 	if folder == config.UnitFolder {
-		return "its name is not that of a unit, and a drop-in needs a folder", fmt.Sprintf("%s/%s.d/override.conf", folder, withType(stem))
+		meant = fmt.Sprintf("%s/%s.d/override.conf", folder, withType(stem))
+		return "its name is not that of a unit, and a drop-in needs a folder", meant
 	}
 	unitName := withType(strings.TrimSuffix(owner, ".d"))
 	if strings.HasSuffix(owner, ".conf.d") {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -47,28 +46,44 @@ nothing. Add WantedBy=. If another unit or a timer starts it, leave enabled out.
   "contents": "[Service]\nExecStart=/usr/bin/sleep infinity\n[Install]\nWantedBy=multi-user.target\n"}]}}`,
 	Check: forUnits(func(p *rule.Pass, u unit) {
 		enabled := u.enabledAt()
-		if enabled == nil || u.Partial || len(node.Installers(u.Unit)) > 0 || u.Get("Alias") != nil || u.Get("Also") != nil || u.losesInstall() {
+		if enabled == nil || u.Partial || u.installs() || u.losesInstall() {
 			return
 		}
-		finding := fault.Fault{Outcome: fault.Unintended, At: enabled.Span(),
-			Message: fmt.Sprintf("%s is enabled, but has no [Install] section with WantedBy=, so enabling does nothing", u.Name),
-			Effect:  "nothing starts it at boot",
-			Hint:    "add an [Install] section with WantedBy=" + usualTarget(u.Name)}
+		finding := fault.Fault{
+			Outcome: fault.Unintended,
+			At:      enabled.Span(),
+			Message: fmt.Sprintf("%s is enabled, but has no [Install] section with WantedBy=, so enabling does nothing",
+				u.Name),
+			Effect: "nothing starts it at boot",
+			Hint:   "add an [Install] section with WantedBy=" + usualTarget(u.Name),
+		}
 		if u.on.IsWanted(u.Name) {
-			finding.Effect, finding.Hint = "it runs only when something else starts it", "remove enabled, or "+finding.Hint
+			finding.Effect = "it runs only when something else starts it"
+			finding.Hint = "remove enabled, or " + finding.Hint
 		}
 		u.report(p, finding)
 	}),
 }
 
-// losesInstall reports whether systemd has complained of the very line that would have installed the unit.
+// installs reports whether enabling the unit makes any link.
+func (u unit) installs() bool {
+	return len(node.Installers(u.Unit)) > 0 || u.Get("Alias") != nil || u.Get("Also") != nil
+}
+
+// losesInstall reports whether the very line that would have installed the unit has a finding of its own.
 func (u unit) losesInstall() bool {
-	return slices.ContainsFunc(u.Problems, func(problem systemd.Problem) bool {
-		return problem.Kind == systemd.UnknownSection && problem.Line.Section != "Service" ||
-			problem.Line != nil && (problem.Line.Section == "Install" || problem.Line.Key == "WantedBy" || problem.Line.Key == "RequiredBy")
-	}) || slices.ContainsFunc(u.Commands, func(c *systemd.Command) bool {
+	swallowsHeader := func(c *systemd.Command) bool {
 		return slices.ContainsFunc(c.Args, func(arg systemd.Arg) bool { return arg.Value == "[Install]" })
-	})
+	}
+	return slices.ContainsFunc(u.Problems, isAboutInstall) || slices.ContainsFunc(u.Commands, swallowsHeader)
+}
+
+func isAboutInstall(problem systemd.Problem) bool {
+	line := problem.Line
+	if problem.Kind == systemd.UnknownSection {
+		return line.Section != "Service"
+	}
+	return line != nil && (line.Section == "Install" || line.Key == "WantedBy" || line.Key == "RequiredBy")
 }
 
 var neverStarted = &rule.Rule{
@@ -88,7 +103,9 @@ ExecStart=/usr/bin/sleep infinity
 [Install]
 WantedBy=multi-user.target`,
 	Check: forUnits(func(p *rule.Pass, u unit) {
-		n, enabled, installers := u.on, u.enabledAt(), node.Installers(u.Unit)
+		n := u.on
+		enabled := u.enabledAt()
+		installers := node.Installers(u.Unit)
 		if enabled == nil || u.Partial || len(installers) == 0 {
 			return
 		}
@@ -97,12 +114,17 @@ WantedBy=multi-user.target`,
 			return
 		}
 		for _, by := range installers {
-			finding := fault.Fault{Outcome: fault.Unintended, At: by.Span(), Effect: fmt.Sprintf("that does not start %s", u.Name),
+			finding := fault.Fault{
+				Outcome: fault.Unintended,
+				At:      by.Span(),
 				Message: fmt.Sprintf("%s is enabled, but is wanted by %s, which never starts", u.Name, by.Value),
-				Hint:    "write WantedBy=" + usualTarget(u.Name)}
+				Effect:  fmt.Sprintf("that does not start %s", u.Name),
+				Hint:    "write WantedBy=" + usualTarget(u.Name),
+			}
 			g, missing := findGap(n, by)
 			if missing {
-				finding.Message = fmt.Sprintf("%s is enabled, but is wanted by %s, which does not exist%s", u.Name, by.Value, g.Where)
+				finding.Message = fmt.Sprintf("%s is enabled, but is wanted by %s, which does not exist%s",
+					u.Name, by.Value, g.Where)
 				finding.Hint = g.hint(n, by.Value, finding.Hint)
 			}
 			// A unit of the configs that never starts has its own finding.
@@ -116,12 +138,17 @@ WantedBy=multi-user.target`,
 
 func (u unit) checkTemplate(p *rule.Pass, enabled *source.Node) {
 	n := u.on
-	if u.Get("DefaultInstance") != nil || systemd.Name(node.Installers(u.Unit)[0].Value).IsTemplate() || !n.Complete || n.HasInstance(u.Name) {
+	wantedByTemplate := systemd.Name(node.Installers(u.Unit)[0].Value).IsTemplate()
+	if u.Get("DefaultInstance") != nil || wantedByTemplate || !n.Complete || n.HasInstance(u.Name) {
 		return
 	}
-	u.report(p, fault.Fault{Outcome: fault.Unintended, At: enabled.Span(),
+	u.report(p, fault.Fault{
+		Outcome: fault.Unintended,
+		At:      enabled.Span(),
 		Message: fmt.Sprintf("%s is a template, and enabling it starts no instance", u.Name),
-		Hint:    fmt.Sprintf("enable an instance, such as %s@NAME.%s, or set DefaultInstance=", u.Name.Prefix(), u.Name.Type())})
+		Hint: fmt.Sprintf("enable an instance, such as %s@NAME.%s, or set DefaultInstance=",
+			u.Name.Prefix(), u.Name.Type()),
+	})
 }
 
 var notEnabled = &rule.Rule{
@@ -137,87 +164,24 @@ whatever they do not know. If the unit is meant to stay off, say so with enabled
 {"ignition": {"version": "3.4.0"}, "systemd": {"units": [{"name": "app.service", "enabled": true,
   "contents": "[Service]\nExecStart=/usr/bin/sleep infinity\n[Install]\nWantedBy=multi-user.target\n"}]}}`,
 	Check: forUnits(func(p *rule.Pass, u unit) {
-		n, item := u.on, u.on.Item(u.Name)
-		if !u.whole || u.Partial || item.Get("enabled") != nil || u.Name.Template() != "" || len(node.Installers(u.Unit)) == 0 ||
-			n.IsWanted(u.Name) || n.IsLinked(u.Name) || n.HasUnusedKeys() {
+		n := u.on
+		item := u.on.Item(u.Name)
+		if !u.whole || u.Partial || item.Get("enabled") != nil || u.Name.Template() != "" {
 			return
 		}
-		finding := fault.Fault{Outcome: fault.Unintended, At: u.at(), Effect: "nothing starts it",
+		if len(node.Installers(u.Unit)) == 0 || n.IsWanted(u.Name) || n.IsLinked(u.Name) || n.HasUnusedKeys() {
+			return
+		}
+		finding := fault.Fault{
+			Outcome: fault.Unintended,
+			At:      u.at(),
 			Message: fmt.Sprintf("%s has an [Install] section, but is not enabled", u.Name),
-			Hint:    "set enabled to true, or to false if it is meant to stay off"}
+			Effect:  "nothing starts it",
+			Hint:    "set enabled to true, or to false if it is meant to stay off",
+		}
 		if item == nil {
 			finding.Hint = "list it in systemd.units, and " + finding.Hint
 		}
 		u.report(p, finding)
 	}),
-}
-
-var missingUnit = &rule.Rule{
-	ID:       "node/missing-unit",
-	Severity: fault.Warning,
-	Summary:  "A config enables, masks or extends a unit that does not exist",
-	Explanation: `Ignition enables units through a preset, and writes drop-ins and masks for any name, so a wrong one
-fails in silence. A service that Quadlet generates cannot be enabled: its [Install] section goes in
-the Quadlet file.`,
-	Bad: `--os fcos
--- chrony.service.d/10-restart.conf --
-[Service]
-Restart=always`,
-	Good: `--os fcos
--- chronyd.service.d/10-restart.conf --
-[Service]
-Restart=always`,
-	Check: func(p *rule.Pass) {
-		for _, n := range p.Nodes {
-			if n.IsBootstrap() || n.HasOperatorConfigs() {
-				continue
-			}
-			for _, item := range n.Config.Tree.Get("systemd", "units").List() {
-				checkItem(p, n, item)
-			}
-			for _, u := range n.Units() {
-				if u.Main.Path == "" && n.Item(u.Name) == nil && n.Entry(u.DropIns[0].Path) != nil {
-					checkExists(p, n, n.Entry(u.DropIns[0].Path).At.As(string(u.Name)), "has a drop-in")
-				}
-			}
-		}
-	},
-}
-
-func checkItem(p *rule.Pass, n *node.Node, item *source.Node) {
-	written := item.Get("name")
-	if written == nil || item.Get("contents").Str() != "" {
-		return
-	}
-	name := systemd.Name(written.Value)
-	switch word := written.Span().As(written.Value); {
-	case item.Get("mask").IsTrue():
-		if !n.Ships(shipsUnit(name)).Possible() && name.Valid() {
-			if meant := n.NearestUnit(n.LikelyOS(), name); meant != "" && meant != name && n.Item(meant) == nil {
-				p.Report(fault.Fault{Outcome: fault.Unintended, At: written.Span(), Hint: say.DidYouMean(string(meant)),
-					Message: fmt.Sprintf("%s is masked, but there is no such unit", name)})
-			}
-		}
-	case item.Get("enabled").IsTrue() && n.IsGenerated(name) && !n.QuadletInstalls(name):
-		p.Report(fault.Fault{Outcome: fault.Unintended, At: item.Get("enabled").Span(), Effect: "nothing starts it at boot",
-			Message: fmt.Sprintf("%s is generated by Quadlet, and a generated unit cannot be enabled", name),
-			Hint:    "give the Quadlet file an [Install] section with WantedBy=multi-user.target"})
-	case item.Get("enabled").IsTrue():
-		checkExists(p, n, word, "is enabled")
-	case len(item.Get("dropins").List()) > 0:
-		checkExists(p, n, word, "has a drop-in")
-	}
-}
-
-func checkExists(p *rule.Pass, n *node.Node, name source.Word, what string) {
-	if stem := systemd.Name(name.Value).Stem(); stem == "" || stem[len(stem)-1] == '-' || n.HasUnusedKeys() {
-		return
-	}
-	g, found := findGap(n, name)
-	if !found || g.mayBeFilled(n) {
-		return
-	}
-	p.Report(fault.Fault{Outcome: fault.Unintended, At: name.Span(), Effect: "that does nothing",
-		Message: fmt.Sprintf("%s %s, but neither the configs nor the OS provide that unit%s", name.Value, what, g.Where),
-		Hint:    g.hint(n, name.Value, "give the unit its contents, or correct the name")})
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
-	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -70,10 +69,14 @@ func (u unit) describeMetadata(name string) (finding fault.Fault, found bool) {
 	}
 	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Provides(os, writer) == stock.Absent })
 	if found && len(n.Target.OS) == 1 {
-		return fault.Fault{Reach: failing.Reach, Doubt: u.doubtOfStart(),
-			Message: fmt.Sprintf("the environment file %s is written by %s, which does not exist%s", name, writer, failing.Where),
+		return fault.Fault{
+			Reach: failing.Reach,
+			Doubt: u.doubtOfStart(),
+			Message: fmt.Sprintf("the environment file %s is written by %s, which does not exist%s",
+				name, writer, failing.Where),
 			Hint: "use /run/metadata/afterburn with afterburn.service on RHCOS and Fedora CoreOS, " +
-				"and /run/metadata/flatcar with coreos-metadata.service on Flatcar"}, true
+				"and /run/metadata/flatcar with coreos-metadata.service on Flatcar",
+		}, true
 	}
 	mayLeadToWriter := func(other source.Word) bool {
 		return other.Value == string(writer) || n.Delivers(systemd.Name(other.Value))
@@ -83,9 +86,12 @@ func (u unit) describeMetadata(name string) (finding fault.Fault, found bool) {
 
 // describeRace is for a file that another unit writes, which may or may not be done in time.
 func (u unit) describeRace(shown string, writer systemd.Name) fault.Fault {
-	return fault.Fault{Doubt: fault.Unsure,
-		Message: fmt.Sprintf("the environment file %s is written by %s, and %s does not wait for that", shown, writer, u.Name),
-		Hint:    fmt.Sprintf("add Requires=%s and After=%[1]s", writer)}
+	return fault.Fault{
+		Doubt: fault.Unsure,
+		Message: fmt.Sprintf("the environment file %s is written by %s, and %s does not wait for that",
+			shown, writer, u.Name),
+		Hint: fmt.Sprintf("add Requires=%s and After=%[1]s", writer),
+	}
 }
 
 // describeEnvFile says why a file that the configs do not deliver will not be there.
@@ -99,9 +105,11 @@ func (u unit) describeEnvFile(name string) (finding fault.Fault, found bool) {
 		writer := u.unawaitedWriter(name)
 		return u.describeRace(say.Quote(name), writer), writer != ""
 	}
-	finding = fault.Fault{Doubt: u.doubtOfAbsence(true),
+	finding = fault.Fault{
+		Doubt:   u.doubtOfAbsence(true),
 		Message: fmt.Sprintf("the environment file %s is not on the node: no config delivers it", say.Quote(name)),
-		Hint:    `deliver it in storage.files, or write "-" before the path if it is optional`}
+		Hint:    `deliver it in storage.files, or write "-" before the path if it is optional`,
+	}
 	meant := n.NearestFile(name, func(entry *config.Entry) bool {
 		return entry.Mode&0o111 == 0 && !u.readsEnvFile(entry) && n.IsUnused(entry)
 	})
@@ -109,7 +117,8 @@ func (u unit) describeEnvFile(name string) (finding fault.Fault, found bool) {
 	volatile := node.IsBelow(name, "/run") || node.IsBelow(name, "/var/run")
 	switch {
 	case own && u.writesEarly(name):
-		finding.Message = fmt.Sprintf("the environment file %s is written by %s itself, but systemd requires it before the first command",
+		finding.Message = fmt.Sprintf("the environment file %s is written by %s itself, "+
+			"but systemd requires it before the first command",
 			say.Quote(name), u.Name)
 		finding.Hint = `write "-" before the path`
 	case meant != "":
@@ -140,38 +149,50 @@ func (u unit) unawaitedWriter(name string) (writer systemd.Name) {
 	return writer
 }
 
-// anyPaths reports whether the paths of one of a unit's commands, or of a file that it runs, pass a test.
-func anyPaths(n *node.Node, u *systemd.Unit, commands []*systemd.Command, test func(node.Paths) bool) bool {
-	return slices.ContainsFunc(commands, func(c *systemd.Command) bool { return slices.ContainsFunc(n.PathsOf(u, c), test) })
-}
-
 func (u unit) readsEnvFile(entry *config.Entry) bool {
 	return slices.ContainsFunc(u.EnvFiles, func(file systemd.EnvFile) bool { return file.Path.Value == entry.Path })
 }
 
-// isShipped reports whether an OS that is left, or the operator, may have the path.
-func (u unit) isShipped(name string) bool {
-	return u.on.Ships(func(image stock.Image) stock.Presence {
-		_, presence := u.on.Stock(image.OS, u.on.Landing(image.OS, name))
-		return max(presence, image.OperatorFile(name))
-	}).Possible()
+var unreadEnvFile = &rule.Rule{
+	ID:       "node/unread-environment-file",
+	Severity: fault.Warning,
+	Summary:  "A delivered environment file is not the one that the unit reads",
+	Explanation: `A "-" before an EnvironmentFile= hides a typo in its path. And systemd reads no file in /etc/default or
+/etc/sysconfig unless the unit names it.`,
+	Bad: "\n" + wantedApp + "ExecStart=/usr/bin/logger $OPTS\n-- /etc/default/app --\nOPTS=ready",
+	Good: "\n" + wantedApp +
+		"EnvironmentFile=/etc/default/app\nExecStart=/usr/bin/logger $OPTS\n-- /etc/default/app --\nOPTS=ready",
+	Check: forUnits(func(p *rule.Pass, u unit) {
+		if u.Partial || u.vendored {
+			return
+		}
+		for i := range u.Settings {
+			if s := &u.Settings[i]; s.Key == "EnvironmentFile" && strings.HasPrefix(s.Value.Value, "-") {
+				u.checkNearMiss(p, s.Value.Slice(1, len(s.Value.Value)), "the unit starts without its variables")
+			}
+		}
+		for _, c := range u.Commands {
+			for _, r := range c.References {
+				if _, set := u.Variables[r.Name]; !set {
+					u.checkOwnEnvFiles(p, r)
+				}
+			}
+		}
+	}),
 }
 
-// writersOf says whether anything else may write a path and, if not, whether the unit itself or a script that it runs may.
-func (u unit) writersOf(name string) (own, others bool) {
-	for writer := range u.on.Writers(name) {
-		runsIt := func(c *systemd.Command) bool {
-			return c.Path.Value == writer.By || shell.Unwrap(c.CommandLine()).File.Value == writer.By
+func (u unit) checkOwnEnvFiles(p *rule.Pass, r systemd.Reference) {
+	for _, folder := range [...]string{"/etc/default/", "/etc/sysconfig/"} {
+		file := u.on.Entry(folder + u.Name.Stem())
+		setsIt := file != nil && file.IsText() && strings.Contains("\n"+file.Text.Data, "\n"+r.Name+"=")
+		if setsIt && !u.readsEnvFile(file) && !u.on.IsNamedByOthers(file) {
+			u.report(p, fault.Fault{
+				Outcome: fault.Unintended,
+				At:      r.Written.Span(),
+				Message: fmt.Sprintf("%s is set in %s, which the unit does not read", r.Name, file.Path),
+				Effect:  "it expands to nothing",
+				Hint:    "add EnvironmentFile=" + file.Path,
+			})
 		}
-		if writer.By != string(u.Name) && !slices.ContainsFunc(u.Commands, runsIt) {
-			return own, true
-		}
-		own = true
 	}
-	return own, false
-}
-
-// writesEarly reports whether an ExecStartPre= command, or its script, names the very path or one below it.
-func (u unit) writesEarly(name string) bool {
-	return anyPaths(u.on, u.Unit, u.Exec("ExecStartPre"), func(paths node.Paths) bool { return paths.Named[name] })
 }

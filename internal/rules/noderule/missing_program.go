@@ -45,7 +45,8 @@ WantedBy=multi-user.target
 				program := subject{c.of.on, name.Value}
 				if found && finding.Severity() > said[program] {
 					said[program] = finding.Severity()
-					finding.At, finding.Effect = name.Span(), effect
+					finding.At = name.Span()
+					finding.Effect = effect
 					c.of.report(p, finding)
 				}
 			}
@@ -77,8 +78,15 @@ func (c command) lacks(name string) (finding fault.Fault, found bool) {
 		return fault.Fault{}, false
 	}
 	failing, _ := rule.FailsOnOS(n, func(os target.OS) bool { return !programPresence(n, os, name).Possible() })
-	return fault.Fault{Outcome: c.FailureOutcome(), Reach: failing.Reach, Doubt: missing.doubt, Hint: missing.hint, Effect: c.fails("No such file or directory"),
-		Message: fmt.Sprintf("%s is not on the node: no config delivers it, and the OS does not ship it%s", say.Quote(name), failing.Where)}, true
+	return fault.Fault{
+		Outcome: c.FailureOutcome(),
+		Reach:   failing.Reach,
+		Doubt:   missing.doubt,
+		Message: fmt.Sprintf("%s is not on the node: no config delivers it, and the OS does not ship it%s",
+			say.Quote(name), failing.Where),
+		Effect: c.fails("No such file or directory"),
+		Hint:   missing.hint,
+	}, true
 }
 
 // absence is how sure it is that a program is missing, and what to do about it.
@@ -148,7 +156,7 @@ func programPresence(n *node.Node, os target.OS, name string) stock.Presence {
 		return stock.Absent
 	case folder == "/usr/bin/" || folder == "/usr/sbin/":
 		return image.Program(base)
-	case image.OperatorFile(name).Possible() || image.Place(folder+base) == stock.Covered || strings.HasPrefix(folder, "/oem/"):
+	case image.OperatorFile(name).Possible(), image.Place(folder+base) == stock.Covered, strings.HasPrefix(folder, "/oem/"):
 		return stock.Varies
 	}
 	return stock.Unlisted

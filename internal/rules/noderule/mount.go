@@ -38,7 +38,9 @@ WantedBy=local-fs.target`,
 		if kind != "mount" && kind != "automount" || !u.whole {
 			return
 		}
-		n, where, at := u.on, path.Clean(u.Name.Path()), u.at()
+		n := u.on
+		where := path.Clean(u.Name.Path())
+		at := u.at()
 		if setting := u.Get("Where"); setting != nil {
 			at = setting.Value.Span()
 		}
@@ -48,10 +50,16 @@ WantedBy=local-fs.target`,
 			return
 		}
 		canonical := n.Canonical(failing.OS, where)
-		p.Report(fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: max(failing.Doubt, u.doubtOfStart()), At: at,
-			Message: fmt.Sprintf("the mount path %s is not canonical: it contains a symlink%s", say.Quote(where), failing.Where),
-			Effect:  fmt.Sprintf("%s fails, and nothing is mounted there", u.Name),
-			Hint:    fmt.Sprintf("write Where=%s, and name the unit %s", canonical, systemd.NameForPath(canonical, kind))})
+		p.Report(fault.Fault{
+			Outcome: fault.Fails,
+			Reach:   failing.Reach,
+			Doubt:   max(failing.Doubt, u.doubtOfStart()),
+			At:      at,
+			Message: fmt.Sprintf("the mount path %s is not canonical: it contains a symlink%s",
+				say.Quote(where), failing.Where),
+			Effect: fmt.Sprintf("%s fails, and nothing is mounted there", u.Name),
+			Hint:   fmt.Sprintf("write Where=%s, and name the unit %s", canonical, systemd.NameForPath(canonical, kind)),
+		})
 	}),
 }
 
@@ -75,14 +83,19 @@ var mountType = &rule.Rule{
 		if u.Name.Type() != "mount" || setting == nil || setting.Value.Unknown {
 			return
 		}
-		device, kind := node.Device(u.Unit).Value, setting.Value.Value
+		device := node.Device(u.Unit).Value
+		kind := setting.Value.Value
 		format := u.on.FilesystemOn(device).Get("format")
 		if isFormat(kind) && isFormat(format.Str()) && format.Value != kind && !u.on.IsNamed("mkfs."+kind) {
-			p.Report(fault.Fault{Outcome: fault.Fails, Doubt: u.doubtOfStart(), At: setting.Value.Span(),
+			p.Report(fault.Fault{
+				Outcome: fault.Fails,
+				Doubt:   u.doubtOfStart(),
+				At:      setting.Value.Span(),
 				Message: fmt.Sprintf("Type=%s, but Ignition formats %s as %s", kind, say.Quote(device), format.Value),
 				Effect:  fmt.Sprintf(`%s fails with "wrong fs type"`, u.Name),
 				Hint:    "write Type=" + format.Value,
-				Fix:     []source.Edit{{At: setting.Value.Span(), New: format.Value}}})
+				Fix:     []source.Edit{{At: setting.Value.Span(), New: format.Value}},
+			})
 		}
 	}),
 }

@@ -27,13 +27,21 @@ Mount below /var, and name the unit after the new path.`,
 		if u.Name.Type() != "mount" || u.Get("Where") == nil {
 			return
 		}
-		n, where := u.on, path.Clean(u.Value("Where"))
+		n := u.on
+		where := path.Clean(u.Value("Where"))
 		failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Image(os).Place(where) == stock.NewTopLevel })
 		if found && !n.IsNamed("chattr") && !n.MountedByIgnition(where) && !n.Installs() {
 			// A config that is not seen may lift the immutable flag first.
-			u.report(p, fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: max(failing.Doubt, u.doubtOfAbsence(true)), At: u.Get("Where").Value.Span(),
-				Message: fmt.Sprintf("the mount point %s cannot be created, as the root directory is read-only%s", say.Quote(where), failing.Where),
-				Effect:  fmt.Sprintf("%s fails", u.Name), Hint: "mount on " + say.Quote("/var"+where) + ", and rename the unit"})
+			u.report(p, fault.Fault{
+				Outcome: fault.Fails,
+				Reach:   failing.Reach,
+				Doubt:   max(failing.Doubt, u.doubtOfAbsence(true)),
+				At:      u.Get("Where").Value.Span(),
+				Message: fmt.Sprintf("the mount point %s cannot be created, as the root directory is read-only%s",
+					say.Quote(where), failing.Where),
+				Effect: fmt.Sprintf("%s fails", u.Name),
+				Hint:   "mount on " + say.Quote("/var"+where) + ", and rename the unit",
+			})
 		}
 	}),
 }
@@ -51,12 +59,21 @@ and not a type, and an NFS export is written as HOST:/PATH.`,
 			return
 		}
 		report := func(key, mistake, hint string) {
-			if setting := u.Get(key); setting != nil && !setting.Value.Unknown && template.Within(setting.Value.Span()) == template.None {
-				u.report(p, fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: setting.Value.Span(), Message: key + "= " + mistake, Hint: hint,
-					Effect: fmt.Sprintf("%s fails", u.Name)})
+			setting := u.Get(key)
+			if setting != nil && !setting.Value.Unknown && template.Within(setting.Value.Span()) == template.None {
+				u.report(p, fault.Fault{
+					Outcome: fault.Fails,
+					Doubt:   fault.Unsure,
+					At:      setting.Value.Span(),
+					Message: key + "= " + mistake,
+					Effect:  fmt.Sprintf("%s fails", u.Name),
+					Hint:    hint,
+				})
 			}
 		}
-		kind, what, options := u.Value("Type"), u.Value("What"), u.Value("Options")
+		kind := u.Value("Type")
+		what := u.Value("What")
+		options := u.Value("Options")
 		switch {
 		case strings.Contains(options, " ") && !strings.Contains(options, `"`):
 			report("Options", "has a space, which becomes part of an option", "separate the options with commas alone")

@@ -16,7 +16,8 @@ import (
 	"github.com/bootvet/bootvet/internal/text/shell"
 )
 
-const callingScript = "\n" + wantedApp + "ExecStart=/opt/bin/app.sh\n-- /opt/bin/app.sh 0755 --\n#!/bin/sh\n/opt/bin/helper.sh\n"
+const callingScript = "\n" + wantedApp + "ExecStart=/opt/bin/app.sh\n" +
+	"-- /opt/bin/app.sh 0755 --\n#!/bin/sh\n/opt/bin/helper.sh\n"
 
 var scriptCall = &rule.Rule{
 	ID:       "node/script-call",
@@ -84,6 +85,8 @@ func (c command) checkCalls(p *rule.Pass, script shell.Script) {
 type precautions struct {
 	// sought are the programs that it looks for, and handled the paths that it tests or writes.
 	sought, handled map[string]bool
+	// seeksAny is set if it looks for a program whose name cannot be known.
+	seeksAny bool
 	// adapts is set if it looks for any program or asks which OS it is on, so that a branch may be for another.
 	adapts   bool
 	setsPath bool
@@ -94,8 +97,9 @@ func precautionsOf(script shell.Script) precautions {
 	for effect := range script.Effects() {
 		switch object := effect.Object.Value; effect.Verb {
 		case shell.LooksFor:
-			care.sought[object], care.sought[path.Base(object)] = true, true
-			care.sought[""] = care.sought[""] || effect.Object.Unknown
+			care.sought[object] = true
+			care.sought[path.Base(object)] = true
+			care.seeksAny = care.seeksAny || effect.Object.Unknown
 			care.adapts = true
 		case shell.Tests, shell.Writes:
 			care.handled[object] = true
@@ -109,7 +113,8 @@ func precautionsOf(script shell.Script) precautions {
 }
 
 func (c command) checkCalledPath(p *rule.Pass, call shell.Effect, care func() precautions) {
-	n, name := c.of.on, call.Object.Value
+	n := c.of.on
+	name := call.Object.Value
 	file := n.Reached(name)
 	if file == nil {
 		if len(n.Folder(path.Dir(name))) > 0 && !care().handled[name] && !care().sought[name] {
@@ -123,22 +128,34 @@ func (c command) checkCalledPath(p *rule.Pass, call shell.Effect, care func() pr
 	if first, _ := c.handedOn(); file == first || care().sought[name] || n.ChangesMode(file.Path) {
 		return
 	}
-	c.of.report(p, fault.Fault{Outcome: fault.Fails, Doubt: fault.Unsure, At: file.Node.Nearest("mode"), Hint: "set mode 0755 (493 in decimal)",
+	c.of.report(p, fault.Fault{
+		Outcome: fault.Fails,
+		Doubt:   fault.Unsure,
+		At:      file.Node.Nearest("mode"),
 		Message: fmt.Sprintf("%s has mode %04o and is not executable, but the script of %s runs it",
 			say.Quote(file.Path), file.Mode, c.of.Name),
-		Effect: `the shell says "Permission denied"`})
+		Effect: `the shell says "Permission denied"`,
+		Hint:   "set mode 0755 (493 in decimal)",
+	})
 }
 
 func (c command) checkCalledProgram(p *rule.Pass, call shell.Effect, care func() precautions) {
-	n, name := c.of.on, call.Object.Value
+	n := c.of.on
+	name := call.Object.Value
 	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Image(os).Program(name) == stock.Absent })
 	if !found || findProgram(n, name) != nil || n.Entry("/opt/bin/"+name) != nil {
 		return
 	}
-	if care().setsPath || care().sought[name] || care().sought[""] || care().adapts && call.Conditional || n.Installs() {
+	if care().setsPath || care().sought[name] || care().seeksAny || care().adapts && call.Conditional || n.Installs() {
 		return
 	}
-	c.of.report(p, fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: max(failing.Doubt, fault.Unsure), At: call.Object.Span(),
-		Message: "the OS does not ship " + name + failing.Where, Effect: "the script fails with: command not found",
-		Hint: "use a program that it has, or run this one in a container"})
+	c.of.report(p, fault.Fault{
+		Outcome: fault.Fails,
+		Reach:   failing.Reach,
+		Doubt:   max(failing.Doubt, fault.Unsure),
+		At:      call.Object.Span(),
+		Message: "the OS does not ship " + name + failing.Where,
+		Effect:  "the script fails with: command not found",
+		Hint:    "use a program that it has, or run this one in a container",
+	})
 }

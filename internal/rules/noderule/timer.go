@@ -41,8 +41,13 @@ func (u unit) checkTimer(p *rule.Pass, name systemd.Name, service *systemd.Unit)
 	relative := cmp.Or(u.Get("OnUnitActiveSec"), u.Get("OnUnitInactiveSec"))
 	repeats := relative != nil || u.Get("OnCalendar") != nil
 	if repeats && staysActive(service) {
-		u.report(p, fault.Fault{Outcome: fault.Unintended, At: service.Get("RemainAfterExit").Line.KeyAt(), Hint: "remove RemainAfterExit=",
-			Message: fmt.Sprintf("RemainAfterExit= keeps %s active, so %s cannot start it again", name, u.Name), Effect: "it runs only once"})
+		u.report(p, fault.Fault{
+			Outcome: fault.Unintended,
+			At:      service.Get("RemainAfterExit").Line.KeyAt(),
+			Message: fmt.Sprintf("RemainAfterExit= keeps %s active, so %s cannot start it again", name, u.Name),
+			Effect:  "it runs only once",
+			Hint:    "remove RemainAfterExit=",
+		})
 		return
 	}
 	if relative == nil || u.hasAny(lists.Get("first-triggers")) {
@@ -50,13 +55,19 @@ func (u unit) checkTimer(p *rule.Pass, name systemd.Name, service *systemd.Unit)
 	}
 	startsOtherwise := len(node.Installers(service)) > 0 || u.on.IsNamed(string(name)) || isPulled(p, u.on, string(name))
 	if !startsOtherwise {
-		u.report(p, fault.Fault{Outcome: fault.Unintended, At: relative.Line.KeyAt(), Hint: "add OnBootSec= or OnActiveSec= for the first run",
-			Message: fmt.Sprintf("%s= counts from the last run of %s, and nothing starts the first", relative.Key, name), Effect: "the timer never fires"})
+		u.report(p, fault.Fault{
+			Outcome: fault.Unintended,
+			At:      relative.Line.KeyAt(),
+			Message: fmt.Sprintf("%s= counts from the last run of %s, and nothing starts the first", relative.Key, name),
+			Effect:  "the timer never fires",
+			Hint:    "add OnBootSec= or OnActiveSec= for the first run",
+		})
 	}
 }
 
 func staysActive(service *systemd.Unit) bool {
-	return service.Value("Type") == "oneshot" && service.Bool("RemainAfterExit", false) && !service.Bool("StopWhenUnneeded", false)
+	return service.Value("Type") == "oneshot" &&
+		service.Bool("RemainAfterExit", false) && !service.Bool("StopWhenUnneeded", false)
 }
 
 func isPulled(p *rule.Pass, n *node.Node, name string) bool { return pulledUnits(p)[subject{n, name}] }

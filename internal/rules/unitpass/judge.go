@@ -145,7 +145,8 @@ func byPlace(faults []found) (groups [][]found) {
 	for _, f := range faults {
 		place := f.At.Slice(0, 0)
 		if _, seen := index[place]; !seen {
-			index[place], groups = len(groups), append(groups, nil)
+			index[place] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[index[place]] = append(groups[index[place]], f)
 	}
@@ -213,7 +214,10 @@ func (s subject) reach(builds systemd.Builds, forKubelet bool) target.Reach {
 	reach := on(holds)
 	if early := systemd.Early(); reach.Extent == target.Nowhere && s.early && builds&early.Builds != 0 {
 		const where = " on the systemd %s of RHEL %s (OpenShift %s and earlier)"
-		return target.Reach{Extent: target.Somewhere, Where: fmt.Sprintf(where, early.Version, early.RHEL, early.Releases.Last)}
+		return target.Reach{
+			Extent: target.Somewhere,
+			Where:  fmt.Sprintf(where, early.Version, early.RHEL, early.Releases.Last),
+		}
 	}
 	if holdsAfterOldest(builds) {
 		reach.Where = ""

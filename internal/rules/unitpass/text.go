@@ -41,16 +41,22 @@ func Swallows(line *systemd.Line) (Swallowed, bool) {
 		case quotes.open != 0 && line.Key != "Description":
 		case !assigns && len(key) > 2 && key[0] == '[' && key[len(key)-1] == ']':
 			s.Section = key[1 : len(key)-1]
-			if s.Section == "Unit" || s.Section == "Install" || systemd.Name("a."+strings.ToLower(s.Section)).Section() == s.Section {
+			if isSection(s.Section) {
 				return s, true
 			}
 		case assigns && systemd.FindDirective(line.Section, strings.TrimSpace(key)) != nil:
-			if indent(part) <= indent(line.Parts[0]) && strings.HasPrefix(key, "Exec") || !takesProperties(line, before, part) {
+			isNextCommand := indent(part) <= indent(line.Parts[0]) && strings.HasPrefix(key, "Exec")
+			if isNextCommand || !takesProperties(line, before, part) {
 				return s, true
 			}
 		}
 	}
 	return Swallowed{}, false
+}
+
+// isSection reports whether a unit of some type has the section.
+func isSection(section string) bool {
+	return systemd.Name("a."+strings.ToLower(section)).Section() == section || section == "Unit" || section == "Install"
 }
 
 // takesProperties reports whether a line that looks like a directive may be meant as an argument or a variable.
@@ -64,7 +70,8 @@ func takesProperties(line *systemd.Line, before, part source.Span) bool {
 		return true
 	}
 	head := line.Value.Value[:min(len(line.Value.Value), 512)]
-	return strings.Contains(head, "set-property") || indented && (strings.Contains(head, "echo ") || line.Key == "Environment")
+	takesAssignments := line.Key == "Environment" || strings.Contains(head, "echo ")
+	return indented && takesAssignments || strings.Contains(head, "set-property")
 }
 
 func indent(line source.Span) int { return line.Trim().Start - line.Start }
@@ -87,20 +94,24 @@ func (q *quoteState) scan(text string) {
 
 // Fault points at the backslash, and offers to remove it.
 func (s Swallowed) Fault(line *systemd.Line) fault.Fault {
-	text, physical := s.Backslash.Text, s.Backslash.Text.Line(s.Backslash.Text.LineOf(s.Backslash.Start))
+	text := s.Backslash.Text
+	physical := s.Backslash.Text.Line(s.Backslash.Text.LineOf(s.Backslash.Start))
 	kept := strings.TrimRight(text.Span(physical.Start, s.Backslash.Start).String(), " \t")
 	return fault.Fault{
-		At: s.Backslash, Cause: text.Span(s.Text.Start, line.Parts[len(line.Parts)-1].End),
+		At:      s.Backslash,
+		Cause:   text.Span(s.Text.Start, line.Parts[len(line.Parts)-1].End),
 		Message: "a stray backslash makes " + say.Quote(s.Text.String()) + " part of " + line.Key + "=",
-		Label:   "this continues the line", Hint: "remove the backslash",
-		Fix: []source.Edit{{At: text.Span(physical.Start+len(kept), s.Backslash.End)}},
+		Hint:    "remove the backslash",
+		Label:   "this continues the line",
+		Fix:     []source.Edit{{At: text.Span(physical.Start+len(kept), s.Backslash.End)}},
 	}
 }
 
 // Token widens a span to the run of its line that has no space or quote in it.
 func Token(at source.Span) source.Span {
 	const stops, reach = " \t\r\n\"'`;|", 256
-	before, after := at.Text.Span(at.Start-reach, at.Start).String(), at.Text.Span(at.End, at.End+reach).String()
+	before := at.Text.Span(at.Start-reach, at.Start).String()
+	after := at.Text.Span(at.End, at.End+reach).String()
 	if n := strings.IndexAny(after, stops); n >= 0 {
 		after = after[:n]
 	}
@@ -125,9 +136,11 @@ func LostLine(line *systemd.Line) fault.Fault {
 	part := line.Parts[len(line.Parts)-1]
 	f := fault.Fault{Message: "the file ends in a backslash, so " + line.Key + "= is lost", Hint: "remove the backslash"}
 	if line.Kind == systemd.Comment {
-		next := max(slices.IndexFunc(line.Parts, func(p source.Span) bool { return !strings.HasPrefix(p.Trim().String(), "#") }), 1)
+		isTaken := func(part source.Span) bool { return !strings.HasPrefix(part.Trim().String(), "#") }
+		next := max(slices.IndexFunc(line.Parts, isTaken), 1)
 		part = line.Parts[next-1]
-		f.Message = "a backslash makes " + say.Quote(line.Parts[min(next, len(line.Parts)-1)].Trim().String()) + " part of this comment"
+		f.Message = "a backslash makes " + say.Quote(line.Parts[min(next, len(line.Parts)-1)].Trim().String()) +
+			" part of this comment"
 	}
 	f.At = part.Slice(part.End-part.Start-1, part.End-part.Start)
 	f.Fix = []source.Edit{{At: f.At}}

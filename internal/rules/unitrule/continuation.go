@@ -55,7 +55,8 @@ func continuationFault(p problem) fault.Fault {
 			f.Effect = "systemd ignores what it then cannot parse, and the swallowed setting does not apply"
 			return f
 		}
-		if f := spoiledBackslash(line); p.At.End > f.At.Start && (p.Kind != systemd.UnknownEscape || p.At.Start == f.At.Start) {
+		f := spoiledBackslash(line)
+		if p.At.End > f.At.Start && (p.Kind != systemd.UnknownEscape || p.At.Start == f.At.Start) {
 			return f
 		}
 	}
@@ -94,30 +95,39 @@ func lostSetting(p problem) fault.Fault {
 // lostHeader finds the backslash that swallowed the header which a line belongs under.
 func lostHeader(line *systemd.Line) fault.Fault {
 	const lookBack = 30
-	for before, n := line.Previous, 0; before != nil && before.Kind != systemd.Header && n < lookBack; before, n = before.Previous, n+1 {
+	before := line.Previous
+	for range lookBack {
+		if before == nil || before.Kind == systemd.Header {
+			break
+		}
 		if s, found := swallowsNear(before); found && systemd.FindDirective(s.Section, line.Key) != nil {
 			f := s.Fault(before)
 			f.Effect = "the settings below it are in the wrong section, and systemd ignores them"
 			return f
 		}
+		before = before.Previous
 	}
 	return fault.Fault{}
 }
 
 // isStranded reports whether a line that is no setting looks like the rest of the one before.
 func isStranded(p problem) bool {
-	line, before := p.Line, p.Line.Previous
-	if p.Kind != systemd.MissingEquals && p.Kind != systemd.UnknownDirective || before == nil || before.Kind == systemd.Header {
+	line := p.Line
+	before := p.Line.Previous
+	isNoSetting := p.Kind == systemd.MissingEquals || p.Kind == systemd.UnknownDirective
+	if !isNoSetting || before == nil || before.Kind == systemd.Header {
 		return false
 	}
 	for range systemd.DirectivesNamed(line.Key) {
 		return false
 	}
-	takesWords := strings.HasPrefix(before.Key, "Exec") || before.Key == "Environment" || strings.HasPrefix(before.Text.Value, "-")
+	takesWords := strings.HasPrefix(before.Key, "Exec") || before.Key == "Environment" ||
+		strings.HasPrefix(before.Text.Value, "-")
 	start := line.Text.At(0)
 	indented := start.Start > 0 && strings.ContainsAny(start.Text.Data[start.Start-1:start.Start], " \t")
 	flag := strings.HasPrefix(line.Text.Value, "-") && strings.Trim(line.Text.Value, "-") != ""
-	return !spoiledBackslash(before).At.IsZero() || takesWords && (flag || !endedBy(before).IsZero() || indented && !looksLikeKey(line.Key))
+	looksLikeWords := flag || !endedBy(before).IsZero() || indented && !looksLikeKey(line.Key)
+	return takesWords && looksLikeWords || !spoiledBackslash(before).At.IsZero()
 }
 
 func looksLikeKey(key string) bool {
@@ -147,19 +157,24 @@ func stranded(line *systemd.Line) fault.Fault {
 		return f
 	case end.IsZero():
 		last := before.Text.At(len(before.Text.Value) - 1)
-		f.Message, f.Hint = what+" is no setting, and the line before has no backslash to continue it", "end the line before with a backslash"
+		f.Message = what + " is no setting, and the line before has no backslash to continue it"
+		f.Hint = "end the line before with a backslash"
 		f.Fix = []source.Edit{{At: last.Slice(1, 1), New: ` \`}}
 		if !strings.HasPrefix(line.Text.Value, "-") {
 			f.Fix = nil
 		}
 	case end.Trim().String() == "":
-		f.Message, f.Hint = "a blank line ends the continued line before "+what, "remove the blank line, or end it with a backslash too"
+		f.Message = "a blank line ends the continued line before " + what
+		f.Hint = "remove the blank line, or end it with a backslash too"
 		f.Fix = []source.Edit{{At: end.Text.Span(end.Start, end.Text.Line(end.Text.LineOf(line.Text.At(0).Start)).Start)}}
 	default:
-		f.Message, f.Hint = "a comment ends the continued line before "+what, "move the comment above the setting"
-		f.At, f.Cause = end.Trim(), end.Text.Span(end.Start, line.Text.Span().End)
+		f.Message = "a comment ends the continued line before " + what
+		f.Hint = "move the comment above the setting"
+		f.At = end.Trim()
+		f.Cause = end.Text.Span(end.Start, line.Text.Span().End)
 	}
-	if f.Effect = "those arguments are dropped"; f.At.IsZero() {
+	f.Effect = "those arguments are dropped"
+	if f.At.IsZero() {
 		f.At = line.Text.Span()
 	}
 	return f
@@ -174,15 +189,18 @@ func spoiledBackslash(line *systemd.Line) fault.Fault {
 	f := fault.Fault{Outcome: fault.Unintended, Label: "this is not the last character of the line"}
 	switch comment := strings.LastIndex(tail.String(), `\ #`); {
 	case comment >= 0 && !strings.Contains(tail.String()[comment:], `"`):
-		f.At, f.Message = tail.Slice(comment, comment+1), "a comment follows this backslash, so the line does not continue"
+		f.At = tail.Slice(comment, comment+1)
+		f.Message = "a comment follows this backslash, so the line does not continue"
 		f.Hint = "move the comment above the setting"
 	case end.String() != `\` || after == "" || strings.HasSuffix(tail.String(), `\\`):
 		return fault.Fault{}
 	case after == "\r":
-		f.At, f.Message = end, "a carriage return follows this backslash, so the line does not continue"
+		f.At = end
+		f.Message = "a carriage return follows this backslash, so the line does not continue"
 		f.Hint = "save the unit with LF line ends, not CRLF"
 	default:
-		f.At, f.Message = end, "trailing whitespace follows this backslash, so the line does not continue"
+		f.At = end
+		f.Message = "trailing whitespace follows this backslash, so the line does not continue"
 		f.Hint = "remove the whitespace after the backslash"
 		f.Fix = []source.Edit{{At: end.Text.Span(end.End, end.End+len(strings.TrimRight(after, "\r")))}}
 	}

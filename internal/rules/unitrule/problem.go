@@ -38,7 +38,8 @@ func causes(u unitpass.View) func(yield func(problem, *systemd.Problem) bool) {
 		last := slices.IndexFunc(u.Problems, func(p systemd.Problem) bool { return p.Effect == systemd.Refused })
 		culprit := -1
 		if last > 0 {
-			culprit = slices.IndexFunc(u.Problems[:last], func(p systemd.Problem) bool { return explains(u.Unit, p, u.Problems[last]) })
+			isCulprit := func(p systemd.Problem) bool { return explains(u.Unit, p, u.Problems[last]) }
+			culprit = slices.IndexFunc(u.Problems[:last], isCulprit)
 		}
 		for i, p := range u.Problems {
 			var refusal *systemd.Problem
@@ -46,7 +47,8 @@ func causes(u unitpass.View) func(yield func(problem, *systemd.Problem) bool) {
 				refusal = &u.Problems[last]
 			}
 			// A line has one mistake, however many words of Environment= it leaves over.
-			repeats := i > 0 && p.Kind == systemd.BadAssignment && u.Problems[i-1].Kind == p.Kind && u.Problems[i-1].Line == p.Line
+			repeats := i > 0 && p.Kind == systemd.BadAssignment &&
+				u.Problems[i-1].Kind == p.Kind && u.Problems[i-1].Line == p.Line
 			if p.Effect != systemd.Unnoticed && !repeats && (i != last || culprit < 0) && !yield(problem{p, u}, refusal) {
 				return
 			}

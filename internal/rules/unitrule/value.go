@@ -40,15 +40,19 @@ func describeValue(p problem) fault.Fault {
 	}
 	switch p.Kind {
 	case systemd.SelfDependency:
-		f.Message, f.Hint = key+" names "+say.Quote(p.Value)+", which is the unit itself", "name the other unit that was meant, or remove it"
+		f.Message = key + " names " + say.Quote(p.Value) + ", which is the unit itself"
+		f.Hint = "name the other unit that was meant, or remove it"
 		return f
 	case systemd.SecondTrigger:
-		f.Message, f.Hint = p.setting()+" is a second unit to trigger, and there can be only one", "trigger a target that wants both"
+		f.Message = p.setting() + " is a second unit to trigger, and there can be only one"
+		f.Hint = "trigger a target that wants both"
 		return f
 	case systemd.OddUserName:
-		f.Message, f.Hint = key+" has the unusual name "+say.Quote(p.Value), "write one name, without quotes; a list takes spaces and no commas"
+		f.Message = key + " has the unusual name " + say.Quote(p.Value)
+		f.Hint = "write one name, without quotes; a list takes spaces and no commas"
 		if p.Value == "nobody" {
-			f.Message, f.Hint = p.setting()+" is not safe, since other services and unmapped files share it", "give the service a user of its own"
+			f.Message = p.setting() + " is not safe, since other services and unmapped files share it"
+			f.Hint = "give the service a user of its own"
 		} else if strings.ContainsAny(p.Value, ` "',$#`) {
 			f.Outcome = fault.Fails
 			f.Doubt = fault.Unsure
@@ -57,22 +61,27 @@ func describeValue(p problem) fault.Fault {
 		return f
 	}
 	noun, advice := expected(p.Grammar)
-	f.Message, f.Hint = key+" has "+say.Quote(p.Value)+", which is not "+noun, advice
+	f.Message = key + " has " + say.Quote(p.Value) + ", which is not " + noun
+	f.Hint = advice
 	return withLikelyCause(f, p)
 }
 
 // withLikelyCause replaces the general advice where the value shows what went wrong.
 func withLikelyCause(f fault.Fault, p problem) fault.Fault {
-	value, kind := p.Line.Value, p.Grammar.Kind()
-	if comment := strings.Index(value.Value[:min(len(value.Value), longestSearched)], " #"); comment >= 0 && p.At.End > value.At(comment).Start {
-		f.At, f.Hint = value.Slice(comment+1, len(value.Value)).Span(), "move the comment to a line of its own"
+	value := p.Line.Value
+	kind := p.Grammar.Kind()
+	comment := strings.Index(value.Value[:min(len(value.Value), longestSearched)], " #")
+	if comment >= 0 && p.At.End > value.At(comment).Start {
+		f.At = value.Slice(comment+1, len(value.Value)).Span()
+		f.Hint = "move the comment to a line of its own"
 		f.Message = p.setting() + " ends in a comment, which systemd takes as part of the value"
 		return f
 	}
 	var choices []string
 	for choice, builds := range p.Grammar.Choices() {
 		if choice == p.Value || strings.HasSuffix(choice, ":") && strings.HasPrefix(p.Value, choice+"/") {
-			f.Message, f.Hint = p.setting()+" is too new", "choose another value: "+availability(builds)
+			f.Message = p.setting() + " is too new"
+			f.Hint = "choose another value: " + availability(builds)
 			return f
 		}
 		choices = append(choices, choice)
@@ -84,7 +93,8 @@ func withLikelyCause(f fault.Fault, p problem) fault.Fault {
 	case strings.Contains(p.Value, "$"):
 		f.Hint = "write the value out: systemd expands variables only in commands"
 	case near:
-		if f.Hint = "write " + p.Line.Key + "=" + nearest; spelling.Same(nearest, p.Value) {
+		f.Hint = "write " + p.Line.Key + "=" + nearest
+		if spelling.Same(nearest, p.Value) {
 			f.Fix = []source.Edit{{At: p.At, New: nearest}}
 		}
 	case strings.HasSuffix(kind, "-list") && strings.Contains(p.Value, ","):
@@ -120,7 +130,8 @@ func expected(g systemd.Grammar) (noun, advice string) {
 	case "timespan", "trigger-timespan", "nanoseconds":
 		return "a time span", "write seconds, a span such as 500ms, 30s, 5min or 1h 30min, or infinity"
 	case "calendar":
-		return "a calendar expression", `write a shorthand alone, such as daily, or [weekday] [date] time, such as "Mon..Fri *-*-* 04:30"`
+		return "a calendar expression",
+			`write a shorthand alone, such as daily, or [weekday] [date] time, such as "Mon..Fri *-*-* 04:30"`
 	case "size":
 		return "a size", "write bytes, or a number with K, M, G or T"
 	case "memory":
@@ -146,7 +157,8 @@ func expected(g systemd.Grammar) (noun, advice string) {
 	case "directory":
 		return "a relative path", "write only the part below /run, /var/lib or the like"
 	case "listen":
-		return "an address to listen on", "write a port, IP:port, [IPv6]:port or an absolute path; host names are not looked up"
+		return "an address to listen on",
+			"write a port, IP:port, [IPv6]:port or an absolute path; host names are not looked up"
 	case "cpu", "affinity", "numa":
 		return "a list of CPUs", "write numbers and ranges, such as 0-3,8"
 	case "ip":
@@ -160,7 +172,8 @@ func expected(g systemd.Grammar) (noun, advice string) {
 	case "path", "root-path", "workdir", "env-file", "pid-file", "access-path", "search-path", "bind", "tmpfs", "what":
 		return "an absolute path that systemd takes there", `start the path with /, and leave out ".."`
 	case "delegate":
-		return "a boolean or a controller that systemd knows", "write yes, or from systemd 239 names such as cpu, io, memory and pids"
+		return "a boolean or a controller that systemd knows",
+			"write yes, or from systemd 239 names such as cpu, io, memory and pids"
 	case "device":
 		return "a device and its setting", "write a path below /dev, a space, and then the setting"
 	case "syscall", "family", "capability", "namespace", "architecture", "controller", "secure-bit", "errno", "name":

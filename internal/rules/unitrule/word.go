@@ -32,8 +32,12 @@ Environment="DOCKER_OPTS=--log-opt max-size=20m"`,
 		value := p.Line.Value
 		head := value.Value[:min(len(value.Value), longestSearched)]
 		name, _, assigns := strings.Cut(strings.TrimLeft(head, `"'`), "=")
-		f := fault.Fault{At: p.At, Cause: value.Span(), Message: "invalid environment assignment " + say.Quote(p.Value),
-			Hint: "write NAME=value, with a name of letters, digits and _, and no space around the ="}
+		f := fault.Fault{
+			At:      p.At,
+			Cause:   value.Span(),
+			Message: "invalid environment assignment " + say.Quote(p.Value),
+			Hint:    "write NAME=value, with a name of letters, digits and _, and no space around the =",
+		}
 		switch {
 		case p.Value == "export":
 			f.Hint = "remove export"
@@ -66,9 +70,15 @@ ExecStart=/usr/bin/echo it's up`,
 ExecStart=/usr/bin/echo "it's up"`,
 	Check: forProblems(func(p problem) fault.Fault {
 		quote := p.Value[:1]
-		f := fault.Fault{At: p.At.Slice(0, 1), Cause: p.At, Label: "this quote opens here",
-			Message: "unbalanced quoting in " + p.Line.Key + "=: the " + quote + " that starts " + say.Quote(p.Value) + " is never closed",
-			Hint:    `close the quote, end each of its lines with a backslash, or write \` + quote + " for the character itself"}
+		f := fault.Fault{
+			At:    p.At.Slice(0, 1),
+			Cause: p.At,
+			Message: "unbalanced quoting in " + p.Line.Key + "=: the " + quote + " that starts " + say.Quote(p.Value) +
+				" is never closed",
+			Hint: `close the quote, end each of its lines with a backslash, or write \` + quote +
+				" for the character itself",
+			Label: "this quote opens here",
+		}
 		if n := len(p.Value); n > 2 && p.Value[n-2] == p.Value[0] && p.Value[n-3] != '\\' {
 			f.Message = "text follows the closing quote of " + say.Quote(p.Value) + " in " + p.Line.Key + "="
 			f.Hint = "put the quotes around the whole word"
@@ -94,11 +104,16 @@ ExecStart=/usr/bin/date +%F`,
 ExecStart=/usr/bin/date +%%F`,
 	Check: forProblems(func(p problem) fault.Fault {
 		token := unitpass.Token(p.At)
-		f := fault.Fault{At: p.At, Cause: token, Hint: "write %% for a percent sign",
-			Message: "unknown specifier " + say.Quote(p.Value) + " in " + say.Quote(token.String())}
+		f := fault.Fault{
+			At:      p.At,
+			Cause:   token,
+			Message: "unknown specifier " + say.Quote(p.Value) + " in " + say.Quote(token.String()),
+			Hint:    "write %% for a percent sign",
+		}
 		if p.Line.Key == "Environment" {
 			name, _, _ := strings.Cut(strings.TrimPrefix(token.String(), "Environment="), "=")
-			f.Message, f.Effect = "unknown specifier "+say.Quote(p.Value)+" in the value of "+say.Quote(name), "systemd drops the whole assignment"
+			f.Message = "unknown specifier " + say.Quote(p.Value) + " in the value of " + say.Quote(name)
+			f.Effect = "systemd drops the whole assignment"
 		}
 		if meaning := systemd.SpecifierMeaning(p.Value[1]); meaning != "" && p.Grammar.Kind() != "unit-list" {
 			f.Message += ", which newer systemd silently replaces with " + meaning
@@ -126,19 +141,29 @@ ExecStart=/usr/bin/sleep infinity`,
 Environment=PATTERN=^node\\.example
 ExecStart=/usr/bin/sleep infinity`,
 	Check: forProblems(func(p problem) fault.Fault {
-		f := fault.Fault{At: p.At, Message: "unknown escape sequence " + say.Quote(p.Value) + " in " + p.Line.Key + "=",
-			Effect: "systemd keeps the backslash, and logs a warning", Hint: `write \\ for a backslash`}
+		f := fault.Fault{
+			At:      p.At,
+			Message: "unknown escape sequence " + say.Quote(p.Value) + " in " + p.Line.Key + "=",
+			Effect:  "systemd keeps the backslash, and logs a warning",
+			Hint:    `write \\ for a backslash`,
+		}
 		switch {
 		case p.Effect != systemd.Logged:
 			f.Effect = "systemd drops that word and the rest of the line"
-		case p.Value == `\ ` && len(p.Line.Value.Value) < 10*longestSearched && !strings.ContainsAny(p.Line.Value.Value, `"'`):
-			f.Outcome, f.Effect = fault.Unintended, "the program gets the backslash and the space as part of one argument"
+		case p.Value == `\ ` && isUnquoted(p.Line.Value.Value):
+			f.Outcome = fault.Unintended
+			f.Effect = "the program gets the backslash and the space as part of one argument"
 			f.Hint = "put a word that holds a space in quotes; to continue the line, break it right after the backslash"
 		case p.Value == `\$`:
 			f.Hint = "write $$ to keep systemd from expanding a variable"
 		}
 		return f
 	}, systemd.UnknownEscape),
+}
+
+// isUnquoted reports whether a value is short enough to search, and has no quote.
+func isUnquoted(value string) bool {
+	return len(value) < 10*longestSearched && !strings.ContainsAny(value, `"'`)
 }
 
 var badProgram = &rule.Rule{
@@ -158,13 +183,19 @@ ExecStart=./run.sh`,
 [Service]
 ExecStart=/usr/bin/sleep infinity`,
 	Check: forProblems(func(p problem) fault.Fault {
-		f := fault.Fault{At: p.At, Hint: "write the program's absolute path",
-			Message: p.Line.Key + "= runs " + say.Quote(p.Value) + ", which is neither a valid executable name nor an absolute path"}
+		f := fault.Fault{
+			At: p.At,
+			Message: p.Line.Key + "= runs " + say.Quote(p.Value) +
+				", which is neither a valid executable name nor an absolute path",
+			Hint: "write the program's absolute path",
+		}
 		switch {
 		case p.Kind == systemd.MissingArgv0:
-			f.Message, f.Hint = "the @ of "+say.Quote(p.Value)+" needs a word after the program, to be its argv[0]", "remove the @"
+			f.Message = "the @ of " + say.Quote(p.Value) + " needs a word after the program, to be its argv[0]"
+			f.Hint = "remove the @"
 		case strings.Trim(p.Value, `-@+!:"'`) == "":
-			f.Message, f.Hint = p.Line.Key+"= has an empty path where the program should be", "put the program right after any prefix, with no space"
+			f.Message = p.Line.Key + "= has an empty path where the program should be"
+			f.Hint = "put the program right after any prefix, with no space"
 		case strings.ContainsAny(p.Value[:1], "-@+!:|"):
 			f.Hint = "remove the prefix " + p.Value[:1] + ": it is repeated, conflicts with another, or is too new"
 		case strings.HasSuffix(p.Value, "/"):
@@ -172,7 +203,8 @@ ExecStart=/usr/bin/sleep infinity`,
 		case strings.Contains(p.Value, "$"):
 			f.Hint += ": systemd expands no variable there"
 		case path.IsAbs(p.Value):
-			f.Message = p.Line.Key + "= runs " + say.Quote(p.Value) + ", whose name holds a quote, a backslash or a control character"
+			f.Message = p.Line.Key + "= runs " + say.Quote(p.Value) +
+				", whose name holds a quote, a backslash or a control character"
 		case !strings.ContainsAny(p.Value, "/="):
 			f.Message = p.Line.Key + "= runs " + say.Quote(p.Value) + ", which is not an absolute path"
 		}
