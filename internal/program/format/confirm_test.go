@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -23,7 +25,7 @@ func TestSamplesAgainstTheRealPrograms(t *testing.T) {
 		{`^/etc/tmpfiles\.d/`, "systemd-tmpfiles --clean --root=" + t.TempDir(), `sample:\d+`},
 		{`^/usr/local/bin/`, "bash -n", `line \d+:`},
 	}
-	objections := []check.Kind{check.Syntax, check.UnknownKey, check.BadValue, check.Missing, check.Obsolete, check.ScriptSyntax}
+	objections := []fault.Code{check.Syntax, check.UnknownKey, check.BadValue, check.Missing, check.Obsolete, check.ScriptSyntax}
 	for _, program := range programs {
 		command := strings.Fields(program.command)
 		t.Run(command[0], func(t *testing.T) {
@@ -34,7 +36,7 @@ func TestSamplesAgainstTheRealPrograms(t *testing.T) {
 			paths, complaint, file := regexp.MustCompile(program.paths), regexp.MustCompile(program.complaint), filepath.Join(t.TempDir(), "sample")
 			for _, s := range samples(t) {
 				problems := s.read(t)
-				objects := slices.ContainsFunc(problems, func(p check.Problem) bool { return slices.Contains(objections, p.Kind) })
+				objects := slices.ContainsFunc(problems, func(p fault.Fault) bool { return slices.Contains(objections, p.Code) })
 				// The other kinds, and what is wrong on one release only, are what the program takes in silence.
 				isTemplate := template.Holds(s.content) && command[0] != "bash"
 				if !paths.MatchString(s.path) || s.flags.OpenShift != "" || len(problems) > 0 && !objects || isTemplate {

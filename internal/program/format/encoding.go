@@ -48,7 +48,7 @@ func skipBOM(r *check.Reading) bool {
 	case hasMark && !r.SkipsBOM:
 		mark := r.Text.Span(0, len(check.BOM))
 		p := r.Refuses(check.Encoding, mark, "a byte-order mark (BOM) is read as a part of the first line", instead)
-		p.Replace(mark, "")
+		p.Fix = check.Replace(mark, "")
 		return false
 	case hasMark:
 		r.Text = r.Text.Span(len(check.BOM), len(data)).Decoded(source.Verbatim, rest)

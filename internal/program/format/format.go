@@ -7,16 +7,18 @@ package format
 import (
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Read returns what the program that reads the file will make of it.
-func Read(file check.File, node check.Node, scripts *script.Cache) []check.Problem {
+func Read(file check.File, node check.Node, scripts *script.Cache) []fault.Fault {
 	r := check.Reading{File: file, Node: node}
 	if !locate(&r, scripts) {
-		return r.Problems
+		return r.Faults
 	}
 	if r.Access != nil && !r.ModeUnknown {
 		r.Access(&r)
@@ -25,17 +27,17 @@ func Read(file check.File, node check.Node, scripts *script.Cache) []check.Probl
 		r.Read(&r)
 		dropUnknown(&r)
 	}
-	return r.Problems
+	return r.Faults
 }
 
 // dropUnknown forgets the problems of values that are settled on the node: by the program itself,
 // since many expand ${NAME}, or by another delivered file that may rewrite this one.
 func dropUnknown(r *check.Reading) {
-	if len(r.Problems) == 0 || r.Program == script.Shell {
+	if len(r.Faults) == 0 || r.Program == script.Shell {
 		return
 	}
 	rewritten := r.Node.Names(r.Path)
-	r.Problems = slices.DeleteFunc(r.Problems, func(p check.Problem) bool {
+	r.Faults = slices.DeleteFunc(r.Faults, func(p fault.Fault) bool {
 		if p.At.Text != r.Text {
 			return false
 		}

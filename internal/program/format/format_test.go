@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"golang.org/x/tools/txtar"
 	"pgregory.net/rapid"
 
@@ -44,9 +46,6 @@ type sample struct {
 	flags                      target.Flags
 	want                       []string
 }
-
-var kindNames = strings.Fields("never-read permissions encoding still-encoded syntax unknown-key bad-value missing obsolete no-effect drops-stock " +
-	"script-syntax script-interpreter script-command script-variable")
 
 func samples(t testing.TB) []sample {
 	t.Helper()
@@ -90,7 +89,7 @@ func (s *sample) describe(word string) {
 	}
 }
 
-func (s sample) read(t testing.TB) []check.Problem {
+func (s sample) read(t testing.TB) []fault.Fault {
 	set, err := target.New(s.flags)
 	if err != nil {
 		t.Fatal(err)
@@ -98,8 +97,10 @@ func (s sample) read(t testing.TB) []check.Problem {
 	// Through an encoding, as content reaches a reader.
 	config := source.NewFile("config.ign", s.path).All()
 	text := config.Decoded(source.Base64, s.content)
-	problems := format.Read(check.File{Path: s.path, PathAt: config, Text: text, Mode: s.mode, User: s.owner}, lone{set}, new(script.Cache))
-	return slices.DeleteFunc(problems, func(p check.Problem) bool { return p.Reach.Extent == target.Nowhere })
+	file := check.File{Path: s.path, PathAt: config, Text: text, Mode: s.mode, User: s.owner}
+	file.SetMode = func(mode int) []source.Edit { return check.Replace(config, strconv.FormatInt(int64(mode), 8)) }
+	faults := format.Read(file, lone{set}, new(script.Cache))
+	return slices.DeleteFunc(faults, func(f fault.Fault) bool { return f.Severity() == fault.None })
 }
 
 func TestSamples(t *testing.T) {
@@ -110,8 +111,8 @@ func TestSamples(t *testing.T) {
 			if p.At.Text.File == "" {
 				line = p.At.Text.LineOf(p.At.Start)
 			}
-			got = append(got, fmt.Sprintf("%s@%d%s", kindNames[p.Kind], line, map[bool]string{true: "!"}[p.Fatal]))
-			details = append(details, p.What)
+			got = append(got, fmt.Sprintf("%s@%d%s", p.Code, line, map[bool]string{true: "!"}[p.Outcome == fault.Fails && p.Doubt == fault.Sure]))
+			details = append(details, p.Message)
 		}
 		if !slices.Equal(got, s.want) {
 			t.Errorf("%s: got %v\n%s", s.name, got, strings.Join(details, "\n"))
@@ -123,18 +124,20 @@ func TestFixesMendWhatTheyAreFor(t *testing.T) {
 	fixed := 0
 	for _, s := range samples(t) {
 		for _, p := range s.read(t) {
-			mended := s
-			if p.Mode != 0 {
-				mended.mode = p.Mode
-			} else if len(p.Fix) == 0 {
+			if len(p.Fix) == 0 {
 				continue
 			}
+			mended := s
 			for _, edit := range slices.Backward(p.Fix) {
-				mended.content = mended.content[:edit.At.Start] + edit.New + mended.content[edit.At.End:]
+				if p.Code == check.Permissions {
+					mended.describe(edit.New)
+				} else {
+					mended.content = mended.content[:edit.At.Start] + edit.New + mended.content[edit.At.End:]
+				}
 			}
 			fixed++
 			if after := mended.read(t); len(after) != len(s.want)-1 {
-				t.Errorf("%s: after the fix for %q there are %+v", s.name, p.What, after)
+				t.Errorf("%s: after the fix for %q there are %+v", s.name, p.Message, after)
 			}
 		}
 	}
@@ -145,7 +148,7 @@ func TestFixesMendWhatTheyAreFor(t *testing.T) {
 
 func checkWellFormed(t testing.TB, s sample) {
 	for _, p := range s.read(t) {
-		if p.At.IsZero() || p.At.Start > p.At.End || p.At.End > len(p.At.Text.Data) || p.What == "" || p.Then == "" || p.Instead == "" {
+		if p.At.IsZero() || p.At.Start > p.At.End || p.At.End > len(p.At.Text.Data) || p.Message == "" || p.Effect == "" || p.Hint == "" {
 			t.Fatalf("%s with %q gives the incomplete %+v", s.path, s.content, p)
 		}
 	}

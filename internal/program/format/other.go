@@ -3,6 +3,8 @@ package format
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -17,16 +19,20 @@ func otherText() check.Format {
 func otherProgram() check.Format {
 	f := otherText()
 	f.Refusal = "it cannot be executed"
-	f.Fatal = true
+	f.Outcome = fault.Fails
 	return f
 }
 
 // otherData is the format of a JSON, YAML or TOML file whose program is not known.
 func otherData(path string, parse func(*check.Reading) *source.Node, skipsBOM bool) check.Format {
+	outcome := fault.Unintended
+	if check.HasAnyPrefix(path, lists.Get("service-folders")) {
+		outcome = fault.Fails
+	}
 	return check.Format{
 		Refusal:  "whatever reads it will fail to parse it",
 		SkipsBOM: skipsBOM,
-		Fatal:    check.HasAnyPrefix(path, lists.Get("service-folders")),
+		Outcome:  outcome,
 		Read: func(r *check.Reading) {
 			// The kubelet's own model reads its configuration.
 			if !template.Holds(r.Text.Data) && !strings.Contains(r.Text.Data, "KubeletConfiguration") {

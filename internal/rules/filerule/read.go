@@ -11,12 +11,12 @@ import (
 )
 
 // findings are those of every delivered file, each of which is read once.
-var findings = rule.Shared(func(p *rule.Pass) map[check.Kind][]fault.Fault {
+var findings = rule.Shared(func(p *rule.Pass) map[fault.Code][]fault.Fault {
 	type identity struct {
 		text         *source.Text
 		path, access source.Span
 	}
-	found, seen := map[check.Kind][]fault.Fault{}, map[identity]bool{}
+	found, seen := map[fault.Code][]fault.Fault{}, map[identity]bool{}
 	for _, n := range p.Nodes {
 		around := n.ForFormats()
 		for _, entry := range n.Config.Entries {
@@ -26,8 +26,8 @@ var findings = rule.Shared(func(p *rule.Pass) map[check.Kind][]fault.Fault {
 			file := fileOf(entry)
 			if id := (identity{file.Text, file.PathAt, file.ModeAt}); !seen[id] {
 				seen[id] = true
-				for _, problem := range format.Read(file, around, p.Scripts) {
-					found[problem.Kind] = append(found[problem.Kind], findingOf(problem, entry))
+				for _, f := range format.Read(file, around, p.Scripts) {
+					found[f.Code] = append(found[f.Code], findingOf(f, entry))
 				}
 			}
 		}
@@ -36,7 +36,7 @@ var findings = rule.Shared(func(p *rule.Pass) map[check.Kind][]fault.Fault {
 })
 
 // report returns the check of the rule that stands for one kind of problem.
-func report(kind check.Kind) func(*rule.Pass) {
+func report(kind fault.Code) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		for _, finding := range findings(p)[kind] {
 			p.Report(finding)
@@ -50,6 +50,9 @@ func fileOf(entry *config.Entry) check.File {
 	file.ModeUnknown = entry.Extends && file.ModeAt.IsZero() || entry.Node.Get("mode") != nil && entry.Node.Get("mode").Unknown
 	file.User, file.UserAt = account(entry.Node.Get("user"))
 	file.Group, _ = account(entry.Node.Get("group"))
+	file.SetMode = func(mode int) []source.Edit {
+		return entry.Node.Set("mode", entry.Node.Get("path").ModeLiteral(mode), "path")
+	}
 	return file
 }
 
@@ -63,19 +66,11 @@ func account(n *source.Node) (string, source.Span) {
 	return "", source.Span{}
 }
 
-func findingOf(problem check.Problem, entry *config.Entry) fault.Fault {
-	finding := fault.Fault{Outcome: rule.Loss(problem.Reach), At: problem.At, Cause: problem.Cause,
-		Message: entry.Path + ": " + problem.What + problem.Reach.Where,
-		Effect:  problem.Then,
-		Hint:    problem.Instead, Fix: problem.Fix}
-	if problem.At.Text == entry.Text {
-		finding.Basis = template.Basis(problem.At)
+// findingOf names the file and the versions in a fault's message.
+func findingOf(f fault.Fault, entry *config.Entry) fault.Fault {
+	f.Message = entry.Path + ": " + f.Message + f.Where()
+	if f.At.Text == entry.Text {
+		f.Basis = template.Basis(f.At)
 	}
-	if problem.Fatal {
-		finding.Outcome = rule.Failure(problem.Reach)
-	}
-	if problem.Mode != 0 {
-		finding.Fix = entry.Node.Set("mode", entry.Node.Get("path").ModeLiteral(problem.Mode), "path")
-	}
-	return finding
+	return f
 }

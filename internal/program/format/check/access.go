@@ -1,6 +1,10 @@
 package check
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+)
 
 // Permission bits.
 const (
@@ -13,11 +17,11 @@ const (
 )
 
 // BadMode records that the program refuses the file for its mode.
-func (r *Reading) BadMode(fault string, want int) *Problem {
-	what := fmt.Sprintf("its permissions are mode %04o, which %s", r.Mode, fault)
+func (r *Reading) BadMode(consequence string, want int) *fault.Fault {
+	what := fmt.Sprintf("its permissions are mode %04o, which %s", r.Mode, consequence)
 	instead := fmt.Sprintf("set mode %04o (%d in decimal)", want, want)
 	p := r.Refuses(Permissions, r.ModeAt.Or(r.PathAt), what, instead)
-	p.Mode = want
+	p.Fix = r.SetMode(want)
 	return p
 }
 
@@ -56,7 +60,7 @@ func RequirePublic(r *Reading) {
 func RequireExecutable(r *Reading) {
 	if r.Mode&OwnerExecutes == 0 {
 		p := r.BadMode("is not executable", 0o755)
-		p.Then = "the hook is skipped and never runs"
-		p.Fatal = false
+		p.Effect = "the hook is skipped and never runs"
+		p.Outcome = fault.Unintended
 	}
 }

@@ -17,7 +17,7 @@ func (r *Reading) Lines(comments string) iter.Seq[source.Span] {
 			if text == "" || strings.IndexByte(comments, text[0]) >= 0 {
 				continue
 			}
-			if r.HasTooManyProblems() || !yield(line) {
+			if r.HasTooManyFaults() || !yield(line) {
 				return
 			}
 		}
@@ -39,7 +39,7 @@ func (r *Reading) ContinuedLines() iter.Seq[source.Span] {
 				joined = line
 			}
 			if !joined.IsZero() && !strings.HasSuffix(text, `\`) {
-				if r.HasTooManyProblems() || !yield(joined) {
+				if r.HasTooManyFaults() || !yield(joined) {
 					return
 				}
 				joined = source.Span{}
@@ -57,7 +57,7 @@ func (r *Reading) CheckFinalNewline() {
 	text := last.Trim().String()
 	if text != "" && text[0] != '#' {
 		p := r.Skips(Syntax, r.End(), "the last line has no newline at its end", "end the content with a newline")
-		p.Replace(r.Text.Span(last.End, last.End), "\n")
+		p.Fix = Replace(r.Text.Span(last.End, last.End), "\n")
 	}
 }
 

@@ -3,6 +3,7 @@ package check
 import (
 	"path"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -22,6 +23,8 @@ type File struct {
 	User, Group string
 	// PathAt, ModeAt and UserAt are where the config says so.
 	PathAt, ModeAt, UserAt source.Span
+	// SetMode returns the change to the config that gives the file another mode.
+	SetMode func(mode int) []source.Edit
 }
 
 // Node is what a format may ask about the machine around a file. What stands in a
@@ -48,10 +51,10 @@ type Node interface {
 // Format is a grammar, and how the program that reads it takes mistakes.
 type Format struct {
 	Program string
-	// Refusal is what happens when the program refuses the file, and Fatal
-	// whether a service then fails.
+	// Refusal is what happens when the program refuses the file, and Outcome
+	// what comes of that. Without one, the file's settings are lost and nothing fails.
 	Refusal string
-	Fatal   bool
+	Outcome fault.Outcome
 	// KeepsCR is set when a carriage return stays a part of the line, and
 	// SkipsBOM when a byte-order mark does no harm.
 	KeepsCR, SkipsBOM bool
@@ -63,8 +66,8 @@ type Format struct {
 type Reading struct {
 	File
 	Format
-	Node     Node
-	Problems []Problem
+	Node   Node
+	Faults []fault.Fault
 }
 
 // End is the place to blame for something that the whole file lacks. No other problem starts there.

@@ -164,9 +164,9 @@ func (d Decoder) section(r *Reading, n *source.Node, want *Shape, name string) {
 		r.Refuses(BadValue, n.Span(), subject+" is "+n.Kind.String()+" where a map of keys is expected", "write its keys and values")
 		return
 	}
-	before := len(r.Problems)
+	before := len(r.Faults)
 	for _, f := range n.Fields {
-		if r.HasTooManyProblems() {
+		if r.HasTooManyFaults() {
 			return
 		}
 		below := want.Get(f.Key.Value)
@@ -189,7 +189,7 @@ func (d Decoder) section(r *Reading, n *source.Node, want *Shape, name string) {
 	}
 	for _, key := range want.required {
 		present := slices.ContainsFunc(n.Fields, func(f source.Field) bool { return strings.EqualFold(f.Key.Value, key) })
-		if !present && len(r.Problems) == before {
+		if !present && len(r.Faults) == before {
 			r.Refuses(Missing, n.Span().Slice(0, 1), subject+" lacks the required key "+Quote(key), "add "+key)
 		}
 	}

@@ -21,7 +21,7 @@ func SystemdLines(r *Reading, lines []systemd.Line, root *Shape, judge verdict) 
 	for _, line := range lines {
 		at := line.Text.Span()
 		switch {
-		case r.HasTooManyProblems():
+		case r.HasTooManyFaults():
 			return
 		case line.Kind == systemd.BadHeader:
 			r.Refuses(Syntax, at, Show(at)+" is an invalid section header", "write [Section] alone on its line")

@@ -15,7 +15,7 @@ func (r *Reading) NeverRead(what, instead string, reach target.Reach) bool {
 	if reach.Extent == target.Nowhere || isBlank || r.Node.Names(r.Path) {
 		return false
 	}
-	r.Suspects(NeverRead, r.PathAt, what, "the file is never read and has no effect", instead).Reach = reach
+	r.Suspects(NeverRead, r.PathAt, what, "the file is never read and has no effect", instead).Reach = &reach
 	return true
 }
 

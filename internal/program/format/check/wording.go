@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -34,7 +36,7 @@ func Suggest(known table.Words, word string) string {
 }
 
 // OneOf reports a word that is not among the names, as in `"x" is not a stage`.
-func OneOf(judge verdict, kind Kind, word source.Span, known table.Words, noun string) bool {
+func OneOf(judge verdict, kind fault.Code, word source.Span, known table.Words, noun string) bool {
 	if known.Has(word.String()) {
 		return true
 	}

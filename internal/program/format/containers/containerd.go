@@ -3,6 +3,8 @@ package containers
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -16,7 +18,7 @@ func containerd() check.Format {
 	return check.Format{
 		Program:  "containerd",
 		Refusal:  "containerd will not start",
-		Fatal:    true,
+		Outcome:  fault.Fails,
 		SkipsBOM: true,
 		Read:     readContainerd,
 	}
@@ -56,12 +58,12 @@ func checkContainerdMirrors(r *check.Reading, registry *source.Node) {
 	if registry.Get("config_path").Str() != "" && len(registry.Get("mirrors").Entries()) > 0 {
 		p := r.Refuses(check.BadValue, registry.Nearest("mirrors"), "mirrors cannot be set when config_path is",
 			"move the mirrors to hosts.toml files below config_path")
-		p.Then = "containerd's CRI plugin will not load"
+		p.Effect = "containerd's CRI plugin will not load"
 	}
 }
 
 // containerdHosts is the format of a registry's hosts.toml, of which only the syntax is checked.
 func containerdHosts() check.Format {
 	read := func(r *check.Reading) { check.ReadTOML(r) }
-	return check.Format{Program: "containerd", Refusal: "containerd cannot load it", Fatal: true, Read: read}
+	return check.Format{Program: "containerd", Refusal: "containerd cannot load it", Outcome: fault.Fails, Read: read}
 }

@@ -3,6 +3,8 @@ package containers
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"k8s.io/utils/cpuset"
 
 	"github.com/bootvet/bootvet/internal/program/format/check"
@@ -15,7 +17,7 @@ func crio() check.Format {
 	return check.Format{
 		Program:  "CRI-O",
 		Refusal:  "CRI-O will not start",
-		Fatal:    true,
+		Outcome:  fault.Fails,
 		SkipsBOM: true,
 		Read:     readCRIO,
 	}

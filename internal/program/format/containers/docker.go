@@ -4,6 +4,8 @@ import (
 	"net/netip"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -14,7 +16,7 @@ func dockerDaemon() check.Format {
 	return check.Format{
 		Program:  "dockerd",
 		Refusal:  "the Docker daemon will not start",
-		Fatal:    true,
+		Outcome:  fault.Fails,
 		SkipsBOM: true,
 		Read:     readDockerDaemon,
 	}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -14,7 +16,7 @@ func ociHook() check.Format {
 	return check.Format{
 		Program: containerTools,
 		Refusal: "the hook is not loaded, and Podman cannot start containers",
-		Fatal:   true,
+		Outcome: fault.Fails,
 		Read:    readOCIHook,
 	}
 }

@@ -3,6 +3,8 @@ package containers
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -10,13 +12,13 @@ import (
 var policyKeys = check.LazyShape(tables, "policy")
 
 func signaturePolicy() check.Format {
-	return check.Format{Program: containerTools, Refusal: noPulls, Fatal: true, Read: readPolicy}
+	return check.Format{Program: containerTools, Refusal: noPulls, Outcome: fault.Fails, Read: readPolicy}
 }
 
 func readPolicy(r *check.Reading) {
 	root := check.ReadJSON(r)
 	check.Decoder{Shape: policyKeys, Strict: true, ExactValues: true}.Check(r, root)
-	if len(r.Problems) > 0 {
+	if len(r.Faults) > 0 {
 		return
 	}
 	for n := range root.Walk() {

@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/knowledge/exception"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -13,7 +15,7 @@ func pullSecret() check.Format {
 	return check.Format{
 		Program: containerTools,
 		Refusal: "pulls that need this pull secret fail",
-		Fatal:   true,
+		Outcome: fault.Fails,
 		Read:    readPullSecret,
 	}
 }

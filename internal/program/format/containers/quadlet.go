@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 )
@@ -17,7 +19,7 @@ func quadlet() check.Format {
 	return check.Format{
 		Program: "Quadlet",
 		Refusal: "Quadlet generates no service from the file",
-		Fatal:   true,
+		Outcome: fault.Fails,
 		Read:    readQuadlet,
 	}
 }
@@ -56,7 +58,7 @@ func readQuadlet(r *check.Reading) {
 	})
 	check.SystemdLines(r, lines, &check.Shape{Keys: sections}, r.Refuses)
 	softenQuadletKeys(r, lines, own)
-	if isDropIn || len(r.Problems) > 0 {
+	if isDropIn || len(r.Faults) > 0 {
 		return
 	}
 	checkRequiredKey(r, lines, own)
@@ -93,17 +95,17 @@ func softenQuadletKeys(r *check.Reading, lines []systemd.Line, own string) {
 			sectionAt[line.KeyAt().Start] = line.Section
 		}
 	}
-	for i := range r.Problems {
-		p := &r.Problems[i]
+	for i := range r.Faults {
+		p := &r.Faults[i]
 		switch {
-		case p.Kind != check.UnknownKey || !p.Fatal:
+		case p.Code != check.UnknownKey || p.Outcome != fault.Fails:
 		case sectionAt[p.At.Start] != own:
-			p.Fatal = false
-			p.Then = "systemd ignores it in the generated service"
-		case p.Instead == check.RenameOrRemove:
-			p.Fatal = false
-			p.Then += ", unless the key is newer than bootvet's tables"
-			p.Instead = "correct the unsupported key, or pass the option in PodmanArgs="
+			p.Outcome = fault.Unintended
+			p.Effect = "systemd ignores it in the generated service"
+		case p.Hint == check.RenameOrRemove:
+			p.Outcome = fault.Unintended
+			p.Effect += ", unless the key is newer than bootvet's tables"
+			p.Hint = "correct the unsupported key, or pass the option in PodmanArgs="
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -23,7 +25,7 @@ func signatureStores() check.Format {
 	return check.Format{
 		Program:  containerTools,
 		Refusal:  noPulls,
-		Fatal:    true,
+		Outcome:  fault.Fails,
 		SkipsBOM: true,
 		Read:     readSignatureStores,
 	}
@@ -37,7 +39,7 @@ func registries() check.Format {
 	return check.Format{
 		Program:  containerTools,
 		Refusal:  noPulls,
-		Fatal:    true,
+		Outcome:  fault.Fails,
 		SkipsBOM: true,
 		Read:     readRegistries,
 	}
@@ -98,7 +100,7 @@ func checkRegistry(r *check.Reading, registry *source.Node) {
 	case isWildcard && strings.ContainsAny(prefix.Value, "/@:"):
 		r.Refuses(check.BadValue, prefix.Span(), "the wildcard prefix "+check.Quote(prefix.Value)+" has a port or a path",
 			"write it as *.example.com")
-	case !isWildcard && location.Str() == "" && len(r.Problems) == 0:
+	case !isWildcard && location.Str() == "" && len(r.Faults) == 0:
 		r.Refuses(check.Missing, registry.Span(), "this [[registry]] has no location",
 			"add location; only a prefix such as *.example.com may go without")
 	}

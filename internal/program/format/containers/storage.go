@@ -1,6 +1,10 @@
 package containers
 
-import "github.com/bootvet/bootvet/internal/program/format/check"
+import (
+	"github.com/bootvet/bootvet/internal/program/format/check"
+
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+)
 
 var (
 	storageKeys    = check.LazyShape(tables, "storage")
@@ -11,7 +15,7 @@ func containersConf() check.Format {
 	return check.Format{
 		Program:  "Podman",
 		Refusal:  "every Podman command fails",
-		Fatal:    true,
+		Outcome:  fault.Fails,
 		SkipsBOM: true,
 		Read:     readContainersConf,
 	}
@@ -25,7 +29,7 @@ func storageConf() check.Format {
 	return check.Format{
 		Program:  containerTools,
 		Refusal:  "CRI-O and Podman will not start",
-		Fatal:    true,
+		Outcome:  fault.Fails,
 		SkipsBOM: true,
 		Read:     readStorageConf,
 	}
@@ -41,7 +45,7 @@ func readStorageConf(r *check.Reading) {
 				"each program looks for its images in another place", "write an absolute path")
 		}
 	}
-	if root != nil && len(r.Problems) == 0 && !r.Appended && root.Get("storage", "driver") == nil {
+	if root != nil && len(r.Faults) == 0 && !r.Appended && root.Get("storage", "driver") == nil {
 		r.Suspects(check.DropsStock, r.End(), "the file replaces the stock storage.conf whole, and sets no driver",
 			"the storage driver is guessed, and the stock options are lost",
 			`start from the stock file, and keep driver = "overlay", runroot and graphroot`)

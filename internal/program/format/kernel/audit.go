@@ -3,6 +3,8 @@ package kernel
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -21,7 +23,7 @@ func auditdConf() check.Format {
 	return check.Format{
 		Program: "auditd",
 		Refusal: "auditd will not start",
-		Fatal:   true,
+		Outcome: fault.Fails,
 		KeepsCR: true,
 		Read:    readAuditdConf,
 	}
@@ -36,8 +38,8 @@ func readAuditRules(r *check.Reading) {
 // checkAuditRule checks the arguments of auditctl, up to the first that is wrong.
 func checkAuditRule(r *check.Reading, words []source.Span) {
 	options := lists.Get("audit.options")
-	before := len(r.Problems)
-	for i := 0; i < len(words) && len(r.Problems) == before; i++ {
+	before := len(r.Faults)
+	for i := 0; i < len(words) && len(r.Faults) == before; i++ {
 		word := words[i].String()
 		switch {
 		case lists.Get("audit.flags").Has(word):
@@ -114,7 +116,9 @@ func checkAuditdSetting(r *check.Reading, key, value source.Span) {
 	if want == nil {
 		instead, sure := keys.Advise(keys, key.String())
 		p := r.Refuses(check.UnknownKey, key, check.Show(key)+" is an unknown keyword", instead)
-		p.Fatal = sure
+		if !sure {
+			p.Doubt = fault.Unsure
+		}
 		return
 	}
 	choices := want.Choices()

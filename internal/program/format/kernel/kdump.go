@@ -1,12 +1,16 @@
 package kernel
 
-import "github.com/bootvet/bootvet/internal/program/format/check"
+import (
+	"github.com/bootvet/bootvet/internal/program/format/check"
+
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+)
 
 func kdump() check.Format {
 	return check.Format{
 		Program: "kdump",
 		Refusal: "kdump.service fails, and no crash dump is kept",
-		Fatal:   true,
+		Outcome: fault.Fails,
 		KeepsCR: true,
 		Read:    readKdump,
 	}

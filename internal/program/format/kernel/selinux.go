@@ -3,6 +3,8 @@ package kernel
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
@@ -21,7 +23,7 @@ func readSELinux(r *check.Reading) {
 		case key.String() == "SELINUXTYPE" && check.HasAnyPrefix(text, lists.Get("selinux.not-policies")):
 			p := r.Suspects(check.BadValue, value, "SELINUXTYPE names a policy, and "+check.Show(value)+" is a mode",
 				"no policy loads, and the boot freezes", "write SELINUXTYPE=targeted, and put the mode in SELINUX")
-			p.Fatal = true
+			p.Outcome = fault.Fails
 		}
 	}
 }

@@ -80,7 +80,7 @@ func checkSysctlValue(r *check.Reading, key, value source.Span) {
 		bare := text[1 : len(text)-1]
 		p := r.Refuses(check.BadValue, value, "the quotes are a part of the value of "+name+", which the kernel refuses",
 			"write "+bare+" without quotes")
-		p.Replace(value, bare)
+		p.Fix = check.Replace(value, bare)
 	case check.HasAnySuffix(name, lists.Get("sysctl.free-text")):
 	case lists.Get("sysctl.not-numbers").HasFold(text) && commonSysctls().Get(name) != nil:
 		r.Refuses(check.BadValue, value, name+" takes a number and not "+check.Show(value), "write 1 or 0")

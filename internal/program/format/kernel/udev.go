@@ -23,9 +23,9 @@ func readUdev(r *check.Reading) {
 	labelOffsets := map[string]int{}
 	for line := range r.ContinuedLines() {
 		pairs := lexUdevRule(r, line)
-		before := len(r.Problems)
+		before := len(r.Faults)
 		for _, pair := range pairs {
-			if r.HasTooManyProblems() {
+			if r.HasTooManyFaults() {
 				return
 			}
 			checkUdevPair(r, pair)
@@ -36,7 +36,7 @@ func readUdev(r *check.Reading) {
 				labelOffsets[pair.value.String()] = pair.value.Start
 			}
 		}
-		if len(pairs) > 0 && len(r.Problems) == before && !slices.ContainsFunc(pairs, udevPair.hasEffect) {
+		if len(pairs) > 0 && len(r.Faults) == before && !slices.ContainsFunc(pairs, udevPair.hasEffect) {
 			r.Suspects(check.NoEffect, line, "the rule only matches (==), and assigns nothing", "it has no effect",
 				`assign with = or +=, and keep a rule on one line or end the line with \`)
 		}
@@ -57,7 +57,7 @@ func checkUdevPair(r *check.Reading, pair udevPair) {
 	case !pair.isMatch() && lists.Get("udev.match-keys").Has(key):
 		p := r.Refuses(check.Syntax, pair.operator, "invalid operator "+operator+" for "+key+", which can only be matched",
 			"write "+key+"==")
-		p.Replace(pair.operator, "==")
+		p.Fix = check.Replace(pair.operator, "==")
 	case pair.isMatch() && lists.Get("udev.assign-keys").Has(key):
 		r.Refuses(check.Syntax, pair.operator, "invalid operator "+operator+" for "+key+", which can only be assigned",
 			"write = or +=")
@@ -92,7 +92,7 @@ func checkUdevMAC(r *check.Reading, address source.Span) {
 		return
 	}
 	what := "the MAC address " + check.Show(address) + " has capitals, and the kernel's is in lower case"
-	r.Suspects(check.NoEffect, address, what, "the rule never matches", "write it in lower case").Replace(address, lower)
+	r.Suspects(check.NoEffect, address, what, "the rule never matches", "write it in lower case").Fix = check.Replace(address, lower)
 }
 
 func checkUdevCommand(r *check.Reading, command source.Span) {

@@ -3,6 +3,8 @@ package kernel
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -11,7 +13,7 @@ func usbguard() check.Format {
 	return check.Format{
 		Program: "USBGuard",
 		Refusal: "usbguard-daemon will not start",
-		Fatal:   true,
+		Outcome: fault.Fails,
 		Access:  check.RequirePrivate,
 		Read:    readUSBGuard,
 	}

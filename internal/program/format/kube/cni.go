@@ -3,6 +3,8 @@ package kube
 import (
 	"path"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -11,7 +13,7 @@ func cni() check.Format {
 	return check.Format{
 		Program: "the container runtime",
 		Refusal: "the network is not loaded, and pods that need it cannot start",
-		Fatal:   true,
+		Outcome: fault.Fails,
 		Read:    readCNI,
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -17,7 +19,7 @@ func kubeconfig() check.Format {
 	return check.Format{
 		Program:  "the Kubernetes client",
 		Refusal:  "a client that uses this kubeconfig cannot reach the API server",
-		Fatal:    true,
+		Outcome:  fault.Fails,
 		SkipsBOM: true,
 		Read:     readKubeconfig,
 	}
@@ -41,7 +43,7 @@ func readKubeconfig(r *check.Reading) {
 			checkKubeconfigValue(r, f)
 		}
 	}
-	if len(r.Problems) > 0 {
+	if len(r.Faults) > 0 {
 		return
 	}
 	// Only the context in use has to be whole.
@@ -64,7 +66,9 @@ func checkKubeconfigValue(r *check.Reading, f source.Field) {
 	}
 	if _, err := base64.StdEncoding.DecodeString(f.Value.Str()); err != nil {
 		p := r.Refuses(check.BadValue, f.Value.Span(), key+" is not base64", "write the output of: base64 -w0 FILE")
-		p.Fatal = len(f.Value.Value) > longestStandIn
+		if len(f.Value.Value) <= longestStandIn {
+			p.Doubt = fault.Unsure
+		}
 	}
 }
 
@@ -80,8 +84,8 @@ func referenced(r *check.Reading, name, list *source.Node, noun string) *source.
 	p := r.Refuses(check.Missing, name.Span(), "no "+noun+" is named "+check.Quote(name.Value),
 		"use a name from the list of "+noun+"s")
 	if noun == "user" {
-		p.Then = "the client connects without credentials"
-		p.Fatal = false
+		p.Effect = "the client connects without credentials"
+		p.Outcome = fault.Unintended
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ func staticPod() check.Format {
 	return check.Format{
 		Program:  "the kubelet",
 		Refusal:  "the kubelet does not start the static pod",
-		Fatal:    true,
+		Outcome:  fault.Fails,
 		SkipsBOM: true,
 		Read:     readStaticPod,
 	}
@@ -45,7 +45,7 @@ func readStaticPod(r *check.Reading) {
 			schemaProblem(r, p)
 		}
 	}
-	if len(r.Problems) == 0 {
+	if len(r.Faults) == 0 {
 		checkPod(r, pod)
 	}
 }
@@ -60,7 +60,9 @@ func requirePod(r *check.Reading, object *source.Node) bool {
 	if isPod || !r.Node.Uses("kubectl", r.Path) {
 		p := r.Refuses(check.BadValue, object.Nearest("kind"), "a static pod must have apiVersion v1 and kind Pod",
 			"write a Pod, or apply this object through the API server")
-		p.Fatal = isPod
+		if !isPod {
+			p.Doubt = fault.Unsure
+		}
 	}
 	return false
 }
@@ -106,7 +108,7 @@ func checkVolumeSource(r *check.Reading, volume *source.Node) {
 		if volume.Get(kind).IsSet() {
 			p := r.Refuses(check.BadValue, volume.Nearest(kind), "a static pod cannot refer to an API object such as a "+kind,
 				"deliver the files to the node, and use hostPath")
-			p.Fatal = false
+			p.Outcome = fault.Unintended
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -15,7 +17,7 @@ func sshd() check.Format {
 	return check.Format{
 		Program: "sshd",
 		Refusal: "sshd will not start, and nobody can log in over SSH",
-		Fatal:   true,
+		Outcome: fault.Fails,
 		Read:    readSSHD,
 	}
 }
@@ -169,6 +171,8 @@ func checkSSHAlgorithms(r *check.Reading, keyword string, value source.Span) {
 		what := check.Quote(algorithm) + " in " + keyword + " is not an algorithm that OpenSSH supports"
 		instead, sure := known.Advise(known, algorithm)
 		p := r.Refuses(check.BadValue, value, what, instead)
-		p.Fatal = sure || check.HasAnyPrefix(algorithm, lists.Get("sshd.removed-algorithms"))
+		if !sure && !check.HasAnyPrefix(algorithm, lists.Get("sshd.removed-algorithms")) {
+			p.Doubt = fault.Unsure
+		}
 	}
 }

@@ -26,7 +26,7 @@ func checkStockOverride(r *check.Reading, key, value source.Span) {
 	case name == "port" && value.String() != "22" && !r.Node.Uses("sshd.socket", r.Path):
 		p := r.Suspects(check.NoEffect, key, "sshd is started by sshd.socket, which chooses the Port",
 			"it still listens on port 22", "set ListenStream= in a drop-in for sshd.socket")
-		p.Reach = r.OnlyOn("flatcar")
+		p.Reach = new(r.OnlyOn("flatcar"))
 	}
 }
 
@@ -41,7 +41,7 @@ func checkPasswordDropIn(r *check.Reading, key source.Span) {
 	p := r.Suspects(check.NoEffect, key, "a stock drop-in that sorts earlier sets PasswordAuthentication no",
 		"sshd keeps the first value, and refuses passwords",
 		"give the file a name that sorts first, such as 20-enable-passwords.conf")
-	p.Reach = reach
+	p.Reach = &reach
 }
 
 // replacesStockDropIn reports whether the configs overwrite, or may remove, the drop-in that turns passwords off.
@@ -71,5 +71,5 @@ func checkStockSSHD(r *check.Reading, values map[string]source.Span) {
 	p := r.Suspects(check.DropsStock, r.End(), "the file replaces the stock one, and has no Include for sshd_config.d",
 		"sshd does not look in ~/.ssh/authorized_keys.d, where the keys of core are, and key logins fail",
 		"add Include /etc/ssh/sshd_config.d/*.conf as the first line, or deliver a drop-in there instead")
-	p.Reach = reach
+	p.Reach = &reach
 }

@@ -75,5 +75,5 @@ func readSSHPrivateKey(r *check.Reading) {
 	last := r.Text.Line(r.Text.LineCount())
 	p := r.Refuses(check.Syntax, last, "the key lacks its final newline, which is an invalid format",
 		"end the content with a newline")
-	p.Replace(r.Text.Span(last.End, last.End), "\n")
+	p.Fix = check.Replace(r.Text.Span(last.End, last.End), "\n")
 }

@@ -16,7 +16,7 @@ func readHosts(r *check.Reading) {
 		checkHostsLine(r, line)
 	}
 	dropsLocalhost := !r.Appended && !strings.Contains(r.Text.Data, "localhost")
-	if dropsLocalhost && r.Node.Target().OpenShift && len(r.Problems) == 0 {
+	if dropsLocalhost && r.Node.Target().OpenShift && len(r.Faults) == 0 {
 		r.Suspects(check.DropsStock, r.End(), "the file replaces the stock one, and has no entry for localhost",
 			"pods on the host's network may not resolve localhost", "add 127.0.0.1 localhost and ::1 localhost")
 	}

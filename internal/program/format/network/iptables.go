@@ -3,6 +3,8 @@ package network
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -11,7 +13,7 @@ func iptables() check.Format {
 	return check.Format{
 		Program: "iptables-restore",
 		Refusal: "iptables-restore fails, and the rules are not loaded",
-		Fatal:   true,
+		Outcome: fault.Fails,
 		KeepsCR: true,
 		Read:    readIPTables,
 	}
@@ -35,7 +37,7 @@ func readIPTables(r *check.Reading) {
 			return
 		case text == "COMMIT" && line.End == len(r.Text.Data):
 			p := r.Refuses(check.Syntax, line, "no newline follows COMMIT", "end the content with a newline")
-			p.Replace(line, "COMMIT\n")
+			p.Fix = check.Replace(line, "COMMIT\n")
 			return
 		case text == "COMMIT":
 			openTable = source.Span{}

@@ -67,7 +67,7 @@ func checkKeyfileSection(r *check.Reading, section check.Section) {
 	}
 	name := section.Name.String()
 	for _, setting := range section.Settings {
-		if r.HasTooManyProblems() {
+		if r.HasTooManyFaults() {
 			return
 		}
 		if isFamily(name) && checkNumberedKey(r, name, setting) {
@@ -154,7 +154,7 @@ func checkKeyfileValue(r *check.Reading, section string, setting check.Setting, 
 	case check.IsQuoted(value) && lists.Get("keyfile.device-keys").Has(key):
 		p := r.Suspects(check.BadValue, at, "the quotes are a part of the value of "+key,
 			"the profile matches no device", "remove the quotes")
-		p.Replace(at, value[1:len(value)-1])
+		p.Fix = check.Replace(at, value[1:len(value)-1])
 	}
 }
 

@@ -57,11 +57,11 @@ func readNetworkd(r *check.Reading) {
 	default:
 		return
 	}
-	before := len(r.Problems)
+	before := len(r.Faults)
 	lines := check.LexSystemd(r)
 	check.SystemdLines(r, lines, keys, r.Skips)
 	checkPrefixLengths(r, lines)
-	if isDropIn || len(r.Problems) > before || len(lines) == 0 || r.Node.HasDropIns(strings.TrimPrefix(suffix, ".")) {
+	if isDropIn || len(r.Faults) > before || len(lines) == 0 || r.Node.HasDropIns(strings.TrimPrefix(suffix, ".")) {
 		return
 	}
 	checkWholeNetworkdFile(r, lines, suffix)

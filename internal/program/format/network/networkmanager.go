@@ -3,6 +3,8 @@ package network
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
@@ -12,7 +14,7 @@ func networkManagerConf() check.Format {
 	return check.Format{
 		Program: "NetworkManager",
 		Refusal: "NetworkManager will not start, and the node has no network",
-		Fatal:   true,
+		Outcome: fault.Fails,
 		Read:    readNetworkManagerConf,
 	}
 }

@@ -3,6 +3,8 @@ package network
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -13,7 +15,7 @@ func nmstate() check.Format {
 	return check.Format{
 		Program:  "nmstate",
 		Refusal:  "nmstate fails, and the network is not configured",
-		Fatal:    true,
+		Outcome:  fault.Fails,
 		SkipsBOM: true,
 		Read:     readNMState,
 	}

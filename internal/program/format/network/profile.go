@@ -9,7 +9,7 @@ import (
 
 // checkProfile looks for what makes a whole keyfile invalid, if each of its lines is sound.
 func checkProfile(r *check.Reading, sections []check.Section) {
-	hasBadLine := len(r.Problems) > 0 && r.Problems[len(r.Problems)-1].Kind != check.Permissions
+	hasBadLine := len(r.Faults) > 0 && r.Faults[len(r.Faults)-1].Code != check.Permissions
 	if hasBadLine || r.Appended {
 		return
 	}

@@ -1,6 +1,10 @@
 package network
 
-import "github.com/bootvet/bootvet/internal/program/format/check"
+import (
+	"github.com/bootvet/bootvet/internal/program/format/check"
+
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+)
 
 var wireGuardKeys = check.LazyShape(tables, "wireguard")
 
@@ -8,7 +12,7 @@ func wireGuard() check.Format {
 	return check.Format{
 		Program: "wg-quick",
 		Refusal: "wg-quick fails, and the tunnel does not come up",
-		Fatal:   true,
+		Outcome: fault.Fails,
 		Read:    readWireGuard,
 	}
 }

@@ -60,7 +60,7 @@ func (w *scriptWalker) visit(n syntax.Node) bool {
 	case *syntax.ProcSubst:
 		w.checkPOSIXMode(n)
 	}
-	return !w.HasTooManyProblems()
+	return !w.HasTooManyFaults()
 }
 
 func (w *scriptWalker) checkLocal(n *syntax.DeclClause) {
@@ -168,7 +168,7 @@ func (w *scriptWalker) checkPOSIXMode(n *syntax.ProcSubst) {
 	if reach.Extent == target.Surely {
 		p := w.Suspects(check.ScriptSyntax, w.at(n), "process substitution is a syntax error in a script for sh",
 			"the script stops there", "write #!/bin/bash")
-		p.Reach = reach
+		p.Reach = &reach
 	}
 }
 

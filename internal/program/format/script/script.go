@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -16,7 +18,7 @@ func (c *Cache) script() check.Format {
 	return check.Format{
 		Program: Shell,
 		Refusal: "the script fails",
-		Fatal:   true,
+		Outcome: fault.Fails,
 		KeepsCR: true,
 		Read:    c.readScript,
 	}
@@ -52,7 +54,7 @@ func (c *Cache) dispatcherHook() check.Format {
 	f := c.hook("NetworkManager's dispatcher")
 	f.Access = func(r *check.Reading) {
 		check.RequireGuarded(r)
-		if len(r.Problems) == 0 {
+		if len(r.Faults) == 0 {
 			check.RequireExecutable(r)
 		}
 	}
@@ -65,7 +67,7 @@ func (c *Cache) readHook(r *check.Reading) {
 	case shell.IsScript("", data):
 		r.Program = Shell
 		r.Refusal = "the hook fails"
-		r.Fatal = true
+		r.Outcome = fault.Fails
 		c.readScript(r)
 	case !check.HasAnyPrefix(data, "#! \x7fELF"):
 		r.Refuses(check.ScriptInterpreter, r.Text.Line(1),
@@ -92,7 +94,7 @@ func checkInterpreterLine(r *check.Reading) {
 	case line.Start > 0:
 		p := r.Suspects(check.ScriptInterpreter, r.Text.Span(0, line.End),
 			"white space comes before the interpreter line (shebang)", then, "make #! the first two bytes")
-		p.Replace(r.Text.Span(0, line.Start), "")
+		p.Fix = check.Replace(r.Text.Span(0, line.Start), "")
 	default:
 		checkInterpreter(r, line)
 	}
@@ -107,13 +109,13 @@ func checkInterpreter(r *check.Reading, line source.Span) {
 	case len(command) == 0 || !strings.HasPrefix(command[0], "/"):
 		what := "the interpreter in " + check.Show(line) + " is not an absolute path"
 		p := r.Refuses(check.ScriptInterpreter, line, what, "write #!/bin/bash")
-		p.Fatal = false
+		p.Outcome = fault.Unintended
 	case len(command) > 2 && !isSplitByEnv:
 		words := check.Fields(line)
 		what := "Linux passes all that follows the interpreter in " + check.Show(line) + " as one argument"
 		p := r.Refuses(check.ScriptInterpreter, words[len(words)-1], what,
 			"keep #!/bin/bash alone, and give the options to set on the next line")
-		p.Fatal = false
+		p.Outcome = fault.Unintended
 	}
 }
 
@@ -123,9 +125,9 @@ func (c *Cache) parseOnce(r *check.Reading) {
 	if _, isSound := c.sound.Load(hash); isSound {
 		return
 	}
-	before := len(r.Problems)
+	before := len(r.Faults)
 	anywhere := parseScript(r)
-	if anywhere && len(r.Problems) == before {
+	if anywhere && len(r.Faults) == before {
 		c.sound.Store(hash, true)
 	}
 }
@@ -145,9 +147,9 @@ func parseScript(r *check.Reading) (anywhere bool) {
 func reportSyntaxError(r *check.Reading, err *shell.SyntaxError) {
 	p := r.Refuses(check.ScriptSyntax, err.At, "shell syntax error: "+err.Reason,
 		"correct it; bash -n FILE finds the same error")
-	p.Then = "bash stops there, and " + p.Then
+	p.Effect = "bash stops there, and " + p.Effect
 	line := r.Text.Line(r.Text.LineOf(err.At.Start)).String()
 	if strings.Contains(line, "${") && !strings.Contains(err.Reason, "reached") {
-		p.Instead = "correct it; a ${…} that bash cannot read is a bad substitution"
+		p.Hint = "correct it; a ${…} that bash cannot read is a bad substitution"
 	}
 }

@@ -3,6 +3,8 @@ package system
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -11,7 +13,7 @@ func chrony() check.Format {
 	return check.Format{
 		Program: "chronyd",
 		Refusal: "chronyd will not start, and the clock is not kept",
-		Fatal:   true,
+		Outcome: fault.Fails,
 		Read:    readChrony,
 	}
 }
@@ -27,7 +29,7 @@ func readChrony(r *check.Reading) {
 		checkChronyLine(r, line, directive, words)
 	}
 	replacesStock := r.Path == "/etc/chrony.conf" && !r.Appended
-	if replacesStock && !hasSource && len(r.Problems) == 0 && !r.Node.Names(r.Path) {
+	if replacesStock && !hasSource && len(r.Faults) == 0 && !r.Node.Names(r.Path) {
 		r.Suspects(check.DropsStock, r.End(), "the file replaces the stock one, and names no server, pool or other time source",
 			"the clock is never set", "add a server or pool line")
 	}

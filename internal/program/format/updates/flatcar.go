@@ -43,7 +43,7 @@ func readFlatcarUpdate(r *check.Reading) {
 			}
 		}
 	}
-	if startKey.IsZero() != lengthKey.IsZero() && len(r.Problems) == 0 && !r.Appended {
+	if startKey.IsZero() != lengthKey.IsZero() && len(r.Faults) == 0 && !r.Appended {
 		r.Refuses(check.Missing, startKey.Or(lengthKey), "a reboot window needs both a start and a length",
 			"set LOCKSMITHD_REBOOT_WINDOW_START and LOCKSMITHD_REBOOT_WINDOW_LENGTH")
 	}

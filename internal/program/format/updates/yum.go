@@ -23,7 +23,7 @@ func readYumRepo(r *check.Reading) {
 }
 
 func checkRepo(r *check.Reading, repo check.Section) {
-	before := len(r.Problems)
+	before := len(r.Faults)
 	id := repo.Name
 	if strings.ContainsAny(id.String(), " /") {
 		r.Refuses(check.BadValue, id, "the repository's id "+check.Show(id)+" has a space or a slash",
@@ -34,7 +34,7 @@ func checkRepo(r *check.Reading, repo check.Section) {
 	}
 	hasURL := !repo.Get("baseurl").IsZero() || !repo.Get("metalink").IsZero() || !repo.Get("mirrorlist").IsZero()
 	isEnabled := repo.Get("enabled").String() != "0"
-	if isEnabled && !hasURL && len(r.Problems) == before && !r.Appended {
+	if isEnabled && !hasURL && len(r.Faults) == before && !r.Appended {
 		r.Refuses(check.Missing, id, "the repository "+check.Show(id)+" has no baseurl, metalink or mirrorlist",
 			"add baseurl=URL")
 	}

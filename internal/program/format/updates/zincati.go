@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+
 	"github.com/bootvet/bootvet/internal/knowledge/exception"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -15,7 +17,7 @@ func zincati() check.Format {
 	return check.Format{
 		Program:  "Zincati",
 		Refusal:  "zincati.service fails, and the node gets no updates",
-		Fatal:    true,
+		Outcome:  fault.Fails,
 		SkipsBOM: true,
 		Access:   zincatiAccess,
 		Read:     readZincati,
@@ -36,7 +38,7 @@ func readZincati(r *check.Reading) {
 	for _, window := range updates.Get("periodic", "window").List() {
 		checkUpdateWindow(r, window)
 	}
-	if len(r.Problems) == 0 {
+	if len(r.Faults) == 0 {
 		checkStrategy(r, updates)
 	}
 }
@@ -60,11 +62,11 @@ func checkStrategy(r *check.Reading, updates *source.Node) {
 	case strategy.Str() == "periodic" && !hasWindow && !r.Node.Sets("start_time", r.Path):
 		p := r.Refuses(check.Missing, strategy.Span(), "the periodic strategy has no window",
 			"add a [[updates.periodic.window]]")
-		p.Fatal = false
+		p.Outcome = fault.Unintended
 	case strategy.Str() == "fleet_lock" && !hasLockURL && !r.Node.Sets("base_url", r.Path):
 		p := r.Refuses(check.Missing, strategy.Span(), "the fleet_lock strategy has no base_url",
 			"add base_url to [updates.fleet_lock]")
-		p.Fatal = false
+		p.Outcome = fault.Unintended
 	case strategy == nil && hasWindow && !r.Node.Sets("strategy", r.Path):
 		r.Suspects(check.NoEffect, updates.Nearest("periodic"), "an update window is given, but the strategy is not periodic",
 			"the node reboots as soon as an update is ready", `add strategy = "periodic" to [updates]`)
