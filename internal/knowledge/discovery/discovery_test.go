@@ -16,6 +16,8 @@ func TestNearMiss(t *testing.T) {
 		"machineconfiguration.openshift.io/v2 MachineConfig":  mc,
 		"machineconfiguration.openshift.io MachineConfig":     mc,
 		"machineconfiguration.openshift.io/v1 Machineconfig":  mc,
+		"machineconfigs.coreos.com/v1 MachineConfig":          mc,
+		"machineconfigbackups.example.com/v1 MachineConfig":   "",
 		"v1 MachineConfig": mc,
 		"v1 Deployment":    "apps/v1 Deployment",
 		"config.openshift.io/v1 ImageContentSourcePolicy":   "operator.openshift.io/v1alpha1 ImageContentSourcePolicy",

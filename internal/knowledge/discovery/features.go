@@ -3,6 +3,7 @@ package discovery
 import (
 	_ "embed"
 	"slices"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
@@ -53,7 +54,20 @@ func (f *Features) Lacks(s *Serving, release target.Release) string {
 }
 
 // IsNetworkType reports whether a need is for a network plugin.
-func IsNetworkType(need string) bool { return need == "OVNKubernetes" || need == "OpenShiftSDN" }
+func IsNetworkType(need string) bool {
+	_, found := NetworkTypes()[need]
+	return found
+}
+
+// NetworkTypes returns the plugins that the network operator deploys, each with the releases that have it.
+var NetworkTypes = sync.OnceValue(func() map[string]target.Range[target.Release] {
+	types := map[string]target.Range[target.Release]{}
+	for word := range lists.Get("network-types").All() {
+		name, releases := target.CutRanges(word)
+		types[name] = table.Must(target.ParseRange(releases, target.ParseRelease))
+	}
+	return types
+})
 
 func (f *Features) leavesOut(capability string, release target.Release) bool {
 	baseline, err := target.ParseRelease(f.Baseline)
@@ -79,7 +93,7 @@ func StockNamespace(name string) (releases target.Range[target.Release], found b
 	return releases, false
 }
 
-// NearestNamespace returns the stock namespace, or the one among others, that a name is a slip for.
+// NearestNamespace returns the stock namespace, or the one among others, that a name is a near miss of.
 func NearestNamespace(name string, others []string) (nearest string, found bool) {
 	known := slices.Clone(others)
 	for row := range table.Rows(namespacesTSV) {

@@ -38,8 +38,12 @@ type FieldChange struct {
 var fieldChanges = sync.OnceValue(func() (all []FieldChange) {
 	for row := range table.Rows(fieldsTSV) {
 		all = append(all, FieldChange{
-			row.Get("kind"), row.Get("apiVersion"), row.Get("path"),
-			Change(row.Get("change")), table.Must(target.ParseRelease(row.Get("release"))), row.Get("value"),
+			kind:       row.Get("kind"),
+			apiVersion: row.Get("apiVersion"),
+			Path:       row.Get("path"),
+			Change:     Change(row.Get("change")),
+			Release:    table.Must(target.ParseRelease(row.Get("release"))),
+			Value:      row.Get("value"),
 		})
 	}
 	return all

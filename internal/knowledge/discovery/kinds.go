@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 )
@@ -57,9 +58,13 @@ var servings = table.Lazy(func() []Serving {
 	all := make([]Serving, 0, strings.Count(kindsTSV, "\n"))
 	for row := range table.Rows(kindsTSV) {
 		all = append(all, Serving{
-			Kind: row.Get("kind"), APIVersion: row.Get("apiVersion"), Namespaced: row.Get("namespaced") == "yes",
-			Range:  target.ReleasesIn(row),
-			Timing: Timing(row.Get("served")), Needs: row.List("needs"), Sure: row.Get("sure") == "yes",
+			Kind:       row.Get("kind"),
+			APIVersion: row.Get("apiVersion"),
+			Namespaced: row.Get("namespaced") == "yes",
+			Range:      target.ReleasesIn(row),
+			Timing:     Timing(row.Get("served")),
+			Needs:      row.List("needs"),
+			Sure:       row.Get("sure") == "yes",
 		})
 	}
 	return all
@@ -118,10 +123,20 @@ func (k Kind) Successor(release target.Release) (apiVersion string) {
 // Group returns the API group of an apiVersion, which is empty for Kubernetes' core.
 func Group(apiVersion string) string { return apiVersion[:max(strings.IndexByte(apiVersion, '/'), 0)] }
 
+// Version returns an apiVersion without its group.
+func Version(apiVersion string) string { return apiVersion[strings.IndexByte(apiVersion, '/')+1:] }
+
 func isPrerelease(apiVersion string) bool {
-	version := apiVersion[strings.IndexByte(apiVersion, '/')+1:]
-	return strings.Contains(version, "alpha") || strings.Contains(version, "beta")
+	for word := range spelling.Words(Version(apiVersion)) {
+		if word == "alpha" || word == "beta" {
+			return true
+		}
+	}
+	return false
 }
+
+// IsOpenShiftGroup reports whether a group is in OpenShift's domain.
+func IsOpenShiftGroup(group string) bool { return strings.HasSuffix(group, ".openshift.io") }
 
 // HasGroup reports whether OpenShift serves any kind of the group.
 func HasGroup(group string) bool {
@@ -130,8 +145,7 @@ func HasGroup(group string) bool {
 
 // IsReserved reports whether no add-on serves kinds in the group.
 func IsReserved(group string) bool {
-	switch group {
-	case "config.openshift.io", "machineconfiguration.openshift.io", "machine.openshift.io":
+	if lists.Get("reserved-groups").Has(group) {
 		return true
 	}
 	return slices.ContainsFunc(servings(), func(s Serving) bool { return s.Timing == Builtin && Group(s.APIVersion) == group })

@@ -16,7 +16,10 @@ func NearMiss(apiVersion, kind string) *Serving {
 	// A group that has the kind was meant, whatever the version.
 	ownGroup := slices.ContainsFunc(rows, func(s Serving) bool { return Group(s.APIVersion) == Group(apiVersion) })
 	for i, s := range rows {
-		if (!ownGroup || Group(s.APIVersion) == Group(apiVersion)) && isMistakenFor(apiVersion, s) && (meant == nil || rank(apiVersion, s) > rank(apiVersion, *meant)) {
+		if ownGroup && Group(s.APIVersion) != Group(apiVersion) || !isMistakenFor(apiVersion, s) {
+			continue
+		}
+		if meant == nil || rank(apiVersion, s) > rank(apiVersion, *meant) {
 			meant = &rows[i]
 		}
 	}
@@ -38,15 +41,23 @@ func NearMiss(apiVersion, kind string) *Serving {
 
 // rank prefers the group that was written, then a version that is still served, then a stable one.
 func rank(written string, s Serving) (points int) {
-	for _, good := range [...]bool{Group(written) == Group(s.APIVersion), s.Last == 0, !isPrerelease(s.APIVersion), s.Timing == Builtin} {
-		if points *= 2; good {
+	merits := [...]bool{
+		Group(written) == Group(s.APIVersion),
+		s.Last == 0,
+		!isPrerelease(s.APIVersion),
+		s.Timing == Builtin,
+	}
+	// Each merit outweighs all those after it.
+	for _, has := range merits {
+		points *= 2
+		if has {
 			points++
 		}
 	}
 	return points
 }
 
-// isMistakenFor reports whether an apiVersion is a slip for that of a kind with the same name.
+// isMistakenFor reports whether an apiVersion was written in place of that of a kind with the same name.
 func isMistakenFor(apiVersion string, s Serving) bool {
 	written, group := Group(apiVersion), Group(s.APIVersion)
 	switch {
@@ -54,8 +65,8 @@ func isMistakenFor(apiVersion string, s Serving) bool {
 		// The table leaves out the versions that are off by default.
 		return !isPrerelease(apiVersion)
 	case written == group:
-		return IsReserved(group) || strings.HasSuffix(group, ".openshift.io") && !isPrerelease(apiVersion) || group == "operators.coreos.com"
-	case written == "" && apiVersion == "v1" && strings.HasSuffix(group, ".openshift.io"):
+		return IsReserved(group) || IsOpenShiftGroup(group) && !isPrerelease(apiVersion) || group == "operators.coreos.com"
+	case written == "" && apiVersion == "v1" && IsOpenShiftGroup(group):
 		// OpenShift 3 had its kinds in the core group, and oc still converts them.
 		return IsReserved(group) && len(namesakes(s.Kind)) == len(FindKind(s.APIVersion, s.Kind)) && s.Kind != "OAuth"
 	case written == "":
@@ -64,10 +75,18 @@ func isMistakenFor(apiVersion string, s Serving) bool {
 		return true
 	case HasGroup(written):
 		return false
-	case group == "machineconfiguration.openshift.io" && strings.HasPrefix(strings.ToLower(written), "machineconfig"):
+	case group == "machineconfiguration.openshift.io" && namesMachineConfig(written):
 		return true
 	}
 	// Cluster API's groups differ from Kubernetes' by little more than an x-.
 	_, near := spelling.Nearest(written, slices.Values([]string{group}))
 	return near && !strings.HasSuffix(written, ".x-k8s.io")
+}
+
+// namesMachineConfig reports whether a group starts with the operator's name, in full or short, whatever its domain.
+func namesMachineConfig(group string) bool {
+	first, _, _ := strings.Cut(group, ".")
+	names := []string{"machineconfig", "machineconfiguration"}
+	_, near := spelling.Nearest(first, slices.Values(names))
+	return near || slices.Contains(names, first)
 }

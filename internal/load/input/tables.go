@@ -41,3 +41,6 @@ var behaviours = sync.OnceValue(func() map[Behaviour]target.Range[target.Release
 
 // In reports whether the installer of a release does it.
 func (b Behaviour) In(release target.Release) bool { return behaviours()[b].Has(release) }
+
+// Since returns the release that brought the behaviour.
+func (b Behaviour) Since() target.Release { return behaviours()[b].First }

@@ -34,7 +34,7 @@ func TestValidate(t *testing.T) {
 			}
 		}
 		for _, r := range Validate(o) {
-			reasons = append(reasons, r.Reason)
+			reasons = append(reasons, r.Message)
 		}
 		if want := o.Root.Get("want").Str(); len(reasons) != min(len(want), 1) || !strings.Contains(strings.Join(reasons, ""), want) {
 			t.Errorf("%s\ngave %q", o.Root.Span(), reasons)

@@ -6,6 +6,7 @@ import (
 	"net"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -25,9 +26,9 @@ func (v *validator) core(root field) {
 }
 
 func (v *validator) service(spec field) {
-	v.topic = Selector
+	v.code = Selector
 	v.labels(spec.get("selector"))
-	v.topic = Service
+	v.code = Service
 	kind, address, ports := spec.get("type"), spec.get("clusterIP"), spec.get("ports")
 	switch {
 	case kind.unknown() || address.unknown():
@@ -37,7 +38,7 @@ func (v *validator) service(spec field) {
 		v.refuse(address, "may not be None for the type "+kind.Value, "remove it, or use the type ClusterIP")
 	case address.Str() == "None":
 	case address.Str() != "" && net.ParseIP(address.Value) == nil:
-		v.refuse(address, quote(address.Value)+" is not an IP address", "write an address or None, or leave it out")
+		v.refuse(address, say.Quote(address.Value)+" is not an IP address", "write an address or None, or leave it out")
 	default:
 		v.require(ports, "add a port, or make the Service headless with clusterIP: None")
 	}
@@ -59,13 +60,15 @@ func (v *validator) service(spec field) {
 const mostDataBytes = 1 << 20
 
 func (v *validator) data(plain, encoded field) {
-	v.topic = Data
+	v.code = Data
 	size := 0
 	for _, set := range [...]field{plain, encoded} {
 		for _, entry := range set.Entries() {
-			key, length := entry.Key.Value, len(entry.Value.Value)
+			key := entry.Key.Value
+			length := len(entry.Value.Value)
 			if !label.IsDataKey(key) {
-				v.refuse(set.keyOf(entry), "has the invalid key "+quote(key), "use only letters, digits, '-', '_' and '.' in a key")
+				v.refuse(set.keyOf(entry), "has the invalid key "+say.Quote(key),
+					"use only letters, digits, '-', '_' and '.' in a key")
 			}
 			if set.Node == encoded.Node {
 				length = base64.StdEncoding.DecodedLen(length - strings.Count(entry.Value.Value, "\n"))
@@ -91,7 +94,8 @@ func (v *validator) secretType(root field) {
 	case "kubernetes.io/dockerconfigjson":
 		keys = []string{".dockerconfigjson"}
 	case "kubernetes.io/service-account-token":
-		v.require(root.get("metadata").get("annotations").get("kubernetes.io/service-account.name"), "name the service account in that annotation")
+		account := root.get("metadata").get("annotations").get("kubernetes.io/service-account.name")
+		v.require(account, "name the service account in that annotation")
 	}
 	plain, encoded := root.get("stringData"), root.get("data")
 	if plain.HasUnknown() || encoded.HasUnknown() {
@@ -102,10 +106,12 @@ func (v *validator) secretType(root field) {
 		if value.Node == nil {
 			value = encoded.get(key)
 		}
+		isAuthFile := key == ".dockercfg" || key == ".dockerconfigjson"
 		if value.Node == nil {
 			v.lack(kind, fmt.Sprintf("%s requires the key %s in data", kind.Value, key), "add "+key+", or use the type Opaque")
-		} else if strings.HasPrefix(key, ".docker") && value.Is(source.String) && !holdsJSON(value) {
-			v.refuse(value, "does not hold a JSON object", "give the whole registry auth file, in base64 once under data or plain under stringData")
+		} else if isAuthFile && value.Is(source.String) && !holdsJSON(value) {
+			v.refuse(value, "does not hold a JSON object",
+				"give the whole registry auth file, in base64 once under data or plain under stringData")
 		}
 	}
 }

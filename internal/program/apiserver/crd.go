@@ -3,13 +3,16 @@ package apiserver
 import (
 	"fmt"
 	"regexp/syntax"
+	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/discovery"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 func (v *validator) crd(root field) {
-	v.topic = CRD
+	v.code = CRD
 	spec := root.get("spec")
 	if v.Kind != "CustomResourceDefinition" || !v.require(spec, "add the CRD's spec") {
 		return
@@ -18,18 +21,19 @@ func (v *validator) crd(root field) {
 	v.oneOf(spec.get("scope"), "Namespaced", "Cluster")
 	v.distinct(spec.get("versions"), "name", map[string]bool{})
 	v.storageVersion(spec.get("versions"))
-	if !strings.HasSuffix(v.APIVersion, "/v1") {
+	if discovery.Version(v.APIVersion) != "v1" {
 		return
 	}
 	v.require(spec.get("scope"), "add scope: Namespaced or Cluster")
 	if keep := spec.get("preserveUnknownFields"); keep.IsTrue() {
-		v.refuse(keep, "cannot be true in apiextensions.k8s.io/v1", "put x-kubernetes-preserve-unknown-fields: true in the schema instead")
+		v.refuse(keep, "cannot be true in apiextensions.k8s.io/v1",
+			"put x-kubernetes-preserve-unknown-fields: true in the schema instead")
 	}
-	const remedy = "list each version with name, served, storage and schema.openAPIV3Schema"
+	const hint = "list each version with name, served, storage and schema.openAPIV3Schema"
 	if old := spec.get("version"); old.IsSet() && spec.get("versions").empty() {
-		v.refuse(spec.keyOf(spec.Field("version")), "has v1beta1's version, where v1 requires versions, each with a schema", remedy)
+		v.refuse(spec.keyOf(spec.Field("version")), "has v1beta1's version, where v1 requires versions, each with a schema", hint)
 	} else {
-		v.require(spec.get("versions"), remedy)
+		v.require(spec.get("versions"), hint)
 	}
 	for version := range spec.get("versions").items() {
 		v.crdVersion(spec, version)
@@ -41,17 +45,24 @@ func (v *validator) crdNames(metadata, spec field) {
 	v.require(spec.get("names").get("kind"), "add the kind that the CRD defines")
 	v.dnsLabel(plural)
 	v.dnsLabel(spec.get("names").get("singular"))
-	if !v.require(group, "add a group such as example.com") || !v.require(plural, "add the plural, in lowercase") || group.Unknown || plural.Unknown {
+	if !v.require(group, "add a group such as example.com") || !v.require(plural, "add the plural, in lowercase") {
 		return
 	}
-	switch want := plural.Value + "." + group.Value; {
+	want := plural.Value + "." + group.Value
+	switch {
+	case group.Unknown || plural.Unknown:
 	case !strings.Contains(group.Value, "."):
-		v.refuse(group, quote(group.Value)+" must be a domain with at least one dot", "write a group such as example.com")
+		v.refuse(group, say.Quote(group.Value)+" must be a domain with at least one dot", "write a group such as example.com")
 	case name.Str() != "" && !strings.EqualFold(name.Value, want):
-		v.refuse(name, quote(name.Value)+` must be spec.names.plural+"."+spec.group`, "write "+quote(want))
-	case strings.HasSuffix(v.APIVersion, "/v1") && (strings.HasSuffix("."+group.Value, ".k8s.io") || strings.HasSuffix("."+group.Value, ".kubernetes.io")):
-		v.require(metadata.get("annotations").get("api-approved.kubernetes.io"), "use a group of your own; Kubernetes' groups need that annotation")
+		v.refuse(name, say.Quote(name.Value)+` must be spec.names.plural+"."+spec.group`, "write "+say.Quote(want))
+	case discovery.Version(v.APIVersion) == "v1" && isKubernetesGroup(group.Value):
+		approval := metadata.get("annotations").get("api-approved.kubernetes.io")
+		v.require(approval, "use a group of your own; Kubernetes' groups need that annotation")
 	}
+}
+
+func isKubernetesGroup(group string) bool {
+	return strings.HasSuffix("."+group, ".k8s.io") || strings.HasSuffix("."+group, ".kubernetes.io")
 }
 
 func (v *validator) storageVersion(versions field) {
@@ -73,11 +84,14 @@ func (v *validator) crdVersion(spec, version field) {
 	for column := range version.get("additionalPrinterColumns").items() {
 		v.require(column.get("jsonPath"), "write jsonPath; JSONPath was v1beta1's name")
 	}
+	const addSchema = "add a schema to each version; " +
+		"the least is openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}"
 	root := version.get("schema").get("openAPIV3Schema")
 	switch {
 	case !root.IsSet() && spec.Get("validation").IsSet():
-		v.refuse(spec.keyOf(spec.Field("validation")), "has v1beta1's validation, but in v1 "+root.path()+" is required", "move openAPIV3Schema under each version's schema")
-	case v.require(root, "add a schema to each version; the least is openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}"):
+		v.refuse(spec.keyOf(spec.Field("validation")), "has v1beta1's validation, but in v1 "+root.path()+" is required",
+			"move openAPIV3Schema under each version's schema")
+	case v.require(root, addSchema):
 		v.oneOf(root.get("type"), "object")
 		v.structural(root)
 	}
@@ -96,7 +110,9 @@ func (v *validator) structural(s field) {
 	if !s.Get("x-kubernetes-int-or-string").IsTrue() && !s.Get("x-kubernetes-preserve-unknown-fields").IsTrue() {
 		v.require(kind, "a structural schema gives every field a type")
 	}
-	v.oneOf(kind, "object", "array", "string", "integer", "number", "boolean")
+	if types := lists.Get("schema.types"); !types.Has(kind.Str()) {
+		v.oneOf(kind, slices.Collect(types.All())...)
+	}
 	if kind.Str() == "array" && !s.Get("items").IsSet() {
 		v.require(s.get("items"), "give the schema of the array's items")
 	}

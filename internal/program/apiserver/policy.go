@@ -4,13 +4,14 @@ import (
 	"net"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 const rbacGroup = "rbac.authorization.k8s.io"
 
 func (v *validator) rbac(root field) {
-	v.topic = RBAC
+	v.code = RBAC
 	switch v.Kind {
 	case "Role", "ClusterRole":
 		for rule := range root.get("rules").items() {
@@ -26,7 +27,8 @@ func (v *validator) rbac(root field) {
 
 func (v *validator) policyRule(rule field) {
 	v.require(rule.get("verbs"), "list the verbs that the rule allows")
-	switch urls := rule.get("nonResourceURLs"); {
+	urls := rule.get("nonResourceURLs")
+	switch {
 	case urls.empty():
 		v.require(rule.get("apiGroups"), `list the API groups; the core group is ""`)
 		v.require(rule.get("resources"), "list the resources")
@@ -57,7 +59,7 @@ func (v *validator) subject(subject field) {
 	v.oneOf(kind, "ServiceAccount", "User", "Group")
 	switch kind.Str() {
 	case "ServiceAccount":
-		v.dnsName(subject.get("name"), 253, true)
+		v.dnsSubdomain(subject.get("name"))
 		if group.Str() != "" {
 			v.refuse(group, "must be empty for a ServiceAccount", "remove it")
 		}
@@ -74,8 +76,9 @@ const highestPriority = 1_000_000_000
 
 // policy judges the kinds that govern networking, disruption and scheduling.
 func (v *validator) policy(root field) {
-	v.topic = Policy
-	switch spec := root.get("spec"); v.Kind {
+	v.code = Policy
+	spec := root.get("spec")
+	switch v.Kind {
 	case "PriorityClass":
 		name := root.get("metadata").get("name")
 		if stock := name.Str() == "system-node-critical" || name.Str() == "system-cluster-critical"; stock {
@@ -103,7 +106,7 @@ func (v *validator) peers(rules field, direction string) {
 		for peer := range rule.get(direction).items() {
 			cidr := peer.get("ipBlock").get("cidr")
 			if _, _, err := net.ParseCIDR(cidr.Str()); err != nil && cidr.Is(source.String) {
-				v.refuse(cidr, quote(cidr.Value)+" is not a CIDR", "write an address and a prefix length, such as 10.0.0.1/32")
+				v.refuse(cidr, say.Quote(cidr.Value)+" is not a CIDR", "write an address and a prefix length, such as 10.0.0.1/32")
 			}
 		}
 	}

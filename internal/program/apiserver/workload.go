@@ -2,11 +2,14 @@ package apiserver
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/discovery"
 	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -14,13 +17,13 @@ import (
 
 // controller judges the spec of a kind that makes pods from a template.
 func (v *validator) controller(spec field) {
-	v.topic = Workload
+	v.code = Workload
 	switch v.Kind {
 	case "CronJob":
 		schedule := spec.get("schedule")
 		if v.require(schedule, `add a schedule such as "0 3 * * *"`) && schedule.Is(source.String) &&
 			len(strings.Fields(schedule.Value)) != 5 && !strings.ContainsAny(schedule.Value, "@=") {
-			v.refuse(schedule, quote(schedule.Value)+" does not have five fields", "write minute, hour, day, month and weekday")
+			v.refuse(schedule, say.Quote(schedule.Value)+" does not have five fields", "write minute, hour, day, month and weekday")
 		}
 		v.job(spec.get("jobTemplate").get("spec"))
 	case "Job":
@@ -50,7 +53,10 @@ func (v *validator) templateSelector(spec field) {
 	selector, labels := spec.get("selector"), spec.get("template").get("metadata").get("labels")
 	v.selector(selector)
 	// Before apps/v1beta2 the selector defaults to the template's labels.
-	if strings.HasSuffix(v.APIVersion, "v1beta1") || !v.require(selector, "add selector.matchLabels with the template's labels") {
+	if discovery.Version(v.APIVersion) == "v1beta1" {
+		return
+	}
+	if !v.require(selector, "add selector.matchLabels with the template's labels") {
 		return
 	}
 	if selector.Is(source.Map) && selector.get("matchLabels").empty() && selector.get("matchExpressions").empty() {
@@ -58,14 +64,14 @@ func (v *validator) templateSelector(spec field) {
 	}
 	if r, found := label.Unmatched(selector.Get("matchLabels"), labels.Node); found && !labels.unknown() {
 		v.lack(selector.get("matchLabels").get(r.Key),
-			"does not match the template's labels, which lack "+quote(r.String()),
+			"does not match the template's labels, which lack "+say.Quote(r.String()),
 			"give spec.template.metadata.labels every label of the selector")
 	}
 }
 
 func (v *validator) template(template field) {
 	v.labelsAndAnnotations(template.get("metadata"))
-	v.topic = Workload
+	v.code = Workload
 	// Most releases do not look into a StatefulSet's pod, whose mounts may name its claims.
 	if v.Kind != "StatefulSet" && v.require(template.get("spec"), "add the pod's spec under the template") {
 		v.pod(template.get("spec"))
@@ -73,9 +79,9 @@ func (v *validator) template(template field) {
 }
 
 func (v *validator) pod(spec field) {
-	v.topic = Label
+	v.code = Label
 	v.labels(spec.get("nodeSelector"))
-	v.topic = Workload
+	v.code = Workload
 	volumes, names := map[string]bool{}, map[string]bool{}
 	v.distinct(spec.get("volumes"), "name", volumes)
 	for volume := range spec.get("volumes").items() {
@@ -118,7 +124,8 @@ func (v *validator) container(c field) {
 	for _, name := range [...]string{"livenessProbe", "readinessProbe", "startupProbe"} {
 		v.probe(c.get(name))
 	}
-	if context := c.get("securityContext"); context.Get("privileged").IsTrue() && context.Get("allowPrivilegeEscalation").IsFalse() {
+	context := c.get("securityContext")
+	if context.Get("privileged").IsTrue() && context.Get("allowPrivilegeEscalation").IsFalse() {
 		v.refuse(context.get("allowPrivilegeEscalation"), "cannot be false in a privileged container", "remove one of the two")
 	}
 	v.resources(c.get("resources"))
@@ -128,39 +135,51 @@ func (v *validator) mounts(mounts field, volumes map[string]bool) {
 	v.distinct(mounts, "mountPath", map[string]bool{})
 	for mount := range mounts.items() {
 		if name := mount.get("name"); name.Str() != "" && volumes != nil && !volumes[name.Value] {
-			v.lack(name, quote(name.Value)+" is not found among the pod's volumes", "add a volume of that name, or correct it")
+			v.lack(name, say.Quote(name.Value)+" is not found among the pod's volumes", "add a volume of that name, or correct it")
 		}
 	}
 }
 
 func (v *validator) probe(probe field) {
+	if !probe.Is(source.Map) {
+		return
+	}
 	handlers := 0
-	for _, name := range [...]string{"exec", "httpGet", "tcpSocket", "grpc"} {
+	for name := range lists.Get("probe.handlers").All() {
 		if probe.Get(name).IsSet() {
 			handlers++
 		}
 	}
-	if probe.Is(source.Map) && handlers != 1 {
-		v.lack(probe, fmt.Sprintf("has %d handlers, and must have one", handlers), "give one of exec, httpGet, tcpSocket and grpc")
+	if handlers != 1 {
+		v.lack(probe, fmt.Sprintf("has %d handlers, and must have one", handlers),
+			"give one of "+say.And(slices.Collect(lists.Get("probe.handlers").All())))
 	}
 }
 
 func (v *validator) resources(resources field) {
 	for _, list := range [...]string{"limits", "requests"} {
 		for _, entry := range resources.Get(list).Entries() {
-			name, f := entry.Key.Value, resources.get(list).get(entry.Key.Value)
+			name := entry.Key.Value
+			f := resources.get(list).get(name)
 			amount, _ := quantity(f)
 			limit, limited := quantity(resources.get("limits").get(name))
 			switch {
-			case name != "cpu" && name != "memory" && name != "ephemeral-storage" && !strings.HasPrefix(name, "hugepages-") && !strings.Contains(name, "/"):
-				v.refuse(resources.get(list).keyOf(entry), "has "+quote(name)+", which is not a standard resource", "use cpu, memory or ephemeral-storage")
+			case !isResourceName(name):
+				v.refuse(resources.get(list).keyOf(entry), "has "+say.Quote(name)+", which is not a standard resource",
+					"use "+say.Or(slices.Collect(lists.Get("standard-resources").All())))
 			case amount.Sign() < 0:
 				v.refuse(f, "may not be negative", "remove the minus sign")
 			case limited && limit.Sign() >= 0 && amount.Cmp(limit) > 0:
-				v.refuse(f, fmt.Sprintf("is %s, which is more than the limit of %s", &amount, &limit), "lower the request, or raise the limit")
+				v.refuse(f, fmt.Sprintf("is %s, which is more than the limit of %s", &amount, &limit),
+					"lower the request, or raise the limit")
 			}
 		}
 	}
+}
+
+// isResourceName reports whether a name is that of a standard resource, of huge pages, or has a vendor's prefix.
+func isResourceName(name string) bool {
+	return lists.Get("standard-resources").Has(name) || strings.HasPrefix(name, "hugepages-") || strings.Contains(name, "/")
 }
 
 func quantity(f field) (resource.Quantity, bool) {
@@ -181,6 +200,7 @@ func (v *validator) portName(f field) {
 		return
 	}
 	if faults := validation.IsValidPortName(f.Value); len(faults) > 0 {
-		v.refuse(f, quote(f.Value)+" is an invalid port name: it "+faults[0], "write a number without quotes, or at most 15 lowercase letters, digits and '-'")
+		v.refuse(f, say.Quote(f.Value)+" is an invalid port name: it "+faults[0],
+			"write a number without quotes, or at most 15 lowercase letters, digits and '-'")
 	}
 }

@@ -52,8 +52,12 @@ func checkEmbedded(p *rule.Pass, value *source.Node, format, effect string) {
 		_, err = source.ParseYAML(value.Text())
 	}
 	if err != nil && !err.Limit && !template.Explains(value.Text(), err) && template.At(err.At) == template.None {
-		p.Report(fault.Fault{Outcome: fault.Fails, At: err.At, Effect: effect,
+		p.Report(fault.Fault{
+			At:      err.At,
+			Outcome: fault.Fails,
 			Message: fmt.Sprintf("the text in this string is not valid %s: %s", format, err.Reason),
-			Hint:    "check the indentation, quotes and commas here and on the line before"})
+			Effect:  effect,
+			Hint:    "check the indentation, quotes and commas here and on the line before",
+		})
 	}
 }

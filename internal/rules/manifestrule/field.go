@@ -1,7 +1,6 @@
 package manifestrule
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
@@ -13,7 +12,8 @@ import (
 )
 
 const (
-	build     = "-- build.yaml --\napiVersion: config.openshift.io/v1\nkind: Build\nmetadata: {name: cluster}\nspec:\n  buildOverrides:\n    "
+	build = "-- build.yaml --\napiVersion: config.openshift.io/v1\nkind: Build\nmetadata: {name: cluster}\n" +
+		"spec:\n  buildOverrides:\n    "
 	scheduler = "-- scheduler.yaml --\napiVersion: config.openshift.io/v1\nkind: Scheduler\nmetadata: {name: cluster}\nspec:\n  "
 )
 
@@ -26,22 +26,14 @@ refuses the object. The same goes for OpenShift 3's master-config.yaml, whose pl
 start, and for a Machine's providerSpec.`,
 	Bad:  build + "forcePull: 'true'",
 	Good: build + "forcePull: true",
-	Check: eachProblem(func(_ *rule.Pass, found problem) (fault.Outcome, string) {
-		switch {
-		case found.Code != schema.WrongType:
-			return fault.Nothing, ""
-		case found.in != nil && found.in.loose && strings.HasPrefix(found.Subject, "metadata.annotations.") && found.Field.Value.Kind < source.Map:
-			return fault.Unintended, "unless kustomize quotes it on the way, " + found.effect("")
+	Check: forMismatches(func(_ *target.Set, m *mismatch) {
+		m.refuseValue()
+		isScalar := !m.Field.Value.Is(source.Map) && !m.Field.Value.Is(source.List)
+		if m.in != nil && m.in.loose && isScalar && strings.HasPrefix(m.Subject, "metadata.annotations.") {
+			m.Doubted(fault.Unsure)
+			m.Effect = "unless kustomize quotes it on the way, " + m.Effect
 		}
-		return fault.Fails, found.effect("")
-	}),
-}
-
-func (found problem) effect(where string) string {
-	if found.in == nil {
-		return found.failure
-	}
-	return found.in.refused(where)
+	}, schema.WrongType),
 }
 
 var invalidValue = &rule.Rule{
@@ -53,33 +45,25 @@ duration or base64 where it must be. The schemas are those of Kubernetes, OpenSh
 any CRD in the input.`,
 	Bad:  scheduler + "profile: HighUtilization",
 	Good: scheduler + "profile: HighNodeUtilization",
-	Check: eachProblem(func(p *rule.Pass, found problem) (fault.Outcome, string) {
-		switch found.Code {
-		case schema.BadQuantity, schema.BadDuration, schema.BadBase64:
-			return fault.Fails, found.effect("")
-		case schema.NotInEnum, schema.BadFormat, schema.NoMatch:
-			reach := found.since(p, discovery.Limited, found.Subject).AsBadValue()
-			return rule.Failure(reach), found.effect(reach.Where)
-		case schema.OutOfBounds, schema.WrongLength, schema.RepeatedItem:
-			reach := found.since(p, discovery.Limited, found.Subject)
-			return rule.Failure(reach), found.effect(reach.Where)
-		}
-		return fault.Nothing, ""
-	}),
+	Check: forMismatches(judgeValue,
+		schema.BadQuantity, schema.BadDuration, schema.BadBase64,
+		schema.NotInEnum, schema.BadFormat, schema.NoMatch,
+		schema.OutOfBounds, schema.WrongLength, schema.RepeatedItem),
 }
 
-// since returns where the API server enforces what the newest schema says of a field.
-func (found problem) since(p *rule.Pass, change discovery.Change, path string) target.Reach {
-	path = fieldPath(path)
-	for _, c := range discovery.History(found.in.apiVersion, found.in.Kind) {
-		if c.Path == path && c.Change == change {
-			return p.Cluster.Target.OnRelease(func(r target.Release) bool { return r >= c.Release })
-		}
+func judgeValue(t *target.Set, m *mismatch) {
+	switch m.Code {
+	case schema.NotInEnum, schema.BadFormat, schema.NoMatch:
+		m.Reach = m.enforcedIn(t, discovery.Limited)
+		m.Age = fault.Invalid
+	case schema.OutOfBounds, schema.WrongLength, schema.RepeatedItem:
+		m.Reach = m.enforcedIn(t, discovery.Limited)
 	}
-	if p.Cluster.Target.Newer.Release && found.Code == schema.NotInEnum {
-		return target.Reach{Extent: target.Somewhere}
+	// A release that is newer than the schemas may have more choices.
+	if m.Code == schema.NotInEnum && m.Reach == nil && t.Newer.Release {
+		m.Doubted(fault.Unsure)
 	}
-	return target.Reach{Extent: target.Surely}
+	m.refuseValue()
 }
 
 var missingField = &rule.Rule{
@@ -90,13 +74,11 @@ var missingField = &rule.Rule{
 directory most objects may be completed by an overlay, so there this is an info unless --complete is given.`,
 	Bad:  subscription,
 	Good: subscription + "\n  sourceNamespace: openshift-marketplace",
-	Check: eachProblem(func(p *rule.Pass, found problem) (fault.Outcome, string) {
-		if found.Code != schema.Missing {
-			return fault.Nothing, ""
-		}
-		reach := found.since(p, discovery.Required, found.Subject)
-		return rule.Failure(reach), found.effect(reach.Where)
-	}),
+	Check: forMismatches(func(t *target.Set, m *mismatch) {
+		m.Reach = m.enforcedIn(t, discovery.Required)
+		m.refuse()
+		m.Doubted(m.in.doubtOfOmission())
+	}, schema.Missing),
 }
 
 const subscription = `--complete
@@ -114,19 +96,39 @@ var unknownField = &rule.Rule{
 	Summary:  "An object has a field that its kind lacks",
 	Explanation: `The API server drops a field that is misspelt, in the wrong letter case or at the wrong depth, and
 bootkube asks for no warning. Where that leaves a required field missing, the object is refused.`,
-	Bad:  scheduler + "masterSchedulable: false",
-	Good: scheduler + "mastersSchedulable: false",
-	Check: eachProblem(func(_ *rule.Pass, found problem) (fault.Outcome, string) {
-		switch {
-		case found.Code == schema.MisspeltRequired:
-			return fault.Fails, fmt.Sprintf("the required field %s is then missing, so %s", found.Meant, found.effect(""))
-		case found.Code != schema.UnknownKey && found.Code != schema.KeyCase:
-			return fault.Nothing, ""
-		case holdsNothing(found.Field.Value) && found.Meant == "":
-			return fault.Nothing, ""
-		}
-		return fault.Unintended, "it is silently dropped"
-	}),
+	Bad:   scheduler + "masterSchedulable: false",
+	Good:  scheduler + "mastersSchedulable: false",
+	Check: forMismatches(judgeKey, schema.UnknownKey, schema.KeyCase, schema.MisspeltRequired),
+}
+
+func judgeKey(_ *target.Set, m *mismatch) {
+	switch {
+	case m.Code == schema.MisspeltRequired:
+		m.refuse()
+		m.Effect = "the required field " + m.Meant + " is then missing, so " + m.Effect
+	case m.Meant == "" && holdsNothing(m.Field.Value):
+		m.Outcome = fault.Nothing
+	default:
+		m.Outcome = fault.Unintended
+		m.Effect = "it is silently dropped"
+	}
+	if m.Code != schema.UnknownKey || m.in == nil || m.Meant != "" {
+		return
+	}
+	if parent := opaqueParent(m.in, m.Field.Key.Value); parent != "" {
+		m.Hint = "indent " + m.Field.Key.Value + " under " + parent
+	}
+}
+
+// opaqueParent returns the field that a key belongs under, if it is one whose content the object's schema does not know.
+func opaqueParent(o *object, key string) string {
+	if o.IsMCO("MachineConfig") && lists.Get("ignition-sections").Has(key) {
+		return "spec.config"
+	}
+	if o.IsMCO("KubeletConfig") && schema.Lookup("kubelet.config.k8s.io/v1beta1", "KubeletConfiguration").Field(key) != nil {
+		return "spec.kubeletConfig"
+	}
+	return ""
 }
 
 // holdsNothing reports whether a value is only nulls, as are those that programs write for fields of other versions.
@@ -146,12 +148,11 @@ var duplicateKey = &rule.Rule{
 	Explanation: `Kubernetes' YAML reader keeps the last, and drops all that the earlier one held.`,
 	Bad:         scheduler + "mastersSchedulable: false\nspec:\n  profile: HighNodeUtilization",
 	Good:        scheduler + "mastersSchedulable: false\n  profile: HighNodeUtilization",
-	Check: eachProblem(func(_ *rule.Pass, found problem) (fault.Outcome, string) {
-		if found.Code != schema.RepeatedKey {
-			return fault.Nothing, ""
-		}
-		return fault.Unintended, "this one is silently dropped"
-	}),
+	Check: forMismatches(func(_ *target.Set, m *mismatch) {
+		m.Outcome = fault.Unintended
+		m.Effect = "this one is silently dropped"
+		m.doubtValue()
+	}, schema.RepeatedKey),
 }
 
 var placeholder = &rule.Rule{
@@ -160,82 +161,32 @@ var placeholder = &rule.Rule{
 	Summary:  "An install manifest holds a placeholder that nothing fills in",
 	Explanation: `openshift-install renders no templates. A placeholder in a name, a label or a field that takes no
 string is refused by the API server. In another string of an OpenShift kind it is used as it is.`,
-	Bad:  installDirectory + "-- openshift/site.yaml --\napiVersion: v1\nkind: Namespace\nmetadata:\n  name: ${SITE}",
-	Good: installDirectory + "-- openshift/site.yaml --\napiVersion: v1\nkind: Namespace\nmetadata:\n  name: site",
-	Check: eachProblem(func(_ *rule.Pass, found problem) (fault.Outcome, string) {
-		if found.Code != schema.Placeholder && found.Code != schema.MistypedPlaceholder {
-			return fault.Nothing, ""
-		}
-		path, o := found.Subject, found.in
-		switch {
-		case found.Code == schema.MistypedPlaceholder, !found.Field.Value.Quoted() && strings.HasPrefix(found.Field.Value.Span().String(), "{"),
-			path == "apiVersion", path == "kind", path == "metadata.name", path == "metadata.namespace", strings.HasPrefix(path, "metadata.labels."):
-			return fault.Fails, o.refused("")
-		case discovery.IsReserved(o.Group) && strings.HasSuffix(o.Group, ".openshift.io") && strings.HasPrefix(path, "spec."):
-			return fault.Unintended, "the cluster gets it as it is written"
-		}
-		return fault.Nothing, ""
-	}),
+	Bad:   installDirectory + "-- openshift/site.yaml --\napiVersion: v1\nkind: Namespace\nmetadata:\n  name: ${SITE}",
+	Good:  installDirectory + "-- openshift/site.yaml --\napiVersion: v1\nkind: Namespace\nmetadata:\n  name: site",
+	Check: forMismatches(judgePlaceholder, schema.Placeholder, schema.MistypedPlaceholder),
 }
 
-var fieldNotInRelease = &rule.Rule{
-	ID:       "manifest/field-not-in-release",
-	Severity: fault.Error,
-	Summary:  "A field or value is too new for the release, or was withdrawn",
-	Explanation: `The API server drops a field that its release does not have yet, or has only with a preview feature
-set, and refuses a value that was withdrawn, as cgroupMode: v1 was in 4.19.`,
-	Bad:  "--openshift 4.19\n" + cgroupMode + "v1}",
-	Good: "--openshift 4.19\n" + cgroupMode + "v2}",
-	Check: func(p *rule.Pass) {
-		for _, o := range objects(p) {
-			if !strings.HasSuffix(o.Group, ".openshift.io") || o.Kind == "MachineConfig" {
-				continue
-			}
-			for _, c := range discovery.History(o.apiVersion, o.Kind) {
-				if c.Change == discovery.Withdrawn || c.Change == discovery.Added && c.Release > p.Cluster.Target.Releases[0] {
-					visit(o.Root, c.Path, func(f source.Field) { p.Report(changedField(p, o, c, f)) })
-				}
-			}
-		}
-	},
-}
-
-const cgroupMode = "-- node.yaml --\napiVersion: config.openshift.io/v1\nkind: Node\nmetadata: {name: cluster}\nspec: {cgroupMode: "
-
-// visit calls found for each entry at a dotted path, through any lists.
-func visit(n *source.Node, path string, found func(source.Field)) {
-	for _, item := range n.List() {
-		visit(item, path, found)
-	}
-	key, rest, deeper := strings.Cut(path, ".")
-	if f := n.Field(key); f.Value.IsSet() && deeper {
-		visit(f.Value, rest, found)
-	} else if f.Value.IsSet() {
-		found(f)
-	}
-}
-
-func changedField(p *rule.Pass, o *object, c discovery.FieldChange, f source.Field) fault.Fault {
-	reach := p.Cluster.Target.OnRelease(func(r target.Release) bool { return (r >= c.Release) == (c.Change == discovery.Withdrawn) })
-	finding := fault.Fault{At: f.Key.Span(), Effect: "it is silently dropped" + reach.Where, Hint: "remove it"}
+func judgePlaceholder(_ *target.Set, m *mismatch) {
+	value := m.Field.Value
+	// To YAML, an unquoted {{ x }} is a map.
+	readsAsMap := !value.Quoted() && strings.HasPrefix(value.Span().String(), "{")
+	isOpenShifts := discovery.IsOpenShiftGroup(m.in.Group) && discovery.IsReserved(m.in.Group)
 	switch {
-	case c.Change == discovery.Added && !features(p).HasPreview() && p.Cluster.Target.Known.Release && !isZero(f.Value):
-		finding.Outcome, finding.Message = rule.Loss(reach), fmt.Sprintf("%s is not a field of %s before OpenShift %s", c.Path, o.Kind, c.Release)
-	case c.Change == discovery.Withdrawn && c.Value == "":
-		finding.Outcome, finding.Message = rule.Loss(reach), fmt.Sprintf("%s was removed in OpenShift %s", c.Path, c.Release)
-	case c.Change == discovery.Withdrawn && c.Value == f.Value.Value:
-		finding.Outcome, finding.At, finding.Effect = rule.Failure(reach), f.Value.Span(), o.refused(reach.Where)
-		finding.Message = fmt.Sprintf("%s: %s is no longer supported from OpenShift %s", c.Path, c.Value, c.Release)
+	case m.Code == schema.MistypedPlaceholder || readsAsMap || identifiesObject(m.Subject):
+		m.refuse()
+	case isOpenShifts && strings.HasPrefix(m.Subject, "spec."):
+		m.Outcome = fault.Unintended
+		m.Effect = "the cluster gets it as it is written"
+	default:
+		m.Outcome = fault.Nothing
 	}
-	return finding
 }
 
-// isZero reports whether a value says nothing, as those do that a Go program writes for a field that is not set.
-func isZero(value *source.Node) bool {
-	for n := range value.Walk() {
-		if n.Value != "" && n.Value != "0" && !n.IsFalse() {
-			return false
-		}
+// identifiesObject reports whether a path is that of a type, a name or a label, whose syntax the API server checks.
+func identifiesObject(path string) bool {
+	switch path {
+	case "apiVersion", "kind", "metadata.name", "metadata.namespace":
+		return true
 	}
-	return true
+	return strings.HasPrefix(path, "metadata.labels.")
 }

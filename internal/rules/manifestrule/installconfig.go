@@ -4,14 +4,12 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
-	"fmt"
 	"slices"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
 
 	"github.com/bootvet/bootvet/internal/base/say"
-	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -25,7 +23,8 @@ const (
 
 // usersInstallConfigs leaves out the copy in cluster-config-v1, which the installer has accepted already.
 func usersInstallConfigs(p *rule.Pass) []*source.Node {
-	return slices.DeleteFunc(slices.Clone(p.Cluster.InstallConfigs), func(config *source.Node) bool { return config.Span().Text.File == "" })
+	isCopy := func(config *source.Node) bool { return config.Span().Text.File == "" }
+	return slices.DeleteFunc(slices.Clone(p.Cluster.InstallConfigs), isCopy)
 }
 
 // eachSetting makes a rule's function out of one that judges a string of the install config.
@@ -37,20 +36,31 @@ func eachSetting(key string, judge func(value *source.Node) fault.Fault) func(*r
 				continue
 			}
 			finding := judge(value)
-			if finding.At = finding.At.Or(value.Span()); finding.Outcome == fault.Fails && finding.Effect == "" {
+			finding.At = finding.At.Or(value.Span())
+			if finding.Outcome == fault.Fails {
 				finding.Effect = installerRefuses
-			}
-			// Secrets are blanked in the copy that is kept in git.
-			if finding.Outcome == fault.Fails && (len(value.Value) < shortestReal || template.In(value) != template.None) {
-				finding.Outcome, finding.Message = fault.Harmless, key+" is a stand-in, and not the real value"
-				if p.Cluster.Install || strings.HasPrefix(value.Value, "/") || strings.HasPrefix(value.Value, "~") {
-					finding.Outcome = fault.Unintended
-				}
-			} else if !p.Cluster.Install {
-				finding.Outcome = min(finding.Outcome, fault.Unintended)
+				doubtSetting(p, key, value, &finding)
 			}
 			p.Report(finding)
 		}
+	}
+}
+
+// doubtSetting allows for the secrets being blanked in the copy that is kept in git.
+func doubtSetting(p *rule.Pass, key string, value *source.Node, finding *fault.Fault) {
+	if len(value.Value) >= shortestReal && template.In(value) == template.None {
+		if !p.Cluster.Install {
+			finding.Doubted(fault.Unsure)
+		}
+		return
+	}
+	finding.Message = key + " is a stand-in, and not the real value"
+	// A path was likely meant to be read, which the installer does not do.
+	isPath := strings.HasPrefix(value.Value, "/") || strings.HasPrefix(value.Value, "~")
+	if p.Cluster.Install || isPath {
+		finding.Doubted(fault.Unsure)
+	} else {
+		finding.Doubted(fault.Unlikely)
 	}
 }
 
@@ -78,7 +88,13 @@ second key that is cut short goes unnoticed until its owner is locked out.`,
 		for line := range value.Text().Lines() {
 			text := line.Trim().String()
 			if _, _, _, _, err := ssh.ParseAuthorizedKey([]byte(text)); err != nil && text != "" && text[0] != '#' {
-				return fault.Fault{Outcome: fault.Unintended, At: line, Message: "this line of sshKey is not a valid SSH public key", Effect: "sshd ignores it", Hint: hint}
+				return fault.Fault{
+					At:      line,
+					Outcome: fault.Unintended,
+					Message: "this line of sshKey is not a valid SSH public key",
+					Effect:  "sshd ignores it",
+					Hint:    hint,
+				}
 			}
 		}
 		return fault.Fault{}
@@ -105,17 +121,30 @@ which must be the base64 of user:password with no newline, so a wrong one shows 
 		for _, registry := range parsed.Get("auths").Entries() {
 			auth := registry.Value.Get("auth")
 			if auth == nil && registry.Value.Get("credsStore") == nil {
-				return fault.Fault{Outcome: fault.Fails, Message: "pullSecret has no auth for " + say.Quote(registry.Key.Value), Hint: hint}
+				return fault.Fault{
+					Outcome: fault.Fails,
+					Message: "pullSecret has no auth for " + say.Quote(registry.Key.Value),
+					Hint:    hint,
+				}
 			}
 			// Clusters that pull from no private registry are given a dummy, which does no harm.
-			login, err := base64.StdEncoding.DecodeString(auth.Str())
-			if strings.Contains(registry.Key.Value, ".") && (err != nil && strings.Contains(auth.Str(), ":") || strings.HasSuffix(string(login), "\n")) {
-				return fault.Fault{Outcome: fault.Unintended, Effect: "nodes cannot log in to that registry", Hint: "make it with: printf %s USER:PASSWORD | base64 -w0",
-					Message: fmt.Sprintf("the auth for %s in pullSecret is not base64, or ends in a newline", say.Quote(registry.Key.Value))}
+			if strings.Contains(registry.Key.Value, ".") && isBadlyEncoded(auth.Str()) {
+				return fault.Fault{
+					Outcome: fault.Unintended,
+					Message: "the auth for " + say.Quote(registry.Key.Value) + " in pullSecret is not base64, or ends in a newline",
+					Effect:  "nodes cannot log in to that registry",
+					Hint:    "make it with: printf %s USER:PASSWORD | base64 -w0",
+				}
 			}
 		}
 		return fault.Fault{}
 	}),
+}
+
+// isBadlyEncoded reports whether an auth is a login in plain text, or was encoded along with echo's newline.
+func isBadlyEncoded(auth string) bool {
+	login, err := base64.StdEncoding.DecodeString(auth)
+	return err != nil && strings.Contains(auth, ":") || strings.HasSuffix(string(login), "\n")
 }
 
 var installTrustBundle = &rule.Rule{
@@ -129,59 +158,23 @@ block that starts with |: not a file's name, and not their base64.`,
 	Check: eachSetting("additionalTrustBundle", func(value *source.Node) fault.Fault {
 		for rest := []byte(value.Value); strings.TrimSpace(string(rest)) != ""; {
 			var block *pem.Block
-			if block, rest = pem.Decode(rest); block == nil {
-				return fault.Fault{Outcome: fault.Fails, Message: "additionalTrustBundle has an invalid PEM block",
-					Hint: "write additionalTrustBundle: |, and indent every line of each certificate alike"}
+			block, rest = pem.Decode(rest)
+			if block == nil {
+				return fault.Fault{
+					Outcome: fault.Fails,
+					Message: "additionalTrustBundle has an invalid PEM block",
+					Hint:    "write additionalTrustBundle: |, and indent every line of each certificate alike",
+				}
 			}
 			// Go has come to refuse negative serial numbers, which older installers take.
 			if _, err := x509.ParseCertificate(block.Bytes); err != nil && !strings.Contains(err.Error(), "negative serial") {
-				return fault.Fault{Outcome: fault.Fails, Message: "additionalTrustBundle has a block that is no certificate: " + err.Error(),
-					Hint: "paste each CA certificate whole, and no key"}
+				return fault.Fault{
+					Outcome: fault.Fails,
+					Message: "additionalTrustBundle has a block that is no certificate: " + err.Error(),
+					Hint:    "paste each CA certificate whole, and no key",
+				}
 			}
 		}
 		return fault.Fault{}
 	}),
-}
-
-var installKey = &rule.Rule{
-	ID:       "manifest/install-config-key",
-	Severity: fault.Warning,
-	Summary:  "A setting for the nodes in install-config.yaml is misspelt or misplaced",
-	Explanation: `The installer at most warns of a key that it does not know, and the nodes come up without their SSH key,
-trust bundle, proxy or mirrors.`,
-	Bad:  installConfig + "sshKeys: " + publicKey,
-	Good: installConfig + "sshKey: " + publicKey,
-	Check: func(p *rule.Pass) {
-		settings := []string{"sshKey", "pullSecret", "additionalTrustBundle", "proxy", "imageContentSources", "imageDigestSources"}
-		for _, config := range usersInstallConfigs(p) {
-			checkSpelling(p, config, settings)
-			checkSpelling(p, config.Get("proxy"), []string{"httpProxy", "httpsProxy", "noProxy"})
-			for _, parent := range config.Entries() {
-				for _, f := range parent.Value.Entries() {
-					if slices.Contains(settings, f.Key.Value) {
-						p.Report(fault.Fault{Outcome: fault.Unintended, At: f.Key.Span(), Effect: "the installer ignores it", Hint: "move it to the top level",
-							Message: fmt.Sprintf("%s is indented under %s", f.Key.Value, say.Quote(parent.Key.Value))})
-					}
-				}
-				isString := slices.Contains(settings[:3], parent.Key.Value)
-				if isString && parent.Value.Kind >= source.Map && template.In(parent.Value) == template.None {
-					p.Report(fault.Fault{Outcome: fault.Fails, At: parent.Key.Span(), Effect: installerRefuses, Hint: "put it in single quotes, or begin a block with |",
-						Message: fmt.Sprintf("%s must be a string, but is %s", parent.Key.Value, parent.Value.Kind)})
-				}
-			}
-		}
-	},
-}
-
-// checkSpelling reports the keys that are slips. The installer ignores letter case.
-func checkSpelling(p *rule.Pass, settings *source.Node, names []string) {
-	for _, f := range settings.Entries() {
-		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, f.Key.Value) }) {
-			continue
-		}
-		if meant, near := spelling.Nearest(f.Key.Value, slices.Values(names)); near {
-			p.Report(fault.Fault{Outcome: fault.Unintended, At: f.Key.Span(), Message: "unknown field " + say.Quote(f.Key.Value),
-				Effect: "the installer ignores it", Hint: "write " + meant})
-		}
-	}
 }

@@ -27,9 +27,15 @@ listed under imageDigestSources or the older imageContentSources, but not both.`
 		for _, config := range usersInstallConfigs(p) {
 			checkMirrors(p, config, "imageContentSources")
 			checkMirrors(p, config, "imageDigestSources")
-			if both := config.Field("imageContentSources"); len(both.Value.List()) > 0 && len(config.Get("imageDigestSources").List()) > 0 {
-				p.Report(fault.Fault{Outcome: fault.Fails, At: both.Key.Span(), Message: "imageContentSources and imageDigestSources cannot both be set",
-					Effect: installerRefuses, Hint: "move every mirror to imageDigestSources"})
+			both := config.Field("imageContentSources")
+			if len(both.Value.List()) > 0 && len(config.Get("imageDigestSources").List()) > 0 {
+				p.Report(fault.Fault{
+					At:      both.Key.Span(),
+					Outcome: fault.Fails,
+					Message: "imageContentSources and imageDigestSources cannot both be set",
+					Effect:  installerRefuses,
+					Hint:    "move every mirror to imageDigestSources",
+				})
 			}
 		}
 	},
@@ -37,19 +43,31 @@ listed under imageDigestSources or the older imageContentSources, but not both.`
 
 func checkMirrors(p *rule.Pass, parent *source.Node, key string) {
 	for i, set := range parent.Get(key).List() {
-		if failing, hint := registryFault(set.Get("source")); failing != "" {
-			p.Report(fault.Fault{Outcome: fault.Fails, At: set.Nearest("source"), Message: fmt.Sprintf("the mirror source in %s[%d] %s", key, i, failing), Effect: installerRefuses, Hint: hint})
+		if reason, hint := registryFault(set.Get("source")); reason != "" {
+			p.Report(fault.Fault{
+				At:      set.Nearest("source"),
+				Outcome: fault.Fails,
+				Message: fmt.Sprintf("the mirror source in %s[%d] %s", key, i, reason),
+				Effect:  installerRefuses,
+				Hint:    hint,
+			})
 		}
 		for j, mirror := range set.Get("mirrors").List() {
-			if failing, hint := registryFault(mirror); failing != "" {
-				p.Report(fault.Fault{Outcome: fault.Fails, At: mirror.Span(), Message: fmt.Sprintf("the mirror %s[%d].mirrors[%d] %s", key, i, j, failing), Effect: installerRefuses, Hint: hint})
+			if reason, hint := registryFault(mirror); reason != "" {
+				p.Report(fault.Fault{
+					At:      mirror.Span(),
+					Outcome: fault.Fails,
+					Message: fmt.Sprintf("the mirror %s[%d].mirrors[%d] %s", key, i, j, reason),
+					Effect:  installerRefuses,
+					Hint:    hint,
+				})
 			}
 		}
 	}
 }
 
 // registryFault says why a string is no registry or repository, and what to write.
-func registryFault(n *source.Node) (failing, hint string) {
+func registryFault(n *source.Node) (reason, hint string) {
 	if !n.Is(source.String) || template.In(n) != template.None {
 		return "", ""
 	}

@@ -1,11 +1,9 @@
 package manifestrule
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
-	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -36,17 +34,28 @@ ConfigMap in each of its namespaces, and the ingress operator only the IngressCo
 
 // checkHome looks only at OpenShift's own namespaces, since a hub keeps copies for other clusters in theirs.
 func checkHome(p *rule.Pass, o *object, home string) {
-	if namespace := o.Root.Get("metadata", "namespace"); strings.HasPrefix(known(namespace), "openshift-") && namespace.Value != home {
-		p.Report(fault.Fault{Outcome: fault.Unintended, At: namespace.Span(), Effect: "it has no effect", Hint: "write namespace: " + home,
-			Message: "the operator does not read " + say.Quote(o.Name) + " in the namespace " + say.Quote(namespace.Value)})
+	namespace := o.Root.Get("metadata", "namespace")
+	if strings.HasPrefix(known(namespace), "openshift-") && namespace.Value != home {
+		p.Report(fault.Fault{
+			At:      namespace.Span(),
+			Outcome: fault.Unintended,
+			Message: "the operator does not read " + say.Quote(o.Name) + " in the namespace " + say.Quote(namespace.Value),
+			Effect:  "it has no effect",
+			Hint:    "write namespace: " + home,
+		})
 	}
 }
 
 func checkMonitoringKeys(p *rule.Pass, o *object) {
 	text := o.Root.Get("data", "config.yaml")
 	if entries := o.Root.Get("data").Entries(); text == nil && len(entries) > 0 && !o.Partial {
-		p.Report(fault.Fault{Outcome: fault.Unintended, At: entries[0].Key.Span(), Effect: "the settings are not applied", Hint: "put them under config.yaml",
-			Message: "the monitoring operator reads only the key config.yaml, and not " + say.Quote(entries[0].Key.Value)})
+		p.Report(fault.Fault{
+			At:      entries[0].Key.Span(),
+			Outcome: fault.Unintended,
+			Message: "the monitoring operator reads only the key config.yaml, and not " + say.Quote(entries[0].Key.Value),
+			Effect:  "the settings are not applied",
+			Hint:    "put them under config.yaml",
+		})
 	}
 	if known(text) == "" {
 		return
@@ -55,15 +64,13 @@ func checkMonitoringKeys(p *rule.Pass, o *object) {
 	if len(documents) == 0 {
 		return
 	}
-	keys := strings.Fields("alertmanagerMain enableUserWorkload k8sPrometheusAdapter kubeStateMetrics metricsServer monitoringPlugin nodeExporter " +
-		"openshiftStateMetrics prometheusK8s prometheusOperator prometheusOperatorAdmissionWebhook telemeterClient thanosQuerier userWorkload")
-	for _, f := range documents[0].Entries() {
-		if slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, f.Key.Value) }) {
-			continue
-		}
-		if nearest, found := spelling.Nearest(f.Key.Value, slices.Values(keys)); found {
-			p.Report(fault.Fault{Outcome: fault.Unintended, At: f.Key.Span(), Message: "the monitoring configuration has no field " + say.Quote(f.Key.Value),
-				Effect: "the operator ignores it, or in newer releases refuses the configuration", Hint: "did you mean " + nearest + "?"})
-		}
+	for key, meant := range misspeltKeys(documents[0], lists.Get("monitoring-keys")) {
+		p.Report(fault.Fault{
+			At:      key.Span(),
+			Outcome: fault.Unintended,
+			Message: "the monitoring configuration has no field " + say.Quote(key.Value),
+			Effect:  "the operator ignores it, or in newer releases refuses the configuration",
+			Hint:    say.Correct(key.Value, meant),
+		})
 	}
 }

@@ -2,12 +2,14 @@ package manifestrule
 
 import (
 	"fmt"
+	"maps"
 	"net/netip"
 	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/discovery"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -61,10 +63,12 @@ func checkNetwork(p *rule.Pass, spec *source.Node) {
 		}
 		finding := fault.Fault{Outcome: fault.Fails, At: cidr.Span(), Effect: noNetwork}
 		if err != nil {
-			finding.Message, finding.Hint = say.Quote(cidr.Value)+" is not a CIDR", "write an address and a prefix length, such as 10.128.0.0/14"
+			finding.Message = say.Quote(cidr.Value) + " is not a CIDR"
+			finding.Hint = "write an address and a prefix length, such as 10.128.0.0/14"
 			p.Report(finding)
 		} else if i := slices.IndexFunc(earlier, prefix.Overlaps); i >= 0 {
-			finding.Message, finding.Hint = fmt.Sprintf("the network %s overlaps %s", prefix, earlier[i]), "give pods and services ranges of their own"
+			finding.Message = fmt.Sprintf("the network %s overlaps %s", prefix, earlier[i])
+			finding.Hint = "give pods and services ranges of their own"
 			p.Report(finding)
 		}
 		earlier = append(earlier, prefix)
@@ -73,9 +77,13 @@ func checkNetwork(p *rule.Pass, spec *source.Node) {
 	for _, pods := range spec.Get("clusterNetwork").List() {
 		prefix := subnet(pods.Get("cidr"))
 		if share, _ := pods.Get("hostPrefix").Int(); share > 0 && share < int64(prefix.Bits()) {
-			p.Report(fault.Fault{Outcome: fault.Fails, At: pods.Nearest("hostPrefix"), Effect: noNetwork,
+			p.Report(fault.Fault{
+				At:      pods.Nearest("hostPrefix"),
+				Outcome: fault.Fails,
 				Message: fmt.Sprintf("a hostPrefix of %d gives each node more than the whole clusterNetwork %s", share, prefix),
-				Hint:    fmt.Sprintf("write a number above %d", prefix.Bits())})
+				Effect:  noNetwork,
+				Hint:    fmt.Sprintf("write a number above %d", prefix.Bits()),
+			})
 		}
 	}
 	for _, services := range spec.Get("serviceNetwork").List() {
@@ -83,19 +91,42 @@ func checkNetwork(p *rule.Pass, spec *source.Node) {
 	}
 }
 
-// lastWithSDN is the last release that has the OpenShiftSDN plugin.
-const lastWithSDN target.Release = 416
-
 func checkNetworkType(p *rule.Pass, value *source.Node) {
-	name, stock := known(value), []string{"OVNKubernetes", "OpenShiftSDN"}
-	if t := p.Cluster.Target; strings.EqualFold(name, "OpenShiftSDN") && t.Known.Release {
-		reach := t.OnRelease(func(r target.Release) bool { return r > lastWithSDN })
-		p.Report(fault.Fault{Outcome: rule.Failure(reach), At: value.Span(), Effect: noNetwork, Hint: "use OVNKubernetes",
-			Message: "the networkType OpenShiftSDN was removed, and is not supported" + reach.Where})
+	written := known(value)
+	if written == "" {
+		return
 	}
-	// The operator ignores letter case.
-	if meant, near := spelling.Nearest(name, slices.Values(stock)); near && !strings.EqualFold(name, meant) && !slices.Contains(stock, name) {
-		p.Report(fault.Fault{Outcome: fault.Fails, At: value.Span(), Effect: noNetwork, Hint: "write " + meant,
-			Message: "the networkType " + say.Quote(name) + " is unknown to the network operator"})
+	types := discovery.NetworkTypes()
+	for name, releases := range types {
+		// The operator ignores letter case.
+		if strings.EqualFold(written, name) {
+			checkRemovedNetworkType(p, value, name, releases)
+			return
+		}
 	}
+	if meant, near := spelling.Nearest(written, maps.Keys(types)); near {
+		p.Report(fault.Fault{
+			At:      value.Span(),
+			Outcome: fault.Fails,
+			Message: "the networkType " + say.Quote(written) + " is unknown to the network operator",
+			Effect:  noNetwork,
+			Hint:    say.Correct(written, meant),
+		})
+	}
+}
+
+func checkRemovedNetworkType(p *rule.Pass, value *source.Node, name string, releases target.Range[target.Release]) {
+	t := p.Cluster.Target
+	if !t.Known.Release || releases.Has(t.NewestRelease()) {
+		return
+	}
+	reach := t.OnRelease(func(r target.Release) bool { return !releases.Has(r) })
+	p.Report(fault.Fault{
+		At:      value.Span(),
+		Outcome: fault.Fails,
+		Reach:   &reach,
+		Message: "the networkType " + name + " was removed, and is not supported" + reach.Where,
+		Effect:  noNetwork,
+		Hint:    "use OVNKubernetes",
+	})
 }

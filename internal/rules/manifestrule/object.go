@@ -8,6 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -26,7 +27,10 @@ type object struct {
 	loose bool
 }
 
-type groupKind struct{ group, kind string }
+type (
+	groupKind   struct{ group, kind string }
+	versionKind struct{ apiVersion, kind string }
+)
 
 var objects = rule.Shared(func(p *rule.Pass) []*object {
 	c := p.Cluster
@@ -36,10 +40,15 @@ var objects = rule.Shared(func(p *rule.Pass) []*object {
 			crds[groupKind{spec.Get("group").Str(), spec.Get("names", "kind").Str()}] = o
 		}
 	}
-	all, block := make([]*object, len(c.Objects)), make([]object, len(c.Objects))
+	all := make([]*object, len(c.Objects))
+	// One allocation serves them all.
+	block := make([]object, len(c.Objects))
 	for i, in := range c.Objects {
 		o := &block[i]
-		all[i], o.Object, o.apiVersion, o.crd = o, in, in.Root.Get("apiVersion").Str(), crds[groupKind{in.Group, in.Kind}]
+		all[i] = o
+		o.Object = in
+		o.apiVersion = in.Root.Get("apiVersion").Str()
+		o.crd = crds[groupKind{in.Group, in.Kind}]
 		o.stock = discovery.FindKind(o.apiVersion, o.Kind)
 		if isInstalled(c, o.File) {
 			o.lost = o.File.IsInstalled() && !o.File.Split && o.Document > 0
@@ -92,29 +101,49 @@ func (o *object) refused(where string) string {
 	return "the API server refuses the object" + where
 }
 
-// weigh lowers the severity of a fault in a loose object that a later step may well mend.
-// Of what such an object lacks, only that counts which no one is known to leave to an overlay.
-func (o *object) weigh(severity fault.Outcome, at source.Span, lacking bool) fault.Outcome {
-	switch {
-	case o.Kind == "Secret" && at.IsSecret() && !lacking && (o.loose || template.Within(at) != template.None):
+// doubtOfValue says how likely it is that a later step mends a wrong value.
+func (o *object) doubtOfValue(at source.Span) fault.Doubt {
+	if o.Kind == "Secret" && at.IsSecret() {
 		// Secrets are blanked before they are shared.
-		if o.loose && template.Within(at) != template.None {
-			return min(severity, fault.Harmless)
+		blanked := template.Within(at) != template.None
+		if o.loose && blanked {
+			return fault.Unlikely
 		}
-		return min(severity, fault.Unintended)
-	case o.loose && o.IsMCO("ControllerConfig"):
-		// The operator alone writes it, each release with other fields.
-		return min(severity, fault.Harmless)
-	case o.loose && lacking && !o.isSelfContained(), o.loose && !lacking && template.At(at) != template.None:
-		// An overlay may add to it, or it is a sample.
-		return min(severity, fault.Harmless)
+		if o.loose || blanked {
+			return fault.Unsure
+		}
 	}
-	return severity
+	if o.isOperatorsDump() || o.loose && template.At(at) != template.None {
+		return fault.Unlikely
+	}
+	return fault.Sure
 }
 
+// doubtOfOmission says how likely it is that an overlay adds what the object lacks, or that it is only a sample.
+func (o *object) doubtOfOmission() fault.Doubt {
+	if o.isOperatorsDump() || o.loose && !o.isSelfContained() {
+		return fault.Unlikely
+	}
+	return fault.Sure
+}
+
+// isOperatorsDump reports whether the object is one that the operator alone writes, each release with other fields.
+func (o *object) isOperatorsDump() bool { return o.loose && o.IsMCO("ControllerConfig") }
+
+// isSelfContained reports whether no one is known to leave parts of such an object to an overlay.
 func (o *object) isSelfContained() bool {
-	return o.Root.Get("spec").IsSet() && o.Root.Get("status") == nil && (o.Group == input.MCOGroup || o.Kind == "CustomResourceDefinition" ||
-		o.is(operatorsGroup, "ImageContentSourcePolicy") || o.is(configGroup, "ImageDigestMirrorSet", "ImageTagMirrorSet"))
+	if !o.Root.Get("spec").IsSet() || o.Root.Get("status") != nil {
+		return false
+	}
+	return o.Group == input.MCOGroup ||
+		o.Kind == "CustomResourceDefinition" ||
+		o.is(operatorsGroup, "ImageContentSourcePolicy") ||
+		o.is(configGroup, "ImageDigestMirrorSet", "ImageTagMirrorSet")
+}
+
+// isForMasters reports whether the object is a MachineConfig that the control plane boots with.
+func (o *object) isForMasters() bool {
+	return o.IsMCO("MachineConfig") && mco.Role(o.Object) == mco.Master
 }
 
 // known returns a string that no template has yet to fill in, or "".
@@ -124,67 +153,6 @@ func known(n *source.Node) string {
 	}
 	return n.Str()
 }
-
-// mayCreate reports whether the manifests run a program with the right to create a resource.
-func mayCreate(p *rule.Pass, resource string) bool {
-	rights := creatable(p)
-	return rights[resource] || rights["*"]
-}
-
-var creatable = rule.Shared(func(p *rule.Pass) map[string]bool {
-	rights, runs := map[string]bool{}, false
-	for _, o := range objects(p) {
-		switch o.Kind {
-		case "Subscription", "ClusterExtension", "ClusterServiceVersion":
-			return map[string]bool{"*": true}
-		case "Deployment", "DaemonSet", "StatefulSet", "Job", "Pod":
-			runs = true
-		case "ClusterRoleBinding":
-			rights["*"] = rights["*"] || o.Root.Get("roleRef", "name").Str() == "cluster-admin"
-		case "ClusterRole":
-			for _, grant := range o.Root.Get("rules").List() {
-				creates := slices.ContainsFunc(grant.Get("verbs").List(), func(verb *source.Node) bool { return verb.Value == "create" || verb.Value == "*" })
-				for _, resource := range grant.Get("resources").List() {
-					rights[resource.Value] = rights[resource.Value] || creates
-				}
-			}
-		}
-	}
-	if !runs {
-		return nil
-	}
-	return rights
-})
-
-// features returns the choices that the input shows, where a manifest outranks install-config.yaml.
-var features = rule.Shared(func(p *rule.Pass) *discovery.Features {
-	f := &discovery.Features{}
-	capabilities := func(n *source.Node) {
-		if n.IsSet() {
-			f.Baseline, f.Capabilities = n.Get("baselineCapabilitySet").Str(), nil
-			for _, name := range n.Get("additionalEnabledCapabilities").List() {
-				f.Capabilities = append(f.Capabilities, name.Value)
-			}
-		}
-	}
-	for _, config := range p.Cluster.InstallConfigs {
-		f.FeatureSet, f.NetworkType = config.Get("featureSet").Str(), known(config.Get("networking", "networkType"))
-		f.InPlace = config.Get("bootstrapInPlace", "installationDisk").IsSet()
-		capabilities(config.Get("capabilities"))
-	}
-	for _, o := range objects(p) {
-		switch spec := o.Root.Get("spec"); {
-		case o.Group != configGroup:
-		case o.Kind == "ClusterVersion":
-			capabilities(spec.Get("capabilities"))
-		case o.Kind == "FeatureGate" && spec.Get("featureSet").Str() != "":
-			f.FeatureSet = spec.Get("featureSet").Str()
-		case o.Kind == "Network" && spec.Get("networkType").IsSet():
-			f.NetworkType = known(spec.Get("networkType"))
-		}
-	}
-	return f
-})
 
 const (
 	configGroup    = "config.openshift.io"

@@ -36,16 +36,17 @@ addresses and CIDRs between commas, where .example.com stands for every subdomai
 
 func checkProxy(p *rule.Pass, proxy *source.Node, effect string) {
 	report := func(at *source.Node, message, hint string) {
-		severity := fault.Fails
+		finding := fault.Fault{At: at.Span(), Outcome: fault.Fails, Message: message, Effect: effect, Hint: hint}
 		if template.In(at) != template.None {
-			severity = fault.Harmless
+			finding.Doubted(fault.Unlikely)
 		}
-		p.Report(fault.Fault{Outcome: severity, At: at.Span(), Message: message, Effect: effect, Hint: hint})
+		p.Report(finding)
 	}
 	// The messages leave the URL out, since it may hold a password.
 	for _, key := range [...]string{"httpProxy", "httpsProxy"} {
 		value := proxy.Get(key)
-		switch address, err := url.Parse(known(value)); {
+		address, err := url.Parse(known(value))
+		switch {
 		case known(value) == "":
 		case !strings.Contains(value.Value, "://"):
 			report(value, key+" has no scheme", "start it with http://")

@@ -1,42 +1,46 @@
 package manifestrule
 
 import (
+	"cmp"
+	_ "embed"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/say"
-	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// reference is a field that names another object, without which an operator degrades.
+// reference is a row of references.tsv.
 type reference struct {
-	group, kind, path string
-	// to is the kind that it names, and in its namespace, or "" for the object's own.
-	to, in string
+	path string
+	// kind and namespace are those of the object that it names. With no namespace, it is beside the one that names it.
+	kind, namespace string
 	// key is one that the named object must hold, or "".
 	key string
 }
 
-const configNamespace = "openshift-config"
+//go:embed references.tsv
+var referencesTSV string
 
-var references = [...]reference{
-	{configGroup, "Proxy", "spec.trustedCA.name", "ConfigMap", configNamespace, "ca-bundle.crt"},
-	{configGroup, "Image", "spec.additionalTrustedCA.name", "ConfigMap", configNamespace, ""},
-	{configGroup, "APIServer", "spec.clientCA.name", "ConfigMap", configNamespace, "ca-bundle.crt"},
-	{configGroup, "APIServer", "spec.servingCerts.namedCertificates.servingCertificate.name", "Secret", configNamespace, "tls.crt"},
-	{configGroup, "OAuth", "spec.identityProviders.htpasswd.fileData.name", "Secret", configNamespace, "htpasswd"},
-	{configGroup, "OAuth", "spec.identityProviders.openID.clientSecret.name", "Secret", configNamespace, "clientSecret"},
-	{configGroup, "OAuth", "spec.identityProviders.ldap.bindPassword.name", "Secret", configNamespace, "bindPassword"},
-	{operatorsGroup, "IngressController", "spec.defaultCertificate.name", "Secret", "openshift-ingress", "tls.crt"},
-	{machineGroup, "Machine", "spec.providerSpec.value.userDataSecret.name", "Secret", "", "userData"},
-	{machineGroup, "MachineSet", "spec.template.spec.providerSpec.value.userDataSecret.name", "Secret", "", "userData"},
-	{"metal3.io", "BareMetalHost", "spec.bmc.credentialsName", "Secret", "", ""},
-}
+var references = sync.OnceValue(func() map[groupKind][]reference {
+	byKind := map[groupKind][]reference{}
+	for row := range table.Rows(referencesTSV) {
+		from := groupKind{row.Get("group"), row.Get("kind")}
+		byKind[from] = append(byKind[from], reference{
+			path:      row.Get("path"),
+			kind:      row.Get("names"),
+			namespace: row.Get("namespace"),
+			key:       row.Get("key"),
+		})
+	}
+	return byKind
+})
 
 const trustedCA = installDirectory + `-- manifests/cluster-proxy-01-config.yaml --
 apiVersion: config.openshift.io/v1
@@ -52,71 +56,82 @@ var missingReference = &rule.Rule{
 	Summary:  "An install manifest names a ConfigMap or Secret that is not there, or lacks its key",
 	Explanation: `The proxy's trusted CAs, an identity provider's secret, a serving certificate and a Machine's user data
 are each read from another object, in a fixed namespace and under a fixed key. Without it the operator degrades.`,
-	Bad:  trustedCA,
-	Good: trustedCA + "-- openshift/site-ca.yaml --\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: site-ca, namespace: openshift-config}\ndata: {ca-bundle.crt: \"\"}",
+	Bad: trustedCA,
+	Good: trustedCA + "-- openshift/site-ca.yaml --\napiVersion: v1\nkind: ConfigMap\n" +
+		"metadata: {name: site-ca, namespace: openshift-config}\ndata: {ca-bundle.crt: \"\"}",
 	Check: func(p *rule.Pass) {
 		for _, o := range objects(p) {
-			for _, r := range &references {
-				if !o.Partial && o.is(r.group, r.kind) {
-					visit(o.Root, r.path, func(f source.Field) { p.Report(r.follow(p, o, f.Value)) })
-				}
+			if o.Partial {
+				continue
+			}
+			for _, r := range references()[groupKind{o.Group, o.Kind}] {
+				visit(o.Root, r.path, func(f source.Field) { p.Report(r.follow(p, o, f.Value)) })
 			}
 		}
 	},
 }
 
-// holders indexes the ConfigMaps and Secrets by kind and namespace, and then by name.
-var holders = rule.Shared(func(p *rule.Pass) map[[2]string]map[string]*object {
-	index := map[[2]string]map[string]*object{}
+type kindInNamespace struct{ kind, namespace string }
+
+// dataObjects indexes the ConfigMaps and Secrets by kind and namespace, and then by name.
+var dataObjects = rule.Shared(func(p *rule.Pass) map[kindInNamespace]map[string]*object {
+	index := map[kindInNamespace]map[string]*object{}
 	for _, o := range objects(p) {
-		if place := [2]string{o.Kind, o.Namespace}; o.is("", "ConfigMap", "Secret") {
-			if index[place] == nil {
-				index[place] = map[string]*object{}
-			}
-			index[place][o.Name] = o
+		if !o.is("", "ConfigMap", "Secret") {
+			continue
 		}
+		place := kindInNamespace{o.Kind, o.Namespace}
+		if index[place] == nil {
+			index[place] = map[string]*object{}
+		}
+		index[place][o.Name] = o
 	}
 	return index
 })
 
 func (r reference) follow(p *rule.Pass, o *object, name *source.Node) fault.Fault {
-	if r.in == "" {
-		r.in = o.Namespace
-	}
-	there := holders(p)[[2]string{r.to, r.in}]
-	finding := fault.Fault{Outcome: fault.Unintended, At: name.Span(), Effect: "the operator that reads it degrades"}
-	switch held := there[name.Value]; {
-	case known(name) == "":
+	if known(name) == "" {
 		return fault.Fault{}
-	case held != nil:
-		if r.key == "" || held.Partial || holds(held, r.key) {
+	}
+	namespace := cmp.Or(r.namespace, o.Namespace)
+	there := dataObjects(p)[kindInNamespace{r.kind, namespace}]
+	finding := fault.Fault{
+		At:      name.Span(),
+		Outcome: fault.Fails,
+		Doubt:   fault.Unsure,
+		Effect:  "the operator that reads it degrades",
+	}
+	if named := there[name.Value]; named != nil {
+		if r.key == "" || named.Partial || mayHold(named, r.key) {
 			return fault.Fault{}
 		}
-		finding.At, finding.Hint = held.Root.Nearest("data"), "put the content under the key "+r.key
-		finding.Message = fmt.Sprintf("%s has no key %s, which %s reads from it", held, r.key, o)
+		finding.At = named.Root.Nearest("data")
+		finding.Message = fmt.Sprintf("%s has no key %s, which %s reads from it", named, r.key, o)
+		finding.Hint = "put the content under the key " + r.key
 		return finding
-	case !p.Cluster.Complete || !o.installed || isStockHolder(name.Value):
+	}
+	if !p.Cluster.Complete || !o.installed || isStockData(name.Value) {
 		return fault.Fault{}
 	}
-	finding.Message = fmt.Sprintf("%s names the %s %s, which is not found in the namespace %s", r.path, r.to, say.Quote(name.Value), r.in)
-	finding.Effect, finding.Hint = "unless it is created during the install, "+finding.Effect, "add a manifest for it, in that namespace"
-	if nearest, near := spelling.Nearest(name.Value, maps.Keys(there)); near {
-		finding.Hint = "write " + nearest
-	}
+	finding.Message = fmt.Sprintf("%s names the %s %s, which is not found in the namespace %s",
+		r.path, r.kind, say.Quote(name.Value), namespace)
+	finding.Effect = "unless it is created during the install, " + finding.Effect
+	finding.Hint = say.Nearest(name.Value, maps.Keys(there), "add a manifest for it, in that namespace")
 	return finding
 }
 
-// holds reports whether a ConfigMap or Secret has a key, or may yet get it from a template or an injector.
-func holds(o *object, key string) bool {
-	return o.Labels().Get(configGroup+"/inject-trusted-cabundle") != nil || slices.ContainsFunc([]string{"data", "stringData", "binaryData"}, func(set string) bool {
-		data := o.Root.Get(set)
-		return data != nil && data.Unknown || slices.ContainsFunc(data.Entries(), func(f source.Field) bool { return f.Key.Value == key || f.Key.Unknown })
-	})
+// mayHold reports whether a ConfigMap or Secret has a key, or may yet get it from a template or an injector.
+func mayHold(o *object, key string) bool {
+	mayBeKey := func(f source.Field) bool { return f.Key.Value == key || f.Key.Unknown }
+	for _, set := range [...]string{"data", "stringData", "binaryData"} {
+		if data := o.Root.Get(set); data != nil && data.Unknown || slices.ContainsFunc(data.Entries(), mayBeKey) {
+			return true
+		}
+	}
+	return o.Labels().Get(configGroup+"/inject-trusted-cabundle") != nil
 }
 
-// isStockHolder reports whether the installer or an operator makes a ConfigMap or Secret of the name.
-func isStockHolder(name string) bool {
-	role, isUserData := strings.CutSuffix(strings.TrimSuffix(name, "-managed"), "-user-data")
-	return name == "user-ca-bundle" || strings.HasSuffix(name, "-user-data-managed") ||
-		isUserData && slices.Contains([]string{"master", "worker", "arbiter", "windows"}, role)
+// isStockData reports whether the installer or an operator makes a ConfigMap or Secret of the name.
+func isStockData(name string) bool {
+	return lists.Get("stock-data").Has(name) || strings.HasSuffix(name, "-user-data-managed")
 }

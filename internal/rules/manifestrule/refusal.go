@@ -6,28 +6,31 @@ import (
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
-type refusal struct {
-	apiserver.Refusal
-	in *object
-}
-
 // refusals holds all that the API server's own validation finds in the cluster.
-var refusals = rule.Shared(func(p *rule.Pass) (all []refusal) {
+var refusals = rule.Shared(func(p *rule.Pass) (all []fault.Fault) {
 	for _, o := range objects(p) {
-		if o.isAPIObject() {
-			for _, r := range apiserver.Validate(apiserver.Object{APIVersion: o.apiVersion, Kind: o.Kind, Root: o.Root, Partial: o.Partial}) {
-				all = append(all, refusal{r, o})
+		if !o.isAPIObject() {
+			continue
+		}
+		submitted := apiserver.Object{APIVersion: o.apiVersion, Kind: o.Kind, Root: o.Root, Partial: o.Partial}
+		for _, f := range apiserver.Validate(submitted) {
+			if apiserver.IsOmission(f) {
+				f.Doubted(o.doubtOfOmission())
+			} else {
+				f.Doubted(o.doubtOfValue(f.At))
 			}
+			f.Effect = o.refused("")
+			all = append(all, f)
 		}
 	}
 	return all
 })
 
-func refusalsOf(topic apiserver.Topic) func(*rule.Pass) {
+func refusalsOf(code fault.Code) func(*rule.Pass) {
 	return func(p *rule.Pass) {
-		for _, r := range refusals(p) {
-			if r.Topic == topic {
-				p.Report(fault.Fault{Outcome: r.in.weigh(fault.Fails, r.At, r.Lacking), At: r.At, Message: r.Reason, Effect: r.in.refused(""), Hint: r.Remedy})
+		for _, f := range refusals(p) {
+			if f.Code == code {
+				p.Report(f)
 			}
 		}
 	}
@@ -107,7 +110,8 @@ the type NodePort or LoadBalancer, and a targetPort in quotes is a name, not a n
 	Check: refusalsOf(apiserver.Service),
 }
 
-const secret = "--complete\n-- pull.yaml --\napiVersion: v1\nkind: Secret\nmetadata: {name: pull}\ntype: kubernetes.io/dockerconfigjson\nstringData:\n  "
+const secret = "--complete\n-- pull.yaml --\napiVersion: v1\nkind: Secret\nmetadata: {name: pull}\n" +
+	"type: kubernetes.io/dockerconfigjson\nstringData:\n  "
 
 var invalidData = &rule.Rule{
 	ID:       "manifest/invalid-data",

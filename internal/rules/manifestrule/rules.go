@@ -28,3 +28,8 @@ const configMap = `
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: site, namespace: openshift-config}`
+
+const siteNamespace = `
+apiVersion: v1
+kind: Namespace
+metadata: {name: site}`

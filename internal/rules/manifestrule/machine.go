@@ -54,11 +54,23 @@ happens when a MachineSet is copied, and its name changed in only some places.`,
 			if template == nil || template.Unknown || o.Partial {
 				continue
 			}
-			if r, found := label.Unmatched(o.Root.Get("spec", "selector", "matchLabels"), template.Get("metadata", "labels")); found {
-				p.Report(fault.Fault{Outcome: o.weigh(fault.Fails, r.Node.Span(), template.Get("metadata", "labels", r.Key) == nil), At: r.Node.Span(),
-					Message: "the selector does not match the template's labels, which lack " + say.Quote(r.String()),
-					Effect:  "the " + o.Kind + " makes no machines", Hint: "give the template every label of the selector, with the same value"})
+			labels := template.Get("metadata", "labels")
+			r, found := label.Unmatched(o.Root.Get("spec", "selector", "matchLabels"), labels)
+			if !found {
+				continue
 			}
+			doubt := o.doubtOfOmission()
+			if labels.Get(r.Key) != nil {
+				doubt = o.doubtOfValue(r.Node.Span())
+			}
+			p.Report(fault.Fault{
+				At:      r.Node.Span(),
+				Outcome: fault.Fails,
+				Doubt:   doubt,
+				Message: "the selector does not match the template's labels, which lack " + say.Quote(r.String()),
+				Effect:  "the " + o.Kind + " makes no machines",
+				Hint:    "give the template every label of the selector, with the same value",
+			})
 		}
 	},
 }
@@ -86,10 +98,16 @@ and images after it. A manifest that was kept from an earlier run points at thin
 			}
 		}
 		for _, o := range objects(p) {
-			if label := machineTemplate(o).Get("metadata", "labels", clusterLabel); name != "" && known(label) != "" && label.Value != name {
-				p.Report(fault.Fault{Outcome: fault.Unintended, At: label.Span(),
-					Message: fmt.Sprintf("the label %s is %s, but this cluster's infrastructure name (infraID) is %s", clusterLabel, say.Quote(label.Value), say.Quote(name)),
-					Effect:  "its machines are not taken for this cluster's", Hint: "replace the old name everywhere in the file"})
+			written := machineTemplate(o).Get("metadata", "labels", clusterLabel)
+			if name != "" && known(written) != "" && written.Value != name {
+				p.Report(fault.Fault{
+					At:      written.Span(),
+					Outcome: fault.Unintended,
+					Message: fmt.Sprintf("the label %s is %s, but this cluster's infrastructure name (infraID) is %s",
+						clusterLabel, say.Quote(written.Value), say.Quote(name)),
+					Effect: "its machines are not taken for this cluster's",
+					Hint:   "replace the old name everywhere in the file",
+				})
 			}
 		}
 	},
@@ -114,61 +132,27 @@ ControlPlaneMachineSet stays, its operator finds no ready machine and degrades, 
 	Good: installDirectory + controlPlaneSet + "Inactive",
 	Check: func(p *rule.Pass) {
 		for _, o := range objects(p) {
-			if !o.installed || !p.Cluster.Complete || !o.is(machineGroup, "ControlPlaneMachineSet") || o.Root.Get("spec", "state").Str() != "Active" {
+			if !o.installed || !p.Cluster.Complete || !isActiveControlPlaneSet(o) {
 				continue
 			}
-			if !slices.ContainsFunc(objects(p), func(m *object) bool { return m.Kind == "Machine" && m.Labels().Get(roleLabel).Str() != "worker" }) {
-				p.Report(fault.Fault{Outcome: fault.Fails, At: o.Root.Nearest("spec", "state"),
+			if !slices.ContainsFunc(objects(p), mayBeControlPlaneMachine) {
+				p.Report(fault.Fault{
+					At:      o.Root.Nearest("spec", "state"),
+					Outcome: fault.Fails,
 					Message: "the ControlPlaneMachineSet is Active, but no control plane Machine is among the manifests",
 					Effect:  "the control-plane-machine-set operator degrades, and the install never completes",
-					Hint:    "remove this file along with the master Machines, or keep those"})
+					Hint:    "remove this file along with the master Machines, or keep those",
+				})
 			}
 			return
 		}
 	},
 }
 
-const subscribed = installDirectory + `-- openshift/namespace.yaml --
-apiVersion: v1
-kind: Namespace
-metadata: {name: storage}
--- openshift/subscription.yaml --
-apiVersion: operators.coreos.com/v1alpha1
-kind: Subscription
-metadata: {name: lvms, namespace: storage}
-spec: {name: lvms-operator, source: redhat-operators, sourceNamespace: openshift-marketplace}
-`
+func isActiveControlPlaneSet(o *object) bool {
+	return o.is(machineGroup, "ControlPlaneMachineSet") && o.Root.Get("spec", "state").Str() == "Active"
+}
 
-var operatorGroup = &rule.Rule{
-	ID:       "manifest/operator-group",
-	Severity: fault.Warning,
-	Summary:  "A Subscription's namespace does not have exactly one OperatorGroup",
-	Explanation: `OLM installs no operator in a namespace that has no OperatorGroup, or more than one. OpenShift makes
-one in openshift-operators and in a few other namespaces of its own.`,
-	Bad:  subscribed,
-	Good: subscribed + "-- openshift/group.yaml --\napiVersion: operators.coreos.com/v1\nkind: OperatorGroup\nmetadata: {name: storage, namespace: storage}",
-	Check: func(p *rule.Pass) {
-		if !p.Cluster.Complete {
-			return
-		}
-		groups := map[string]string{"openshift-operators": "global-operators"}
-		for _, o := range objects(p) {
-			if !o.is(olmGroup, "OperatorGroup") || known(o.Root.Get("metadata", "namespace")) == "" {
-				continue
-			}
-			if other, taken := groups[o.Namespace]; taken && other != o.Name {
-				p.Report(fault.Fault{Outcome: fault.Unintended, At: o.At(),
-					Message: fmt.Sprintf("the namespace %s already has the OperatorGroup %s", o.Namespace, other),
-					Effect:  "with more than one, OLM installs no operator there", Hint: "remove this one"})
-			}
-			groups[o.Namespace] = o.Name
-		}
-		for _, o := range objects(p) {
-			if _, has := groups[o.Namespace]; !has && o.is(olmGroup, "Subscription") && known(o.Root.Get("metadata", "namespace")) != "" && !isStockNamespace(o.Namespace) {
-				p.Report(fault.Fault{Outcome: fault.Unintended, At: o.Root.Nearest("metadata", "namespace"),
-					Message: "the namespace " + o.Namespace + " has no OperatorGroup",
-					Effect:  "OLM never installs the operator", Hint: "add an OperatorGroup there, or subscribe in openshift-operators"})
-			}
-		}
-	},
+func mayBeControlPlaneMachine(o *object) bool {
+	return o.Kind == "Machine" && o.Labels().Get(roleLabel).Str() != "worker"
 }
