@@ -33,9 +33,9 @@ func workerFile(path, content string) string {
 			path, strings.NewReplacer("\n", "%0A", " ", "%20", `"`, "%22").Replace(content))
 }
 
-// TestKubeletRoads follows a setting down each road to the kubelet. An input
+// TestKubeletSources tries each way in which a setting reaches the kubelet. An input
 // must give just the one kubelet/ finding, written as "severity rule: part of the message or hint".
-func TestKubeletRoads(t *testing.T) {
+func TestKubeletSources(t *testing.T) {
 	const run, cpus = "ExecStart=/usr/bin/kubelet --kubeconfig=/k ", `cpu: {reserved: "0-1", isolated: "2-7"}`
 	const static = "memoryManagerPolicy: Static, reservedMemory: [{numaNode: 0, limits: {memory: 1124Mi}}]"
 	for _, c := range []struct{ name, input, want string }{
@@ -57,7 +57,7 @@ func TestKubeletRoads(t *testing.T) {
 		{"image", kubeletUnit("ExecStart=/usr/bin/podman run --name kubelet --privileged -v /srv/k:/etc/k:ro quay.io/poseidon/kubelet:v1.29.1 --kubeconfig=/k --config=/etc/k/c.yaml") +
 			kubeletFile("/srv/k/c.yaml", "featureGates: {PodSecurity: true}"), "error bad-feature-gate: removed in kubelet 1.28"},
 		{"another program", kubeletUnit("ExecStart=/usr/bin/systemctl restart kubelet --no-block"), ""},
-		{"kubeadm's variable", "\n-- /etc/default/kubelet --\nKUBELET_EXTRA_ARGS=--max-pod=5\n", "error unknown-flag: write --max-pods"},
+		{"kubeadm's variable", "\n-- /etc/default/kubelet --\nKUBELET_EXTRA_ARGS=--max-pod=5\n", `error unknown-flag: did you mean "--max-pods"?`},
 		{"os-release", "--os fcos" + kubeletUnit("EnvironmentFile=/etc/os-release\n"+run+"--node-labels=os=${VERSION}"), "error bad-label: VERSION_ID"},
 		{"os-release of any OS", kubeletUnit("EnvironmentFile=/etc/os-release\n" + run + "--node-labels=os=${VERSION},id=${ID}"), "warning bad-label: RHCOS and Fedora CoreOS"},
 		{"withdrawn", kubeletUnit(run + "--logtostderr"), "warning removed-flag: 1.26 and later"},
@@ -84,7 +84,7 @@ func TestKubeletRoads(t *testing.T) {
 		{"operator ignores case", kubeletConfig("kubeletConfig: {MaxPods: -1}"), "error bad-value: -1"},
 		{"operator's number", kubeletConfig("kubeletConfig: {kubeReserved: {cpu: 1}}"), "warning wrong-type: 4.1 to 4.19"},
 		{"operator's number from 4.20", "--openshift 4.20" + kubeletConfig("kubeletConfig: {kubeReserved: {cpu: 1}}"), ""},
-		{"operator drops a name", "--openshift 4.16" + kubeletConfig("kubeletConfig: {systemReserved: {memroy: 1Gi}}"), "warning bad-reservation: write memory"},
+		{"operator drops a name", "--openshift 4.16" + kubeletConfig("kubeletConfig: {systemReserved: {memroy: 1Gi}}"), `warning bad-reservation: did you mean "memory"?`},
 		{"stock CPU", kubeletConfig("kubeletConfig: {cpuManagerPolicy: static}"), ""},
 		{"stock memory", "--openshift 4.16" + kubeletConfig("kubeletConfig: {"+static+"}"), ""},
 		{"stock memory and more", "--openshift 4.16" + kubeletConfig("kubeletConfig: {kubeReserved: {memory: 1Gi}, "+static+"}"), "error reserved-memory-mismatch: 1Gi + 1Gi + 100Mi"},

@@ -16,21 +16,13 @@ import (
 
 const kubeletUnit systemd.Name = "kubelet.service"
 
-// Kubelet is a kubelet's command line as some builds of systemd make it.
-type Kubelet struct {
-	*kubelet.Command
-	Builds systemd.Builds
-	// OS is set if the command line holds typical values of that OS's os-release.
-	OS target.OS
-}
-
 // Kubelets yields, for each unit that starts a kubelet, every command line that
 // the target may make of it, the newest systemd's first.
-func (n *Node) Kubelets() iter.Seq[[]Kubelet] {
-	return func(yield func([]Kubelet) bool) {
+func (n *Node) Kubelets() iter.Seq[[]kubelet.Variant] {
+	return func(yield func([]kubelet.Variant) bool) {
 		units := n.Units()
 		if standIn := n.stockKubelet(); standIn != nil {
-			units = append(slices.DeleteFunc(slices.Clone(units), func(u *Unit) bool { return u.Name == kubeletUnit }), standIn)
+			units = append(slices.DeleteFunc(slices.Clone(units), isKubeletUnit), standIn)
 		}
 		for _, u := range units {
 			if kubelets := u.kubelets(); len(kubelets) > 0 && !yield(kubelets) {
@@ -40,7 +32,9 @@ func (n *Node) Kubelets() iter.Seq[[]Kubelet] {
 	}
 }
 
-func (u *Unit) kubelets() (kubelets []Kubelet) {
+func isKubeletUnit(u *Unit) bool { return u.Name == kubeletUnit }
+
+func (u *Unit) kubelets() (kubelets []kubelet.Variant) {
 	n := u.Node
 	if u.Name.Type() != "service" || n.kubeletOf(u.Newest(), "") == nil {
 		return nil
@@ -52,7 +46,7 @@ func (u *Unit) kubelets() (kubelets []Kubelet) {
 	for _, loaded := range slices.Backward(u.Variants(n.Target.EverySystemd())) {
 		for _, os := range systems {
 			if command := n.kubeletOf(loaded, os); command != nil {
-				kubelets = append(kubelets, Kubelet{command, loaded.Builds, os})
+				kubelets = append(kubelets, kubelet.Variant{Command: command, Builds: loaded.Builds, OS: os})
 			}
 		}
 	}
@@ -60,7 +54,8 @@ func (u *Unit) kubelets() (kubelets []Kubelet) {
 }
 
 func isOSRelease(file systemd.EnvFile) bool {
-	return file.Presence != systemd.Present && (file.Path.Value == "/etc/os-release" || file.Path.Value == "/usr/lib/os-release")
+	path := file.Path.Value
+	return file.Presence != systemd.Present && (path == "/etc/os-release" || path == "/usr/lib/os-release")
 }
 
 // kubeletOf returns the kubelet that a unit starts, or nil. Given an OS, it fills in that one's os-release.
@@ -117,14 +112,14 @@ func fillLabels(argv []source.Word, command *systemd.Command, env shell.Environm
 // stockKubelet returns kubelet.service with a stand-in for the unit file that
 // OpenShift or kubeadm's package supplies, if the configs lack it but reach into it.
 func (n *Node) stockKubelet() *Unit {
-	envFiles := []string{"/etc/default/kubelet", "/etc/sysconfig/kubelet"}
+	supplied := kubelet.KubeadmUnit()
 	if n.IsManaged() {
-		// A script copies the values of node-sizing-enabled.env into node-sizing.env.
-		envFiles = []string{"/etc/kubernetes/kubelet-workaround", "/etc/kubernetes/kubelet-env", "/etc/node-sizing-enabled.env", "/etc/node-sizing.env"}
+		supplied = kubelet.OpenShiftUnit()
 	}
+	envFiles := slices.Collect(supplied.EnvFiles.All())
 	delivers := func(path string) bool { return n.Entry(path) != nil }
-	hasConfig := n.IsManaged() && (delivers("/etc/kubernetes/kubelet.conf") || len(n.Folder("/etc/openshift/kubelet.conf.d")) > 0)
-	hasDropIn := slices.ContainsFunc(n.Units(), func(u *Unit) bool { return u.Name == kubeletUnit })
+	hasConfig := n.IsManaged() && (delivers(kubelet.OpenShiftConfig) || len(n.Folder(kubelet.OpenShiftDropIns)) > 0)
+	hasDropIn := slices.ContainsFunc(n.Units(), isKubeletUnit)
 	if !hasConfig && !hasDropIn && !slices.ContainsFunc(envFiles, delivers) {
 		return nil
 	}
@@ -132,28 +127,28 @@ func (n *Node) stockKubelet() *Unit {
 	if sources.Main.Path != "" {
 		return nil
 	}
-	lines, flags := []string{"[Service]", "EnvironmentFile=-/run/written-at-boot"}, []string{"$KUBELET_KUBEADM_ARGS", "$KUBELET_EXTRA_ARGS"}
-	if n.IsManaged() {
-		flags = kubelet.StockFlags(kubelet.VersionsOf(n.Target.Kubelet...))
-	}
-	if n.IsManaged() && !hasConfig {
-		// With a config file these must stay unknown, since a node may size itself and sums rest on them.
-		lines = append(lines, "Environment=SYSTEM_RESERVED_CPU=500m SYSTEM_RESERVED_MEMORY=1Gi")
+	// The first file stands for whatever else sets the variables.
+	lines := []string{"[Service]", "EnvironmentFile=-/run/written-at-boot"}
+	// With a config file the sizes must stay unknown, since a node may size itself and sums rest on them.
+	if supplied.Sizing != "" && !hasConfig {
+		lines = append(lines, "Environment="+string(supplied.Sizing))
 	}
 	for _, file := range envFiles {
 		lines = append(lines, "EnvironmentFile=-"+file)
 	}
-	lines = append(lines, "ExecStart=/usr/bin/kubelet "+strings.Join(flags, " "), "")
-	sources.Main = systemd.File{Path: "/usr/lib/systemd/system/" + string(kubeletUnit), Text: source.Builtin("", strings.Join(lines, "\n"))}
+	lines = append(lines, "ExecStart=/usr/bin/kubelet "+strings.Join(supplied.Flags(n.Target), " "), "")
+	sources.Main = systemd.File{
+		Path: "/usr/lib/systemd/system/" + string(kubeletUnit),
+		Text: source.Builtin("", strings.Join(lines, "\n")),
+	}
 	return &Unit{Sources: sources, Node: n}
 }
 
 // BootsWithCgroupV1 reports whether the configs ask for the legacy cgroup hierarchy.
 func (n *Node) BootsWithCgroupV1() bool {
-	return n.Entry("/etc/flatcar-cgroupv1") != nil ||
-		slices.ContainsFunc(n.Config.Tree.Get("kernelArguments", "shouldExist").List(), func(argument *source.Node) bool {
-			return argument.Value == "systemd.unified_cgroup_hierarchy=0"
-		})
+	arguments := n.Config.Tree.Get("kernelArguments", "shouldExist").List()
+	asksForV1 := func(argument *source.Node) bool { return argument.Value == "systemd.unified_cgroup_hierarchy=0" }
+	return n.Entry("/etc/flatcar-cgroupv1") != nil || slices.ContainsFunc(arguments, asksForV1)
 }
 
 // KubeletFiles returns the node's files as the kubelet finds them.

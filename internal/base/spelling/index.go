@@ -21,7 +21,7 @@ type indexed struct{ folded, name string }
 func NewIndex(known iter.Seq[string]) *Index {
 	var names []indexed
 	for name := range known {
-		names = append(names, indexed{fold(name), name})
+		names = append(names, indexed{Fold(name), name})
 	}
 	slices.SortFunc(names, func(a, b indexed) int {
 		return cmp.Or(strings.Compare(a.folded, b.folded), strings.Compare(a.name, b.name))
@@ -31,7 +31,7 @@ func NewIndex(known iter.Seq[string]) *Index {
 
 // Nearest returns the nearest known name that the test accepts. A nil test accepts all.
 func (x *Index) Nearest(name string, accepts func(string) bool) (nearest string, found bool) {
-	folded := fold(name)
+	folded := Fold(name)
 	if len(folded) > longest {
 		return "", false
 	}

@@ -9,7 +9,7 @@ import (
 // Nearest returns the known name that differs from name only by letter case,
 // separators or a wrong letter or two. Ties go to the first in byte order.
 func Nearest(name string, known iter.Seq[string]) (nearest string, found bool) {
-	folded := fold(name)
+	folded := Fold(name)
 	if len(folded) > longest {
 		return "", false
 	}
@@ -25,7 +25,7 @@ func Nearest(name string, known iter.Seq[string]) (nearest string, found bool) {
 		if table == nil {
 			table = newEditTable(folded, allowed)
 		}
-		d := table.distance(fold(candidate))
+		d := table.distance(Fold(candidate))
 		if d < best || d == best && found && candidate < nearest {
 			nearest, best, found = candidate, d, true
 		}
@@ -36,9 +36,10 @@ func Nearest(name string, known iter.Seq[string]) (nearest string, found bool) {
 func allowedEdits(folded string) int { return min(len(folded)/4, 2) + len(folded)/20 }
 
 // Same reports whether two names differ at most in letter case and separators.
-func Same(a, b string) bool { return fold(a) == fold(b) }
+func Same(a, b string) bool { return Fold(a) == Fold(b) }
 
-func fold(name string) string {
+// Fold returns a name in lowercase and without separators, which is equal for names that are the Same.
+func Fold(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' {
 			return -1

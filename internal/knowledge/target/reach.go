@@ -51,6 +51,17 @@ func (r Reach) AtMostSomewhere() Reach {
 	return r
 }
 
+// And returns where a fault holds that needs a further condition, on another part of the Set.
+func (r Reach) And(other Reach) Reach {
+	if r.Where != "" && other.Where != "" {
+		r.Where += " and"
+	}
+	r.Where += other.Where
+	r.Extent = min(r.Extent, other.Extent)
+	r.onlyNew = r.onlyNew && other.Extent == Surely
+	return r
+}
+
 // axis is one part of a Set, with what is needed to put a fault on it into words.
 type axis[V interface {
 	comparable
@@ -136,8 +147,13 @@ func (s *Set) OnCluster(fails func(Release, Stage) bool) Reach {
 }
 
 // OnKubelet returns where a fault holds that depends on the kubelet's version.
-func (s *Set) OnKubelet(fails func(Kubelet) bool) Reach {
-	r := axis[Kubelet]{"kubelet", s.Kubelet, s.Named.Kubelet || s.Named.Release, s.Known.Kubelet}.reach(fails)
+func (s *Set) OnKubelet(fails func(Kubelet) bool) Reach { return s.onKubelet("kubelet", fails) }
+
+// OnKubeletVersion is OnKubelet for a sentence that names the kubelet already: it says " on version 1.24".
+func (s *Set) OnKubeletVersion(fails func(Kubelet) bool) Reach { return s.onKubelet("version", fails) }
+
+func (s *Set) onKubelet(noun string, fails func(Kubelet) bool) Reach {
+	r := axis[Kubelet]{noun, s.Kubelet, s.Named.Kubelet || s.Named.Release, s.Known.Kubelet}.reach(fails)
 	if r.Extent != Nowhere && !s.Named.Kubelet {
 		r.Where += s.firstRelease(func(facts *ReleaseFacts) bool { return fails(facts.Kubelet) })
 	}

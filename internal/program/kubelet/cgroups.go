@@ -3,27 +3,20 @@ package kubelet
 import (
 	"slices"
 	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/say"
 )
 
+const enforcedPath = "enforceNodeAllocatable"
+
 func (s *settings) checkCgroups() {
-	const path = "enforceNodeAllocatable"
-	for list := range s.written(path) {
+	for list := range s.written(enforcedPath) {
 		s.checkEnforced(list)
 	}
-	for qos, list := range s.pairs("cgroupsPerQOS", path) {
-		items, all := s.items(list)
-		if !qos.IsFalse() || len(items) == 0 {
-			continue
+	for qos, list := range s.pairs("cgroupsPerQOS", enforcedPath) {
+		if qos.IsFalse() {
+			s.checkWithoutQOS(qos, list)
 		}
-		age := Invalid
-		if all && len(items) == 1 && items[0].Value == "none" {
-			qos.on, age = qos.on&^when("enforcement-none-without-qos"), TooNew
-		}
-		remedy := "set " + path + " to an empty list, or leave cgroupsPerQOS on"
-		if s.stock != nil {
-			remedy = "leave cgroupsPerQOS on"
-		}
-		s.stop(BadEnforcement, qos, "needs an empty "+path+", which is pods by default", remedy).Age = age
 	}
 	for system, root := range s.pairs("systemCgroups", "cgroupRoot") {
 		if system.text() == "/" {
@@ -32,23 +25,45 @@ func (s *settings) checkCgroups() {
 			s.stop(BadEnforcement, system, "needs cgroupRoot (--cgroup-root), which is not set", "set cgroupRoot to /")
 		}
 	}
-	if s.CgroupV1 {
+	if s.cgroupV1 {
 		s.checkCgroupV1()
 	}
 	for v := range s.written("cgroupDriver") {
-		if v.Value != "systemd" && v.Value != "cgroupfs" && s.stock == nil {
-			s.mislead(IgnoredValue, v, "is no cgroup driver, and acts as cgroupfs", choose(v.Value, slices.Values([]string{"cgroupfs", "systemd"})))
+		// The operator refuses the field before a kubelet sees it.
+		if drivers := lists.Get("cgroup-drivers"); !drivers.Has(v.Value) && s.stock == nil {
+			s.mislead(IgnoredValue, v, "is no cgroup driver, and acts as cgroupfs",
+				say.Choose(v.Value, slices.Collect(drivers.All())))
 		}
 	}
 }
 
+// checkWithoutQOS finds something to enforce where cgroupsPerQOS is off.
+func (s *settings) checkWithoutQOS(qos, list value) {
+	items, all := s.items(list)
+	if len(items) == 0 {
+		return
+	}
+	const reason = "needs an empty " + enforcedPath + ", which is pods by default"
+	hint := "set " + enforcedPath + " to an empty list, or leave cgroupsPerQOS on"
+	if s.stock != nil {
+		// The operator takes an empty list as unset.
+		hint = "leave cgroupsPerQOS on"
+	}
+	if all && len(items) == 1 && items[0].Value == "none" {
+		s.stop(BadEnforcement, qos.except(s.when("enforcement-none-without-qos")), reason, hint).tooNew()
+	} else {
+		s.stop(BadEnforcement, qos, reason, hint)
+	}
+}
+
 func (s *settings) checkCgroupV1() {
-	const remedy = "move the node to cgroup v2, or set failCgroupV1 to false"
+	const hint = "move the node to cgroup v2, or set failCgroupV1 to false"
 	for v := range s.each("failCgroupV1") {
 		if v.IsTrue() {
-			s.stop(BadEnforcement, v, "refuses this node, which boots with cgroup v1", remedy)
+			s.stop(BadEnforcement, v, "refuses this node, which boots with cgroup v1", hint)
 		} else if v.Node == nil {
-			s.stop(BadEnforcement, s.program.only(v.on&when("cgroup-v1-refused-by-default")), "refuses by default a node that boots with cgroup v1", remedy).withdrawn()
+			s.stop(BadEnforcement, s.program.only(v.on&s.when("cgroup-v1-refused-by-default")),
+				"refuses by default a node that boots with cgroup v1", hint).varies()
 		}
 	}
 	for v := range s.written("singleProcessOOMKill") {
@@ -62,20 +77,24 @@ func (s *settings) checkEnforced(list value) {
 	items, _ := s.items(list)
 	seen := map[string]bool{}
 	for _, v := range items {
-		if v.on = s.oneOf(BadEnforcement, v, v.Value, "enforce", "something that the kubelet can enforce"); v.on == 0 {
+		v.on = s.checkName(BadEnforcement, v, v.Value, changeTable().enforced, "something that the kubelet can enforce")
+		if v.on == 0 {
 			continue
 		}
 		plain := strings.TrimSuffix(v.Value, "-compressible")
-		switch owner, isReservation := strings.CutSuffix(plain, "-reserved"); {
+		owner, isReservation := strings.CutSuffix(plain, "-reserved")
+		switch {
 		case v.Value == "none" && len(list.Items) > 1:
 			s.stop(BadEnforcement, v, "must stand alone", "remove it, or the other items")
 		case seen[v.Value]:
-			s.stop(BadEnforcement, v.only(when("enforcement-repeats-refused")), "is a duplicate", "remove one of the two").withdrawn()
+			s.stop(BadEnforcement, v.only(s.when("enforcement-repeats-refused")), "is a duplicate",
+				"remove one of the two").varies()
 		case seen[plain] || seen[plain+"-compressible"]:
 			s.stop(BadEnforcement, v, "is listed in both its plain and its compressible form", "keep one of the two")
 		case isReservation:
 			field := owner + "ReservedCgroup"
-			s.stop(BadEnforcement, v.only(when("enforcement-needs-cgroup")&s.where(field, "")), "needs "+field+" (--"+plain+"-cgroup), which is not set",
+			s.stop(BadEnforcement, v.only(s.when("enforcement-needs-cgroup")&s.where(field, "")),
+				"needs "+field+" (--"+plain+"-cgroup), which is not set",
 				"set "+field+" to a cgroup that exists, or enforce only pods")
 		}
 		seen[v.Value] = true

@@ -59,6 +59,14 @@ func Find(argv []source.Word, env shell.Environment, files Files, scripts *shell
 	return (&finder{read: files.Read, scripts: scripts}).find(argv, env)
 }
 
+// IsRunBy reports whether the command's own words show that it runs a kubelet, whatever a script may do.
+func IsRunBy(argv []source.Word) bool {
+	return (&finder{read: readNothing}).find(argv, nil) != nil
+}
+
+func readNothing(string) *source.Text { return nil }
+
+// finder follows a command through wrappers, scripts and containers.
 type finder struct {
 	read           func(path string) *source.Text
 	scripts        *shell.Cache
@@ -77,7 +85,8 @@ func (f *finder) find(argv []source.Word, env shell.Environment) *Command {
 			return command
 		}
 	}
-	call, name := shell.Unwrap(argv), path.Base(program.Value)
+	call := shell.Unwrap(argv)
+	name := path.Base(program.Value)
 	switch {
 	case len(call.Wrappers) > 0:
 		return f.find(call.Argv, nil)
@@ -108,7 +117,7 @@ func (f *finder) inContainer(run *shell.ContainerRun) *Command {
 	name, _, _ := strings.Cut(image.Value, "@")
 	name, tag, _ := strings.Cut(path.Base(name), ":")
 	// Nothing is known of the files inside the image.
-	inside := finder{read: func(string) *source.Text { return nil }, scripts: f.scripts, scriptsEntered: f.scriptsEntered + 1}
+	inside := finder{read: readNothing, scripts: f.scripts, scriptsEntered: f.scriptsEntered + 1}
 	command := inside.find(argv, nil)
 	switch {
 	case command != nil:
@@ -119,7 +128,8 @@ func (f *finder) inContainer(run *shell.ContainerRun) *Command {
 	default:
 		return nil
 	}
-	command.inContainer, command.mounts = true, run.Mounts()
+	command.inContainer = true
+	command.mounts = run.Mounts()
 	version, err := target.ParseKubelet(tag)
 	if err == nil && !image.Unknown && (name == "kubelet" || strings.HasPrefix(name, "hyperkube")) {
 		command.Version = version
@@ -127,9 +137,9 @@ func (f *finder) inContainer(run *shell.ContainerRun) *Command {
 	return command
 }
 
-// IsOpenShifts reports whether the command gives the label that only OpenShift's unit does.
-func (c *Command) IsOpenShifts() bool {
+// hasOpenShiftLabels reports whether the command gives the labels that only OpenShift's unit does.
+func (c *Command) hasOpenShiftLabels() bool {
 	return slices.ContainsFunc(c.Args, func(word source.Word) bool {
-		return strings.Contains(word.Value, "node.openshift.io/os_id=") && strings.Contains(word.Value, "node-role.kubernetes.io/")
+		return strings.Contains(word.Value, "node.openshift.io/os_id=") && strings.Contains(word.Value, rolePrefix)
 	})
 }

@@ -13,7 +13,7 @@ func TestFixes(t *testing.T) {
 	} {
 		const header = "apiVersion: " + apiVersion + "\nkind: " + configurationKind + "\n"
 		file := header + bad
-		faults := start(VersionsOf(31), &file)
+		faults := start(oneKubelet(31), &file)
 		if len(faults) != 1 || len(faults[0].Fix) != 1 {
 			t.Errorf("%s: want one fault with one edit, got\n%s", bad, describeAll(faults))
 			continue

@@ -1,176 +1,164 @@
 package kubelet
 
 import (
-	"iter"
 	"slices"
-	"strings"
 
-	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// Kind is what a fault is about.
-type Kind uint8
-
-// The kinds.
+// The codes of the kubelet's faults.
 const (
-	StrayArgument Kind = iota
-	UnknownFlag
-	RemovedFlag
-	BadFlagValue
-	Deprecated
-	UnreadableConfig
-	WrongType
-	UnknownField
-	RepeatedKey
-	BadValue
-	Conflict
-	IgnoredValue
-	BadGate
-	GateOff
-	BadReservation
-	SuspectUnit
-	BadEviction
-	DroppedEvictionDefaults
-	BadManagerPolicy
-	ReservedMemoryMismatch
-	BadCPUList
-	BadEnforcement
-	BadTLS
-	RestrictedLabel
-	BadLabel
-	BadTaint
-	ForbiddenField
-	StockValueKept
+	StrayArgument           fault.Code = "stray-argument"
+	UnknownFlag             fault.Code = "unknown-flag"
+	RemovedFlag             fault.Code = "removed-flag"
+	BadFlagValue            fault.Code = "bad-flag-value"
+	Deprecated              fault.Code = "deprecated"
+	UnreadableConfig        fault.Code = "unreadable-config"
+	WrongType               fault.Code = "wrong-type"
+	UnknownField            fault.Code = "unknown-field"
+	RepeatedKey             fault.Code = "repeated-key"
+	BadValue                fault.Code = "bad-value"
+	Conflict                fault.Code = "conflict"
+	IgnoredValue            fault.Code = "ignored-value"
+	BadGate                 fault.Code = "bad-gate"
+	GateOff                 fault.Code = "gate-off"
+	BadReservation          fault.Code = "bad-reservation"
+	SuspectUnit             fault.Code = "suspect-unit"
+	BadEviction             fault.Code = "bad-eviction"
+	DroppedEvictionDefaults fault.Code = "dropped-eviction-defaults"
+	BadManagerPolicy        fault.Code = "bad-manager-policy"
+	ReservedMemoryMismatch  fault.Code = "reserved-memory-mismatch"
+	BadCPUList              fault.Code = "bad-cpu-list"
+	BadEnforcement          fault.Code = "bad-enforcement"
+	BadTLS                  fault.Code = "bad-tls"
+	RestrictedLabel         fault.Code = "restricted-label"
+	BadLabel                fault.Code = "bad-label"
+	BadTaint                fault.Code = "bad-taint"
+	ForbiddenField          fault.Code = "forbidden-field"
+	StockValueKept          fault.Code = "stock-value-kept"
 )
 
-// Effect is what comes of a fault.
-type Effect uint8
-
-// The effects.
-const (
-	// Stops means that the kubelet exits, or never serves.
-	Stops Effect = iota
-	// Rejected means that an operator refuses the object, and no node gets it.
-	Rejected
-	// Misleads means that the kubelet runs, but not as was meant.
-	Misleads
-	// Noted means that the kubelet logs a notice and goes on.
-	Noted
-)
-
-// Age says how to read a fault that holds on some versions only.
-type Age uint8
-
-// The ages.
-const (
-	// Invalid is wrong in itself, though old versions may fail to check it.
-	Invalid Age = iota
-	// TooNew is sound, but needs a newer version.
-	TooNew
-	// Withdrawn once worked.
-	Withdrawn
-)
-
-// Fault is one thing that the kubelet, or an operator before it, refuses or ignores.
-type Fault struct {
-	Kind   Kind
-	Effect Effect
-	Age    Age
-	On     Versions
-	// Unsure is set when something outside the input may put it right.
-	Unsure bool
-	// ByRelease is set when it is an operator's doing, and so follows the OpenShift release.
-	ByRelease bool
-	At        source.Span
-	// Setting names the flag or field, and Value is the scalar at fault, if there is one.
-	Setting string
-	Value   *source.Node
-	// Reason goes on from them, as "is negative" does. Remedy says what would work.
-	Reason, Remedy string
-	Fix            []source.Edit
-}
-
-func (f *Fault) tooNew()           { f.Age = TooNew }
-func (f *Fault) withdrawn() *Fault { f.Age = Withdrawn; return f }
-func (f *Fault) byRelease() *Fault { f.ByRelease = true; return f }
-
-func (f *Fault) unsureIf(unsure bool) *Fault { f.Unsure = unsure; return f }
-
-type faultKey struct {
-	at     source.Span
+// draft is a fault while the dry run goes on. It has no Reach or Effect yet.
+type draft struct {
+	fault.Fault
+	on subset
+	// reason is what is wrong with the subject, whatever its value, as in "is negative".
 	reason string
+	// byOperator is set for an operator's doing, which follows the release and not the kubelet.
+	// If the outcome is Fails, the operator refuses the object.
+	byOperator bool
 }
 
-// fault records a fault of a value, on the value's versions. One that is met
-// again on other versions is widened. Only what a user wrote can be at fault.
-func (s *settings) fault(kind Kind, effect Effect, v value, reason, remedy string) *Fault {
-	f := &Fault{Kind: kind, Effect: effect, On: v.on & s.Versions, At: v.span(), Setting: v.name, Reason: reason, Remedy: remedy}
-	if f.On == 0 || f.At.File() == "" {
-		return f
+// tooNew marks a fault of what is sound, but needs a newer version.
+func (d *draft) tooNew() *draft {
+	d.Age = fault.TooNew
+	return d
+}
+
+// varies marks a fault of what works on the other versions, as a removed flag once did.
+func (d *draft) varies() *draft {
+	d.Age = fault.Varies
+	return d
+}
+
+func (d *draft) ofOperator() *draft {
+	d.byOperator = true
+	return d
+}
+
+// unsureIf marks a fault that something outside the input may put right.
+func (d *draft) unsureIf(unsure bool) *draft {
+	if unsure {
+		d.Doubted(fault.Unsure)
 	}
-	if v.isScalar() {
-		f.Value = v.Node
+	return d
+}
+
+// draftKey is the same for a fault that is met again.
+type draftKey struct {
+	at              source.Span
+	subject, reason string
+}
+
+// record adds a fault of a value, on the value's platforms. One that is met again on
+// others is widened. Only what a user wrote can be at fault: for the rest it returns a draft that it does not keep.
+func (s *settings) record(code fault.Code, outcome fault.Outcome, v value, reason, hint string) *draft {
+	on := v.on & s.all()
+	if on == 0 || !v.written() {
+		return &draft{}
 	}
-	key := faultKey{f.At, v.name + reason}
+	key := draftKey{at: v.span(), subject: v.name, reason: reason}
 	if same := s.seen[key]; same != nil {
-		same.On |= f.On
+		same.on |= on
 		return same
 	}
+	d := &draft{on: on, reason: reason}
+	d.Fault = fault.Fault{
+		Code:    code,
+		At:      key.at,
+		Subject: v.name,
+		Outcome: outcome,
+		Age:     fault.Invalid,
+		Message: v.quoted() + " " + reason,
+		Hint:    hint,
+	}
 	if s.seen == nil {
-		s.seen = map[faultKey]*Fault{}
+		s.seen = map[draftKey]*draft{}
 	}
-	s.seen[key], s.faults = f, append(s.faults, f)
-	return f
+	s.seen[key] = d
+	s.faults = append(s.faults, d)
+	return d
 }
 
-func (s *settings) stop(kind Kind, v value, reason, remedy string) *Fault {
-	return s.fault(kind, Stops, v, reason, remedy)
+// stop records that the kubelet exits, or never serves.
+func (s *settings) stop(code fault.Code, v value, reason, hint string) *draft {
+	return s.record(code, fault.Fails, v, reason, hint)
 }
 
-func (s *settings) mislead(kind Kind, v value, reason, remedy string) *Fault {
-	return s.fault(kind, Misleads, v, reason, remedy)
+// reject records that an operator refuses the object, so that no node gets it.
+func (s *settings) reject(code fault.Code, v value, reason, hint string) *draft {
+	return s.record(code, fault.Fails, v, reason, hint).ofOperator()
 }
 
-func (s *settings) reject(kind Kind, v value, reason, remedy string) *Fault {
-	return s.fault(kind, Rejected, v, reason, remedy).byRelease()
+// mislead records that the kubelet runs, but not as was meant.
+func (s *settings) mislead(code fault.Code, v value, reason, hint string) *draft {
+	return s.record(code, fault.Unintended, v, reason, hint)
 }
 
-// lacks reports a name on the versions older than those that have it.
-func (s *settings) lacks(kind Kind, v value, has Versions) {
-	if v = v.only(has.before()); v.on&s.Versions != 0 {
-		first := has.oldest().String()
-		s.stop(kind, v, "is unknown before kubelet "+first, "remove it, or run kubelet "+first+" or later").tooNew()
+// note records what is worth knowing, and loses nothing.
+func (s *settings) note(code fault.Code, v value, reason, hint string) *draft {
+	return s.record(code, fault.Harmless, v, reason, hint)
+}
+
+// checkNotTooNew reports a name on the kubelets that are older than those which know it.
+func (s *settings) checkNotTooNew(code fault.Code, v value, known versions) {
+	tooOld := v.on & s.running(known.before())
+	if tooOld != 0 {
+		s.stop(code, v.only(tooOld), "is unknown before "+known.since(), upgradeHint(known)).tooNew()
 	}
 }
 
-// oneOf checks a name against those of a group of behaviours, and returns the versions that know it.
-func (s *settings) oneOf(kind Kind, v value, name, group, what string) Versions {
-	names := behaviourTable()[group]
-	has, found := names[name]
-	if !found {
-		s.stop(kind, v, "is not "+what, choose(name, s.current(names)))
+func upgradeHint(known versions) string { return "remove it, or run " + known.since() + " or later" }
+
+// checkName holds a name against its group, and returns those of the value's platforms that know it.
+func (s *settings) checkName(code fault.Code, v value, name string, group names, what string) subset {
+	if !group.has(name) {
+		s.stop(code, v, "is not "+what, say.Choose(name, s.current(group)))
 		return 0
 	}
-	s.lacks(kind, v, has)
-	return v.on & has
+	s.checkNotTooNew(code, v, group[name])
+	return v.on & s.running(group[name])
 }
 
-// current yields the names that some version in question has.
-func (s *settings) current(names map[string]Versions) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for name, has := range names {
-			if has&s.Versions != 0 && !yield(name) {
-				return
-			}
+// current returns the names that some platform knows, in order.
+func (s *settings) current(group names) (known []string) {
+	for name, set := range group {
+		if s.running(set) != 0 {
+			known = append(known, name)
 		}
 	}
-}
-
-// choose says which name was meant, or else lists them.
-func choose(name string, names iter.Seq[string]) string {
-	if meant, found := spelling.Nearest(name, names); found {
-		return "write " + meant
-	}
-	return "use one of: " + strings.Join(slices.Sorted(names), ", ")
+	slices.Sort(known)
+	return known
 }

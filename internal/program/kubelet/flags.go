@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -23,20 +24,21 @@ func (s *settings) parseFlags(args []source.Word) *commandLine {
 	flags := &commandLine{values: map[string]value{}}
 	for len(args) > 0 {
 		word := args[0]
+		args = args[1:]
 		switch {
 		case word.Unknown && !startsAsFlag(word):
-			s.sight, args = seesPart, args[1:]
+			s.input = incomplete
 		case word.Value == "--":
-			if len(args) > 1 && !args[1].Unknown {
-				s.stop(StrayArgument, wordValue("the argument", args[1]), `follows "--" and so is an unknown command`, `remove the "--"`)
+			if len(args) > 0 && !args[0].Unknown {
+				s.stop(StrayArgument, argumentValue(args[0]), `follows "--" and so is an unknown command`, `remove the "--"`)
 			}
 			return flags
 		case isFlag(word):
-			args = s.parseFlag(flags, word, args[1:])
+			args = s.parseFlag(flags, word, args)
 		default:
-			s.strayArgument(word)
+			s.stop(StrayArgument, argumentValue(word), "is no flag but an unknown command", strayArgumentHint(word))
 			// The words up to the next flag are one mistake.
-			for args = args[1:]; len(args) > 0 && !isFlag(args[0]); {
+			for len(args) > 0 && !isFlag(args[0]) {
 				args = args[1:]
 			}
 		}
@@ -52,68 +54,81 @@ func startsAsFlag(word source.Word) bool {
 	return found && isFlag(word) && word.Slice(0, len(name)+1).Span().String() == name+"="
 }
 
-func wordNode(kind source.Kind, text string, word source.Word) *source.Node {
-	node := source.New(kind, text, word.Span())
-	node.Unknown = word.Unknown
-	return node
+func argumentValue(word source.Word) value {
+	return value{Node: stringNode(word), name: "the argument", on: everywhere, origin: fromFlag}
 }
 
-func stringNode(word source.Word) *source.Node { return wordNode(source.String, word.Value, word) }
-
-func wordValue(name string, word source.Word) value {
-	return value{Node: stringNode(word), name: name, on: everyVersion, origin: fromFlag}
-}
-
-func (s *settings) strayArgument(word source.Word) {
-	remedy := "remove it, or join it to its flag with = and no space"
-	switch text := strings.TrimSpace(word.Value); {
+func strayArgumentHint(word source.Word) string {
+	text := strings.TrimSpace(word.Value)
+	name, _, _ := strings.Cut(text, "=")
+	switch {
 	case text == "":
-		remedy = "remove it; an empty ${VARIABLE} leaves an empty argument, and $VARIABLE leaves none"
+		return "remove it; an empty ${VARIABLE} leaves an empty argument, and $VARIABLE leaves none"
 	case text == "true" || text == "false":
-		remedy = "a boolean flag takes its value only after =, as in --flag=" + text
+		return "a boolean flag takes its value only after =, as in --flag=" + text
 	case strings.HasPrefix(text, "–") || strings.HasPrefix(text, "—"):
-		remedy = "replace the typographic dash with two hyphens"
+		return "replace the typographic dash with two hyphens"
 	case text == `\`:
-		remedy = "remove the backslash, or whatever follows it on its line"
+		return "remove the backslash, or whatever follows it on its line"
 	case text[0] == '#':
-		remedy = "move the comment out of the command"
-	case flagTable()[strings.Split(text, "=")[0]] != nil:
-		remedy = "put -- before it"
+		return "move the comment out of the command"
+	case flagTable()[name] != nil:
+		return "put -- before it"
 	}
-	s.stop(StrayArgument, wordValue("the argument", word), "is no flag but an unknown command", remedy)
+	return "remove it, or join it to its flag with = and no space"
+}
+
+// flagWord is a word that begins with a dash, taken apart.
+type flagWord struct {
+	// written is the name with its dashes, and facts is nil if the kubelet has no such flag.
+	written source.Word
+	facts   *flagFacts
+	// argument is the rest of the word, if joined is set.
+	argument source.Word
+	joined   bool
+}
+
+func splitFlag(word source.Word) flagWord {
+	var f flagWord
+	f.written, f.argument, f.joined = cut(word, "=")
+	written := f.written.Value
+	switch {
+	case strings.HasPrefix(written, "--"):
+		f.facts = flagTable()[strings.ReplaceAll(written[len("--"):], "_", "-")]
+	case written == "-h":
+		f.facts = flagTable()["help"]
+	case written == "-v":
+		f.facts = flagTable()["v"]
+	case strings.HasPrefix(written, "-v") && flagTable()[written[len("-"):]] == nil:
+		// The short flag takes its value with no separator, as in -v2.
+		return flagWord{
+			written:  word.Slice(0, len("-v")),
+			facts:    flagTable()["v"],
+			argument: word.Slice(len("-v"), len(word.Value)),
+			joined:   true,
+		}
+	}
+	return f
 }
 
 // parseFlag reads one flag, and returns the words after it.
 func (s *settings) parseFlag(flags *commandLine, word source.Word, rest []source.Word) []source.Word {
-	written, _, joined := strings.Cut(word.Value, "=")
-	valueAt := len(written) + 1
-	name, long := strings.CutPrefix(written, "--")
-	switch {
-	case written == "-h":
-		name = "help"
-	case strings.HasPrefix(written, "-v") && flagTable()[written[1:]] == nil:
-		name, written, joined, valueAt = "v", "-v", true, len("-v")
-	case written == "-v":
-		name = "v"
-	case !long:
-		name = ""
-	}
-	v := value{key: stringNode(word.Slice(0, len(written))), name: shown(written), on: everyVersion, origin: fromFlag}
-	flag := flagTable()[strings.ReplaceAll(name, "_", "-")]
+	parts := splitFlag(word)
+	flag, argument := parts.facts, parts.argument
+	v := value{key: stringNode(parts.written), on: everywhere, origin: fromFlag}
 	if flag == nil {
-		s.unknownFlag(v, written)
-		if !joined && len(rest) > 0 && !isFlag(rest[0]) {
+		v.name = say.Name(parts.written.Value)
+		s.unknownFlag(v, strings.TrimLeft(parts.written.Value, "-"))
+		if !parts.joined && len(rest) > 0 && !isFlag(rest[0]) {
 			return rest[1:]
 		}
 		return rest
 	}
 	v.name = flag.name
 	s.checkFlagVersions(v, flag)
-	v.on = flag.versions
-	var argument source.Word
+	v.on = s.running(flag.versions)
 	switch {
-	case joined:
-		argument = word.Slice(valueAt, len(word.Value))
+	case parts.joined:
 	case flag.typ == "bool" || flag.typ == "version":
 		argument = word.Span().As("true")
 	case len(rest) == 0:
@@ -122,8 +137,10 @@ func (s *settings) parseFlag(flags *commandLine, word source.Word, rest []source
 	default:
 		argument, rest = rest[0], rest[1:]
 		if flag.typ == "string" && strings.HasPrefix(argument.Value, "--") {
-			s.mislead(BadFlagValue, v, "has no value, and takes the flag after it for one", "give it a value, or write "+flag.name+"= for an empty one")
-			s.sight, argument.Unknown = seesPart, true
+			s.mislead(BadFlagValue, v, "has no value, and takes the flag after it for one",
+				"give it a value, or write "+flag.name+"= for an empty one")
+			s.input = incomplete
+			argument.Unknown = true
 		}
 	}
 	flags.add(flag, s.parseValue(v, flag, argument))
@@ -137,11 +154,14 @@ func (c *commandLine) add(flag *flagFacts, v value) {
 		c.order = append(c.order, flag)
 	}
 	if repeated && (v.Is(source.Map) || flag.typ == "stringSlice") {
-		v.Fields, v.Items = append(old.Fields, v.Fields...), append(old.Items, v.Items...)
+		v.Fields = append(old.Fields, v.Fields...)
+		v.Items = append(old.Items, v.Items...)
 		v.unknown = v.unknown || old.unknown
 	}
 	c.values[flag.name] = v
-	c.exits = c.exits || (flag.name == "--help" || flag.name == "--version") && v.text() != "false"
+	if (flag.name == "--help" || flag.name == "--version") && v.text() != "false" {
+		c.exits = true
+	}
 }
 
 // applyFlags lays the flags over the files. A map replaces the file's, but feature gates merge.
@@ -150,19 +170,21 @@ func (s *settings) applyFlags(flags *commandLine) {
 		v := flags.values[flag.name]
 		if v.Is(source.Map) {
 			v.Fields = lastOfEach(v.Fields)
-			s.checkReplaced(s.last(flag.field), v)
 		}
 		if flag.field == "" || flag.field == "featureGates" {
 			s.set(flag.name, v)
-		} else {
-			s.set(flag.field, v)
+			continue
 		}
+		if v.Is(source.Map) {
+			s.checkReplaced(s.last(flag.field), v)
+		}
+		s.set(flag.field, v)
 	}
 }
 
 // checkReplaced finds an entry of the file's map that is lost, since a flag replaces the whole map.
 func (s *settings) checkReplaced(file, flag value) {
-	if flag.unknown || file.unknown || file.name == "featureGates" {
+	if flag.unknown || file.unknown || !flag.written() {
 		return
 	}
 	kept := make(map[string]bool, len(flag.Fields))
@@ -170,8 +192,10 @@ func (s *settings) checkReplaced(file, flag value) {
 		kept[f.Key.Value] = true
 	}
 	for _, f := range file.Entries() {
-		if !kept[f.Key.Value] && flag.written() {
-			s.mislead(IgnoredValue, s.child(file, f).named(), "is ignored, because "+flag.name+" replaces the file's whole map", "give all the entries in one place")
+		if !kept[f.Key.Value] {
+			s.mislead(IgnoredValue, s.child(file, f).named(),
+				"is ignored, because "+flag.name+" replaces the file's whole map",
+				"give all the entries in one place")
 		}
 	}
 }
@@ -185,62 +209,50 @@ func lastOfEach(fields []source.Field) []source.Field {
 	return slices.DeleteFunc(fields, func(f source.Field) bool { return last[f.Key.Value] != f.Key })
 }
 
+// checkFlagVersions finds a flag that is too new, removed or deprecated.
 func (s *settings) checkFlagVersions(v value, flag *flagFacts) {
-	s.lacks(UnknownFlag, v, flag.versions)
-	removed := flag.versions.after()
-	if (removed|flag.deprecated)&s.Versions == 0 {
+	s.checkNotTooNew(UnknownFlag, v, flag.versions)
+	removedIn := flag.versions.after()
+	removed, deprecated := s.running(removedIn), s.running(flag.deprecated)
+	if removed|deprecated == 0 {
 		return
 	}
-	remedy := "remove it"
+	hint := "remove it"
 	if flag.instead != "" {
-		remedy += ": " + flag.instead
+		hint += ": " + flag.instead
 	}
-	if removed&s.Versions != 0 {
-		s.stop(RemovedFlag, v.only(removed), "was removed in kubelet "+removed.oldest().String()+" and is an unknown flag", remedy).withdrawn()
+	if removed != 0 {
+		s.stop(RemovedFlag, v.only(removed), "was removed in "+removedIn.since()+" and is an unknown flag", hint).varies()
 		return
 	}
 	reason := "is deprecated"
-	if removed != 0 {
-		reason += ", and removed in kubelet " + removed.oldest().String()
-	} else if !flag.deprecated.Has(flag.versions.newest()) {
-		remedy = "it needs no change: later kubelets take it without a warning"
+	if removedIn != 0 {
+		reason += ", and removed in " + removedIn.since()
+	} else if !flag.deprecated.has(flag.versions.newest()) {
+		hint = "it needs no change: later kubelets take it without a warning"
 	}
-	s.fault(Deprecated, Noted, v.only(flag.deprecated), reason, remedy).tooNew()
+	s.note(Deprecated, v.only(deprecated), reason, hint).tooNew()
 }
 
-func (s *settings) unknownFlag(v value, written string) {
-	name := strings.TrimLeft(written, "-")
-	reason, remedy := "is an unknown flag", "remove it"
-	if flag := flagTable()[name]; flag != nil {
-		remedy = "write " + flag.name + ", with two dashes"
-	} else if first, _, split := strings.Cut(name, " "); split && flagTable()[first] != nil {
-		remedy = "the flag and what follows it are one argument: write --" + first + "=VALUE, and $VARIABLE for several flags"
-	} else if field := fieldLike(name); field != nil {
-		reason, remedy = "is an unknown flag: the setting exists only in the config file", "set "+field.path+" in the file that --config names"
-		if flag := flagFor(field.path); flag != nil {
-			reason, remedy = "is an unknown flag", "write "+flag.name
-		}
-	} else if meant, found := spelling.Nearest(name, maps.Keys(flagTable())); found {
-		remedy = "write --" + meant
-	}
-	s.stop(UnknownFlag, v, reason, remedy).unsureIf(s.Newer)
-}
-
-// fieldLike returns the field whose name differs from a flag's only in case and separators.
-func fieldLike(name string) *fieldFacts {
-	return fieldTable()[fold(name)]
-}
-
-func fold(name string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "-", ""), "_", ""))
-}
-
-// flagFor returns the newest flag that sets a field, or nil.
-func flagFor(path string) (found *flagFacts) {
-	for _, flag := range flagTable() {
-		if flag.field == path && (found == nil || flag.versions > found.versions) {
-			found = flag
+// unknownFlag reports a flag that no version has. The name has no dashes before it.
+func (s *settings) unknownFlag(v value, name string) {
+	reason, hint := "is an unknown flag", "remove it"
+	first, _, hasSpace := strings.Cut(name, " ")
+	field := fieldInAnyCase(spelling.Fold(name))
+	switch {
+	case flagTable()[name] != nil:
+		hint = "write --" + name + ", with two dashes"
+	case hasSpace && flagTable()[first] != nil:
+		hint = "the flag and what follows it are one argument: write --" + first + "=VALUE, and $VARIABLE for several flags"
+	case field != nil && flagFor(field.path) != nil:
+		hint = "write " + flagFor(field.path).name
+	case field != nil:
+		reason += ": the setting exists only in the config file"
+		hint = "set " + field.path + " in the file that --config names"
+	default:
+		if meant, found := spelling.Nearest(name, maps.Keys(flagTable())); found {
+			hint = say.Correct("--"+name, "--"+meant)
 		}
 	}
-	return found
+	s.stop(UnknownFlag, v, reason, hint).unsureIf(s.newer)
 }

@@ -2,18 +2,24 @@ package kubelet
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/spf13/pflag"
 	"pgregory.net/rapid"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/testkit/property"
 )
 
 // TestFlagSyntaxIsPflags holds the parser, which keeps positions, against the one that the kubelet uses.
 func TestFlagSyntaxIsPflags(t *testing.T) {
-	names := []string{"--max-pods", "--max_pods", "--fail-swap-on", "--cluster-domain", "--cluster-dns", "--sync-frequency", "--v", "-v", "--max-pod", "-max-pods", "--", "-", ""}
+	names := []string{
+		"--max-pods", "--max_pods", "--fail-swap-on", "--cluster-domain", "--cluster-dns", "--sync-frequency",
+		"--v", "-v", "--max-pod", "-max-pods", "--", "-", "",
+	}
 	values := []string{"", "1", "0x10", "08", "true", "yes", "1m", `"a"`, `a"b`, "a,b", " "}
 	word := rapid.Custom(func(t *rapid.T) string {
 		name, text := rapid.SampledFrom(names).Draw(t, "name"), rapid.SampledFrom(values).Draw(t, "value")
@@ -37,19 +43,19 @@ func TestFlagSyntaxIsPflags(t *testing.T) {
 		real.FuncP("v", "v", "", func(text string) error { return toInteger(builtinString(text), 10, 32) })
 		want := real.Parse(args) != nil || real.NArg() > 0
 
-		s := Platform{Versions: VersionsOf(31)}.settings(seesAll)
+		s := &settings{platforms: oneKubelet(31)}
 		s.parseFlags(words(args...))
-		if got := verdict(s.faults, 31) == "refused"; got != want {
+		if got := slices.ContainsFunc(s.faults, isRefusal); got != want {
 			t.Fatalf("%q: refused is %t, and for pflag %t\n%s", args, got, want, describeAll(s.faults))
 		}
 	})
 }
 
-func requireSound(t *testing.T, faults []*Fault) {
+func requireSound(t *testing.T, faults []fault.Fault) {
 	t.Helper()
 	for _, f := range faults {
-		if f.On == 0 || f.At.IsZero() || f.Reason == "" || f.Remedy == "" {
-			t.Errorf("the fault lacks versions, a place, a reason or a remedy: %+v", f)
+		if f.Severity() == fault.None || f.At.IsZero() || f.Message == "" || f.Hint == "" {
+			t.Errorf("the fault lacks a severity, a place, a message or a hint: %+v", f)
 		}
 	}
 }
@@ -61,7 +67,7 @@ func FuzzCommandLine(f *testing.F) {
 	f.Add("sh\x00-c\x00A='--v=1 -h'; exec env /bin/kubelet $A \"$@\" --port=\"${B}\\$\" | tee\x00sh\x00--vmodule=a=1")
 	f.Fuzz(func(t *testing.T, line string) {
 		if command := Find(words(strings.Split(line, "\x00")...), nil, testFiles{}, nil); command != nil {
-			faults, _ := Platform{Versions: everyVersion}.Start(command, testFiles{})
+			faults, _ := dryRun(t, target.Flags{}).Start([]Variant{{Command: command}}, testFiles{})
 			requireSound(t, faults)
 		}
 	})

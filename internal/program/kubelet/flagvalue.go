@@ -2,7 +2,6 @@ package kubelet
 
 import (
 	"encoding/csv"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,8 @@ import (
 
 	netutils "k8s.io/utils/net"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -20,14 +21,10 @@ func (s *settings) parseValue(v value, flag *flagFacts, argument source.Word) va
 	if argument.Unknown && flag.name != "--node-labels" {
 		return v
 	}
-	faults := len(s.faults)
+	earlier := len(s.faults)
 	switch flag.typ {
 	case "string":
-		if text := argument.Value; len(text) > 1 && strings.ContainsAny(text[:1], `"'`) && text[0] == text[len(text)-1] && !hasChoices(flag) {
-			s.mislead(BadFlagValue, v, "keeps its quotes as part of the value", "remove the quotes")
-		} else if strings.Contains(text, "$") && !hasChoices(flag) && !v.span().IsSecret() && !secret.IsName(flag.name) {
-			s.mislead(BadFlagValue, v, "holds a variable that was not expanded", unexpandedRemedy)
-		}
+		s.checkString(v, flag)
 	case "stringSlice":
 		v.Node = s.parseCSV(v, argument)
 	case "mapStringString", "mapStringBool":
@@ -35,9 +32,7 @@ func (s *settings) parseValue(v value, flag *flagFacts, argument source.Word) va
 	case "mapLessThan":
 		v.Node = s.parseMap(v, flag, argument, "<")
 	case "multimapColon":
-		if slices.ContainsFunc(strings.Split(argument.Value, ","), func(pair string) bool { return pair != "" && !strings.Contains(pair, ":") }) {
-			s.stop(BadFlagValue, v.named(), "has a malformed pair", "write each header as name:value")
-		}
+		s.checkHeaders(v)
 	case "taints":
 		v.Node = s.parseTaints(v, argument)
 	case "reservedMemory":
@@ -47,48 +42,65 @@ func (s *settings) parseValue(v value, flag *flagFacts, argument source.Word) va
 	default:
 		s.parseScalar(v, flag.typ)
 	}
-	if slices.ContainsFunc(s.faults[faults:], func(f *Fault) bool { return f.Age == Invalid }) {
+	// What does not parse is not judged further.
+	if slices.ContainsFunc(s.faults[earlier:], func(d *draft) bool { return d.Age == fault.Invalid }) {
 		v.unknown = true
 	}
 	return v
 }
 
-func hasChoices(flag *flagFacts) bool {
-	field := fieldTable()[flag.field]
-	return field != nil && field.allowed != nil
+// checkString finds quotes or a variable that reach the kubelet as part of a free text.
+func (s *settings) checkString(v value, flag *flagFacts) {
+	if field := fieldTable()[flag.field]; field != nil && field.allowed != nil {
+		return
+	}
+	text := v.Value
+	isQuoted := len(text) > 1 && strings.ContainsAny(text[:1], `"'`) && text[0] == text[len(text)-1]
+	// A password may have a dollar sign.
+	isSecret := v.span().IsSecret() || secret.IsName(flag.name)
+	if isQuoted {
+		s.mislead(BadFlagValue, v, "keeps its quotes as part of the value", "remove the quotes")
+	} else if strings.Contains(text, "$") && !isSecret {
+		s.mislead(BadFlagValue, v, "holds a variable that was not expanded", unexpandedHint)
+	}
+}
+
+func (s *settings) checkHeaders(v value) {
+	for pair := range strings.SplitSeq(v.Value, ",") {
+		if pair != "" && !strings.Contains(pair, ":") {
+			s.stop(BadFlagValue, v.named(), "has a malformed pair", "write each header as name:value")
+		}
+	}
 }
 
 // malformed reports an argument that does not parse.
-func (s *settings) malformed(v value, what, remedy string) {
+func (s *settings) malformed(v value, what, hint string) {
 	switch text := v.text(); {
 	case text == "":
-		remedy = "give it a value, or remove the flag; a variable that is not set expands to nothing"
+		hint = "give it a value, or remove the flag; a variable that is not set expands to nothing"
 	case strings.ContainsAny(text, `"'`):
-		remedy = "remove the quotes, which reach the kubelet as part of the value"
+		hint = "remove the quotes, which reach the kubelet as part of the value"
 	case strings.Contains(text, "$"):
-		remedy = unexpandedRemedy
+		hint = unexpandedHint
 	case strings.Contains(text, " --"):
-		remedy = "several flags are one argument here: write $VARIABLE, with no braces or quotes, to split them"
+		hint = "several flags are one argument here: write $VARIABLE, with no braces or quotes, to split them"
 	case strings.HasPrefix(text, "--"):
-		remedy = "give " + v.name + " a value: it takes the flag after it for one"
+		hint = "give " + v.name + " a value: it takes the flag after it for one"
 	}
-	s.stop(BadFlagValue, v, "is invalid: it is not "+what, remedy)
+	s.stop(BadFlagValue, v, "is invalid: it is not "+what, hint)
 }
 
 // parseScalar checks a scalar, and leaves it as the file would give it.
 func (s *settings) parseScalar(v value, typ string) {
 	var err error
-	what, remedy := "a whole number", "write digits only, with no unit"
+	what, hint := "a whole number", "write digits only, with no unit"
 	switch typ {
-	case "bool", "version":
-		var on bool
-		what, remedy = "a boolean", "write true or false"
-		if on, err = strconv.ParseBool(v.Value); err == nil {
-			v.Kind, v.Value = source.Bool, strconv.FormatBool(on)
-		} else if typ == "version" && (v.Value == "raw" || strings.HasPrefix(v.Value, "v1.")) {
-			// A version number only overrides the one that the kubelet reports.
-			v.Value, err = strconv.FormatBool(v.Value == "raw"), nil
-		}
+	case "bool":
+		what, hint = "a boolean", "write true or false"
+		err = toBoolean(v.Node)
+	case "version":
+		what, hint = "a boolean", "write true or false"
+		err = toVersionRequest(v.Node)
 	case "int", "int64":
 		err = toInteger(v.Node, 0, 64)
 	case "int32":
@@ -96,43 +108,67 @@ func (s *settings) parseScalar(v value, typ string) {
 	case "uint":
 		_, err = strconv.ParseUint(v.Value, 0, 64)
 	case "level":
-		what, remedy = "a log level", "write a whole number, such as 2"
-		signed := v.Value != "" && (v.Value[0] == '-' || v.Value[0] == '+')
-		if err = toInteger(v.Node, 10, 32); err == nil && signed {
-			s.malformed(v.only(when("unsigned-verbosity")), what, remedy)
+		what, hint = "a log level", "write a whole number, such as 2"
+		signed := strings.HasPrefix(v.Value, "-") || strings.HasPrefix(v.Value, "+")
+		err = toInteger(v.Node, 10, 32)
+		if err == nil && signed {
+			s.malformed(v.only(s.when("unsigned-verbosity")), what, hint)
 		}
 	case "float":
 		what = "a number"
 		_, err = strconv.ParseFloat(v.Value, 64)
 	case "duration":
-		what, remedy = "a duration", durationRemedy
+		what, hint = "a duration", durationHint
 		_, err = time.ParseDuration(v.Value)
 	case "quantity":
-		what, remedy = "a quantity", quantityRemedy(v.Value)
+		what, hint = "a quantity", quantityHint(v.Value)
 		_, err = parseQuantity(v.Value)
 	case "ip":
 		if v.Value != "" && netutils.ParseIPSloppy(v.Value) == nil {
 			s.malformed(v, "an IP address", "write an address with no port or prefix length")
 		}
 	case "severity":
-		what, remedy = "a severity", "write INFO, WARNING, ERROR or FATAL"
-		if !slices.Contains([]string{"INFO", "WARNING", "ERROR", "FATAL"}, strings.ToUpper(v.Value)) {
+		severities := lists.Get("log-severities")
+		what, hint = "a severity", "write "+say.Or(slices.Collect(severities.All()))
+		if !severities.HasFold(v.Value) {
 			err = toInteger(v.Node, 10, 32)
 		}
 	case "traceLocation":
-		what, remedy = "a place in the source", "write file.go:line"
-		if _, line, _ := strings.Cut(v.Value, ":"); v.Value != "" {
+		what, hint = "a place in the source", "write file.go:line"
+		if v.Value != "" {
+			_, line, _ := strings.Cut(v.Value, ":")
 			_, err = strconv.Atoi(line)
 		}
 	}
 	if err != nil {
-		s.malformed(v, what, remedy)
+		s.malformed(v, what, hint)
 	}
 }
 
-const unexpandedRemedy = "write the value itself, or in ExecStart= write ${NAME}, with braces and one dollar sign"
+const (
+	unexpandedHint = "write the value itself, or in ExecStart= write ${NAME}, with braces and one dollar sign"
+	durationHint   = "write a number with a unit of ms, s, m or h, such as 30s or 1h30m"
+)
 
-const durationRemedy = "write a number with a unit of ms, s, m or h, such as 30s or 1h30m"
+func toBoolean(n *source.Node) error {
+	on, err := strconv.ParseBool(n.Value)
+	if err == nil {
+		n.Kind, n.Value = source.Bool, strconv.FormatBool(on)
+	}
+	return err
+}
+
+// toVersionRequest turns the value of --version into whether the kubelet prints its version and exits.
+func toVersionRequest(n *source.Node) error {
+	switch {
+	case n.Value == "raw":
+		n.Value = "true"
+	case strings.HasPrefix(n.Value, "v1."):
+		// A version number only overrides the one that the kubelet reports.
+		n.Value = "false"
+	}
+	return toBoolean(n)
+}
 
 func toInteger(n *source.Node, base, bits int) error {
 	number, err := strconv.ParseInt(n.Value, base, bits)
@@ -140,46 +176,6 @@ func toInteger(n *source.Node, base, bits int) error {
 		n.Kind, n.Value = source.Int, strconv.FormatInt(number, 10)
 	}
 	return err
-}
-
-// split yields the parts of a word between separators.
-func split(word source.Word, separator string) iter.Seq[source.Word] {
-	return func(yield func(source.Word) bool) {
-		at := 0
-		for part := range strings.SplitSeq(word.Value, separator) {
-			if !yield(word.Slice(at, at+len(part))) {
-				return
-			}
-			at += len(part) + len(separator)
-		}
-	}
-}
-
-func cut(word source.Word, separator string) (before, after source.Word, found bool) {
-	i := strings.Index(word.Value, separator)
-	if i < 0 {
-		return word, word.Slice(len(word.Value), len(word.Value)), false
-	}
-	return word.Slice(0, i), word.Slice(i+len(separator), len(word.Value)), true
-}
-
-func trim(word source.Word) source.Word {
-	trimmed := strings.TrimSpace(word.Value)
-	start := strings.Index(word.Value, trimmed)
-	return word.Slice(start, start+len(trimmed))
-}
-
-// part returns a flag's value with the blame on a part of its argument.
-func (v value) part(word source.Word) value { v.Node = stringNode(word); return v }
-
-func entry(key string, n *source.Node) source.Field {
-	return source.Field{Key: source.New(source.String, key, n.Span()), Value: n}
-}
-
-func mapNode(at source.Span, fields ...source.Field) *source.Node {
-	n := source.New(source.Map, "", at)
-	n.Fields = fields
-	return n
 }
 
 func (s *settings) parseCSV(v value, argument source.Word) *source.Node {
@@ -195,7 +191,8 @@ func (s *settings) parseCSV(v value, argument source.Word) *source.Node {
 	for _, item := range items {
 		word := argument
 		if i := strings.Index(argument.Value[at:], item); i >= 0 {
-			word, at = argument.Slice(at+i, at+i+len(item)), at+i+len(item)
+			word = argument.Slice(at+i, at+i+len(item))
+			at += i + len(item)
 		}
 		list.Items = append(list.Items, wordNode(source.String, item, word))
 	}
@@ -210,7 +207,8 @@ func (s *settings) parseMap(v value, flag *flagFacts, argument source.Word, sepa
 		case pair.Value == "":
 			continue
 		case !found && flag.name != "--node-labels":
-			s.malformed(v.part(pair), "a pair of the form name"+separator+"value", "write name"+separator+"value, with commas between the pairs")
+			form := "name" + separator + "value"
+			s.malformed(v.part(pair), "a pair of the form "+form, "write "+form+", with commas between the pairs")
 			continue
 		}
 		f := source.Field{Key: stringNode(trim(key)), Value: stringNode(trim(text))}
@@ -223,7 +221,7 @@ func (s *settings) parseMap(v value, flag *flagFacts, argument source.Word, sepa
 }
 
 func (s *settings) parseTaints(v value, argument source.Word) *source.Node {
-	const what, remedy = "a taint", "write key=value:Effect or key:Effect, with an effect such as NoSchedule"
+	const what, hint = "a taint", "write key=value:Effect or key:Effect, with an effect such as NoSchedule"
 	list := wordNode(source.List, "", argument)
 	if argument.Value == "" {
 		return list
@@ -236,10 +234,10 @@ func (s *settings) parseTaints(v value, argument source.Word) *source.Node {
 			s.stop(BadTaint, v, "has an empty taint", "remove the stray comma")
 			continue
 		case hasEffect && effect.Value == "", hasValue && !hasEffect:
-			s.stop(BadTaint, v.part(taint), "is an invalid taint: it has no effect", remedy)
+			s.stop(BadTaint, v.part(taint), "is an invalid taint: it has no effect", hint)
 			continue
 		case !hasEffect:
-			s.malformed(v.part(taint).only(when("bare-taint-key-refused")), what, remedy)
+			s.malformed(v.part(taint).only(s.when("bare-taint-key-refused")), what, hint)
 		}
 		list.Items = append(list.Items, mapNode(taint.Span(),
 			entry("key", stringNode(key)), entry("value", stringNode(text)), entry("effect", stringNode(effect))))
@@ -248,14 +246,15 @@ func (s *settings) parseTaints(v value, argument source.Word) *source.Node {
 }
 
 func (s *settings) parseReservedMemory(v value, argument source.Word) *source.Node {
-	const what, remedy = "a reservation for a NUMA node", "write 0:memory=1Gi, with ; between the nodes"
+	const what, hint = "a reservation for a NUMA node", "write 0:memory=1Gi, with ; between the nodes"
 	list := wordNode(source.List, "", argument)
 	for reservation := range split(argument, ";") {
 		if reservation.Value == "" {
 			continue
 		}
 		id, pairs, found := cut(reservation, ":")
-		node, limits := stringNode(id), mapNode(pairs.Span())
+		node := stringNode(id)
+		limits := mapNode(pairs.Span())
 		sound := found && toInteger(node, 10, 32) == nil
 		for pair := range split(pairs, ",") {
 			name, amount, _ := cut(pair, "=")
@@ -264,7 +263,7 @@ func (s *settings) parseReservedMemory(v value, argument source.Word) *source.No
 			limits.Fields = append(limits.Fields, source.Field{Key: stringNode(name), Value: stringNode(amount)})
 		}
 		if !sound {
-			s.malformed(v.part(reservation), what, remedy)
+			s.malformed(v.part(reservation), what, hint)
 		}
 		list.Items = append(list.Items, mapNode(reservation.Span(), entry("numaNode", node), entry("limits", limits)))
 	}

@@ -4,7 +4,9 @@ import (
 	"maps"
 	"strconv"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -14,141 +16,171 @@ var gatePaths = [...]string{"--feature-gates", "featureGates"}
 // gate returns a gate's explicit value, which is unset if it has none.
 func (s *settings) gate(name string) value {
 	for _, path := range gatePaths {
-		if gates := s.last(path); gates.unknown {
+		gates := s.last(path)
+		if gates.unknown {
 			return gates
-		} else if v := s.member(gates, name); v.Node != nil {
+		}
+		if v := s.member(gates, name); v.Node != nil {
 			return v
 		}
 	}
-	return value{unknown: s.sight == seesPart}
+	return value{unknown: s.input == incomplete}
 }
 
-// gateIs returns the versions that have a gate and on which it is known to be on, or off.
-func (s *settings) gateIs(name string, on bool) Versions {
+// gateState returns the versions that have a gate and on which it is known to be on, and known to be off.
+func (s *settings) gateState(name string) (on, off versions) {
 	facts, v := gateTable()[name], s.gate(name)
-	enabled := facts.on
+	on = facts.onByDefault
 	switch {
 	case v.unknown:
-		return 0
+		return 0, 0
 	case v.IsTrue():
-		enabled = facts.versions
+		on = facts.versions
 	case v.Node != nil:
-		enabled = 0
+		on = 0
 	case s.gate("AllAlpha").IsTrue() || s.gate("AllBeta").IsTrue():
 		// The table does not say whether a gate that is off by default is alpha or beta.
-		return 0
+		return 0, 0
 	case s.gate("AllBeta").IsFalse():
-		enabled &= facts.settled
+		on &= facts.settled
 	}
 	// A locked gate that is set the other way is a fault of its own.
-	enabled = enabled&^facts.locked | facts.on&facts.locked
-	if on {
-		return enabled
-	}
-	return facts.versions &^ enabled
+	on = on&^facts.locked | facts.onByDefault&facts.locked
+	return on, facts.versions &^ on
 }
 
-// needGate reports a value on the versions where its gate is off, and whether there
-// are any. If it has needed the gate on all that offer the feature, it is merely too new.
-func (s *settings) needGate(v value, gate string, effect Effect, offered Versions) bool {
-	if v.on&s.Versions == 0 {
+// gateOff returns the platforms that have a gate and on which it is known to be off.
+func (s *settings) gateOff(name string) subset {
+	_, off := s.gateState(name)
+	return s.running(off)
+}
+
+// needGate reports a value on the platforms where its gate is off, and whether there are any.
+// If it has needed the gate on all the platforms that offer the feature, it is merely too new.
+func (s *settings) needGate(v value, gate string, outcome fault.Outcome, offered subset) bool {
+	if v.on&s.all() == 0 {
 		return false
 	}
-	off := v.on & s.gateIs(gate, false) & s.Versions
+	off := v.on & s.gateOff(gate)
 	if off == 0 {
 		return false
 	}
-	reason, remedy := "needs the feature gate "+gate+", which is off", "turn on "+gate+" under featureGates, or remove the setting"
-	if effect == Misleads {
+	reason := "needs the feature gate " + gate + ", which is off"
+	if outcome == fault.Unintended {
 		reason = "is ignored, because the feature gate " + gate + " is off"
 	}
-	if s.OpenShift {
-		remedy = "remove it, or choose a feature set that turns on " + gate
+	hint := "turn on " + gate + " under featureGates, or remove the setting"
+	if s.openShift {
+		hint = "remove it, or choose a feature set that turns on " + gate
 	}
-	explicit := s.gate(gate).Node != nil
-	f := s.fault(GateOff, effect, v.only(off), reason, remedy).unsureIf(!explicit && (s.OpenShift || s.sight == seesFile))
-	if gated := gateTable()[gate].versions & s.Versions; !explicit && (offered&gated).oldest() == (v.on&gated).oldest() {
-		f.tooNew()
+	d := s.record(GateOff, outcome, v.only(off), reason, hint)
+	if s.gate(gate).Node != nil {
+		return true
+	}
+	// A feature set or a flag that is not in the input may turn it on.
+	d.unsureIf(s.openShift || s.input == withoutFlags)
+	gated := s.running(gateTable()[gate].versions)
+	if s.versionsOn(offered&gated).oldest() == s.versionsOn(v.on&gated).oldest() {
+		d.tooNew()
 	}
 	return true
 }
 
 func (s *settings) checkGates() {
+	anyGiven := false
 	for _, path := range gatePaths {
+		anyGiven = anyGiven || s.given[path] != nil
 		for name, v := range s.entries(path) {
 			s.checkGate(name, v)
 		}
 	}
-	if s.given[gatePaths[0]] != nil || s.given[gatePaths[1]] != nil {
+	if anyGiven {
 		s.checkGateDependencies()
 	}
 }
 
 func (s *settings) checkGate(name string, v value) {
 	facts := gateTable()[name]
-	subject := v.named()
-	subject.name = "the feature gate " + shown(name)
+	gate := v.named()
+	gate.name = "the feature gate " + say.Name(name)
 	// OpenShift's kubelet is given the gates of the whole cluster, and passes over those that it lacks.
 	if facts == nil {
-		if !s.OpenShift {
-			s.unknownGate(name, subject)
+		if !s.openShift {
+			s.unknownGate(name, gate)
 		}
 		return
 	}
-	removed := facts.versions.after()
-	if s.OpenShift {
-		removed = 0
-	} else {
-		s.lacks(BadGate, subject, facts.versions)
+	var removed subset
+	if !s.openShift {
+		removed = s.running(facts.versions.after())
+		s.checkNotTooNew(BadGate, gate, facts.versions)
 	}
-	locked := facts.locked & s.Versions
-	switch wanted := strconv.FormatBool(facts.lockedTo); {
-	case locked != 0 && v.IsTrue() != facts.lockedTo && s.gate(name).Node == v.Node:
-		reason := "is locked to " + wanted + " from kubelet " + facts.locked.oldest().String()
-		if removed&s.Versions != 0 {
-			reason += ", and removed in " + removed.oldest().String()
+	locked, settled := s.running(facts.locked), s.running(facts.settled)
+	wins := s.gate(name).Node == v.Node
+	switch {
+	case locked != 0 && wins && v.IsTrue() != facts.lockedTo:
+		reason := "is locked to " + strconv.FormatBool(facts.lockedTo) + " from " + facts.locked.since()
+		if removed != 0 {
+			reason += ", and removed in " + facts.versions.after().oldest().String()
 		}
-		s.stop(BadGate, subject.only(locked|removed), reason, "remove it").withdrawn()
-	case removed&s.Versions != 0:
-		remedy := "remove it"
-		if facts.successor != "" {
-			remedy += "; " + facts.successor + " took its place"
-		} else if facts.on.Has(facts.versions.newest()) {
-			remedy += "; the feature needs no gate now"
-		}
-		s.stop(BadGate, subject.only(removed), "was removed in kubelet "+removed.oldest().String()+" and is unrecognized", remedy).withdrawn()
-	case facts.settled&s.Versions != 0 && !s.OpenShift:
-		s.fault(Deprecated, Noted, subject.only(facts.settled), "is GA or deprecated, and a later kubelet will refuse it", "remove it before you upgrade")
+		s.stop(BadGate, gate.only(locked|removed), reason, "remove it").varies()
+	case removed != 0:
+		s.stop(BadGate, gate.only(removed),
+			"was removed in "+facts.versions.after().since()+" and is unrecognized",
+			removedGateHint(facts)).varies()
+	case settled != 0 && !s.openShift:
+		s.note(Deprecated, gate.only(settled), "is GA or deprecated, and a later kubelet will refuse it",
+			"remove it before you upgrade")
 	}
 }
 
-func (s *settings) unknownGate(name string, v value) {
-	meant, near := spelling.Nearest(name, maps.Keys(gateTable()))
-	remedy := "remove it"
-	if near {
-		remedy = "write " + meant
+func removedGateHint(facts *gateFacts) string {
+	switch {
+	case facts.successor != "":
+		return "remove it; " + facts.successor + " took its place"
+	case facts.onByDefault.has(facts.versions.newest()):
+		return "remove it; the feature needs no gate now"
 	}
-	f := s.stop(BadGate, v, "is unrecognized", remedy).unsureIf(s.Newer)
+	return "remove it"
+}
+
+func (s *settings) unknownGate(name string, gate value) {
+	meant, near := spelling.Nearest(name, maps.Keys(gateTable()))
+	hint := "remove it"
+	if near {
+		hint = say.Correct(name, meant)
+	}
+	d := s.stop(BadGate, gate, "is unrecognized", hint).unsureIf(s.newer)
 	if near && spelling.Same(name, meant) {
-		f.Fix = source.Field{Key: v.key}.Rename(meant)
+		d.Fix = source.Field{Key: gate.key}.Rename(meant)
 	}
 }
 
 func (s *settings) checkGateDependencies() {
+	inQuestion := s.versionsOn(everywhere)
 	for _, name := range dependentGates() {
 		for _, needed := range gateTable()[name].needs {
-			if needed.on&s.Versions == 0 {
-				continue
-			}
-			on := needed.on & s.gateIs(name, true) & s.gateIs(needed.word, false)
-			switch v := s.gate(name); {
-			case on == 0:
-			case v.Node != nil:
-				s.stop(BadGate, v.only(on), "depends on the feature gate "+needed.word+", which is off", "turn on "+needed.word+" too").withdrawn()
-			default:
-				s.stop(BadGate, s.gate(needed.word).only(on), "turns off a feature gate that others depend on which are on by default",
-					"leave it on, or turn off "+name+" and the other gates that need it").withdrawn()
+			if needed.versions&inQuestion != 0 {
+				s.checkGateDependency(name, needed)
 			}
 		}
 	}
+}
+
+func (s *settings) checkGateDependency(name string, needed conditional) {
+	on, _ := s.gateState(name)
+	_, neededOff := s.gateState(needed.word)
+	unmet := needed.versions & on & neededOff
+	if unmet == 0 {
+		return
+	}
+	if v := s.gate(name); v.Node != nil {
+		s.stop(BadGate, v.only(s.running(unmet)),
+			"depends on the feature gate "+needed.word+", which is off",
+			"turn on "+needed.word+" too").varies()
+		return
+	}
+	s.stop(BadGate, s.gate(needed.word).only(s.running(unmet)),
+		"turns off a feature gate that others depend on which are on by default",
+		"leave it on, or turn off "+name+" and the other gates that need it").varies()
 }

@@ -3,11 +3,13 @@ package kubelet
 import (
 	"errors"
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 )
 
 // No real machine has more than these.
@@ -22,42 +24,46 @@ var reservationPaths = [...]string{"kubeReserved", "systemReserved"}
 
 // parseQuantity refuses a length or an exponent that would take minutes to parse.
 func parseQuantity(text string) (resource.Quantity, error) {
-	if i := strings.IndexAny(text, "eE"); len(text) > 100 || i >= 0 && len(strings.TrimLeft(text[i+1:], "+-0")) > 3 {
+	i := strings.IndexAny(text, "eE")
+	hugeExponent := i >= 0 && len(strings.TrimLeft(text[i+1:], "+-0")) > 3
+	if len(text) > 100 || hugeExponent {
 		return resource.Quantity{}, errors.New("too large")
 	}
 	return resource.ParseQuantity(text)
 }
 
-func quantityRemedy(text string) string {
+func quantityHint(text string) string {
 	bare := strings.Trim(text, `<>="' `)
 	unit := strings.TrimLeft(bare, "0123456789.")
 	number := bare[:len(bare)-len(unit)]
 	unit = strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(unit)), "B")
-	switch _, err := parseQuantity(strings.TrimSuffix(bare, "%")); {
+	prefix := strings.TrimSuffix(unit, "I")
+	_, err := parseQuantity(strings.TrimSuffix(bare, "%"))
+	switch {
 	case text == "":
 		return "give it a value, or remove it; a variable that is not set expands to nothing"
 	case bare != text && number != "" && err == nil:
-		return "write only " + shown(bare)
+		return "write only " + say.Value(bare)
 	case strings.Contains(text, "$"):
 		return "nothing expands the variable here: write the value itself"
 	case strings.HasSuffix(text, "%"):
 		return "write an amount such as 1Gi; only an eviction threshold takes a percentage"
 	case strings.Contains(text, "="):
 		return "give each name its own value, with a comma between the pairs"
-	case number != "" && slices.Contains([]string{"K", "M", "G", "T", "KI", "MI", "GI", "TI"}, unit):
-		return "write " + shown(number+unit[:1]+"i")
+	case number != "" && len(prefix) == 1 && strings.Contains("KMGT", prefix):
+		return "write " + say.Value(number+prefix+"i")
 	}
 	return "write a number with a suffix such as m, Mi or Gi: 500m of CPU, 1Gi of memory"
 }
 
 // amount parses a quantity that may not be negative.
-func (s *settings) amount(kind Kind, v value) (amount float64, sound bool) {
+func (s *settings) amount(code fault.Code, v value) (amount float64, sound bool) {
 	quantity, err := parseQuantity(v.Value)
 	switch {
 	case err != nil:
-		s.stop(kind, v, "does not parse as a quantity", quantityRemedy(v.Value))
+		s.stop(code, v, "does not parse as a quantity", quantityHint(v.Value))
 	case quantity.Sign() < 0:
-		s.stop(kind, v, "is negative", "write an amount above zero, such as "+shown(v.Value[1:]))
+		s.stop(code, v, "is negative", "write an amount above zero, such as "+say.Value(v.Value[1:]))
 	default:
 		return quantity.AsApproximateFloat64(), true
 	}
@@ -70,7 +76,8 @@ func (s *settings) checkReservations() {
 			if name == "cpu" && s.replacedCPU(v) {
 				continue
 			}
-			if v.on = s.oneOf(BadReservation, v.named(), name, "reserve", "a resource that can be reserved"); v.on == 0 {
+			v.on = s.checkName(BadReservation, v.named(), name, changeTable().reserved, "a resource that can be reserved")
+			if v.on == 0 {
 				continue
 			}
 			if amount, sound := s.amount(BadReservation, v); sound {
@@ -91,7 +98,7 @@ func (s *settings) checkReservations() {
 // replacedCPU reports whether reservedSystemCPUs takes the place of a CPU reservation, which is then not even parsed.
 func (s *settings) replacedCPU(v value) bool {
 	cpus := s.last("reservedSystemCPUs")
-	if cpus.isEmpty() || cpus.on&s.Versions == 0 {
+	if cpus.isEmpty() || cpus.on&s.all() == 0 {
 		return cpus.unknown
 	}
 	s.mislead(IgnoredValue, v.only(cpus.on), "is ignored, because "+cpus.name+" replaces it", "remove it")
@@ -99,28 +106,31 @@ func (s *settings) replacedCPU(v value) bool {
 }
 
 // checkUnit finds an amount of a resource that is beyond any machine, or that has the wrong suffix.
-func (s *settings) checkUnit(kind Kind, v value, name string, amount float64) {
+func (s *settings) checkUnit(code fault.Code, v value, name string, amount float64) {
 	suffix := strings.TrimLeft(v.Value, "+-0123456789.")
 	number := strings.TrimSuffix(v.Value, suffix)
+	exact := strconv.FormatFloat(amount, 'f', -1, 64)
 	switch {
 	case number == "":
 		s.mislead(SuspectUnit, v, "has no number, and so is zero", "put the amount before the suffix")
 	case name == "cpu":
-		remedy := "write " + shown(number) + "m for thousandths of a CPU"
+		hint := "write " + say.Value(number) + "m for thousandths of a CPU"
 		if amount > mostCPUs {
-			s.stop(kind, v, "is more CPUs than any machine has, and exceeds the node's capacity", remedy)
+			s.stop(code, v, "is more CPUs than any machine has, and exceeds the node's capacity", hint)
 		} else if amount >= 100 {
-			s.mislead(SuspectUnit, v, "reserves "+strconv.FormatFloat(amount, 'f', -1, 64)+" whole CPUs, and the kubelet does not start on a node with fewer", remedy)
+			s.mislead(SuspectUnit, v, "reserves "+exact+" whole CPUs, and the kubelet does not start on a node with fewer", hint)
 		}
 	case name == "pid" || name == "inodes":
 		if strings.HasSuffix(suffix, "i") || suffix == "G" || suffix == "T" {
-			s.mislead(SuspectUnit, v, "has a byte suffix on a count, and means "+strconv.FormatFloat(amount, 'f', 0, 64)+" "+countNoun(name),
+			count := strconv.FormatFloat(amount, 'f', 0, 64)
+			s.mislead(SuspectUnit, v, "has a byte suffix on a count, and means "+count+" "+countNoun(name),
 				"write a plain count, or for a threshold a percentage")
 		}
 	case name == "memory" && amount > mostMemory, amount > mostStorage:
-		s.stop(kind, v, "is more than any machine has, and exceeds the node's capacity", "check the suffix: Mi and Gi are the usual ones")
+		s.stop(code, v, "is more than any machine has, and exceeds the node's capacity",
+			"check the suffix: Mi and Gi are the usual ones")
 	case suffix == "m" && amount > 0 && amount < 1<<20:
-		s.mislead(SuspectUnit, v, "is "+strconv.FormatFloat(amount, 'f', -1, 64)+" bytes, because m means thousandths", "write "+shown(number)+"Mi")
+		s.mislead(SuspectUnit, v, "is "+exact+" bytes, because m means thousandths", "write "+say.Value(number)+"Mi")
 	case suffix == "" && amount > 0 && amount < 1<<16:
 		s.mislead(SuspectUnit, v, "is only so many bytes", "add a suffix such as Mi or Gi")
 	}
@@ -146,10 +156,8 @@ func (s *settings) reserved(path, name string) iter.Seq[value] {
 				continue
 			}
 			for _, stock := range s.stockReserved(name) {
-				if name != "ephemeral-storage" {
-					stock.on &^= s.autoSized
-				}
-				if stock = stock.only(v.on); stock.on != 0 && !yield(stock) {
+				stock.on &= v.on
+				if stock.on != 0 && !yield(stock) {
 					return
 				}
 			}
@@ -157,7 +165,14 @@ func (s *settings) reserved(path, name string) iter.Seq[value] {
 	}
 }
 
-// stockReserved returns what OpenShift reserves unless the node sizes itself, which a master never does unasked.
+// stockReserved returns what OpenShift reserves of a resource where the node does not size it itself.
 func (s *settings) stockReserved(name string) []value {
-	return stockTable()[Master]["systemReserved."+name]
+	// A master never sizes itself unasked, so its rows cover every release.
+	values := s.stockValues(stockTable()[Master], "systemReserved."+name)
+	if name != "ephemeral-storage" {
+		for i := range values {
+			values[i].on &^= s.autoSized
+		}
+	}
+	return values
 }

@@ -3,113 +3,35 @@ package kubelet
 import (
 	"iter"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-type origin uint8
+// coverage is how much of what the kubelet reads is in the input.
+type coverage uint8
 
 const (
-	fromFile origin = iota
-	fromFlag
-	fromStock
-	fromDefault
+	complete coverage = iota
+	// withoutFlags is for a config file whose command line is not there.
+	withoutFlags
+	// incomplete is for when anything at all may be set elsewhere.
+	incomplete
 )
 
-// value is what a setting is on some versions. With no Node, it is unset.
-type value struct {
-	*source.Node
-	// key is the name as it was written, and name as a message gives it.
-	key     *source.Node
-	name    string
-	on      Versions
-	origin  origin
-	unknown bool
-}
-
-func (v value) only(on Versions) value { v.on &= on; return v }
-
-// named returns the value with the blame on its name.
-func (v value) named() value { v.Node = nil; return v }
-
-func (v value) isScalar() bool {
-	return v.Node != nil && v.Kind != source.Map && v.Kind != source.List
-}
-
-func (v value) span() source.Span {
-	if v.key != nil && (!v.isScalar() || v.Kind == source.Null) {
-		return v.key.Span()
-	}
-	// The value of a flag may come from a stock environment file.
-	return v.Span().Or(v.key.Span())
-}
-
-func (v value) written() bool { return v.span().File() != "" }
-
-func (v value) text() string {
-	if v.Node == nil {
-		return ""
-	}
-	return v.Value
-}
-
-func (v value) isEmpty() bool { return v.text() == "" && len(v.List())+len(v.Entries()) == 0 }
-
-// number returns an integer or a fraction, or a duration in nanoseconds.
-func (v value) number() float64 { return parseNumber(v.text()) }
-
-func parseNumber(text string) float64 {
-	if duration, err := time.ParseDuration(text); err == nil {
-		return float64(duration)
-	}
-	number, _ := strconv.ParseFloat(text, 64)
-	return number
-}
-
-// describe names a number, boolean or duration beside another, with its origin if nobody wrote it.
-func (v value) describe() string {
-	text := v.name + " " + shown(v.text())
-	switch {
-	case v.Node == nil:
-		return v.name + " (unset)"
-	case v.origin == fromDefault:
-		return text + " (the default)"
-	case v.origin == fromStock:
-		return text + " (OpenShift's stock value)"
-	}
-	return text
-}
-
-// shown makes a user's key or short value fit to stand in a sentence.
-func shown(text string) string {
-	const longest = 80
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "…"
-	}
-	if text == "" || strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || !strconv.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
-}
-
-// sight is how much of what the kubelet reads is in the input.
-type sight uint8
-
-const (
-	seesAll sight = iota
-	// seesFile is for a config file whose command line is not there.
-	seesFile
-	// seesPart is for when anything at all may be set elsewhere.
-	seesPart
-)
-
-// settings are one kubelet's effective settings, and the faults found in them.
+// settings are one kubelet's effective settings on each platform, and the faults found in them.
 type settings struct {
-	Platform
-	sight sight
+	platforms
+	// openShift is set for OpenShift's build, which takes more labels and gates than upstream's.
+	openShift bool
+	// newer is set when the real kubelet is newer than the tables, and may know more names.
+	newer bool
+	// throughOperator is set for settings that the Machine Config Operator passes on.
+	throughOperator bool
+	// cgroupV1 and partial are as in DryRun.
+	cgroupV1, partial bool
+	input             coverage
+
 	// program stands for the command, which is blamed for a flag that it lacks.
 	program value
 	// given holds the layers of each field or flag-only setting, the winner last.
@@ -117,14 +39,16 @@ type settings struct {
 	// paths are the keys of given, in the order met.
 	paths []string
 	// stock is what OpenShift sets below them.
-	stock map[string][]value
+	stock stockSettings
 	// mistyped are the values that do not decode.
 	mistyped map[*source.Node]bool
 	// autoSized is where the node works out its own systemReserved.
-	autoSized Versions
+	autoSized subset
+	// read holds the config files that were judged.
+	read []*source.Text
 
-	faults []*Fault
-	seen   map[faultKey]*Fault
+	faults []*draft
+	seen   map[draftKey]*draft
 }
 
 func (s *settings) set(path string, v value) {
@@ -135,7 +59,8 @@ func (s *settings) set(path string, v value) {
 		s.paths = append(s.paths, path)
 	}
 	// A layer that is wholly covered is let go, so that the stack stays short.
-	s.given[path] = append(slices.DeleteFunc(s.given[path], func(old value) bool { return old.on&^v.on == 0 }), v)
+	isCovered := func(old value) bool { return old.on&s.all()&^v.on == 0 }
+	s.given[path] = append(slices.DeleteFunc(s.given[path], isCovered), v)
 }
 
 // last returns the layer of a setting that was given last, or the zero value.
@@ -146,31 +71,24 @@ func (s *settings) last(path string) value {
 	return value{}
 }
 
-// each yields the effective values of a setting, each with the versions on
+// each yields the effective values of a setting, each with the platforms on
 // which it holds. Where the value cannot be known, it yields nothing.
 func (s *settings) each(path string) iter.Seq[value] {
 	return func(yield func(value) bool) {
-		left := s.Versions
-		for _, layers := range [...][]value{s.given[path], s.stock[path]} {
+		left := s.all()
+		for _, layers := range [...][]value{s.given[path], s.stockValues(s.stock, path)} {
 			for _, v := range slices.Backward(layers) {
 				v.on &= left
-				if left &^= v.on; v.on != 0 && !v.unknown && !yield(v) {
+				left &^= v.on
+				if v.on != 0 && !v.unknown && !yield(v) {
 					return
 				}
 			}
 		}
-		if left != 0 && s.sight != seesPart {
+		if left != 0 && s.input != incomplete {
 			yield(defaultOf(path).only(left))
 		}
 	}
-}
-
-func defaultOf(path string) value {
-	v := value{name: path, on: everyVersion, origin: fromDefault}
-	if field := fieldTable()[path]; field != nil {
-		v.Node = field.fallback
-	}
-	return v
 }
 
 // written yields those of the effective values that a user wrote.
@@ -180,7 +98,8 @@ func (s *settings) written(path string) iter.Seq[value] {
 			return
 		}
 		for v := range s.each(path) {
-			if v.origin <= fromFlag && v.Node != nil && !yield(v) {
+			byUser := v.origin == fromFile || v.origin == fromFlag
+			if byUser && v.Node != nil && !yield(v) {
 				return
 			}
 		}
@@ -203,8 +122,8 @@ func (s *settings) pairs(pathA, pathB string) iter.Seq2[value, value] {
 	}
 }
 
-// where returns the versions on which a setting is known to read as the text. Unset reads as "".
-func (s *settings) where(path, text string) (on Versions) {
+// where returns the platforms on which a setting is known to read as the text. Unset reads as "".
+func (s *settings) where(path, text string) (on subset) {
 	for v := range s.each(path) {
 		if v.text() == text {
 			on |= v.on
@@ -222,7 +141,9 @@ func (s *settings) child(v value, f source.Field) value {
 		if v.origin == fromFlag {
 			separator = " "
 		}
-		v.key, v.name, v.unknown = f.Key, v.name+separator+shown(f.Key.Value), v.unknown || f.Key.Unknown
+		v.key = f.Key
+		v.name += separator + say.Name(f.Key.Value)
+		v.unknown = v.unknown || f.Key.Unknown
 	}
 	return v
 }
@@ -235,7 +156,8 @@ func (s *settings) member(v value, key string) value {
 	if v.key == nil {
 		v.key = v.Node
 	}
-	v.Node, v.name = nil, v.name+"."+key
+	v.Node = nil
+	v.name += "." + key
 	return v
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -23,25 +24,29 @@ var (
 	optionsTSV string
 	//go:embed changes.tsv
 	changesTSV string
-	//go:embed operator.tsv
-	operatorTSV string
-	//go:embed stock.tsv
-	stockTSV string
-	//go:embed unit.tsv
-	unitTSV string
+	//go:embed lists.tsv
+	listsTSV string
+
+	lists = table.Lists{Table: listsTSV}
 )
 
+// flagFacts is a row of flags.tsv. Its name has the two dashes.
 type flagFacts struct {
 	name, typ, field, instead string
-	versions, deprecated      Versions
+	versions, deprecated      versions
 }
 
+// flagTable is keyed by the name without dashes.
 var flagTable = table.Lazy(func() map[string]*flagFacts {
 	flags := map[string]*flagFacts{}
 	for row := range table.Rows(flagsTSV) {
 		flags[row.Get("flag")] = &flagFacts{
-			name: "--" + row.Get("flag"), typ: row.Get("type"), field: row.Get("field"), instead: row.Get("instead"),
-			versions: parseVersions(row.Get("versions")), deprecated: parseVersions(row.Get("deprecated")),
+			name:       "--" + row.Get("flag"),
+			typ:        row.Get("type"),
+			field:      row.Get("field"),
+			instead:    row.Get("instead"),
+			versions:   parseVersions(row.Get("versions")),
+			deprecated: parseVersions(row.Get("deprecated")),
 		}
 	}
 	return flags
@@ -50,53 +55,86 @@ var flagTable = table.Lazy(func() map[string]*flagFacts {
 var flagsByFoldedName = sync.OnceValue(func() map[string]*flagFacts {
 	flags := map[string]*flagFacts{}
 	for name, flag := range flagTable() {
-		flags[fold(name)] = flag
+		flags[spelling.Fold(name)] = flag
 	}
 	return flags
 })
 
+// flagLike returns the flag whose name differs from a key only in letter case and separators, or nil.
+func flagLike(key string) *flagFacts { return flagsByFoldedName()[spelling.Fold(key)] }
+
+// flagFor returns the newest flag that sets a field, or nil.
+func flagFor(path string) (found *flagFacts) {
+	for _, flag := range flagTable() {
+		// Of two sets, the one with the newer version is the greater number.
+		if flag.field == path && (found == nil || flag.versions > found.versions) {
+			found = flag
+		}
+	}
+	return found
+}
+
 // conditional is a table's word that holds on some versions, written word@versions.
 type conditional struct {
-	word string
-	on   Versions
+	word     string
+	versions versions
 }
 
 func parseConditionals(words []string) (list []conditional) {
 	for _, text := range words {
-		word, versions := target.CutRanges(text)
-		list = append(list, conditional{word, parseVersions(versions)})
+		word, ranges := target.CutRanges(text)
+		list = append(list, conditional{word, parseVersions(ranges)})
 	}
 	return list
 }
 
+// fieldFacts is a row of fields.tsv.
 type fieldFacts struct {
 	path, typ, gate   string
 	pointer           bool
-	versions, refused Versions
-	fallback          *source.Node
+	versions, refused versions
+	defaultValue      *source.Node
 	allowed           []conditional
 }
 
-// fieldTable is keyed by the path in lower case as well, for the decoders that ignore case.
 var fieldTable = table.Lazy(func() map[string]*fieldFacts {
 	fields := map[string]*fieldFacts{}
 	for row := range table.Rows(fieldsTSV) {
-		f := &fieldFacts{
-			path: row.Get("field"), gate: row.Get("gate"), allowed: parseConditionals(row.List("allowed")),
-			versions: parseVersions(row.Get("versions")), refused: parseVersions(row.Get("refused")),
+		field := &fieldFacts{
+			path:     row.Get("field"),
+			gate:     row.Get("gate"),
+			versions: parseVersions(row.Get("versions")),
+			refused:  parseVersions(row.Get("refused")),
+			allowed:  parseConditionals(row.List("allowed")),
 		}
-		f.typ, f.pointer = strings.CutPrefix(row.Get("type"), "*")
+		field.typ, field.pointer = strings.CutPrefix(row.Get("type"), "*")
 		switch text := row.Get("default"); {
 		case text == "":
-		case f.typ == "string" || f.typ == "duration":
-			f.fallback = builtinString(text)
+		case field.typ == "string" || field.typ == "duration":
+			field.defaultValue = builtinString(text)
 		default:
-			f.fallback = builtinJSON(text)
+			field.defaultValue = builtinJSON(text)
 		}
-		fields[f.path], fields[strings.ToLower(f.path)] = f, f
+		fields[field.path] = field
 	}
 	return fields
 })
+
+var fieldsInLowerCase = sync.OnceValue(func() map[string]*fieldFacts {
+	fields := map[string]*fieldFacts{}
+	for path, field := range fieldTable() {
+		fields[strings.ToLower(path)] = field
+	}
+	return fields
+})
+
+// fieldInAnyCase returns the field at a path, whatever its letter case, or nil.
+func fieldInAnyCase(path string) *fieldFacts {
+	if field := fieldTable()[path]; field != nil {
+		return field
+	}
+	return fieldsInLowerCase()[strings.ToLower(path)]
+}
 
 func builtinString(text string) *source.Node { return source.New(source.String, text, source.Span{}) }
 
@@ -108,20 +146,25 @@ func builtinJSON(text string) *source.Node {
 	return node
 }
 
+// gateFacts is a row of gates.tsv.
 type gateFacts struct {
-	versions, on, locked, settled Versions
-	lockedTo                      bool
-	needs                         []conditional
-	successor                     string
+	versions, onByDefault, locked, settled versions
+	lockedTo                               bool
+	needs                                  []conditional
+	successor                              string
 }
 
 var gateTable = sync.OnceValue(func() map[string]*gateFacts {
 	gates := make(map[string]*gateFacts, strings.Count(gatesTSV, "\n"))
 	for row := range table.Rows(gatesTSV) {
 		gates[row.Get("gate")] = &gateFacts{
-			versions: parseVersions(row.Get("versions")), on: parseVersions(row.Get("on")),
-			locked: parseVersions(row.Get("locked")), settled: parseVersions(row.Get("settled")),
-			lockedTo: row.Get("locked_to") == "true", needs: parseConditionals(row.List("needs")), successor: row.Get("successor"),
+			versions:    parseVersions(row.Get("versions")),
+			onByDefault: parseVersions(row.Get("on")),
+			locked:      parseVersions(row.Get("locked")),
+			settled:     parseVersions(row.Get("settled")),
+			lockedTo:    row.Get("locked_to") == "true",
+			needs:       parseConditionals(row.List("needs")),
+			successor:   row.Get("successor"),
 		}
 	}
 	return gates
@@ -129,11 +172,13 @@ var gateTable = sync.OnceValue(func() map[string]*gateFacts {
 
 // dependentGates are the gates that need others, in order.
 var dependentGates = sync.OnceValue(func() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(gateTable())), func(name string) bool { return gateTable()[name].needs == nil })
+	needsNone := func(name string) bool { return gateTable()[name].needs == nil }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(gateTable())), needsNone)
 })
 
+// optionFacts is a row of options.tsv.
 type optionFacts struct {
-	versions, alpha, beta Versions
+	versions, alpha, beta versions
 	excludes              []string
 }
 
@@ -142,55 +187,51 @@ var optionTable = sync.OnceValue(func() map[string]map[string]*optionFacts {
 	managers := map[string]map[string]*optionFacts{"CPUManager": {}, "TopologyManager": {}}
 	for row := range table.Rows(optionsTSV) {
 		managers[row.Get("manager")][row.Get("option")] = &optionFacts{
-			versions: parseVersions(row.Get("versions")), alpha: parseVersions(row.Get("alpha")),
-			beta: parseVersions(row.Get("beta")), excludes: row.List("excludes"),
+			versions: parseVersions(row.Get("versions")),
+			alpha:    parseVersions(row.Get("alpha")),
+			beta:     parseVersions(row.Get("beta")),
+			excludes: row.List("excludes"),
 		}
 	}
 	return managers
 })
 
-// behaviourTable is keyed by group and then by name. A behaviour written
-// without a "group:" is in the group "".
-var behaviourTable = table.Lazy(func() map[string]map[string]Versions {
-	groups := map[string]map[string]Versions{}
-	add := func(behaviour string, on Versions) {
-		group, name, grouped := strings.Cut(behaviour, ":")
-		if !grouped {
-			group, name = "", group
-		}
-		if groups[group] == nil {
-			groups[group] = map[string]Versions{}
-		}
-		groups[group][name] = on
-	}
-	for row := range table.Rows(changesTSV) {
-		add(row.Get("behaviour"), parseVersions(row.Get("versions")))
-	}
-	for row := range table.Rows(operatorTSV) {
-		add(row.Get("behaviour"), parseReleases(row))
-	}
-	return groups
-})
+// names is a group of names that the kubelet takes, each with the versions that know it.
+type names map[string]versions
 
-// when returns the versions that have a behaviour.
-func when(behaviour string) Versions {
-	on, found := behaviourTable()[""][behaviour]
-	if !found {
-		panic("the tables lack the behaviour " + behaviour)
-	}
-	return on
+func (n names) has(name string) bool { return n[name] != 0 }
+
+// changes is changes.tsv, where a row "group:name" goes in its group, and any other is a behaviour.
+type changes struct {
+	behaviours                                  names
+	cloudProviders, enforced, reserved, signals names
 }
 
-// stockTable is keyed by role and then by setting.
-var stockTable = table.Lazy(func() map[Role]map[string][]value {
-	roles := map[Role]map[string][]value{Master: {}, Worker: {}}
-	for row := range table.Rows(stockTSV) {
-		v := value{Node: builtinJSON(row.Get("value")), name: row.Get("setting"), on: parseReleases(row), origin: fromStock}
-		for role, settings := range roles {
-			if only := Role(row.Get("role")); only == "" || only == role {
-				settings[v.name] = append(settings[v.name], v)
-			}
+var changeTable = table.Lazy(func() *changes {
+	behaviours := names{}
+	groups := map[string]names{"cloud-provider": {}, "enforce": {}, "reserve": {}, "signal": {}}
+	for row := range table.Rows(changesTSV) {
+		behaviour, set := row.Get("behaviour"), parseVersions(row.Get("versions"))
+		if group, name, grouped := strings.Cut(behaviour, ":"); grouped {
+			groups[group][name] = set
+		} else {
+			behaviours[behaviour] = set
 		}
 	}
-	return roles
+	return &changes{
+		behaviours:     behaviours,
+		cloudProviders: groups["cloud-provider"],
+		enforced:       groups["enforce"],
+		reserved:       groups["reserve"],
+		signals:        groups["signal"],
+	}
 })
+
+// versionsWith returns the versions that have a behaviour of changes.tsv.
+func versionsWith(behaviour string) versions {
+	set, found := changeTable().behaviours[behaviour]
+	if !found {
+		panic("changes.tsv lacks the behaviour " + behaviour)
+	}
+	return set
+}

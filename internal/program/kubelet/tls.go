@@ -11,7 +11,7 @@ import (
 )
 
 type cipherFacts struct {
-	versions Versions
+	versions versions
 	weak     bool
 }
 
@@ -19,28 +19,33 @@ type cipherFacts struct {
 var cipherTable = sync.OnceValue(func() map[string]cipherFacts {
 	ciphers := map[string]cipherFacts{}
 	for _, suite := range slices.Concat(tls.CipherSuites(), tls.InsecureCipherSuites()) {
-		facts := cipherFacts{everyVersion, suite.Insecure}
+		facts := cipherFacts{versions: everyVersion, weak: suite.Insecure}
 		if strings.Contains(suite.Name, "_WITH_CHACHA20") {
+			// Go first named these without their hash.
 			ciphers[strings.TrimSuffix(suite.Name, "_SHA256")] = facts
 		}
-		if strings.Contains(suite.Name, "CHACHA20") || !strings.Contains(suite.Name, "_WITH_") {
-			facts.versions = when("tls13-cipher-names")
+		if strings.Contains(suite.Name, "CHACHA20") || isTLS13Suite(suite.Name) {
+			facts.versions = versionsWith("tls13-cipher-names")
 		}
 		ciphers[suite.Name] = facts
 	}
 	return ciphers
 })
 
+// isTLS13Suite goes by the form of IANA's names, which for TLS 1.3 have no key exchange.
+func isTLS13Suite(name string) bool { return !strings.Contains(name, "_WITH_") }
+
 func (s *settings) checkTLS() {
 	for list := range s.written("tlsCipherSuites") {
 		s.checkCiphers(list)
 	}
 	for certificate, key := range s.pairs("tlsCertFile", "tlsPrivateKeyFile") {
-		if !key.isEmpty() {
-			certificate, key = key, certificate
+		given, other := certificate, key
+		if given.isEmpty() {
+			given, other = key, certificate
 		}
-		if key.isEmpty() && !certificate.isEmpty() {
-			s.stop(BadTLS, certificate.named(), "is set without "+key.name, "set both, or neither").unsureIf(true)
+		if !given.isEmpty() && other.isEmpty() {
+			s.stop(BadTLS, given.named(), "is set without "+other.name, "set both, or neither").unsureIf(true)
 		}
 	}
 }
@@ -50,14 +55,14 @@ func (s *settings) checkCiphers(list value) {
 	for _, suite := range suites {
 		facts, known := cipherTable()[suite.Value]
 		if !known {
-			s.stop(BadTLS, suite, "is not a cipher suite that the kubelet supports", cipherRemedy(suite.Value))
+			s.stop(BadTLS, suite, "is not a cipher suite that the kubelet supports", cipherHint(suite.Value))
 			sound = false
 			continue
 		}
-		s.lacks(BadTLS, suite, facts.versions)
-		list.on &= facts.versions
+		s.checkNotTooNew(BadTLS, suite, facts.versions)
+		list.on &= s.running(facts.versions)
 		if facts.weak {
-			s.fault(Deprecated, Noted, suite, "is an insecure cipher suite", "remove it, unless an old client needs it")
+			s.note(Deprecated, suite, "is an insecure cipher suite", "remove it, unless an old client needs it")
 		}
 	}
 	if len(suites) == 0 || !sound {
@@ -65,7 +70,8 @@ func (s *settings) checkCiphers(list value) {
 	}
 	for least := range s.each("tlsMinVersion") {
 		if least.text() == "VersionTLS13" {
-			s.fault(IgnoredValue, Noted, list.only(least.on), "has no effect under TLS 1.3, whose cipher suites are fixed", "remove the list")
+			s.note(IgnoredValue, list.only(least.on), "has no effect under TLS 1.3, whose cipher suites are fixed",
+				"remove the list")
 		} else {
 			s.checkHTTP2(list.only(least.on&^s.where("enableServer", "false")), suites)
 		}
@@ -74,19 +80,23 @@ func (s *settings) checkCiphers(list value) {
 
 // checkHTTP2 holds a list against what Go's HTTP/2 server asks of it.
 func (s *settings) checkHTTP2(list value, suites []value) {
-	required, unapproved := false, false
+	hasRequired, afterUnapproved := false, false
 	for _, suite := range suites {
-		ephemeral := strings.HasPrefix(suite.Value, "TLS_ECDHE_")
-		required = required || ephemeral && strings.HasSuffix(suite.Value, "_WITH_AES_128_GCM_SHA256")
-		approved := !strings.Contains(suite.Value, "_WITH_") || ephemeral && (strings.Contains(suite.Value, "GCM") || strings.Contains(suite.Value, "CHACHA20"))
-		if approved && unapproved {
-			s.stop(BadTLS, suite.only(list.on&when("cipher-order-checked")), "comes after a cipher suite that HTTP/2 does not approve",
-				"put the ECDHE suites with GCM or CHACHA20 first").tooNew()
-			unapproved = false
+		name := suite.Value
+		ephemeral := strings.HasPrefix(name, "TLS_ECDHE_")
+		if ephemeral && strings.HasSuffix(name, "_WITH_AES_128_GCM_SHA256") {
+			hasRequired = true
 		}
-		unapproved = unapproved || !approved
+		authenticated := strings.Contains(name, "GCM") || strings.Contains(name, "CHACHA20")
+		approved := isTLS13Suite(name) || ephemeral && authenticated
+		if approved && afterUnapproved {
+			s.stop(BadTLS, suite.only(list.on&s.when("cipher-order-checked")),
+				"comes after a cipher suite that HTTP/2 does not approve",
+				"put the ECDHE suites with GCM or CHACHA20 first").tooNew()
+		}
+		afterUnapproved = !approved
 	}
-	if !required {
+	if !hasRequired {
 		s.stop(BadTLS, list, "lacks the AES_128_GCM_SHA256 cipher suite that HTTP/2 requires",
 			"add TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256 and TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256")
 	}
@@ -96,16 +106,21 @@ func (s *settings) checkHTTP2(list value, suites []value) {
 func (s *settings) checkCustomProfile(profile value) {
 	list, least := s.member(profile, "ciphers"), s.member(profile, "minTLSVersion")
 	suites, all := s.items(list)
-	has := func(part string) bool {
-		return slices.ContainsFunc(suites, func(v value) bool { return strings.HasPrefix(v.Value, "ECDHE-") && strings.Contains(v.Value, part) })
+	hasEphemeral, hasRequired := false, false
+	for _, suite := range suites {
+		if strings.HasPrefix(suite.Value, "ECDHE-") {
+			hasEphemeral = true
+			hasRequired = hasRequired || strings.Contains(suite.Value, "-AES128-GCM-SHA256")
+		}
 	}
-	if all && !least.unknown && least.text() != "VersionTLS13" && has("-") && !has("-AES128-GCM-SHA256") {
-		s.stop(BadTLS, list.only(when("tls-profile")), "lacks the AES128-GCM-SHA256 cipher suite that HTTP/2 requires",
+	if all && !least.unknown && least.text() != "VersionTLS13" && hasEphemeral && !hasRequired {
+		s.stop(BadTLS, list.only(s.whenOperator("tls-profile")),
+			"lacks the AES128-GCM-SHA256 cipher suite that HTTP/2 requires",
 			"add ECDHE-RSA-AES128-GCM-SHA256 and ECDHE-ECDSA-AES128-GCM-SHA256")
 	}
 }
 
-func cipherRemedy(name string) string {
+func cipherHint(name string) string {
 	fromOpenSSL := strings.NewReplacer("-AES", "_WITH_AES_", "-CHACHA", "_WITH_CHACHA", "-", "_")
 	for _, guess := range [...]string{strings.ToUpper(strings.TrimSpace(name)), "TLS_" + fromOpenSSL.Replace(name)} {
 		if _, found := cipherTable()[guess]; found {

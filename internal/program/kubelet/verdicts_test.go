@@ -7,98 +7,108 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
-	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// testFiles is a node's files, by path.
-type testFiles map[string]string
-
-func (f testFiles) Read(path string) *source.Text {
-	if data, found := f[path]; found {
-		return source.NewFile(path, data)
-	}
-	return nil
+// verdictRow is a set of flags and settings, with what five upstream kubelets answer: ok, ignored or refused.
+// The row lists the versions whose binary ran; the others were read from source.
+type verdictRow struct {
+	Name    string
+	Args    []string
+	Config  *string
+	Verdict map[string]string
 }
 
-func (f testFiles) Below(dir string) (paths []string) {
-	for path := range f {
-		if strings.HasPrefix(path, dir+"/") {
-			paths = append(paths, path)
-		}
-	}
-	slices.Sort(paths)
-	return paths
-}
-
-func (f testFiles) Lacks(path string) bool { return f.Read(path) == nil }
-func (f testFiles) IsEdited(string) bool   { return false }
-
-func words(args ...string) (argv []source.Word) {
-	for _, arg := range args {
-		argv = append(argv, source.NewFile("argv", arg).All().Word())
-	}
-	return argv
-}
-
-// start runs a kubelet that has a kubeconfig and a runtime, and a config file if one is given.
-func start(on Versions, config *string, args ...string) []*Fault {
-	files := testFiles{}
-	argv := []string{"--kubeconfig=/kubeconfig", "--container-runtime-endpoint=unix:///run/crio/crio.sock"}
-	if config != nil {
-		files["/kubelet.conf"], argv = *config, append(argv, "--config=/kubelet.conf")
-	}
-	faults, _ := Platform{Versions: on}.Start(&Command{Args: words(append(argv, args...)...)}, files)
-	return faults
-}
-
-func verdict(faults []*Fault, version target.Kubelet) string {
-	result := "ok"
-	for _, f := range faults {
-		if f.On.Has(version) && f.Effect <= Rejected && !f.Unsure {
-			return "refused"
-		} else if f.On.Has(version) {
-			result = "ignored"
-		}
-	}
-	return result
-}
-
-func describeAll(faults []*Fault) string {
-	var lines []string
-	for _, f := range faults {
-		lines = append(lines, f.Setting+" "+(value{Node: f.Value}).text()+" "+f.Reason+"; "+f.Remedy)
-	}
-	return strings.Join(lines, "\n")
-}
-
-// TestVerdicts holds the model against what five upstream kubelets answered.
-// Each row lists the versions whose binary ran; the others were read from source.
-func TestVerdicts(t *testing.T) {
+func readVerdicts(t *testing.T) (rows []verdictRow) {
+	t.Helper()
 	data, err := os.ReadFile("testdata/verdicts.jsonl")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(data)) {
-		var row struct {
-			Name    string
-			Args    []string
-			Config  *string
-			Verdict map[string]string
-		}
+		var row verdictRow
 		if err := json.Unmarshal([]byte(line), &row); err != nil {
 			t.Fatal(err)
 		}
-		together := start(everyVersion, row.Config, row.Args...)
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// warnsOnAccepted lists, by row, the codes of the faults that the model finds in what the kubelet takes in silence.
+var warnsOnAccepted = map[string][]fault.Code{
+	// A threshold that is left out is off.
+	"eviction-flag-valid":              {DroppedEvictionDefaults},
+	"eviction-hard-allocatable-memory": {DroppedEvictionDefaults},
+	"eviction-hard-fractional-percent": {DroppedEvictionDefaults},
+	"eviction-hard-imagefs-inodes":     {DroppedEvictionDefaults},
+	"eviction-hard-inodes-count":       {DroppedEvictionDefaults},
+	"eviction-hard-percent":            {DroppedEvictionDefaults},
+	"eviction-hard-quantity":           {DroppedEvictionDefaults},
+	"numa-memory-own-eviction-map":     {DroppedEvictionDefaults},
+
+	// Nothing reads the setting.
+	"cfs-period-without-gate":             {GateOff},
+	"float-as-int":                        {GateOff},
+	"numa-memory-mismatch-policy-none":    {IgnoredValue},
+	"reserved-flag-replaces-bad-file-map": {IgnoredValue},
+
+	// An old kubelet starts, and the API server refuses the node.
+	"label-literal-quotes":   {BadLabel},
+	"label-value-space":      {BadLabel},
+	"label-value-unexpanded": {BadLabel},
+
+	// The value is legal, and not what was meant.
+	"reserved-memory-lower-m":   {SuspectUnit},
+	"string-literal-quotes":     {BadFlagValue},
+	"string-swallows-next-flag": {BadFlagValue},
+
+	// The suite is insecure, though an old kubelet does not say so.
+	"tls-cipher-rc4": {Deprecated},
+}
+
+func TestVerdicts(t *testing.T) {
+	warned := map[string][]fault.Code{}
+	for _, row := range readVerdicts(t) {
 		for name, want := range row.Verdict {
 			version, _ := target.ParseKubelet(name)
-			faults := start(VersionsOf(version), row.Config, row.Args...)
-			// The model may warn of what the kubelet takes in silence.
-			if got := verdict(faults, version); got != want && (want != "ok" || got != "ignored") {
-				t.Errorf("%s on %s: got %s, want %s\n%s", row.Name, name, got, want, describeAll(faults))
+			faults := start(oneKubelet(version), row.Config, row.Args...)
+			refused := slices.ContainsFunc(faults, isRefusal)
+			if refused != (want == "refused") || want == "ignored" && len(faults) == 0 {
+				t.Errorf("%s on %s: the kubelet says %s, and the model\n%s", row.Name, name, want, describeAll(faults))
 			}
-			if (verdict(together, version) == "refused") != (want == "refused") {
-				t.Errorf("%s on %s: judging all versions at once changes the verdict\n%s", row.Name, name, describeAll(together))
+			if want != "ok" {
+				continue
+			}
+			for _, d := range faults {
+				warned[row.Name] = append(warned[row.Name], d.Code)
+				if !slices.Contains(warnsOnAccepted[row.Name], d.Code) {
+					t.Errorf("%s on %s: the kubelet takes it, and the model says %s: %s", row.Name, name, d.Code, d.Message)
+				}
+			}
+		}
+	}
+	for name, codes := range warnsOnAccepted {
+		for _, code := range codes {
+			if !slices.Contains(warned[name], code) {
+				t.Errorf("%s is listed with %s, which it no longer draws", name, code)
+			}
+		}
+	}
+}
+
+func TestVerdictsOnAllVersionsAtOnce(t *testing.T) {
+	all := kubeletsOf(dryRun(t, target.Flags{}).Target)
+	for _, row := range readVerdicts(t) {
+		faults := start(all, row.Config, row.Args...)
+		for name, want := range row.Verdict {
+			version, _ := target.ParseKubelet(name)
+			refused := slices.ContainsFunc(faults, func(d *draft) bool {
+				return isRefusal(d) && all.versionsOn(d.on).has(version)
+			})
+			if refused != (want == "refused") {
+				t.Errorf("%s on %s: the kubelet says %s, and the model\n%s", row.Name, name, want, describeAll(faults))
 			}
 		}
 	}

@@ -123,7 +123,10 @@ func (d draft) reaching(t *target.Set) fault.Fault {
 }
 
 func (d draft) sentence() string {
-	words := []string{d.field}
+	var words []string
+	if d.field != "" {
+		words = append(words, d.field)
+	}
 	if d.value != "" {
 		words = append(words, say.Quote(d.value))
 	}

@@ -63,19 +63,9 @@ func (p *Pool) writerOf(path string, release target.Release) (*input.Object, *so
 // kubeletRefusals returns what the operator refuses in the pool's KubeletConfigs.
 func (p *Pool) kubeletRefusals(release target.Release) []draft {
 	var found []draft
-	on := kubelet.Platform{Versions: kubelet.VersionsOf(release.Facts().Kubelet), OpenShift: true}
 	for _, o := range p.KubeletConfigs {
-		for _, f := range on.CheckKubeletConfig(o.Root.Get("spec"), p.kubeletRole()) {
-			if f.Effect == kubelet.Rejected {
-				found = append(found, draft{
-					code:     kubeletValue,
-					object:   o,
-					at:       f.At,
-					response: rejected,
-					field:    f.Setting,
-					reason:   f.Reason,
-				})
-			}
+		for _, f := range kubelet.Refusals(release, p.kubeletRole(), o.Root.Get("spec")) {
+			found = append(found, draft{code: kubeletValue, object: o, at: f.At, response: rejected, reason: f.Message})
 		}
 	}
 	return found

@@ -1,5 +1,5 @@
 // Package kubeletrule holds the rules about the kubelet's flags and settings,
-// by whatever road they arrive.
+// from a unit, a file, a KubeletConfig or a PerformanceProfile.
 package kubeletrule
 
 import "github.com/bootvet/bootvet/internal/rules/rule"

@@ -58,9 +58,8 @@ func TestStockSettingsAreSound(t *testing.T) {
 	for _, release := range target.Releases() {
 		for _, role := range []Role{Master, Worker} {
 			file := source.NewFile("kubelet.conf", string(PoolSettings(release, role, nil).AppendJSON(nil)))
-			faults := Platform{Versions: VersionsOf(release.Facts().Kubelet), OpenShift: true}.CheckFile(file)
-			if len(faults) > 0 {
-				t.Errorf("the stock %s of %s:\n%s", role, release, describeAll(faults))
+			for _, f := range dryRun(t, target.Flags{OpenShift: release.String()}).CheckFile(file) {
+				t.Errorf("the stock %s of %s: %s", role, release, f.Message)
 			}
 		}
 	}
@@ -69,27 +68,32 @@ func TestStockSettingsAreSound(t *testing.T) {
 func FuzzSettings(f *testing.F) {
 	f.Add("maxPods: 1\nevictionSoft: {memory.available: 5%}\nlogging: {vmodule: [{}], flushFrequency: 1s}\nregisterWithTaints: [null]")
 	f.Add("memoryManagerPolicy: Static\nreservedMemory: [{limits: {memory: 1e3}}]\nsystemReserved: {cpu: ~}\nreservedSystemCPUs: 0-1")
-	f.Add(`{"cpuManagerPolicy": "static", "cpuManagerPolicyOptions": {"align-by-socket": "1"}, "tlsCipherSuites": ["x"], "featureGates": {"AllBeta": false}}`)
+	f.Add(`{"cpuManagerPolicy": "static", "cpuManagerPolicyOptions": {"align-by-socket": "1"}, ` +
+		`"tlsCipherSuites": ["x"], "featureGates": {"AllBeta": false}}`)
 	f.Fuzz(func(t *testing.T, body string) {
 		file := "apiVersion: " + apiVersion + "\nkind: " + configurationKind + "\n" + body
-		requireSound(t, start(everyVersion, &file))
+		run := dryRun(t, target.Flags{})
+		faults, _ := run.Start([]Variant{{Command: commandWith("--config=/kubelet.conf")}}, testFiles{"/kubelet.conf": file})
+		requireSound(t, faults)
 		text := source.NewFile("input.yaml", body)
 		documents, _ := source.Parse(text)
 		for _, document := range documents {
 			spec := mapNode(document.Span(), entry("kubeletConfig", document))
-			requireSound(t, Platform{Versions: everyVersion}.CheckKubeletConfig(spec, Worker))
+			requireSound(t, run.CheckKubeletConfig(spec, Worker))
 			PoolSettings(422, Worker, spec).AppendJSON(nil)
 			annotations := mapNode(text.All(), entry(snippetAnnotation, source.NewString(text, text.All())))
 			profile := mapNode(text.All(), entry("metadata", mapNode(text.All(), entry("annotations", annotations))), entry("spec", document))
-			requireSound(t, Platform{Versions: everyVersion}.CheckProfile(profile, Worker))
+			requireSound(t, run.CheckProfile(profile, Worker))
 		}
 	})
 }
 
 func BenchmarkKubeletConfigOnEveryVersion(b *testing.B) {
 	spec := parse(b, "kubeletConfig: {maxPods: 250, systemReserved: {cpu: 500m, memory: 1Gi}}")
+	run := dryRun(b, target.Flags{OS: "rhcos"})
+	run.Target = run.Target.ForOpenShift()
 	b.ReportAllocs()
 	for b.Loop() {
-		Platform{Versions: everyVersion}.CheckKubeletConfig(spec, Worker)
+		run.CheckKubeletConfig(spec, Worker)
 	}
 }
