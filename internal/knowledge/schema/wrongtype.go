@@ -25,8 +25,10 @@ func (w *walker) wrongType(at source.Field, t *Type) {
 
 // described says what a value is, as in: the string "true".
 func described(n *source.Node) string {
+	// A text of several lines is a file's content, and may hold a key.
+	isText := strings.Contains(n.Value, "\n")
 	switch {
-	case !isScalar(n) || n.Kind == source.Null || n.Span().IsSecret():
+	case !isScalar(n) || n.Kind == source.Null || isText || n.Span().IsSecret():
 		return n.Kind.String()
 	case n.Kind == source.String:
 		return "the string " + shown(n)

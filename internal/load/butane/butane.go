@@ -80,7 +80,7 @@ func Translate(root *source.Node, folders []Folder) *Result {
 	}
 	t.OS = t.os
 	t.Payloads = map[*source.Node]*source.Text{}
-	tree := t.decode(source.Field{Value: root}, t.rootType(), "")
+	tree := t.decode(root)
 	for _, sugar := range [...]source.Field{tree.Field("bootDevice"), tree.Field("grub"), tree.Get("systemd").Field("quadlets")} {
 		if sugar.Key != nil {
 			t.skip(sugar.Key.Span(), "Butane's "+config.ButaneSpelling(sugar.Key.Value)+", which bootvet does not expand")

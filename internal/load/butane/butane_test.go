@@ -110,7 +110,7 @@ var mistakes = []struct {
 	{fcos + "files: []", butane.UnusedKey, "files", "belongs at storage.files"},
 	{fcos + "passwd: {users: [{sshAuthorizedKeys: []}]}", butane.UnusedKey, "sshAuthorizedKeys", "write ssh_authorized_keys"},
 	{fcos + "storage: {}\nstorage: {}", butane.Refused, "storage", "duplicate"},
-	{fcos + `storage: {files: [{mode: "0644"}]}`, butane.Refused, `"0644"`, "without quotes"},
+	{fcos + `storage: {files: [{mode: "0644"}]}`, butane.Refused, `"0644"`, "write 0644"},
 	{fcos + "storage: {files: [{contents: {inline: a, source: b}}]}", butane.Refused, "source", "only one"},
 	{fcos + "storage: {files: [{contents: {local: mtod}}]}", butane.Absent, "mtod", `did you mean "motd"?`},
 	{fcos + "storage: {files: [{contents: {local: a/../../motd}}]}", butane.Outside, "a/../../motd", ""},
@@ -130,6 +130,13 @@ func TestEachMistakeGivesOneFaultAtItsPlace(t *testing.T) {
 			!strings.Contains(faults[0].Message+faults[0].Hint, c.says) {
 			t.Errorf("%s\ngives %+v", c.source, faults)
 		}
+	}
+}
+
+func TestSugarThatIsNotExpandedIsLeftOutOfTheConfig(t *testing.T) {
+	got := translate(fcos + "boot_device: {}\ngrub: {}").Config.AppendJSON(nil)
+	if string(got) != `{"ignition":{"version":"3.4.0"}}` {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -6,21 +6,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
-
-// key is a key of a Butane source. Most are those of Ignition's types, in snake case.
-type key struct {
-	written, name string
-	of            reflect.Type
-	// since is the first spec that has it. If optional is set, the version table says.
-	since    target.Spec
-	optional bool
-}
-
-// opaque is a value that is not looked into.
-type opaque struct{}
 
 type metadata struct {
 	Name   string            `json:"name"`
@@ -44,84 +34,126 @@ type owner struct {
 	Name string `json:"name"`
 }
 
-func added[T any](name string, since target.Spec) key {
-	return key{written: config.ButaneSpelling(name), name: name, of: reflect.TypeFor[T](), since: since}
+// sugarKey is a key that Butane adds to one of Ignition's types.
+type sugarKey struct {
+	// name is in Ignition's spelling.
+	name string
+	of   reflect.Type
+	// since is the first spec that has it. If optional is set, the version table says.
+	since    target.Spec
+	optional bool
 }
 
-func optional[T any](name string) key {
-	return key{written: config.ButaneSpelling(name), name: name, of: reflect.TypeFor[T](), optional: true}
+func added[T any](name string, since target.Spec) sugarKey {
+	return sugarKey{name: name, of: reflect.TypeFor[T](), since: since}
 }
 
-// sugar returns the keys that Butane adds to a type.
-func sugar(typeName string) []key {
+func optional[T any](name string) sugarKey {
+	return sugarKey{name: name, of: reflect.TypeFor[T](), optional: true}
+}
+
+// sugar returns the keys that Butane adds to a type. One of type any is not looked into.
+func sugar(typeName string) []sugarKey {
 	switch typeName {
 	case "Config":
-		return []key{added[string]("variant", 0), added[opaque]("version", 0), optional[opaque]("bootDevice"),
-			optional[opaque]("grub"), optional[metadata]("metadata"), optional[openShift]("openshift")}
+		return []sugarKey{
+			added[string]("variant", 0),
+			added[any]("version", 0),
+			optional[any]("bootDevice"),
+			optional[any]("grub"),
+			optional[metadata]("metadata"),
+			optional[openShift]("openshift"),
+		}
 	case "Resource", "FileContents":
-		return []key{added[string]("inline", 0), added[string]("local", 31)}
+		return []sugarKey{added[string]("inline", 0), added[string]("local", 31)}
 	case "Unit", "Dropin":
-		return []key{added[string]("contentsLocal", 34)}
+		return []sugarKey{added[string]("contentsLocal", 34)}
 	case "PasswdUser":
-		return []key{added[[]string]("sshAuthorizedKeysLocal", 34)}
+		return []sugarKey{added[[]string]("sshAuthorizedKeysLocal", 34)}
 	case "Filesystem":
-		return []key{added[bool]("withMountUnit", 31)}
+		return []sugarKey{added[bool]("withMountUnit", 31)}
 	case "Storage":
-		return []key{added[[]localTree]("trees", 31)}
+		return []sugarKey{added[[]localTree]("trees", 31)}
 	case "localTree":
-		return []key{added[owner]("user", 36), added[owner]("group", 36), added[int]("fileMode", 36), added[int]("dirMode", 36)}
+		return []sugarKey{
+			added[owner]("user", 36),
+			added[owner]("group", 36),
+			added[int]("fileMode", 36),
+			added[int]("dirMode", 36),
+		}
 	case "Systemd":
-		return []key{optional[opaque]("quadlets")}
+		return []sugarKey{optional[any]("quadlets")}
 	}
 	return nil
 }
 
-var keyCache sync.Map
+// rootTypes holds the type of each dialect that was read, by its name.
+var rootTypes sync.Map
 
-// keysOf returns the keys that a type has in any dialect of its spec.
-func keysOf(t reflect.Type) []key {
-	if keys, found := keyCache.Load(t); found {
-		return keys.([]key)
+// rootType returns the keys of a source: those of Ignition's types in snake case, and the sugar.
+func (d dialect) rootType() *schema.Type {
+	// A version that is newer than the table borrows the sugar of another.
+	name := d.spec.String() + " " + strings.Join(d.has, " ")
+	root, found := rootTypes.Load(name)
+	if !found {
+		root, _ = rootTypes.LoadOrStore(name, schema.FromGo(config.GoType(d.spec), d.keysOf))
 	}
-	var keys []key
-	for _, f := range reflect.VisibleFields(t) {
-		// Butane writes ignition.version itself.
-		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); !f.Anonymous && name != "version" {
-			keys = append(keys, key{written: config.ButaneSpelling(name), name: name, of: f.Type})
+	return root.(*schema.Type)
+}
+
+func (d dialect) keysOf(in reflect.Type, keys []schema.Key) []schema.Key {
+	// Butane writes ignition.version itself.
+	keys = slices.DeleteFunc(keys, func(key schema.Key) bool { return key.Name == "version" })
+	for _, key := range sugar(in.Name()) {
+		isLeftOut := key.optional && !slices.Contains(d.has, config.ButaneSpelling(key.name))
+		if key.since <= d.spec && !isLeftOut {
+			keys = append(keys, schema.Key{Name: key.name, Type: schema.FromGo(key.of, d.keysOf)})
 		}
 	}
-	keys = append(keys, sugar(t.Name())...)
-	keyCache.Store(t, keys)
+	for i := range keys {
+		key := &keys[i]
+		key.Name = config.ButaneSpelling(key.Name)
+		if key.Name == "mode" || key.Name == "file_mode" || key.Name == "dir_mode" {
+			key.Type = schema.FileMode
+		}
+	}
 	return keys
 }
 
-func (d dialect) rootType() reflect.Type { return config.GoType(d.spec) }
-
-func (d dialect) knows(k key) bool {
-	return k.since <= d.spec && (!k.optional || slices.Contains(d.has, k.written))
-}
-
-// places returns the path of every key that the dialect has, as in storage.files[].mode.
-func (d dialect) places() []string {
-	var places []string
-	var visit func(t reflect.Type, path string)
-	visit = func(t reflect.Type, path string) {
-		switch t.Kind() {
-		case reflect.Pointer:
-			visit(t.Elem(), path)
-		case reflect.Slice:
-			visit(t.Elem(), path+"[]")
-		case reflect.Struct:
-			for _, k := range keysOf(t) {
-				if d.knows(k) {
-					places = append(places, below(path, k.written))
-					visit(k.of, below(path, k.written))
-				}
-			}
+// respell returns a copy of a decoded value with its keys in Ignition's spelling.
+func respell(n *source.Node, t *schema.Type) *source.Node {
+	switch t.Form {
+	case schema.List:
+		out := *n
+		out.Items = make([]*source.Node, len(n.Items))
+		for i, item := range n.Items {
+			out.Items[i] = respell(item, t.Elem())
 		}
+		return &out
+	case schema.Struct:
+		out := n.Respelled()
+		out.Fields = make([]source.Field, len(n.Fields))
+		for i, f := range n.Fields {
+			f.Value = respell(f.Value, t.Key(f.Key.Value).Type)
+			if strings.Contains(f.Key.Value, "_") {
+				f.Key = text(ignitionSpelling(f.Key.Value), f.Key.Span())
+			}
+			out.Fields[i] = f
+		}
+		return out
+	case schema.Map:
+		out := n.Respelled()
+		out.Fields = n.Fields
+		return out
 	}
-	visit(d.rootType(), "")
-	return places
+	return n
 }
 
-func below(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
+// ignitionSpelling undoes config.ButaneSpelling.
+func ignitionSpelling(key string) string {
+	words := strings.Split(key, "_")
+	for i := 1; i < len(words); i++ {
+		words[i] = strings.ToUpper(words[i][:1]) + words[i][1:]
+	}
+	return strings.Replace(strings.Join(words, ""), "Mib", "MiB", 1)
+}

@@ -83,8 +83,7 @@ func (l *Loader) LoadFrom(root *source.Node, origin Origin) *Config {
 		return c
 	}
 	spec := c.readVersion()
-	cleaner := cleaner{config: c, spec: spec}
-	tree := cleaner.clean(source.Field{Value: root}, shapeOf(spec))
+	tree := c.decode(spec)
 	if tree == nil {
 		return c
 	}

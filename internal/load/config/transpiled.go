@@ -1,16 +1,11 @@
 package config
 
 import (
-	"reflect"
 	"strings"
 	"unicode"
 
-	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
-
-// GoType returns Ignition's own type for a config of the spec.
-func GoType(spec target.Spec) reflect.Type { return shapeOf(spec).goType }
 
 // Supply gives the bytes that a source stands for, as they are written somewhere
 // else. They are then decompressed and verified as any others.

@@ -10,6 +10,7 @@ import (
 	vpath "github.com/coreos/vcontext/path"
 	"github.com/coreos/vcontext/report"
 
+	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -35,7 +36,7 @@ var allowedInSpec2 = []error{
 type binder struct {
 	config *Config
 	spec2  bool
-	path   fieldPath
+	path   schema.Path
 }
 
 func validate(c *Config, spec target.Spec) {
@@ -43,54 +44,55 @@ func validate(c *Config, spec target.Spec) {
 	if b.spec2 {
 		spec = spec2ReadAs
 	}
-	root := shapeOf(spec)
-	b.bind(c.Tree, root, reflect.New(root.goType).Elem())
+	b.bind(c.Tree, typeOf(spec), reflect.New(GoType(spec)).Elem())
 }
 
-func (b *binder) bind(n *source.Node, s *shape, v reflect.Value) {
+func (b *binder) bind(n *source.Node, t *schema.Type, v reflect.Value) {
 	if v.Kind() == reflect.Pointer {
-		v.Set(reflect.New(s.goType))
+		v.Set(reflect.New(v.Type().Elem()))
 		v = v.Elem()
 	}
-	switch s.kind {
-	case source.Bool:
+	switch t.Form {
+	case schema.Bool:
 		v.SetBool(n.IsTrue())
-	case source.Int:
+	case schema.Int:
 		number, _ := n.Int()
 		v.SetInt(number)
-	case source.String:
+	case schema.String:
 		v.SetString(n.Value)
-	case source.List:
-		v.Set(reflect.MakeSlice(s.goType, len(n.Items), len(n.Items)))
+	case schema.List:
+		v.Set(reflect.MakeSlice(v.Type(), len(n.Items), len(n.Items)))
 		for i, item := range n.Items {
-			b.path = append(b.path, step{index: i})
-			b.bind(item, s.element, v.Index(i))
+			b.path = append(b.path, schema.Item(i))
+			b.bind(item, t.Elem(), v.Index(i))
 			b.path = b.path[:len(b.path)-1]
 		}
 	default:
-		b.bindFields(n, s, v)
+		b.bindFields(n, t, v)
 	}
-	if s.validates {
-		b.collect(n, v.Interface().(validator).Validate(vpath.ContextPath{Tag: "json"}))
+	// The Validate of Systemd compiles a regular expression on each call, only to warn
+	// of a missing [Install], which the node rules judge with the whole node in view.
+	if checked, validates := v.Addr().Interface().(validator); validates && v.Type().Name() != "Systemd" {
+		b.collect(n, checked.Validate(vpath.ContextPath{Tag: "json"}))
 	}
 }
 
-func (b *binder) bindFields(n *source.Node, s *shape, v reflect.Value) {
+func (b *binder) bindFields(n *source.Node, t *schema.Type, v reflect.Value) {
 	listed := 0
 	for _, f := range n.Fields {
-		known := s.field(f.Key.Value, NewestSpec)
+		known := t.Key(f.Key.Value)
 		if known == nil {
 			continue
 		}
 		value := f.Value
-		if known.name == "path" && len(value.Value) > longestPath {
+		if known.Name == "path" && len(value.Value) > longestPath {
 			b.config.add(Limit(value.Span(), "this path is longer than Linux's limit of 4,095 bytes"))
 		}
-		if known.name == "source" {
+		if known.Name == "source" {
 			value = source.New(source.String, standIn(value), value.Span())
 		}
-		b.path = append(b.path, step{key: known.name})
-		b.bind(value, known.shape, v.FieldByIndex(known.index))
+		b.path = append(b.path, schema.Step{Key: known.Name})
+		b.bind(value, known.Type, v.FieldByIndex(known.Index))
 		b.path = b.path[:len(b.path)-1]
 		listed += len(value.Items)
 	}
@@ -130,10 +132,10 @@ func (b *binder) locate(n *source.Node, steps []any) objection {
 		f = source.Field{}
 		switch s := s.(type) {
 		case string:
-			path = append(path, step{key: s})
+			path = append(path, schema.Step{Key: s})
 			f = parent.Field(s)
 		case int:
-			path = append(path, step{index: s})
+			path = append(path, schema.Item(s))
 			if s < len(parent.List()) {
 				f.Value = parent.Items[s]
 			}

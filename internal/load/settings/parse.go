@@ -9,7 +9,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/bootvet/bootvet/internal/base/folder"
-	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -17,11 +18,17 @@ import (
 // version is the newest form of the file. Every older one must still be read.
 const version = 1
 
-// The words that the file may hold. docs/config.schema.json has the same.
+// fileType has the keys of the file, as docs/config.schema.json does. A value of type any is
+// taken as it is written, and has a message of its own.
+var fileType = schema.Declare(`{
+	version:any
+	targets:[{paths:[string] openshift:any os:any systemd:any kubelet:any stage:any complete:bool}]
+	exclude:[string]
+	severity:map[any]
+	ignore:[{rule:any paths:[string] within:string reason:string}]
+}`)
+
 var (
-	topKeys    = []string{"version", "targets", "exclude", "severity", "ignore"}
-	targetKeys = []string{"paths", "openshift", "os", "systemd", "kubelet", "stage", "complete"}
-	ignoreKeys = []string{"rule", "paths", "within", "reason"}
 	severities = []string{"error", "warning", "info"}
 	systems    = []string{string(target.RHCOS), string(target.FCOS), string(target.Flatcar)}
 	stages     = []string{string(target.Install), string(target.Day2)}
@@ -31,13 +38,22 @@ var (
 func Parse(text *source.Text, in folder.Folder, rules []string) (*File, error) {
 	p := parser{text: text, rules: rules}
 	root := p.document()
-	p.version(root)
-	p.keys(root, "the file", topKeys)
-	f := &File{Name: text.File, folder: in, exclude: p.patterns(root, "exclude"), Severity: p.severities(root.Get("severity"))}
-	for _, entry := range p.list(root, "targets") {
+	// A newer version may have other keys, and a misspelt key may be the version.
+	p.version(root.Get("version"))
+	p.keys(root)
+	if root.Get("version") == nil {
+		p.fail(root.Span(), fmt.Sprintf("the file must say version: %d", version))
+	}
+	f := &File{
+		Name:     text.File,
+		folder:   in,
+		exclude:  p.patterns(root, "exclude"),
+		Severity: p.severities(root.Get("severity")),
+	}
+	for _, entry := range root.Get("targets").List() {
 		f.Targets = append(f.Targets, p.target(entry))
 	}
-	for _, entry := range p.list(root, "ignore") {
+	for _, entry := range root.Get("ignore").List() {
 		f.Ignores = append(f.Ignores, p.ignore(entry))
 	}
 	if p.err != nil {
@@ -79,12 +95,10 @@ func (p *parser) document() *source.Node {
 	return documents[0]
 }
 
-func (p *parser) version(root *source.Node) {
-	value := root.Get("version")
-	switch number, _ := value.Int(); {
+func (p *parser) version(value *source.Node) {
+	number, _ := value.Int()
+	switch {
 	case value == nil:
-		p.keys(root, "the file", topKeys)
-		p.fail(root.Span(), fmt.Sprintf("the file must say version: %d", version))
 	case number > version:
 		p.fail(value.Span(), fmt.Sprintf("version %d is newer than this bootvet, which reads version %d: upgrade bootvet", number, version))
 	case number < 1:
@@ -92,16 +106,11 @@ func (p *parser) version(root *source.Node) {
 	}
 }
 
-// keys wants a map that has only known keys, and each of them once.
-func (p *parser) keys(n *source.Node, what string, known []string) {
-	if n.IsSet() && n.Kind != source.Map {
-		p.fail(n.Span(), fmt.Sprintf("%s must be a map, not %s", what, n.Kind))
-	}
-	for _, f := range n.Entries() {
-		p.oneOf(f.Key, "a key of "+what, known)
-	}
-	for _, f := range n.Shadowed() {
-		p.fail(n.Field(f.Key.Value).Key.Span(), fmt.Sprintf("%q is given twice", f.Key.Value))
+// keys wants only known keys, each of them once, and values of their types.
+func (p *parser) keys(root *source.Node) {
+	options := schema.Options{Strict: true, Notation: schema.ByPath, Limit: 1}
+	for _, f := range schema.Check(root, fileType(), options) {
+		p.fail(f.At, f.Message+"; "+f.Hint)
 	}
 }
 
@@ -113,15 +122,11 @@ func (p *parser) oneOf(n *source.Node, what string, known []string) string {
 	if n == nil || slices.Contains(known, word) {
 		return word
 	}
-	message := fmt.Sprintf("%q is not %s", word, what)
-	if nearest, found := spelling.Nearest(word, slices.Values(known)); found {
-		message += ": did you mean " + nearest + "?"
-	} else if len(known) <= mostListed {
-		message += ": use one of " + strings.Join(known, ", ")
-	} else {
-		message += ": bootvet rules lists them"
+	hint := say.Choose(word, known)
+	if len(known) > mostListed {
+		hint = say.Nearest(word, slices.Values(known), "bootvet rules lists them")
 	}
-	p.fail(n.Span(), message)
+	p.fail(n.Span(), say.Quote(word)+" is not "+what+"; "+hint)
 	return ""
 }
 
@@ -134,14 +139,6 @@ func written(n *source.Node) string {
 	return line
 }
 
-func (p *parser) list(parent *source.Node, key string) []*source.Node {
-	n := parent.Get(key)
-	if n.IsSet() && n.Kind != source.List {
-		p.fail(n.Span(), fmt.Sprintf("%s must be a list, not %s", key, n.Kind))
-	}
-	return n.List()
-}
-
 // words returns a string that must not be blank, if its key is there.
 func (p *parser) words(parent *source.Node, key string) string {
 	n := parent.Get(key)
@@ -152,7 +149,7 @@ func (p *parser) words(parent *source.Node, key string) string {
 }
 
 func (p *parser) patterns(parent *source.Node, key string) (all patterns) {
-	for _, n := range p.list(parent, key) {
+	for _, n := range parent.Get(key).List() {
 		pattern := path.Clean(strings.TrimPrefix(n.Str(), "/"))
 		switch {
 		case n.Str() == "":
@@ -182,20 +179,20 @@ func (p *parser) severities(n *source.Node) map[string]string {
 		}
 		byRule[p.oneOf(f.Key, "a rule", p.rules)] = p.oneOf(f.Value, "a severity", severities)
 	}
-	p.keys(n, "severity", p.rules)
 	return byRule
 }
 
 func (p *parser) target(n *source.Node) Target {
-	p.keys(n, "a target", targetKeys)
 	t := Target{Line: p.text.LineOf(n.Span().Start), paths: p.patterns(n, "paths")}
-	t.flags.OS, t.flags.Stage = p.oneOf(n.Get("os"), "an OS", systems), p.oneOf(n.Get("stage"), "a stage", stages)
+	t.flags.OS = p.oneOf(n.Get("os"), "an OS", systems)
+	t.flags.Stage = p.oneOf(n.Get("stage"), "a stage", stages)
 	for _, part := range [...]struct {
 		key  string
 		into *string
 	}{{"openshift", &t.flags.OpenShift}, {"systemd", &t.flags.Systemd}, {"kubelet", &t.flags.Kubelet}} {
 		value := n.Get(part.key)
-		if *part.into = written(value); value != nil && *part.into == "" {
+		*part.into = written(value)
+		if value != nil && *part.into == "" {
 			p.fail(n.Nearest(part.key), part.key+" must be a version")
 		} else if _, err := target.New(t.flags); err != nil {
 			p.fail(value.Span(), err.Error())
@@ -210,8 +207,12 @@ func (p *parser) target(n *source.Node) Target {
 }
 
 func (p *parser) ignore(n *source.Node) Ignore {
-	p.keys(n, "an ignore", ignoreKeys)
-	ignore := Ignore{Rule: p.oneOf(n.Get("rule"), "a rule", p.rules), At: n.Nearest("rule"), paths: p.patterns(n, "paths"), within: p.words(n, "within")}
+	ignore := Ignore{
+		Rule:   p.oneOf(n.Get("rule"), "a rule", p.rules),
+		At:     n.Nearest("rule"),
+		paths:  p.patterns(n, "paths"),
+		within: p.words(n, "within"),
+	}
 	if ignore.Rule == "" {
 		p.fail(n.Span(), "an ignore must name its rule, as in rule: unit/unknown-directive")
 	}

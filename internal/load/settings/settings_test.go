@@ -30,35 +30,39 @@ var mistakes = []struct {
 	beyondSchema bool
 }{
 	{"", "c.yaml:1:1: the file must say version: 1", false},
-	{"verison: 1", "c.yaml:1:1: \"verison\" is not a key of the file: did you mean version?", false},
+	{"verison: 1", `c.yaml:1:1: unknown field verison; did you mean "version"?`, false},
 	{"version: 2\nprofiles: []", "1:10: version 2 is newer than this bootvet", false},
 	{"version: one", "version must be the number 1", false},
-	{"- a", "the file must be a map", false},
-	{v1 + "ignores: []", "2:1: \"ignores\" is not a key of the file: did you mean ignore?", false},
-	{v1 + "exclude: []\nexclude: []", `3:1: "exclude" is given twice`, true},
+	{"- a", "the document must be a map", false},
+	{v1 + "ignores: []", `2:1: unknown field ignores; did you mean "ignore"?`, false},
+	{v1 + "exclude: []\nexclude: []", "2:1: duplicate key exclude", true},
+	{v1 + "os: fcos", "it belongs at targets[].os", false},
+	{v1 + "exclude: [~]", "a pattern must be a string", false},
 	{v1 + "---\nexclude: []", "3:1: the file takes one YAML document", true},
 	{v1 + "exclude: old", "2:10: exclude must be a list", false},
 	{v1 + "exclude:\n- *.j2", "3:1: this is not valid YAML", true},
 	{v1 + "exclude: ['a[']", "leaves a bracket", true},
 	{v1 + "exclude: ['!keep']", "cannot be negated", false},
 	{v1 + "exclude: [../other]", "leaves the folder", true},
-	{v1 + "exclude: [{}]", "a pattern must be a string", false},
-	{v1 + "targets:\n- opnshift: 4.16", "3:3: \"opnshift\" is not a key of a target: did you mean openshift?", false},
+	{v1 + "exclude: [{}]", "exclude[0] must be a string", false},
+	{v1 + "exclude: ['']", "a pattern must be a string that is not empty", false},
+	{v1 + "targets:\n- opnshift: 4.16", `3:3: unknown field targets[0].opnshift; did you mean "openshift"?`, false},
 	{v1 + "targets:\n- openshift: four", "3:14: \"four\" is not an OpenShift release", true},
 	{v1 + "targets:\n- openshift:", "openshift must be a version", false},
-	{v1 + "targets:\n- os: flatcr", "did you mean flatcar?", false},
-	{v1 + "targets:\n- stage: later", "use one of install, day2", false},
-	{v1 + "targets:\n- complete: always", "complete must be true or false", false},
+	{v1 + "targets:\n- os: flatcr", `did you mean "flatcar"?`, false},
+	{v1 + "targets:\n- stage: later", "use one of: install, day2", false},
+	{v1 + "targets:\n- complete: always", "complete must be a boolean", false},
+	{v1 + "targets:\n- complete:", "complete must be true or false", false},
 	{v1 + "targets:\n- paths: []", "paths is empty", false},
-	{v1 + "targets:\n- 4.16", "a target must be a map", false},
-	{v1 + "severity: {unit/bad-valeu: error}", "did you mean unit/bad-value?", true},
-	{v1 + "severity: {unit/bad-value: warnign}", "did you mean warning?", false},
+	{v1 + "targets:\n- 4.16", "targets[0] must be a map", false},
+	{v1 + "severity: {unit/bad-valeu: error}", `did you mean "unit/bad-value"?`, true},
+	{v1 + "severity: {unit/bad-value: warnign}", `did you mean "warning"?`, false},
 	{v1 + "severity: {unit/bad-value: off}", "list it under ignore", false},
 	{v1 + "severity: [unit/bad-value]", "severity must be a map", false},
 	{v1 + "ignore:\n- rule: tls/expired", "3:9: the ignore of tls/expired must give a reason", false},
 	{v1 + "ignore:\n- {rule: tls/expired, reason: ' '}", "reason must be some text", false},
 	{v1 + "ignore:\n- reason: old", "must name its rule", false},
-	{v1 + "ignore:\n- tls/expired", "an ignore must be a map", false},
+	{v1 + "ignore:\n- tls/expired", "ignore[0] must be a map", false},
 }
 
 const everything = v1 + `
@@ -111,8 +115,14 @@ func TestThePublishedSchemaAgreesWithTheParser(t *testing.T) {
 	if err := yaml.Unmarshal(data, &top); err != nil {
 		t.Fatal(err)
 	}
-	for s, keys := range map[*schema][]string{&top: topKeys, top.Properties["targets"].Items: targetKeys, top.Properties["ignore"].Items: ignoreKeys} {
-		if published := slices.Sorted(maps.Keys(s.Properties)); !slices.Equal(published, slices.Sorted(slices.Values(keys))) {
+	parts := map[*schema][]string{&top: nil, top.Properties["targets"].Items: {"targets"}, top.Properties["ignore"].Items: {"ignore"}}
+	for s, path := range parts {
+		in := fileType().Field(path...)
+		if path != nil {
+			in = in.Elem()
+		}
+		published := slices.Sorted(maps.Keys(s.Properties))
+		if keys := slices.Collect(in.Names()); !slices.Equal(published, keys) {
 			t.Errorf("the schema has %v, and the parser %v", published, keys)
 		}
 	}
