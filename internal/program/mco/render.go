@@ -85,7 +85,7 @@ func (r *Rendered) addSpec(o *input.Object) {
 }
 
 func (r *Rendered) file(file *source.Node) *source.Node {
-	if file.Get("overwrite") == nil && defaultsOverwrite.In(r.Release) {
+	if file.Get("overwrite") == nil && DefaultsOverwrite.In(r.Release) {
 		file = file.With("overwrite", source.New(source.Bool, "true", source.Span{}))
 	}
 	contents := file.Get("contents")

@@ -2,11 +2,8 @@ package ignitionrule
 
 import (
 	"path"
-	"slices"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/knowledge/target"
-	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -32,43 +29,13 @@ func writeFails(n *node.Node) string {
 	return stopsBoot
 }
 
-// landed is an entry of storage, with where it is written on one OS.
-type landed struct {
-	*config.Entry
-	on      *node.Node
-	os      target.OS
-	landing string
-}
-
-// storageEntries holds, for each entry of storage on each node, its landing on every OS that is left.
-var storageEntries = rule.Shared(func(p *rule.Pass) [][]landed {
-	var all [][]landed
-	for _, n := range p.Nodes {
-		places := make([]landed, 0, len(n.Config.Entries)*len(n.Target.OS))
-		for _, entry := range n.Config.Entries {
-			if entry.FromUnit || entry.Node.Get("path").Unknown {
-				continue
-			}
-			for _, os := range n.Target.OS {
-				places = append(places, landed{entry, n, os, n.Landing(os, entry.Path)})
-			}
-			all = append(all, places[len(places)-len(n.Target.OS):])
-		}
+// reportOn reports a fault that holds on some operating systems. If it has a narrower reach of its own, that stays.
+func reportOn(p *rule.Pass, on rule.OnOS, f fault.Fault) {
+	if f.Reach == nil || f.Extent() >= on.Extent {
+		f.Reach = on.Reach
 	}
-	return all
-})
-
-// forEntries makes a check of a test that one entry fails on one OS, and the words for that.
-func forEntries(fails func(landed) bool, describe func(landed, rule.OnOS) fault.Fault) func(*rule.Pass) {
-	return func(p *rule.Pass) {
-		for _, places := range storageEntries(p) {
-			n := places[0].on
-			on := func(os target.OS) landed { return places[slices.Index(n.Target.OS, os)] }
-			if failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return fails(on(os)) }); found {
-				p.Report(describe(on(failing.OS), failing))
-			}
-		}
-	}
+	f.Doubted(on.Doubt)
+	p.Report(f)
 }
 
 // mountPath returns where Ignition mounts a filesystem while it writes files, or "".
@@ -82,14 +49,4 @@ func mountPath(filesystem *source.Node) string {
 		return ""
 	}
 	return path.Clean(at.Value)
-}
-
-// onOwnFilesystem reports whether the entry goes to a filesystem that the configs mount.
-func (e landed) onOwnFilesystem() bool {
-	for folder := e.landing; folder != "/"; folder = path.Dir(folder) {
-		if e.on.MountedByIgnition(folder) {
-			return true
-		}
-	}
-	return false
 }

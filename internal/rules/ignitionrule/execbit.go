@@ -1,6 +1,8 @@
 package ignitionrule
 
 import (
+	"fmt"
+	"path"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
@@ -27,26 +29,34 @@ run a program with that.`,
 func checkFolderMode(p *rule.Pass, n *node.Node, folder *source.Node) {
 	mode, given := folder.Get("mode").Int()
 	id, _ := folder.Get("user", "id").Int()
-	owner, name := folder.Get("user", "name").Str(), folder.Get("path").Str()
-	if given && mode&0o111 == 0 && mode != 0 && (id != 0 || owner != "" && owner != "root") && !n.ChangesMode(name) {
-		p.Report(fault.Fault{Outcome: fault.Unintended, At: folder.Get("mode").Span(), Hint: "use mode 0755 or 0700",
+	owner := folder.Get("user", "name").Str()
+	ownedByRoot := id == 0 && (owner == "" || owner == "root")
+	name := folder.Get("path").Str()
+	if given && mode&0o111 == 0 && mode != 0 && !ownedByRoot && !n.ChangesMode(name) {
+		p.Report(fault.Fault{
+			At:      folder.Get("mode").Span(),
+			Outcome: fault.Unintended,
 			Message: "the directory " + say.Quote(name) + " has the permissions " + permissions(mode) + ", with no execute bit",
-			Effect:  "its owner cannot enter it, or open what is in it"})
+			Effect:  "its owner cannot enter it, or open what is in it",
+			Hint:    "use mode 0755 or 0700",
+		})
 	}
 }
 
 func checkProgramMode(p *rule.Pass, n *node.Node, file *source.Node) {
 	name := file.Get("path").Str()
-	base, inBin := strings.CutPrefix(name, "/opt/bin/")
-	if !inBin {
-		base, inBin = strings.CutPrefix(name, "/usr/local/bin/")
-	}
-	if !inBin || strings.ContainsAny(base, "./") || !strings.HasPrefix(file.Get("contents", "source").Str(), "http") {
+	isDownload := strings.HasPrefix(file.Get("contents", "source").Str(), "http")
+	if !isDownload || !lists.Get("os.program-folders").Has(path.Dir(name)) || path.Ext(name) != "" {
 		return
 	}
 	if entry := n.Entry(name); entry != nil && entry.Mode&0o111 == 0 && !n.IsRun(entry) && !n.ChangesMode(name) {
-		p.Report(fault.Fault{Outcome: fault.Unintended, At: file.Nearest("mode"), Hint: "set mode 0755 (493 in decimal)",
-			Message: "the program " + say.Quote(name) + " is not executable: its mode gives the permissions " + permissions(int64(entry.Mode)),
-			Effect:  `running it fails with "Permission denied"`})
+		p.Report(fault.Fault{
+			At:      file.Nearest("mode"),
+			Outcome: fault.Unintended,
+			Message: fmt.Sprintf("the program %s is not executable: its mode gives the permissions %s",
+				say.Quote(name), permissions(int64(entry.Mode))),
+			Effect: `running it fails with "Permission denied"`,
+			Hint:   "set mode 0755 (493 in decimal)",
+		})
 	}
 }

@@ -36,15 +36,18 @@ device that nothing uses, and that was likely meant.`,
 	Check: func(p *rule.Pass) {
 		for _, n := range p.Nodes {
 			for _, missing := range n.MissingDevices() {
-				finding := fault.Fault{Outcome: fault.Unintended, At: missing.Span(),
+				finding := fault.Fault{
+					At:      missing.Span(),
+					Outcome: fault.Fails,
 					Message: fmt.Sprintf("nothing creates the device %s: %s", say.Quote(missing.Value), missing.Lacks),
 					Effect:  waitsInVain,
-					Hint:    "did you mean " + say.Quote(missing.Meant) + "?"}
+					Hint:    say.DidYouMean(missing.Meant),
+				}
 				if missing.InUnit {
 					finding.Effect = "systemd times out waiting for it, and the mount fails"
 				}
-				if missing.Sure {
-					finding.Outcome = fault.Fails
+				if !missing.Sure {
+					finding.Doubt = fault.Unsure
 				}
 				p.Report(finding)
 			}
@@ -58,7 +61,8 @@ func checkNumberedDevices(p *rule.Pass, d disk) {
 	if !d.wiped || d.Get("device").Str() == "" || !d.on.Complete {
 		return
 	}
-	made, free := map[int64]bool{}, int64(1)
+	made := map[int64]bool{}
+	free := int64(1)
 	for _, part := range d.partitions {
 		for ; part.number == 0; free++ {
 			if !made[free] {
@@ -71,9 +75,14 @@ func checkNumberedDevices(p *rule.Pass, d disk) {
 	for _, filesystem := range d.on.Storage("filesystems") {
 		device := filesystem.Get("device")
 		if number, isPart := partitionOf(whole, device.Str()); isPart && !made[number] {
-			p.Report(fault.Fault{Outcome: fault.Fails, At: device.Span(), Effect: waitsInVain,
-				Message: fmt.Sprintf("nothing creates the device %s: its disk is wiped, and gets no partition %d", say.Quote(device.Value), number),
-				Hint:    "add that partition, or name another by its label, as " + node.ByPartitionLabel + "LABEL"})
+			p.Report(fault.Fault{
+				At:      device.Span(),
+				Outcome: fault.Fails,
+				Message: fmt.Sprintf("nothing creates the device %s: its disk is wiped, and gets no partition %d",
+					say.Quote(device.Value), number),
+				Effect: waitsInVain,
+				Hint:   "add that partition, or name another by its label, as " + node.ByPartitionLabel + "LABEL",
+			})
 		}
 	}
 }
@@ -118,9 +127,14 @@ btrfs.`,
 
 func checkFormat(p *rule.Pass, n *node.Node, format *source.Node) {
 	lacks := func(os target.OS) bool { return n.Image(os).Program("mkfs."+format.Str()) == stock.Absent }
-	if failing, found := rule.FailsOnOS(n, lacks); found {
-		p.Report(fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: format.Span(), Effect: stopsBoot,
-			Message: fmt.Sprintf("there is no mkfs.%s%s", format.Value, failing.Where), Hint: "use xfs or ext4"})
+	if on, found := rule.FailsOnOS(n, lacks); found {
+		reportOn(p, on, fault.Fault{
+			At:      format.Span(),
+			Outcome: fault.Fails,
+			Message: fmt.Sprintf("there is no mkfs.%s%s", format.Value, on.Where),
+			Effect:  stopsBoot,
+			Hint:    "use xfs or ext4",
+		})
 	}
 }
 
@@ -134,14 +148,22 @@ func checkRootFilesystem(p *rule.Pass, n *node.Node, filesystem *source.Node) {
 		}
 		switch wipes := filesystem.Get("wipeFilesystem").IsTrue(); {
 		case wipes && !formats(n, root.Label) && n.Complete && !n.HasSpec2():
-			p.Report(fault.Fault{Outcome: fault.Fails, At: filesystem.Nearest("label"),
+			p.Report(fault.Fault{
+				At:      filesystem.Nearest("label"),
+				Outcome: fault.Fails,
 				Message: "the root filesystem is wiped, and no new one has the label " + say.Quote(root.Label),
 				Effect:  "the OS cannot find its root, and the node stops in the emergency shell",
-				Hint:    "set label to " + say.Quote(root.Label)})
+				Hint:    "set label to " + say.Quote(root.Label),
+			})
 		case !wipes && format.Value != root.Format && len(n.Storage("disks")) == 0:
-			p.Report(fault.Fault{Outcome: fault.Fails, At: format.Span(), Effect: stopsBoot,
-				Message: fmt.Sprintf("the root partition holds %s and not %s, and wipeFilesystem is not true", root.Format, say.Quote(format.Value)),
-				Hint:    "set wipeFilesystem to true"})
+			p.Report(fault.Fault{
+				At:      format.Span(),
+				Outcome: fault.Fails,
+				Message: fmt.Sprintf("the root partition holds %s and not %s, and wipeFilesystem is not true",
+					root.Format, say.Quote(format.Value)),
+				Effect: stopsBoot,
+				Hint:   "set wipeFilesystem to true",
+			})
 		}
 		return
 	}
@@ -174,17 +196,19 @@ when with_mount_unit is true.`,
 }
 
 func isMounted(n *node.Node, filesystem *source.Node) bool {
-	at, isSwap := mountPath(filesystem), filesystem.Get("format").Str() == "swap"
+	at := mountPath(filesystem)
+	isSwap := filesystem.Get("format").Str() == "swap"
 	switch {
-	case isSwap && hasUnitOfType(n, ".swap"), !isSwap && at == "", n.Entry("/etc/fstab") != nil:
+	case !isSwap && at == "", n.Entry("/etc/fstab") != nil:
 		return true
-	// The OS mounts these itself.
-	case slices.Contains([]string{"/", "/boot", "/boot/efi", "/sysroot", "/oem", "/usr/share/oem"}, at):
+	case lists.Get("os.mount-points").Has(at), lists.Get("os.labels").Has(filesystem.Get("label").Str()):
+		return true
+	case isSwap && (hasUnitOfType(n, ".swap") || n.IsNamed("swapon")):
+		return true
+	case !isSwap && (n.MountUnit(at) != nil || n.IsNamed(at) && n.IsNamed("mount")):
 		return true
 	}
-	device := filesystem.Get("device").Str()
-	return !isSwap && (n.MountUnit(at) != nil || n.IsNamed(at) && n.IsNamed("mount")) || n.IsNamed(device) || n.IsUsedByUnit(filesystem) ||
-		isSwap && n.IsNamed("swapon") || slices.Contains([]string{"root", "ROOT", "boot", "OEM", "EFI-SYSTEM"}, filesystem.Get("label").Str())
+	return n.IsNamed(filesystem.Get("device").Str()) || n.IsUsedByUnit(filesystem)
 }
 
 func hasUnitOfType(n *node.Node, suffixes ...string) bool {
@@ -197,12 +221,16 @@ func hasUnitOfType(n *node.Node, suffixes ...string) bool {
 }
 
 func describeUnmounted(n *node.Node, filesystem *source.Node) fault.Fault {
-	finding := fault.Fault{Outcome: fault.Unintended, At: filesystem.Nearest("path"),
+	finding := fault.Fault{
+		At:      filesystem.Nearest("path"),
+		Outcome: fault.Unintended,
 		Message: fmt.Sprintf("no mount unit mounts %s after Ignition has finished", say.Quote(mountPath(filesystem))),
 		Effect:  "the running node uses the root disk there, and does not see the files that Ignition wrote into it",
-		Hint:    "add an enabled mount unit for it; in Butane, set with_mount_unit to true"}
+		Hint:    "add an enabled mount unit for it; in Butane, set with_mount_unit to true",
+	}
 	if filesystem.Get("format").Str() == "swap" {
-		finding.At, finding.Effect = filesystem.Get("format").Span(), "the node runs without it"
+		finding.At = filesystem.Get("format").Span()
+		finding.Effect = "the node runs without it"
 		finding.Message = fmt.Sprintf("no swap unit turns on the swap space on %s", say.Quote(filesystem.Get("device").Str()))
 		finding.Hint = "add an enabled swap unit for it; in Butane, set with_mount_unit to true"
 	}

@@ -19,9 +19,13 @@ var kernelArgument = &rule.Rule{
 	Check: func(p *rule.Pass) {
 		for _, c := range p.Cluster.Configs.All {
 			for _, argument := range c.Tree.Get("kernelArguments", "shouldExist").List() {
-				if failing, instead := kernel.Arguments(argument.Str()); failing != "" {
-					p.Report(fault.Fault{Outcome: fault.Unintended, At: argument.Span(), Hint: instead,
-						Message: "the kernel argument " + say.Quote(argument.Value) + " " + failing})
+				if reason, hint := kernel.Arguments(argument.Str()); reason != "" {
+					p.Report(fault.Fault{
+						At:      argument.Span(),
+						Outcome: fault.Unintended,
+						Message: "the kernel argument " + say.Quote(argument.Value) + " " + reason,
+						Hint:    hint,
+					})
 				}
 			}
 		}

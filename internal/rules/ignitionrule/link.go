@@ -33,47 +33,57 @@ leads, but a hard link needs a file that exists, on the same filesystem, which /
 		if !path.IsAbs(goal) {
 			goal = path.Join(path.Dir(name), goal)
 		}
-		finding := judgeSymlink(n, name, written.Value, goal)
+		finding := fault.Fault{At: written.Span(), Outcome: fault.Unintended, Effect: "the link is dangling"}
+		var reason string
 		if link.Get("hard").IsTrue() {
-			finding = judgeHardLink(n, goal)
+			finding.Outcome = fault.Fails
+			finding.Doubt = fault.Unsure
+			finding.Effect = stopsBoot
+			reason, finding.Hint = judgeHardLink(n, goal)
+		} else {
+			reason, finding.Hint = judgeSymlink(n, name, written.Value, goal)
 		}
-		finding.At, finding.Message = written.Span(), fmt.Sprintf("the target %s of the link %s %s", say.Quote(written.Value), name, finding.Message)
-		p.Report(finding)
+		if reason != "" {
+			finding.Message = fmt.Sprintf("the target %s of the link %s %s", say.Quote(written.Value), name, reason)
+			p.Report(finding)
+		}
 	}),
 }
 
-func judgeHardLink(n *node.Node, goal string) fault.Fault {
+// judgeHardLink says what is wrong with the target of a hard link, if anything is.
+func judgeHardLink(n *node.Node, goal string) (reason, hint string) {
 	os := n.LikelyOS()
-	landing := n.Landing(os, goal)
-	switch _, shipped := n.Stock(os, landing); {
-	case n.Image(os).Place(landing) == stock.ReadOnly:
-		return fault.Fault{Outcome: fault.Unintended, Message: "is in the read-only /usr, where a hard link cannot reach", Effect: stopsBoot, Hint: "remove hard"}
+	resolved := n.Landing(os, goal)
+	switch _, shipped := n.Stock(os, resolved); {
+	case n.Image(os).Place(resolved) == stock.ReadOnly:
+		return "is in the read-only /usr, where a hard link cannot reach", "remove hard"
 	case n.Complete && n.Entry(goal) == nil && !shipped.Possible():
-		return fault.Fault{Outcome: fault.Unintended, Message: "does not exist, and a hard link needs it to", Effect: stopsBoot, Hint: "deliver the file, or remove hard"}
+		return "does not exist, and a hard link needs it to", "deliver the file, or remove hard"
 	}
-	return fault.Fault{}
+	return "", ""
 }
 
-func judgeSymlink(n *node.Node, name, written, goal string) fault.Fault {
-	finding := fault.Fault{Outcome: fault.Unintended, Effect: "the link is dangling"}
-	top, _, _ := strings.Cut(written, "/")
+// judgeSymlink does the same for a symbolic link. Its goal is the written target as an absolute path.
+func judgeSymlink(n *node.Node, name, written, goal string) (reason, hint string) {
+	top, _, hasMore := strings.Cut(written, "/")
 	switch {
-	case n.Entry(goal) != nil && goal != name:
-		return fault.Fault{}
 	case goal == name:
-		finding.Message, finding.Hint = "is the link itself, which makes a loop", "write the path of the file that it should lead to"
-	case slices.Contains([]string{"usr", "etc", "var", "opt"}, top) && path.Dir(name) != "/" && top != written:
-		finding.Message, finding.Hint = "is relative, and so means "+say.Quote(goal), "write "+say.Quote("/"+written)
-	case name == "/etc/localtime" && !node.IsBelow(goal, "/usr/share/zoneinfo") && !n.IsNamed(goal), name == "/etc/localtime" && strings.Contains(goal, " "):
-		finding.Message, finding.Hint = "is no time zone's file", "write it as in ../usr/share/zoneinfo/America/New_York"
-	default:
-		meant := nearSibling(n, name, goal)
-		if meant == "" {
-			return fault.Fault{}
-		}
-		finding.Message, finding.Hint = "does not exist", "did you mean "+say.Quote(meant)+"?"
+		return "is the link itself, which makes a loop", "write the path of the file that it should lead to"
+	case n.Entry(goal) != nil:
+		return "", ""
+	case hasMore && lists.Get("os.top-folders").Has(top) && path.Dir(name) != "/":
+		return "is relative, and so means " + say.Quote(goal), "write " + say.Quote("/"+written)
+	case name == "/etc/localtime" && !mayBeTimeZone(n, goal):
+		return "is no time zone's file", "write it as in ../usr/share/zoneinfo/America/New_York"
 	}
-	return finding
+	if meant := nearSibling(n, name, goal); meant != "" {
+		return "does not exist", say.DidYouMean(meant)
+	}
+	return "", ""
+}
+
+func mayBeTimeZone(n *node.Node, file string) bool {
+	return !strings.Contains(file, " ") && (node.IsBelow(file, "/usr/share/zoneinfo") || n.IsNamed(file))
 }
 
 // nearSibling returns the delivered file, in the folder of a link's missing target, that was likely meant.

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
@@ -31,19 +32,22 @@ machine with no way to log in, unless it is plainly a sample for the reader to r
 	Check: func(p *rule.Pass) {
 		for _, n := range p.Nodes {
 			var findings []fault.Fault
-			canLogIn := hasOtherWayIn(n)
+			canLogIn := false
 			for _, user := range n.Config.Tree.Get("passwd", "users").List() {
 				canLogIn = canLogIn || user.Get("passwordHash").Str() != ""
 				for _, key := range user.Get("sshAuthorizedKeys").List() {
-					usable, failing := judgeKeys(key, user.Get("name").Str())
-					if canLogIn = canLogIn || usable; failing != nil {
-						findings = append(findings, *failing)
+					usable, broken := judgeKeys(key, user.Get("name").Str())
+					canLogIn = canLogIn || usable
+					if broken != nil {
+						findings = append(findings, *broken)
 					}
 				}
 			}
+			lockedOut := len(findings) > 0 && !canLogIn && !hasOtherWayIn(n)
 			for _, finding := range findings {
-				if !canLogIn && !isSampleKey(finding.At.String()) {
-					finding.Outcome, finding.Effect = fault.Fails, "sshd skips it, and the config gives no other way to log in"
+				if lockedOut && !isSampleKey(finding.At.String()) {
+					finding.Outcome = fault.Fails
+					finding.Effect = "sshd skips it, and the config gives no other way to log in"
 				}
 				p.Report(finding)
 			}
@@ -59,11 +63,23 @@ func isSampleKey(line string) bool {
 
 func hasOtherWayIn(n *node.Node) bool {
 	return !n.Complete || n.Target.OpenShift || n.IsManaged() ||
-		slices.ContainsFunc(n.Config.Entries, func(e *config.Entry) bool { return strings.Contains(e.Path, "authorized_keys") })
+		slices.ContainsFunc(n.Config.Entries, func(e *config.Entry) bool { return namesAuthorizedKeys(e.Path) })
+}
+
+// namesAuthorizedKeys reports whether a path has those two words in a row, as authorized_keys.d/ops has.
+func namesAuthorizedKeys(name string) bool {
+	previous := ""
+	for word := range spelling.Words(name) {
+		if previous == "authorized" && word == "keys" {
+			return true
+		}
+		previous = word
+	}
+	return false
 }
 
 // judgeKeys reads one item of sshAuthorizedKeys, which may hold several lines.
-func judgeKeys(item *source.Node, user string) (usable bool, failing *fault.Fault) {
+func judgeKeys(item *source.Node, user string) (usable bool, broken *fault.Fault) {
 	if item.Unknown {
 		return true, nil
 	}
@@ -77,13 +93,18 @@ func judgeKeys(item *source.Node, user string) (usable bool, failing *fault.Faul
 		// The parser takes any first word for an option, where sshd wants the key's own type.
 		if err == nil && (len(options) > 0 || strings.HasPrefix(text, key.Type())) {
 			usable = true
-		} else if failing == nil {
+		} else if broken == nil {
 			why, hint := whyNoKey(text)
-			failing = &fault.Fault{Outcome: fault.Unintended, At: line, Effect: "sshd skips it", Hint: hint,
-				Message: "an SSH key in sshAuthorizedKeys of " + say.Quote(user) + " is not a valid public key: " + why}
+			broken = &fault.Fault{
+				At:      line,
+				Outcome: fault.Unintended,
+				Message: "an SSH key in sshAuthorizedKeys of " + say.Quote(user) + " is not a valid public key: " + why,
+				Effect:  "sshd skips it",
+				Hint:    hint,
+			}
 		}
 	}
-	return usable, failing
+	return usable, broken
 }
 
 func whyNoKey(line string) (why, hint string) {
@@ -118,13 +139,18 @@ shell has expanded away, matches no password. A colon or a line break makes user
 		for _, c := range p.Cluster.Configs.All {
 			for _, user := range c.Tree.Get("passwd", "users").List() {
 				hash := user.Get("passwordHash")
-				finding := fault.Fault{Outcome: fault.Unintended, At: hash.Span(), Effect: "no password will match it",
+				finding := fault.Fault{
+					At:      hash.Span(),
+					Outcome: fault.Unintended,
 					Message: "the passwordHash of " + say.Quote(user.Get("name").Str()),
-					Hint:    "paste the output of mkpasswd --method=yescrypt or openssl passwd -6, in single quotes"}
+					Effect:  "no password will match it",
+					Hint:    "paste the output of mkpasswd --method=yescrypt or openssl passwd -6, in single quotes",
+				}
 				switch value := hash.Str(); {
 				case strings.ContainsAny(value, ":\n"):
 					finding.Message += " holds a colon or a line break"
-					finding.Outcome, finding.Effect = fault.Fails, "useradd and usermod refuse it, so the config cannot be applied"
+					finding.Outcome = fault.Fails
+					finding.Effect = "useradd and usermod refuse it, so the config cannot be applied"
 				case !isCrypt(value) && strings.HasPrefix(value, "$"):
 					finding.Message += " is cut short, or is of no method that crypt(3) knows"
 				case !isCrypt(value):
@@ -138,12 +164,6 @@ shell has expanded away, matches no password. A colon or a line break makes user
 	},
 }
 
-// digestLengths gives, for each crypt(3) method, the length of the part after the last $.
-var digestLengths = []struct {
-	method string
-	length int
-}{{"1", 22}, {"2a", 53}, {"2b", 53}, {"2x", 53}, {"2y", 53}, {"5", 43}, {"6", 86}, {"7", 43}, {"y", 43}, {"gy", 43}}
-
 func isCrypt(hash string) bool {
 	const desLength = 13
 	if hash == "" || hash == "x" || hash[0] == '!' || hash[0] == '*' {
@@ -153,10 +173,6 @@ func isCrypt(hash string) bool {
 	if len(parts) == 1 {
 		return len(hash) == desLength && !strings.ContainsAny(hash, " -_!@#")
 	}
-	for _, row := range digestLengths {
-		if parts[0] == "" && len(parts) >= 4 && parts[1] == row.method {
-			return len(parts[len(parts)-1]) == row.length
-		}
-	}
-	return false
+	length, known := digestLengths()[parts[1]]
+	return known && parts[0] == "" && len(parts) >= 4 && len(parts[len(parts)-1]) == length
 }

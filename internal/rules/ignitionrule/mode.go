@@ -41,8 +41,11 @@ func checkMode(p *rule.Pass, entry *source.Node) {
 		return
 	}
 	written, name := value.Span().String(), entry.Get("path").Str()
-	finding := fault.Fault{Outcome: fault.Unintended, At: value.Span(),
-		Effect: fmt.Sprintf("%s gets the permissions %s", name, permissions(mode))}
+	finding := fault.Fault{
+		At:      value.Span(),
+		Outcome: fault.Unintended,
+		Effect:  fmt.Sprintf("%s gets the permissions %s", name, permissions(mode)),
+	}
 	meant, err := strconv.ParseInt(value.Value, 8, 32)
 	if written != value.Value {
 		meant, err = strconv.ParseInt(written, 10, 32)
@@ -54,7 +57,8 @@ func checkMode(p *rule.Pass, entry *source.Node) {
 		return
 	}
 	literal := value.ModeLiteral(int(meant))
-	finding.Hint, finding.Fix = fmt.Sprintf("write %s, for %s", literal, permissions(meant)), value.Replace(literal)
+	finding.Hint = fmt.Sprintf("write %s, for %s", literal, permissions(meant))
+	finding.Fix = value.Replace(literal)
 	p.Report(finding)
 }
 

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -20,102 +18,6 @@ const (
 	imageEndMiB   = 2048
 	sectorsPerMiB = 2048
 )
-
-// partition is an item of a disk's partitions. A number, start or size of 0 is left to Ignition.
-type partition struct {
-	*source.Node
-	label               string
-	number, start, size int64
-}
-
-// disk is an item of storage.disks, with the partitions that should exist in the order in which they are made.
-type disk struct {
-	*source.Node
-	on         *node.Node
-	wiped      bool
-	partitions []partition
-}
-
-func disksOf(n *node.Node) []disk {
-	var disks []disk
-	for _, item := range n.Storage("disks") {
-		d := disk{Node: item, on: n, wiped: item.Get("wipeTable").IsTrue()}
-		var numberless []partition
-		for _, entry := range item.Get("partitions").List() {
-			number, _ := entry.Get("number").Int()
-			part := partition{entry, entry.Get("label").Str(), number, mebibytes(entry, "start"), mebibytes(entry, "size")}
-			switch {
-			case entry.Get("shouldExist").IsFalse():
-			case number == 0:
-				numberless = append(numberless, part)
-			default:
-				d.partitions = append(d.partitions, part)
-			}
-		}
-		d.partitions = append(d.partitions, numberless...)
-		disks = append(disks, d)
-	}
-	return disks
-}
-
-// mebibytes reads a start or size, which spec 2 may give in sectors.
-func mebibytes(part *source.Node, key string) int64 {
-	if value, given := part.Get(key + "MiB").Int(); given {
-		return value
-	}
-	sectors, _ := part.Get(key).Int()
-	return (sectors + sectorsPerMiB - 1) / sectorsPerMiB
-}
-
-func forDisks(check func(*rule.Pass, disk)) func(*rule.Pass) {
-	return func(p *rule.Pass) {
-		for _, n := range p.Nodes {
-			for _, d := range disksOf(n) {
-				check(p, d)
-			}
-		}
-	}
-}
-
-func (d disk) isBootDisk() bool { return d.Get("device").Str() == bootDiskLink }
-
-// stockNumber returns the number that a label has on the boot disk of an OS that is left, or 0.
-func (d disk) stockNumber(label string) int64 {
-	for _, os := range d.on.Target.OS {
-		if i := slices.IndexFunc(d.on.Image(os).Partitions(), func(p stock.Partition) bool { return p.Label == label }); i >= 0 {
-			return int64(d.on.Image(os).Partitions()[i].Number)
-		}
-	}
-	return 0
-}
-
-// root returns the entry for the image's own root partition.
-func (d disk) root() (partition, bool) {
-	i := slices.IndexFunc(d.partitions, func(part partition) bool {
-		return (part.label == "root" || part.label == "ROOT") && part.number == d.stockNumber(part.label) && part.number != 0 ||
-			d.isBootDisk() && part.number == d.stockNumber("root") && part.number != 0 && part.label == ""
-	})
-	if i < 0 || d.wiped {
-		return partition{}, false
-	}
-	return d.partitions[i], true
-}
-
-func (part partition) String() string {
-	if part.label == "" {
-		return fmt.Sprintf("partition %d", part.number)
-	}
-	return "partition " + say.Quote(part.label)
-}
-
-func (part partition) at(key string) source.Span {
-	for _, key := range [...]string{key, "label", "number"} {
-		if value := part.Get(key); value != nil {
-			return value.Span()
-		}
-	}
-	return part.Span().Slice(0, 1)
-}
 
 var partitionNumber = &rule.Rule{
 	ID:       "ignition/partition-number",
@@ -131,18 +33,25 @@ second partition with the same label. Root is number 4 on RHCOS and Fedora CoreO
   "partitions": [{"label": "root", "number": 4, "sizeMiB": 20480, "resize": true}]}]}}`,
 	Check: forDisks(func(p *rule.Pass, d disk) {
 		for _, part := range d.partitions {
-			number, resizes := d.stockNumber(part.label), part.Get("resize").IsTrue()
+			number := d.stockNumber(part.label)
+			resizes := part.Get("resize").IsTrue()
 			switch {
 			case d.wiped:
 			case number != 0 && number != part.number && (resizes || d.isBootDisk() && !d.redefines(number) || !formats(d.on, part.label)):
-				p.Report(fault.Fault{Outcome: fault.Unintended, At: part.at("number"),
+				p.Report(fault.Fault{
+					At:      part.at("number"),
+					Outcome: fault.Unintended,
 					Message: fmt.Sprintf("%s is not given its number, %d", part, number),
 					Effect:  "Ignition makes a second partition with that label, and leaves the real one as it is",
-					Hint:    fmt.Sprintf("set number to %d", number)})
+					Hint:    fmt.Sprintf("set number to %d", number),
+				})
 			case resizes && part.number == 0:
-				p.Report(fault.Fault{Outcome: fault.Harmless, At: part.at("resize"),
+				p.Report(fault.Fault{
+					At:      part.at("resize"),
+					Outcome: fault.Harmless,
 					Message: fmt.Sprintf("resize does nothing for %s, which has no number and so is always a new partition", part),
-					Hint:    "give the number of the partition to resize"})
+					Hint:    "give the number of the partition to resize",
+				})
 			}
 		}
 	}),
@@ -179,25 +88,38 @@ the table destroys the OS, unless the config also makes a new root filesystem.`,
   "partitions": [{"label": "root", "number": 4, "sizeMiB": 20480, "resize": true}]}]}}`,
 	Check: forDisks(func(p *rule.Pass, d disk) {
 		if d.isBootDisk() && d.wiped && !formats(d.on, "root") {
-			p.Report(fault.Fault{Outcome: fault.Fails, At: d.Get("wipeTable").Span(),
+			p.Report(fault.Fault{
+				At:      d.Get("wipeTable").Span(),
+				Outcome: fault.Fails,
 				Message: "wipeTable erases the boot disk, and nothing makes a new filesystem labelled root",
 				Effect:  "the OS is gone, and the node stops in the emergency shell",
-				Hint:    "set wipeTable to false"})
+				Hint:    "set wipeTable to false",
+			})
 		}
-		if root, found := d.root(); found && root.Get("sizeMiB") != nil && !root.Get("resize").IsTrue() && !root.Get("wipePartitionEntry").IsTrue() {
-			severity := fault.Unintended
-			if d.isBootDisk() {
-				severity = fault.Fails
-			}
-			p.Report(fault.Fault{Outcome: severity, At: root.at("sizeMiB"),
-				Message: "the root partition is given another size, but resize is not true",
-				Effect:  `Ignition fails with "size did not match", and the node stops in the emergency shell`,
-				Hint:    "set resize to true, which needs spec 3.2 or later"})
-		}
+		checkRootSize(p, d)
 		if d.isBootDisk() && !d.wiped {
 			checkNewPartitions(p, d)
 		}
 	}),
+}
+
+func checkRootSize(p *rule.Pass, d disk) {
+	root, found := d.root()
+	if !found || root.Get("sizeMiB") == nil || root.Get("resize").IsTrue() || root.Get("wipePartitionEntry").IsTrue() {
+		return
+	}
+	finding := fault.Fault{
+		At:      root.at("sizeMiB"),
+		Outcome: fault.Fails,
+		Message: "the root partition is given another size, but resize is not true",
+		Effect:  `Ignition fails with "size did not match", and the node stops in the emergency shell`,
+		Hint:    "set resize to true, which needs spec 3.2 or later",
+	}
+	// A disk of another name may not be the one that holds the image.
+	if !d.isBootDisk() {
+		finding.Doubt = fault.Unsure
+	}
+	p.Report(finding)
 }
 
 func checkNewPartitions(p *rule.Pass, d disk) {
@@ -207,14 +129,21 @@ func checkNewPartitions(p *rule.Pass, d disk) {
 		case d.stockNumber(part.label) != 0 || part.Get("wipePartitionEntry").IsTrue():
 		// Numbers below the boot partition's are not used on every architecture.
 		case part.number > 0 && part.number <= last && part.label != "" && part.label != "reserved":
-			p.Report(fault.Fault{Outcome: fault.Fails, At: part.at("number"),
+			p.Report(fault.Fault{
+				At:      part.at("number"),
+				Outcome: fault.Fails,
 				Message: fmt.Sprintf("%s has the number %d, which the OS uses on the boot disk", part, part.number),
 				Effect:  `Ignition fails with "label did not match", and the node stops in the emergency shell`,
-				Hint:    fmt.Sprintf("leave number out, or use %d or higher", last+1)})
+				Hint:    fmt.Sprintf("leave number out, or use %d or higher", last+1),
+			})
 		case (part.number == 0 || part.number > last) && part.start > 0 && part.start < imageEndMiB && !d.redefines(last):
-			p.Report(fault.Fault{Outcome: fault.Fails, At: part.at("startMiB"), Effect: stopsBoot,
+			p.Report(fault.Fault{
+				At:      part.at("startMiB"),
+				Outcome: fault.Fails,
 				Message: fmt.Sprintf("%s starts at %d MiB, and overlaps the OS's own partitions", part, part.start),
-				Hint:    "start it well after the root partition, at 25000 MiB or later"})
+				Effect:  stopsBoot,
+				Hint:    "start it well after the root partition, at 25000 MiB or later",
+			})
 		}
 	}
 }
@@ -248,16 +177,23 @@ func checkFiller(p *rule.Pass, d disk) {
 		// Without a size, a partition that exists keeps its own.
 		fills := part.size == 0 && (d.wiped || part.number == 0 || part.Get("sizeMiB") != nil)
 		// An earlier start leaves a gap, or splits the free space.
-		if placed = placed || part.start != 0; !fills || placed || !d.wiped && next.number != 0 && !d.isBootDisk() {
+		placed = placed || part.start != 0
+		nextMayExist := !d.wiped && next.number != 0 && !d.isBootDisk()
+		if !fills || placed || nextMayExist {
 			continue
 		}
-		severity := fault.Unintended
-		if next.start == 0 && (d.wiped || d.isBootDisk()) {
-			severity = fault.Fails
-		}
-		p.Report(fault.Fault{Outcome: severity, At: part.at("sizeMiB"), Effect: stopsBoot,
+		finding := fault.Fault{
+			At:      part.at("sizeMiB"),
+			Outcome: fault.Fails,
 			Message: fmt.Sprintf("%s has no size and fills the disk, which leaves no space for %s", part, next),
-			Hint:    "give it a sizeMiB, or make it the last partition"})
+			Effect:  stopsBoot,
+			Hint:    "give it a sizeMiB, or make it the last partition",
+		}
+		// A disk whose table is not known may have a second free block.
+		if next.start != 0 || !d.wiped && !d.isBootDisk() {
+			finding.Doubt = fault.Unsure
+		}
+		p.Report(finding)
 		return
 	}
 }
@@ -268,9 +204,13 @@ func checkFollowingOn(p *rule.Pass, d disk) {
 	for _, part := range d.partitions {
 		switch {
 		case part.start > 0 && part.start < end:
-			p.Report(fault.Fault{Outcome: fault.Fails, At: part.at("startMiB"), Effect: stopsBoot,
+			p.Report(fault.Fault{
+				At:      part.at("startMiB"),
+				Outcome: fault.Fails,
 				Message: fmt.Sprintf("%s starts at %d MiB, and overlaps those before it, which end at %d MiB", part, part.start, end),
-				Hint:    fmt.Sprintf("set startMiB to %d or more, or leave it out", end)})
+				Effect:  stopsBoot,
+				Hint:    fmt.Sprintf("set startMiB to %d or more, or leave it out", end),
+			})
 			return
 		case part.start > 0 || part.size == 0:
 			return
@@ -294,16 +234,21 @@ space. Start the new partition at 25000 MiB or later, or resize root.`,
   "partitions": [{"label": "var", "startMiB": 25000}]}]}}`,
 	Check: forDisks(func(p *rule.Pass, d disk) {
 		root, listed := d.root()
-		finding := fault.Fault{Outcome: fault.Unintended, Effect: "the root filesystem is too small, and OS updates fail for lack of space"}
+		finding := fault.Fault{
+			Outcome: fault.Unintended,
+			Effect:  "the root filesystem is too small, and OS updates fail for lack of space",
+		}
 		i := slices.IndexFunc(d.partitions, func(part partition) bool { return part.number == 0 || part.number > d.stockNumber("root") })
 		switch {
 		case d.wiped || listed && root.label == "ROOT" || !listed && !d.isBootDisk():
 			return
 		case listed && root.size > 0 && root.size < leastRootMiB:
-			finding.At, finding.Hint = root.at("sizeMiB"), fmt.Sprintf("give it at least %d MiB", leastRootMiB)
+			finding.At = root.at("sizeMiB")
+			finding.Hint = fmt.Sprintf("give it at least %d MiB", leastRootMiB)
 			finding.Message = fmt.Sprintf("the root partition gets only %d MiB", root.size)
 		case (!listed || root.Get("sizeMiB") == nil) && i >= 0 && d.partitions[i].start < leastRootMiB && !formats(d.on, "root"):
-			finding.At, finding.Hint = d.partitions[i].at("startMiB"), "set startMiB to 25000 or more, or resize partition 4, root"
+			finding.At = d.partitions[i].at("startMiB")
+			finding.Hint = "set startMiB to 25000 or more, or resize partition 4, root"
 			finding.Message = fmt.Sprintf("%s starts so soon after the root partition that root cannot grow to 8 GiB", d.partitions[i])
 		default:
 			return

@@ -1,10 +1,14 @@
 package ignitionrule
 
 import (
+	"path"
+	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -41,10 +45,13 @@ stream. Without it, a gzipped payload is written to disk still compressed.`,
 		configFaults(config.BadCompression)(p)
 		for _, file := range p.Files() {
 			if config.IsGzip(file.Text.Data) && !file.FromUnit && !mayBeArchive(file.Path) {
-				p.Report(fault.Fault{Outcome: fault.Unintended, At: file.Node.Nearest("contents", "source"),
+				p.Report(fault.Fault{
+					At:      file.Node.Nearest("contents", "source"),
+					Outcome: fault.Unintended,
 					Message: "the contents of " + file.Path + " are still gzip-compressed after decoding",
 					Effect:  "the file is written compressed, and its reader cannot use it",
-					Hint:    "set compression to gzip beside source, and compress the file only once"})
+					Hint:    "set compression to gzip beside source, and compress the file only once",
+				})
 			}
 		}
 		for _, n := range p.Nodes {
@@ -55,10 +62,18 @@ stream. Without it, a gzipped payload is written to disk still compressed.`,
 	},
 }
 
-func mayBeArchive(path string) bool {
-	name := strings.ToLower(path[strings.LastIndexByte(path, '/'):])
-	return !strings.HasPrefix(path, "/etc/") && !strings.Contains(path, "/bin/") && !strings.HasSuffix(name, ".sh") ||
-		strings.Contains(name, "gz") || strings.Contains(name, ".tar") || strings.Contains(name, ".img") || strings.Contains(name, ".raw")
+// mayBeArchive reports whether a file may be meant to stay compressed: it is no setting or program, or its name says so.
+func mayBeArchive(name string) bool {
+	isProgram := slices.Contains(strings.Split(path.Dir(name), "/"), "bin") || strings.EqualFold(path.Ext(name), ".sh")
+	if !isProgram && !node.IsBelow(name, "/etc") {
+		return true
+	}
+	for word := range spelling.Words(path.Base(name)) {
+		if lists.Get("gzip.words").Has(word) {
+			return true
+		}
+	}
+	return false
 }
 
 // reportInheritedCompression finds plain contents merged over an entry that was compressed.
@@ -68,10 +83,15 @@ func reportInheritedCompression(p *rule.Pass, merged *config.Merged) {
 		if entry.Kind != config.File || !contents.Is(source.Map) || contents.Get("compression").Str() != "gzip" {
 			continue
 		}
-		if payload := p.Cluster.Configs.Payload(contents); payload.Text != nil && !payload.Gzipped && !config.IsGzip(payload.Text.Data) {
-			p.Report(fault.Fault{Outcome: fault.Fails, At: contents.Nearest("source"), Effect: config.FailsToWrite,
+		payload := p.Cluster.Configs.Payload(contents)
+		if payload.Text != nil && !payload.Gzipped && !config.IsGzip(payload.Text.Data) {
+			p.Report(fault.Fault{
+				At:      contents.Nearest("source"),
+				Outcome: fault.Fails,
 				Message: entry.Path + " inherits compression: gzip from the config that it is merged over, and is not gzip",
-				Hint:    `set compression to "" beside this source`})
+				Effect:  config.FailsToWrite,
+				Hint:    `set compression to "" beside this source`,
+			})
 		}
 	}
 }

@@ -27,26 +27,33 @@ var readOnlyPath = &rule.Rule{
 	Good: `--os fcos
 -- /usr/local/bin/backup.sh 0755 --
 #!/bin/sh`,
-	Check: forEntries(func(e landed) bool { return e.goesTo(stock.ReadOnly) }, func(e landed, failing rule.OnOS) fault.Fault {
-		return fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: e.At,
-			Message: fmt.Sprintf("%s is on the read-only file system /usr%s", say.Quote(e.Path), failing.Where),
-			Effect:  writeFails(e.on),
-			Hint:    "write it to " + writablePlace(e.on.Image(e.os), e.landing)}
+	Check: forEntries(placedEntry.isReadOnly, func(e placedEntry, on rule.OnOS) fault.Fault {
+		return fault.Fault{
+			At:      e.At,
+			Outcome: fault.Fails,
+			Message: fmt.Sprintf("%s is on the read-only file system /usr%s", say.Quote(e.Path), on.Where),
+			Effect:  writeFails(e.node),
+			Hint:    "write it to " + writablePlace(e.node.Image(e.os), e.resolved),
+		}
 	}),
 }
 
-func (e landed) goesTo(place stock.Place) bool {
-	return e.on.Image(e.os).Place(e.landing) == place && !e.onOwnFilesystem()
+func (e placedEntry) isReadOnly() bool { return e.goesTo(stock.ReadOnly) }
+
+func (e placedEntry) goesTo(place stock.Place) bool {
+	return e.node.Image(e.os).Place(e.resolved) == place && !e.onOwnFilesystem()
 }
 
 // writablePlace suggests where something that was meant for /usr can go.
 func writablePlace(image stock.Image, name string) string {
-	folder, base := path.Split(name)
+	base := path.Base(name)
+	parent := path.Base(path.Dir(name))
+	isProgram := parent == "bin" || parent == "sbin"
 	rest, inLib := strings.CutPrefix(name, "/usr/lib/")
 	switch {
-	case strings.HasSuffix(folder, "bin/") && image.OSTree():
+	case isProgram && image.OSTree():
 		return "/usr/local/bin/" + base
-	case strings.HasSuffix(folder, "bin/"):
+	case isProgram:
 		return "/opt/bin/" + base
 	case inLib && (strings.HasPrefix(rest, "systemd/") || strings.Contains(rest, ".d/")):
 		return "/etc/" + rest
@@ -67,8 +74,9 @@ rack 12`,
 -- /var/data/site.txt --
 rack 12`,
 	Check: func(p *rule.Pass) {
-		forEntries(func(e landed) bool { return e.goesTo(stock.NewTopLevel) }, func(e landed, failing rule.OnOS) fault.Fault {
-			return topLevelFinding(e.Node.Get("path"), failing, writeFails(e.on))
+		isNew := func(e placedEntry) bool { return e.goesTo(stock.NewTopLevel) }
+		forEntries(isNew, func(e placedEntry, on rule.OnOS) fault.Fault {
+			return topLevelFinding(e.Node.Get("path"), on, writeFails(e.node))
 		})(p)
 		for _, n := range p.Nodes {
 			for _, filesystem := range n.Storage("filesystems") {
@@ -87,17 +95,21 @@ rack 12`,
 
 func checkTopLevel(p *rule.Pass, n *node.Node, name *source.Node) {
 	isNew := func(os target.OS) bool { return n.Image(os).Place(path.Clean(name.Value)) == stock.NewTopLevel }
-	if failing, found := rule.FailsOnOS(n, isNew); found {
-		p.Report(topLevelFinding(name, failing, stopsBoot))
+	if on, found := rule.FailsOnOS(n, isNew); found {
+		reportOn(p, on, topLevelFinding(name, on, stopsBoot))
 	}
 }
 
-func topLevelFinding(name *source.Node, failing rule.OnOS, effect string) fault.Fault {
+func topLevelFinding(name *source.Node, on rule.OnOS, effect string) fault.Fault {
 	top, _, _ := strings.Cut(name.Value[1:], "/")
-	return fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: name.Span(), Effect: effect,
+	return fault.Fault{
+		At:      name.Span(),
+		Outcome: fault.Fails,
 		Message: fmt.Sprintf("%s needs the new top-level entry %s, but the root directory is read-only%s",
-			say.Quote(name.Value), say.Quote("/"+top), failing.Where),
-		Hint: "only /etc and /var are writable: use " + say.Quote("/var"+name.Value)}
+			say.Quote(name.Value), say.Quote("/"+top), on.Where),
+		Effect: effect,
+		Hint:   "only /etc and /var are writable: use " + say.Quote("/var"+name.Value),
+	}
 }
 
 var hiddenByMount = &rule.Rule{
@@ -113,12 +125,15 @@ rack 12`,
 	Good: `--os fcos
 -- /var/lib/join/token.txt --
 rack 12`,
-	Check: forEntries(func(e landed) bool { return e.coveredBy() != "" }, func(e landed, failing rule.OnOS) fault.Fault {
-		finding := fault.Fault{Outcome: fault.Unintended, Reach: failing.Reach, Doubt: failing.Doubt, At: e.At,
-			Message: fmt.Sprintf("%s is hidden when %s is mounted over it%s", say.Quote(e.Path), e.coveredBy(), failing.Where),
+	Check: forEntries(func(e placedEntry) bool { return e.coveredBy() != "" }, func(e placedEntry, on rule.OnOS) fault.Fault {
+		finding := fault.Fault{
+			At:      e.At,
+			Outcome: fault.Unintended,
+			Message: fmt.Sprintf("%s is hidden when %s is mounted over it%s", say.Quote(e.Path), e.coveredBy(), on.Where),
 			Effect:  "the running node does not have it",
-			Hint:    "write it under /etc or /var, or have a tmpfiles.d line or a unit make it at each boot"}
-		if e.on.IsManaged() {
+			Hint:    "write it under /etc or /var, or have a tmpfiles.d line or a unit make it at each boot",
+		}
+		if e.node.IsManaged() {
 			finding.Effect = "a new node does not have it, and a running one loses it when it reboots"
 		}
 		if !e.goesTo(stock.Covered) {
@@ -129,17 +144,17 @@ rack 12`,
 }
 
 // coveredBy returns the mount point that hides the entry on the running node, or "".
-func (e landed) coveredBy() string {
-	if e.goesTo(stock.Covered) && e.Path != "/run/machine-config-daemon-force" {
-		top, _, _ := strings.Cut(e.landing[1:], "/")
+func (e placedEntry) coveredBy() string {
+	if e.goesTo(stock.Covered) && !lists.Get("os.transient-files").Has(e.Path) {
+		top, _, _ := strings.Cut(e.resolved[1:], "/")
 		return "/" + top
 	}
 	// On a running node the operator writes after the mount.
-	if e.Kind == config.Directory || e.on.IsManaged() || !e.on.Complete {
+	if e.Kind == config.Directory || e.node.IsManaged() || !e.node.Complete {
 		return ""
 	}
-	for folder := path.Dir(e.landing); folder != "/" && !e.on.MountedByIgnition(folder); folder = path.Dir(folder) {
-		if e.on.MountUnit(folder) != nil && !e.on.IsNamed(e.Path) {
+	for folder := path.Dir(e.resolved); folder != "/" && !e.node.MountedByIgnition(folder); folder = path.Dir(folder) {
+		if e.node.MountUnit(folder) != nil && !e.node.IsNamed(e.Path) {
 			return folder
 		}
 	}
@@ -158,24 +173,38 @@ missing parents.`,
 level=2`,
 	Good: `-- /etc/app/app.conf --
 level=2`,
-	Check: forEntries(func(e landed) bool { name, _ := e.fileAbove(); return name != "" }, func(e landed, failing rule.OnOS) fault.Fault {
+	Check: forEntries(placedEntry.isBelowFile, func(e placedEntry, on rule.OnOS) fault.Fault {
 		name, file := e.fileAbove()
 		if file == nil {
-			return fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: e.At, Effect: writeFails(e.on),
-				Message: fmt.Sprintf("%s is below %s, which is a file and not a directory%s", say.Quote(e.Path), name, failing.Where),
-				Hint:    "write " + name + " itself, or use the folder that its program reads"}
+			return fault.Fault{
+				At:      e.At,
+				Outcome: fault.Fails,
+				Message: fmt.Sprintf("%s is below %s, which is a file and not a directory%s", say.Quote(e.Path), name, on.Where),
+				Effect:  writeFails(e.node),
+				Hint:    "write " + name + " itself, or use the folder that its program reads",
+			}
 		}
-		return fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: file.At, Effect: writeFails(e.on),
-			Message: fmt.Sprintf("%s is written as a file, but other entries need it to be a directory%s", say.Quote(file.Path), failing.Where),
-			Hint:    "move it to storage.directories, or remove it: Ignition makes missing parents"}
+		return fault.Fault{
+			At:      file.At,
+			Outcome: fault.Fails,
+			Message: fmt.Sprintf("%s is written as a file, but other entries need it to be a directory%s", say.Quote(file.Path), on.Where),
+			Effect:  writeFails(e.node),
+			Hint:    "move it to storage.directories, or remove it: Ignition makes missing parents",
+		}
 	}),
 }
 
+func (e placedEntry) isBelowFile() bool {
+	name, _ := e.fileAbove()
+	return name != ""
+}
+
 // fileAbove returns the file in the place of one of the entry's folders, and its entry if the configs write it.
-func (e landed) fileAbove() (string, *config.Entry) {
-	written, image := e.on.Written(e.os), e.on.Image(e.os)
-	for folder := e.landing; ; {
-		if folder = folder[:strings.LastIndexByte(folder, '/')]; folder == "" {
+func (e placedEntry) fileAbove() (string, *config.Entry) {
+	written, image := e.node.Written(e.os), e.node.Image(e.os)
+	for folder := e.resolved; ; {
+		folder = folder[:strings.LastIndexByte(folder, '/')]
+		if folder == "" {
 			return "", nil
 		}
 		if entry := written[folder]; entry != nil {
@@ -202,14 +231,18 @@ rack 13`,
 	Good: `--os fcos
 -- /var/opt/app/site.txt --
 rack 13`,
-	Check: forEntries(func(e landed) bool {
-		other := e.on.Written(e.os)[e.landing]
-		return other.Path != e.Path && !other.FromUnit && !e.on.HasSpec2()
-	}, func(e landed, failing rule.OnOS) fault.Fault {
-		return fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: e.At, Effect: stopsBoot,
+	Check: forEntries(func(e placedEntry) bool {
+		other := e.node.Written(e.os)[e.resolved]
+		return other.Path != e.Path && !other.FromUnit && !e.node.HasSpec2()
+	}, func(e placedEntry, on rule.OnOS) fault.Fault {
+		return fault.Fault{
+			At:      e.At,
+			Outcome: fault.Fails,
 			Message: fmt.Sprintf("%s and %s are duplicates: through a symlink, both resolve to %s%s",
-				say.Quote(e.Path), say.Quote(e.on.Written(e.os)[e.landing].Path), e.landing, failing.Where),
-			Hint: "keep one entry, or spell both paths alike so that the later config wins"}
+				say.Quote(e.Path), say.Quote(e.node.Written(e.os)[e.resolved].Path), e.resolved, on.Where),
+			Effect: stopsBoot,
+			Hint:   "keep one entry, or spell both paths alike so that the later config wins",
+		}
 	}),
 }
 
@@ -231,8 +264,7 @@ the mount unit.`,
 	Check: func(p *rule.Pass) {
 		for _, n := range p.Nodes {
 			for _, filesystem := range n.Storage("filesystems") {
-				// Flatcar's Ignition knows that its OEM partition has moved.
-				if at := mountPath(filesystem); at != "" && at != "/usr/share/oem" {
+				if at := mountPath(filesystem); at != "" && !lists.Get("os.moved-mount-points").Has(at) {
 					checkMountPath(p, n, filesystem.Get("path"), at)
 				}
 			}
@@ -242,10 +274,13 @@ the mount unit.`,
 
 func checkMountPath(p *rule.Pass, n *node.Node, written *source.Node, at string) {
 	leadsTo := func(os target.OS) string { return path.Dir(n.Landing(os, path.Join(at, "x"))) }
-	if failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return leadsTo(os) != at }); found {
-		p.Report(fault.Fault{Outcome: fault.Fails, Reach: failing.Reach, Doubt: failing.Doubt, At: written.Span(),
-			Message: fmt.Sprintf("the mount path %s goes through a symlink%s", say.Quote(at), failing.Where),
+	if on, found := rule.FailsOnOS(n, func(os target.OS) bool { return leadsTo(os) != at }); found {
+		reportOn(p, on, fault.Fault{
+			At:      written.Span(),
+			Outcome: fault.Fails,
+			Message: fmt.Sprintf("the mount path %s goes through a symlink%s", say.Quote(at), on.Where),
 			Effect:  `Ignition fails with "contains non-directory component", and the node stops in the emergency shell`,
-			Hint:    "write the canonical path " + say.Quote(leadsTo(failing.OS)) + ", here and in the mount unit"})
+			Hint:    "write the canonical path " + say.Quote(leadsTo(on.OS)) + ", here and in the mount unit",
+		})
 	}
 }

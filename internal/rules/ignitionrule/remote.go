@@ -18,8 +18,8 @@ var remoteSource = &rule.Rule{
 	Explanation: `Ignition fetches from the node, before any service runs there, so localhost has no server. A blob URL
 of GitHub is a web page about the file. The machine config server speaks TLS on port 22623, with a certificate from the
 cluster's own authority.`,
-	Bad:  storageExample(`"files": [{"path": "/etc/app.conf", "contents": {"source": "https://github.com/example/app/blob/main/app.conf"}}]`),
-	Good: storageExample(`"files": [{"path": "/etc/app.conf", "contents": {"source": "https://github.com/example/app/raw/main/app.conf"}}]`),
+	Bad:  storageExample(remoteFile + `"https://github.com/example/app/blob/main/app.conf"}}]`),
+	Good: storageExample(remoteFile + `"https://github.com/example/app/raw/main/app.conf"}}]`),
 	Check: func(p *rule.Pass) {
 		for _, c := range p.Cluster.Configs.All {
 			for _, file := range c.Tree.Get("storage", "files").List() {
@@ -34,6 +34,11 @@ cluster's own authority.`,
 	},
 }
 
+const remoteFile = `"files": [{"path": "/etc/app.conf", "contents": {"source": `
+
+// configServerPort is that of the machine config server.
+const configServerPort = "22623"
+
 func checkURL(p *rule.Pass, tree, written *source.Node) {
 	if !strings.HasPrefix(written.Str(), "http") {
 		return
@@ -42,18 +47,29 @@ func checkURL(p *rule.Pass, tree, written *source.Node) {
 	if err != nil {
 		return
 	}
-	finding := fault.Fault{Outcome: fault.Unintended, At: written.Span(), Effect: "Ignition cannot fetch it, and the node does not boot"}
+	finding := fault.Fault{
+		At:      written.Span(),
+		Outcome: fault.Fails,
+		Doubt:   fault.Unsure,
+		Effect:  "Ignition cannot fetch it, and the node does not boot",
+	}
 	switch host := address.Hostname(); {
 	case host == "github.com" && strings.Contains(address.Path, "/blob/") && !address.Query().Has("raw"):
-		finding.Message, finding.Hint = "the source is GitHub's HTML page about the file, and not the file", "write /raw/ in place of /blob/"
+		finding.Message = "the source is GitHub's HTML page about the file, and not the file"
+		finding.Hint = "write /raw/ in place of /blob/"
+		finding.Outcome = fault.Unintended
+		finding.Doubt = fault.Sure
 		finding.Effect = "the node gets the web page"
 	case host == "localhost" || host == "127.0.0.1":
-		finding.Message, finding.Hint = "the source is on "+host+", which is the node itself", "use an address at which the node reaches the server"
-	case address.Port() == "22623" && address.Scheme == "http":
-		finding.Message, finding.Hint = "the source uses http, but the machine config server speaks TLS on port 22623", "write https"
-	case address.Port() == "22623" && len(tree.Get("ignition", "security", "tls", "certificateAuthorities").List()) == 0:
-		finding.Message = "the config has no certificateAuthorities for the machine config server on port 22623"
-		finding.Effect, finding.Hint = `Ignition retries for ever with "certificate signed by unknown authority"`, "copy ignition.security from the installer's worker.ign"
+		finding.Message = "the source is on " + host + ", which is the node itself"
+		finding.Hint = "use an address at which the node reaches the server"
+	case address.Port() == configServerPort && address.Scheme == "http":
+		finding.Message = "the source uses http, but the machine config server speaks TLS on port " + configServerPort
+		finding.Hint = "write https"
+	case address.Port() == configServerPort && len(tree.Get("ignition", "security", "tls", "certificateAuthorities").List()) == 0:
+		finding.Message = "the config has no certificateAuthorities for the machine config server on port " + configServerPort
+		finding.Effect = `Ignition retries for ever with "certificate signed by unknown authority"`
+		finding.Hint = "copy ignition.security from the installer's worker.ign"
 	default:
 		return
 	}
@@ -61,9 +77,16 @@ func checkURL(p *rule.Pass, tree, written *source.Node) {
 }
 
 func checkRemoteCompression(p *rule.Pass, contents *source.Node) {
-	address, given := contents.Get("source").Str(), contents.Get("compression")
-	if given.Str() == "gzip" && strings.HasPrefix(address, "http") && slices.Contains([]string{".xz", ".zip", ".bz2", ".zst"}, path.Ext(address)) {
-		p.Report(fault.Fault{Outcome: fault.Unintended, At: given.Span(), Effect: stopsBoot, Hint: "remove compression, and unpack the file in a unit",
-			Message: "compression is gzip, but the source is a " + path.Ext(address) + " file"})
+	address := contents.Get("source").Str()
+	given := contents.Get("compression")
+	if given.Str() == "gzip" && strings.HasPrefix(address, "http") && lists.Get("not-gzip.extensions").Has(path.Ext(address)) {
+		p.Report(fault.Fault{
+			At:      given.Span(),
+			Outcome: fault.Fails,
+			Doubt:   fault.Unsure,
+			Message: "compression is gzip, but the source is a " + path.Ext(address) + " file",
+			Effect:  stopsBoot,
+			Hint:    "remove compression, and unpack the file in a unit",
+		})
 	}
 }

@@ -40,8 +40,11 @@ a warning, since that image may have been updated.`,
 }
 
 func checkSpec(p *rule.Pass, n *node.Node, c *config.Config) {
-	finding := fault.Fault{At: c.Version.Span(),
-		Effect: `it stops with "unsupported config version", and the node stays in the emergency shell`}
+	finding := fault.Fault{
+		At:      c.Version.Span(),
+		Outcome: fault.Fails,
+		Effect:  `it stops with "unsupported config version", and the node stays in the emergency shell`,
+	}
 	reach := target.Reach{}
 	switch t := n.Target; {
 	case t.Known.OS && t.OS[0] == target.FCOS && c.Spec.Major() == 2:
@@ -50,11 +53,13 @@ func checkSpec(p *rule.Pass, n *node.Node, c *config.Config) {
 	case t.Known.Release && t.OS[0] == target.RHCOS:
 		reach = t.OnRelease(func(r target.Release) bool { return r.Facts().BootImage[0].Major() != c.Spec.Major() })
 		if reach.Extent == target.Nowhere && !t.Newer.Release {
-			reach = t.OnRelease(func(r target.Release) bool { return !slices.Contains(r.Facts().BootImage, c.Spec) }).AtMostSomewhere()
+			reach = t.OnRelease(func(r target.Release) bool { return !slices.Contains(r.Facts().BootImage, c.Spec) })
+			// The boot image may have been updated.
+			finding.Doubt = fault.Unsure
 		}
 		finding.Hint = fmt.Sprintf("write the config for spec %s", t.Releases[0].Facts().Renders)
 	}
-	finding.Outcome = rule.Failure(reach)
+	finding.Reach = &reach
 	finding.Message = fmt.Sprintf("Ignition does not read spec %s%s", c.Spec, reach.Where)
 	p.Report(finding)
 }

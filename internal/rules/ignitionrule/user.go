@@ -23,17 +23,32 @@ It takes a shell that the OS lacks, and sshd then refuses the login.`,
 		for _, user := range users {
 			name, shell := user.Get("name"), user.Get("shell")
 			if strings.ContainsAny(name.Str(), " :,") && template.In(name) == template.None {
-				p.Report(fault.Fault{Outcome: fault.Fails, At: name.Span(), Effect: stopsBoot,
-					Message: "useradd refuses " + say.Quote(name.Value) + " as an invalid user name", Hint: "use letters, digits, - and _; the full name goes in gecos"})
+				p.Report(fault.Fault{
+					At:      name.Span(),
+					Outcome: fault.Fails,
+					Message: "useradd refuses " + say.Quote(name.Value) + " as an invalid user name",
+					Effect:  stopsBoot,
+					Hint:    "use letters, digits, - and _; the full name goes in gecos",
+				})
 			}
 			switch text := shell.Str(); {
 			case text == "" || strings.Contains(text, "*") || template.In(shell) != template.None:
 			case text[0] != '/':
-				p.Report(fault.Fault{Outcome: fault.Fails, At: shell.Span(), Effect: stopsBoot,
-					Message: "useradd refuses " + say.Quote(text) + " as an invalid shell", Hint: "write its absolute path"})
+				p.Report(fault.Fault{
+					At:      shell.Span(),
+					Outcome: fault.Fails,
+					Message: "useradd refuses " + say.Quote(text) + " as an invalid shell",
+					Effect:  stopsBoot,
+					Hint:    "write its absolute path",
+				})
 			case (strings.HasSuffix(text, "/zsh") || strings.HasSuffix(text, "/fish")) && n.Entry(text) == nil && !n.Installs():
-				p.Report(fault.Fault{Outcome: fault.Unintended, At: shell.Span(), Effect: "the user cannot log in",
-					Message: "the OS does not ship the shell " + say.Quote(text), Hint: "use /bin/bash"})
+				p.Report(fault.Fault{
+					At:      shell.Span(),
+					Outcome: fault.Unintended,
+					Message: "the OS does not ship the shell " + say.Quote(text),
+					Effect:  "the user cannot log in",
+					Hint:    "use /bin/bash",
+				})
 			}
 		}
 	}),

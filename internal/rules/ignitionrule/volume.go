@@ -37,23 +37,31 @@ var raidMembers = &rule.Rule{
 	Bad:  storageExample(`"raid": [{"name": "data", "level": "raid6", "devices": ["/dev/vdb", "/dev/vdc", "/dev/vdd"]}]`),
 	Good: storageExample(`"raid": [{"name": "data", "level": "raid5", "devices": ["/dev/vdb", "/dev/vdc", "/dev/vdd"]}]`),
 	Check: forStorage("raid", func(p *rule.Pass, _ *node.Node, array *source.Node) {
-		devices, level := array.Get("devices").List(), array.Get("level").Str()
-		spares, _ := array.Get("spares").Int()
-		least, severity, effect := int64(2), fault.Fails, "mdadm refuses it, and the node stops in the emergency shell"
+		devices := array.Get("devices").List()
+		level := array.Get("level").Str()
+		finding := fault.Fault{
+			At:      array.Nearest("devices"),
+			Outcome: fault.Fails,
+			Effect:  "mdadm refuses it, and the node stops in the emergency shell",
+			Hint:    "add devices, or choose another level",
+		}
+		least := int64(2)
 		switch strings.TrimPrefix(level, "raid") {
 		case "6":
 			least = 4
 		case "4", "5", "10":
 		case "1", "mirror":
-			severity, effect = fault.Unintended, "the array has no second copy"
+			finding.Outcome = fault.Unintended
+			finding.Effect = "the array has no second copy"
 		default:
 			return
 		}
-		active := int64(len(devices)) - spares
+		standby, _ := array.Get("spares").Int()
+		active := int64(len(devices)) - standby
 		if active < least && len(devices) > 0 && !slices.ContainsFunc(devices, func(d *source.Node) bool { return d.Unknown }) {
-			p.Report(fault.Fault{Outcome: severity, At: array.Nearest("devices"), Effect: effect,
-				Message: fmt.Sprintf("the RAID level %s needs at least %d active devices, and has %d besides its spares", say.Quote(level), least, active),
-				Hint:    "add devices, or choose another level"})
+			finding.Message = fmt.Sprintf("the RAID level %s needs at least %d active devices, and has %d besides its spares",
+				say.Quote(level), least, active)
+			p.Report(finding)
 		}
 	}),
 }
@@ -70,11 +78,20 @@ by then. The filesystem belongs on /dev/md/NAME or /dev/mapper/NAME.`,
 		for _, n := range p.Nodes {
 			holders := deviceHolders(n)
 			for _, filesystem := range n.Storage("filesystems") {
-				device, format := filesystem.Get("device"), filesystem.Get("format").Str()
-				if holder := holders[device.Str()]; holder != "" && device.Str() != "" && format != "" && format != "none" && !isLabelPath(device.Value) {
-					p.Report(fault.Fault{Outcome: fault.Fails, At: device.Span(), Effect: stopsBoot, Hint: "make the filesystem on " + say.Quote(holder),
-						Message: fmt.Sprintf("the device %s is already in use by the RAID array or LUKS volume %s", say.Quote(device.Value), say.Quote(holder))})
+				device := filesystem.Get("device")
+				format := filesystem.Get("format").Str()
+				holder := holders[device.Str()]
+				if holder == "" || device.Str() == "" || format == "" || format == "none" || isLabelPath(device.Value) {
+					continue
 				}
+				p.Report(fault.Fault{
+					At:      device.Span(),
+					Outcome: fault.Fails,
+					Message: fmt.Sprintf("the device %s is already in use by the RAID array or LUKS volume %s",
+						say.Quote(device.Value), say.Quote(holder)),
+					Effect: stopsBoot,
+					Hint:   "make the filesystem on " + say.Quote(holder),
+				})
 			}
 		}
 	},
@@ -114,18 +131,28 @@ the root partition does, only with wipeVolume.`,
 			pins++
 		}
 		if threshold, _ := clevis.Get("threshold").Int(); threshold > pins && pins > 0 && n.Complete {
-			p.Report(fault.Fault{Outcome: fault.Fails, At: clevis.Get("threshold").Span(), Effect: stopsBoot,
-				Message: fmt.Sprintf("the Clevis threshold %d is more than the number of pins, %d", threshold, pins), Hint: "lower it, or add a Tang server"})
+			p.Report(fault.Fault{
+				At:      clevis.Get("threshold").Span(),
+				Outcome: fault.Fails,
+				Message: fmt.Sprintf("the Clevis threshold %d is more than the number of pins, %d", threshold, pins),
+				Effect:  stopsBoot,
+				Hint:    "lower it, or add a Tang server",
+			})
 		}
 		isRoot := strings.EqualFold(device.Str(), node.ByPartitionLabel+"root") || strings.EqualFold(device.Str(), node.ByLabel+"root")
 		if isRoot && !volume.Get("wipeVolume").IsTrue() && len(n.Storage("disks")) == 0 {
-			// With no new filesystem, the config is a part of one, and the rest may set it.
-			severity := fault.Unintended
-			if len(n.Storage("filesystems")) > 0 {
-				severity = fault.Fails
+			finding := fault.Fault{
+				At:      device.Span(),
+				Outcome: fault.Fails,
+				Message: "the root partition holds a filesystem, and wipeVolume is not true",
+				Effect:  stopsBoot,
+				Hint:    "set wipeVolume to true",
 			}
-			p.Report(fault.Fault{Outcome: severity, At: device.Span(), Effect: stopsBoot,
-				Message: "the root partition holds a filesystem, and wipeVolume is not true", Hint: "set wipeVolume to true"})
+			// With no new filesystem, the config is a part of one, and the rest may set it.
+			if len(n.Storage("filesystems")) == 0 {
+				finding.Doubt = fault.Unsure
+			}
+			p.Report(finding)
 		}
 	}),
 }
@@ -140,12 +167,19 @@ mountOptions, and in the mount unit.`,
 	Good: storageExample(`"filesystems": [{"device": "/dev/vdb", "format": "xfs", "mountOptions": ["noatime"]}]`),
 	Check: forStorage("filesystems", func(p *rule.Pass, _ *node.Node, filesystem *source.Node) {
 		for i, option := range filesystem.Get("options").List() {
-			finding := fault.Fault{Outcome: fault.Unintended, At: option.Span(), Effect: "mkfs fails, and the node stops in the emergency shell"}
+			finding := fault.Fault{
+				At:      option.Span(),
+				Outcome: fault.Fails,
+				Doubt:   fault.Unsure,
+				Effect:  "mkfs fails, and the node stops in the emergency shell",
+			}
 			switch text := option.Str(); {
 			case i == 0 && text != "" && text[0] != '-' && text[0] != '/':
-				finding.Message, finding.Hint = say.Quote(text)+" in options goes to mkfs, which takes it as a device", "put options for mounting in mountOptions"
+				finding.Message = say.Quote(text) + " in options goes to mkfs, which takes it as a device"
+				finding.Hint = "put options for mounting in mountOptions"
 			case strings.HasPrefix(text, "-") && strings.Contains(text, " -"):
-				finding.Message, finding.Hint = say.Quote(text)+" in options reaches mkfs as one argument", "give each word an item of its own"
+				finding.Message = say.Quote(text) + " in options reaches mkfs as one argument"
+				finding.Hint = "give each word an item of its own"
 			default:
 				continue
 			}
@@ -166,8 +200,14 @@ var secondBoot = &rule.Rule{
 		device, label := filesystem.Get("device").Str(), filesystem.Get("label")
 		isWholeDisk := len(device) == len("/dev/sdb") && (strings.HasPrefix(device, "/dev/sd") || strings.HasPrefix(device, "/dev/vd"))
 		if label.Str() == "boot" && isWholeDisk && n.Image(n.LikelyOS()).OSTree() {
-			p.Report(fault.Fault{Outcome: fault.Unintended, At: label.Span(), Hint: "choose another label",
-				Message: `the label "boot" is also that of the OS's own boot filesystem`, Effect: "the node stops in the emergency shell"})
+			p.Report(fault.Fault{
+				At:      label.Span(),
+				Outcome: fault.Fails,
+				Doubt:   fault.Unsure,
+				Message: `the label "boot" is also that of the OS's own boot filesystem`,
+				Effect:  "the node stops in the emergency shell",
+				Hint:    "choose another label",
+			})
 		}
 	}),
 }

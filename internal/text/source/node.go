@@ -107,6 +107,9 @@ func (n *Node) Quoted() bool {
 	return n != nil && (n.style == SingleQuoted || n.style == DoubleQuoted || n.style == JSONString)
 }
 
+// IsComputed reports whether the value was worked out, and is not written in any file.
+func (n *Node) IsComputed() bool { return n != nil && n.style == Computed }
+
 // Is reports whether the value is present and of the kind.
 func (n *Node) Is(kind Kind) bool { return n != nil && n.Kind == kind }
 

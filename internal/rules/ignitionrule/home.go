@@ -1,0 +1,79 @@
+package ignitionrule
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+)
+
+var rootOwnedParent = &rule.Rule{
+	ID:       "ignition/root-owned-parent",
+	Severity: fault.Warning,
+	Summary:  "A folder in a user's home is made as root",
+	Explanation: `Ignition makes the missing parents of an entry as root, whoever owns the entry. Rootless Podman,
+systemctl --user and the like then cannot write in ~/.config or ~/.local. List each folder between the
+home and the entry in storage.directories, with its owner.`,
+	Bad: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "storage": {"directories": [
+  {"path": "/home/core/.config/containers", "user": {"name": "core"}}]}}`,
+	Good: `-- node.ign --
+{"ignition": {"version": "3.4.0"}, "storage": {"directories": [
+  {"path": "/home/core/.config", "user": {"name": "core"}},
+  {"path": "/home/core/.config/containers", "user": {"name": "core"}}]}}`,
+	Check: func(p *rule.Pass) {
+		type folder struct{ node, path string }
+		said := map[folder]bool{}
+		hasOne := func(e placedEntry) bool { return e.rootOwnedParent() != "" }
+		forEntries(hasOne, func(e placedEntry, _ rule.OnOS) fault.Fault {
+			parent := folder{e.node.Name, e.rootOwnedParent()}
+			if said[parent] {
+				return fault.Fault{}
+			}
+			said[parent] = true
+			user, _ := e.node.HomeOf(e.os, e.resolved)
+			return fault.Fault{
+				At:      e.At,
+				Outcome: fault.Unintended,
+				Message: fmt.Sprintf("the parent directory %s is given no owner, so it is owned by root", say.Quote(parent.path)),
+				Effect:  say.Quote(user.Name) + " cannot create anything in it",
+				Hint:    "list it in storage.directories with the user " + say.Quote(user.Name) + ", and likewise each folder below it",
+			}
+		})(p)
+	},
+}
+
+// rootOwnedParent returns the topmost folder between a home and the entry that Ignition
+// makes as root, and that the user needs to own. It is spelled as in the entry's path.
+func (e placedEntry) rootOwnedParent() string {
+	user, home := e.node.HomeOf(e.os, e.resolved)
+	if user == nil || user.Name == "root" || !user.HasHome || e.resolved == home {
+		return ""
+	}
+	owner := e.Node.Get("user")
+	isUsers := owner.Get("name").Str() == user.Name || owner.Get("id") != nil && owner.Get("id").Value != "0"
+	hasKeys := len(user.Node.Get("sshAuthorizedKeys").List()) > 0 ||
+		user.Name == "core" && (e.os == target.Flatcar || e.node.IsManaged())
+	for end := len(home) + 1; end < len(e.resolved); end++ {
+		if e.resolved[end] != '/' {
+			continue
+		}
+		folder := e.resolved[:end]
+		inHome := folder[len(home):]
+		listed := e.node.Written(e.os)[folder]
+		needed := lists.Get("home.needed").Has(inHome)
+		switch {
+		case hasKeys && lists.Get("home.keys").Has(inHome), e.node.MountedByIgnition(folder):
+		case listed == nil && (isUsers || needed), listed != nil && needed && listed.Node.Get("user") == nil:
+			written := strings.TrimSuffix(e.Path, e.resolved[end:])
+			if e.node.ChangesOwners(written) {
+				return ""
+			}
+			return written
+		}
+	}
+	return ""
+}
