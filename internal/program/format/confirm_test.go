@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -35,11 +34,11 @@ func TestSamplesAgainstTheRealPrograms(t *testing.T) {
 			}
 			paths, complaint, file := regexp.MustCompile(program.paths), regexp.MustCompile(program.complaint), filepath.Join(t.TempDir(), "sample")
 			for _, s := range samples(t) {
-				problems := s.read(t)
-				objects := slices.ContainsFunc(problems, func(p fault.Fault) bool { return slices.Contains(objections, p.Code) })
+				faults := s.read(t)
+				objects := slices.ContainsFunc(faults, func(f fault.Fault) bool { return slices.Contains(objections, f.Code) })
 				// The other kinds, and what is wrong on one release only, are what the program takes in silence.
 				isTemplate := template.Holds(s.content) && command[0] != "bash"
-				if !paths.MatchString(s.path) || s.flags.OpenShift != "" || len(problems) > 0 && !objects || isTemplate {
+				if !paths.MatchString(s.path) || s.flags.OpenShift != "" || len(faults) > 0 && !objects || isTemplate {
 					continue
 				}
 				if err := os.WriteFile(file, []byte(s.content), 0o600); err != nil {

@@ -9,14 +9,14 @@ import (
 )
 
 // decodable reports whether the content is text that is worth reading line by
-// line. If it is not, one problem says why.
+// line. If it is not, one fault says why.
 func decodable(r *check.Reading) bool {
 	data := r.Text.Data
-	what, instead := leftoverEncoding(data)
-	if what != "" {
+	message, hint := leftoverEncoding(data)
+	if message != "" {
 		isDecodedLater := r.Node.Uses("base64", r.Path) && r.Node.Names(r.Path)
 		if !isDecodedLater {
-			r.Refuses(check.StillEncoded, r.Text.Line(1), "after decoding, the content is still "+what, instead)
+			r.Refuses(check.StillEncoded, r.Text.Line(1), "after decoding, the content is still "+message, hint)
 		}
 		return false
 	}
@@ -38,17 +38,17 @@ func decodable(r *check.Reading) bool {
 
 // skipBOM takes a byte-order mark off the text if the program does, and reports whether none is left.
 func skipBOM(r *check.Reading) bool {
-	const instead = "save it as UTF-8 without a BOM"
+	const hint = "save it as UTF-8 without a BOM"
 	data := r.Text.Data
 	rest, hasMark := strings.CutPrefix(data, check.BOM)
 	switch {
 	case strings.HasPrefix(data, "\xff\xfe"), strings.HasPrefix(data, "\xfe\xff"):
-		r.Refuses(check.Encoding, r.Text.Span(0, 2), "the content is UTF-16, with a byte-order mark (BOM)", instead)
+		r.Refuses(check.Encoding, r.Text.Span(0, 2), "the content is UTF-16, with a byte-order mark (BOM)", hint)
 		return false
 	case hasMark && !r.SkipsBOM:
 		mark := r.Text.Span(0, len(check.BOM))
-		p := r.Refuses(check.Encoding, mark, "a byte-order mark (BOM) is read as a part of the first line", instead)
-		p.Fix = check.Replace(mark, "")
+		f := r.Refuses(check.Encoding, mark, "a byte-order mark (BOM) is read as a part of the first line", hint)
+		f.Fix = check.Replace(mark, "")
 		return false
 	case hasMark:
 		r.Text = r.Text.Span(len(check.BOM), len(data)).Decoded(source.Verbatim, rest)
@@ -71,6 +71,6 @@ func refuseCarriageReturns(r *check.Reading) {
 			edits = append(edits, source.Edit{At: r.Text.Span(line.End-1, line.End)})
 		}
 	}
-	const what = `lines end in CRLF, and the carriage return (\r) stays a part of each line's last word`
-	r.Refuses(check.Encoding, edits[0].At, what, "save it with Unix (LF) line endings").Fix = edits
+	const message = `lines end in CRLF, and the carriage return (\r) stays a part of each line's last word`
+	r.Refuses(check.Encoding, edits[0].At, message, "save it with Unix (LF) line endings").Fix = edits
 }

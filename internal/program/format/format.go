@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -30,17 +29,17 @@ func Read(file check.File, node check.Node, scripts *script.Cache) []fault.Fault
 	return r.Faults
 }
 
-// dropUnknown forgets the problems of values that are settled on the node: by the program itself,
+// dropUnknown forgets the faults of values that are settled on the node: by the program itself,
 // since many expand ${NAME}, or by another delivered file that may rewrite this one.
 func dropUnknown(r *check.Reading) {
-	if len(r.Faults) == 0 || r.Program == script.Shell {
+	if len(r.Faults) == 0 || r.IsShell {
 		return
 	}
 	rewritten := r.Node.Names(r.Path)
-	r.Faults = slices.DeleteFunc(r.Faults, func(p fault.Fault) bool {
-		if p.At.Text != r.Text {
+	r.Faults = slices.DeleteFunc(r.Faults, func(f fault.Fault) bool {
+		if f.At.Text != r.Text {
 			return false
 		}
-		return template.HasVariable(p.At) || rewritten && template.IsReplaceable(r.Text.Line(r.Text.LineOf(p.At.Start)))
+		return template.HasVariable(f.At) || rewritten && template.IsReplaceable(r.Text.Line(r.Text.LineOf(f.At.Start)))
 	})
 }

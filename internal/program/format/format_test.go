@@ -9,11 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"golang.org/x/tools/txtar"
 	"pgregory.net/rapid"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format"
 	"github.com/bootvet/bootvet/internal/program/format/check"
@@ -37,7 +36,7 @@ func (lone) Delivers(string) bool        { return false }
 func (lone) HasDropIns(string) bool      { return false }
 
 // sample is a file of testdata/*.txtar. Its name is a path and then, in any
-// order, a mode, an OS or release, owner=NAME, and the problems that it has.
+// order, a mode, an OS or release, owner=NAME, and the faults that it has.
 // Each of those is KIND@LINE, with a ! if it is fatal; line 0 is the file itself.
 // In its content, ␍ is a carriage return, ␛BOM a byte-order mark, and a final ␄ removes the last newline.
 type sample struct {
@@ -106,13 +105,13 @@ func (s sample) read(t testing.TB) []fault.Fault {
 func TestSamples(t *testing.T) {
 	for _, s := range samples(t) {
 		var got, details []string
-		for _, p := range s.read(t) {
+		for _, f := range s.read(t) {
 			line := 0
-			if p.At.Text.File == "" {
-				line = p.At.Text.LineOf(p.At.Start)
+			if f.At.Text.File == "" {
+				line = f.At.Text.LineOf(f.At.Start)
 			}
-			got = append(got, fmt.Sprintf("%s@%d%s", p.Code, line, map[bool]string{true: "!"}[p.Outcome == fault.Fails && p.Doubt == fault.Sure]))
-			details = append(details, p.Message)
+			got = append(got, fmt.Sprintf("%s@%d%s", f.Code, line, map[bool]string{true: "!"}[f.Outcome == fault.Fails && f.Doubt == fault.Sure]))
+			details = append(details, f.Message)
 		}
 		if !slices.Equal(got, s.want) {
 			t.Errorf("%s: got %v\n%s", s.name, got, strings.Join(details, "\n"))
@@ -123,13 +122,13 @@ func TestSamples(t *testing.T) {
 func TestFixesMendWhatTheyAreFor(t *testing.T) {
 	fixed := 0
 	for _, s := range samples(t) {
-		for _, p := range s.read(t) {
-			if len(p.Fix) == 0 {
+		for _, f := range s.read(t) {
+			if len(f.Fix) == 0 {
 				continue
 			}
 			mended := s
-			for _, edit := range slices.Backward(p.Fix) {
-				if p.Code == check.Permissions {
+			for _, edit := range slices.Backward(f.Fix) {
+				if f.Code == check.Permissions {
 					mended.describe(edit.New)
 				} else {
 					mended.content = mended.content[:edit.At.Start] + edit.New + mended.content[edit.At.End:]
@@ -137,7 +136,7 @@ func TestFixesMendWhatTheyAreFor(t *testing.T) {
 			}
 			fixed++
 			if after := mended.read(t); len(after) != len(s.want)-1 {
-				t.Errorf("%s: after the fix for %q there are %+v", s.name, p.Message, after)
+				t.Errorf("%s: after the fix for %q there are %+v", s.name, f.Message, after)
 			}
 		}
 	}
@@ -147,15 +146,15 @@ func TestFixesMendWhatTheyAreFor(t *testing.T) {
 }
 
 func checkWellFormed(t testing.TB, s sample) {
-	for _, p := range s.read(t) {
-		if p.At.IsZero() || p.At.Start > p.At.End || p.At.End > len(p.At.Text.Data) || p.Message == "" || p.Effect == "" || p.Hint == "" {
-			t.Fatalf("%s with %q gives the incomplete %+v", s.path, s.content, p)
+	for _, f := range s.read(t) {
+		if f.At.IsZero() || f.At.Start > f.At.End || f.At.End > len(f.At.Text.Data) || f.Message == "" || f.Effect == "" || f.Hint == "" {
+			t.Fatalf("%s with %q gives the incomplete %+v", s.path, s.content, f)
 		}
 	}
 	format.Blocks(source.NewFile("blocks.pem", s.content))
 }
 
-func TestDamagedSamplesGiveWholeProblems(t *testing.T) {
+func TestDamagedSamplesGiveWholeFaults(t *testing.T) {
 	all := samples(t)
 	pieces := []string{"", "\n", "\\\n", "\\", " ", "=", `"`, "'", "[", "]", "{", "}", "#", ",", ":", "-", "\r", "\x00", "\xff"}
 	property.Check(t, func(rt *rapid.T) {
@@ -198,8 +197,8 @@ func TestALargeTOMLFileStillHasItsSyntaxChecked(t *testing.T) {
 	for i := range lines {
 		fmt.Fprintf(&content, "key%d = 1\n", i)
 	}
-	problems := sample{path: "/etc/app/a.toml", content: content.String() + "last = \"open\n"}.read(t)
-	if len(problems) != 1 || problems[0].At.Text.LineOf(problems[0].At.Start) != lines+1 {
-		t.Errorf("got %d problems: %.200v", len(problems), problems)
+	faults := sample{path: "/etc/app/a.toml", content: content.String() + "last = \"open\n"}.read(t)
+	if len(faults) != 1 || faults[0].At.Text.LineOf(faults[0].At.Start) != lines+1 {
+		t.Errorf("got %d faults: %.200v", len(faults), faults)
 	}
 }

@@ -10,12 +10,12 @@ import (
 
 // IsStillEncoded reports whether a payload has an encoding left that Ignition will not undo.
 func IsStillEncoded(data string) bool {
-	what, _ := leftoverEncoding(data)
-	return what != ""
+	message, _ := leftoverEncoding(data)
+	return message != ""
 }
 
 // leftoverEncoding names the encoding that a payload is still in, if any.
-func leftoverEncoding(data string) (what, instead string) {
+func leftoverEncoding(data string) (message, hint string) {
 	const gzipMagic = "\x1f\x8b\x08"
 	data = strings.TrimSpace(data)
 	first, _, _ := strings.Cut(data, "\n")

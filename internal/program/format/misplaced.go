@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
@@ -21,7 +22,7 @@ func isMisplaced(r *check.Reading) bool {
 	if meant == "" || r.Node.Names(folder) || r.Node.Names(path.Clean(folder)) {
 		return false
 	}
-	return r.NeverRead("no program looks for this path", "did you mean "+meant+"?", check.Everywhere)
+	return r.NeverRead("no program looks for this path", say.DidYouMean(meant))
 }
 
 // meantPlace returns the known file or folder that a path is a typo of, or "".

@@ -19,15 +19,15 @@ func lacksProgram(r *check.Reading, absent table.Words) bool {
 	if reach.Extent == target.Nowhere || r.Node.MayBring(r.Program, r.Path) {
 		return false
 	}
-	return r.NeverRead("the operating system does not ship "+r.Program,
-		"use the OS's own means for this, or install "+r.Program, reach)
+	return r.NeverReadOn(reach, "the operating system does not ship "+r.Program,
+		"use the OS's own means for this, or install "+r.Program)
 }
 
 // foreignPath is a path that another distribution reads, or that people guess. foreign.tsv describes the fields.
 type foreignPath struct {
 	systems       table.Words
 	unless        []string
-	what, instead string
+	message, hint string
 }
 
 //go:embed foreign.tsv
@@ -39,8 +39,8 @@ var foreignPaths = sync.OnceValue(func() patterns[foreignPath] {
 		foreign := foreignPath{
 			systems: table.Words(row.Get("os")),
 			unless:  row.List("unless"),
-			what:    row.Get("what"),
-			instead: row.Get("instead"),
+			message: row.Get("message"),
+			hint:    row.Get("hint"),
 		}
 		for _, pattern := range row.List("path") {
 			paths.add(pattern, foreign)
@@ -56,13 +56,17 @@ func isForeign(r *check.Reading) bool {
 		if isHidden(r) || slices.ContainsFunc(foreign.unless, isUsed) {
 			return false
 		}
-		reach := check.Everywhere
-		if foreign.systems != "" {
-			reach = r.OnlyOn(foreign.systems)
-		}
-		if r.NeverRead(foreign.what, foreign.instead, reach) {
+		if foreign.report(r) {
 			return true
 		}
 	}
 	return false
+}
+
+// report records that the file is never read, if that holds on the target.
+func (foreign foreignPath) report(r *check.Reading) bool {
+	if foreign.systems == "" {
+		return r.NeverRead(foreign.message, foreign.hint)
+	}
+	return r.NeverReadOn(r.OnlyOn(foreign.systems), foreign.message, foreign.hint)
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 )
 
@@ -18,17 +19,17 @@ const (
 
 // BadMode records that the program refuses the file for its mode.
 func (r *Reading) BadMode(consequence string, want int) *fault.Fault {
-	what := fmt.Sprintf("its permissions are mode %04o, which %s", r.Mode, consequence)
-	instead := fmt.Sprintf("set mode %04o (%d in decimal)", want, want)
-	p := r.Refuses(Permissions, r.ModeAt.Or(r.PathAt), what, instead)
-	p.Fix = r.SetMode(want)
-	return p
+	message := fmt.Sprintf("its permissions are mode %04o, which %s", r.Mode, consequence)
+	hint := fmt.Sprintf("set mode %04o (%d in decimal)", want, want)
+	f := r.Refuses(Permissions, r.ModeAt.Or(r.PathAt), message, hint)
+	f.Fix = r.SetMode(want)
+	return f
 }
 
-// RequireRootOwner reports whether root owns the file, and records a problem if not.
+// RequireRootOwner reports whether root owns the file, and records a fault if not.
 func (r *Reading) RequireRootOwner() bool {
 	if r.User != "" {
-		r.Refuses(Permissions, r.UserAt.Or(r.PathAt), "its owner is "+Quote(r.User)+" and not root",
+		r.Refuses(Permissions, r.UserAt.Or(r.PathAt), "its owner is "+say.Quote(r.User)+" and not root",
 			"remove user, so that root owns the file")
 	}
 	return r.User == ""
@@ -59,8 +60,8 @@ func RequirePublic(r *Reading) {
 // RequireExecutable is for a hook that is run only if it has the exec bit.
 func RequireExecutable(r *Reading) {
 	if r.Mode&OwnerExecutes == 0 {
-		p := r.BadMode("is not executable", 0o755)
-		p.Effect = "the hook is skipped and never runs"
-		p.Outcome = fault.Unintended
+		f := r.BadMode("is not executable", 0o755)
+		f.Effect = "the hook is skipped and never runs"
+		f.Outcome = fault.Unintended
 	}
 }

@@ -54,6 +54,21 @@ func (r *Reading) Refuses(code fault.Code, at source.Span, message, hint string)
 	return f
 }
 
+// MayRefuse is Refuses where something that bootvet cannot see may put the fault right.
+func (r *Reading) MayRefuse(code fault.Code, at source.Span, message, hint string) *fault.Fault {
+	f := r.Refuses(code, at, message, hint)
+	f.Doubt = fault.Unsure
+	return f
+}
+
+// MayFail records a fault with an effect of its own, which is a failure unless something puts it right.
+func (r *Reading) MayFail(code fault.Code, at source.Span, message, effect, hint string) *fault.Fault {
+	f := r.Suspects(code, at, message, effect, hint)
+	f.Outcome = fault.Fails
+	f.Doubt = fault.Unsure
+	return f
+}
+
 // Skips records a fault for which the program passes over one setting.
 func (r *Reading) Skips(code fault.Code, at source.Span, message, hint string) *fault.Fault {
 	return r.Suspects(code, at, message, r.Program+" ignores it", hint)

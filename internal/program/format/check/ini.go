@@ -3,7 +3,7 @@ package check
 import (
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -71,9 +71,8 @@ func ReadINI(r *Reading, comments string, folds bool) ([]Section, bool) {
 func KnownSection(judge verdict, root *Shape, name source.Span) *Shape {
 	want := root.Get(name.String())
 	if want == nil {
-		known := table.Words(strings.Join(root.sortedKeys(), " "))
-		header := "[" + strings.Trim(Show(name), `"`) + "]"
-		judge(UnknownKey, name, header+" is an unknown section", Suggest(known, name.String()))
+		header := "[" + say.Value(name.String()) + "]"
+		judge(UnknownKey, name, header+" is an unknown section", say.Choose(name.String(), root.sortedKeys()))
 	}
 	return want
 }
@@ -82,8 +81,8 @@ func KnownSection(judge verdict, root *Shape, name source.Span) *Shape {
 func KnownKey(judge verdict, root, in *Shape, sectionName, key source.Span) *Shape {
 	want := in.Get(key.String())
 	if want == nil {
-		instead, _ := in.Advise(root, key.String())
-		judge(UnknownKey, key, Show(key)+" is an unknown key in ["+sectionName.String()+"]", instead)
+		hint, _ := in.Advise(root, key.String())
+		judge(UnknownKey, key, Show(key)+" is an unknown key in ["+sectionName.String()+"]", hint)
 	}
 	return want
 }

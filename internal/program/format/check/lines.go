@@ -56,8 +56,8 @@ func (r *Reading) CheckFinalNewline() {
 	last := r.Text.Line(r.Text.LineCount())
 	text := last.Trim().String()
 	if text != "" && text[0] != '#' {
-		p := r.Skips(Syntax, r.End(), "the last line has no newline at its end", "end the content with a newline")
-		p.Fix = Replace(r.Text.Span(last.End, last.End), "\n")
+		f := r.Skips(Syntax, r.End(), "the last line has no newline at its end", "end the content with a newline")
+		f.Fix = Replace(r.Text.Span(last.End, last.End), "\n")
 	}
 }
 

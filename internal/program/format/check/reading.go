@@ -58,6 +58,8 @@ type Format struct {
 	// KeepsCR is set when a carriage return stays a part of the line, and
 	// SkipsBOM when a byte-order mark does no harm.
 	KeepsCR, SkipsBOM bool
+	// IsShell is set when bash reads the file, to which ${NAME} is no placeholder.
+	IsShell bool
 	// Access checks mode and owner, and Read the content. Either may be nil.
 	Access, Read func(*Reading)
 }
@@ -70,7 +72,7 @@ type Reading struct {
 	Faults []fault.Fault
 }
 
-// End is the place to blame for something that the whole file lacks. No other problem starts there.
+// End is the place to blame for something that the whole file lacks. No other fault starts there.
 func (r *Reading) End() source.Span {
 	end := r.Text.All().Trim().End
 	return r.Text.Span(end-1, end)

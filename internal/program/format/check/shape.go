@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -114,7 +115,7 @@ func dotted(section, key string) string {
 // is surely a mistake and not merely newer than the table.
 func (s *Shape) Advise(root *Shape, key string) (instead string, sure bool) {
 	if nearest, found := spelling.Nearest(key, maps.Keys(s.Keys)); found {
-		return "did you mean " + Quote(nearest) + "?", true
+		return say.Correct(key, nearest), true
 	}
 	switch homes := root.homes(key, ""); {
 	case len(homes) == 0:
@@ -177,7 +178,7 @@ func (d Decoder) section(r *Reading, n *source.Node, want *Shape, name string) {
 			d.Value(r, f.Value, below, dotted(name, f.Key.Value))
 			continue
 		}
-		what := Quote(f.Key.Value) + " is an unknown key in " + subject
+		what := say.Quote(f.Key.Value) + " is an unknown key in " + subject
 		switch instead, sure := want.Advise(d.Shape(), f.Key.Value); {
 		case !d.Strict:
 			r.Skips(UnknownKey, f.Key.Span(), what, instead)
@@ -190,7 +191,7 @@ func (d Decoder) section(r *Reading, n *source.Node, want *Shape, name string) {
 	for _, key := range want.required {
 		present := slices.ContainsFunc(n.Fields, func(f source.Field) bool { return strings.EqualFold(f.Key.Value, key) })
 		if !present && len(r.Faults) == before {
-			r.Refuses(Missing, n.Span().Slice(0, 1), subject+" lacks the required key "+Quote(key), "add "+key)
+			r.Refuses(Missing, n.Span().Slice(0, 1), subject+" lacks the required key "+say.Quote(key), "add "+key)
 		}
 	}
 }
@@ -224,7 +225,7 @@ func (d Decoder) leaf(r *Reading, n *source.Node, want *Shape, name string) {
 			d.leaf(r, item, &Shape{}, "an entry of "+name)
 		}
 	case choices != "" && n.Value != "" && !choices.Has(n.Value) && (d.ExactValues || !choices.HasFold(n.Value)):
-		r.Refuses(BadValue, n.Span(), Quote(n.Value)+" is not a valid value of "+name, Suggest(choices, n.Value))
+		r.Refuses(BadValue, n.Span(), say.Quote(n.Value)+" is not a valid value of "+name, Suggest(choices, n.Value))
 	}
 }
 

@@ -3,6 +3,7 @@ package check
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -36,11 +37,11 @@ func SystemdLines(r *Reading, lines []systemd.Line, root *Shape, judge verdict) 
 			judge(Syntax, at, "the line is missing its =", `write Key=Value; to continue a value, end the line above with \`)
 		case line.Kind != systemd.Assignment:
 		case header.IsZero():
-			instead := "put a [Section] line above it"
+			hint := "put a [Section] line above it"
 			if homes := root.homes(line.Key, ""); len(homes) > 0 {
-				instead = "put [" + homes[0] + "] above it"
+				hint = "put [" + homes[0] + "] above it"
 			}
-			judge(Syntax, at, Quote(line.Key)+" is an assignment outside of any section", instead)
+			judge(Syntax, at, say.Quote(line.Key)+" is an assignment outside of any section", hint)
 			return
 		case in != nil && !strings.HasPrefix(line.Key, "X-"):
 			want := KnownKey(judge, root, in, header, line.KeyAt())
@@ -57,20 +58,20 @@ func checkSystemdValue(r *Reading, line systemd.Line, want *Shape) {
 		return
 	}
 	value := line.Value.Value
-	valid, instead := judgeSystemdValue(value, want)
+	valid, hint := judgeSystemdValue(value, want)
 	switch {
 	case valid:
 		return
 	case strings.Contains(value, " #"):
-		instead = "put the comment on a line of its own"
+		hint = "put the comment on a line of its own"
 	case IsQuoted(value):
-		instead = "remove the quotes"
+		hint = "remove the quotes"
 	}
-	r.Skips(BadValue, line.Value.Span(), Quote(value)+" is not a valid value of "+line.Key+"=", instead)
+	r.Skips(BadValue, line.Value.Span(), say.Quote(value)+" is not a valid value of "+line.Key+"=", hint)
 }
 
 // judgeSystemdValue reports whether a value is of its type, and what to write if it is not.
-func judgeSystemdValue(value string, want *Shape) (valid bool, instead string) {
+func judgeSystemdValue(value string, want *Shape) (valid bool, hint string) {
 	_, isBool := systemd.ParseBool(value)
 	switch want.Kind {
 	case "bool":

@@ -2,45 +2,30 @@ package check
 
 import (
 	"path"
-	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 )
 
-// NeverRead records that nothing reads the file, unless something names it.
-func (r *Reading) NeverRead(what, instead string, reach target.Reach) bool {
+// NeverRead records that nothing reads the file, unless something names it. It reports whether it did.
+func (r *Reading) NeverRead(message, hint string) bool {
+	return r.NeverReadOn(target.Reach{Extent: target.Surely}, message, hint)
+}
+
+// NeverReadOn is NeverRead for a part of the target.
+func (r *Reading) NeverReadOn(reach target.Reach, message, hint string) bool {
 	isBlank := r.Text != nil && strings.TrimSpace(r.Text.Data) == ""
 	if reach.Extent == target.Nowhere || isBlank || r.Node.Names(r.Path) {
 		return false
 	}
-	r.Suspects(NeverRead, r.PathAt, what, "the file is never read and has no effect", instead).Reach = &reach
+	f := r.Suspects(NeverRead, r.PathAt, message, "the file is never read and has no effect", hint)
+	f.Reach = new(reach)
 	return true
 }
 
-// Everywhere is the reach of a problem that holds on every target.
-var Everywhere = target.Reach{Extent: target.Surely}
-
-// OnlyOn returns a reach that is nowhere unless every OS that is left is in the list.
-func (r *Reading) OnlyOn(systems table.Words) target.Reach {
-	reach := r.Node.Target().OnOS(func(os target.OS) bool { return systems.Has(string(os)) })
-	if reach.Extent != target.Surely {
-		return target.Reach{}
-	}
-	return reach
-}
-
-// OnRHEL8 returns how far the target is an RHCOS that is built from RHEL 8.
-func (r *Reading) OnRHEL8() target.Reach {
-	set := r.Node.Target()
-	if set.OpenShift && slices.Contains(set.OS, target.RHCOS) {
-		return set.OnRelease(func(release target.Release) bool { return release.Facts().RHEL < 9 })
-	}
-	return target.Reach{}
-}
-
-// RequireSuffix reports whether the name has one of the suffixes, and records a problem if not.
+// RequireSuffix reports whether the name has one of the suffixes, and records a fault if not.
 // An empty list allows any name.
 func (r *Reading) RequireSuffix(suffixes table.Words) bool {
 	if suffixes == "" || HasAnySuffix(r.Path, suffixes) {
@@ -53,11 +38,8 @@ func (r *Reading) RequireSuffix(suffixes table.Words) bool {
 		return false
 	}
 	wanted, _, _ := strings.Cut(string(suffixes), " ")
-	instead := "rename it to " + Quote(withSuffix(r.Name(), wanted))
-	if folder == "/etc/containers/registries.d" && suffix == ".conf" {
-		instead = "move it to /etc/containers/registries.conf.d/; registries.d holds signature settings in YAML"
-	}
-	r.NeverRead(r.Program+" only reads names with the suffix "+wanted+" in this folder", instead, Everywhere)
+	hint := "rename it to " + say.Quote(withSuffix(r.Name(), wanted))
+	r.NeverRead(r.Program+" only reads names with the suffix "+wanted+" in this folder", hint)
 	return false
 }
 

@@ -3,8 +3,8 @@ package containers
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -41,12 +41,12 @@ func checkContainerdPlugin(r *check.Reading, plugin source.Field, version int64)
 	switch {
 	case version >= 2 && !isFullName:
 		r.Refuses(check.BadValue, plugin.Key.Span(),
-			"the plugin key "+check.Quote(name)+" is not a full name, which version 2 and later require",
+			"the plugin key "+say.Quote(name)+" is not a full name, which version 2 and later require",
 			`write the name in full and in quotes, as in [plugins."`+criPlugin+`"]`)
 	case version < 2 && name == criPlugin:
 		r.Suspects(check.Missing, plugin.Key.Span(),
-			check.Quote(name)+" is a name of config version 2, but the file does not say version = 2",
-			"containerd 1 reads it as version 1 and ignores the section", "add version = 2 as the first line")
+			say.Quote(name)+" is a name of config version 2, but the file does not say version = 2",
+			"the section is ignored"+r.On(check.IgnoresFullPluginNames).Where, "add version = 2 as the first line")
 	case name == criPlugin:
 		decoder := check.Decoder{Shape: containerdCRIKeys, AnyCase: true}
 		decoder.Value(r, plugin.Value, containerdCRIKeys(), "the CRI plugin")
@@ -56,9 +56,9 @@ func checkContainerdPlugin(r *check.Reading, plugin source.Field, version int64)
 
 func checkContainerdMirrors(r *check.Reading, registry *source.Node) {
 	if registry.Get("config_path").Str() != "" && len(registry.Get("mirrors").Entries()) > 0 {
-		p := r.Refuses(check.BadValue, registry.Nearest("mirrors"), "mirrors cannot be set when config_path is",
+		f := r.Refuses(check.BadValue, registry.Nearest("mirrors"), "mirrors cannot be set when config_path is",
 			"move the mirrors to hosts.toml files below config_path")
-		p.Effect = "containerd's CRI plugin will not load"
+		f.Effect = "containerd's CRI plugin will not load"
 	}
 }
 

@@ -3,10 +3,10 @@ package containers
 import (
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"k8s.io/utils/cpuset"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -45,7 +45,7 @@ func checkUlimit(r *check.Reading, limit *source.Node) {
 	soft, hard, hasHard := strings.Cut(values, ":")
 	isValid := lists.Get("crio.ulimits").Has(name) && check.IsInteger(soft) && (!hasHard || check.IsInteger(hard))
 	if limit.Is(source.String) && !isValid {
-		r.Refuses(check.BadValue, limit.Span(), check.Quote(limit.Value)+" in default_ulimits is not a ulimit",
+		r.Refuses(check.BadValue, limit.Span(), say.Quote(limit.Value)+" in default_ulimits is not a ulimit",
 			`write NAME=SOFT:HARD, as in "nofile=1024:2048"`)
 	}
 }
@@ -53,7 +53,7 @@ func checkUlimit(r *check.Reading, limit *source.Node) {
 func checkDefaultSysctl(r *check.Reading, setting *source.Node) {
 	key, _, found := strings.Cut(setting.Value, "=")
 	if setting.Str() != "" && (!found || strings.HasSuffix(key, " ")) {
-		r.Refuses(check.BadValue, setting.Span(), check.Quote(setting.Value)+" in default_sysctls is not KEY=VALUE",
+		r.Refuses(check.BadValue, setting.Span(), say.Quote(setting.Value)+" in default_sysctls is not KEY=VALUE",
 			"write KEY=VALUE, with no space around the =")
 	}
 }
@@ -62,14 +62,14 @@ func checkCapability(r *check.Reading, capability *source.Node) {
 	known := lists.Get("crio.capabilities")
 	name := strings.TrimPrefix(strings.ToUpper(capability.Str()), "CAP_")
 	if name != "" && !known.Has(name) {
-		what := check.Quote(capability.Value) + " in default_capabilities is not a capability"
-		r.Refuses(check.BadValue, capability.Span(), what, check.Suggest(known, name))
+		message := say.Quote(capability.Value) + " in default_capabilities is not a capability"
+		r.Refuses(check.BadValue, capability.Span(), message, check.Suggest(known, name))
 	}
 }
 
 func checkInfraCPUs(r *check.Reading, cpus *source.Node) {
 	if _, err := cpuset.Parse(cpus.Str()); err != nil {
-		r.Refuses(check.BadValue, cpus.Span(), check.Quote(cpus.Value)+" in infra_ctr_cpuset is not a list of CPUs",
+		r.Refuses(check.BadValue, cpus.Span(), say.Quote(cpus.Value)+" in infra_ctr_cpuset is not a list of CPUs",
 			`write it as in "0-1,8-9"`)
 	}
 }

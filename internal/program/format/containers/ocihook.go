@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -31,13 +31,13 @@ func readOCIHook(r *check.Reading) {
 	stages := lists.Get("hook.stages")
 	for _, stage := range root.Get("stages").List() {
 		if !stages.Has(stage.Value) {
-			r.Refuses(check.BadValue, stage.Span(), check.Quote(stage.Value)+" is an unknown stage",
+			r.Refuses(check.BadValue, stage.Span(), say.Quote(stage.Value)+" is an unknown stage",
 				check.Suggest(stages, stage.Value))
 		}
 	}
 	program := root.Get("hook", "path")
 	if program.Str() != "" && !strings.HasPrefix(program.Value, "/") {
-		r.Refuses(check.BadValue, program.Span(), "hook.path is the relative path "+check.Quote(program.Value),
+		r.Refuses(check.BadValue, program.Span(), "hook.path is the relative path "+say.Quote(program.Value),
 			"write an absolute path")
 	}
 	for _, pattern := range root.Get("when", "commands").List() {
@@ -51,7 +51,7 @@ func readOCIHook(r *check.Reading) {
 
 func checkPattern(r *check.Reading, pattern *source.Node) {
 	if _, err := regexp.Compile(pattern.Str()); err != nil {
-		r.Refuses(check.BadValue, pattern.Span(), check.Quote(pattern.Value)+" is not a regular expression",
+		r.Refuses(check.BadValue, pattern.Span(), say.Quote(pattern.Value)+" is not a regular expression",
 			`write ".*" to match anything`)
 	}
 }

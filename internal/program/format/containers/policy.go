@@ -3,8 +3,8 @@ package containers
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -23,7 +23,7 @@ func readPolicy(r *check.Reading) {
 	}
 	for n := range root.Walk() {
 		for _, f := range n.Shadowed() {
-			r.Refuses(check.Syntax, f.Key.Span(), "the key "+check.Quote(f.Key.Value)+" is a duplicate", "merge the two entries")
+			r.Refuses(check.Syntax, f.Key.Span(), "the key "+say.Quote(f.Key.Value)+" is a duplicate", "merge the two entries")
 		}
 	}
 	checkRequirements(r, root.Get("default"))
@@ -36,13 +36,13 @@ func checkTransport(r *check.Reading, transport source.Field) {
 	known := lists.Get("policy.transports")
 	name := transport.Key.Value
 	if !known.Has(name) {
-		r.Skips(check.UnknownKey, transport.Key.Span(), check.Quote(name)+" is not a transport",
+		r.Skips(check.UnknownKey, transport.Key.Span(), say.Quote(name)+" is not a transport",
 			check.Suggest(known, name)+"; a registry goes below docker")
 	}
 	for _, scope := range transport.Value.Entries() {
 		if name == "docker" && strings.Contains(scope.Key.Value, "://") {
-			what := "the scope " + check.Quote(scope.Key.Value) + " has a URI scheme and matches no image"
-			r.Skips(check.BadValue, scope.Key.Span(), what, "remove the scheme")
+			message := "the scope " + say.Quote(scope.Key.Value) + " has a URI scheme and matches no image"
+			r.Skips(check.BadValue, scope.Key.Span(), message, "remove the scheme")
 		}
 		checkRequirements(r, scope.Value)
 	}

@@ -4,9 +4,9 @@ import (
 	"encoding/base64"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/exception"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -34,7 +34,7 @@ func readPullSecret(r *check.Reading) {
 		key := f.Key.Value
 		isRegistry := key != "auths" && f.Value.Get("auth") != nil
 		if isRegistry || key == "auth" || key == ".dockerconfigjson" {
-			r.Skips(check.UnknownKey, f.Key.Span(), check.Quote(key)+` lies outside "auths"`, layout)
+			r.Skips(check.UnknownKey, f.Key.Span(), say.Quote(key)+` lies outside "auths"`, layout)
 		}
 	}
 	for _, registry := range auths.Entries() {
@@ -43,9 +43,9 @@ func readPullSecret(r *check.Reading) {
 }
 
 func checkCredential(r *check.Reading, registry source.Field) {
-	const instead = "write the output of: printf %s USER:PASSWORD | base64 -w0"
-	const then = "pulls from that registry are not authenticated"
-	name := check.Quote(registry.Key.Value)
+	const hint = "write the output of: printf %s USER:PASSWORD | base64 -w0"
+	const effect = "pulls from that registry are not authenticated"
+	name := say.Quote(registry.Key.Value)
 	subject := "the auth of " + name
 	auth := registry.Value.Get("auth")
 	plain, err := base64.StdEncoding.DecodeString(auth.Str())
@@ -55,11 +55,11 @@ func checkCredential(r *check.Reading, registry source.Field) {
 	case auth.Str() == "":
 	case exception.NoPullSecret.Covers(registry.Key.Value):
 	case err != nil:
-		r.Suspects(check.BadValue, auth.Span(), subject+" is not base64", then, instead)
+		r.MayFail(check.BadValue, auth.Span(), subject+" is not base64", effect, hint)
 	case check.IsPlainText(string(plain)) && !strings.Contains(string(plain), ":"):
-		r.Suspects(check.BadValue, auth.Span(), subject+" does not decode to USER:PASSWORD", then, instead)
+		r.MayFail(check.BadValue, auth.Span(), subject+" does not decode to USER:PASSWORD", effect, hint)
 	case strings.HasSuffix(string(plain), "\n"):
-		r.Suspects(check.BadValue, auth.Span(), subject+" was encoded with a trailing newline",
-			"the registry refuses the password", instead)
+		r.MayFail(check.BadValue, auth.Span(), subject+" was encoded with a trailing newline",
+			"the registry refuses the password", hint)
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 )
@@ -56,8 +56,9 @@ func readQuadlet(r *check.Reading) {
 	lines := slices.DeleteFunc(check.LexSystemd(r), func(line systemd.Line) bool {
 		return line.Previous != nil && strings.HasSuffix(line.Previous.Text.Value, `\`)
 	})
-	check.SystemdLines(r, lines, &check.Shape{Keys: sections}, r.Refuses)
-	softenQuadletKeys(r, lines, own)
+	root := &check.Shape{Keys: sections}
+	check.SystemdLines(r, lines, root, r.Refuses)
+	softenQuadletKeys(r, lines, root, own)
 	if isDropIn || len(r.Faults) > 0 {
 		return
 	}
@@ -88,7 +89,7 @@ func ownSection(file string) (section string, isDropIn bool) {
 }
 
 // softenQuadletKeys revises the unknown keys that Quadlet does not surely refuse.
-func softenQuadletKeys(r *check.Reading, lines []systemd.Line, own string) {
+func softenQuadletKeys(r *check.Reading, lines []systemd.Line, root *check.Shape, own string) {
 	sectionAt := map[int]string{}
 	for _, line := range lines {
 		if line.Kind == systemd.Assignment {
@@ -96,16 +97,19 @@ func softenQuadletKeys(r *check.Reading, lines []systemd.Line, own string) {
 		}
 	}
 	for i := range r.Faults {
-		p := &r.Faults[i]
+		f := &r.Faults[i]
+		if f.Code != check.UnknownKey || f.Outcome != fault.Fails {
+			continue
+		}
+		_, sure := root.Get(own).Advise(root, f.At.String())
 		switch {
-		case p.Code != check.UnknownKey || p.Outcome != fault.Fails:
-		case sectionAt[p.At.Start] != own:
-			p.Outcome = fault.Unintended
-			p.Effect = "systemd ignores it in the generated service"
-		case p.Hint == check.RenameOrRemove:
-			p.Outcome = fault.Unintended
-			p.Effect += ", unless the key is newer than bootvet's tables"
-			p.Hint = "correct the unsupported key, or pass the option in PodmanArgs="
+		case sectionAt[f.At.Start] != own:
+			f.Outcome = fault.Unintended
+			f.Effect = "systemd ignores it in the generated service"
+		case !sure:
+			f.Doubt = fault.Unsure
+			f.Effect += ", unless the key is newer than bootvet's tables"
+			f.Hint = "correct the unsupported key, or pass the option in PodmanArgs="
 		}
 	}
 }
@@ -129,22 +133,22 @@ func checkRequiredKey(r *check.Reading, lines []systemd.Line, own string) {
 
 // checkContainerService checks what Quadlet demands of a file whose service runs containers.
 func checkContainerService(r *check.Reading, lines []systemd.Line, own string) {
-	refuse := func(line *systemd.Line, what, instead string) {
-		r.Refuses(check.BadValue, line.Value.Span(), what, instead)
+	refuse := func(line *systemd.Line, message, hint string) {
+		r.Refuses(check.BadValue, line.Value.Span(), message, hint)
 	}
 	kind := check.LastAssignment(lines, "Service", "Type")
 	if kind != nil && !lists.Get("quadlet.service-types").Has(kind.Value.Value) {
-		refuse(kind, check.Quote(kind.Value.Value)+" is an invalid service Type for Quadlet",
+		refuse(kind, say.Quote(kind.Value.Value)+" is an invalid service Type for Quadlet",
 			"remove Type=, or write notify or oneshot")
 	}
 	mode := check.LastAssignment(lines, "Service", "KillMode")
 	if mode != nil && !lists.Get("quadlet.kill-modes").Has(mode.Value.Value) {
-		refuse(mode, check.Quote(mode.Value.Value)+" is an invalid KillMode for Quadlet",
+		refuse(mode, say.Quote(mode.Value.Value)+" is an invalid KillMode for Quadlet",
 			"remove KillMode=, or write mixed or control-group")
 	}
 	pod := check.LastAssignment(lines, own, "Pod")
 	if pod != nil && pod.Value.Value != "" && !strings.HasSuffix(pod.Value.Value, ".pod") {
-		refuse(pod, "Pod= names "+check.Quote(pod.Value.Value)+" and not a Quadlet file", "write the name of the .pod file")
+		refuse(pod, "Pod= names "+say.Quote(pod.Value.Value)+" and not a Quadlet file", "write the name of the .pod file")
 	}
 }
 
@@ -159,10 +163,10 @@ func checkQuadletValue(r *check.Reading, line systemd.Line, all []systemd.Line) 
 	case lists.Get("quadlet.reference-keys").Has(line.Key):
 		checkQuadletReference(r, line)
 	case line.Key == "Restart" && line.Section == "Service" && !policies.Has(value):
-		r.Suspects(check.BadValue, at, check.Quote(value)+" is not a valid value of Restart=",
+		r.Suspects(check.BadValue, at, say.Quote(value)+" is not a valid value of Restart=",
 			"systemd ignores it, and never restarts the container", check.Suggest(policies, value))
 	case line.Key == "AutoUpdate" && value == "registry" && isShortImage(check.LastAssignment(all, "Container", "Image")):
-		r.Suspects(check.BadValue, at, "AutoUpdate=registry needs a fully qualified image, and Image= is a short name",
+		r.MayFail(check.BadValue, at, "AutoUpdate=registry needs a fully qualified image, and Image= is a short name",
 			"podman refuses to create the container", "start the image with its registry, such as docker.io/")
 	case line.Key == "WantedBy" && value == "multi-user.target" && isForUser(r.Path):
 		r.Suspects(check.NoEffect, at, "a user's systemd has no multi-user.target",
@@ -175,8 +179,8 @@ func checkQuadletReference(r *check.Reading, line systemd.Line) {
 	name, _, _ := strings.Cut(line.Value.Value, ":")
 	isFile := check.HasAnySuffix(name, lists.Get("quadlet.reference-suffixes")) && !strings.ContainsAny(name, "/@")
 	if isFile && !r.Node.Delivers(name) && !r.Node.Uses(path.Join(path.Dir(r.Path), name), r.Path) {
-		what := line.Key + "= names the Quadlet file " + check.Quote(name) + ", which no config delivers"
-		r.Suspects(check.BadValue, line.Value.Span(), what, r.Refusal, "deliver it beside this file, or correct the name")
+		message := line.Key + "= names the Quadlet file " + say.Quote(name) + ", which no config delivers"
+		r.MayRefuse(check.BadValue, line.Value.Span(), message, "deliver it beside this file, or correct the name")
 	}
 }
 

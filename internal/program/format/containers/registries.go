@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -51,7 +51,7 @@ func readRegistries(r *check.Reading) {
 	checkRegistriesVersion(r, root)
 	for _, host := range root.Get("unqualified-search-registries").List() {
 		if strings.ContainsAny(strings.TrimRight(host.Str(), "/"), "/ ,*") {
-			r.Refuses(check.BadValue, host.Span(), check.Quote(host.Value)+" in unqualified-search-registries is not a host",
+			r.Refuses(check.BadValue, host.Span(), say.Quote(host.Value)+" in unqualified-search-registries is not a host",
 				"write one host[:port] in each entry, with no scheme or path")
 		}
 	}
@@ -64,8 +64,8 @@ func readRegistries(r *check.Reading) {
 		case first == nil || location == "":
 			firstByLocation[location] = registry
 		case differIn("insecure", first, registry), differIn("blocked", first, registry):
-			what := check.Quote(location) + " is defined more than once, with conflicting insecure or blocked settings"
-			r.Refuses(check.BadValue, registry.Nearest("location"), what, "merge the two entries")
+			message := say.Quote(location) + " is defined more than once, with conflicting insecure or blocked settings"
+			r.Refuses(check.BadValue, registry.Nearest("location"), message, "merge the two entries")
 		}
 	}
 }
@@ -75,7 +75,7 @@ func differIn(flag string, a, b *source.Node) bool {
 }
 
 func checkRegistriesVersion(r *check.Reading, root *source.Node) {
-	const instead = "use unqualified-search-registries and [[registry]] alone"
+	const hint = "use unqualified-search-registries and [[registry]] alone"
 	usesV1 := slices.ContainsFunc(root.Get("registries").Entries(), func(list source.Field) bool {
 		return len(list.Value.Get("registries").List()) > 0
 	})
@@ -86,9 +86,9 @@ func checkRegistriesVersion(r *check.Reading, root *source.Node) {
 	at := root.Nearest("registries")
 	switch {
 	case usesV2:
-		r.Refuses(check.BadValue, at, "[registries.*] of the v1 format is mixed with keys of the v2 format", instead)
+		r.Refuses(check.BadValue, at, "[registries.*] of the v1 format is mixed with keys of the v2 format", hint)
 	case strings.Contains(r.Path, ".conf.d/"):
-		r.Refuses(check.BadValue, at, "a drop-in must be in the v2 format, and [registries.*] is v1", instead)
+		r.Refuses(check.BadValue, at, "a drop-in must be in the v2 format, and [registries.*] is v1", hint)
 	}
 }
 
@@ -98,7 +98,7 @@ func checkRegistry(r *check.Reading, registry *source.Node) {
 	isWildcard := strings.HasPrefix(prefix.Str(), "*.")
 	switch {
 	case isWildcard && strings.ContainsAny(prefix.Value, "/@:"):
-		r.Refuses(check.BadValue, prefix.Span(), "the wildcard prefix "+check.Quote(prefix.Value)+" has a port or a path",
+		r.Refuses(check.BadValue, prefix.Span(), "the wildcard prefix "+say.Quote(prefix.Value)+" has a port or a path",
 			"write it as *.example.com")
 	case !isWildcard && location.Str() == "" && len(r.Faults) == 0:
 		r.Refuses(check.Missing, registry.Span(), "this [[registry]] has no location",
@@ -119,7 +119,7 @@ func checkRegistry(r *check.Reading, registry *source.Node) {
 func checkNoScheme(r *check.Reading, location *source.Node) {
 	scheme, rest, found := strings.Cut(location.Str(), "://")
 	if found && (scheme == "http" || scheme == "https") {
-		r.Refuses(check.BadValue, location.Span(), "the location "+check.Quote(location.Value)+" has a URI scheme",
-			"write "+check.Quote(rest)+"; for plain HTTP, add insecure = true")
+		r.Refuses(check.BadValue, location.Span(), "the location "+say.Quote(location.Value)+" has a URI scheme",
+			"write "+say.Quote(rest)+"; for plain HTTP, add insecure = true")
 	}
 }

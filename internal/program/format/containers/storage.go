@@ -1,9 +1,9 @@
 package containers
 
 import (
-	"github.com/bootvet/bootvet/internal/program/format/check"
-
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
 var (
@@ -41,7 +41,7 @@ func readStorageConf(r *check.Reading) {
 	for _, key := range [...]string{"graphroot", "runroot"} {
 		folder := root.Get("storage", key)
 		if folder.Str() != "" && !check.HasAnyPrefix(folder.Value, "/ $") {
-			r.Suspects(check.BadValue, folder.Span(), key+" is the relative path "+check.Quote(folder.Value),
+			r.Suspects(check.BadValue, folder.Span(), key+" is the relative path "+say.Quote(folder.Value),
 				"each program looks for its images in another place", "write an absolute path")
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -114,10 +113,10 @@ func checkAuditdSetting(r *check.Reading, key, value source.Span) {
 	keys := auditdKeys()
 	want := keys.GetFold(key.String())
 	if want == nil {
-		instead, sure := keys.Advise(keys, key.String())
-		p := r.Refuses(check.UnknownKey, key, check.Show(key)+" is an unknown keyword", instead)
+		hint, sure := keys.Advise(keys, key.String())
+		f := r.Refuses(check.UnknownKey, key, check.Show(key)+" is an unknown keyword", hint)
 		if !sure {
-			p.Doubt = fault.Unsure
+			f.Doubt = fault.Unsure
 		}
 		return
 	}

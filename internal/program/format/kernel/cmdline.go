@@ -5,23 +5,24 @@ import (
 
 	"k8s.io/utils/cpuset"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Arguments says what is wrong with a name or a value in a part of the kernel's
 // command line, and what to write instead. Both are empty if nothing is known to be.
-func Arguments(line string) (fault, instead string) {
+func Arguments(line string) (fault, hint string) {
 	for word := range strings.FieldsSeq(line) {
-		fault, instead = judgeArgument(word)
+		fault, hint = judgeArgument(word)
 		if fault != "" {
 			break
 		}
 	}
-	return fault, instead
+	return fault, hint
 }
 
-func judgeArgument(word string) (fault, instead string) {
+func judgeArgument(word string) (fault, hint string) {
 	// GRUB expands a $ of its own.
 	if strings.ContainsAny(word, `$"'`) || len(template.Scan(word)) > 0 {
 		return "", ""
@@ -33,16 +34,16 @@ func judgeArgument(word string) (fault, instead string) {
 	if !common.Has(name) {
 		for known := range common.All() {
 			if spelling.IsTypo(name, known) {
-				return "has a name that nothing reads", "did you mean " + known + "?"
+				return "has a name that nothing reads", say.Correct(name, known)
 			}
 		}
 		return "", ""
 	}
-	instead = betterValue(name, value)
-	if instead == "" {
+	hint = betterValue(name, value)
+	if hint == "" {
 		return "", ""
 	}
-	return "has a value that the kernel ignores", instead
+	return "has a value that the kernel ignores", hint
 }
 
 // betterValue returns what to write in place of an argument's bad value, or "".

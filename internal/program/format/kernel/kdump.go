@@ -1,9 +1,8 @@
 package kernel
 
 import (
-	"github.com/bootvet/bootvet/internal/program/format/check"
-
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
 func kdump() check.Format {

@@ -72,7 +72,7 @@ func readModulesLoad(r *check.Reading) {
 			r.Refuses(check.BadValue, line, check.Show(line)+" is a file and not a module's name",
 				"write the name alone, with no folder or .ko")
 		case lists.Get("modules.in-conntrack").Has(name):
-			r.Refuses(check.Obsolete, line, "the module "+name+" became a part of nf_conntrack in Linux 4.19",
+			r.Refuses(check.Obsolete, line, "the module "+name+" has become a part of nf_conntrack",
 				"write nf_conntrack")
 		case strings.ContainsAny(name, " \t,=\"'\\"):
 			r.Refuses(check.Syntax, line, "the whole line "+check.Show(line)+" is taken as one module's name",

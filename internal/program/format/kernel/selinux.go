@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
@@ -21,9 +20,9 @@ func readSELinux(r *check.Reading) {
 			r.Refuses(check.BadValue, value, check.Show(value)+" is not a value of SELINUX",
 				"write enforcing or permissive, without quotes")
 		case key.String() == "SELINUXTYPE" && check.HasAnyPrefix(text, lists.Get("selinux.not-policies")):
-			p := r.Suspects(check.BadValue, value, "SELINUXTYPE names a policy, and "+check.Show(value)+" is a mode",
+			f := r.Suspects(check.BadValue, value, "SELINUXTYPE names a policy, and "+check.Show(value)+" is a mode",
 				"no policy loads, and the boot freezes", "write SELINUXTYPE=targeted, and put the mode in SELINUX")
-			p.Outcome = fault.Fails
+			f.Outcome = fault.Fails
 		}
 	}
 }

@@ -3,6 +3,7 @@ package kernel
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -28,7 +29,7 @@ func readSysctl(r *check.Reading) {
 	}
 }
 
-// checkSysctlKey reports whether the kernel may have the key, and records a problem if not.
+// checkSysctlKey reports whether the kernel may have the key, and records a fault if not.
 func checkSysctlKey(r *check.Reading, key source.Span) bool {
 	name := strings.ReplaceAll(strings.TrimLeft(key.String(), "-/"), "/", ".")
 	root, _, _ := strings.Cut(name, ".")
@@ -38,7 +39,7 @@ func checkSysctlKey(r *check.Reading, key source.Span) bool {
 			"write KEY = VALUE, with no command or quotes before it")
 	case strings.HasPrefix(name, "proc.sys."):
 		r.Refuses(check.UnknownKey, key, check.Show(key)+" is looked for below /proc/sys once more",
-			"write "+check.Quote(strings.TrimPrefix(name, "proc.sys.")))
+			"write "+say.Quote(strings.TrimPrefix(name, "proc.sys.")))
 	case !lists.Get("sysctl.roots").Has(root) && !strings.ContainsAny(root, "*?["):
 		r.Refuses(check.UnknownKey, key, "the kernel has no sysctl "+check.Show(key),
 			"a sysctl starts with fs, kernel, net, user, vm or the like")
@@ -65,22 +66,22 @@ func isMisspeltSysctl(r *check.Reading, key source.Span, name string) bool {
 	if meant == "" {
 		return false
 	}
-	r.Refuses(check.UnknownKey, key, "the kernel has no sysctl "+check.Show(key), "did you mean "+check.Quote(meant)+"?")
+	r.Refuses(check.UnknownKey, key, "the kernel has no sysctl "+check.Show(key), say.Correct(name, meant))
 	return true
 }
 
 func checkSysctlValue(r *check.Reading, key, value source.Span) {
 	name := key.String()
 	text := value.String()
-	refuse := func(instead string) {
-		r.Refuses(check.BadValue, value, "the kernel refuses "+check.Show(value)+" as the value of "+name, instead)
+	refuse := func(hint string) {
+		r.Refuses(check.BadValue, value, "the kernel refuses "+check.Show(value)+" as the value of "+name, hint)
 	}
 	switch {
 	case check.IsQuoted(text):
 		bare := text[1 : len(text)-1]
-		p := r.Refuses(check.BadValue, value, "the quotes are a part of the value of "+name+", which the kernel refuses",
+		f := r.Refuses(check.BadValue, value, "the quotes are a part of the value of "+name+", which the kernel refuses",
 			"write "+bare+" without quotes")
-		p.Fix = check.Replace(value, bare)
+		f.Fix = check.Replace(value, bare)
 	case check.HasAnySuffix(name, lists.Get("sysctl.free-text")):
 	case lists.Get("sysctl.not-numbers").HasFold(text) && commonSysctls().Get(name) != nil:
 		r.Refuses(check.BadValue, value, name+" takes a number and not "+check.Show(value), "write 1 or 0")

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -55,9 +56,9 @@ func checkUdevPair(r *check.Reading, pair udevPair) {
 	switch {
 	case !check.OneOf(r.Refuses, check.UnknownKey, pair.key, udevKeys(), "a udev key"):
 	case !pair.isMatch() && lists.Get("udev.match-keys").Has(key):
-		p := r.Refuses(check.Syntax, pair.operator, "invalid operator "+operator+" for "+key+", which can only be matched",
+		f := r.Refuses(check.Syntax, pair.operator, "invalid operator "+operator+" for "+key+", which can only be matched",
 			"write "+key+"==")
-		p.Fix = check.Replace(pair.operator, "==")
+		f.Fix = check.Replace(pair.operator, "==")
 	case pair.isMatch() && lists.Get("udev.assign-keys").Has(key):
 		r.Refuses(check.Syntax, pair.operator, "invalid operator "+operator+" for "+key+", which can only be assigned",
 			"write = or +=")
@@ -73,7 +74,7 @@ func checkUdevValue(r *check.Reading, pair udevPair) {
 	value := pair.value.String()
 	switch {
 	case key == "MODE" && !check.IsOctalMode(value) && !strings.ContainsAny(value, "$%"):
-		r.Skips(check.BadValue, pair.value, "MODE="+check.Quote(value)+" is not an octal mode", `write it as in "0660"`)
+		r.Skips(check.BadValue, pair.value, "MODE="+say.Quote(value)+" is not an octal mode", `write it as in "0660"`)
 	case key == "ACTION" && !strings.ContainsAny(value, "*?["):
 		for action := range check.Items(pair.value, "|") {
 			check.OneOf(r.Refuses, check.BadValue, action, lists.Get("udev.actions"), "an ACTION that the kernel sends")
@@ -91,8 +92,8 @@ func checkUdevMAC(r *check.Reading, address source.Span) {
 	if address.String() == lower || strings.Contains(lower, "[") {
 		return
 	}
-	what := "the MAC address " + check.Show(address) + " has capitals, and the kernel's is in lower case"
-	r.Suspects(check.NoEffect, address, what, "the rule never matches", "write it in lower case").Fix = check.Replace(address, lower)
+	message := "the MAC address " + check.Show(address) + " has capitals, and the kernel's is in lower case"
+	r.Suspects(check.NoEffect, address, message, "the rule never matches", "write it in lower case").Fix = check.Replace(address, lower)
 }
 
 func checkUdevCommand(r *check.Reading, command source.Span) {

@@ -3,11 +3,10 @@ package kube
 import (
 	"encoding/base64"
 	"path"
-	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -40,7 +39,7 @@ func readKubeconfig(r *check.Reading) {
 	check.Decoder{Shape: kubeconfigKeys}.Check(r, root)
 	for n := range root.Walk() {
 		for _, f := range n.Fields {
-			checkKubeconfigValue(r, f)
+			checkKubeconfigValue(r, f.Key.Value, f.Value)
 		}
 	}
 	if len(r.Faults) > 0 {
@@ -48,7 +47,7 @@ func readKubeconfig(r *check.Reading) {
 	}
 	// Only the context in use has to be whole.
 	context := referenced(r, root.Get("current-context"), root.Get("contexts"), "context").Get("context")
-	referenced(r, context.Get("user"), root.Get("users"), "user")
+	checkUser(r, context.Get("user"), root.Get("users"))
 	cluster := referenced(r, context.Get("cluster"), root.Get("clusters"), "cluster")
 	if cluster != nil && cluster.Get("cluster", "server").Str() == "" {
 		r.Refuses(check.Missing, cluster.Nearest("cluster", "server"), "the cluster in use has no server",
@@ -59,33 +58,44 @@ func readKubeconfig(r *check.Reading) {
 // longestStandIn tells a word such as REDACTED, in an example, from real data that is damaged.
 const longestStandIn = 100
 
-func checkKubeconfigValue(r *check.Reading, f source.Field) {
-	key := f.Key.Value
-	if !lists.Get("kubeconfig.base64-keys").Has(key) || template.Holds(f.Value.Str()) {
+func checkKubeconfigValue(r *check.Reading, key string, value *source.Node) {
+	if !lists.Get("kubeconfig.base64-keys").Has(key) || template.Holds(value.Str()) {
 		return
 	}
-	if _, err := base64.StdEncoding.DecodeString(f.Value.Str()); err != nil {
-		p := r.Refuses(check.BadValue, f.Value.Span(), key+" is not base64", "write the output of: base64 -w0 FILE")
-		if len(f.Value.Value) <= longestStandIn {
-			p.Doubt = fault.Unsure
+	if _, err := base64.StdEncoding.DecodeString(value.Str()); err != nil {
+		f := r.Refuses(check.BadValue, value.Span(), key+" is not base64", "write the output of: base64 -w0 FILE")
+		if len(value.Value) <= longestStandIn {
+			f.Doubt = fault.Unsure
 		}
 	}
 }
 
-// referenced returns the entry of a list that has the name, and records a problem if none has.
+// referenced returns the entry of a list that has the name, and records a fault if none has.
 func referenced(r *check.Reading, name, list *source.Node, noun string) *source.Node {
 	if name.Str() == "" {
 		return nil
 	}
-	i := slices.IndexFunc(list.List(), func(entry *source.Node) bool { return entry.Get("name").Str() == name.Value })
-	if i >= 0 {
-		return list.Items[i]
+	entry := entryNamed(name.Value, list)
+	if entry == nil {
+		r.Refuses(check.Missing, name.Span(), "no "+noun+" is named "+say.Quote(name.Value),
+			"use a name from the list of "+noun+"s")
 	}
-	p := r.Refuses(check.Missing, name.Span(), "no "+noun+" is named "+check.Quote(name.Value),
-		"use a name from the list of "+noun+"s")
-	if noun == "user" {
-		p.Effect = "the client connects without credentials"
-		p.Outcome = fault.Unintended
+	return entry
+}
+
+// checkUser looks for the user of a context, which a client can do without.
+func checkUser(r *check.Reading, name, users *source.Node) {
+	if name.Str() != "" && entryNamed(name.Value, users) == nil {
+		r.Suspects(check.Missing, name.Span(), "no user is named "+say.Quote(name.Value),
+			"the client connects without credentials", "use a name from the list of users")
+	}
+}
+
+func entryNamed(name string, list *source.Node) *source.Node {
+	for _, entry := range list.List() {
+		if entry.Get("name").Str() == name {
+			return entry
+		}
 	}
 	return nil
 }

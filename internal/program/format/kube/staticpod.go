@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/exception"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/label"
@@ -40,9 +41,9 @@ func readStaticPod(r *check.Reading) {
 		r.Skips(check.NoEffect, documents[1].Nearest("kind"), "this is a second YAML document in a static pod's file",
 			"give each pod a file of its own")
 	}
-	for _, p := range schema.Check(pod, schema.Lookup("v1", "Pod"), schema.Options{}) {
-		if p.Code != schema.UnknownKey || !exception.StaticPodKey.Covers(p.Meant) {
-			schemaProblem(r, p)
+	for _, f := range schema.Check(pod, schema.Lookup("v1", "Pod"), schema.Options{}) {
+		if f.Code != schema.UnknownKey || !exception.StaticPodKey.Covers(f.Meant) {
+			reportSchemaFault(r, f)
 		}
 	}
 	if len(r.Faults) == 0 {
@@ -58,34 +59,34 @@ func requirePod(r *check.Reading, object *source.Node) bool {
 	}
 	// Some installers keep other manifests here, for a script to apply.
 	if isPod || !r.Node.Uses("kubectl", r.Path) {
-		p := r.Refuses(check.BadValue, object.Nearest("kind"), "a static pod must have apiVersion v1 and kind Pod",
+		f := r.Refuses(check.BadValue, object.Nearest("kind"), "a static pod must have apiVersion v1 and kind Pod",
 			"write a Pod, or apply this object through the API server")
 		if !isPod {
-			p.Doubt = fault.Unsure
+			f.Doubt = fault.Unsure
 		}
 	}
 	return false
 }
 
-func schemaProblem(r *check.Reading, p fault.Fault) {
+func reportSchemaFault(r *check.Reading, f fault.Fault) {
 	judge := r.Refuses
-	kind := check.BadValue
-	switch p.Code {
+	code := check.BadValue
+	switch f.Code {
 	case schema.UnknownKey, schema.KeyCase, schema.RepeatedKey:
-		kind = check.UnknownKey
+		code = check.UnknownKey
 		judge = r.Skips
 	case schema.MisspeltRequired:
-		kind = check.UnknownKey
+		code = check.UnknownKey
 	case schema.Missing:
-		kind = check.Missing
+		code = check.Missing
 	}
-	judge(kind, p.At, p.Message, p.Hint).Fix = p.Fix
+	judge(code, f.At, f.Message, f.Hint).Fix = f.Fix
 }
 
 func checkPod(r *check.Reading, pod *source.Node) {
 	name := pod.Get("metadata", "name").Str()
 	if !label.IsDNSSubdomain(name) && !template.Holds(name) {
-		r.Refuses(check.BadValue, pod.Nearest("metadata", "name"), check.Quote(name)+" is not a valid name for a pod",
+		r.Refuses(check.BadValue, pod.Nearest("metadata", "name"), say.Quote(name)+" is not a valid name for a pod",
 			"set metadata.name, in lower-case letters, digits, hyphens and dots")
 	}
 	spec := pod.Get("spec")
@@ -106,9 +107,8 @@ func checkPod(r *check.Reading, pod *source.Node) {
 func checkVolumeSource(r *check.Reading, volume *source.Node) {
 	for kind := range lists.Get("pod.api-volumes").All() {
 		if volume.Get(kind).IsSet() {
-			p := r.Refuses(check.BadValue, volume.Nearest(kind), "a static pod cannot refer to an API object such as a "+kind,
+			r.MayRefuse(check.BadValue, volume.Nearest(kind), "a static pod cannot refer to an API object such as a "+kind,
 				"deliver the files to the node, and use hostPath")
-			p.Outcome = fault.Unintended
 		}
 	}
 }
@@ -120,14 +120,14 @@ func checkContainer(r *check.Reading, container *source.Node, volumes map[string
 	for _, word := range slices.Concat(container.Get("command").List(), container.Get("args").List()) {
 		flag, value, _ := strings.Cut(word.Str(), " ")
 		if value != "" && strings.HasPrefix(flag, "--") && !strings.ContainsAny(flag, "=\n") {
-			r.Suspects(check.BadValue, word.Span(), "the flag "+check.Quote(flag)+" and what follows its space are one argument",
+			r.MayFail(check.BadValue, word.Span(), "the flag "+say.Quote(flag)+" and what follows its space are one argument",
 				"the program refuses it as an unknown flag", "join them with =")
 		}
 	}
 	for _, mount := range container.Get("volumeMounts").List() {
 		name := mount.Get("name").Str()
 		if !volumes[name] {
-			r.Refuses(check.Missing, mount.Nearest("name"), "the volumeMount "+check.Quote(name)+" is not found in spec.volumes",
+			r.Refuses(check.Missing, mount.Nearest("name"), "the volumeMount "+say.Quote(name)+" is not found in spec.volumes",
 				"add the volume, or correct the name")
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -90,7 +90,7 @@ func adviseOnSSHDKeyword(unknown string) string {
 	for _, scope := range [...]string{"match", "global"} {
 		nearest, found := spelling.Nearest(unknown, maps.Keys(sshdKeys().Get(scope).Keys))
 		if found {
-			return "did you mean " + check.Quote(nearest) + "?"
+			return say.Correct(unknown, nearest)
 		}
 	}
 	if sshdKeys().Get("client").GetFold(unknown) != nil {
@@ -149,7 +149,7 @@ func checkMatchCriterion(r *check.Reading, value source.Span, text string) {
 	first := strings.Fields(text + " .")[0]
 	criterion, _, _ := strings.Cut(first, "=")
 	if !criteria.HasFold(criterion) {
-		r.Refuses(check.BadValue, value, check.Quote(criterion)+" is not a Match criterion", check.Suggest(criteria, criterion))
+		r.Refuses(check.BadValue, value, say.Quote(criterion)+" is not a Match criterion", check.Suggest(criteria, criterion))
 	}
 }
 
@@ -168,11 +168,11 @@ func checkSSHAlgorithms(r *check.Reading, keyword string, value source.Span) {
 		if algorithm == "" || known.Get(algorithm) != nil || strings.ContainsAny(algorithm, "*?") {
 			continue
 		}
-		what := check.Quote(algorithm) + " in " + keyword + " is not an algorithm that OpenSSH supports"
-		instead, sure := known.Advise(known, algorithm)
-		p := r.Refuses(check.BadValue, value, what, instead)
+		message := say.Quote(algorithm) + " in " + keyword + " is not an algorithm that OpenSSH supports"
+		hint, sure := known.Advise(known, algorithm)
+		f := r.Refuses(check.BadValue, value, message, hint)
 		if !sure && !check.HasAnyPrefix(algorithm, lists.Get("sshd.removed-algorithms")) {
-			p.Doubt = fault.Unsure
+			f.Doubt = fault.Unsure
 		}
 	}
 }

@@ -8,13 +8,13 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// lacksSSHDropIns reports a drop-in on RHEL 8, whose sshd_config includes none.
+// lacksSSHDropIns reports a drop-in where the stock sshd_config includes none.
 func lacksSSHDropIns(r *check.Reading) bool {
-	reach := r.OnRHEL8()
+	reach := r.OnRHCOS(check.SSHDLacksInclude)
 	if reach.Extent != target.Surely || r.Node.Uses(sshdConfig+".d", r.Path) || r.Node.Uses("sshd_config.d", r.Path) {
 		return false
 	}
-	return r.NeverRead("the sshd_config of RHEL 8 has no Include for sshd_config.d", "put the settings in "+sshdConfig, reach)
+	return r.NeverReadOn(reach, "the stock sshd_config has no Include for sshd_config.d", "put the settings in "+sshdConfig)
 }
 
 // checkStockOverride looks for a setting that loses to what the OS ships.
@@ -24,9 +24,9 @@ func checkStockOverride(r *check.Reading, key, value source.Span) {
 	case name == "passwordauthentication" && value.String() == "yes" && r.Path != sshdConfig:
 		checkPasswordDropIn(r, key)
 	case name == "port" && value.String() != "22" && !r.Node.Uses("sshd.socket", r.Path):
-		p := r.Suspects(check.NoEffect, key, "sshd is started by sshd.socket, which chooses the Port",
+		f := r.Suspects(check.NoEffect, key, "sshd is started by sshd.socket, which chooses the Port",
 			"it still listens on port 22", "set ListenStream= in a drop-in for sshd.socket")
-		p.Reach = new(r.OnlyOn("flatcar"))
+		f.Reach = new(r.OnlyOn("flatcar"))
 	}
 }
 
@@ -38,10 +38,10 @@ func checkPasswordDropIn(r *check.Reading, key source.Span) {
 	if !sortsLater || reach.Extent == target.Nowhere || replacesStockDropIn(r) {
 		return
 	}
-	p := r.Suspects(check.NoEffect, key, "a stock drop-in that sorts earlier sets PasswordAuthentication no",
+	f := r.Suspects(check.NoEffect, key, "a stock drop-in that sorts earlier sets PasswordAuthentication no",
 		"sshd keeps the first value, and refuses passwords",
 		"give the file a name that sorts first, such as 20-enable-passwords.conf")
-	p.Reach = &reach
+	f.Reach = &reach
 }
 
 // replacesStockDropIn reports whether the configs overwrite, or may remove, the drop-in that turns passwords off.
@@ -62,14 +62,14 @@ func checkStockSSHD(r *check.Reading, values map[string]source.Span) {
 		return
 	}
 	reach := r.OnlyOn("fcos")
-	if set := r.Node.Target(); set.OpenShift {
-		reach = set.OnRelease(func(release target.Release) bool { return release.Facts().RHEL >= 9 })
+	if r.Node.Target().OpenShift {
+		reach = r.On(check.SSHKeysNeedInclude)
 	}
 	if reach.Extent == target.Nowhere {
 		return
 	}
-	p := r.Suspects(check.DropsStock, r.End(), "the file replaces the stock one, and has no Include for sshd_config.d",
+	f := r.MayFail(check.DropsStock, r.End(), "the file replaces the stock one, and has no Include for sshd_config.d",
 		"sshd does not look in ~/.ssh/authorized_keys.d, where the keys of core are, and key logins fail",
 		"add Include /etc/ssh/sshd_config.d/*.conf as the first line, or deliver a drop-in there instead")
-	p.Reach = &reach
+	f.Reach = &reach
 }

@@ -73,7 +73,7 @@ func readSSHPrivateKey(r *check.Reading) {
 		return
 	}
 	last := r.Text.Line(r.Text.LineCount())
-	p := r.Refuses(check.Syntax, last, "the key lacks its final newline, which is an invalid format",
+	f := r.Refuses(check.Syntax, last, "the key lacks its final newline, which is an invalid format",
 		"end the content with a newline")
-	p.Fix = check.Replace(r.Text.Span(last.End, last.End), "\n")
+	f.Fix = check.Replace(r.Text.Span(last.End, last.End), "\n")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -24,7 +25,7 @@ func sudoersAccess(r *check.Reading) {
 	if strings.Contains(name, ".") || strings.HasSuffix(name, "~") {
 		stem := strings.TrimSuffix(strings.TrimRight(name, "~"), ".conf")
 		r.NeverRead("sudo skips a name in sudoers.d that has a dot in it, as any suffix does, or that ends in ~",
-			"rename it to "+check.Quote(strings.ReplaceAll(stem, ".", "-")), check.Everywhere)
+			"rename it to "+say.Quote(strings.ReplaceAll(stem, ".", "-")))
 		return
 	}
 	othersMayWrite := r.Mode&check.WorldWrite != 0 || r.Group != "" && r.Mode&check.OthersWrite != 0
@@ -86,8 +87,8 @@ func readSudoers(r *check.Reading) {
 	}
 }
 
-func refuseSudoersLine(r *check.Reading, line source.Span, instead string) {
-	r.Refuses(check.Syntax, line, "syntax error in "+check.Show(line), instead)
+func refuseSudoersLine(r *check.Reading, line source.Span, hint string) {
+	r.Refuses(check.Syntax, line, "syntax error in "+check.Show(line), hint)
 }
 
 // uncommentedSudoers drops a comment, but keeps a user ID such as #1000.
@@ -111,8 +112,8 @@ func checkSudoRule(r *check.Reading, line source.Span, text string) {
 		end := start + commandLength(text[start:])
 		command := line.Slice(start, end).Trim()
 		if !isSudoCommand(strings.TrimSpace(text[start:end])) {
-			what := "syntax error at " + check.Show(command) + ", where a command's full path, an alias or ALL is expected"
-			r.Refuses(check.Syntax, line.Slice(start, len(text)), what, sudoersLayout)
+			message := "syntax error at " + check.Show(command) + ", where a command's full path, an alias or ALL is expected"
+			r.Refuses(check.Syntax, line.Slice(start, len(text)), message, sudoersLayout)
 			return
 		}
 		if end == len(text) {
@@ -122,8 +123,8 @@ func checkSudoRule(r *check.Reading, line source.Span, text string) {
 		if text[end] == ':' {
 			// Another HOST = follows, or else a tag is misspelt.
 			if !strings.Contains(rest, "=") {
-				what := "syntax error: the colon after " + check.Show(command) + " does not end a tag such as NOPASSWD"
-				r.Refuses(check.Syntax, command, what, sudoersLayout+`; in a command, write \:`)
+				message := "syntax error: the colon after " + check.Show(command) + " does not end a tag such as NOPASSWD"
+				r.Refuses(check.Syntax, command, message, sudoersLayout+`; in a command, write \:`)
 			}
 			return
 		}

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -36,8 +35,8 @@ func readIPTables(r *check.Reading) {
 				"put *filter or another table above it, and COMMIT below")
 			return
 		case text == "COMMIT" && line.End == len(r.Text.Data):
-			p := r.Refuses(check.Syntax, line, "no newline follows COMMIT", "end the content with a newline")
-			p.Fix = check.Replace(line, "COMMIT\n")
+			f := r.Refuses(check.Syntax, line, "no newline follows COMMIT", "end the content with a newline")
+			f.Fix = check.Replace(line, "COMMIT\n")
 			return
 		case text == "COMMIT":
 			openTable = source.Span{}

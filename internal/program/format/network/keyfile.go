@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -31,8 +32,7 @@ func isKeyfile(r *check.Reading) bool {
 func keyfileAccess(r *check.Reading) {
 	switch {
 	case looksTemporary(r.Name()):
-		r.NeverRead("NetworkManager takes the name for that of a temporary file", "give it the suffix .nmconnection",
-			check.Everywhere)
+		r.NeverRead("NetworkManager takes the name for that of a temporary file", "give it the suffix .nmconnection")
 	case isKeyfile(r):
 		check.RequirePrivate(r)
 	}
@@ -132,7 +132,7 @@ func checkKeyfileValue(r *check.Reading, section string, setting check.Setting, 
 	key := setting.Key.String()
 	at := setting.Value
 	value := at.String()
-	invalid := check.Quote(value) + " is not a valid value of " + section + "." + key
+	invalid := say.Quote(value) + " is not a valid value of " + section + "." + key
 	choices := want.Choices()
 	switch {
 	case choices != "" && !choices.Has(value):
@@ -152,9 +152,9 @@ func checkKeyfileValue(r *check.Reading, section string, setting check.Setting, 
 	case key == "interface-name" && !isInterfaceName(r, value):
 		r.Refuses(check.BadValue, at, invalid, "write at most 15 characters, with no space, slash or colon")
 	case check.IsQuoted(value) && lists.Get("keyfile.device-keys").Has(key):
-		p := r.Suspects(check.BadValue, at, "the quotes are a part of the value of "+key,
+		f := r.Suspects(check.BadValue, at, "the quotes are a part of the value of "+key,
 			"the profile matches no device", "remove the quotes")
-		p.Fix = check.Replace(at, value[1:len(value)-1])
+		f.Fix = check.Replace(at, value[1:len(value)-1])
 	}
 }
 

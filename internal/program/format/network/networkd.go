@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 )
@@ -76,7 +78,7 @@ func checkPrefixLengths(r *check.Reading, lines []systemd.Line) {
 		value := line.Value.Value
 		setsAddress := line.Key == "Address" && (line.Section == "Network" || line.Section == "Address")
 		if setsAddress && check.IsAddress(value) {
-			r.Suspects(check.BadValue, line.Value.Span(), "the Address "+check.Quote(value)+" has no prefix length",
+			r.Suspects(check.BadValue, line.Value.Span(), "the Address "+say.Quote(value)+" has no prefix length",
 				"systemd-networkd guesses one, and the subnet or the gateway may be out of reach", "add it, as in "+value+"/24")
 		}
 	}
@@ -95,12 +97,24 @@ func checkWholeNetworkdFile(r *check.Reading, lines []systemd.Line, suffix strin
 		r.Refuses(check.Missing, r.End(), "[NetDev] needs both Name= and Kind=", "add the one that is missing")
 	case suffix != ".netdev" && !hasMatch:
 		r.Suspects(check.Missing, r.End(), "the file has no setting in a [Match] section",
-			"systemd ignores it from version 245, and before that applies it to every interface",
-			"say which interfaces it is for in [Match]")
+			emptyMatchEffect(r), "say which interfaces it is for in [Match]")
 	case name != nil && len(name.Value.Value) > maxInterfaceName:
-		r.Skips(check.BadValue, name.Value.Span(), "the interface name "+check.Quote(name.Value.Value)+" is too long",
+		r.Skips(check.BadValue, name.Value.Span(), "the interface name "+say.Quote(name.Value.Value)+" is too long",
 			"write at most 15 characters")
 	}
+}
+
+// emptyMatchEffect says what the target's systemd does with a file that has no [Match].
+func emptyMatchEffect(r *check.Reading) string {
+	const matchesAll = "it applies to every interface"
+	old := r.On(check.EmptyMatchMatchesAll)
+	switch {
+	case old.Extent == target.Nowhere:
+		return "systemd ignores it"
+	case r.On(check.EmptyMatchIsIgnored).Extent == target.Nowhere:
+		return matchesAll
+	}
+	return "systemd ignores it, but" + old.Where + " " + matchesAll
 }
 
 const maxInterfaceName = 15

@@ -3,8 +3,8 @@ package network
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
@@ -43,7 +43,7 @@ func checkNetworkManagerSection(r *check.Reading, section check.Section) {
 		value := setting.Value.String()
 		choices := want.Choices()
 		if value != "" && choices != "" && !choices.HasFold(value) {
-			r.Skips(check.BadValue, setting.Value, check.Quote(value)+" is not a valid value of "+name,
+			r.Skips(check.BadValue, setting.Value, say.Quote(value)+" is not a valid value of "+name,
 				check.Suggest(choices, value))
 		}
 	}

@@ -3,8 +3,8 @@ package network
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -43,7 +43,7 @@ func checkNMStateAddresses(r *check.Reading, addresses *source.Node) {
 	for _, address := range addresses.List() {
 		ip := address.Get("ip")
 		if ip.Str() != "" && !check.IsSubnet(ip.Value) {
-			r.Refuses(check.BadValue, ip.Span(), check.Quote(ip.Value)+" is not an IP address", "correct the address")
+			r.Refuses(check.BadValue, ip.Span(), say.Quote(ip.Value)+" is not an IP address", "correct the address")
 		}
 	}
 }

@@ -1,9 +1,8 @@
 package network
 
 import (
-	"github.com/bootvet/bootvet/internal/program/format/check"
-
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
 var wireGuardKeys = check.LazyShape(tables, "wireguard")
@@ -19,7 +18,7 @@ func wireGuard() check.Format {
 
 func readWireGuard(r *check.Reading) {
 	sections, _ := check.ReadINI(r, "#", true)
-	// wg-quick takes names in any letter case, so KnownSection and KnownKey only word the problem.
+	// wg-quick takes names in any letter case, so KnownSection and KnownKey only word the fault.
 	for _, section := range sections {
 		keys := wireGuardKeys().GetFold(section.Name.String())
 		if keys == nil {

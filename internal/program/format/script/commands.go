@@ -5,6 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/shell"
@@ -108,13 +109,13 @@ func (w *scriptWalker) checkCall(call *syntax.CallExpr) {
 			commandNotFound, "put a space on each side of [ and ]")
 	case name[0] == '-' && len(name) > 1 && len(call.Assigns) == 0:
 		option, _, _ := strings.Cut(name, "=")
-		w.Suspects(check.ScriptCommand, command, "the option "+check.Quote(option)+" is run as a command",
+		w.Suspects(check.ScriptCommand, command, "the option "+say.Quote(option)+" is run as a command",
 			commandNotFound, "end the line above with a backslash, with no space, comment or blank line after it")
 	case w.isSpacedAssignment(call):
-		what := "with a space before the =, " + check.Show(command) + " is a command and not an assignment"
-		w.Suspects(check.ScriptCommand, command, what, commandNotFound, "write "+name+"=VALUE, with no spaces")
+		message := "with a space before the =, " + check.Show(command) + " is a command and not an assignment"
+		w.Suspects(check.ScriptCommand, command, message, commandNotFound, "write "+name+"=VALUE, with no spaces")
 	case name == "exit" && strings.HasPrefix(w.Path, "/etc/profile.d/") && w.at(call).Start == w.lineOf(command).Start:
-		w.Suspects(check.ScriptCommand, command, "a file in profile.d is sourced, so exit ends the login shell",
+		w.MayFail(check.ScriptCommand, command, "a file in profile.d is sourced, so exit ends the login shell",
 			"nobody can log in", "write return")
 	case name == "set" && w.isPipefailWithoutOption(call):
 		w.Suspects(check.ScriptCommand, w.at(call.Args[2]), "without -o, set takes pipefail as an argument and not as an option",
@@ -157,18 +158,18 @@ func isAssignment(word string) bool {
 	return found && syntax.ValidName(name)
 }
 
-// checkPOSIXMode looks at a process substitution, which RHEL 8's bash lacks when it is run as sh.
+// checkPOSIXMode looks at a process substitution, which an old bash lacks when it is run as sh.
 func (w *scriptWalker) checkPOSIXMode(n *syntax.ProcSubst) {
 	first, _, _ := strings.Cut(w.Text.Data, "\n")
 	if !strings.HasPrefix(first, "#!") || shell.Interpreter(first) != "sh" {
 		return
 	}
 	w.asked = true
-	reach := w.OnRHEL8()
+	reach := w.OnRHCOS(check.ShLacksProcessSubstitution)
 	if reach.Extent == target.Surely {
-		p := w.Suspects(check.ScriptSyntax, w.at(n), "process substitution is a syntax error in a script for sh",
+		f := w.MayFail(check.ScriptSyntax, w.at(n), "process substitution is a syntax error in a script for sh",
 			"the script stops there", "write #!/bin/bash")
-		p.Reach = &reach
+		f.Reach = &reach
 	}
 }
 

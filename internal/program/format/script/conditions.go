@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
@@ -44,7 +45,7 @@ func (w *scriptWalker) checkOperands(words []*syntax.Word) {
 		operator := words[1].Lit()
 		right := constant(words[2])
 		if lists.Get("integer-comparisons").Has(operator) && syntax.ValidName(right) {
-			w.Suspects(check.ScriptCommand, w.at(words[1]), operator+" compares integers, and "+check.Quote(right)+" is not one",
+			w.Suspects(check.ScriptCommand, w.at(words[1]), operator+" compares integers, and "+say.Quote(right)+" is not one",
 				testFails, "compare strings with = or !=")
 		}
 	}
@@ -93,8 +94,8 @@ func (w *scriptWalker) checkConstant(word *syntax.Word) {
 	text := constant(word)
 	name := strings.Trim(text, "${}")
 	if w.assigned[name] {
-		what := "the test is of the constant text " + check.Quote(text) + " and not of the variable"
-		w.Suspects(check.ScriptCommand, w.at(word), what, "it always gives the same answer", `write "$`+name+`"`)
+		message := "the test is of the constant text " + say.Quote(text) + " and not of the variable"
+		w.Suspects(check.ScriptCommand, w.at(word), message, "it always gives the same answer", `write "$`+name+`"`)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
@@ -77,6 +78,6 @@ func (w *scriptWalker) checkCalleeSpelling(callee *syntax.Word) {
 	}
 	if meant != "" {
 		w.Suspects(check.ScriptCommand, w.at(callee), "the script defines no function "+name,
-			commandNotFound, "did you mean "+meant+"?")
+			commandNotFound, say.Correct(name, meant))
 	}
 }

@@ -5,18 +5,17 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// Shell is the Program of the formats that bash reads.
-const Shell = "the shell"
+const theShell = "the shell"
 
 func (c *Cache) script() check.Format {
 	return check.Format{
-		Program: Shell,
+		Program: theShell,
+		IsShell: true,
 		Refusal: "the script fails",
 		Outcome: fault.Fails,
 		KeepsCR: true,
@@ -26,7 +25,8 @@ func (c *Cache) script() check.Format {
 
 func profile() check.Format {
 	return check.Format{
-		Program: Shell,
+		Program: theShell,
+		IsShell: true,
 		Refusal: "each login shell prints an error, and skips the rest",
 		KeepsCR: true,
 		Read:    readProfile,
@@ -65,7 +65,8 @@ func (c *Cache) readHook(r *check.Reading) {
 	data := r.Text.Data
 	switch {
 	case shell.IsScript("", data):
-		r.Program = Shell
+		r.Program = theShell
+		r.IsShell = true
 		r.Refusal = "the hook fails"
 		r.Outcome = fault.Fails
 		c.readScript(r)
@@ -83,18 +84,18 @@ func (c *Cache) readScript(r *check.Reading) {
 }
 
 func checkInterpreterLine(r *check.Reading) {
-	const then = "a shell may still run it, but systemd and other programs get an exec format error"
+	const effect = "a shell may still run it, but systemd and other programs get an exec format error"
 	line, _, _ := check.Cut(r.Text.All().Trim(), "\n")
 	text := line.String()
 	switch {
 	case check.HasAnyPrefix(text, "#/ !/ !#/"):
-		what := "the interpreter line (shebang) " + check.Show(line) + " does not start with #!"
-		r.Suspects(check.ScriptInterpreter, line, what, then, "write #!/"+strings.TrimLeft(text, "#!/"))
+		message := "the interpreter line (shebang) " + check.Show(line) + " does not start with #!"
+		r.Suspects(check.ScriptInterpreter, line, message, effect, "write #!/"+strings.TrimLeft(text, "#!/"))
 	case !strings.HasPrefix(text, "#!"):
 	case line.Start > 0:
-		p := r.Suspects(check.ScriptInterpreter, r.Text.Span(0, line.End),
-			"white space comes before the interpreter line (shebang)", then, "make #! the first two bytes")
-		p.Fix = check.Replace(r.Text.Span(0, line.Start), "")
+		f := r.Suspects(check.ScriptInterpreter, r.Text.Span(0, line.End),
+			"white space comes before the interpreter line (shebang)", effect, "make #! the first two bytes")
+		f.Fix = check.Replace(r.Text.Span(0, line.Start), "")
 	default:
 		checkInterpreter(r, line)
 	}
@@ -107,15 +108,13 @@ func checkInterpreter(r *check.Reading, line source.Span) {
 	isSplitByEnv := strings.Contains(line.String(), " -S")
 	switch {
 	case len(command) == 0 || !strings.HasPrefix(command[0], "/"):
-		what := "the interpreter in " + check.Show(line) + " is not an absolute path"
-		p := r.Refuses(check.ScriptInterpreter, line, what, "write #!/bin/bash")
-		p.Outcome = fault.Unintended
+		message := "the interpreter in " + check.Show(line) + " is not an absolute path"
+		r.MayRefuse(check.ScriptInterpreter, line, message, "write #!/bin/bash")
 	case len(command) > 2 && !isSplitByEnv:
 		words := check.Fields(line)
-		what := "Linux passes all that follows the interpreter in " + check.Show(line) + " as one argument"
-		p := r.Refuses(check.ScriptInterpreter, words[len(words)-1], what,
+		message := "Linux passes all that follows the interpreter in " + check.Show(line) + " as one argument"
+		r.MayRefuse(check.ScriptInterpreter, words[len(words)-1], message,
 			"keep #!/bin/bash alone, and give the options to set on the next line")
-		p.Outcome = fault.Unintended
 	}
 }
 
@@ -145,11 +144,11 @@ func parseScript(r *check.Reading) (anywhere bool) {
 }
 
 func reportSyntaxError(r *check.Reading, err *shell.SyntaxError) {
-	p := r.Refuses(check.ScriptSyntax, err.At, "shell syntax error: "+err.Reason,
+	f := r.Refuses(check.ScriptSyntax, err.At, "shell syntax error: "+err.Reason,
 		"correct it; bash -n FILE finds the same error")
-	p.Effect = "bash stops there, and " + p.Effect
+	f.Effect = "bash stops there, and " + f.Effect
 	line := r.Text.Line(r.Text.LineOf(err.At.Start)).String()
-	if strings.Contains(line, "${") && !strings.Contains(err.Reason, "reached") {
-		p.Hint = "correct it; a ${…} that bash cannot read is a bad substitution"
+	if err.Late && strings.Contains(line, "${") {
+		f.Hint = "correct it; a ${…} that bash cannot read is a bad substitution"
 	}
 }

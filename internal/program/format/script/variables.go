@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -175,14 +176,14 @@ func (w *scriptWalker) checkUnset(use *syntax.ParamExp, unset []*syntax.ParamExp
 	if w.around().Sets(name, w.Path) || strings.Contains(w.Text.Data, name+"=") {
 		return
 	}
-	what := "$" + name + " is used but never assigned"
-	instead := "assign it first, or write ${" + name + ":-} if it comes from the environment"
+	message := "$" + name + " is used but never assigned"
+	hint := "assign it first, or write ${" + name + ":-} if it comes from the environment"
 	if meant != "" {
-		what += ", while " + meant + " is"
-		instead = "did you mean $" + meant + "?"
+		message += ", while " + meant + " is"
+		hint = say.DidYouMean("$" + meant)
 	}
-	w.Suspects(check.ScriptVariable, w.at(use), what,
-		"it expands to nothing, or under set -u stops the script as an unbound variable", instead)
+	w.Suspects(check.ScriptVariable, w.at(use), message,
+		"it expands to nothing, or under set -u stops the script as an unbound variable", hint)
 }
 
 // isOnlyUnsetLocal reports whether a name in snake case is the only one that a

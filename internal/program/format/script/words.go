@@ -22,9 +22,9 @@ func (w *scriptWalker) checkWords(call *syntax.CallExpr) {
 			isLast := i == len(call.Args)-1
 			if isLast && w.isBrokenContinuation(word) {
 				at := w.at(word)
-				p := w.Suspects(check.ScriptCommand, at, "a space follows the backslash, so the line is not continued",
+				f := w.Suspects(check.ScriptCommand, at, "a space follows the backslash, so the line is not continued",
 					"the next line is run as a command of its own", "remove the trailing space")
-				p.Cause = w.Text.Line(w.Text.LineOf(at.Start) + 1)
+				f.Cause = w.Text.Line(w.Text.LineOf(at.Start) + 1)
 			} else if startsTypographic(start.Value) && !lists.Get("print-text").Has(call.Args[0].Lit()) {
 				w.Suspects(check.ScriptCommand, w.at(word),
 					"this word starts with a typographic quote, dash or space, which means nothing to the shell",

@@ -3,8 +3,8 @@ package system
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -44,7 +44,8 @@ func checkChronyLine(r *check.Reading, line source.Span, directive string, words
 		r.Refuses(check.UnknownKey, name, check.Show(name)+" is a directive of ntpd, and an invalid one for chronyd",
 			"remove the line")
 	case !known.Has(directive):
-		r.Refuses(check.UnknownKey, name, check.Show(name)+" is an invalid directive", check.Suggest(known, directive))
+		r.Refuses(check.UnknownKey, name, check.Show(name)+" is an invalid directive",
+			say.Nearest(directive, known.All(), check.RenameOrRemove))
 	case lists.Get("chrony.hosts").Has(directive):
 		checkTimeHost(r, name, arguments)
 	case lists.Get("chrony.no-argument").Has(directive) && len(arguments) != 0,
@@ -72,7 +73,7 @@ func checkTimeHost(r *check.Reading, directive source.Span, arguments []source.S
 	host := arguments[0].String()
 	hasPort := strings.Count(host, ":") == 1
 	if hasPort || strings.ContainsAny(host, `,/"'[`) || flags.Has(host) {
-		r.Suspects(check.BadValue, arguments[0], check.Quote(host)+" is taken as a host name",
+		r.Suspects(check.BadValue, arguments[0], say.Quote(host)+" is taken as a host name",
 			"it never resolves, and gives no time", layout)
 		return
 	}

@@ -3,6 +3,7 @@ package system
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -51,7 +52,7 @@ func checkMountOptions(r *check.Reading, options source.Span) {
 		for known := range lists.Get("fstab.common-options").All() {
 			if text != known && text != "default" && spelling.IsTypo(text, known) {
 				r.Refuses(check.BadValue, option, check.Show(option)+" is not a mount option",
-					"did you mean "+check.Quote(known)+"?")
+					say.Correct(text, known))
 			}
 		}
 	}

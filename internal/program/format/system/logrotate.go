@@ -3,6 +3,7 @@ package system
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -59,6 +60,6 @@ func checkLogSize(r *check.Reading, line source.Span, directive string) {
 		number = size[:len(size)-1]
 	}
 	if !check.IsDigits(number) {
-		r.Refuses(check.BadValue, line, check.Quote(size)+" is a bad size", "write a number and then k, M or G, as in 100M")
+		r.Refuses(check.BadValue, line, say.Quote(size)+" is a bad size", "write a number and then k, M or G, as in 100M")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -54,7 +55,8 @@ func checkUnknownUpdateKey(r *check.Reading, key source.Span) {
 	known := lists.Get("flatcar.keys")
 	_, isClose := spelling.Nearest(key.String(), known.All())
 	if isClose || strings.HasPrefix(key.String(), "LOCKSMITH_") {
-		r.Skips(check.UnknownKey, key, check.Show(key)+" is an unknown key", check.Suggest(known, key.String()))
+		r.Skips(check.UnknownKey, key, check.Show(key)+" is an unknown key",
+			say.Nearest(key.String(), known.All(), check.RenameOrRemove))
 	}
 }
 

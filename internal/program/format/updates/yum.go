@@ -3,6 +3,7 @@ package updates
 import (
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
@@ -47,7 +48,7 @@ func checkRepoSetting(r *check.Reading, setting check.Setting) {
 	switch {
 	case lists.Get("yum.boolean-keys").Has(key):
 		if !isVariable && !lists.Get("yum.booleans").HasFold(value) {
-			r.Skips(check.BadValue, setting.Value, check.Quote(value)+" is not a boolean, which "+key+" takes", "write 1 or 0")
+			r.Skips(check.BadValue, setting.Value, say.Quote(value)+" is not a boolean, which "+key+" takes", "write 1 or 0")
 		}
 	case lists.Get("yum.url-keys").Has(key):
 		isURL := strings.Contains(value, ":/") || strings.HasPrefix(value, "/")
@@ -57,8 +58,8 @@ func checkRepoSetting(r *check.Reading, setting check.Setting) {
 	default:
 		for known := range lists.Get("yum.common-keys").All() {
 			if key != known && spelling.IsTypo(key, known) {
-				r.Skips(check.UnknownKey, setting.Key, check.Quote(key)+" is an unknown key",
-					"did you mean "+check.Quote(known)+"?")
+				r.Skips(check.UnknownKey, setting.Key, say.Quote(key)+" is an unknown key",
+					say.Correct(key, known))
 			}
 		}
 	}

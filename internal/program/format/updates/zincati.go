@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/knowledge/fault"
-
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/exception"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -60,13 +60,11 @@ func checkStrategy(r *check.Reading, updates *source.Node) {
 	hasLockURL := updates.Get("fleet_lock", "base_url") != nil
 	switch {
 	case strategy.Str() == "periodic" && !hasWindow && !r.Node.Sets("start_time", r.Path):
-		p := r.Refuses(check.Missing, strategy.Span(), "the periodic strategy has no window",
+		r.MayRefuse(check.Missing, strategy.Span(), "the periodic strategy has no window",
 			"add a [[updates.periodic.window]]")
-		p.Outcome = fault.Unintended
 	case strategy.Str() == "fleet_lock" && !hasLockURL && !r.Node.Sets("base_url", r.Path):
-		p := r.Refuses(check.Missing, strategy.Span(), "the fleet_lock strategy has no base_url",
+		r.MayRefuse(check.Missing, strategy.Span(), "the fleet_lock strategy has no base_url",
 			"add base_url to [updates.fleet_lock]")
-		p.Outcome = fault.Unintended
 	case strategy == nil && hasWindow && !r.Node.Sets("strategy", r.Path):
 		r.Suspects(check.NoEffect, updates.Nearest("periodic"), "an update window is given, but the strategy is not periodic",
 			"the node reboots as soon as an update is ready", `add strategy = "periodic" to [updates]`)
@@ -76,13 +74,13 @@ func checkStrategy(r *check.Reading, updates *source.Node) {
 func checkUpdateWindow(r *check.Reading, window *source.Node) {
 	for _, day := range window.Get("days").List() {
 		if !lists.Get("weekdays").HasFold(day.Value) {
-			r.Refuses(check.BadValue, day.Span(), check.Quote(day.Value)+" is not a week day",
+			r.Refuses(check.BadValue, day.Span(), say.Quote(day.Value)+" is not a week day",
 				`write one day in each entry, as in ["Sat", "Sun"]`)
 		}
 	}
 	start := window.Get("start_time")
 	if start.Is(source.String) && !isTimeOfDay(strings.TrimPrefix(start.Value, "+")) {
-		r.Refuses(check.BadValue, start.Span(), "start_time is "+check.Quote(start.Value),
+		r.Refuses(check.BadValue, start.Span(), "start_time is "+say.Quote(start.Value),
 			`write hours and minutes, as in "22:30"`)
 	}
 	const week = 7 * 24 * 60
