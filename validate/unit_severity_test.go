@@ -91,6 +91,8 @@ func TestAFaultOfOldSystemdCountsByItsAge(t *testing.T) {
 		{"another program on RHEL 7", quoted("logger"), ""},
 		{"the early build", "--systemd 239" + enabledService("app", "", restarting),
 			"warning unit/conflicting-settings: systemd 239 of RHEL 8.1 (OpenShift 4.4 and earlier)"},
+		{"a backport", "--systemd 239" + enabledService("app", "", "ExecStart=/usr/bin/sync\nAllowedCPUs=0"),
+			"warning unit/unknown-directive: the systemd 239 of a later RHEL 8, or systemd 252"},
 		{"a release without it", "--openshift 4.10" + enabledService("app", "", restarting), ""},
 	})
 }

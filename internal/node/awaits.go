@@ -4,30 +4,34 @@ import "github.com/bootvet/bootvet/internal/program/systemd"
 
 // Awaits reports whether a unit starts after another, directly or through others.
 //
-// It searches from both ends, and always goes on with the one that has cost less. A no then costs twice the smaller
-// of the two searches, which is short for a target that all wait for, and for a unit that waits for all.
+// It searches from both ends until they meet, and always goes on with the one that has cost less. So it seldom
+// has to go through the units around a target that all wait for, or that waits for all.
 func (b *Boot) Awaits(name, other systemd.Name) bool {
 	b.reverse()
-	from := b.job(name)
-	to := b.job(other)
-	forward := search{queue: []*job{from}, seen: map[*job]bool{}}
-	backward := search{queue: []*job{to}, seen: map[*job]bool{}}
-	for len(forward.queue) > 0 && len(backward.queue) > 0 && !forward.seen[to] && !backward.seen[from] {
+	forward := newSearch(b.job(name))
+	backward := newSearch(b.job(other))
+	for len(forward.queue) > 0 && len(backward.queue) > 0 {
 		waits := forward.queue[0].waits
 		awaitedBy := backward.queue[0].awaitedBy
 		if forward.cost+len(waits) <= backward.cost+len(awaitedBy) {
 			forward.queue = forward.queue[1:]
 			for _, w := range waits {
+				if backward.seen[w.to] {
+					return true
+				}
 				forward.visit(w.to)
 			}
 			continue
 		}
 		backward.queue = backward.queue[1:]
 		for _, j := range awaitedBy {
+			if forward.seen[j] {
+				return true
+			}
 			backward.visit(j)
 		}
 	}
-	return forward.seen[to] || backward.seen[from]
+	return false
 }
 
 // search is a walk of the ordering in one direction, breadth first.
@@ -35,6 +39,10 @@ type search struct {
 	queue []*job
 	seen  map[*job]bool
 	cost  int
+}
+
+func newSearch(start *job) *search {
+	return &search{queue: []*job{start}, seen: map[*job]bool{start: true}}
 }
 
 func (s *search) visit(j *job) {

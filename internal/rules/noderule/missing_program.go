@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
-	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -121,7 +120,7 @@ func (c command) absenceOf(name string) (missing absence, found bool) {
 	case programPresence(n, os, name) == stock.Absent:
 		return absence{u.doubtOfAbsence(true), "run it in a container, or deliver it in storage.files"}, true
 	case inImage:
-		if nearest, isNear := spelling.Nearest(base, image.Programs()); isNear {
+		if nearest, isNear := n.NearestProgram(os, base); isNear {
 			return absence{fault.Unsure, say.DidYouMean(nearest)}, true
 		}
 		// The tables list the programs of bin and sbin alone.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
@@ -85,7 +86,7 @@ RestartSec=5`,
 		}
 		if d := systemd.FindDirective(p.Line.Section, p.Value); d != nil {
 			f.Hint = "remove it: " + availability(d.Builds)
-		} else if nearest, found := spelling.Nearest(p.Value, directivesOf(p.unit.Name)); found {
+		} else if nearest, found := nearestDirective(p.unit.Name, p.Value); found {
 			f.Hint = "write " + nearest + "="
 			if systemd.FindDirective(p.Line.Section, nearest) == nil {
 				f.Hint += " under [" + homeOf(p.unit.Name, nearest) + "]"
@@ -104,16 +105,11 @@ RestartSec=5`,
 	}, systemd.UnknownDirective),
 }
 
-func directivesOf(name systemd.Name) func(yield func(string) bool) {
-	sections := sectionsOf(name)
-	return func(yield func(string) bool) {
-		for key := range systemd.DirectiveNames() {
-			has := func(section string) bool { return systemd.FindDirective(section, key) != nil }
-			if slices.ContainsFunc(sections, has) && !yield(key) {
-				return
-			}
-		}
-	}
+var directiveNames = sync.OnceValue(func() *spelling.Index { return spelling.NewIndex(systemd.DirectiveNames()) })
+
+// nearestDirective returns the directive of this type of unit that a key is a typo for.
+func nearestDirective(name systemd.Name, key string) (string, bool) {
+	return directiveNames().Nearest(key, func(known string) bool { return homeOf(name, known) != "" })
 }
 
 // availability says which versions have something that the target lacks.
