@@ -2,6 +2,8 @@ package noderule
 
 import (
 	"fmt"
+	"net/netip"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -134,11 +136,37 @@ network-online.target.`,
 	},
 }
 
+// downloadsOnce reports whether a command fetches a URL of another host, and gives up if the network is down.
 func downloadsOnce(c *systemd.Command) bool {
-	if tool := path.Base(c.Path.Value); tool != "curl" && tool != "wget" || !strings.HasPrefix(c.Line.Key, "ExecStart") {
+	tool := path.Base(c.Path.Value)
+	if tool != "curl" && tool != "wget" || !strings.HasPrefix(c.Line.Key, "ExecStart") {
 		return false
 	}
-	line := strings.Join(c.Executed(), " ")
-	return strings.Contains(line, "://") && !strings.Contains(line, "--retry") &&
-		!strings.Contains(line, "//localhost") && !strings.Contains(line, "//127.")
+	downloads := false
+	for _, arg := range c.Executed() {
+		if strings.HasPrefix(arg, "--") {
+			option, value, _ := strings.Cut(arg, "=")
+			if lists.Get("retry-options").Has(option) || lists.Get("socket-options").Has(option) {
+				return false
+			}
+			arg = value
+		}
+		if scheme, _, isURL := strings.Cut(arg, "://"); isURL && lists.Get("network-schemes").HasFold(scheme) {
+			if isLoopback(arg) {
+				return false
+			}
+			downloads = true
+		}
+	}
+	return downloads
+}
+
+func isLoopback(address string) bool {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	host := parsed.Hostname()
+	ip, err := netip.ParseAddr(host)
+	return err == nil && ip.IsLoopback() || lists.Get("loopback-hosts").HasFold(host)
 }

@@ -1,0 +1,24 @@
+package validate_test
+
+import "testing"
+
+func TestADownloadIsKnownByItsArguments(t *testing.T) {
+	const early = "warning node/download-before-network: "
+	var cases []onNode
+	for arguments, want := range map[string]string{
+		"https://example.com/a":                             early,
+		"--url=HTTPS://example.com/a":                       early,
+		"https://example.com/a--retry":                      early,
+		"https://localhost.example.com/a":                   early,
+		"https://example.com/?next=http://127.0.0.1":        early,
+		"--retry 5 https://example.com/a":                   "",
+		"http://localhost:8080/ready":                       "",
+		"http://user@127.0.0.1/ready":                       "",
+		"http://[::1]:8080/ready":                           "",
+		"--unix-socket /run/podman/podman.sock http://d/v4": "",
+		"file:///etc/hosts":                                 "",
+	} {
+		cases = append(cases, onNode{arguments, running("/usr/bin/curl " + arguments), want})
+	}
+	checkOnNode(t, cases)
+}
