@@ -22,3 +22,21 @@ func TestADownloadIsKnownByItsArguments(t *testing.T) {
 	}
 	checkOnNode(t, cases)
 }
+
+func TestAnUnsetVariableForOptionsIsKnownByItsWords(t *testing.T) {
+	const unset = "warning exec/unset-variable: "
+	var cases []onNode
+	for name, want := range map[string]string{
+		"OPTIONS":     "",
+		"EXTRA_ARGS":  "",
+		"OPT_NAME":    "",
+		"CRONDARGS":   "",
+		"extra_flags": "",
+		"TARGET":      unset,
+		"LARGE_DISK":  unset,
+		"ADOPTER":     unset,
+	} {
+		cases = append(cases, onNode{name, running("/usr/bin/logger $" + name), want})
+	}
+	checkOnNode(t, cases)
+}

@@ -150,8 +150,19 @@ func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) fau
 	return f
 }
 
+// holdsOptions reports whether a word of a variable's name says that it is for options, as in OPT_NAME or CRONDARGS.
 func holdsOptions(name string) bool {
-	return strings.Contains(name, "OPT") || strings.Contains(name, "ARG") || strings.Contains(name, "FLAG")
+	for word := range spelling.Words(name) {
+		if lists.Get("option-words").Has(word) {
+			return true
+		}
+		for ending := range lists.Get("option-endings").All() {
+			if strings.HasSuffix(word, ending) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // addAssigned adds each name in the text that an "=" follows.
