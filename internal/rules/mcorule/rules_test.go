@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"unicode"
 
+	"github.com/bootvet/bootvet/internal/testkit/ruletest"
 	"github.com/bootvet/bootvet/validate"
 )
 
@@ -38,6 +40,16 @@ func file(name, role, path, content string) string {
 
 func kubeletConfig(name, selector, settings string) string {
 	return object("KubeletConfig", "name: "+name, "machineConfigPoolSelector: {"+selector+"}, kubeletConfig: {"+settings+"}")
+}
+
+func runtimeConfig(settings string) string {
+	return object("ContainerRuntimeConfig", "name: site",
+		"machineConfigPoolSelector: {matchLabels: {"+poolLabel+`worker: ""}}, containerRuntimeConfig: {`+settings+"}")
+}
+
+func allowing(registry string) string {
+	return "apiVersion: config.openshift.io/v1\nkind: Image\nmetadata: {name: cluster}\n" +
+		"spec: {registrySources: {allowedRegistries: [" + registry + "]}}\n"
 }
 
 func pool(name, roles string) string {
@@ -125,6 +137,28 @@ func TestSeverityFollowsReleaseStageAndCompleteness(t *testing.T) {
 		{"", file("00-site", "worker", "/etc/containers/policy.json", "%7B%7D"), "warning overridden"},
 		{"", file("50-site", "worker", "/etc/containers/policy.json", "%7B%7D"), ""},
 		{"", file("50-site", "worker", "/etc/kubernetes/kubelet.conf", "a") + kubeletConfig("a", workers, "maxPods: 300"), "warning overridden"},
+		{"", file("01-worker-cpu-partitioning", "worker", "/etc/a", "1") + file("50-b", "worker", "/etc/a", "2"), ""},
+		{"", file("40-site-cpu-partitioning", "worker", "/etc/a", "1") + file("50-b", "worker", "/etc/a", "2"), "warning overridden"},
+		{"", file("50-a"+live, "worker", "/etc/a", "1") + file("50-b", "worker", "/etc/a", "2"), "info overridden"},
+
+		{"", runtimeConfig("defaultRuntime: crun"), ""},
+		{"4.11", runtimeConfig("defaultRuntime: crun"), "warning runtime-value"},
+		{"5.0", runtimeConfig("defaultRuntime: crun"), ""},
+		{"", runtimeConfig("defaultRuntime: runc"), "warning runtime-value"},
+		{"4.23", runtimeConfig("defaultRuntime: runc"), ""},
+		{"5.0", runtimeConfig("defaultRuntime: runc"), "error runtime-value"},
+		{"", runtimeConfig("logLevel: trace"), ""},
+		{"4.7", runtimeConfig("logLevel: trace"), "error runtime-value"},
+		{"", runtimeConfig("logSizeMax: 8Ki"), "error runtime-value"},
+		{"", runtimeConfig("overlaySize: -1G"), "error runtime-value"},
+		{"4.7", runtimeConfig("overlaySize: -1G"), ""},
+
+		{"4.12", worker("3.2.0", "passwd: {users: [{name: core, passwordHash: x}]}"), "warning user-field"},
+		{"day2", worker("3.2.0", "storage: {luks: [{name: a, device: /dev/sdb}]}"), "warning install-only"},
+		{"", kubeletConfig("a", "matchLabels: {"+poolLabel+`a: "", `+poolLabel+`b: ""}`, "maxPods: 300"), "warning impossible-selector"},
+
+		{"", allowing("quay.io/openshift-release-dev"), ""},
+		{"", allowing("quay.io.example.com"), "warning release-registry-not-allowed"},
 	} {
 		if got := findings(t, test.target, test.input); got != test.want {
 			t.Errorf("for %q want %q, got %q:\n%s", test.target, test.want, got, test.input)
@@ -139,7 +173,7 @@ func findings(t *testing.T, target, input string) string {
 		switch {
 		case word == "complete":
 			options.Complete = true
-		case word[0] == '4':
+		case unicode.IsDigit(rune(word[0])):
 			options.Target.OpenShift = word
 		default:
 			options.Target.Stage = word
@@ -157,4 +191,19 @@ func findings(t *testing.T, target, input string) string {
 	}
 	slices.Sort(found)
 	return strings.Join(found, ", ")
+}
+
+// In spec 3 Ignition's own warning about the mode stays, and takes the severity of the operator's refusal.
+func TestSpecialBitsFailUnlessTheOperatorMasksThem(t *testing.T) {
+	for _, test := range []struct{ release, spec, want string }{
+		{"4.12", "3.2.0", "error"},
+		{"4.16", "3.3.0", "warning"},
+		{"4.16", "3.4.0", "error"},
+	} {
+		input := worker(test.spec, "storage: {files: [{path: /etc/a, mode: 04755, contents: {source: 'data:,a'}}]}")
+		found := ruletest.Check(t, "--openshift "+test.release+"\n-- site.yaml --\n"+input)
+		if len(found) != 1 || string(found[0].Severity) != test.want {
+			t.Errorf("spec %s on %s: want one %s, got %v", test.spec, test.release, test.want, found)
+		}
+	}
 }
