@@ -47,7 +47,8 @@ func (s *settings) checkCommandLine() {
 	}
 }
 
-const endpointHint = "set --container-runtime-endpoint to the runtime's socket, such as unix:///run/containerd/containerd.sock"
+const endpointHint = "set --container-runtime-endpoint to the runtime's socket, " +
+	"such as unix:///run/containerd/containerd.sock"
 
 func (s *settings) checkRuntime() {
 	for v := range s.written("--container-runtime") {
@@ -102,7 +103,8 @@ func (s *settings) checkWebhook(path, asking string) (found bool) {
 		if v.written() {
 			s.stop(Conflict, v.only(on), reason, hint)
 		} else {
-			s.stop(Conflict, s.last("--config").named().only(on), "brings "+v.describe()+", which "+reason, hint).unsureIf(true)
+			config := s.last("--config").named()
+			s.stop(Conflict, config.only(on), "brings "+v.describe()+", which "+reason, hint).unsureIf(true)
 		}
 		return true
 	}

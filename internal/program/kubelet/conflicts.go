@@ -89,7 +89,8 @@ func (s *settings) checkShutdown() {
 	for _, path := range [...]string{total, critical} {
 		for v := range s.written(path) {
 			if period := time.Duration(v.number()); period != 0 && period < time.Second {
-				s.stop(BadValue, v.except(off), "is out of range: it must be zero or at least 1s", "write a period such as 30s")
+				s.stop(BadValue, v.except(off), "is out of range: it must be zero or at least 1s",
+					"write a period such as 30s")
 			}
 		}
 	}

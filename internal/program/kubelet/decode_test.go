@@ -11,7 +11,6 @@ func TestFixes(t *testing.T) {
 		`memoryManagerPolicy: none`:   `memoryManagerPolicy: None`,
 		`featureGates: {nodeswap: y}`: `featureGates: {NodeSwap: y}`,
 	} {
-		const header = "apiVersion: " + apiVersion + "\nkind: " + configurationKind + "\n"
 		file := header + bad
 		faults := start(oneKubelet(31), &file)
 		if len(faults) != 1 || len(faults[0].Fix) != 1 {

@@ -10,6 +10,8 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
+const header = "apiVersion: " + apiVersion + "\nkind: " + configurationKind + "\n"
+
 // testFiles is a node's files, by path.
 type testFiles map[string]string
 

@@ -57,7 +57,8 @@ func (s *settings) checkLogSize(v value) {
 	case err != nil:
 		s.stop(BadValue, v, "is not a quantity", quantityHint(v.Value))
 	case !whole:
-		s.stop(BadValue, v, "does not convert to a whole number of bytes", "write a whole number with Mi or Gi, such as 50Mi")
+		s.stop(BadValue, v, "does not convert to a whole number of bytes",
+			"write a whole number with Mi or Gi, such as 50Mi")
 	case bytes < 0:
 		s.stop(BadValue, v.except(s.when("negative-log-size")), "is negative", "write a size such as 50Mi").tooNew()
 	case bytes > 0 && bytes < 1024:

@@ -22,7 +22,8 @@ func cpuList(text string) (cpus cpuset.CPUSet, reason, hint string) {
 	}
 	cpus, err := cpuset.Parse(text)
 	if err != nil {
-		return cpus, "does not parse as a list of CPUs", "write numbers and rising ranges with commas and no spaces, such as 0-1,32-33"
+		return cpus, "does not parse as a list of CPUs",
+			"write numbers and rising ranges with commas and no spaces, such as 0-1,32-33"
 	}
 	return cpus, "", ""
 }

@@ -71,7 +71,7 @@ func FuzzSettings(f *testing.F) {
 	f.Add(`{"cpuManagerPolicy": "static", "cpuManagerPolicyOptions": {"align-by-socket": "1"}, ` +
 		`"tlsCipherSuites": ["x"], "featureGates": {"AllBeta": false}}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		file := "apiVersion: " + apiVersion + "\nkind: " + configurationKind + "\n" + body
+		file := header + body
 		run := dryRun(t, target.Flags{})
 		faults, _ := run.Start([]Variant{{Command: commandWith("--config=/kubelet.conf")}}, testFiles{"/kubelet.conf": file})
 		requireSound(t, faults)
@@ -82,7 +82,8 @@ func FuzzSettings(f *testing.F) {
 			requireSound(t, run.CheckKubeletConfig(spec, Worker))
 			PoolSettings(422, Worker, spec).AppendJSON(nil)
 			annotations := mapNode(text.All(), entry(snippetAnnotation, source.NewString(text, text.All())))
-			profile := mapNode(text.All(), entry("metadata", mapNode(text.All(), entry("annotations", annotations))), entry("spec", document))
+			metadata := mapNode(text.All(), entry("annotations", annotations))
+			profile := mapNode(text.All(), entry("metadata", metadata), entry("spec", document))
 			requireSound(t, run.CheckProfile(profile, Worker))
 		}
 	})
@@ -90,7 +91,7 @@ func FuzzSettings(f *testing.F) {
 
 func BenchmarkKubeletConfigOnEveryVersion(b *testing.B) {
 	spec := parse(b, "kubeletConfig: {maxPods: 250, systemReserved: {cpu: 500m, memory: 1Gi}}")
-	run := dryRun(b, target.Flags{OS: "rhcos"})
+	run := dryRun(b, target.Flags{})
 	run.Target = run.Target.ForOpenShift()
 	b.ReportAllocs()
 	for b.Loop() {

@@ -118,7 +118,8 @@ func (s *settings) checkUnit(code fault.Code, v value, name string, amount float
 		if amount > mostCPUs {
 			s.stop(code, v, "is more CPUs than any machine has, and exceeds the node's capacity", hint)
 		} else if amount >= 100 {
-			s.mislead(SuspectUnit, v, "reserves "+exact+" whole CPUs, and the kubelet does not start on a node with fewer", hint)
+			s.mislead(SuspectUnit, v, "reserves "+exact+" whole CPUs, and the kubelet does not start on a node with fewer",
+				hint)
 		}
 	case name == "pid" || name == "inodes":
 		if strings.HasSuffix(suffix, "i") || suffix == "G" || suffix == "T" {

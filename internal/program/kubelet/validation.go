@@ -45,7 +45,8 @@ func (s *settings) checkHiddenMetrics(v value) {
 }
 
 func (s *settings) checkSysctls() {
-	const hint = "only net.*, fs.mqueue.*, kernel.shm*, kernel.msg* and kernel.sem belong to a pod; set the others on the node"
+	const hint = "only net.*, fs.mqueue.*, kernel.shm*, kernel.msg* and kernel.sem belong to a pod; " +
+		"set the others on the node"
 	for v := range s.listed("allowedUnsafeSysctls") {
 		if !isNamespaced(strings.TrimSuffix(v.Value, "*")) {
 			s.stop(BadValue, v, "is a sysctl that is not known to be namespaced", hint)
@@ -76,7 +77,8 @@ func isNamespaced(sysctl string) bool {
 func (s *settings) checkAddresses() {
 	for v := range s.listed("clusterDNS") {
 		if netutils.ParseIPSloppy(v.Value) == nil {
-			s.mislead(IgnoredValue, v, "is not an IP address, and is skipped", "write one address for each item, with no port")
+			s.mislead(IgnoredValue, v, "is not an IP address, and is skipped",
+				"write one address for each item, with no port")
 		}
 	}
 	for _, path := range [...]string{"address", "healthzBindAddress"} {
