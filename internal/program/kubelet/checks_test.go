@@ -162,6 +162,8 @@ func TestKubeletConfigs(t *testing.T) {
 		{"4.16", "kubeletConfig: {logLevel: 2}", "warning unknown-field: directly under spec"},
 		{"4.16", "kubeletConfig: {cgroupsPerQOS: false}", "error bad-enforcement: ; leave cgroupsPerQOS on"},
 		{"4.16", "kubeletConfig: {podLogsDir: ''}", ""},
+		{"4.9", "kubeletConfig: {logging: {Sanitization: true}}", ""},
+		{"4.16", "kubeletConfig: {logging: {Sanitization: true}}", "warning unknown-field: removed in kubelet 1.24"},
 		{"4.21", "kubeletConfig: {systemCgroups: /a, systemReservedCgroup: /b}", ""},
 		{"4.22", "kubeletConfig: {systemCgroups: /a, systemReservedCgroup: /b}", "error conflict: must match"},
 	} {

@@ -25,7 +25,7 @@ func (s *settings) checkSchema(document *source.Node, reader decoder) {
 			s.keyCase(v, f, reader)
 		case schema.UnknownKey:
 			// A field that the newest kubelet lacks and an older one has is judged by its versions.
-			if fieldTable()[f.Subject] == nil && fieldsInLowerCase()[f.Subject] == nil {
+			if reader.field(f.Subject) == nil {
 				s.unknownField(v, f, reader)
 			}
 		default:
