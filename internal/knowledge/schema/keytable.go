@@ -38,9 +38,7 @@ func FromTable(tsv string) *Type {
 			d.syntax = row.Get("type")
 		}
 	}
-	t := root.finish()
-	t.Component = component
-	return t
+	return root.finish(component)
 }
 
 // draft is a key of a table that is being read. Rows may give it a type and keys of its own in any order.
@@ -71,14 +69,14 @@ func (d *draft) section(path string) *draft {
 	return d
 }
 
-func (d *draft) finish() *Type {
+func (d *draft) finish(component target.Component) *Type {
 	if d.children == nil {
 		return typeNamed(d.syntax)
 	}
-	t := &Type{Form: Struct}
+	t := &Type{Form: Struct, Component: component}
 	for name, child := range d.children {
 		key := child.key
-		key.Type = child.finish()
+		key.Type = child.finish(component)
 		// These programs ask only that a required key be there.
 		key.Type.nullable = key.Required
 		if name == "*" {

@@ -75,7 +75,7 @@ type Type struct {
 	Form Form
 	// Syntax is what a key table calls the type. A format whose values are all text reads them by it.
 	Syntax string
-	// Component is set on a root, and is the program whose versions its keys give.
+	// Component is the program whose versions the keys give. That of the root counts.
 	Component target.Component
 
 	// custom is set on the root of a kind whose schema comes from a CRD and not from Go types.

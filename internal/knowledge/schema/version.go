@@ -29,7 +29,7 @@ func (w *walker) versions(f source.Field, key *Key) {
 	tooNew.Age = fault.TooNew
 	tooNew.Reach = new(w.Target.OnComponent(w.component, func(v target.Version) bool { return v < first }))
 	if tooNew.Extent() != target.Nowhere {
-		tooNew.Message = say.Quote(key.Name) + " is an unknown key before " + since
+		tooNew.Message = say.Quote(key.Name) + ", which came with " + since + ", is unknown"
 		tooNew.Hint = "remove it, or use " + since + " or later"
 		w.add(tooNew)
 		return
@@ -41,7 +41,7 @@ func (w *walker) versions(f source.Field, key *Key) {
 	}))
 	if withdrawn.Extent() != target.Nowhere {
 		last := key.Versions[0].Last
-		withdrawn.Message = say.Quote(key.Name) + " was removed after " + w.component.String() + " " + last.String()
+		withdrawn.Message = say.Quote(key.Name) + ", which " + w.component.String() + " had until " + last.String() + ", is unknown"
 		withdrawn.Hint = "remove it"
 		w.add(withdrawn)
 	}

@@ -3,7 +3,6 @@ package check
 import (
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -65,24 +64,4 @@ func ReadINI(r *Reading, comments string, folds bool) ([]Section, bool) {
 		}
 	}
 	return sections, true
-}
-
-// KnownSection returns what a section holds, or records that it is unknown.
-func KnownSection(judge verdict, root *Shape, name source.Span) *Shape {
-	want := root.Get(name.String())
-	if want == nil {
-		header := "[" + say.Value(name.String()) + "]"
-		judge(UnknownKey, name, header+" is an unknown section", say.Choose(name.String(), root.sortedKeys()))
-	}
-	return want
-}
-
-// KnownKey returns what a key of a section takes, or records that it is unknown.
-func KnownKey(judge verdict, root, in *Shape, sectionName, key source.Span) *Shape {
-	want := in.Get(key.String())
-	if want == nil {
-		hint, _ := in.Advise(root, key.String())
-		judge(UnknownKey, key, Show(key)+" is an unknown key in ["+sectionName.String()+"]", hint)
-	}
-	return want
 }

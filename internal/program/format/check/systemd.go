@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -15,10 +16,11 @@ func LexSystemd(r *Reading) []systemd.Line {
 }
 
 // SystemdLines checks a file in systemd's INI syntax against its sections.
-func SystemdLines(r *Reading, lines []systemd.Line, root *Shape, judge verdict) {
-	// in is the shape of the current section, or nil if its keys are not checked.
-	var in *Shape
+func SystemdLines(r *Reading, lines []systemd.Line, root *schema.Type, judge verdict) {
+	lookup := Lookup{Keys: root}
 	var header source.Span
+	// isChecked is set while the lines are in a section whose keys are known.
+	isChecked := false
 	for _, line := range lines {
 		at := line.Text.Span()
 		switch {
@@ -29,22 +31,19 @@ func SystemdLines(r *Reading, lines []systemd.Line, root *Shape, judge verdict) 
 			return
 		case line.Kind == systemd.Header:
 			header = at.Slice(1, 1+len(line.Section))
-			in = nil
-			if !strings.HasPrefix(line.Section, "X-") {
-				in = KnownSection(r.Skips, root, header)
-			}
+			isChecked = !strings.HasPrefix(line.Section, "X-") && lookup.Section(r, r.Skips, header)
 		case line.Kind == systemd.Stray:
 			judge(Syntax, at, "the line is missing its =", `write Key=Value; to continue a value, end the line above with \`)
 		case line.Kind != systemd.Assignment:
 		case header.IsZero():
 			hint := "put a [Section] line above it"
-			if homes := root.homes(line.Key, ""); len(homes) > 0 {
+			if homes := schema.Homes(root, line.Key); len(homes) > 0 {
 				hint = "put [" + homes[0] + "] above it"
 			}
 			judge(Syntax, at, say.Quote(line.Key)+" is an assignment outside of any section", hint)
 			return
-		case in != nil && !strings.HasPrefix(line.Key, "X-"):
-			want := KnownKey(judge, root, in, header, line.KeyAt())
+		case isChecked && !strings.HasPrefix(line.Key, "X-"):
+			want := lookup.Key(r, judge, header.String(), line.KeyAt())
 			if want != nil && line.Value.Value != "" {
 				checkSystemdValue(r, line, want)
 			}
@@ -52,8 +51,8 @@ func SystemdLines(r *Reading, lines []systemd.Line, root *Shape, judge verdict) 
 	}
 }
 
-func checkSystemdValue(r *Reading, line systemd.Line, want *Shape) {
-	if want.Kind == "obsolete" {
+func checkSystemdValue(r *Reading, line systemd.Line, want *schema.Type) {
+	if want.Syntax == schema.ObsoleteSyntax {
 		r.Skips(Obsolete, line.KeyAt(), line.Key+"= is deprecated and has been removed", "remove the line")
 		return
 	}
@@ -71,9 +70,9 @@ func checkSystemdValue(r *Reading, line systemd.Line, want *Shape) {
 }
 
 // judgeSystemdValue reports whether a value is of its type, and what to write if it is not.
-func judgeSystemdValue(value string, want *Shape) (valid bool, hint string) {
+func judgeSystemdValue(value string, want *schema.Type) (valid bool, hint string) {
 	_, isBool := systemd.ParseBool(value)
-	switch want.Kind {
+	switch want.Syntax {
 	case "bool":
 		return isBool, "write yes or no"
 	case "int":

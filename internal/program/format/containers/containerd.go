@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	containerdKeys    = check.LazyShape(tables, "containerd")
-	containerdCRIKeys = check.LazyShape(tables, "containerd-cri")
+	containerdKeys    = check.LazyKeys(tables, "containerd")
+	containerdCRIKeys = check.LazyKeys(tables, "containerd-cri")
 )
 
 func containerd() check.Format {
@@ -28,7 +28,7 @@ const criPlugin = "io.containerd.grpc.v1.cri"
 
 func readContainerd(r *check.Reading) {
 	root := check.ReadTOML(r)
-	check.Decoder{Shape: containerdKeys, AnyCase: true}.Check(r, root)
+	check.Decoder{Keys: containerdKeys, AnyCase: true}.Check(r, root)
 	version, _ := root.Get("version").Int()
 	for _, plugin := range root.Get("plugins").Entries() {
 		checkContainerdPlugin(r, plugin, version)
@@ -48,8 +48,7 @@ func checkContainerdPlugin(r *check.Reading, plugin source.Field, version int64)
 			say.Quote(name)+" is a name of config version 2, but the file does not say version = 2",
 			"the section is ignored"+r.On(check.IgnoresFullPluginNames).Where, "add version = 2 as the first line")
 	case name == criPlugin:
-		decoder := check.Decoder{Shape: containerdCRIKeys, AnyCase: true}
-		decoder.Value(r, plugin.Value, containerdCRIKeys(), "the CRI plugin")
+		check.Decoder{Keys: containerdCRIKeys, AnyCase: true, Name: "the CRI plugin"}.Check(r, plugin.Value)
 		checkContainerdMirrors(r, plugin.Value.Get("registry"))
 	}
 }

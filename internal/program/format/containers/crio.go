@@ -11,7 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-var crioKeys = check.LazyShape(tables, "crio")
+var crioKeys = check.LazyKeys(tables, "crio")
 
 func crio() check.Format {
 	return check.Format{
@@ -25,7 +25,7 @@ func crio() check.Format {
 
 func readCRIO(r *check.Reading) {
 	root := check.ReadTOML(r)
-	check.Decoder{Shape: crioKeys, AnyCase: true}.Check(r, root)
+	check.Decoder{Keys: crioKeys, AnyCase: true}.Check(r, root)
 	runtime := root.Get("crio", "runtime")
 	for _, limit := range runtime.Get("default_ulimits").List() {
 		checkUlimit(r, limit)

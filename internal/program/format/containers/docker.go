@@ -10,7 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-var dockerKeys = check.LazyShape(tables, "docker")
+var dockerKeys = check.LazyKeys(tables, "docker")
 
 func dockerDaemon() check.Format {
 	return check.Format{
@@ -27,7 +27,7 @@ func readDockerDaemon(r *check.Reading) {
 		return
 	}
 	root := check.ReadJSON(r)
-	check.Decoder{Shape: dockerKeys, Strict: true}.Check(r, root)
+	check.Decoder{Keys: dockerKeys, Strict: true}.Check(r, root)
 	for _, mirror := range root.Get("registry-mirrors").List() {
 		if mirror.Str() != "" && !check.HasAnyPrefix(mirror.Value, "http:// https://") {
 			r.Refuses(check.BadValue, mirror.Span(), say.Quote(mirror.Value)+" in registry-mirrors is not a URL",

@@ -10,7 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-var hookKeys = check.LazyShape(tables, "oci-hook")
+var hookKeys = check.LazyKeys(tables, "oci-hook")
 
 func ociHook() check.Format {
 	return check.Format{
@@ -27,7 +27,7 @@ func readOCIHook(r *check.Reading) {
 		// This is the layout of version 0.1.0.
 		return
 	}
-	check.Decoder{Shape: hookKeys, AnyCase: true}.Check(r, root)
+	check.Decoder{Keys: hookKeys, AnyCase: true}.Check(r, root)
 	stages := lists.Get("hook.stages")
 	for _, stage := range root.Get("stages").List() {
 		if !stages.Has(stage.Value) {

@@ -9,7 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-var policyKeys = check.LazyShape(tables, "policy")
+var policyKeys = check.LazyKeys(tables, "policy")
 
 func signaturePolicy() check.Format {
 	return check.Format{Program: containerTools, Refusal: noPulls, Outcome: fault.Fails, Read: readPolicy}
@@ -17,7 +17,7 @@ func signaturePolicy() check.Format {
 
 func readPolicy(r *check.Reading) {
 	root := check.ReadJSON(r)
-	check.Decoder{Shape: policyKeys, Strict: true, ExactValues: true}.Check(r, root)
+	check.Decoder{Keys: policyKeys, Strict: true, ExactValues: true}.Check(r, root)
 	if len(r.Faults) > 0 {
 		return
 	}

@@ -1,7 +1,6 @@
 package containers
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -9,11 +8,12 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 )
 
-var quadletKeys = check.LazyShape(tables, "quadlet")
+var quadletKeys = check.LazyKeys(tables, "quadlet")
 
 func quadlet() check.Format {
 	return check.Format{
@@ -25,17 +25,28 @@ func quadlet() check.Format {
 }
 
 // serviceSections are the sections that Quadlet copies to the service, with systemd's directives.
-var serviceSections = sync.OnceValue(func() *check.Shape {
-	root := &check.Shape{}
+var serviceSections = sync.OnceValue(func() []schema.Key {
+	var sections []schema.Key
+	anyValue := &schema.Type{}
 	for section := range lists.Get("quadlet.service-sections").All() {
+		var directives []schema.Key
 		for name := range systemd.DirectiveNames() {
 			if systemd.FindDirective(section, name) != nil {
-				root.Add(section).Add(name)
+				directives = append(directives, schema.Key{Name: name, Type: anyValue})
 			}
 		}
+		sections = append(sections, schema.Key{Name: section, Type: schema.NewStruct(directives)})
 	}
-	return root
+	return sections
 })
+
+// quadletSections returns the sections that a file may have, given the one that belongs to its type.
+func quadletSections(own string) *schema.Type {
+	all := quadletKeys()
+	root := schema.NewStruct(slices.Concat(serviceSections(), []schema.Key{*all.Key(own), *all.Key("Quadlet")}))
+	root.Component = all.Component
+	return root
+}
 
 func readQuadlet(r *check.Reading) {
 	own, isDropIn := ownSection(r.Path)
@@ -49,16 +60,12 @@ func readQuadlet(r *check.Reading) {
 	if isDropIn && !r.RequireSuffix(".conf") {
 		return
 	}
-	sections := maps.Clone(serviceSections().Keys)
-	sections[own] = quadletKeys().Get(own)
-	sections["Quadlet"] = quadletKeys().Get("Quadlet")
 	// Unlike systemd, Quadlet lets white space follow the backslash that continues a line.
 	lines := slices.DeleteFunc(check.LexSystemd(r), func(line systemd.Line) bool {
 		return line.Previous != nil && strings.HasSuffix(line.Previous.Text.Value, `\`)
 	})
-	root := &check.Shape{Keys: sections}
-	check.SystemdLines(r, lines, root, r.Refuses)
-	softenQuadletKeys(r, lines, root, own)
+	check.SystemdLines(r, lines, quadletSections(own), r.Refuses)
+	reviseQuadletKeys(r, lines, own)
 	if isDropIn || len(r.Faults) > 0 {
 		return
 	}
@@ -88,8 +95,9 @@ func ownSection(file string) (section string, isDropIn bool) {
 	return "", isDropIn
 }
 
-// softenQuadletKeys revises the unknown keys that Quadlet does not surely refuse.
-func softenQuadletKeys(r *check.Reading, lines []systemd.Line, root *check.Shape, own string) {
+// reviseQuadletKeys says what comes of each unknown name, which depends on its section.
+func reviseQuadletKeys(r *check.Reading, lines []systemd.Line, own string) {
+	// sectionAt has the section of each key, by where the key starts.
 	sectionAt := map[int]string{}
 	for _, line := range lines {
 		if line.Kind == systemd.Assignment {
@@ -98,17 +106,19 @@ func softenQuadletKeys(r *check.Reading, lines []systemd.Line, root *check.Shape
 	}
 	for i := range r.Faults {
 		f := &r.Faults[i]
-		if f.Code != check.UnknownKey || f.Outcome != fault.Fails {
-			continue
-		}
-		_, sure := root.Get(own).Advise(root, f.At.String())
+		section, isKey := sectionAt[f.At.Start]
 		switch {
-		case sectionAt[f.At.Start] != own:
+		case f.Code != check.UnknownKey:
+		case !isKey && f.Age == fault.TooNew:
+			// That podman does not know this type of file.
+			f.Outcome = fault.Fails
+			f.Effect = r.Refusal
+		case !isKey:
+		case section != own:
 			f.Outcome = fault.Unintended
 			f.Effect = "systemd ignores it in the generated service"
-		case !sure:
-			f.Doubt = fault.Unsure
-			f.Effect += ", unless the key is newer than bootvet's tables"
+		case f.Doubt == fault.Unsure:
+			f.Effect += check.UnlessNewer
 			f.Hint = "correct the unsupported key, or pass the option in PodmanArgs="
 		}
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	registriesKeys     = check.LazyShape(tables, "registries")
-	signatureStoreKeys = check.LazyShape(tables, "registries-d")
+	registriesKeys     = check.LazyKeys(tables, "registries")
+	signatureStoreKeys = check.LazyKeys(tables, "registries-d")
 )
 
 const (
@@ -32,7 +32,7 @@ func signatureStores() check.Format {
 }
 
 func readSignatureStores(r *check.Reading) {
-	check.Decoder{Shape: signatureStoreKeys}.Check(r, check.ReadYAML(r))
+	check.Decoder{Keys: signatureStoreKeys}.Check(r, check.ReadYAML(r))
 }
 
 func registries() check.Format {
@@ -47,7 +47,7 @@ func registries() check.Format {
 
 func readRegistries(r *check.Reading) {
 	root := check.ReadTOML(r)
-	check.Decoder{Shape: registriesKeys, AnyCase: true}.Check(r, root)
+	check.Decoder{Keys: registriesKeys, AnyCase: true}.Check(r, root)
 	checkRegistriesVersion(r, root)
 	for _, host := range root.Get("unqualified-search-registries").List() {
 		if strings.ContainsAny(strings.TrimRight(host.Str(), "/"), "/ ,*") {

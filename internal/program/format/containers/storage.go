@@ -7,8 +7,8 @@ import (
 )
 
 var (
-	storageKeys    = check.LazyShape(tables, "storage")
-	containersKeys = check.LazyShape(tables, "containers")
+	storageKeys    = check.LazyKeys(tables, "storage")
+	containersKeys = check.LazyKeys(tables, "containers")
 )
 
 func containersConf() check.Format {
@@ -22,7 +22,7 @@ func containersConf() check.Format {
 }
 
 func readContainersConf(r *check.Reading) {
-	check.Decoder{Shape: containersKeys, AnyCase: true}.Check(r, check.ReadTOML(r))
+	check.Decoder{Keys: containersKeys, AnyCase: true}.Check(r, check.ReadTOML(r))
 }
 
 func storageConf() check.Format {
@@ -37,7 +37,7 @@ func storageConf() check.Format {
 
 func readStorageConf(r *check.Reading) {
 	root := check.ReadTOML(r)
-	check.Decoder{Shape: storageKeys, AnyCase: true}.Check(r, root)
+	check.Decoder{Keys: storageKeys, AnyCase: true}.Check(r, root)
 	for _, key := range [...]string{"graphroot", "runroot"} {
 		folder := root.Get("storage", key)
 		if folder.Str() != "" && !check.HasAnyPrefix(folder.Value, "/ $") {

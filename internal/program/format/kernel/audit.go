@@ -8,7 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-var auditdKeys = check.LazyShape(tables, "auditd")
+var auditdKeys = check.LazyKeys(tables, "auditd")
 
 func auditRules() check.Format {
 	return check.Format{
@@ -110,14 +110,12 @@ func readAuditdConf(r *check.Reading) {
 }
 
 func checkAuditdSetting(r *check.Reading, key, value source.Span) {
-	keys := auditdKeys()
-	want := keys.GetFold(key.String())
-	if want == nil {
-		hint, sure := keys.Advise(keys, key.String())
-		f := r.Refuses(check.UnknownKey, key, check.Show(key)+" is an unknown keyword", hint)
-		if !sure {
-			f.Doubt = fault.Unsure
+	want, found := check.Lookup{Keys: auditdKeys(), AnyCase: true}.Find(r, key.As(key.String()))
+	if found != nil {
+		if want == nil {
+			found.Message = check.Show(key) + " is an unknown keyword"
 		}
+		check.Record(r.Refuses, check.UnknownKey, *found)
 		return
 	}
 	choices := want.Choices()

@@ -9,7 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-var commonSysctls = check.LazyShape(tables, "sysctl")
+var commonSysctls = check.LazyKeys(tables, "sysctl")
 
 func sysctl() check.Format {
 	return check.Format{Program: "systemd-sysctl", Refusal: "the setting is not applied", Read: readSysctl}
@@ -45,7 +45,7 @@ func checkSysctlKey(r *check.Reading, key source.Span) bool {
 			"a sysctl starts with fs, kernel, net, user, vm or the like")
 	case lists.Get("sysctl.removed").Has(name):
 		r.Refuses(check.Obsolete, key, "the sysctl "+check.Show(key)+" has been removed from the kernel", "remove the line")
-	case commonSysctls().Get(name) != nil:
+	case commonSysctls().Key(name) != nil:
 		return true
 	default:
 		return !isMisspeltSysctl(r, key, name)
@@ -57,10 +57,9 @@ func checkSysctlKey(r *check.Reading, key source.Span) bool {
 // more, so a name that is merely unknown is accepted.
 func isMisspeltSysctl(r *check.Reading, key source.Span, name string) bool {
 	meant := ""
-	for known := range commonSysctls().Keys {
+	for known := range commonSysctls().Names() {
 		if spelling.IsTypo(name, known) {
-			// The choice must not depend on the order of the map.
-			meant = max(meant, known)
+			meant = known
 		}
 	}
 	if meant == "" {
@@ -83,7 +82,7 @@ func checkSysctlValue(r *check.Reading, key, value source.Span) {
 			"write "+bare+" without quotes")
 		f.Fix = check.Replace(value, bare)
 	case check.HasAnySuffix(name, lists.Get("sysctl.free-text")):
-	case lists.Get("sysctl.not-numbers").HasFold(text) && commonSysctls().Get(name) != nil:
+	case lists.Get("sysctl.not-numbers").HasFold(text) && commonSysctls().Key(name) != nil:
 		r.Refuses(check.BadValue, value, name+" takes a number and not "+check.Show(value), "write 1 or 0")
 	case hasSizeUnit(text), strings.HasSuffix(text, ";"), strings.HasPrefix(text, "="):
 		refuse("write a plain number")

@@ -12,7 +12,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
-var kubeconfigKeys = check.LazyShape(tables, "kubeconfig")
+var kubeconfigKeys = check.LazyKeys(tables, "kubeconfig")
 
 func kubeconfig() check.Format {
 	return check.Format{
@@ -36,7 +36,7 @@ func IsKubeconfig(file, data string) bool {
 
 func readKubeconfig(r *check.Reading) {
 	root := check.ReadYAML(r)
-	check.Decoder{Shape: kubeconfigKeys}.Check(r, root)
+	check.Decoder{Keys: kubeconfigKeys}.Check(r, root)
 	for n := range root.Walk() {
 		for _, f := range n.Fields {
 			checkKubeconfigValue(r, f.Key.Value, f.Value)

@@ -1,17 +1,17 @@
 package login
 
 import (
-	"maps"
 	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/say"
-	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-var sshdKeys = check.LazyShape(tables, "sshd")
+var sshdKeys = check.LazyKeys(tables, "sshd")
 
 func sshd() check.Format {
 	return check.Format{
@@ -45,7 +45,7 @@ func readSSHD(r *check.Reading) {
 		case !isRepeated:
 			firstValues[name] = value
 			checkStockOverride(r, key, value)
-		case want.Kind != "repeats" && !strings.EqualFold(first.String(), value.String()):
+		case want.Syntax != "repeats" && !strings.EqualFold(first.String(), value.String()):
 			r.Suspects(check.NoEffect, line, key.String()+" was already set to "+check.Show(first),
 				"sshd keeps the first value, and ignores this one", "keep one of the two lines")
 		}
@@ -68,17 +68,34 @@ func splitSSHDLine(line source.Span) (key, value source.Span) {
 	return line.Slice(0, keyEnd), value
 }
 
-// sshdKeyword returns what a keyword takes, or records why it cannot stand here.
-func sshdKeyword(r *check.Reading, key source.Span, inMatch bool) *check.Shape {
-	name := key.String()
-	if want := sshdKeys().Get("match").GetFold(name); want != nil {
-		return want
+// sshdKeywords has the keywords of both scopes, among which an unknown one may have its near miss.
+var sshdKeywords = sync.OnceValue(func() *schema.Type {
+	var keywords []schema.Key
+	for _, scope := range []*schema.Type{sshdKeys().Field("match"), sshdKeys().Field("global")} {
+		for name := range scope.Names() {
+			keywords = append(keywords, *scope.Key(name))
+		}
 	}
-	want := sshdKeys().Get("global").GetFold(name)
-	switch {
-	case want == nil:
-		r.Refuses(check.UnknownKey, key, check.Show(key)+" is a bad configuration option", adviseOnSSHDKeyword(name))
-	case inMatch:
+	root := schema.NewStruct(keywords)
+	root.Component = sshdKeys().Component
+	return root
+})
+
+// sshdKeyword returns what a keyword takes, or records why it cannot stand here.
+func sshdKeyword(r *check.Reading, key source.Span, inMatch bool) *schema.Type {
+	name := key.String()
+	want, found := check.Lookup{Keys: sshdKeywords(), AnyCase: true, Complete: true}.Find(r, key.As(name))
+	if want == nil {
+		found.Message = check.Show(key) + " is a bad configuration option"
+		if found.Meant == "" && sshdKeys().Field("client").KeyFold(name) != nil {
+			found.Hint = "it is an option of the client: move it to /etc/ssh/ssh_config.d"
+		}
+	}
+	if found != nil {
+		check.Record(r.Refuses, check.UnknownKey, *found)
+		return nil
+	}
+	if inMatch && sshdKeys().Field("match").KeyFold(name) == nil {
 		r.Refuses(check.Syntax, key, name+" is not allowed within a Match block, which runs to the end of the file",
 			"move it above the first Match line")
 		return nil
@@ -86,37 +103,24 @@ func sshdKeyword(r *check.Reading, key source.Span, inMatch bool) *check.Shape {
 	return want
 }
 
-func adviseOnSSHDKeyword(unknown string) string {
-	for _, scope := range [...]string{"match", "global"} {
-		nearest, found := spelling.Nearest(unknown, maps.Keys(sshdKeys().Get(scope).Keys))
-		if found {
-			return say.Correct(unknown, nearest)
-		}
-	}
-	if sshdKeys().Get("client").GetFold(unknown) != nil {
-		return "it is an option of the client: move it to /etc/ssh/ssh_config.d"
-	}
-	return "correct the name, or remove the line"
-}
-
-func checkSSHDValue(r *check.Reading, key, value source.Span, want *check.Shape) {
+func checkSSHDValue(r *check.Reading, key, value source.Span, want *schema.Type) {
 	name := key.String()
 	text := strings.Trim(value.String(), `"`)
 	choices := want.Choices()
 	switch {
-	case want.Kind == "obsolete":
+	case want.Syntax == schema.ObsoleteSyntax:
 		r.Suspects(check.Obsolete, key, name+" is a deprecated option", "sshd logs a notice and ignores it", "remove the line")
-	case want.Kind == "ignored":
+	case want.Syntax == "ignored":
 	case text == "":
 		r.Refuses(check.Missing, key, name+" has no argument", "give it a value, or remove the line")
 	case choices != "" && !choices.HasFold(text):
 		r.Refuses(check.BadValue, value, check.Show(value)+" is not a valid value of "+name, check.Suggest(choices, text))
-	case want.Kind == "int" && !check.IsDigits(text), strings.EqualFold(name, "Port") && !isPort(text):
+	case want.Syntax == "int" && !check.IsDigits(text), strings.EqualFold(name, "Port") && !isPort(text):
 		r.Refuses(check.BadValue, value, check.Show(value)+" is not a valid number for "+name, "write one number")
-	case want.Kind == "time" && !isSSHDTime(text):
+	case want.Syntax == "time" && !isSSHDTime(text):
 		r.Refuses(check.BadValue, value, check.Show(value)+" is not a valid time for "+name,
 			"write seconds, or a form such as 5m")
-	case want.Kind == "algorithms":
+	case want.Syntax == "algorithms":
 		checkSSHAlgorithms(r, name, value)
 	case lists.Get("sshd.account-lists").HasFold(name):
 		checkAccountList(r, name, value)
@@ -159,20 +163,26 @@ func checkSSHAlgorithms(r *check.Reading, keyword string, value source.Span) {
 		r.Refuses(check.BadValue, value, "the list of "+keyword+" has a space in it", "separate the names with commas alone")
 		return
 	}
-	known := sshdKeys().Get("algorithms").GetFold(keyword)
+	known := sshdKeys().Field("algorithms").KeyFold(keyword)
 	// A list that starts with - removes algorithms, which need not exist.
 	if known == nil || text[0] == '-' {
 		return
 	}
 	for algorithm := range strings.SplitSeq(strings.TrimLeft(text, "+^"), ",") {
-		if algorithm == "" || known.Get(algorithm) != nil || strings.ContainsAny(algorithm, "*?") {
-			continue
-		}
-		message := say.Quote(algorithm) + " in " + keyword + " is not an algorithm that OpenSSH supports"
-		hint, sure := known.Advise(known, algorithm)
-		f := r.Refuses(check.BadValue, value, message, hint)
-		if !sure && !check.HasAnyPrefix(algorithm, lists.Get("sshd.removed-algorithms")) {
-			f.Doubt = fault.Unsure
+		if algorithm != "" && !strings.ContainsAny(algorithm, "*?") {
+			checkSSHAlgorithm(r, known, keyword, value.As(algorithm))
 		}
 	}
+}
+
+func checkSSHAlgorithm(r *check.Reading, known *schema.Key, keyword string, algorithm source.Word) {
+	wasRemoved := check.HasAnyPrefix(algorithm.Value, lists.Get("sshd.removed-algorithms"))
+	want, found := check.Lookup{Keys: known.Type, Complete: wasRemoved}.Find(r, algorithm)
+	if found == nil {
+		return
+	}
+	if want == nil {
+		found.Message = say.Quote(algorithm.Value) + " in " + keyword + " is not an algorithm that OpenSSH supports"
+	}
+	check.Record(r.Refuses, check.BadValue, *found)
 }

@@ -8,12 +8,13 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
-var keyfileKeys = check.LazyShape(tables, "keyfile")
+var keyfileKeys = check.LazyKeys(tables, "keyfile")
 
 func keyfile() check.Format {
 	return check.Format{
@@ -61,8 +62,8 @@ func readKeyfile(r *check.Reading) {
 }
 
 func checkKeyfileSection(r *check.Reading, section check.Section) {
-	keys := check.KnownSection(r.Skips, keyfileKeys(), section.Name)
-	if keys == nil {
+	lookup := check.Lookup{Keys: keyfileKeys()}
+	if !lookup.Section(r, r.Skips, section.Name) {
 		return
 	}
 	name := section.Name.String()
@@ -73,7 +74,7 @@ func checkKeyfileSection(r *check.Reading, section check.Section) {
 		if isFamily(name) && checkNumberedKey(r, name, setting) {
 			continue
 		}
-		want := check.KnownKey(r.Skips, keyfileKeys(), keys, section.Name, setting.Key)
+		want := lookup.Key(r, r.Skips, name, setting.Key)
 		if want != nil && setting.Value.String() != "" {
 			checkKeyfileValue(r, name, setting, want)
 		}
@@ -128,7 +129,7 @@ func isKeyfileAddress(value, family string, isRoute bool) bool {
 	return hasGateway && len(parts) == 3
 }
 
-func checkKeyfileValue(r *check.Reading, section string, setting check.Setting, want *check.Shape) {
+func checkKeyfileValue(r *check.Reading, section string, setting check.Setting, want *schema.Type) {
 	key := setting.Key.String()
 	at := setting.Value
 	value := at.String()
@@ -137,9 +138,9 @@ func checkKeyfileValue(r *check.Reading, section string, setting check.Setting, 
 	switch {
 	case choices != "" && !choices.Has(value):
 		r.Refuses(check.BadValue, at, invalid, check.Suggest(choices, value))
-	case want.Kind == "bool" && !table.Words("true false 1 0").Has(value):
+	case want.Syntax == "bool" && !table.Words("true false 1 0").Has(value):
 		r.Skips(check.BadValue, at, invalid, "write true or false")
-	case want.Kind == "int" && !check.IsInteger(value):
+	case want.Syntax == "int" && !check.IsInteger(value):
 		r.Skips(check.BadValue, at, invalid, "write a number")
 	case key == "gateway" && !isOfFamily(value, section):
 		r.Refuses(check.BadValue, at, invalid, "write one IP address, with no prefix length")

@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 )
 
 var (
-	networkKeys = check.LazyShape(tables, "network")
-	netdevKeys  = check.LazyShape(tables, "netdev")
-	linkKeys    = check.LazyShape(tables, "link")
+	networkKeys = check.LazyKeys(tables, "network")
+	netdevKeys  = check.LazyKeys(tables, "netdev")
+	linkKeys    = check.LazyKeys(tables, "link")
 )
 
 func networkd() check.Format {
@@ -48,7 +49,7 @@ func networkdAccess(r *check.Reading) {
 
 func readNetworkd(r *check.Reading) {
 	suffix, isDropIn := networkdSuffix(r)
-	var keys *check.Shape
+	var keys *schema.Type
 	switch suffix {
 	case ".network":
 		keys = networkKeys()

@@ -8,7 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
-var networkManagerKeys = check.LazyShape(tables, "networkmanager")
+var networkManagerKeys = check.LazyKeys(tables, "networkmanager")
 
 func networkManagerConf() check.Format {
 	return check.Format{
@@ -29,14 +29,14 @@ func readNetworkManagerConf(r *check.Reading) {
 }
 
 func checkNetworkManagerSection(r *check.Reading, section check.Section) {
-	keys := check.KnownSection(r.Skips, networkManagerKeys(), section.Name)
-	if keys == nil {
+	lookup := check.Lookup{Keys: networkManagerKeys()}
+	if !lookup.Section(r, r.Skips, section.Name) {
 		return
 	}
 	for _, setting := range section.Settings {
 		// KEY+= and KEY-= change a list.
 		name := strings.TrimRight(setting.Key.String(), "+-")
-		want := check.KnownKey(r.Skips, networkManagerKeys(), keys, section.Name, setting.Key.Slice(0, len(name)))
+		want := lookup.Key(r, r.Skips, section.Name.String(), setting.Key.Slice(0, len(name)))
 		if want == nil {
 			continue
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-var nmstateKeys = check.LazyShape(tables, "nmstate")
+var nmstateKeys = check.LazyKeys(tables, "nmstate")
 
 func nmstate() check.Format {
 	return check.Format{
@@ -32,7 +32,7 @@ func readNMState(r *check.Reading) {
 			"keep only what is below spec.desiredState")
 		return
 	}
-	check.Decoder{Shape: nmstateKeys, Strict: true}.Check(r, root)
+	check.Decoder{Keys: nmstateKeys, Strict: true}.Check(r, root)
 	for _, link := range root.Get("interfaces").List() {
 		checkNMStateAddresses(r, link.Get("ipv4", "address"))
 		checkNMStateAddresses(r, link.Get("ipv6", "address"))

@@ -44,7 +44,7 @@ func checkRequiredSettings(r *check.Reading, sections []check.Section) {
 
 // hasTypeSection reports whether NetworkManager can tell the type from a section.
 func hasTypeSection(sections []check.Section) bool {
-	types := keyfileKeys().Get("connection").Get("type").Choices()
+	types := keyfileKeys().Field("connection", "type").Choices()
 	return slices.ContainsFunc(sections, func(section check.Section) bool { return types.Has(section.Name.String()) })
 }
 

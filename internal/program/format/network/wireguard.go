@@ -5,7 +5,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
-var wireGuardKeys = check.LazyShape(tables, "wireguard")
+var wireGuardKeys = check.LazyKeys(tables, "wireguard")
 
 func wireGuard() check.Format {
 	return check.Format{
@@ -18,17 +18,13 @@ func wireGuard() check.Format {
 
 func readWireGuard(r *check.Reading) {
 	sections, _ := check.ReadINI(r, "#", true)
-	// wg-quick takes names in any letter case, so KnownSection and KnownKey only word the fault.
+	lookup := check.Lookup{Keys: wireGuardKeys(), AnyCase: true, Complete: true}
 	for _, section := range sections {
-		keys := wireGuardKeys().GetFold(section.Name.String())
-		if keys == nil {
-			check.KnownSection(r.Refuses, wireGuardKeys(), section.Name)
+		if !lookup.Section(r, r.Refuses, section.Name) {
 			continue
 		}
 		for _, setting := range section.Settings {
-			if keys.GetFold(setting.Key.String()) == nil {
-				check.KnownKey(r.Refuses, wireGuardKeys(), keys, section.Name, setting.Key)
-			}
+			lookup.Key(r, r.Refuses, section.Name.String(), setting.Key)
 		}
 	}
 }

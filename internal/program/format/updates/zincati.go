@@ -11,7 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-var zincatiKeys = check.LazyShape(tables, "zincati")
+var zincatiKeys = check.LazyKeys(tables, "zincati")
 
 func zincati() check.Format {
 	return check.Format{
@@ -32,7 +32,7 @@ func zincatiAccess(r *check.Reading) {
 
 func readZincati(r *check.Reading) {
 	root := check.ReadTOML(r)
-	check.Decoder{Shape: zincatiKeys, ExactValues: true}.Check(r, root)
+	check.Decoder{Keys: zincatiKeys, ExactValues: true}.Check(r, root)
 	checkWariness(r, root.Get("identity", "rollout_wariness"))
 	updates := root.Get("updates")
 	for _, window := range updates.Get("periodic", "window").List() {
