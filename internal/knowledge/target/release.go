@@ -2,7 +2,7 @@ package target
 
 import (
 	_ "embed"
-	"slices"
+	"sort"
 	"strconv"
 	"sync"
 
@@ -73,11 +73,9 @@ func Releases() []Release {
 // Facts returns the row of the newest release in the table that is not newer than r.
 func (r Release) Facts() *ReleaseFacts {
 	rows := releaseTable()
-	i, found := slices.BinarySearchFunc(rows, r, func(row ReleaseFacts, r Release) int { return int(row.Release - r) })
-	if !found {
-		i = max(i-1, 0)
-	}
-	return &rows[i]
+	// The search goes by index, since a row is large to copy.
+	newer := sort.Search(len(rows), func(i int) bool { return rows[i].Release > r })
+	return &rows[max(newer-1, 0)]
 }
 
 // ReleasesIn reads the releases column of a table.
