@@ -19,7 +19,7 @@ func TestWhatIgnitionMayFailOnIsAWarning(t *testing.T) {
 		{"group under /usr", onFCOS(`"passwd": {"groups": [{"name": "dialout"}]}`), "error ignition/account-exists: already exists"},
 		{"user under /usr", onFCOS(`"passwd": {"users": [{"name": "chrony"}]}`), "warning ignition/account-exists: system account"},
 		{"group misspelt", onFCOS(`"passwd": {"users": [{"name": "ada", "groups": ["whel"]}]}`), `error ignition/unknown-group: "wheel"? If not`},
-		{"root on another disk", storageOf(`"disks": [{"device": "/dev/vda", ` + sizedRoot + `}]`), "warning ignition/boot-disk-conflict: resize"},
+		{"root on another disk", storageOf(`"disks": [{"device": "/dev/vda", ` + sizedRoot + `}]`), "warning ignition/boot-disk-conflict: spec 3.2.0"},
 		{"filler on a used disk", storageOf(`"disks": [{"device": "/dev/vdb", "partitions": [{"label": "a"}, {"label": "b"}]}]`),
 			"warning ignition/partition-has-no-room: fills the disk"},
 		{"part of an encrypted root", storageOf(luksRoot), "warning ignition/luks-volume: wipeVolume"},

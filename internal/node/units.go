@@ -187,7 +187,7 @@ func (n *Node) Open(name string) (*source.Text, systemd.Presence) {
 		case entry.Kind == config.File:
 			return nil, systemd.Opaque
 		case entry.Target == "/dev/null":
-			return entry.At.Decoded(source.Base64, ""), systemd.Present
+			return entry.At.Decoded(source.Computed, ""), systemd.Present
 		case path.IsAbs(entry.Target):
 			name = path.Clean(entry.Target)
 		default:

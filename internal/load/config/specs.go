@@ -89,3 +89,13 @@ func typeOf(spec target.Spec) *schema.Type { return definitionOf(spec).keys() }
 
 // GoType returns Ignition's own type for a config of the spec.
 func GoType(spec target.Spec) reflect.Type { return definitionOf(spec).goType }
+
+// FirstSpecWith returns the oldest spec that has the key at a path, or 0.
+func FirstSpecWith(path ...string) target.Spec {
+	for _, row := range specs {
+		if row.keys().Field(path...) != nil {
+			return row.spec
+		}
+	}
+	return 0
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -108,12 +109,13 @@ func checkRootSize(p *rule.Pass, d disk) {
 	if !found || root.Get("sizeMiB") == nil || root.Get("resize").IsTrue() || root.Get("wipePartitionEntry").IsTrue() {
 		return
 	}
+	needs := config.FirstSpecWith("storage", "disks", "partitions", "resize")
 	finding := fault.Fault{
 		At:      root.at("sizeMiB"),
 		Outcome: fault.Fails,
 		Message: "the root partition is given another size, but resize is not true",
 		Effect:  `Ignition fails with "size did not match", and the node stops in the emergency shell`,
-		Hint:    "set resize to true, which needs spec 3.2 or later",
+		Hint:    fmt.Sprintf("set resize to true, which needs spec %s or later", needs),
 	}
 	// A disk of another name may not be the one that holds the image.
 	if !d.isBootDisk() {
