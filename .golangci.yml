@@ -4,10 +4,14 @@ linters:
   enable:
     - depguard
     - errorlint
+    - lll
     - misspell
     - unconvert
     - unparam
   settings:
+    lll:
+      line-length: 140
+      tab-width: 4
     depguard:
       # A stage imports only itself and the stages before it. docs/architecture.md has the order.
       rules:
@@ -107,8 +111,8 @@ linters:
           deny: [{pkg: github.com/bootvet/bootvet/internal/testkit, desc: it is for tests}]
   exclusions:
     rules:
-      # Tests hold misspellings on purpose.
-      - {path: _test\.go, linters: [misspell]}
+      # Tests hold misspellings on purpose, and tables with a case on each line.
+      - {path: _test\.go, linters: [lll, misspell]}
 run:
   build-tags: [apiserver]
   allow-parallel-runners: true

@@ -3,7 +3,6 @@ package rule
 
 import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/knowledge/target"
 )
 
 // Rule is one kind of mistake. Its documentation and its test come from this value.
@@ -40,11 +39,3 @@ type Rule struct {
 // In a file, ␍ stands for a carriage return, ␛2MB for that much text and ␛BOM for a byte-order mark.
 // An input file that starts with ␛UTF16 is saved in that encoding.
 type Example string
-
-// Failure returns the outcome of something that breaks wherever it reaches.
-func Failure(reach target.Reach) fault.Outcome {
-	return [...]fault.Outcome{target.Nowhere: fault.Nothing, target.Somewhere: fault.Unintended, target.Surely: fault.Fails}[reach.Extent]
-}
-
-// Loss returns the outcome of something that is only dropped wherever it reaches.
-func Loss(reach target.Reach) fault.Outcome { return min(Failure(reach), fault.Unintended) }
