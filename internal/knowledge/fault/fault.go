@@ -42,6 +42,8 @@ type Fault struct {
 	Label string
 	// Fix is set where there is one right answer.
 	Fix []source.Edit
+	// Stalls is set if bootkube tries in vain to create the manifest, until the install times out.
+	Stalls bool
 	// Once makes a rule's faults of this severity one finding for the whole run.
 	Once bool
 }

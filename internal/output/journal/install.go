@@ -5,10 +5,15 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/rules/manifestrule"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/secret"
+	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/validate"
 )
 
@@ -30,51 +35,46 @@ func Learn(ctx context.Context, directory string, said validate.Target) (Options
 			if !slices.ContainsFunc(c.Files, (*input.File).IsInstalled) {
 				continue
 			}
-			report, err := validate.Check(ctx, nil, []string{directory}, validate.Options{Target: said})
-			if err != nil {
-				return Options{}, err
-			}
-			return Options{Releases: c.Target.Releases, Manifests: manifests(c, report.Findings)}, nil
+			return Options{Releases: c.Target.Releases, Manifests: manifests(ctx, c)}, nil
 		}
 	}
 	return Options{}, fmt.Errorf("%s holds no install manifests: name the directory with manifests/ or bootstrap.ign in it", directory)
 }
 
-func manifests(c *input.Cluster, findings []validate.Finding) map[string]Manifest {
+func manifests(ctx context.Context, c *input.Cluster) map[string]Manifest {
+	pass := &rule.Pass{Context: ctx, Cluster: c, Pools: mco.Pools(c)}
+	for _, each := range manifestrule.Rules {
+		pass.Run(each)
+	}
+	stalling := map[*source.Text][]rule.Finding{}
+	for _, finding := range pass.Findings() {
+		for at := finding.At.InPart(); finding.Stalls && !at.IsZero(); at = at.Text.Parent.InPart() {
+			stalling[at.Text] = append(stalling[at.Text], finding)
+		}
+	}
 	all := map[string]Manifest{}
 	for _, f := range c.Files {
-		if !f.IsInstalled() {
-			continue
+		if f.IsInstalled() {
+			all[path.Base(f.InstallPath)] = manifestOf(f, stalling[f.Text], c.Complete)
 		}
-		m := Manifest{Place: f.Text.All().File(), Sound: c.Complete}
-		if f.Text.File == "" {
-			m.Place += " › " + f.InstallPath
-		}
-		for _, finding := range findings {
-			if isAbout(finding, f) {
-				m = m.with(finding, f)
-			}
-		}
-		all[path.Base(f.InstallPath)] = m
 	}
 	return all
 }
 
-func isAbout(finding validate.Finding, f *input.File) bool {
-	return strings.HasPrefix(finding.Rule, "manifest/") && (finding.File == f.Text.File ||
-		f.Text.File == "" && slices.ContainsFunc(finding.Within, func(step string) bool { return strings.Contains(step+":", f.InstallPath+":") }))
-}
-
-// with adds a finding to what is known of a manifest. Those that keep bootkube from creating it name bootkube's timeout.
-func (m Manifest) with(finding validate.Finding, f *input.File) Manifest {
-	if m.Fault != "" || !strings.HasSuffix(finding.Effect, "the install times out") {
+// manifestOf describes a file, given the findings in it that keep bootkube from creating it.
+func manifestOf(f *input.File, stalling []rule.Finding, complete bool) Manifest {
+	m := Manifest{Place: f.Text.All().File(), Sound: complete && len(stalling) == 0}
+	if f.Text.File == "" {
+		m.Place += " › " + f.InstallPath
+	}
+	i := slices.IndexFunc(stalling, func(finding rule.Finding) bool { return finding.Severity() == fault.Error })
+	if i < 0 {
 		return m
 	}
-	if m.Sound = false; finding.Severity == validate.Error {
-		m.Fault = strings.TrimSuffix(finding.Message, "; "+finding.Effect) + "; " + finding.Hint
-		if f.Text.File != "" {
-			m.Place = fmt.Sprintf("%s:%d", finding.File, finding.Line)
-		}
+	finding := stalling[i]
+	m.Fault = secret.Sentence(finding.Message+"; "+finding.Hint, finding.At)
+	if at := finding.At.InFile(); f.Text.File != "" {
+		m.Place = fmt.Sprintf("%s:%d", at.Text.File, at.Text.LineOf(at.Start))
 	}
 	return m
 }

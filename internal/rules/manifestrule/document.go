@@ -42,6 +42,7 @@ func unloadable(f *input.File) fault.Fault {
 		At:      firstLine(f),
 		Outcome: fault.Fails,
 		Effect:  "cluster-bootstrap cannot load it, so no manifest at all is created and the install times out",
+		Stalls:  true,
 		Hint:    "move the file out of the install directory",
 	}
 	kind := first.Get("kind")
@@ -140,6 +141,7 @@ func lostDocuments(p *rule.Pass, lost []*object) fault.Fault {
 			finding.Effect += ", though the control plane boots with it, so the master pool degrades"
 		case o.is("", "Namespace") && neededNames(p)[o.Name], o.Kind == "CustomResourceDefinition" && neededNames(p)[o.Name]:
 			finding.Effect += ", so the manifests that need " + o.Name + " are retried until the install times out"
+			finding.Stalls = true
 		default:
 			continue
 		}

@@ -73,6 +73,7 @@ func changedField(p *rule.Pass, o *object, c discovery.FieldChange, f source.Fie
 		finding.Outcome = fault.Fails
 		finding.Message = fmt.Sprintf("%s: %s is no longer supported from OpenShift %s", c.Path, c.Value, c.Release)
 		finding.Effect = o.refused(reach.Where)
+		finding.Stalls = o.installed
 	default:
 		return fault.Fault{}
 	}

@@ -35,6 +35,7 @@ answers "resourceVersion should not be set on objects to be created".`,
 				Outcome: fault.Fails,
 				Message: "metadata.resourceVersion should not be set on an object that is to be created",
 				Effect:  o.refused(""),
+				Stalls:  o.installed,
 				Hint:    "remove it, and the other fields that the old cluster filled in",
 			}
 			if o.Name == "cluster" || !o.File.IsInstalled() {

@@ -50,6 +50,7 @@ func withoutKey(o *object, key string) fault.Fault {
 	if o.installed {
 		finding.Outcome = fault.Fails
 		finding.Effect = "the bootstrap cannot load the file, and the install times out"
+		finding.Stalls = true
 	}
 	looksHandWritten := o.IsMCO("MachineConfig") && o.Root.Get("metadata", "uid") == nil && o.Root.Get("spec") != nil
 	if finding.Outcome == fault.Nothing && looksHandWritten {
@@ -108,6 +109,7 @@ func unserved(p *rule.Pass, o *object, meant *discovery.Serving) fault.Fault {
 		Outcome: fault.Fails,
 		Message: fmt.Sprintf("the kind %s is not served in the apiVersion %s", say.Quote(o.Kind), say.Quote(o.apiVersion)),
 		Effect:  o.noMatch(),
+		Stalls:  o.installed,
 	}
 	switch {
 	case o.crd != nil:

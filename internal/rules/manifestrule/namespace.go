@@ -32,6 +32,7 @@ var missingNamespace = &rule.Rule{
 					Outcome: fault.Fails,
 					Message: o.String() + " has no namespace, and bootkube supplies no default",
 					Effect:  o.refused(""),
+					Stalls:  o.installed,
 					Hint:    "add metadata.namespace",
 				})
 			}
@@ -89,6 +90,7 @@ func absentNamespace(p *rule.Pass, o *object, made map[string]bool) fault.Fault 
 		Outcome: fault.Fails,
 		Message: "the namespace " + say.Quote(o.Namespace) + " is not found among the manifests, and OpenShift does not create it",
 		Effect:  o.refused(""),
+		Stalls:  o.installed,
 		Hint:    "add a Namespace manifest for it, in a file of its own",
 	}
 	if releases, stock := discovery.StockNamespace(o.Namespace); stock {

@@ -20,6 +20,7 @@ var refusals = rule.Shared(func(p *rule.Pass) (all []fault.Fault) {
 				f.Doubted(o.doubtOfValue(f.At))
 			}
 			f.Effect = o.refused("")
+			f.Stalls = o.installed
 			all = append(all, f)
 		}
 	}

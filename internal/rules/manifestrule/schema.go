@@ -149,6 +149,7 @@ func (m *mismatch) refuse() {
 	m.Effect = m.failure
 	if m.in != nil {
 		m.Effect = m.in.refused(m.Where())
+		m.Stalls = m.in.installed
 	}
 }
 

@@ -42,6 +42,7 @@ func absentKind(p *rule.Pass, o *object) fault.Fault {
 		Outcome: fault.Fails,
 		Reach:   new(t.OnRelease(o.stock.RemovedBy)),
 		Effect:  o.noMatch(),
+		Stalls:  o.installed,
 		Hint:    "remove the object",
 	}
 	// The hint is for a release that lacks the kind.
@@ -126,6 +127,7 @@ func disabled(p *rule.Pass, o *object) fault.Fault {
 		Age:     fault.TooNew,
 		Message: o.Kind + " is not served" + reach.Where + ", as it needs ",
 		Effect:  o.noMatch(),
+		Stalls:  o.installed,
 	}
 	switch {
 	case need == inPlace:
