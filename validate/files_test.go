@@ -94,6 +94,8 @@ func TestCertificatesAndKeys(t *testing.T) {
 		"joined":          {anchor + strings.TrimSpace(root) + root, "error tls/damaged-block"},
 		"stand-in":        {crt + "-----BEGIN CERTIFICATE-----\n...\n-----END CERTIFICATE-----\n", "warning tls/damaged-block"},
 		"expired leaf":    {crt + issueCertificate(t, rsaKey, false, past) + root, "error tls/expired"},
+		"named a CA":      {"-- /etc/app/root-ca.crt --\n" + issueCertificate(t, rsaKey, false, past), "warning tls/expired"},
+		"ends as one":     {"-- /etc/app/replica.crt --\n" + issueCertificate(t, rsaKey, false, past), "error tls/expired"},
 		"leaf near end":   {crt + issueCertificate(t, rsaKey, false, "2026-01-10 00:00:00"), "info tls/expired"},
 		"expired root":    {anchor + oldRoot, "warning tls/expired"},
 		"one of a bundle": {anchor + oldRoot + root, "info tls/expired"},

@@ -147,11 +147,11 @@ func TestFixesMendWhatTheyAreFor(t *testing.T) {
 
 func checkWellFormed(t testing.TB, s sample) {
 	for _, f := range s.read(t) {
-		if f.At.IsZero() || f.At.Start > f.At.End || f.At.End > len(f.At.Text.Data) || f.Message == "" || f.Effect == "" || f.Hint == "" {
+		lacksText := f.Message == "" || f.Effect == "" || f.Hint == ""
+		if f.At.IsZero() || f.At.Start > f.At.End || f.At.End > len(f.At.Text.Data) || lacksText {
 			t.Fatalf("%s with %q gives the incomplete %+v", s.path, s.content, f)
 		}
 	}
-	format.Blocks(source.NewFile("blocks.pem", s.content))
 }
 
 func TestDamagedSamplesGiveWholeFaults(t *testing.T) {

@@ -11,7 +11,7 @@ var neverRead = &rule.Rule{
 	Severity: fault.Warning,
 	Summary:  "A file is in a place, or has a name, that its program does not read",
 	Explanation: `Most drop-in folders are read only for one suffix, and a program says nothing of the other files. The same goes
-for a folder with a slip in its name, a path of another distribution, and the settings of a program that the OS
+for a folder with a typo in its name, a path of another distribution, and the settings of a program that the OS
 does not ship. A file that another delivered file or unit names is let be.`,
 	Bad: `-- /etc/sysctl.d/90-forward.cfg --
 net.ipv4.ip_forward = 1`,

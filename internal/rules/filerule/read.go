@@ -16,7 +16,8 @@ var findings = rule.Shared(func(p *rule.Pass) map[fault.Code][]fault.Fault {
 		text         *source.Text
 		path, access source.Span
 	}
-	found, seen := map[fault.Code][]fault.Fault{}, map[identity]bool{}
+	found := map[fault.Code][]fault.Fault{}
+	seen := map[identity]bool{}
 	for _, n := range p.Nodes {
 		around := n.ForFormats()
 		for _, entry := range n.Config.Entries {
@@ -24,34 +25,44 @@ var findings = rule.Shared(func(p *rule.Pass) map[fault.Code][]fault.Fault {
 				continue
 			}
 			file := fileOf(entry)
-			if id := (identity{file.Text, file.PathAt, file.ModeAt}); !seen[id] {
-				seen[id] = true
-				for _, f := range format.Read(file, around, p.Scripts) {
-					found[f.Code] = append(found[f.Code], findingOf(f, entry))
-				}
+			id := identity{file.Text, file.PathAt, file.ModeAt}
+			if seen[id] {
+				continue
+			}
+			seen[id] = true
+			for _, f := range format.Read(file, around, p.Scripts) {
+				found[f.Code] = append(found[f.Code], findingOf(f, entry))
 			}
 		}
 	}
 	return found
 })
 
-// report returns the check of the rule that stands for one kind of problem.
-func report(kind fault.Code) func(*rule.Pass) {
+// report returns the check of the rule that stands for one code.
+func report(code fault.Code) func(*rule.Pass) {
 	return func(p *rule.Pass) {
-		for _, finding := range findings(p)[kind] {
+		for _, finding := range findings(p)[code] {
 			p.Report(finding)
 		}
 	}
 }
 
 func fileOf(entry *config.Entry) check.File {
-	file := check.File{Path: entry.Path, Text: entry.Text, Appended: entry.Extends, Mode: entry.Mode,
-		PathAt: entry.At, ModeAt: entry.Node.Get("mode").Span()}
-	file.ModeUnknown = entry.Extends && file.ModeAt.IsZero() || entry.Node.Get("mode") != nil && entry.Node.Get("mode").Unknown
+	mode := entry.Node.Get("mode")
+	keepsStockMode := entry.Extends && mode.Span().IsZero()
+	file := check.File{
+		Path:        entry.Path,
+		Text:        entry.Text,
+		Appended:    entry.Extends,
+		Mode:        entry.Mode,
+		ModeUnknown: keepsStockMode || mode != nil && mode.Unknown,
+		PathAt:      entry.At,
+		ModeAt:      mode.Span(),
+	}
 	file.User, file.UserAt = account(entry.Node.Get("user"))
 	file.Group, _ = account(entry.Node.Get("group"))
-	file.SetMode = func(mode int) []source.Edit {
-		return entry.Node.Set("mode", entry.Node.Get("path").ModeLiteral(mode), "path")
+	file.SetMode = func(wanted int) []source.Edit {
+		return entry.Node.Set("mode", entry.Node.Get("path").ModeLiteral(wanted), "path")
 	}
 	return file
 }

@@ -62,7 +62,7 @@ var scriptVariable = &rule.Rule{
 	ID:       "file/script-unset-variable",
 	Severity: fault.Warning,
 	Summary:  "A script uses a variable that is never set",
-	Explanation: `This is what a slip or a half-finished rename leaves. It is reported if it is a near miss of one that is set, or
+	Explanation: `This is what a typo or a half-finished rename leaves. It is reported if it is a near miss of one that is set, or
 the only lower-case name that the script leaves unset. A variable that another delivered file or unit sets, or that
 has a default as in ${NAME:-x}, is let be.`,
 	Bad: `-- /usr/local/bin/setup.sh 0755 --

@@ -35,58 +35,78 @@ rm -r ./*`,
 		if !p.ShellCheck {
 			return
 		}
-		blamed := blamedLines(p)
+		blamed := blamedByOthers(p)
 		for _, file := range p.Files() {
 			// The installer's own scripts are not the user's to change.
 			installers := file.On.Ignition != nil && file.On.Ignition.Bootstrap
-			if !installers && !blamed[scriptLine{file.Text, 0}] && shell.IsScript(file.Path, file.Text.Data) {
+			if !installers && !blamed.texts[file.Text] && shell.IsScript(file.Path, file.Text.Data) {
 				reportShellCheck(p, file, blamed)
 			}
 		}
 	},
 }
 
-// scriptLine is a line of a script. Number 0 stands for a script that cannot be read at all.
+// scriptLine is a line of a script.
 type scriptLine struct {
 	text   *source.Text
 	number int
 }
 
-func blamedLines(p *rule.Pass) map[scriptLine]bool {
-	blamed := map[scriptLine]bool{}
-	for kind, list := range findings(p) {
+// blame is what the other rules have found fault with.
+type blame struct {
+	// texts are those that cannot be read at all.
+	texts map[*source.Text]bool
+	lines map[scriptLine]bool
+}
+
+func blamedByOthers(p *rule.Pass) blame {
+	blamed := blame{texts: map[*source.Text]bool{}, lines: map[scriptLine]bool{}}
+	for code, list := range findings(p) {
 		for _, f := range list {
-			switch kind {
+			switch code {
 			case check.ScriptSyntax, check.Encoding, check.StillEncoded:
-				blamed[scriptLine{f.At.Text, 0}] = true
+				blamed.texts[f.At.Text] = true
 			case check.ScriptInterpreter, check.ScriptCommand, check.ScriptVariable:
-				blamed[scriptLine{f.At.Text, f.At.Text.LineOf(f.At.Start)}] = true
+				blamed.lines[scriptLine{f.At.Text, f.At.Text.LineOf(f.At.Start)}] = true
 			}
 		}
 	}
 	return blamed
 }
 
-func reportShellCheck(p *rule.Pass, file rule.Delivered, blamed map[scriptLine]bool) {
+func reportShellCheck(p *rule.Pass, file rule.Delivered, blamed blame) {
 	comments, err := runShellCheck(p.Context, file.Text.Data)
 	if err != nil {
-		p.Report(fault.Fault{Outcome: fault.Unintended, At: file.At, Message: file.Path + ": shellcheck did not finish: " + err.Error(),
-			Hint: "run shellcheck on the script, from bootvet cat"})
+		p.Report(fault.Fault{
+			At:      file.At,
+			Outcome: fault.Unintended,
+			Message: file.Path + ": shellcheck did not finish: " + err.Error(),
+			Hint:    "run shellcheck on the script, from bootvet cat",
+		})
 	}
 	for _, comment := range comments {
 		number, _ := comment.Get("line").Int()
 		column, _ := comment.Get("column").Int()
 		code, _ := comment.Get("code").Int()
-		if blamed[scriptLine{file.Text, int(number)}] {
+		if blamed.lines[scriptLine{file.Text, int(number)}] {
 			continue
 		}
-		line := file.Text.Line(int(number))
-		characters := []rune(line.String())
-		offset := len(string(characters[:min(max(int(column)-1, 0), len(characters))]))
-		p.Report(fault.Fault{Outcome: fault.Unintended, At: line.Slice(offset, offset+1),
-			Message: fmt.Sprintf("%s: SC%d: %s", file.Path, code, strings.TrimSuffix(comment.Get("message").Str(), ".")),
-			Hint:    fmt.Sprintf("see https://www.shellcheck.net/wiki/SC%d, or put # shellcheck disable=SC%[1]d above the line", code)})
+		message := strings.TrimSuffix(comment.Get("message").Str(), ".")
+		p.Report(fault.Fault{
+			At:      characterAt(file.Text.Line(int(number)), int(column)),
+			Outcome: fault.Unintended,
+			Message: fmt.Sprintf("%s: SC%d: %s", file.Path, code, message),
+			Hint:    fmt.Sprintf("see https://www.shellcheck.net/wiki/SC%d, or put # shellcheck disable=SC%[1]d above the line", code),
+		})
 	}
+}
+
+// characterAt returns the place of a column, which counts characters from 1.
+func characterAt(line source.Span, column int) source.Span {
+	characters := []rune(line.String())
+	before := characters[:min(max(column-1, 0), len(characters))]
+	offset := len(string(before))
+	return line.Slice(offset, offset+1)
 }
 
 const shellCheckTimeout = time.Minute
@@ -96,14 +116,16 @@ func runShellCheck(ctx context.Context, script string) ([]*source.Node, error) {
 	defer cancel()
 	command := exec.CommandContext(ctx, "shellcheck", "--norc", "--shell=bash", "--severity=warning", "--format=json1", "-")
 	// An empty environment keeps SHELLCHECK_OPTS from making it follow sources.
-	command.Stdin, command.Env = strings.NewReader(script), []string{}
+	command.Env = []string{}
+	command.Stdin = strings.NewReader(script)
 	// It exits with 1 when it has comments, so only its output tells whether it ran.
 	output, err := command.Output()
 	answer, notJSON := source.ParseJSON(source.Builtin("shellcheck", string(output)))
-	if notJSON == nil {
+	switch {
+	case notJSON == nil:
 		return answer.Get("comments").List(), nil
-	} else if err == nil {
-		err = notJSON
+	case err != nil:
+		return nil, err
 	}
-	return nil, err
+	return nil, notJSON
 }

@@ -1,14 +1,15 @@
 package tlsrule
 
 import (
+	"cmp"
 	"crypto"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/program/format"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/armor"
 )
 
 var damagedBlock = &rule.Rule{
@@ -22,25 +23,35 @@ that were scrubbed for sharing are one info.`,
 	Good: "-- /etc/app/tls.crt --\n" + certificate,
 	Check: func(p *rule.Pass) {
 		for _, h := range holders(p) {
-			i := slices.IndexFunc(h.blocks, func(b format.Block) bool { return b.Damage != "" })
-			if i < 0 {
-				continue
+			if i := slices.IndexFunc(h.blocks, isDamaged); i >= 0 {
+				p.Report(describeDamage(h, h.blocks[i]))
 			}
-			b, severity, armor := h.blocks[i], fault.Fails, "PEM "
-			if b.Scrubbed {
-				severity = fault.Harmless
-			} else if b.Filler {
-				severity = fault.Unintended
-			}
-			if strings.HasPrefix(b.Label, "PGP") {
-				armor = "armored "
-			}
-			p.Report(fault.Fault{Outcome: severity, At: b.Begin, Once: b.Scrubbed,
-				Message: h.name + ": the " + armor + b.Label + " block is invalid: " + b.Damage,
-				Effect:  "whatever needs it cannot load it",
-				Hint:    "copy the whole block again, with its BEGIN and END lines and its line breaks"})
 		}
 	},
+}
+
+func isDamaged(b armor.Block) bool { return b.Damage != "" }
+
+func describeDamage(h holder, b armor.Block) fault.Fault {
+	kind := "PEM"
+	if b.IsPGP() {
+		kind = "armored"
+	}
+	f := fault.Fault{
+		At:      b.Begin,
+		Outcome: fault.Fails,
+		Message: h.name + ": the " + kind + " " + b.Label + " block is invalid: " + b.Damage,
+		Effect:  "whatever needs it cannot load it",
+		Hint:    "copy the whole block again, with its BEGIN and END lines and its line breaks",
+	}
+	switch {
+	case b.Scrubbed:
+		f.Doubt = fault.Unlikely
+		f.Once = true
+	case b.Filler:
+		f.Doubt = fault.Unsure
+	}
+	return f
 }
 
 var noCertificate = &rule.Rule{
@@ -53,22 +64,36 @@ lines, a signing request, or the key in place of the certificate. An empty file 
 	Good: "-- /etc/pki/ca-trust/source/anchors/site.crt --\n" + certificate,
 	Check: func(p *rule.Pass) {
 		for _, h := range holders(p) {
-			first := h.text.All().Trim()
-			suffix := path.Ext(h.name)
-			expected := suffix == ".crt" || strings.HasPrefix(h.name, anchors) || suffix == ".pem" && len(h.blocks) == 0
-			if !expected || first.Start == first.End || !strings.HasPrefix(h.name, "/") || strings.HasPrefix(first.String(), "#") ||
-				slices.ContainsFunc(h.blocks, func(b format.Block) bool { return strings.HasSuffix(b.Label, "CERTIFICATE") || b.Damage != "" }) {
+			if !h.lacksCertificate() {
 				continue
 			}
 			message := h.name + " holds no PEM block, and so no certificate"
 			if len(h.blocks) > 0 {
 				message = h.name + " holds a " + h.blocks[0].Label + " and no certificate"
 			}
-			p.Report(fault.Fault{Outcome: fault.Unintended, At: first.Slice(0, 1), Message: message,
-				Effect: "nothing is trusted or served from it",
-				Hint:   "deliver the certificate in PEM, from -----BEGIN CERTIFICATE----- to -----END CERTIFICATE-----"})
+			p.Report(fault.Fault{
+				At:      h.text.All().Trim().Slice(0, 1),
+				Outcome: fault.Unintended,
+				Message: message,
+				Effect:  "nothing is trusted or served from it",
+				Hint:    "deliver the certificate in PEM, from -----BEGIN CERTIFICATE----- to -----END CERTIFICATE-----",
+			})
 		}
 	},
+}
+
+// lacksCertificate reports a file on a node that is named for a certificate, and has some other content.
+func (h holder) lacksCertificate() bool {
+	suffix := path.Ext(h.file)
+	// A .pem file may as well hold a key or a request.
+	isExpected := suffix == ".crt" || strings.HasPrefix(h.file, anchors) || suffix == ".pem" && len(h.blocks) == 0
+	content := h.text.All().Trim().String()
+	if !isExpected || !path.IsAbs(h.file) || content == "" || strings.HasPrefix(content, "#") {
+		return false
+	}
+	return !slices.ContainsFunc(h.blocks, func(b armor.Block) bool {
+		return strings.HasSuffix(b.Label, "CERTIFICATE") || isDamaged(b)
+	})
 }
 
 var keyMismatch = &rule.Rule{
@@ -77,32 +102,44 @@ var keyMismatch = &rule.Rule{
 	Summary:  "A private key does not belong to its certificate",
 	Explanation: `A key and a certificate belong together when they are in one file, or have the same name apart from the ending:
 server.key and server.crt, or server-key.pem and server.pem. One of the two is usually left from an earlier run.`,
-	Bad:  "-- /etc/app/tls.crt --\n" + certificate + "-- /etc/app/tls.key 0600 --\n" + otherKey,
-	Good: "-- /etc/app/tls.crt --\n" + certificate + "-- /etc/app/other.key 0600 --\n" + otherKey,
-	Check: func(p *rule.Pass) {
-		type pair struct{ owner, stem string }
-		certified := map[pair][]holder{}
-		for _, h := range holders(p) {
-			if slices.ContainsFunc(h.blocks, func(b format.Block) bool { return b.Certificate != nil }) {
-				id := pair{h.owner, stem(h.name)}
-				certified[id] = append(certified[id], h)
-			}
-		}
-		for _, h := range holders(p) {
-			partners := certified[pair{h.owner, stem(h.name)}]
-			i := slices.IndexFunc(h.blocks, func(b format.Block) bool { return b.Public != nil })
-			if i < 0 || len(partners) == 0 || slices.ContainsFunc(partners, func(c holder) bool { return c.mayCertify(h.blocks[i].Public) }) {
-				continue
-			}
-			p.Report(fault.Fault{Outcome: fault.Fails, At: h.blocks[i].Begin,
-				Message: "the private key in " + h.name + " does not match the public key of the certificate in " + partners[0].name,
-				Effect:  "whatever serves or logs in with the pair fails to load it",
-				Hint:    "deliver the key that the certificate was issued for, or issue it again"})
-		}
-	},
+	Bad:   "-- /etc/app/tls.crt --\n" + certificate + "-- /etc/app/tls.key 0600 --\n" + otherKey,
+	Good:  "-- /etc/app/tls.crt --\n" + certificate + "-- /etc/app/other.key 0600 --\n" + otherKey,
+	Check: checkKeyPairs,
 }
 
-// stem returns a name less the ending that tells a key from its certificate.
+// pair is what a key and its certificate have in common.
+type pair struct{ owner, stem string }
+
+func (h holder) pair() pair { return pair{h.owner, stem(cmp.Or(h.file, h.name))} }
+
+func checkKeyPairs(p *rule.Pass) {
+	certified := map[pair][]holder{}
+	for _, h := range holders(p) {
+		if slices.ContainsFunc(h.blocks, func(b armor.Block) bool { return b.Certificate != nil }) {
+			certified[h.pair()] = append(certified[h.pair()], h)
+		}
+	}
+	for _, h := range holders(p) {
+		partners := certified[h.pair()]
+		i := slices.IndexFunc(h.blocks, func(b armor.Block) bool { return b.Public != nil })
+		if i < 0 || len(partners) == 0 {
+			continue
+		}
+		key := h.blocks[i]
+		if slices.ContainsFunc(partners, func(partner holder) bool { return partner.mayCertify(key.Public) }) {
+			continue
+		}
+		p.Report(fault.Fault{
+			At:      key.Begin,
+			Outcome: fault.Fails,
+			Message: "the private key in " + h.name + " does not match the public key of the certificate in " + partners[0].name,
+			Effect:  "whatever serves or logs in with the pair fails to load it",
+			Hint:    "deliver the key that the certificate was issued for, or issue it again",
+		})
+	}
+}
+
+// stem returns a name less the ending that tells a key from its certificate. It need not be a word, as in serverkey.pem.
 func stem(name string) string {
 	name = strings.TrimSuffix(name, path.Ext(name))
 	for _, ending := range [...]string{"key", "cert", "crt"} {
@@ -114,7 +151,7 @@ func stem(name string) string {
 // mayCertify reports whether a certificate in the holder is for the key, or cannot be read.
 func (h holder) mayCertify(key crypto.PublicKey) bool {
 	public, ok := key.(interface{ Equal(crypto.PublicKey) bool })
-	return !ok || slices.ContainsFunc(h.blocks, func(b format.Block) bool {
+	return !ok || slices.ContainsFunc(h.blocks, func(b armor.Block) bool {
 		return b.Label == "CERTIFICATE" && (b.Certificate == nil || public.Equal(b.Certificate.PublicKey))
 	})
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/program/format"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/armor"
 )
 
 const (
@@ -30,49 +30,66 @@ This says once how long is left: an info, a warning in the last two hours, and t
 	Good: "--at 2026-01-01T00:00:00Z\n-- /opt/openshift/tls/kubelet-signer.crt --\n" + certificate,
 	Check: func(p *rule.Pass) {
 		for _, first := range firstToExpire(p) {
-			end := first.Certificate.NotAfter
-			finding := fault.Fault{At: first.Begin, Outcome: fault.Fails,
-				Message: fmt.Sprintf("the installer's certificates expired at %s, %s ago, starting with %s", stamp(end), span(p.Now.Sub(end)), first.in),
-				Effect:  "the bootstrap machine cannot bring up the control plane, and the install fails",
-				Hint:    "make the Ignition configs again in an empty folder, with openshift-install create ignition-configs, and use all of the new ones"}
-			if left := end.Sub(p.Now); left > day {
-				continue
-			} else if left >= 0 {
-				finding.Message = fmt.Sprintf("the installer's certificates expire in %s, at %s", span(left), stamp(end))
-				finding.Effect = "an install that has not finished by then fails"
-				if finding.Outcome = fault.Harmless; left < installTime {
-					finding.Outcome = fault.Unintended
-				}
-			}
-			p.Report(finding)
+			p.Report(judgeBootstrap(first, p.Now))
 		}
 	},
 }
 
-// located is a certificate and the name of its holder.
-type located struct {
-	format.Block
-	in string
+// judgeBootstrap returns no fault for a certificate that lasts longer than the installer's do.
+func judgeBootstrap(first heldBlock, now time.Time) fault.Fault {
+	end := first.Certificate.NotAfter
+	left := end.Sub(now)
+	if left > day {
+		return fault.Fault{}
+	}
+	f := fault.Fault{
+		At:      first.Begin,
+		Outcome: fault.Fails,
+		Message: fmt.Sprintf("the installer's certificates expire in %s, at %s", duration(left), timestamp(end)),
+		Effect:  "an install that has not finished by then fails",
+		Hint: "make the Ignition configs again in an empty folder, with openshift-install create ignition-configs, " +
+			"and use all of the new ones",
+	}
+	switch {
+	case left < 0:
+		f.Message = fmt.Sprintf("the installer's certificates expired at %s, %s ago, starting with %s",
+			timestamp(end), duration(-left), first.holder)
+		f.Effect = "the bootstrap machine cannot bring up the control plane, and the install fails"
+	case left < installTime:
+		f.Doubt = fault.Unsure
+	default:
+		f.Doubt = fault.Unlikely
+	}
+	return f
+}
+
+// heldBlock is a block and the name of its holder.
+type heldBlock struct {
+	armor.Block
+	holder string
 }
 
 // firstToExpire returns the earliest of the installer's certificates on each bootstrap machine.
-var firstToExpire = rule.Shared(func(p *rule.Pass) []located {
-	var firsts []located
-	index := map[string]int{}
+func firstToExpire(p *rule.Pass) []heldBlock {
+	var firsts []heldBlock
+	indexByOwner := map[string]int{}
 	for _, h := range holders(p) {
 		for _, b := range h.blocks {
-			if b.Certificate == nil || !h.installers() {
+			if b.Certificate == nil || !h.isInstallers() {
 				continue
 			}
-			if i, found := index[h.owner]; !found {
-				index[h.owner], firsts = len(firsts), append(firsts, located{b, h.name})
-			} else if b.Certificate.NotAfter.Before(firsts[i].Certificate.NotAfter) {
-				firsts[i] = located{b, h.name}
+			i, found := indexByOwner[h.owner]
+			switch {
+			case !found:
+				indexByOwner[h.owner] = len(firsts)
+				firsts = append(firsts, heldBlock{b, h.name})
+			case b.Certificate.NotAfter.Before(firsts[i].Certificate.NotAfter):
+				firsts[i] = heldBlock{b, h.name}
 			}
 		}
 	}
 	return firsts
-})
+}
 
 var expired = &rule.Rule{
 	ID:       "tls/expired",
@@ -84,63 +101,83 @@ of them is valid, and only an info while one is. The last 30 days of a certifica
 	Good: "--at 2026-01-01T00:00:00Z\n-- /etc/app/tls.crt --\n" + certificate,
 	Check: func(p *rule.Pass) {
 		for _, h := range holders(p) {
-			if !h.installers() {
+			if !h.isInstallers() {
 				p.Report(judgeValidity(h, p.Now))
 			}
 		}
 	},
 }
 
-// judgeValidity returns one finding for a holder, of no severity if all is well.
+// judgeValidity returns one fault for a holder, or none if all is well.
 func judgeValidity(h holder, now time.Time) fault.Fault {
-	var valid, invalid []format.Block
+	var valid, invalid []armor.Block
 	for _, b := range h.blocks {
-		switch c := b.Certificate; {
-		case c == nil:
-		case now.After(c.NotAfter) || now.Before(c.NotBefore):
+		switch {
+		case b.Certificate == nil:
+		case now.After(b.Certificate.NotAfter) || now.Before(b.Certificate.NotBefore):
 			invalid = append(invalid, b)
 		default:
 			valid = append(valid, b)
 		}
 	}
-	const renew = "deliver a current certificate"
-	if len(invalid) == 0 {
-		if len(valid) != 1 || valid[0].Certificate.NotAfter.Sub(now) > notice {
-			return fault.Fault{}
-		}
-		c := valid[0].Certificate
-		return fault.Fault{Outcome: fault.Harmless, At: valid[0].Begin, Hint: renew,
-			Message: fmt.Sprintf("%s: %s expires in %s, at %s", h.name, describe(c), span(c.NotAfter.Sub(now)), stamp(c.NotAfter))}
-	}
-	c := invalid[0].Certificate
-	finding := fault.Fault{Outcome: fault.Unintended, At: invalid[0].Begin, Hint: renew, Effect: "TLS connections that depend on it fail",
-		Message: fmt.Sprintf("%s: %s expired at %s", h.name, describe(c), stamp(c.NotAfter))}
-	// A chain starts with the certificate that is served. Old roots have no mark of an authority.
-	isOwn := !c.IsCA && c.Version >= 3 && c == h.blocks[0].Certificate && !h.isTrustStore()
 	switch {
-	case len(valid) > 0 && !isOwn:
-		finding.Outcome, finding.Effect, finding.Hint = fault.Harmless, "the valid ones in the bundle are still trusted", "remove it from the bundle"
-	case now.After(c.NotAfter) && (isOwn || h.name == ignitionAuthorities):
-		finding.Outcome = fault.Fails
+	case len(invalid) > 0:
+		return describeInvalid(h, invalid[0], len(valid) > 0, now)
+	case len(valid) == 1 && valid[0].Certificate.NotAfter.Sub(now) <= notice:
+		c := valid[0].Certificate
+		left := duration(c.NotAfter.Sub(now))
+		return fault.Fault{
+			At:      valid[0].Begin,
+			Outcome: fault.Harmless,
+			Message: fmt.Sprintf("%s: %s expires in %s, at %s", h.name, describe(c), left, timestamp(c.NotAfter)),
+			Hint:    renew,
+		}
+	}
+	return fault.Fault{}
+}
+
+const renew = "deliver a current certificate"
+
+// describeInvalid is for a certificate that has expired, or is not yet valid.
+func describeInvalid(h holder, b armor.Block, othersAreValid bool, now time.Time) fault.Fault {
+	c := b.Certificate
+	f := fault.Fault{
+		At:      b.Begin,
+		Outcome: fault.Fails,
+		Message: fmt.Sprintf("%s: %s expired at %s", h.name, describe(c), timestamp(c.NotAfter)),
+		Effect:  "TLS connections that depend on it fail",
+		Hint:    renew,
 	}
 	if now.Before(c.NotBefore) {
-		finding.Message = fmt.Sprintf("%s: %s is not valid until %s", h.name, describe(c), stamp(c.NotBefore))
+		f.Message = fmt.Sprintf("%s: %s is not valid until %s", h.name, describe(c), timestamp(c.NotBefore))
 	}
-	return finding
+	// A chain starts with the certificate that is served. Old roots have no mark of an authority.
+	isOwn := !c.IsCA && c.Version >= 3 && c == h.blocks[0].Certificate && !h.isTrustStore()
+	isSurelyUsed := isOwn || h.forIgnition
+	switch {
+	case othersAreValid && !isOwn:
+		f.Outcome = fault.Harmless
+		f.Effect = "the valid ones in the bundle are still trusted"
+		f.Hint = "remove it from the bundle"
+	case !isSurelyUsed || !now.After(c.NotAfter):
+		// Nothing may depend on it, or it may be valid by the time that the node boots.
+		f.Doubt = fault.Unsure
+	}
+	return f
 }
 
 func describe(c *x509.Certificate) string {
 	return "the certificate of " + say.Quote(cmp.Or(c.Subject.CommonName, c.Subject.String()))
 }
 
-func stamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
+func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
-func span(d time.Duration) string {
+func duration(d time.Duration) string {
 	switch {
 	case d >= 2*day:
-		return fmt.Sprintf("%d days", d/day)
+		return say.Count(int(d/day), "day")
 	case d >= 2*time.Hour:
-		return fmt.Sprintf("%d hours", d/time.Hour)
+		return say.Count(int(d/time.Hour), "hour")
 	}
-	return fmt.Sprintf("%d minutes", d/time.Minute)
+	return say.Count(int(d/time.Minute), "minute")
 }

@@ -5,76 +5,100 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/load/input"
-	"github.com/bootvet/bootvet/internal/program/format"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/armor"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // holder is a file, or a value in a manifest, that is there to hold certificates or keys.
 type holder struct {
-	// name is a path on the node, or names the value.
+	// name is what a message calls it.
 	name string
+	// file is its path on the node, or its key in a Secret or ConfigMap. Any other value has none.
+	file string
 	// owner is the node or object in which a key and its certificate lie together.
-	owner  string
-	text   *source.Text
-	blocks []format.Block
+	owner string
+	// isBundle is set for a value that is a bundle of authorities.
+	isBundle bool
+	// forIgnition is set for what Ignition trusts when it fetches.
+	forIgnition bool
+	text        *source.Text
+	blocks      []armor.Block
 }
 
-// installers reports whether openshift-install made it for the bootstrap machine.
-func (h holder) installers() bool { return strings.HasPrefix(h.name, "/opt/openshift/tls/") }
+// isInstallers reports whether openshift-install made it for the bootstrap machine.
+func (h holder) isInstallers() bool { return strings.HasPrefix(h.file, "/opt/openshift/tls/") }
 
 // isTrustStore reports whether its certificates are ones to trust, and not one to present.
 func (h holder) isTrustStore() bool {
-	name := strings.ToLower(path.Base(h.name))
-	return strings.HasPrefix(h.name, anchors) || strings.Contains(name, "bundle") || strings.HasSuffix(stem(name), "ca")
+	if h.isBundle || strings.HasPrefix(h.file, anchors) {
+		return true
+	}
+	last := ""
+	for word := range spelling.Words(stem(path.Base(h.file))) {
+		if lists.Get("bundle-words").Has(word) {
+			return true
+		}
+		last = word
+	}
+	return lists.Get("authority-words").Has(last)
 }
 
 var holders = rule.Shared(func(p *rule.Pass) []holder {
 	var all []holder
 	seen := map[*source.Text]bool{}
-	add := func(name, owner string, text *source.Text) {
-		if text != nil && !seen[text] && !template.Holds(text.Data) {
-			seen[text] = true
-			all = append(all, holder{name, owner, text, format.Blocks(text)})
+	add := func(h holder) {
+		if h.text != nil && !seen[h.text] && !template.Holds(h.text.Data) {
+			seen[h.text] = true
+			h.blocks = armor.Blocks(h.text)
+			all = append(all, h)
 		}
 	}
 	for _, file := range p.Files() {
 		if file.IsText() && holdsBlocks(file.Path, file.Text.Data) {
-			add(file.Path, file.On.Name, file.Text)
+			add(holder{name: file.Path, file: file.Path, owner: file.On.Name, text: file.Text})
 		}
 	}
 	for _, c := range p.Cluster.Configs.All {
 		for _, authority := range c.Tree.Get("ignition", "security", "tls", "certificateAuthorities").List() {
-			add(ignitionAuthorities, "", p.Cluster.Configs.Payload(authority).Text)
+			add(holder{
+				name:        "ignition.security.tls.certificateAuthorities",
+				forIgnition: true,
+				text:        p.Cluster.Configs.Payload(authority).Text,
+			})
 		}
 	}
 	for _, object := range p.Cluster.Objects {
 		for _, f := range certificateFields(object) {
-			add(object.String()+": "+f.Key.Value, object.String(), contentOf(f.Value, object.Kind == "Secret"))
+			add(holder{
+				name:  object.String() + ": " + f.Key.Value,
+				file:  f.Key.Value,
+				owner: object.String(),
+				text:  contentOf(f.Value, object.Kind == "Secret"),
+			})
 		}
 	}
 	for _, installConfig := range p.Cluster.InstallConfigs {
-		add("additionalTrustBundle", "", contentOf(installConfig.Get("additionalTrustBundle"), false))
+		const key = "additionalTrustBundle"
+		add(holder{name: key, isBundle: true, text: contentOf(installConfig.Get(key), false)})
 	}
 	return all
 })
 
 // holdsBlocks tells a file of certificates or keys from a script or manifest that has one inside.
 func holdsBlocks(file, data string) bool {
-	return isCertificateFile(file) || path.Ext(file) == ".key" || strings.HasPrefix(strings.TrimLeft(data, " \t\r\n\uFEFF"), "-----BEGIN ")
+	startsWithBlock := strings.HasPrefix(strings.TrimLeft(data, " \t\r\n\uFEFF"), "-----BEGIN ")
+	return startsWithBlock || isCertificateFile(file) || path.Ext(file) == ".key"
 }
 
 func isCertificateFile(file string) bool {
-	suffix := path.Ext(file)
-	return suffix == ".crt" || suffix == ".pem" || suffix == ".cert" || strings.HasPrefix(file, anchors)
+	return lists.Get("certificate-suffixes").Has(path.Ext(file)) || strings.HasPrefix(file, anchors)
 }
 
-const (
-	anchors             = "/etc/pki/ca-trust/source/anchors/"
-	ignitionAuthorities = "ignition.security.tls.certificateAuthorities"
-)
+const anchors = "/etc/pki/ca-trust/source/anchors/"
 
 // certificateFields returns the entries of a Secret or ConfigMap that are named as certificates or keys are.
 func certificateFields(object *input.Object) []source.Field {

@@ -12,17 +12,17 @@ import (
 
 // Arguments says what is wrong with a name or a value in a part of the kernel's
 // command line, and what to write instead. Both are empty if nothing is known to be.
-func Arguments(line string) (fault, hint string) {
+func Arguments(line string) (reason, hint string) {
 	for word := range strings.FieldsSeq(line) {
-		fault, hint = judgeArgument(word)
-		if fault != "" {
+		reason, hint = judgeArgument(word)
+		if reason != "" {
 			break
 		}
 	}
-	return fault, hint
+	return reason, hint
 }
 
-func judgeArgument(word string) (fault, hint string) {
+func judgeArgument(word string) (reason, hint string) {
 	// GRUB expands a $ of its own.
 	if strings.ContainsAny(word, `$"'`) || len(template.Scan(word)) > 0 {
 		return "", ""

@@ -1,15 +1,13 @@
-package format
+// Package armor reads PEM and PGP blocks, and says what is wrong with one that is damaged,
+// where encoding/pem passes over it.
+package armor
 
 import (
 	"crypto"
-	"crypto/rsa"
 	"crypto/x509"
-	"encoding/asn1"
 	"encoding/base64"
-	"math/big"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -30,6 +28,9 @@ type Block struct {
 	Certificate *x509.Certificate
 	Public      crypto.PublicKey
 }
+
+// IsPGP reports whether the block is in OpenPGP's armor.
+func (b Block) IsPGP() bool { return strings.HasPrefix(b.Label, "PGP ") }
 
 const (
 	beginMarker = "-----BEGIN "
@@ -64,8 +65,8 @@ func readBlock(whole source.Span) Block {
 	label := labelOf(first)
 	b := Block{Label: label, Begin: whole.Slice(0, len(beginMarker+label+dashes))}
 	body, after, closed := strings.Cut(rest, endMarker+label+dashes)
-	before := strings.TrimPrefix(whole.Text.Data[:whole.Start], check.BOM)
-	isPGP := strings.HasPrefix(label, "PGP ")
+	before := strings.TrimPrefix(whole.Text.Data[:whole.Start], "\uFEFF")
+	isPGP := b.IsPGP()
 	switch {
 	case isPGP && strings.Contains(label, "SIGNED MESSAGE"):
 		// It is plain text, and has no END line.
@@ -108,102 +109,3 @@ func decodeBody(body string) ([]byte, error) {
 }
 
 const badBase64 = "its body is not valid base64, so characters were lost or added"
-
-func (b *Block) decode(body string) {
-	der, err := decodeBody(body)
-	if err != nil {
-		b.Damage = badBase64
-		return
-	}
-	if !check.HasAnySuffix(b.Label, lists.Get("pem.der")) || check.HasAnyPrefix(b.Label, lists.Get("pem.unchecked")) {
-		return
-	}
-	rest, err := asn1.Unmarshal(der, new(asn1.RawValue))
-	if err != nil || len(rest) > 0 || der[0] != derSequence {
-		b.Damage = "its body does not parse, so lines were lost or changed"
-		b.Filler = len(der) < 2 || der[0] != derSequence
-		b.Scrubbed = b.Filler && strings.Contains(b.Label, "PRIVATE")
-		return
-	}
-	if b.Label == "CERTIFICATE" {
-		// Go refuses some old certificates that other programs take, so its error proves nothing.
-		b.Certificate, _ = x509.ParseCertificate(der)
-	} else {
-		b.Public = publicHalf(b.Label, der)
-	}
-}
-
-const derSequence = 0x30
-
-// publicHalf returns the public key of a private one, or nil. It reads RSA keys
-// itself, because crypto/x509 spends a millisecond on validating each.
-func publicHalf(label string, der []byte) crypto.PublicKey {
-	var wrapped struct {
-		Version   int
-		Algorithm asn1.RawValue
-		Key       []byte
-	}
-	inner := der
-	if _, err := asn1.Unmarshal(der, &wrapped); err == nil && label == "PRIVATE KEY" {
-		inner = wrapped.Key
-	}
-	var pkcs1 struct {
-		Version int
-		N       *big.Int
-		E       int
-	}
-	if _, err := asn1.Unmarshal(inner, &pkcs1); err == nil && label != "DSA PRIVATE KEY" {
-		return &rsa.PublicKey{N: pkcs1.N, E: pkcs1.E}
-	}
-	if key, err := x509.ParseECPrivateKey(der); err == nil {
-		return key.Public()
-	}
-	key, _ := x509.ParsePKCS8PrivateKey(der)
-	if signer, ok := key.(crypto.Signer); ok {
-		return signer.Public()
-	}
-	return nil
-}
-
-// pgpDamage checks the armor of RFC 4880: headers, a blank line, base64 and a checksum.
-func pgpDamage(body string) string {
-	var encoded strings.Builder
-	checksum := ""
-	inHeaders := true
-	for line := range strings.Lines(body) {
-		line = strings.TrimSpace(line)
-		switch {
-		case inHeaders && strings.Contains(line, ":"):
-		case inHeaders && line != "":
-			return "the blank line after its header is missing"
-		case len(line) == len("=XXXX") && line[0] == '=':
-			checksum = line[1:]
-		default:
-			inHeaders = false
-			encoded.WriteString(line)
-		}
-	}
-	data, err := decodeBody(encoded.String())
-	if err != nil || len(data) == 0 {
-		return badBase64
-	}
-	if checksum != "" && checksum != crc24(data) {
-		return "its CRC checksum does not match, so lines were lost or changed"
-	}
-	return ""
-}
-
-func crc24(data []byte) string {
-	const initial, polynomial, overflow = 0xB704CE, 0x1864CFB, 1 << 24
-	crc := uint32(initial)
-	for _, b := range data {
-		crc ^= uint32(b) << 16
-		for range 8 {
-			crc <<= 1
-			if crc&overflow != 0 {
-				crc ^= polynomial
-			}
-		}
-	}
-	return base64.StdEncoding.EncodeToString([]byte{byte(crc >> 16), byte(crc >> 8), byte(crc)})
-}

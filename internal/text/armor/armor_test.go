@@ -1,0 +1,43 @@
+package armor_test
+
+import (
+	"crypto/ed25519"
+	"crypto/x509"
+	"encoding/pem"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/bootvet/bootvet/internal/testkit/property"
+	"github.com/bootvet/bootvet/internal/text/armor"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+func TestASoundBlockIsOneThatGoDecodes(t *testing.T) {
+	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	der, err := x509.MarshalPKCS8PrivateKey(key)
+	if err != nil {
+		t.Fatal(err)
+	}
+	whole := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
+	blocks := armor.Blocks(source.NewFile("a.key", whole))
+	if len(blocks) != 1 || blocks[0].Damage != "" || !key.Public().(ed25519.PublicKey).Equal(blocks[0].Public) {
+		t.Fatalf("the whole key gives %+v", blocks)
+	}
+	pieces := []string{"", "\n", " ", "-", "=", "A", "\x00", "-----BEGIN ", "-----BEGIN PGP MESSAGE-----\n"}
+	property.Check(t, func(rt *rapid.T) {
+		start := rapid.IntRange(0, len(whole)).Draw(rt, "start")
+		end := min(start+rapid.SampledFrom([]int{0, 1, 4, 1000}).Draw(rt, "length"), len(whole))
+		damaged := whole[:start] + rapid.SampledFrom(pieces).Draw(rt, "piece") + whole[end:]
+		for _, b := range armor.Blocks(source.NewFile("a.key", damaged)) {
+			if b.Begin.Start > b.Begin.End || b.Begin.End > len(damaged) {
+				rt.Fatalf("%q has a block at %d to %d", damaged, b.Begin.Start, b.Begin.End)
+			}
+			// What follows the dashes of the END line does not count as damage.
+			decoded, _ := pem.Decode([]byte(damaged))
+			if b.Damage == "" && decoded == nil && start < len(whole)-len("-----\n") {
+				rt.Fatalf("%q counts as sound", damaged)
+			}
+		}
+	})
+}
