@@ -94,9 +94,13 @@ func readBlock(whole source.Span) Block {
 	return b
 }
 
-// labelOf returns the capitals, digits and spaces that follow BEGIN.
+// labelOf returns the capitals, digits and spaces that follow BEGIN. Any more might be a part of a key.
 func labelOf(line string) string {
 	label := strings.TrimPrefix(strings.TrimLeft(line, "-"), "BEGIN ")
+	firstWord, _, _ := strings.Cut(label, " ")
+	if whole, _, closed := strings.Cut(label, dashes); closed && lists.Get("mixed-case").Has(firstWord) {
+		return whole
+	}
 	return strings.TrimSuffix(label, strings.TrimLeft(label, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 "))
 }
 

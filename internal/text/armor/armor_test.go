@@ -4,6 +4,7 @@ import (
 	"crypto/ed25519"
 	"crypto/x509"
 	"encoding/pem"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -40,4 +41,13 @@ func TestASoundBlockIsOneThatGoDecodes(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAnOpenVPNKeyIsSound(t *testing.T) {
+	const label = "OpenVPN Static key V1"
+	body := strings.Repeat(strings.Repeat("0", 32)+"\n", 16)
+	blocks := armor.Blocks(source.NewFile("ta.key", "-----BEGIN "+label+"-----\n"+body+"-----END "+label+"-----\n"))
+	if len(blocks) != 1 || blocks[0].Label != label || blocks[0].Damage != "" {
+		t.Errorf("got %+v", blocks)
+	}
 }
