@@ -2,12 +2,11 @@ package mco
 
 import (
 	"fmt"
-	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/text/imageref"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -110,7 +109,6 @@ func (c checker) mirrorPolicies(earlier, later mirrorRule) {
 // repository checks a source or a mirror. Where the operator lets a malformed one through, CRI-O fails on it.
 func (c checker) repository(n *source.Node, field string, isSource bool) {
 	d := draft{code: Mirror, at: n.Span(), response: rejected, field: field, value: n.Value}
-	host, path, hasPath := strings.Cut(n.Value, "/")
 	switch {
 	case n.Kind != source.String && n.Kind != source.Null:
 	case n.Value == "" && isSource:
@@ -119,31 +117,14 @@ func (c checker) repository(n *source.Node, field string, isSource bool) {
 		d.reason = "is an empty mirror"
 	case strings.Contains(n.Value, "://"):
 		d.reason = "has an invalid format: it starts with a URL scheme"
-	case isSource && strings.HasPrefix(host, "*.") && !hasPath && !strings.Contains(host, ":") && isHost(host[2:]):
+	case isSource && imageref.IsWildcard(n.Value):
 	case strings.ContainsAny(n.Value, "*, \t\n"):
 		d.reason = "has an invalid format: it holds a space, a comma or a wildcard where none may be"
-	case !isHost(host) || hasPath && !isRepositoryPath(path):
+	case !imageref.IsRepository(n.Value):
 		d.reason = "has an invalid format: it is not HOST[:PORT][/REPOSITORY]"
 		d.in = checksMirrorFormat.In
 	}
 	if d.reason != "" && template.In(n) == template.None {
 		c.add(d)
 	}
-}
-
-const lowerAlphanumeric = "abcdefghijklmnopqrstuvwxyz0123456789"
-
-func isHost(host string) bool {
-	parsed, err := url.Parse("//" + strings.ToLower(host))
-	return err == nil && parsed.Host == strings.ToLower(host) && !strings.HasSuffix(host, ":") &&
-		!slices.ContainsFunc(strings.Split(parsed.Hostname(), "."), func(label string) bool { return !isSeparated(label, "-") })
-}
-
-func isRepositoryPath(path string) bool {
-	return !slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool { return !isSeparated(part, "._-") })
-}
-
-// isSeparated reports whether a name is letters and digits, with only the separators between them.
-func isSeparated(name, separators string) bool {
-	return name != "" && strings.Trim(name, separators) == name && strings.Trim(name, lowerAlphanumeric+separators) == ""
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/imageref"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -102,11 +103,7 @@ repository is in lower case. A service has no terminal, so docker refuses -i tog
 }
 
 func hasCapitalRepository(image source.Word) bool {
-	name := image.Value
-	if host, rest, found := strings.Cut(name, "/"); found && strings.ContainsAny(host, ".:") {
-		name = rest
-	}
-	name, _, _ = strings.Cut(name, ":")
+	name := imageref.Parse(image.Value).Path
 	return name != strings.ToLower(name) && name != strings.ToUpper(name) && !strings.ContainsAny(image.Value, `$%"'`) &&
 		!strings.Contains(image.Value, ":/") && template.Within(image.Span()) == template.None
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/imageref"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -79,7 +80,7 @@ func registryFault(n *source.Node) (reason, hint string) {
 		return quoted + " is a URL, and may have no scheme", "write " + say.Quote(bare)
 	case strings.ContainsAny(scope, " \t\n,"):
 		return quoted + " has a space or a comma in it", "give each registry an item of its own"
-	case strings.Contains(scope, "@") || strings.Contains(scope[strings.LastIndexByte(scope, '/')+1:], ":") && strings.Contains(scope, "/"):
+	case imageref.ParseScope(scope).Version != "":
 		return quoted + " is an image, and must be a repository", "remove the tag or digest"
 	}
 	return "", ""

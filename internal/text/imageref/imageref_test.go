@@ -1,0 +1,61 @@
+package imageref_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/distribution/reference"
+
+	"github.com/bootvet/bootvet/internal/text/imageref"
+)
+
+func TestAgainstTheLibraryOfTheRuntimes(t *testing.T) {
+	digest := "@sha256:" + strings.Repeat("a", 64)
+	for _, host := range []string{"", "localhost/", "registry:5000/", "Registry.example.com/", "192.0.2.1:5000/"} {
+		for _, path := range []string{"app", "a.b", "team/app", "a_b/c-d/e.f", "team/App", "team//app", "team/app-"} {
+			for _, version := range []string{"", ":V1.0", digest, ":1" + digest} {
+				text := host + path + version
+				got := imageref.Parse(text)
+				want := imageref.Reference{Host: strings.TrimSuffix(host, "/"), Path: path, Version: version}
+				if got != want {
+					t.Errorf("%s gives %+v", text, got)
+				}
+				named, err := reference.ParseNormalizedNamed(text)
+				if err == nil && (reference.Domain(named) == "docker.io") != (got.Host == "") {
+					t.Errorf("%s is on %s, and not on %q", text, reference.Domain(named), got.Host)
+				}
+				isRepository := err == nil && reference.IsNameOnly(named)
+				if host != "" && imageref.IsRepository(text) != isRepository {
+					t.Errorf("%s is a repository: %t", text, isRepository)
+				}
+			}
+		}
+	}
+}
+
+func TestAScopeStartsWithItsHost(t *testing.T) {
+	for text, want := range map[string]imageref.Reference{
+		"mirror":             {Host: "mirror"},
+		"mirror:5000":        {Host: "mirror:5000"},
+		"mirror/app:1":       {Host: "mirror", Path: "app", Version: ":1"},
+		"mirror@sha256:0123": {Host: "mirror", Version: "@sha256:0123"},
+	} {
+		if got := imageref.ParseScope(text); got != want {
+			t.Errorf("%s gives %+v", text, got)
+		}
+	}
+}
+
+func TestAWildcardIsADomainAlone(t *testing.T) {
+	for text, want := range map[string]bool{
+		"*.example.com":      true,
+		"*.example.com:5000": false,
+		"*.example.com/app":  false,
+		"*example.com":       false,
+		"*.*.com":            false,
+	} {
+		if imageref.IsWildcard(text) != want {
+			t.Errorf("%s is a wildcard: %t", text, want)
+		}
+	}
+}
