@@ -78,6 +78,8 @@ func TestCertificatesAndKeys(t *testing.T) {
 	bootstrap := func(end string) string {
 		return "-- /opt/openshift/tls/a.crt --\n" + issueCertificate(t, ecKey, true, end) + "-- /opt/openshift/tls/b.crt --\n" + issueCertificate(t, ecKey, false, end)
 	}
+	// The object's name says nothing of what one of its keys holds.
+	const configMap = "-- a.yaml --\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: config-bundle}\ndata: {ssl.cert: %q}\n"
 	const pgp = "-- /etc/pki/rpm-gpg/KEY --\n-----BEGIN PGP PUBLIC KEY BLOCK-----\n%s\n-----END PGP PUBLIC KEY BLOCK-----\n"
 	for name, c := range map[string]struct{ files, want string }{
 		"PKCS #1":         {crt + leaf + key + keys[0], ""},
@@ -96,6 +98,7 @@ func TestCertificatesAndKeys(t *testing.T) {
 		"expired leaf":    {crt + issueCertificate(t, rsaKey, false, past) + root, "error tls/expired"},
 		"named a CA":      {"-- /etc/app/root-ca.crt --\n" + issueCertificate(t, rsaKey, false, past), "warning tls/expired"},
 		"ends as one":     {"-- /etc/app/replica.crt --\n" + issueCertificate(t, rsaKey, false, past), "error tls/expired"},
+		"in a ConfigMap":  {fmt.Sprintf(configMap, issueCertificate(t, rsaKey, false, past)+root), "error tls/expired"},
 		"leaf near end":   {crt + issueCertificate(t, rsaKey, false, "2026-01-10 00:00:00"), "info tls/expired"},
 		"expired root":    {anchor + oldRoot, "warning tls/expired"},
 		"one of a bundle": {anchor + oldRoot + root, "info tls/expired"},

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/format/containers"
@@ -53,7 +54,7 @@ func formatByLooks(file check.File, scripts *script.Cache) check.Format {
 		return check.Format{}
 	case shell.IsScript(file.Path, data):
 		return formatNamed("script", scripts)
-	case file.Mode&check.OwnerExecutes != 0 && strings.Contains(file.Path, "bin/"):
+	case file.Mode&check.OwnerExecutes != 0 && IsInProgramFolder(file.Path):
 		return otherProgram()
 	case login.IsSSHKey(file.Path, data):
 		return formats()["ssh-private-key"]
@@ -69,4 +70,14 @@ func formatByLooks(file check.File, scripts *script.Cache) check.Format {
 		return otherText()
 	}
 	return check.Format{}
+}
+
+// IsInProgramFolder reports whether a file lies below a folder that is named for programs.
+func IsInProgramFolder(file string) bool {
+	for word := range spelling.Words(path.Dir(file)) {
+		if word == "bin" || word == "sbin" {
+			return true
+		}
+	}
+	return false
 }

@@ -46,7 +46,7 @@ echo ready`,
 		name := say.Quote(file.Path)
 		switch {
 		case template.Holds(first) && !strings.Contains(strings.TrimSpace(file.Text.Data), "\n"), template.HasAction(line):
-		case strings.Contains(file.Path, "bin/") && format.IsStillEncoded(file.Text.Data):
+		case format.IsInProgramFolder(file.Path) && format.IsStillEncoded(file.Text.Data):
 			// file/still-encoded names the cause.
 		case !strings.HasPrefix(first, "#!"):
 			finding := fault.Fault{

@@ -1,6 +1,7 @@
 package network
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/program/format/check"
@@ -12,10 +13,12 @@ func hosts() check.Format {
 }
 
 func readHosts(r *check.Reading) {
+	hasLocalhost := false
 	for line := range r.Lines("#") {
 		checkHostsLine(r, line)
+		hasLocalhost = hasLocalhost || slices.Contains(strings.Fields(check.Uncommented(line).String()), "localhost")
 	}
-	dropsLocalhost := !r.Appended && !strings.Contains(r.Text.Data, "localhost")
+	dropsLocalhost := !r.Appended && !hasLocalhost
 	if dropsLocalhost && r.Node.Target().OpenShift && len(r.Faults) == 0 {
 		r.Suspects(check.DropsStock, r.End(), "the file replaces the stock one, and has no entry for localhost",
 			"pods on the host's network may not resolve localhost", "add 127.0.0.1 localhost and ::1 localhost")

@@ -20,6 +20,9 @@ type scriptWalker struct {
 	functions
 	// functionEnd is the offset at which the outermost function so far ends.
 	functionEnd uint
+	// relativePrograms are the commands such as usr/bin/ls, which are right only if the script changesFolder.
+	relativePrograms []source.Span
+	changesFolder    bool
 	// asked is set once a finding depends on more than the text, so that the result cannot be cached.
 	asked bool
 }
@@ -34,6 +37,7 @@ func walkScript(r *check.Reading, statements []*syntax.Stmt) (anywhere bool) {
 	for _, statement := range statements {
 		syntax.Walk(statement, visit)
 	}
+	w.checkRelativePrograms()
 	w.checkVariables()
 	w.checkFunctions(statements)
 	return !w.asked
@@ -46,6 +50,7 @@ func (w *scriptWalker) visit(n syntax.Node) bool {
 		if len(n.Args) > 0 {
 			w.checkCall(n)
 			w.noteCallee(n)
+			w.changesFolder = w.changesFolder || mayChangeFolder(n)
 		}
 	case *syntax.FuncDecl:
 		w.functionEnd = max(w.functionEnd, n.End().Offset())
@@ -120,9 +125,8 @@ func (w *scriptWalker) checkCall(call *syntax.CallExpr) {
 	case name == "set" && w.isPipefailWithoutOption(call):
 		w.Suspects(check.ScriptCommand, w.at(call.Args[2]), "without -o, set takes pipefail as an argument and not as an option",
 			"a failure in a pipe goes unnoticed, and $1 is overwritten", "write -o pipefail")
-	case check.HasAnyPrefix(name, lists.Get("program-folders")) && !w.mayChangeFolder():
-		w.Suspects(check.ScriptCommand, command, check.Show(command)+" is a relative path",
-			"it is found only while the working directory is /", "write /"+name)
+	case check.HasAnyPrefix(name, lists.Get("program-folders")):
+		w.relativePrograms = append(w.relativePrograms, command)
 	case name[0] == '$' && isAssignment(name[1:]):
 		w.Suspects(check.ScriptCommand, command.Slice(0, 1), "the $ makes this a command and not an assignment",
 			commandNotFound, "remove the $")
@@ -147,10 +151,27 @@ func (w *scriptWalker) isPipefailWithoutOption(set *syntax.CallExpr) bool {
 	return len(set.Args) == 3 && literal(set.Args[2]) == "pipefail" && !strings.Contains(w.at(set.Args[1]).String(), "o")
 }
 
-// mayChangeFolder reports whether the script, or a unit, may choose the working directory.
-func (w *scriptWalker) mayChangeFolder() bool {
-	return strings.Contains(w.Text.Data, "cd ") || strings.Contains(w.Text.Data, "pushd ") ||
-		w.around().Sets("WorkingDirectory", w.Path)
+// mayChangeFolder reports a call of cd, or of a builtin that may run it.
+func mayChangeFolder(call *syntax.CallExpr) bool {
+	command := literal(call.Args[0])
+	if (command == "builtin" || command == "command") && len(call.Args) > 1 {
+		command = literal(call.Args[1])
+	}
+	return command == "cd" || command == "pushd" || command == "eval"
+}
+
+// checkRelativePrograms reports them unless the script, or a unit, may choose the working directory.
+func (w *scriptWalker) checkRelativePrograms() {
+	if len(w.relativePrograms) == 0 || w.changesFolder || w.around().Sets("WorkingDirectory", w.Path) {
+		return
+	}
+	for _, command := range w.relativePrograms {
+		if w.HasTooManyFaults() {
+			return
+		}
+		w.Suspects(check.ScriptCommand, command, check.Show(command)+" is a relative path",
+			"it is found only while the working directory is /", "write /"+command.String())
+	}
 }
 
 func isAssignment(word string) bool {
