@@ -11,6 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/imageref"
 )
 
 var quadletKeys = check.LazyKeys(tables, "quadlet")
@@ -205,6 +206,5 @@ func isShortImage(line *systemd.Line) bool {
 	if strings.ContainsAny(image, "%$") || check.HasAnySuffix(image, ".image .build") {
 		return false
 	}
-	host, _, found := strings.Cut(image, "/")
-	return !found || host != "localhost" && !strings.ContainsAny(host, ".:")
+	return imageref.Parse(image).Host == ""
 }

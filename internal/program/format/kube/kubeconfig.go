@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -30,7 +31,10 @@ func IsKubeconfig(file, data string) bool {
 	if name == "kubeconfig" || check.HasAnySuffix(file, ".kubeconfig /.kube/config") {
 		return true
 	}
-	mayBeOne := strings.Contains(name, "kubeconfig") || strings.HasSuffix(name, ".conf")
+	mayBeOne := strings.HasSuffix(name, ".conf")
+	for word := range spelling.Words(name) {
+		mayBeOne = mayBeOne || word == "kubeconfig"
+	}
 	return mayBeOne && (strings.HasPrefix(data, "clusters:") || strings.Contains(data, "\nclusters:"))
 }
 
