@@ -2,7 +2,6 @@ package input
 
 import (
 	_ "embed"
-	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -31,16 +30,10 @@ const (
 	FiltersByName Behaviour = "filters-by-name"
 )
 
-var behaviours = sync.OnceValue(func() map[Behaviour]target.Range[target.Release] {
-	releases := map[Behaviour]target.Range[target.Release]{}
-	for row := range table.Rows(installerTable) {
-		releases[Behaviour(row.Get("behaviour"))] = target.ReleasesIn(row)
-	}
-	return releases
-})
+var behaviours = target.Behaviours{Table: installerTable, Of: target.OpenShiftComponent}
 
 // In reports whether the installer of a release does it.
-func (b Behaviour) In(release target.Release) bool { return behaviours()[b].Has(release) }
+func (b Behaviour) In(release target.Release) bool { return behaviours.Get(string(b)).In(release) }
 
 // Since returns the release that brought the behaviour.
-func (b Behaviour) Since() target.Release { return behaviours()[b].First }
+func (b Behaviour) Since() target.Release { return target.Release(behaviours.Get(string(b)).Since()) }

@@ -2,9 +2,7 @@ package mco
 
 import (
 	_ "embed"
-	"sync"
 
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 )
 
@@ -60,27 +58,13 @@ const (
 //go:embed behaviour.tsv
 var behaviourTSV string
 
-var behaviours = sync.OnceValue(func() map[Behaviour]target.Range[target.Release] {
-	ranges := map[Behaviour]target.Range[target.Release]{}
-	for row := range table.Rows(behaviourTSV) {
-		ranges[Behaviour(row.Get("behaviour"))] = target.ReleasesIn(row)
-	}
-	return ranges
-})
-
-func (b Behaviour) releases() target.Range[target.Release] {
-	releases, listed := behaviours()[b]
-	if !listed {
-		panic("malformed table: no behaviour " + b)
-	}
-	return releases
-}
+var behaviours = target.Behaviours{Table: behaviourTSV, Of: target.OpenShiftComponent}
 
 // In reports whether the release has the behaviour.
-func (b Behaviour) In(release target.Release) bool { return b.releases().Has(release) }
+func (b Behaviour) In(release target.Release) bool { return behaviours.Get(string(b)).In(release) }
 
 // NotIn reports whether the release lacks the behaviour.
 func (b Behaviour) NotIn(release target.Release) bool { return !b.In(release) }
 
 // Since returns the release that brought the behaviour.
-func (b Behaviour) Since() target.Release { return b.releases().First }
+func (b Behaviour) Since() target.Release { return target.Release(behaviours.Get(string(b)).Since()) }

@@ -161,7 +161,7 @@ func checkNewGroup(p *rule.Pass, n *node.Node, name *source.Node) {
 	if account, _ := n.Image(on.OS).Group(name.Value); account.InEtc || n.HasSpec2() {
 		// A machine may boot from an older image than that of its release, so the target does not settle the version.
 		finding.Doubt = fault.Unsure
-		finding.Effect = fmt.Sprintf("before %s %s %s", target.Ignition, changesGroups.since(), finding.Effect)
+		finding.Effect = fmt.Sprintf("before %s %s %s", target.Ignition, behaviours.Get(changesGroups).Since(), finding.Effect)
 	}
 	reportOn(p, on, finding)
 }

@@ -24,7 +24,7 @@ var unusedKey = &rule.Rule{
 	Severity: fault.Warning,
 	Summary:  "Ignition ignores a key",
 	Explanation: `Ignition only logs a key that it does not know, and the Machine Config Operator does not
-even do that, so all that is under the key is silently lost. The usual causes are a slip of
+even do that, so all that is under the key is silently lost. The usual causes are wrong
 indentation, Butane's snake_case, and a key of another spec. A leftover that changes nothing,
 such as an empty networkd section, is only an info.`,
 	Bad: `-- node.ign --

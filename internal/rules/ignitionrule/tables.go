@@ -20,21 +20,10 @@ var (
 	lists = table.Lists{Table: listsTable}
 )
 
-// behaviour is something that Ignition does in some of its versions only.
-type behaviour string
+var behaviours = target.Behaviours{Table: ignitionTable, Of: target.Ignition}
 
 // changesGroups is running groupmod for a group that exists. Older versions run groupadd, which fails.
-const changesGroups behaviour = "changes-groups"
-
-// since returns the version of Ignition that brought the behaviour.
-func (b behaviour) since() target.Version {
-	for row := range table.Rows(ignitionTable) {
-		if row.Get("behaviour") == string(b) {
-			return table.Must(target.ParseRange(row.Get("versions"), target.ParseVersion)).First
-		}
-	}
-	panic("malformed table: no behaviour " + b)
-}
+const changesGroups = "changes-groups"
 
 // digestLengths gives, for each crypt(3) method, the length of the part after the last $.
 var digestLengths = sync.OnceValue(func() map[string]int {

@@ -3,7 +3,6 @@ package check
 import (
 	_ "embed"
 	"slices"
-	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -25,29 +24,11 @@ const (
 //go:embed behaviours.tsv
 var behavioursTable string
 
-type componentVersions struct {
-	component target.Component
-	versions  target.Ranges[target.Version]
-}
-
-var behaviours = sync.OnceValue(func() map[Behaviour]componentVersions {
-	all := map[Behaviour]componentVersions{}
-	for row := range table.Rows(behavioursTable) {
-		all[Behaviour(row.Get("behaviour"))] = componentVersions{
-			component: table.Must(target.ParseComponent(row.Get("component"))),
-			versions:  table.Must(target.ParseRanges(row.Get("versions"), target.ParseVersion)),
-		}
-	}
-	return all
-})
+var behaviours = target.Behaviours{Table: behavioursTable}
 
 // On returns where in the target a program has the behaviour.
 func (r *Reading) On(behaviour Behaviour) target.Reach {
-	row, found := behaviours()[behaviour]
-	if !found {
-		panic("behaviours.tsv has no row " + string(behaviour))
-	}
-	return r.Node.Target().OnComponent(row.component, row.versions.Has)
+	return behaviours.Get(string(behaviour)).On(r.Node.Target())
 }
 
 // OnRHCOS is On for a behaviour of RHCOS. It is nowhere on any other target.
