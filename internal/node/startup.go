@@ -110,11 +110,8 @@ func (s *startup) addEntry(entry *config.Entry) {
 
 // quadletService returns the name of the service that Podman generates from a file.
 func quadletService(entry *config.Entry) systemd.Name {
-	if entry.Text != nil {
-		if _, rest, named := strings.Cut(entry.Text.Data, "\nServiceName="); named {
-			name, _, _ := strings.Cut(rest, "\n")
-			return systemd.Name(strings.TrimSpace(name) + ".service")
-		}
+	if name := chosenServiceName(entry); name != "" {
+		return systemd.Name(name + ".service")
 	}
 	kind := path.Ext(entry.Path)
 	stem := strings.TrimSuffix(path.Base(entry.Path), kind)
@@ -125,6 +122,23 @@ func quadletService(entry *config.Entry) systemd.Name {
 		return systemd.Name(stem + "-" + kind[1:] + ".service")
 	}
 	return ""
+}
+
+// chosenServiceName returns the last ServiceName= in the section of a Quadlet file's own type, or "".
+func chosenServiceName(entry *config.Entry) (name string) {
+	if entry.Text == nil {
+		return ""
+	}
+	kind := path.Ext(entry.Path)
+	if folder, isDropIn := strings.CutSuffix(path.Dir(entry.Path), ".d"); isDropIn && kind == ".conf" {
+		kind = path.Ext(folder)
+	}
+	for _, line := range systemd.LexNewest(entry.Text) {
+		if line.Key == "ServiceName" && "."+strings.ToLower(line.Section) == kind {
+			name = line.Value.Value
+		}
+	}
+	return name
 }
 
 // Installers returns the units that start a unit once it is enabled.
@@ -176,7 +190,7 @@ func (n *Node) IsGenerated(name systemd.Name) bool {
 // QuadletInstalls reports whether the file that a unit is generated from may have an [Install] section.
 func (n *Node) QuadletInstalls(name systemd.Name) bool {
 	entry := n.started().generated[name]
-	return entry == nil || entry.Text == nil || strings.Contains(entry.Text.Data, "[Install]")
+	return entry == nil || entry.Text == nil || systemd.HasSection(entry.Text, "Install")
 }
 
 // IsLinked reports whether enabling, or a link in the configs, makes any unit want this one.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
@@ -135,9 +136,13 @@ func foreignHint(key string, spec target.Spec) string {
 // isIdle reports whether a key would change nothing even if Ignition knew it.
 func isIdle(f source.Field) bool {
 	key := f.Key.Value
-	if key == "filesystem" && f.Value.Str() == "root" || strings.Contains(strings.ToLower(key), "comment") ||
-		strings.IndexAny(key, "_#/$") == 0 || strings.HasPrefix(key, "x-") {
+	if key == "filesystem" && f.Value.Str() == "root" || strings.IndexAny(key, "_#/$") == 0 || strings.HasPrefix(key, "x-") {
 		return true
+	}
+	for word := range spelling.Words(key) {
+		if word == "comment" || word == "comments" {
+			return true
+		}
 	}
 	for value := range f.Value.Walk() {
 		if value.Value != "" {

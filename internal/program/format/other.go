@@ -1,10 +1,9 @@
 package format
 
 import (
-	"strings"
-
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/program/kubelet"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -34,7 +33,7 @@ func otherData(path string, parse func(*check.Reading) *source.Node, skipsBOM bo
 		Outcome:  outcome,
 		Read: func(r *check.Reading) {
 			// The kubelet's own model reads its configuration.
-			if !template.Holds(r.Text.Data) && !strings.Contains(r.Text.Data, "KubeletConfiguration") {
+			if !template.Holds(r.Text.Data) && !kubelet.HoldsConfiguration(r.Text) {
 				parse(r)
 			}
 		},

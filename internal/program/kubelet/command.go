@@ -61,7 +61,9 @@ func Find(argv []source.Word, env shell.Environment, files Files, scripts *shell
 
 // IsRunBy reports whether the command's own words show that it runs a kubelet, whatever a script may do.
 func IsRunBy(argv []source.Word) bool {
-	return (&finder{read: readNothing}).find(argv, nil) != nil
+	// Each way to run it spells its name somewhere, so the search saves following most commands.
+	mayNameIt := func(word source.Word) bool { return strings.Contains(word.Value, "kubelet") }
+	return slices.ContainsFunc(argv, mayNameIt) && (&finder{read: readNothing}).find(argv, nil) != nil
 }
 
 func readNothing(string) *source.Text { return nil }
@@ -140,6 +142,10 @@ func (f *finder) inContainer(run *shell.ContainerRun) *Command {
 // hasOpenShiftLabels reports whether the command gives the labels that only OpenShift's unit does.
 func (c *Command) hasOpenShiftLabels() bool {
 	return slices.ContainsFunc(c.Args, func(word source.Word) bool {
-		return strings.Contains(word.Value, "node.openshift.io/os_id=") && strings.Contains(word.Value, rolePrefix)
+		labels := strings.Split(strings.TrimPrefix(word.Value, "--node-labels="), ",")
+		has := func(start string) bool {
+			return slices.ContainsFunc(labels, func(label string) bool { return strings.HasPrefix(strings.TrimSpace(label), start) })
+		}
+		return has("node.openshift.io/os_id=") && has(rolePrefix)
 	})
 }

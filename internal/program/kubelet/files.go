@@ -32,11 +32,6 @@ const (
 	headerHint = "begin it with apiVersion: " + apiVersion + " and kind: " + configurationKind
 )
 
-// mayHoldConfiguration is a quick test for a text that is worth parsing as a KubeletConfiguration.
-func mayHoldConfiguration(text *source.Text) bool {
-	return text != nil && strings.Contains(text.Data, configurationKind) && !strings.HasPrefix(text.Data, "#!")
-}
-
 // readConfig lays the file of --config over the defaults.
 func (s *settings) readConfig(command *Command, flags *commandLine, files Files) {
 	config := flags.values["--config"]
@@ -80,7 +75,7 @@ func (s *settings) readDropIns(command *Command, flags *commandLine, files Files
 		text := files.Read(name)
 		if strings.HasSuffix(name, ".conf") {
 			s.load(text, dropInDecoder)
-		} else if mayHoldConfiguration(text) {
+		} else if HoldsConfiguration(text) {
 			renamed := strings.TrimSuffix(path.Base(name), path.Ext(name)) + ".conf"
 			s.mislead(IgnoredValue, subjectAt(text.Line(1), say.Name(name)),
 				"is skipped, because --config-dir reads only *.conf files",
@@ -96,7 +91,7 @@ func (s *settings) checkMisnamed(config value, name string, files Files) {
 		return
 	}
 	for _, other := range files.Below(path.Dir(name)) {
-		if mayHoldConfiguration(files.Read(other)) {
+		if HoldsConfiguration(files.Read(other)) {
 			s.stop(UnreadableConfig, config, "names a file that nothing puts on the node",
 				"write "+say.Name(other)+", which holds a "+configurationKind)
 			return
@@ -112,7 +107,7 @@ func (s *settings) checkUnread(flags *commandLine, files Files) {
 	}
 	for _, name := range files.Below("/etc/kubernetes") {
 		// kubeadm takes the settings from its own file, and writes the kubelet's.
-		if text := files.Read(name); mayHoldConfiguration(text) && !strings.Contains(text.Data, "kubeadm") {
+		if text := files.Read(name); HoldsConfiguration(text) && !isForKubeadm(text) {
 			s.mislead(IgnoredValue, s.program, "is given no --config, and so never reads "+say.Name(name),
 				"add --config="+say.Name(name))
 			return

@@ -2,7 +2,6 @@ package kubelet
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/shell"
@@ -37,16 +36,14 @@ func (f *finder) inShell(call shell.Invocation, env shell.Environment) *Command 
 
 // inScript returns the kubelet that is run last at the top level of a script, or else the only one below it.
 func (f *finder) inScript(code source.Word, args []source.Word, env shell.Environment) *Command {
-	if !mayRunKubelet(code.Value) {
+	script := f.scripts.Parse(code)
+	if !mayRunKubelet(code.Value) && !f.callsScript(script) {
 		return nil
 	}
 	f.scriptsEntered++
 	var found *Command
 	var nested []*Command
-	for _, call := range f.scripts.Parse(code).Trace(args, env) {
-		if call.Nested && !slices.ContainsFunc(call.Argv, namesKubelet) {
-			continue
-		}
+	for _, call := range script.Trace(args, env) {
 		command := f.find(call.Argv, nil)
 		if command != nil && call.Nested {
 			nested = append(nested, command)
@@ -61,7 +58,15 @@ func (f *finder) inScript(code source.Word, args []source.Word, env shell.Enviro
 	return found
 }
 
-func namesKubelet(word source.Word) bool { return strings.Contains(word.Value, "kubelet") }
+// callsScript reports whether a script runs a delivered one, which may run the kubelet in its turn.
+func (f *finder) callsScript(script shell.Script) bool {
+	for call := range script.Calls() {
+		if call.Verb != shell.Sources && f.script(call.Object) != nil {
+			return true
+		}
+	}
+	return false
+}
 
 // mayRunKubelet saves the parser the many scripts that only speak of the kubelet, its unit or its folders.
 func mayRunKubelet(code string) bool {

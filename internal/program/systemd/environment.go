@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -155,7 +156,7 @@ func (l *loader) buildEnvironment() {
 
 func setsManagerEnvironment(c *Command) bool {
 	return slices.ContainsFunc(c.Args, func(arg Arg) bool {
-		return strings.Contains(arg.Value, "set-environment") || strings.Contains(arg.Value, "import-environment")
+		return shell.HasWord(arg.Word, "set-environment") || shell.HasWord(arg.Word, "import-environment")
 	})
 }
 

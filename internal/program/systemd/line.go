@@ -1,6 +1,7 @@
 package systemd
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -69,6 +70,19 @@ func (l *Line) isUnknown() bool {
 func Lex(text *source.Text, build Builds) ([]Line, Builds) {
 	b := behaviourOf(build)
 	return lex(text, b), b.alike
+}
+
+// LexNewest is Lex on the newest build, for a file that no systemd loads as it is.
+func LexNewest(text *source.Text) []Line {
+	lines, _ := Lex(text, 1<<(len(measuredBuilds())-1))
+	return lines
+}
+
+// HasSection reports whether a file in systemd's INI syntax has the header of a section.
+func HasSection(text *source.Text, section string) bool {
+	// The search saves lexing most files.
+	return strings.Contains(text.Data, "["+section+"]") &&
+		slices.ContainsFunc(LexNewest(text), func(line Line) bool { return line.Kind == Header && line.Section == section })
 }
 
 type lexer struct {

@@ -62,8 +62,7 @@ Restart=always`,
 }
 
 func startsKubelet(u unitpass.View, line *systemd.Line) bool {
-	return line.Key == "ExecStart" && strings.Contains(line.Value.Value, "kubelet") &&
-		slices.ContainsFunc(u.Commands, func(c *systemd.Command) bool { return c.Line == line && unitpass.RunsKubelet(c) })
+	return slices.ContainsFunc(u.Commands, func(c *systemd.Command) bool { return c.Line == line && unitpass.RunsKubelet(c) })
 }
 
 var commentAsArguments = &rule.Rule{

@@ -8,6 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -38,7 +39,7 @@ func checkForeignPlaceholder(u unitpass.View, value source.Word) {
 			continue
 		}
 		isOtherSyntax := at > 0 && (text[at-1] == '$' || text[at-1] == '{')
-		fillsItIn := strings.Contains(text, name[1:]+"=") || strings.Contains(text, "sed ")
+		fillsItIn := shell.MaySet(value, name[1:]) || shell.HasWord(value, "sed")
 		if isOtherSyntax || fillsItIn {
 			continue
 		}

@@ -123,7 +123,9 @@ func shellConstruct(c *systemd.Command, i int, interpreted bool) string {
 // isPlainValue reports whether a word is one value, and not a script or a text that something else will read.
 func isPlainValue(arg systemd.Arg) bool {
 	before := arg.Value[:max(strings.IndexAny(arg.Value, "$`"), 0)]
-	return !strings.ContainsAny(before, " \t\n") && !strings.Contains(strings.ToLower(before), "cmd=")
+	// The value of --health-cmd or HEALTHCMD is a script.
+	name := before[:max(strings.LastIndex(before, "="), 0)]
+	return !strings.ContainsAny(before, " \t\n") && !strings.HasSuffix(strings.ToLower(name), "cmd")
 }
 
 func takesFiles(c *systemd.Command) bool { return shell.Has(c.Path.Value, shell.TakesFiles) }

@@ -54,7 +54,7 @@ func checkURL(p *rule.Pass, tree, written *source.Node) {
 		Effect:  "Ignition cannot fetch it, and the node does not boot",
 	}
 	switch host := address.Hostname(); {
-	case host == "github.com" && strings.Contains(address.Path, "/blob/") && !address.Query().Has("raw"):
+	case host == "github.com" && isBlobPage(address.Path) && !address.Query().Has("raw"):
 		finding.Message = "the source is GitHub's HTML page about the file, and not the file"
 		finding.Hint = "write /raw/ in place of /blob/"
 		finding.Outcome = fault.Unintended
@@ -89,4 +89,10 @@ func checkRemoteCompression(p *rule.Pass, contents *source.Node) {
 			Hint:    "remove compression, and unpack the file in a unit",
 		})
 	}
+}
+
+// isBlobPage reports whether a path on GitHub is /OWNER/REPOSITORY/blob/….
+func isBlobPage(urlPath string) bool {
+	elements := strings.Split(urlPath, "/")
+	return len(elements) > 4 && elements[3] == "blob"
 }

@@ -79,7 +79,7 @@ second key that is cut short goes unnoticed until its owner is locked out.`,
 	Good: installConfig + "sshKey: " + publicKey,
 	Check: eachSetting("sshKey", func(value *source.Node) fault.Fault {
 		const hint = "paste the whole of a .pub file, on one line for each key"
-		if strings.Contains(value.Value, "PRIVATE KEY") {
+		if strings.Contains(value.Value, "PRIVATE KEY-----") {
 			return fault.Fault{Outcome: fault.Fails, Message: "sshKey holds a private key", Hint: hint}
 		}
 		if _, _, _, _, err := ssh.ParseAuthorizedKey([]byte(value.Value)); err != nil {

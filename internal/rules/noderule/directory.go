@@ -3,6 +3,7 @@ package noderule
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/table"
@@ -87,13 +88,17 @@ func (u unit) hasFolder(name string) bool {
 	return name == "/" || u.isShipped(name) || user != nil && user.HasHome && home == landing || n.HasFolder(landing)
 }
 
-// asksForFolder reports whether StateDirectory= or the like may lead to a folder, by the first part of its first path.
+// asksForFolder reports whether StateDirectory= or the like may lead to a folder, by the first part of one of its paths.
 func (u unit) asksForFolder(name string) bool {
+	elements := strings.Split(name, "/")[1:]
 	for key := range lists.Get("folder-settings").All() {
-		if paths := strings.Fields(u.Value(key)); len(paths) > 0 {
-			top, _, _ := strings.Cut(paths[0], "/")
-			if strings.Contains(name, "/"+top) {
-				return true
+		for _, asked := range u.List(key) {
+			// A link to the folder may follow a colon.
+			for folder := range strings.SplitSeq(asked.Value, ":") {
+				top, _, _ := strings.Cut(folder, "/")
+				if asked.Unknown || slices.Contains(elements, top) {
+					return true
+				}
 			}
 		}
 	}

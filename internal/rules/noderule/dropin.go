@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -122,7 +123,7 @@ func whyUnread(name string) (why, meant string) {
 	base := path.Base(name)
 	owner := path.Base(folder)
 	root := path.Dir(folder)
-	if strings.HasPrefix(name, "/etc/systemd/user") || strings.HasPrefix(name, "/etc/systemd/system.control/") {
+	if node.IsBelow(name, "/etc/systemd/user") || node.IsBelow(name, "/etc/systemd/system.control") {
 		return "", ""
 	}
 	if systemd.Name(base).Type() != "" && !strings.HasSuffix(owner, ".d") {

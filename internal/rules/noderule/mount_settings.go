@@ -3,6 +3,7 @@ package noderule
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
@@ -77,10 +78,12 @@ and not a type, and an NFS export is written as HOST:/PATH.`,
 		switch {
 		case strings.Contains(options, " ") && !strings.Contains(options, `"`):
 			report("Options", "has a space, which becomes part of an option", "separate the options with commas alone")
-		case (kind == "bind" || kind == "none") && !strings.Contains(options, "bind"):
+		case (kind == "bind" || kind == "none") && !slices.ContainsFunc(strings.Split(options, ","), isBind):
 			report("Type", "is "+kind+", but Options= lacks bind", "write Type=none and Options=bind")
 		case (kind == "nfs" || kind == "nfs4") && !strings.Contains(what, ":"):
 			report("What", "is "+say.Quote(what)+", which is not an NFS export", "write HOST:/PATH")
 		}
 	}),
 }
+
+func isBind(option string) bool { return option == "bind" || option == "rbind" }

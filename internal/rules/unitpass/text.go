@@ -8,15 +8,14 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/kubelet"
 	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // RunsKubelet reports whether the command's own words go to a kubelet.
 func RunsKubelet(c *systemd.Command) bool {
-	return c.Line.Key == "ExecStart" && slices.ContainsFunc(c.Argv, namesKubelet) && kubelet.IsRunBy(c.Argv)
+	return c.Line.Key == "ExecStart" && kubelet.IsRunBy(c.Argv)
 }
-
-func namesKubelet(w source.Word) bool { return strings.Contains(w.Value, "kubelet") }
 
 // Swallowed is a line that a stray backslash made part of the one before.
 type Swallowed struct {
@@ -69,9 +68,11 @@ func takesProperties(line *systemd.Line, before, part source.Span) bool {
 	if len(words) > 0 && lists.Get("assigning-options").Has(words[len(words)-1]) {
 		return true
 	}
-	head := line.Value.Value[:min(len(line.Value.Value), 512)]
-	takesAssignments := line.Key == "Environment" || strings.Contains(head, "echo ")
-	return indented && takesAssignments || strings.Contains(head, "set-property")
+	if !strings.HasPrefix(line.Key, "Exec") {
+		return indented && line.Key == "Environment"
+	}
+	head := line.Value.Slice(0, min(len(line.Value.Value), 512))
+	return indented && shell.HasWord(head, "echo") || shell.HasWord(head, "set-property")
 }
 
 func indent(line source.Span) int { return line.Trim().Start - line.Start }

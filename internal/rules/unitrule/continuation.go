@@ -1,6 +1,7 @@
 package unitrule
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
@@ -83,13 +84,17 @@ func lostSetting(p problem) fault.Fault {
 				f.Message += ", so " + reason(p)
 				return f
 			}
-			if (line.Kind == systemd.Comment || line.Kind == systemd.Unfinished) && len(line.Parts) > 0 &&
-				strings.Contains(line.Text.Value, "ExecStart=") {
+			if (line.Kind == systemd.Comment || line.Kind == systemd.Unfinished) && slices.ContainsFunc(line.Parts, setsExecStart) {
 				return unitpass.LostLine(line)
 			}
 		}
 	}
 	return fault.Fault{}
+}
+
+func setsExecStart(physical source.Span) bool {
+	key, _, assigns := strings.Cut(physical.String(), "=")
+	return assigns && strings.TrimSpace(key) == "ExecStart"
 }
 
 // lostHeader finds the backslash that swallowed the header which a line belongs under.

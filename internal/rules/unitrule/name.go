@@ -36,7 +36,7 @@ ExecStart=/usr/bin/sleep infinity`,
 ExecStart=/usr/bin/sleep infinity`,
 	Check: func(pass *rule.Pass) {
 		for _, file := range pass.Files() {
-			if strings.Contains(file.Path, "/systemd/system/") && slices.Contains(systemd.Folders(), path.Dir(file.Path)) {
+			if slices.Contains(systemd.Folders(), path.Dir(file.Path)) {
 				pass.Report(unloadable(file))
 			}
 		}
@@ -52,7 +52,7 @@ func unloadable(file rule.Delivered) fault.Fault {
 		return fault.Fault{}
 	}
 	isUnit := slices.ContainsFunc(append(systemd.Types(), "unit"), func(kind string) bool {
-		return strings.Contains("\n"+data, "\n["+strings.ToUpper(kind[:1])+kind[1:]+"]")
+		return systemd.HasSection(file.Text, strings.ToUpper(kind[:1])+kind[1:])
 	})
 	// A further suffix, as in app.service.in, puts a unit aside on purpose. A stray .conf is a drop-in that is never read.
 	if !isUnit || name.Type() == "" && (systemd.Name(name.Stem()).Valid() || strings.HasSuffix(string(name), ".conf")) {

@@ -1,6 +1,8 @@
 package login
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -54,11 +56,19 @@ func replacesStockDropIn(r *check.Reading) bool {
 	return false
 }
 
+// readsKeyFolder reports whether one of the files of AuthorizedKeysFile is in authorized_keys.d.
+func readsKeyFolder(files source.Span) bool {
+	names, _, _ := strings.Cut(files.String(), "#")
+	return slices.ContainsFunc(strings.Fields(names), func(name string) bool {
+		return path.Base(path.Dir(name)) == "authorized_keys.d"
+	})
+}
+
 // checkStockSSHD looks at an sshd_config that replaces the one of the OS. The keywords are in lower case.
 func checkStockSSHD(r *check.Reading, values map[string]source.Span) {
 	_, hasInclude := values["include"]
 	_, hasCommand := values["authorizedkeyscommand"]
-	if hasInclude || hasCommand || strings.Contains(values["authorizedkeysfile"].String(), "authorized_keys.d") {
+	if hasInclude || hasCommand || readsKeyFolder(values["authorizedkeysfile"]) {
 		return
 	}
 	reach := r.OnlyOn("fcos")

@@ -1,6 +1,7 @@
 package login
 
 import (
+	"path"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
@@ -33,15 +34,21 @@ func authorizedKeysAccess(r *check.Reading) {
 	switch {
 	case r.Mode&check.WorldWrite != 0:
 		r.BadMode("StrictModes refuses as writable by others", 0o600)
-	case onlyRootReads && strings.Contains(r.Path, "/home/") && !r.Node.May(shell.SetsOwner, r.Path):
+	case onlyRootReads && isInUsersHome(r.Path) && !r.Node.May(shell.SetsOwner, r.Path):
 		r.Refuses(check.Permissions, r.PathAt, "its owner is root and nobody else may read it, while sshd reads it as the user",
 			"set user to the account's name")
 	}
 }
 
+// isInUsersHome reports whether a file's .ssh folder is in home/NAME, and so is not root's.
+func isInUsersHome(file string) bool {
+	home, _, _ := strings.Cut(file, "/.ssh/")
+	return path.Base(path.Dir(home)) == "home"
+}
+
 func readAuthorizedKeys(r *check.Reading) {
 	for line := range r.Lines("#") {
-		if strings.Contains(line.String(), "PRIVATE KEY") {
+		if strings.Contains(line.String(), "PRIVATE KEY-----") {
 			r.Refuses(check.BadValue, line, "this is a private key", "deliver the .pub file, and replace the key pair")
 			return
 		}

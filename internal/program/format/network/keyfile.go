@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/netip"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
@@ -53,15 +54,16 @@ func readKeyfile(r *check.Reading) {
 	if !sound {
 		return
 	}
+	isOVS := isOVSProfile(sections)
 	for _, section := range sections {
 		if !check.HasAnyPrefix(section.Name.String(), lists.Get("keyfile.unchecked-sections")) {
-			checkKeyfileSection(r, section)
+			checkKeyfileSection(r, section, isOVS)
 		}
 	}
 	checkProfile(r, sections)
 }
 
-func checkKeyfileSection(r *check.Reading, section check.Section) {
+func checkKeyfileSection(r *check.Reading, section check.Section, isOVS bool) {
 	lookup := check.Lookup{Keys: keyfileKeys()}
 	if !lookup.Section(r, r.Skips, section.Name) {
 		return
@@ -76,7 +78,7 @@ func checkKeyfileSection(r *check.Reading, section check.Section) {
 		}
 		want := lookup.Key(r, r.Skips, name, setting.Key)
 		if want != nil && setting.Value.String() != "" {
-			checkKeyfileValue(r, name, setting, want)
+			checkKeyfileValue(r, name, setting, want, isOVS)
 		}
 	}
 }
@@ -129,7 +131,7 @@ func isKeyfileAddress(value, family string, isRoute bool) bool {
 	return hasGateway && len(parts) == 3
 }
 
-func checkKeyfileValue(r *check.Reading, section string, setting check.Setting, want *schema.Type) {
+func checkKeyfileValue(r *check.Reading, section string, setting check.Setting, want *schema.Type, isOVS bool) {
 	key := setting.Key.String()
 	at := setting.Value
 	value := at.String()
@@ -150,7 +152,7 @@ func checkKeyfileValue(r *check.Reading, section string, setting check.Setting, 
 		r.Skips(check.BadValue, at, invalid, "write it as in 52:54:00:12:34:56")
 	case key == "uuid" && section == "connection" && !mayBeUUID(value) && template.Within(at) == template.None:
 		r.Refuses(check.BadValue, at, invalid, "write the output of uuidgen, or remove the line")
-	case key == "interface-name" && !isInterfaceName(r, value):
+	case key == "interface-name" && !isInterfaceName(value, isOVS):
 		r.Refuses(check.BadValue, at, invalid, "write at most 15 characters, with no space, slash or colon")
 	case check.IsQuoted(value) && lists.Get("keyfile.device-keys").Has(key):
 		f := r.Suspects(check.BadValue, at, "the quotes are a part of the value of "+key,
@@ -181,8 +183,15 @@ func mayBeUUID(value string) bool {
 	return len(value) >= hexDigits && !check.IsQuoted(value)
 }
 
+// isOVSProfile reports whether a profile is of one of Open vSwitch's types, which a section of that name also shows.
+func isOVSProfile(sections []check.Section) bool {
+	isOVS := func(kind source.Span) bool { return strings.HasPrefix(kind.String(), "ovs-") }
+	return isOVS(check.LastSetting(sections, "connection", "type")) ||
+		slices.ContainsFunc(sections, func(section check.Section) bool { return isOVS(section.Name) })
+}
+
 // isInterfaceName allows any length in a profile for Open vSwitch, whose names need not be the kernel's.
-func isInterfaceName(r *check.Reading, name string) bool {
-	fits := len(name) <= maxInterfaceName || strings.Contains(r.Text.Data, "ovs-")
+func isInterfaceName(name string, isOVS bool) bool {
+	fits := len(name) <= maxInterfaceName || isOVS
 	return fits && !strings.ContainsAny(name, " /:")
 }

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
@@ -38,7 +39,7 @@ func checkMount(r *check.Reading, words []source.Span) {
 		r.Refuses(check.BadValue, mountPoint, "the mount point "+check.Show(mountPoint)+" is not an absolute path", fstabLayout)
 	case hasDump && !check.IsInteger(words[dump].String()):
 		r.Refuses(check.Syntax, words[dump].Slice(0, 1), "a parse error: the fifth field is not a number", fstabLayout)
-	case strings.Contains(kind.String(), "defaults"):
+	case slices.Contains(strings.Split(kind.String(), ","), "defaults"):
 		r.Refuses(check.Missing, kind, check.Show(kind)+" is in the place of the filesystem's type", fstabLayout)
 	case len(words) > options:
 		checkMountOptions(r, words[options])
