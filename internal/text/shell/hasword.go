@@ -8,21 +8,16 @@ import (
 
 // HasWord reports whether a command line or a piece of code has a whole word, bare or as the end of a path.
 func HasWord(text source.Word, word string) bool {
-	if !strings.Contains(text.Value, word) {
-		return false
-	}
-	for effect := range Mentions(text, Code) {
-		if effect.Verb == Names && ProgramName(effect.Object.Value) == word {
-			return true
-		}
-	}
-	return false
+	// The search saves reading most texts.
+	return strings.Contains(text.Value, word) && mentions(text, Names, word)
 }
 
 // MaySet reports whether a command line or a piece of code has an assignment to a variable.
-func MaySet(text source.Word, variable string) bool {
+func MaySet(text source.Word, variable string) bool { return mentions(text, SetsVariable, variable) }
+
+func mentions(text source.Word, verb Verb, word string) bool {
 	for effect := range Mentions(text, Code) {
-		if effect.Verb == SetsVariable && effect.Object.Value == variable {
+		if effect.Verb == verb && ProgramName(effect.Object.Value) == word {
 			return true
 		}
 	}
