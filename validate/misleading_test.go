@@ -102,6 +102,9 @@ const soundKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIGJvb3R2ZXQgZXhhbXBsZSBrZX
 
 func misleadingFiles() []misleading {
 	return []misleading{
+		{"Container in a comment beside a Quadlet", "\n-- /etc/containers/systemd/web.env --\n# for the § section\nA=1",
+			"main", "[Container]"},
+		{"a name that starts with kubeconfig", "\n-- /etc/app/§.yaml --\nclusters: [east, west]", "app", "kubeconfigurator"},
 		{"a key's comment", "\n-- /root/.ssh/authorized_keys 0600 --\n" + soundKey + " its § is in the safe",
 			"other half", "PRIVATE KEY"},
 		{"home within root's", "\n-- /var/§/backup/root/.ssh/authorized_keys 0600 --\n" + soundKey, "srv", "home"},
@@ -120,6 +123,12 @@ func misleadingConfigs() []misleading {
 			"storage": {"files": [{"path": "/etc/containers/systemd/web.container", "mode": 420,
 			"contents": {"source": "data:,%5BContainer%5D%0AImage=quay.io/example/web%0A%23%20no%20§%0A"}}]}}`,
 			"section", "%5BInstall%5D"},
+		{"BEGIN in a sample key", ignition + `"passwd": {"users": [{"name": "core", "sshAuthorizedKeys": ["ADD A KEY TO §"]}]}}`,
+			"START", "BEGIN"},
+		{"an option that starts with hugepages", `--os fcos
+-- a.ign --
+{"ignition": {"version": "3.3.0"}, "kernelArguments": {"shouldExist": ["console=ttyS0,§"]}}`,
+			"b", "hugepages-setup"},
 		{"comment within a key", ignition + `"storage": {"files": [{"path": "/etc/a", "mode": 420, "§": "a"}]}}`,
 			"unwrapped", "uncommented"},
 		{"a folder named blob", ignition + `"storage": {"files": [{"path": "/etc/a", "mode": 420,

@@ -60,8 +60,22 @@ func (f *finder) inScript(code source.Word, args []source.Word, env shell.Enviro
 
 // callsScript reports whether a script runs a delivered one, which may run the kubelet in its turn.
 func (f *finder) callsScript(script shell.Script) bool {
+	if !f.namesScript(script.Code.Value) {
+		return false
+	}
 	for call := range script.Calls() {
 		if call.Verb != shell.Sources && f.script(call.Object) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// namesScript saves the parser the many scripts that have the path of no other.
+func (f *finder) namesScript(code string) bool {
+	isSeparator := func(c rune) bool { return c <= ' ' || strings.ContainsRune("\"'`=;&|()", c) }
+	for word := range strings.FieldsFuncSeq(code, isSeparator) {
+		if f.script(source.Word{Value: word}) != nil {
 			return true
 		}
 	}

@@ -58,7 +58,12 @@ machine with no way to log in, unless it is plainly a sample for the reader to r
 // isSampleKey reports whether a line is there to be replaced: it has a hole, or is neither a key's body nor a file's name.
 func isSampleKey(line string) bool {
 	return len(template.Scan(line)) > 0 ||
-		!strings.Contains(line, "AAAA") && !strings.Contains(line, "BEGIN") && !strings.HasSuffix(line, ".pub")
+		!strings.Contains(line, "AAAA") && !hasArmor(line) && !strings.HasSuffix(line, ".pub")
+}
+
+// hasArmor reports whether a line opens a key in PEM or in the format of RFC 4716.
+func hasArmor(line string) bool {
+	return strings.Contains(line, "-----BEGIN ") || strings.Contains(line, "---- BEGIN ")
 }
 
 func hasOtherWayIn(n *node.Node) bool {
@@ -111,9 +116,9 @@ func whyNoKey(line string) (why, hint string) {
 	hint = "paste the whole line of the .pub file"
 	words := strings.Fields(line)
 	switch {
-	case strings.Contains(line, "PRIVATE KEY"):
+	case strings.Contains(line, "PRIVATE KEY-----"):
 		return "it is a private key", "paste the .pub file, and replace this key pair, which is now exposed"
-	case strings.Contains(line, "BEGIN"):
+	case hasArmor(line):
 		return "it is not in OpenSSH's one-line format", "convert it with ssh-keygen -i -f FILE"
 	case strings.HasSuffix(line, ".pub") && len(words) == 1:
 		return say.Quote(line) + " is the name of a file", hint

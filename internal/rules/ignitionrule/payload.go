@@ -2,13 +2,13 @@ package ignitionrule
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/format"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -64,7 +64,7 @@ stream. Without it, a gzipped payload is written to disk still compressed.`,
 
 // mayBeArchive reports whether a file may be meant to stay compressed: it is no setting or program, or its name says so.
 func mayBeArchive(name string) bool {
-	isProgram := slices.Contains(strings.Split(path.Dir(name), "/"), "bin") || strings.EqualFold(path.Ext(name), ".sh")
+	isProgram := format.IsInProgramFolder(name) || strings.EqualFold(path.Ext(name), ".sh")
 	if !isProgram && !node.IsBelow(name, "/etc") {
 		return true
 	}

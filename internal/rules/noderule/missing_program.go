@@ -124,7 +124,8 @@ func (c command) absenceOf(name string) (missing absence, found bool) {
 			return absence{fault.Unsure, say.DidYouMean(nearest)}, true
 		}
 		// The tables list the programs of bin and sbin alone.
-		isListed := !path.IsAbs(name) || strings.HasSuffix(path.Dir(name), "bin")
+		folder := path.Base(path.Dir(name))
+		isListed := !path.IsAbs(name) || folder == "bin" || folder == "sbin"
 		return absence{fault.Unsure, deliver}, n.Complete && isListed
 	case n.Complete && n.IsWanted(u.Name):
 		return absence{u.doubtOfAbsence(!n.RunsContainers() && !u.mayRetry()), deliver}, true

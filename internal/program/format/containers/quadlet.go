@@ -53,7 +53,7 @@ func readQuadlet(r *check.Reading) {
 	own, isDropIn := ownSection(r.Path)
 	if own == "" {
 		// Environment files, pod manifests and the like are kept here too.
-		if strings.Contains(r.Text.Data, "[Container]") {
+		if systemd.HasSection(r.Text, "Container") {
 			r.RequireSuffix(".container")
 		}
 		return

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/utils/cpuset"
@@ -46,11 +47,19 @@ func judgeArgument(word string) (reason, hint string) {
 	return "has a value that the kernel ignores", hint
 }
 
+// holdsArgument reports whether a comma in a value is followed by what is an argument of its own.
+func holdsArgument(value string) bool {
+	return slices.ContainsFunc(strings.Split(value, ",")[1:], func(item string) bool {
+		name, _, assigns := strings.Cut(item, "=")
+		return assigns && (name == "iommu" || name == "hugepages" || name == "hugepagesz")
+	})
+}
+
 // betterValue returns what to write in place of an argument's bad value, or "".
 func betterValue(name, value string) string {
 	first, _, _ := strings.Cut(value, ",")
 	switch {
-	case strings.Contains(value, ",iommu=") || strings.Contains(value, ",hugepages"):
+	case holdsArgument(value):
 		return "separate the arguments with a space and not a comma"
 	case name == "intel_iommu" && lists.Get("cmdline.not-intel-iommu").HasFold(first):
 		return "write intel_iommu=on, and iommu=pt for passthrough"
