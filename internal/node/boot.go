@@ -24,6 +24,7 @@ type Boot struct {
 	aliases map[systemd.Name]systemd.Name
 	byName  map[systemd.Name]*job
 	jobs    []*job
+	unused  []job
 	// components are the strongly connected ones of more than one job.
 	components [][]*job
 	// reversed is set once the jobs have their awaitedBy.
@@ -51,7 +52,6 @@ type pull struct {
 
 // Wait is that one unit starts after another.
 type Wait struct {
-	Unit, For systemd.Name
 	// Key is the directive that says so: After, Before or WantedBy. It is empty for a default dependency.
 	Key string
 	// At is where the configs say so, if they do.
@@ -60,6 +60,12 @@ type Wait struct {
 	from, to *job
 }
 
+// Unit returns the unit that waits.
+func (w Wait) Unit() systemd.Name { return w.from.name }
+
+// For returns the unit that it waits for.
+func (w Wait) For() systemd.Name { return w.to.name }
+
 // Boot returns what systemd starts on a platform. Stock units whose ordering is not known are left out.
 func (n *Node) Boot(on Platform) *Boot {
 	if b := n.boots[on]; b != nil {
@@ -67,7 +73,7 @@ func (n *Node) Boot(on Platform) *Boot {
 	}
 	s := n.started()
 	image := n.Image(on.OS).At(on.Release)
-	b := &Boot{aliases: s.aliases, byName: make(map[systemd.Name]*job, 160)}
+	b := &Boot{aliases: s.aliases, byName: make(map[systemd.Name]*job, 4*jobsAtOnce)}
 	if n.boots == nil {
 		n.boots = map[Platform]*Boot{}
 	}
@@ -98,13 +104,20 @@ func (n *Node) Boot(on Platform) *Boot {
 	return b
 }
 
+// jobsAtOnce is how many jobs are allocated together. An OS has over a hundred.
+const jobsAtOnce = 64
+
 func (b *Boot) job(name systemd.Name) *job {
 	if own := b.aliases[name]; own != "" {
 		name = own
 	}
 	j := b.byName[name]
 	if j == nil {
-		j = &job{name: name}
+		if len(b.unused) == 0 {
+			b.unused = make([]job, jobsAtOnce)
+		}
+		j, b.unused = &b.unused[0], b.unused[1:]
+		j.name = name
 		b.byName[name] = j
 		b.jobs = append(b.jobs, j)
 	}
@@ -112,9 +125,14 @@ func (b *Boot) job(name systemd.Name) *job {
 }
 
 func (j *job) wait(other *job, key string, at source.Span) {
-	if j != other {
-		j.waits = append(j.waits, Wait{j.name, other.name, key, at, j, other})
+	if j == other {
+		return
 	}
+	if j.waits == nil {
+		// Most units wait for a few others.
+		j.waits = make([]Wait, 0, 4)
+	}
+	j.waits = append(j.waits, Wait{Key: key, At: at, from: j, to: other})
 }
 
 func (b *Boot) addStock(n *Node, unit stock.Unit) {
@@ -123,7 +141,8 @@ func (b *Boot) addStock(n *Node, unit stock.Unit) {
 	item := n.Item(name)
 	if !item.Get("enabled").IsFalse() {
 		for _, by := range unit.WantedBy {
-			b.job(systemd.Name(by)).pulls = append(b.job(systemd.Name(by)).pulls, pull{job: j})
+			wanting := b.job(systemd.Name(by))
+			wanting.pulls = append(wanting.pulls, pull{job: j})
 		}
 	}
 	if item.Get("enabled").IsTrue() && len(unit.WantedBy) == 0 && name.Type() == "service" && unit.DefaultDependencies {

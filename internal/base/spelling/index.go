@@ -6,31 +6,43 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
+	"sync/atomic"
 )
 
 // Index answers as Nearest does, without looking at every name. It is for names
 // from the input, where there may be as many questions as names.
 type Index struct {
+	known []string
+	// asked counts the questions. Sorting costs as much as many plain searches, so it waits until there have been some.
+	asked  atomic.Int64
+	sorted sync.Once
 	// names are sorted by their folded form, so that those with one prefix lie together, as in a trie.
 	names []indexed
 }
 
 type indexed struct{ folded, name string }
 
-// NewIndex indexes the known names.
-func NewIndex(known iter.Seq[string]) *Index {
-	var names []indexed
-	for name := range known {
-		names = append(names, indexed{Fold(name), name})
+const plainSearches = 16
+
+// NewIndex indexes the known names. Goroutines may share the result.
+func NewIndex(known iter.Seq[string]) *Index { return &Index{known: slices.Collect(known)} }
+
+func (x *Index) sort() {
+	for _, name := range x.known {
+		x.names = append(x.names, indexed{Fold(name), name})
 	}
-	slices.SortFunc(names, func(a, b indexed) int {
+	slices.SortFunc(x.names, func(a, b indexed) int {
 		return cmp.Or(strings.Compare(a.folded, b.folded), strings.Compare(a.name, b.name))
 	})
-	return &Index{slices.Compact(names)}
 }
 
 // Nearest returns the nearest known name that the test accepts. A nil test accepts all.
 func (x *Index) Nearest(name string, accepts func(string) bool) (nearest string, found bool) {
+	if accepts == nil && x.asked.Add(1) <= plainSearches {
+		return Nearest(name, slices.Values(x.known))
+	}
+	x.sorted.Do(x.sort)
 	folded := Fold(name)
 	if len(folded) > longest {
 		return "", false

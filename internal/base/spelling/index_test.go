@@ -17,7 +17,7 @@ func TestIndexAnswersAsNearestDoes(t *testing.T) {
 		known := rapid.SliceOfN(word, 0, 60).Draw(t, "known")
 		name := word.Draw(t, "name")
 		want, wantFound := Nearest(name, slices.Values(known))
-		got, found := NewIndex(slices.Values(known)).Nearest(name, nil)
+		got, found := NewIndex(slices.Values(known)).Nearest(name, func(string) bool { return true })
 		if got != want || found != wantFound {
 			t.Fatalf("got %q, %t; want %q, %t", got, found, want, wantFound)
 		}

@@ -60,7 +60,7 @@ func (f *finder) inScript(code source.Word, args []source.Word, env shell.Enviro
 
 // callsScript reports whether a script runs a delivered one, which may run the kubelet in its turn.
 func (f *finder) callsScript(script shell.Script) bool {
-	if !f.namesScript(script.Code.Value) {
+	if !f.leadsToKubelet(script.Code.Value, map[string]bool{}) {
 		return false
 	}
 	for call := range script.Calls() {
@@ -71,15 +71,31 @@ func (f *finder) callsScript(script shell.Script) bool {
 	return false
 }
 
-// namesScript saves the parser the many scripts that have the path of no other.
-func (f *finder) namesScript(code string) bool {
-	isSeparator := func(c rune) bool { return c <= ' ' || strings.ContainsRune("\"'`=;&|()", c) }
-	for word := range strings.FieldsFuncSeq(code, isSeparator) {
-		if f.script(source.Word{Value: word}) != nil {
-			return true
+// leadsToKubelet saves the parser the many scripts that name no other which may run the kubelet, at any depth.
+func (f *finder) leadsToKubelet(code string, seen map[string]bool) bool {
+	const separators = " \t\r\n\"'`=;&|()"
+	for {
+		start := strings.IndexByte(code, '/')
+		if start < 0 {
+			return false
+		}
+		end := strings.IndexAny(code[start:], separators)
+		if end < 0 {
+			end = len(code) - start
+		}
+		name := code[start : start+end]
+		startsWord := start == 0 || strings.IndexByte(separators, code[start-1]) >= 0
+		code = code[start+end:]
+		if !startsWord {
+			continue
+		}
+		if text := f.script(source.Word{Value: name}); text != nil && !seen[name] {
+			seen[name] = true
+			if mayRunKubelet(text.Data) || f.leadsToKubelet(text.Data, seen) {
+				return true
+			}
 		}
 	}
-	return false
 }
 
 // mayRunKubelet saves the parser the many scripts that only speak of the kubelet, its unit or its folders.

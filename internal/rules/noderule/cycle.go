@@ -117,7 +117,7 @@ func chain(cycle node.Cycle) string {
 	var names []string
 	for i, wait := range cycle.Waits {
 		if i < longestChain {
-			names = append(names, string(wait.Unit))
+			names = append(names, string(wait.Unit()))
 		}
 	}
 	if more := len(cycle.Waits) - longestChain; more > 0 {
@@ -128,21 +128,21 @@ func chain(cycle node.Cycle) string {
 
 func cycleHint(cycle node.Cycle) string {
 	first := cycle.Waits[0]
-	remove := fmt.Sprintf("remove After=%s from %s", first.For, first.Unit)
+	remove := fmt.Sprintf("remove After=%s from %s", first.For(), first.Unit())
 	switch first.Key {
 	case "Before":
-		remove = fmt.Sprintf("remove Before=%s from %s", first.Unit, first.For)
+		remove = fmt.Sprintf("remove Before=%s from %s", first.Unit(), first.For())
 	case "WantedBy":
-		remove = fmt.Sprintf("have another target than %s want %s", first.Unit, first.For)
+		remove = fmt.Sprintf("have another target than %s want %s", first.Unit(), first.For())
 	}
 	for _, wait := range cycle.Waits {
 		switch {
 		case wait.Key != "":
-		case wait.Unit == "local-fs.target" && first.For == online:
-			return "add _netdev to the Options= of " + string(wait.For)
-		case wait.Unit.Type() == "service" && wait.Unit == first.For:
+		case wait.Unit() == "local-fs.target" && first.For() == online:
+			return "add _netdev to the Options= of " + string(wait.For())
+		case wait.Unit().Type() == "service" && wait.Unit() == first.For():
 			return fmt.Sprintf("set DefaultDependencies=no in %s, which by default starts after %s; or %s",
-				wait.Unit, wait.For, remove)
+				wait.Unit(), wait.For(), remove)
 		}
 	}
 	return remove

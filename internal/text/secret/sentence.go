@@ -9,6 +9,9 @@ import (
 // Mask returns a sentence without the values, however it quotes, escapes, splits or cuts them, and without
 // anything else that looks like a secret.
 func (v Values) Mask(sentence string) string {
+	if sentence == "" {
+		return ""
+	}
 	found := scanner{data: sentence, prose: true}.scan()
 	if len(v) > 0 {
 		words := wordsOf(sentence)
