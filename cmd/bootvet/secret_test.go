@@ -24,6 +24,7 @@ const plainPath = "/etc/app/settings"
 type secretCase struct{ path, content string }
 
 // output runs the command, and returns all that it prints.
+// urfave/cli keeps its help flag in a global, so no test that calls this may be parallel.
 func output(stdin string, args ...string) string {
 	var out strings.Builder
 	run(context.Background(), append([]string{"bootvet"}, args...), strings.NewReader(stdin), &out, &out)
@@ -111,17 +112,14 @@ func inPlainFile(contents ...string) (cases []secretCase) {
 }
 
 func TestSecretsAreHidden(t *testing.T) {
-	t.Parallel()
 	wantHidden(t, inPlainFile(paragraphs(t, "hidden.txt")...))
 }
 
 func TestWhatIsNoSecretIsShown(t *testing.T) {
-	t.Parallel()
 	wantShown(t, inPlainFile(paragraphs(t, "shown.txt")...))
 }
 
 func TestEachWordOfTheNamesTable(t *testing.T) {
-	t.Parallel()
 	hides := map[string]string{
 		"anywhere": "%s_root=FAKE", "last": "db_%s=FAKE", "qualified": "db_%s=FAKE", "alone": "%s=FAKE",
 		"query": "https://example.com/?%s=FAKE", "form": "db_pass_%s=FAKE",
@@ -155,7 +153,6 @@ func TestEachWordOfTheNamesTable(t *testing.T) {
 }
 
 func TestEachPathOfTheFilesTable(t *testing.T) {
-	t.Parallel()
 	var hidden, shown []secretCase
 	for row := range table.Rows(secretTable(t, "files.tsv")) {
 		for _, pattern := range row.List("paths") {
@@ -181,7 +178,6 @@ func TestEachPathOfTheFilesTable(t *testing.T) {
 }
 
 func TestEachOptionOfTheCommandsTable(t *testing.T) {
-	t.Parallel()
 	forms := map[string]string{"next": "%s %s FAKE", "attached": "%s %sFAKE", "pair": "%s %s me:FAKE"}
 	var contents []string
 	for row := range table.Rows(secretTable(t, "commands.tsv")) {
@@ -198,7 +194,6 @@ func TestEachOptionOfTheCommandsTable(t *testing.T) {
 }
 
 func TestEachFormOfTheTokensTable(t *testing.T) {
-	t.Parallel()
 	var contents []string
 	for row := range table.Rows(secretTable(t, "tokens.tsv")) {
 		for _, start := range row.List("starts") {
@@ -209,7 +204,6 @@ func TestEachFormOfTheTokensTable(t *testing.T) {
 }
 
 func TestEachKeyOfTheFieldsTable(t *testing.T) {
-	t.Parallel()
 	// The line with the key also has a finding and a fix.
 	const kubeletConfig = "apiVersion: machineconfiguration.openshift.io/v1\nkind: KubeletConfig\nmetadata: {name: a}\n" +
 		"spec: {machineConfigPoolSelector: {matchLabels: {pools.operator.machineconfiguration.openshift.io/worker: ''}},\n" +
@@ -248,7 +242,6 @@ func TestEachKeyOfTheFieldsTable(t *testing.T) {
 
 // TestAPlantedSecretIsNeverPrinted puts a password of any characters in a unit, beside a mistake or as one.
 func TestAPlantedSecretIsNeverPrinted(t *testing.T) {
-	t.Parallel()
 	const butane = "variant: fcos\nversion: 1.5.0\nsystemd:\n  units:\n  - name: kubelet.service\n    enabled: \"true\"\n" +
 		"    contents: |\n      [Service]\n      %s\n"
 	lines := []string{
