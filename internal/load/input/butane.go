@@ -76,6 +76,11 @@ func (l *loader) readSource(name string, text *source.Text) *Source {
 	if text == nil {
 		return nil
 	}
+	return l.sourceIn(name, text)
+}
+
+// sourceIn returns the source that a file's text is, or nil. A template may give several texts.
+func (l *loader) sourceIn(name string, text *source.Text) *Source {
 	// Butane reads the first document, and no other.
 	documents, _ := source.ParseYAML(text)
 	if len(documents) == 0 || !butane.Is(documents[0]) && (!hasButaneExtension(name) || documents[0].Get("variant") == nil) {
@@ -88,7 +93,7 @@ func (l *loader) readSource(name string, text *source.Text) *Source {
 		Result:     butane.Translate(documents[0], folders),
 		FilesKnown: l.FilesDir != "" || l.Complete,
 	}
-	l.sources.byFile[key] = s
+	l.sources.byFile[path.Clean(name)] = s
 	l.sources.byStem[withoutExtension(name)] = s
 	if object := s.MachineConfig.Get("metadata", "name").Str(); object != "" {
 		l.sources.byObject[path.Join(path.Dir(name), object)] = s

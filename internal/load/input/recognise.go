@@ -71,7 +71,7 @@ func (l *loader) sniff(name string) string {
 
 // recognise tells what a file is from its content, and adds what it holds to the cluster.
 func (l *loader) recognise(c *Cluster, file *File, m member) {
-	claim := claimOf(m.name)
+	claim := claimOf(m.kindName())
 	installed := isManifestPath(file.InstallPath)
 	if claim == claimsIgnition && !installed {
 		l.recogniseIgnition(c, file, m.name)
@@ -195,7 +195,7 @@ const unrendered = "a template that does not parse until it is rendered"
 // It returns the reason to list the file as skipped, if there is one.
 func (c *Cluster) noteUnparsed(file *File, m member, err *source.Error, hasObjects bool) (skipped string) {
 	data := file.Text.Data
-	claim := claimOf(m.name)
+	claim := claimOf(m.kindName())
 	installed := isManifestPath(file.InstallPath)
 	parsedAs := yamlSyntax
 	if file.Text.LooksLikeJSON() {

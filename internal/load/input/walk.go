@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -30,6 +31,8 @@ type Group struct {
 
 type member struct {
 	name string
+	// as is set for the output of a template, to the name that it would have.
+	as string
 	// named is set for a file that the user gave by name.
 	named       bool
 	installPath string
@@ -38,6 +41,9 @@ type member struct {
 	// partial is set for what may be a patch.
 	partial bool
 }
+
+// kindName returns the name that says what the member holds.
+func (m member) kindName() string { return cmp.Or(m.as, m.name) }
 
 // Find walks the paths and groups their files by cluster.
 func Find(ctx context.Context, fsys fs.FS, paths []string) ([]*Group, error) {

@@ -27,6 +27,8 @@ const (
 	Gzip
 	// Computed was worked out and not decoded. Its parent is only the place that it stands for.
 	Computed
+	// Rendered is what a template produces. Its parent is the template, and each part has an origin of its own.
+	Rendered
 	// Joined is several texts, one after another.
 	Joined
 )
@@ -36,8 +38,8 @@ func (e Encoding) keepsPositions() bool { return e != Base64 && e != Gzip && e !
 // Text is the content of a file, or of something decoded from one.
 type Text struct {
 	Data string
-	// File is the user's name for it. Only a text without a parent has one,
-	// and one that has neither is built into bootvet.
+	// File is the user's name for it. Only a text without a parent has one, or a
+	// rendered one. One that has neither is built into bootvet.
 	File string
 	// Label names it in a finding's trail, as "kubelet.service" does.
 	Label string
@@ -52,6 +54,7 @@ type Text struct {
 	Digest *Node
 
 	parts   []*Text
+	origins []Origin
 	offsets []anchor
 	lines   []int32
 	cursor  cursor
@@ -146,6 +149,9 @@ func (s Span) File() string {
 		if s.Text.Parent.IsZero() {
 			return s.Text.File
 		}
+		if s.Text.File != "" {
+			return s.InFile().Text.File
+		}
 		s = s.Text.Parent
 	}
 	return ""
@@ -175,6 +181,9 @@ func (s Span) Up() (parent Span, exact bool) {
 	}
 	if !t.Encoding.keepsPositions() {
 		return t.Parent, false
+	}
+	if t.Encoding == Rendered {
+		return s.originOf(), true
 	}
 	start, end := t.parentRange(s.Start, s.End)
 	return t.Parent.Slice(start, end), true

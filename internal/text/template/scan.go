@@ -21,6 +21,8 @@ const (
 	Jinja
 	// ERB is <%= x %>.
 	ERB
+	// Rendered is ${_name_}, which bootvet itself writes for a value that it does not know.
+	Rendered
 	// Terraform is %{ if x }, ${var.x}, and the $$ that stands for a $.
 	Terraform
 	// Envsubst is ${X} and $X. Terraform, systemd and shells write a variable so too.
@@ -105,6 +107,7 @@ var delimiters = [...]delimiter{
 	{"{#", "#}", Jinja, commentRole},
 	{"%{", "}", Terraform, terraformRole},
 	{"<%", "%>", ERB, erbRole},
+	{standInOpen, standInClose, Rendered, standInRole},
 }
 
 // Actions returns the holes that are sure wherever they stand: those in the

@@ -13,7 +13,7 @@ import (
 )
 
 func describe(data string) string {
-	dialects := [...]string{"go", "jinja", "erb", "terraform", "envsubst", "marker", "sample"}
+	dialects := [...]string{"go", "jinja", "erb", "rendered", "terraform", "envsubst", "marker", "sample"}
 	roles := [...]string{"", " branch", " loop", " silent", " escape"}
 	var holes []string
 	for _, h := range Scan(data) {

@@ -1,0 +1,111 @@
+package input
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/text/render"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// BadTemplate is a template of ours that its own tool refuses.
+const BadTemplate fault.Code = "bad-template"
+
+// rendering is a template, or a heredoc in a file, with all that it produces.
+type rendering struct {
+	render.Result
+	// template is the text that was rendered.
+	template source.Span
+	// tool is what renders it, such as Helm, for messages.
+	tool string
+	// as is the name that the output would have, which tells a unit's type. It defaults to the template's own.
+	as string
+	// separate is set if the output does not belong with the other files of its folder.
+	separate bool
+}
+
+// outputName returns a template's name without the endings that only say that it is one.
+func outputName(name string) string {
+	for lists.Get("template.extensions").Has(strings.ToLower(path.Ext(name))) {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
+	return name
+}
+
+// addRendering adds what a template produces, and reports whether that is ours. The first variant is part of the
+// cluster. Each other one is checked by itself, since it takes the place of the first.
+func (l *loader) addRendering(c *Cluster, m member, r rendering) (ours bool) {
+	m.as = outputName(m.name)
+	if r.as != "" {
+		m.as = r.as
+	}
+	for _, variant := range r.Variants {
+		text := render.Fit(variant.Output, r.template)
+		if !looksOurs(m, text) {
+			continue
+		}
+		into := c
+		if ours || r.separate {
+			into = l.clusterBeside(c, ours)
+		}
+		if into == nil {
+			break
+		}
+		ours = true
+		l.addText(into, m, text, variant.Chosen)
+	}
+	return ours
+}
+
+// clusterBeside returns a cluster for output that stands by itself. There is none for
+// an alternative where only nodes are wanted.
+func (l *loader) clusterBeside(c *Cluster, isAlternative bool) *Cluster {
+	switch {
+	case isAlternative && l.NodesOnly:
+		return nil
+	case !isAlternative && l.joined:
+		return c
+	}
+	beside := l.newCluster(c.Name)
+	beside.Superseded = isAlternative
+	beside.outer = c
+	return beside
+}
+
+// addText adds one output of a template.
+func (l *loader) addText(c *Cluster, m member, text *source.Text, chosen bool) {
+	if s := l.sourceIn(m.name, text); s != nil {
+		s.Incomplete = s.Incomplete || chosen
+		l.addSource(c, s)
+		return
+	}
+	l.recognise(c, newFile(text, m.installPath), m)
+}
+
+// looksOurs is a quick test of a template or its output, so that those of other programs cost little and get no finding.
+func looksOurs(m member, text *source.Text) bool {
+	return m.named || looksMeantForNodes(text) || strings.Contains(text.Data, "apiVersion:")
+}
+
+// noteUnrendered says why a template of ours was not rendered, or not in every way.
+func (c *Cluster) noteUnrendered(r rendering) {
+	switch err := r.Err; {
+	case err == nil:
+	case err.Cause == render.PastLimit:
+		c.add(config.Limit(err.At, err.Reason))
+	case err.Cause == render.NotFollowed:
+		c.gap(err.At, err.Reason)
+	default:
+		c.add(fault.Fault{
+			Code:    BadTemplate,
+			At:      err.At,
+			Outcome: fault.Fails,
+			Message: err.Reason,
+			Effect:  r.tool + " refuses the template, and produces nothing",
+			Hint:    cmp.Or(err.Hint, "check the delimiters, brackets and quotes here and just before"),
+		})
+	}
+}
