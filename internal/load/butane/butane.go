@@ -18,6 +18,8 @@ import (
 type Folder struct {
 	Name string
 	FS   fs.FS
+	// Source is the folder of the source, where this one was chosen from those above it.
+	Source *Folder
 }
 
 // Result is what a source stands for.
@@ -37,6 +39,8 @@ type Result struct {
 	Read []string
 	// Incomplete is set when Butane would write files that are not in Config.
 	Incomplete bool
+	// Partial is set for a fragment, which is not asked for what it leaves out.
+	Partial bool
 	// Faults are what Butane refuses or ignores, and what could not be followed.
 	Faults []fault.Fault
 }
@@ -75,9 +79,13 @@ type translator struct {
 // Translate reads a source. Local files come from the first folder that has them.
 func Translate(root *source.Node, folders []Folder) *Result {
 	t := &translator{folders: folders, budget: source.MaxSize}
-	if !t.chooseDialect(root) {
-		return &t.Result
+	if t.chooseDialect(root) {
+		t.translate(root)
 	}
+	return &t.Result
+}
+
+func (t *translator) translate(root *source.Node) {
 	t.OS = t.os
 	t.Payloads = map[*source.Node]*source.Text{}
 	tree := t.decode(root)
@@ -94,7 +102,6 @@ func Translate(root *source.Node, folders []Folder) *Result {
 	if slices.Contains(t.has, "openshift") {
 		t.wrap(tree)
 	}
-	return &t.Result
 }
 
 // wrap puts the config into a MachineConfig.

@@ -63,6 +63,10 @@ func (t *translator) locate(local *source.Node) (folder Folder, name string, inf
 		f.Meant = path.Join(path.Dir(name), nearest)
 		f.Hint = say.Correct(name, f.Meant)
 	}
+	if len(t.folders) == 1 && t.folders[0].besideSource(name) != "" {
+		f.Meant = t.folders[0].besideSource(name)
+		f.Hint = "write " + f.Meant + ", since the other local paths start from " + t.folders[0].Name + "/"
+	}
 	t.add(f)
 	return folder, name, nil
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -177,4 +178,9 @@ const sniffed = 16 << 10
 // IsText reports whether the entry is a file with known content that is not binary.
 func (e *Entry) IsText() bool {
 	return e.Text != nil && strings.IndexByte(e.Text.Data[:min(len(e.Text.Data), sniffed)], 0) < 0
+}
+
+// IsPartial reports whether one of the configs is only a part of what a tool joins into one.
+func (m *Merged) IsPartial() bool {
+	return slices.ContainsFunc(m.Configs, func(c *Config) bool { return c.Partial })
 }

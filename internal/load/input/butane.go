@@ -63,6 +63,23 @@ func hasVariant(text *source.Text) bool {
 	return strings.HasPrefix(text.Data, "variant:") || strings.Contains(text.Data, "\nvariant:")
 }
 
+// mayBeSource is a quick test that nearly all but Butane sources and their fragments fail.
+func mayBeSource(name string, text *source.Text) bool {
+	return hasVariant(text) || hasButaneExtension(outputName(name)) || hasSection(text)
+}
+
+// hasSection reports whether a line starts with one of the three sections that most fragments have.
+func hasSection(text *source.Text) bool {
+	if startsLine(text.Data, "apiVersion:") {
+		return false
+	}
+	return startsLine(text.Data, "storage:") || startsLine(text.Data, "systemd:") || startsLine(text.Data, "passwd:")
+}
+
+func startsLine(data, key string) bool {
+	return strings.HasPrefix(data, key) || strings.Contains(data, "\n"+key)
+}
+
 // readSource returns the source in a file, or nil. It reads the file if the text is nil.
 func (l *loader) readSource(name string, text *source.Text) *Source {
 	key := path.Clean(name)
@@ -83,15 +100,31 @@ func (l *loader) readSource(name string, text *source.Text) *Source {
 func (l *loader) sourceIn(name string, text *source.Text) *Source {
 	// Butane reads the first document, and no other.
 	documents, _ := source.ParseYAML(text)
-	if len(documents) == 0 || !butane.Is(documents[0]) && (!hasButaneExtension(name) || documents[0].Get("variant") == nil) {
+	if len(documents) == 0 {
 		return nil
 	}
+	root := documents[0]
+	named := hasButaneExtension(outputName(name))
+	translate := butane.Translate
+	switch {
+	case butane.Is(root), named && root.Get("variant") != nil:
+	case !butane.IsFragment(root, named):
+		return nil
+	case butane.IsContainerLinux(root):
+		translate = butane.TranslateContainerLinux
+	default:
+		translate = butane.TranslateFragment
+	}
 	template.Mark(text, template.Fields)
-	folders := l.localFolders(name)
+	folders := l.localFolders(name, root)
 	s := &Source{
 		File:       &File{Text: text, Documents: documents[:1], Butane: true},
-		Result:     butane.Translate(documents[0], folders),
+		Result:     translate(root, folders),
 		FilesKnown: l.FilesDir != "" || l.Complete,
+	}
+	// One of many sources that share a files directory, and that lets nobody log in, is there to be merged.
+	if len(folders) == 1 && folders[0].Source != nil && root.Get("passwd") == nil {
+		s.Incomplete = true
 	}
 	l.sources.byFile[path.Clean(name)] = s
 	l.sources.byStem[withoutExtension(name)] = s
@@ -102,19 +135,34 @@ func (l *loader) sourceIn(name string, text *source.Text) *Source {
 	return s
 }
 
+// isOnlySource reports whether a walk of a whole repository found no other Butane source than this one.
+func (l *loader) isOnlySource(m member) bool {
+	if m.named || len(l.index) != 1 || len(l.index[path.Base(withoutExtension(m.name))]) != 1 || !hasButaneExtension(m.name) {
+		return false
+	}
+	folders := l.foldersAbove(path.Dir(m.name))
+	return l.given[folders[len(folders)-1]]
+}
+
 // localFolders returns the places where the local files of a source may lie.
-func (l *loader) localFolders(name string) []butane.Folder {
-	var folders []butane.Folder
-	add := func(folder string) {
-		folders = append(folders, butane.Folder{Name: folder, FS: confined{l.FS, folder}})
+func (l *loader) localFolders(name string, root *source.Node) []butane.Folder {
+	at := func(folder string) butane.Folder { return butane.Folder{Name: folder, FS: confined{l.FS, folder}} }
+	own := path.Dir(name)
+	switch {
+	case l.FilesDir != "" && (name == Stdin || path.Clean(l.FilesDir) == own):
+		return []butane.Folder{at(path.Clean(l.FilesDir))}
+	case l.FilesDir != "":
+		return []butane.Folder{at(path.Clean(l.FilesDir)), at(own)}
+	case name == Stdin:
+		return nil
 	}
-	if l.FilesDir != "" {
-		add(path.Clean(l.FilesDir))
+	above := func() (folders []butane.Folder) {
+		for _, folder := range l.foldersAbove(own)[1:] {
+			folders = append(folders, at(folder))
+		}
+		return folders
 	}
-	if name != Stdin && (l.FilesDir == "" || path.Clean(l.FilesDir) != path.Dir(name)) {
-		add(path.Dir(name))
-	}
-	return folders
+	return []butane.Folder{butane.ChooseFolder(root, at(own), above)}
 }
 
 // findChildren follows a merge of base.ign to base.bu, from which a build makes it.
@@ -188,7 +236,7 @@ func (l *loader) enter(c *Cluster, s *Source) {
 func (l *loader) configOf(c *Cluster, s *Source) *config.Config {
 	if s.config == nil || !slices.Contains(c.Sources, s) {
 		l.enter(c, s)
-		s.config = c.Configs.LoadFrom(s.Config, config.Origin{Transpiled: true, Incomplete: s.Incomplete})
+		s.config = c.Configs.LoadFrom(s.Config, config.Origin{Transpiled: true, Incomplete: s.Incomplete, Partial: s.Partial})
 	}
 	return s.config
 }

@@ -35,6 +35,7 @@ type loader struct {
 	clusters []*Cluster
 	sources  sources
 	index    sourceIndex
+	given    map[string]bool
 	pulled   map[string]pulled
 	shared   sharedFiles
 	// joined is set when the user has said that all is one cluster.
@@ -46,7 +47,7 @@ type loader struct {
 // Load reads the files of a group. They make one cluster, unless several
 // installs lie side by side.
 func (g *Group) Load(options Options) []*Cluster {
-	l := &loader{Options: options, sources: newSources(), index: g.index, joined: g.joined, shared: g.shared}
+	l := &loader{Options: options, sources: newSources(), index: g.index, given: g.given, joined: g.joined, shared: g.shared}
 	c := l.newCluster(g.Name)
 	c.Skipped = slices.Clone(g.skipped)
 	for _, m := range g.members {
@@ -113,10 +114,13 @@ func (l *loader) addMembers(c *Cluster, members []member) {
 			continue
 		}
 		texts[i] = l.read(c, m)
-		if texts[i] == nil || isManifestPath(m.installPath) || claimOf(m.name) == claimsIgnition || !hasVariant(texts[i]) {
+		if texts[i] == nil || isManifestPath(m.installPath) || claimOf(m.name) == claimsIgnition || !mayBeSource(m.name, texts[i]) {
 			continue
 		}
 		if s := l.readSource(m.name, texts[i]); s != nil {
+			if s.Partial && l.isOnlySource(m) {
+				s.Faults = append(s.Faults, butane.LacksHeader(s.File.Documents[0]))
+			}
 			own = append(own, s)
 			texts[i] = nil
 		}

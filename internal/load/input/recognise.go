@@ -74,14 +74,17 @@ func (l *loader) recognise(c *Cluster, file *File, m member) {
 	claim := claimOf(m.kindName())
 	installed := isManifestPath(file.InstallPath)
 	if claim == claimsIgnition && !installed {
-		l.recogniseIgnition(c, file, m.name)
+		l.recogniseIgnition(c, file, m)
 		return
 	}
 	documents, err := file.parse()
+	if err != nil && l.addMarked(c, m, file.Text) {
+		return
+	}
 	file.Documents = documents
 	file.Broken = err != nil
 	if !installed && len(documents) == 1 && isIgnition(documents[0], file.Text, m.named) {
-		l.recogniseIgnition(c, file, m.name)
+		l.recogniseIgnition(c, file, m)
 		return
 	}
 	if s := l.pairWithSource(c, file); s != nil {
@@ -128,8 +131,8 @@ func IsButane(document *source.Node) bool {
 }
 
 // recogniseIgnition reads a file that Ignition would be given as it is.
-func (l *loader) recogniseIgnition(c *Cluster, file *File, name string) {
-	text := file.Text
+func (l *loader) recogniseIgnition(c *Cluster, file *File, m member) {
+	name, text := m.name, file.Text
 	var err *source.Error
 	if len(file.Documents) != 1 || !file.Documents[0].JSON || file.Broken {
 		var root *source.Node
@@ -138,6 +141,9 @@ func (l *loader) recogniseIgnition(c *Cluster, file *File, name string) {
 	}
 	if err == nil {
 		l.addIgnitionFile(c, file, name)
+		return
+	}
+	if l.addMarked(c, m, text) {
 		return
 	}
 	file.Documents = nil

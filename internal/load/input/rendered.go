@@ -43,10 +43,11 @@ func (l *loader) addRendering(c *Cluster, m member, r rendering) (ours bool) {
 		m.as = r.as
 	}
 	for _, variant := range r.Variants {
-		text := render.Fit(variant.Output, r.template)
+		text, partial := render.Fit(variant.Output, r.template)
 		if !looksOurs(m, text) {
 			continue
 		}
+		m.partial = m.partial || partial
 		into := c
 		if ours || r.separate {
 			into = l.clusterBeside(c, ours)
@@ -55,9 +56,45 @@ func (l *loader) addRendering(c *Cluster, m member, r rendering) (ours bool) {
 			break
 		}
 		ours = true
-		l.addText(into, m, text, variant.Chosen)
+		before := len(into.Faults)
+		l.addText(into, m, text, variant.Chosen || partial)
+		into.excuseSyntax(before, text, variant, partial)
 	}
 	return ours
+}
+
+// excuseSyntax weighs the faults of syntax that came after the first few, in output that no real values may give.
+func (c *Cluster) excuseSyntax(first int, text *source.Text, variant render.Variant, partial bool) {
+	kept := c.Faults[:first]
+	for _, f := range c.Faults[first:] {
+		switch {
+		case f.Code != BadSyntax || f.At.Text != text:
+		case partial, text.LooksLikeJSON() && (variant.Chosen || variant.Output.HasHole()):
+			// In JSON, whether a comma is due depends on the values.
+			c.gap(f.At, "what the template produces does not parse without its values")
+			continue
+		case variant.Chosen:
+			f.Doubted(fault.Unsure)
+		}
+		kept = append(kept, f)
+	}
+	c.Faults = kept
+}
+
+// addMarked reads a file that does not parse until envsubst or a script has replaced its markers, and reports whether it is one.
+func (l *loader) addMarked(c *Cluster, m member, text *source.Text) bool {
+	if c.Install || m.installPath != "" || text.File == "" || text.Encoding == source.Rendered || !looksOurs(m, text) {
+		return false
+	}
+	result := render.Markers(text)
+	if len(result.Variants) == 0 {
+		return false
+	}
+	fitted, _ := render.Fit(result.Variants[0].Output, text.All())
+	if _, err := source.Parse(fitted); err != nil {
+		return false
+	}
+	return l.addRendering(c, m, rendering{Result: result, template: text.All()})
 }
 
 // clusterBeside returns a cluster for output that stands by itself. There is none for
@@ -87,7 +124,7 @@ func (l *loader) addText(c *Cluster, m member, text *source.Text, chosen bool) {
 
 // looksOurs is a quick test of a template or its output, so that those of other programs cost little and get no finding.
 func looksOurs(m member, text *source.Text) bool {
-	return m.named || looksMeantForNodes(text) || strings.Contains(text.Data, "apiVersion:")
+	return m.named || looksMeantForNodes(text) || mayBeSource(m.name, text) || strings.Contains(text.Data, "apiVersion:")
 }
 
 // noteUnrendered says why a template of ours was not rendered, or not in every way.

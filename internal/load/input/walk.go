@@ -27,6 +27,8 @@ type Group struct {
 	skipped []Skipped
 	// index is shared by all the groups of one walk.
 	index sourceIndex
+	// given are the folders that the user named, or named a file in.
+	given map[string]bool
 }
 
 type member struct {
@@ -89,6 +91,7 @@ func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(na
 	w.groupKustomizations()
 	for _, g := range w.groups {
 		g.index = w.index
+		g.given = w.given
 	}
 	return w.groups, ctx.Err()
 }
@@ -105,6 +108,7 @@ func Join(groups []*Group) *Group {
 		joined.skipped = append(joined.skipped, g.skipped...)
 		joined.install = joined.install || g.install
 		joined.index = g.index
+		joined.given = g.given
 	}
 	return joined
 }

@@ -27,7 +27,10 @@ home and the entry in storage.directories, with its owner.`,
 	Check: func(p *rule.Pass) {
 		type folder struct{ node, path string }
 		said := map[folder]bool{}
-		hasOne := func(e placedEntry) bool { return e.rootOwnedParent() != "" }
+		hasOne := func(e placedEntry) bool {
+			// Another fragment may list the folder.
+			return !e.node.Config.IsPartial() && e.rootOwnedParent() != ""
+		}
 		forEntries(hasOne, func(e placedEntry, _ rule.OnOS) fault.Fault {
 			parent := folder{e.node.Name, e.rootOwnedParent()}
 			if said[parent] {

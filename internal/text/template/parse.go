@@ -109,7 +109,9 @@ func breaksYAML(line string) bool {
 
 // startsWithSign reports whether a text starts with an action, or with a marker whose sign YAML reserves.
 func startsWithSign(text string) bool {
-	if slices.ContainsFunc(delimiters[:], func(d delimiter) bool { return strings.HasPrefix(text, d.open) }) {
+	if slices.ContainsFunc(delimiters[:], func(d delimiter) bool {
+		return d.dialect != Rendered && strings.HasPrefix(text, d.open)
+	}) {
 		return true
 	}
 	if first := byteAt(text, 0); first != '@' && first != '%' {
