@@ -30,7 +30,7 @@ func treesOf(c *input.Cluster) trees {
 // Baselines store them, so the set may never lose a member, and does not depend on what package secret hides.
 // That only decides which is published: the one that says the most and hashes no secret.
 func (d *describer) fingerprints(rule string, at source.Span) (published string, all []string) {
-	trail, inPayload := v1Trail(at.Trail())
+	trail, inPayload := v1Trail(d.trees.trail(at))
 	place := slices.Concat([]string{rule}, trail, d.trees.keyPath(at))
 	byRule, byPlace := hash(rule), hash(place...)
 	published, all = byPlace, []string{byRule, byPlace}
@@ -49,10 +49,48 @@ func (d *describer) fingerprints(rule string, at source.Span) (published string,
 	return published, all
 }
 
+// descend returns the steps from a document to the place in its file. A template is
+// parsed as it stands, as far as it can be, so that its findings are known by what its author wrote.
+func (t trees) descend(at source.Span) []source.Field {
+	isRendered := at.IsRendered()
+	at = at.InFile()
+	if _, parsed := t[at.Text]; isRendered && !parsed {
+		t[at.Text], _ = source.Parse(at.Text)
+	}
+	return source.Descend(t[at.Text], at.Start)
+}
+
+// trail returns a place's trail with the names that its template has, in place of those that it produces.
+func (t trees) trail(at source.Span) []source.Step {
+	trail := at.Trail()
+	if !at.IsRendered() {
+		return trail
+	}
+	steps := t.descend(at)
+	var objects, items []string
+	for _, step := range steps {
+		if kind := step.Value.Get("kind").Str(); kind != "" && step.Value.Get("metadata") != nil {
+			objects = append(objects, strings.TrimSpace(kind+" "+step.Value.Get("metadata", "name").Str()))
+			items = nil
+		} else if name := cmp.Or(step.Value.Get("path").Str(), step.Value.Get("name").Str()); step.Key == nil && name != "" {
+			items = append(items, name)
+		}
+	}
+	for i, step := range trail {
+		switch {
+		case step.Line == 0 && i < len(objects):
+			trail[i].Name = objects[i]
+		case step.Line > 0 && i == len(objects) && len(items) > 0:
+			// A drop-in is named after its unit.
+			trail[i].Name = strings.Join(items, ".d/")
+		}
+	}
+	return trail
+}
+
 // keyPath returns the way from a document to the place in its file.
 func (t trees) keyPath(at source.Span) (keys []string) {
-	at = at.InFile()
-	for i, step := range source.Descend(t[at.Text], at.Start) {
+	for i, step := range t.descend(at) {
 		if i == 0 {
 			// A document is named in the trail.
 			keys = append(keys, "")

@@ -162,17 +162,7 @@ func (r *Result) Bytes(file *source.Text) ([]byte, error) {
 	return byteOrders[file.BOM].NewEncoder().Bytes([]byte(r.edited[file]))
 }
 
-// IsEditable reports whether a span lies in a user's file that is not made from another.
+// IsEditable reports whether a span lies in a user's file that is not made from another, and in no template's output.
 func IsEditable(at source.Span) bool {
-	return at.File() != "" && !isRendered(at) && !strings.HasPrefix(at.InFile().Text.Data, butane.Header)
-}
-
-// isRendered reports whether a span lies in the output of a template, which other values would make otherwise.
-func isRendered(at source.Span) bool {
-	for text := at.InPart().Text; text != nil; text = text.Parent.InPart().Text {
-		if text.Encoding == source.Rendered {
-			return true
-		}
-	}
-	return false
+	return at.File() != "" && !at.IsRendered() && !strings.HasPrefix(at.InFile().Text.Data, butane.Header)
 }

@@ -41,3 +41,13 @@ func (s Span) originOf() Span {
 	}
 	return from
 }
+
+// IsRendered reports whether a span lies in the output of a template, at any depth.
+func (s Span) IsRendered() bool {
+	for text := s.InPart().Text; text != nil; text = text.Parent.InPart().Text {
+		if text.Encoding == Rendered {
+			return true
+		}
+	}
+	return false
+}
