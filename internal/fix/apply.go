@@ -162,7 +162,17 @@ func (r *Result) Bytes(file *source.Text) ([]byte, error) {
 	return byteOrders[file.BOM].NewEncoder().Bytes([]byte(r.edited[file]))
 }
 
-// IsEditable reports whether a span lies in a user's file that is not made from another, and in no template's output.
+// IsEditable reports whether a span lies in a user's file that is not made from another.
 func IsEditable(at source.Span) bool {
-	return at.File() != "" && !at.IsRendered() && !strings.HasPrefix(at.InFile().Text.Data, butane.Header)
+	return at.File() != "" && !isComputed(at) && !strings.HasPrefix(at.InFile().Text.Data, butane.Header)
+}
+
+// isComputed reports whether a template works a span out, and does not just copy it.
+func isComputed(at source.Span) bool {
+	for at = at.InPart(); !at.IsZero(); at, _ = at.Up() {
+		if at.Text.Encoding == source.Rendered && !at.IsVerbatim() {
+			return true
+		}
+	}
+	return false
 }

@@ -24,12 +24,25 @@ func encode(text *source.Text, edits []source.Edit, data string) ([]source.Edit,
 		return encodeGzip(text, data)
 	case source.Verbatim:
 		return inPlace(edits, func(s string) string { return s }), nil
+	case source.Rendered:
+		return encodeRendered(edits)
 	case source.Percent:
 		return inPlace(edits, url.PathEscape), nil
 	case source.JSONString:
 		return inPlace(edits, escape), nil
 	}
 	return encodeYAML(text, edits, data), nil
+}
+
+// encodeRendered edits the text that a template copies. It writes nothing that a template language would read as its own.
+func encodeRendered(edits []source.Edit) ([]source.Edit, error) {
+	signs := func(text string) int { return strings.Count(text, "{") + strings.Count(text, "$") }
+	for _, edit := range edits {
+		if !edit.At.IsVerbatim() || signs(edit.New) != signs(edit.At.String()) {
+			return nil, errNoWayBack
+		}
+	}
+	return inPlace(edits, func(s string) string { return s }), nil
 }
 
 func inPlace(edits []source.Edit, escape func(string) string) []source.Edit {

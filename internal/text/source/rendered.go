@@ -51,3 +51,11 @@ func (s Span) IsRendered() bool {
 	}
 	return false
 }
+
+// IsVerbatim reports whether a span of a rendered text stands byte for byte, and in one piece, in its template.
+func (s Span) IsVerbatim() bool {
+	from := s.originOf()
+	i := sort.Search(len(s.Text.origins), func(i int) bool { return s.Text.origins[i].Start > s.Start })
+	isCopied := i > 0 && s.Text.origins[i-1].Copied
+	return isCopied && from.Text == s.Text.Parent.Text && from.String() == s.String()
+}
