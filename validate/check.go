@@ -153,11 +153,12 @@ func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.
 			parsed.ParseAhead(scriptsOf(pass))
 		}
 		before := len(r.findings)
-		for _, each := range allRules {
+		for _, each := range rulesFor(pass) {
 			r.run(pass, each)
 		}
 		r.collect(pass, options.keepFixes)
 		r.trace(cluster, r.findings[before:])
+		r.traceLoose(cluster, r.findings[before:])
 	}
 }
 

@@ -21,6 +21,8 @@ type origin struct {
 	remote bool
 	// wrapped is set in an object that another carries.
 	wrapped bool
+	// loose is set for a finding on units that are files of their own.
+	loose bool
 }
 
 // reading is which files the clusters of one group read.
@@ -28,6 +30,9 @@ type reading struct {
 	// own are those that lie in the group, and borrowed those that its files name, as in input.Cluster.
 	own      []string
 	borrowed map[string]bool
+	// loose are those among them that were read as loose units, and looseCluster what was assumed of these.
+	loose        map[string]looseFile
+	looseCluster Cluster
 }
 
 // trace notes what a cluster read, and the origin of its findings.

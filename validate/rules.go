@@ -23,6 +23,9 @@ var allRules = slices.Concat(
 	kubeletrule.Rules, filerule.Rules, tlsrule.Rules, mcorule.Rules, manifestrule.Rules,
 )
 
+// looseRules are those of the families that judge units which are files of their own.
+var looseRules = slices.Concat(inputrule.Rules, unitrule.Rules, execrule.Rules, noderule.Rules, kubeletrule.Rules, filerule.Rules)
+
 var ruleIDs = sync.OnceValue(func() []string {
 	ids := make([]string, len(allRules))
 	for i, r := range allRules {

@@ -40,7 +40,10 @@ func (r *result) count(pass *rule.Pass) {
 		s.Units += len(c.Tree.Get("systemd", "units").List())
 		s.NodeFiles += len(c.Tree.Get("storage", "files").List())
 	}
-	if cluster.Wrapper == nil {
+	if len(cluster.Loose) > 0 {
+		r.looseCluster = describeCluster(cluster)
+		r.looseCluster.Complete = false
+	} else if cluster.Wrapper == nil {
 		s.Clusters = append(s.Clusters, describeCluster(cluster))
 	}
 	s.Notes = append(s.Notes, cluster.Target.Notes...)
@@ -74,6 +77,7 @@ func span[V target.Release | target.Systemd | target.Kubelet](versions []V) stri
 func assemble(results []result, config *policy) *Report {
 	report := &Report{Summary: Summary{Skipped: []Skipped{}, Clusters: []Cluster{}, Config: config.Name, Notes: config.notes()}}
 	s := &report.Summary
+	settleLoose(results)
 	settleSharedFiles(results)
 	findings := unusedInPlace(results)
 	for _, r := range results {

@@ -78,8 +78,10 @@ func (n *Node) Boot(on Platform) *Boot {
 		n.boots = map[Platform]*Boot{}
 	}
 	n.boots[on] = b
-	for _, unit := range image.Wired() {
-		b.addStock(n, unit)
+	if !n.IsUser() {
+		for _, unit := range image.Wired() {
+			b.addStock(n, unit)
+		}
 	}
 	for _, u := range n.Units() {
 		if !u.Name.IsTemplate() {

@@ -59,7 +59,7 @@ func (v *formatView) MayBring(program, except string) bool {
 
 func (v *formatView) Delivers(name string) bool {
 	v.index()
-	return v.names[name]
+	return v.names[name] || v.node.IsLoose()
 }
 
 func (v *formatView) HasDropIns(kind string) bool {

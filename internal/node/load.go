@@ -13,21 +13,28 @@ import (
 	"github.com/bootvet/bootvet/internal/text/shell"
 )
 
-// Load reads all that is at the paths as one cluster, and returns its machines.
+// Load reads all that is at the paths as one cluster, and returns its machines, or else its loose units.
 // It fails if a file does not parse, since the answer would silently lack it.
 func Load(ctx context.Context, paths []string, options input.Options) ([]*Node, error) {
 	groups, err := input.Find(ctx, options.FS, paths)
 	if err != nil {
 		return nil, err
 	}
-	var nodes []*Node
+	var nodes, loose []*Node
 	scripts := new(shell.Cache)
-	options.NodesOnly = true
+	options.NodesOnly, options.Loose = true, true
 	for _, cluster := range input.Join(groups).Load(options) {
 		if err := cluster.Err(); err != nil {
 			return nil, err
 		}
-		nodes = append(nodes, All(cluster, mco.Pools(cluster), scripts)...)
+		if len(cluster.Loose) > 0 {
+			loose = append(loose, All(cluster, nil, scripts)...)
+		} else {
+			nodes = append(nodes, All(cluster, mco.Pools(cluster), scripts)...)
+		}
+	}
+	if len(nodes) == 0 {
+		nodes = loose
 	}
 	if len(nodes) == 0 {
 		return nil, errors.New("there is no Ignition config or MachineConfig in " + strings.Join(paths, ", "))

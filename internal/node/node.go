@@ -30,10 +30,11 @@ type Node struct {
 	// Scripts parses the shell code of all the nodes of a cluster.
 	Scripts *shell.Cache
 
-	// Exactly one of Pool, MachineConfig and Ignition is set.
+	// Exactly one of Pool, MachineConfig, Ignition and Loose is set.
 	Pool          *mco.Pool
 	MachineConfig *input.Object
 	Ignition      *input.Ignition
+	Loose         *input.Loose
 
 	entries map[string]*config.Entry
 	folders map[string][]*config.Entry
@@ -67,7 +68,7 @@ type Node struct {
 }
 
 // All returns the machines of a cluster: each Ignition config, each pool that
-// the input says something of, and each MachineConfig that no pool selects.
+// the input says something of, each MachineConfig that no pool selects, and each set of loose units.
 func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 	var nodes []*Node
 	loaded := map[unitKey][]loadedUnit{}
@@ -75,6 +76,9 @@ func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 	add := func(n *Node, configs ...*config.Config) {
 		n.Cluster = c
 		n.Config = c.Configs.Merge(configs...)
+		if n.IsLoose() {
+			n.Config.Entries = n.Loose.Entries
+		}
 		n.Complete = n.Complete && n.Config.Whole
 		n.units.cluster = loaded
 		n.commands = commands
@@ -85,6 +89,9 @@ func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 	}
 	for _, machine := range c.Ignitions {
 		add(&Node{Name: machine.Name, Target: machine.Target, Complete: true, Ignition: machine}, machine.Config)
+	}
+	for _, set := range c.Loose {
+		add(&Node{Name: set.Name, Target: c.Target.WithoutWorkers(), Loose: set})
 	}
 	selected := map[*input.Object]bool{}
 	for _, pool := range pools {
@@ -115,9 +122,9 @@ func (n *Node) index() {
 	n.entries = make(map[string]*config.Entry, len(n.Config.Entries))
 	n.folders = map[string][]*config.Entry{}
 	for _, entry := range slices.Backward(n.Config.Entries) {
-		if n.entries[entry.Path] == nil {
-			n.entries[entry.Path] = entry
-			n.folders[path.Dir(entry.Path)] = append(n.folders[path.Dir(entry.Path)], entry)
+		if name := n.asUnitPath(entry.Path); n.entries[name] == nil {
+			n.entries[name] = entry
+			n.folders[path.Dir(name)] = append(n.folders[path.Dir(name)], entry)
 		}
 	}
 }
@@ -126,7 +133,7 @@ func (n *Node) index() {
 func (n *Node) Entry(name string) *config.Entry {
 	// No link of an OS leads to these folders.
 	hasOnePath := strings.HasPrefix(name, "/etc/systemd/") || strings.HasPrefix(name, "/run/")
-	if entry := n.entries[name]; entry != nil || hasOnePath {
+	if entry := n.entries[n.asUnitPath(name)]; entry != nil || hasOnePath {
 		return entry
 	}
 	os := n.LikelyOS()
@@ -137,7 +144,7 @@ func (n *Node) Entry(name string) *config.Entry {
 func (n *Node) Folder(name string) []*config.Entry { return n.folders[name] }
 
 // IsManaged reports whether the Machine Config Operator manages the machine.
-func (n *Node) IsManaged() bool { return n.Ignition == nil }
+func (n *Node) IsManaged() bool { return n.Ignition == nil && !n.IsLoose() }
 
 // cached returns the value that a map has for a key, and works it out the first time.
 func cached[K comparable, V any](cache *map[K]V, key K, compute func() V) V {

@@ -19,7 +19,7 @@ func (n *Node) Image(os target.OS) stock.Image {
 		}
 	}
 	image := stock.Of(os, n.Target)
-	if n.IsManaged() || n.served {
+	if n.IsManaged() || n.served || n.IsLoose() {
 		image = image.Managed()
 	}
 	n.images = append(n.images, image)
@@ -71,6 +71,9 @@ func (n *Node) HasUnusedKeys() bool {
 
 // narrowOS takes the OS that the configs show, if all their evidence agrees.
 func (n *Node) narrowOS() {
+	if n.IsLoose() {
+		return
+	}
 	byOperator := func(entry *config.Entry) bool { return stock.IsOperatorPath(entry.Path) }
 	n.served = !n.IsManaged() && !n.IsBootstrap() && slices.ContainsFunc(n.Config.Entries, byOperator)
 	if n.served {

@@ -58,6 +58,10 @@ func (n *Node) started() *startup {
 		s.addEntry(entry)
 	}
 	for _, u := range n.Units() {
+		if n.IsLoose() {
+			// A unit with an [Install] section is written to be enabled.
+			s.enable(n, u.Name)
+		}
 		if kind := u.Name.Type(); kind == "mount" || kind == "swap" {
 			s.devices[Device(u.Newest()).Value] = true
 			s.hasMounts = true

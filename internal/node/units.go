@@ -105,11 +105,12 @@ func isOwnDropIn(name systemd.Name) func(systemd.File) bool {
 
 // unitOf returns the name of the unit that an entry is part of, if it is part of one.
 func (n *Node) unitOf(entry *config.Entry) systemd.Name {
-	if entry.Kind == config.Directory || !strings.Contains(entry.Path, "/systemd/system") {
+	name := n.asUnitPath(entry.Path)
+	if entry.Kind == config.Directory || !strings.Contains(name, "/systemd/system") {
 		return ""
 	}
-	folder := path.Dir(entry.Path)
-	base := path.Base(entry.Path)
+	folder := path.Dir(name)
+	base := path.Base(name)
 	if slices.Contains(systemd.Folders(), folder) {
 		if isAlias := entry.Kind == config.Link && entry.Target != "/dev/null" && path.Base(entry.Target) != base; isAlias {
 			return ""

@@ -29,6 +29,8 @@ type Cluster struct {
 	Objects []*Object
 	// Ignitions are the configs that each describe a machine by themselves.
 	Ignitions []*Ignition
+	// Loose are the units and Quadlets that are files of their own. A cluster that has any has nothing else.
+	Loose []*Loose
 	// InstallConfigs are the install-config.yaml documents, the copy in cluster-config-v1 included.
 	InstallConfigs []*source.Node
 	// Configs has read every Ignition config in the cluster.

@@ -9,6 +9,7 @@ import (
 var neverRead = &rule.Rule{
 	ID:       "file/never-read",
 	Severity: fault.Warning,
+	Needs:    rule.NeedsOS,
 	Summary:  "A file is in a place, or has a name, that its program does not read",
 	Explanation: `Most drop-in folders are read only for one suffix, and a program says nothing of the other files. The same goes
 for a folder with a typo in its name, a path of another distribution, and the settings of a program that the OS
@@ -23,6 +24,7 @@ net.ipv4.ip_forward = 1`,
 var permissions = &rule.Rule{
 	ID:       "file/wrong-permissions",
 	Severity: fault.Warning,
+	Needs:    rule.NeedsConfig,
 	Summary:  "A file has a mode or an owner for which its program will not use it",
 	Explanation: `NetworkManager skips a keyfile that others can read, and a dispatcher hook that is not executable or that others
 can write. sudo, logrotate, USBGuard and OpenSSH have rules of the same kind. Zincati, polkitd and
@@ -41,6 +43,7 @@ type=ethernet`,
 var dropsStock = &rule.Rule{
 	ID:       "file/drops-stock-setting",
 	Severity: fault.Warning,
+	Needs:    rule.NeedsOS,
 	Summary:  "A file replaces one of the OS, and leaves out what the OS relies on",
 	Explanation: `Ignition replaces a file whole. An sshd_config without its Include loses the lookup of the keys that Ignition and
 the Machine Config Operator write, and a chrony.conf without a source leaves the clock unset. Start from the stock

@@ -3,6 +3,7 @@ package filerule
 import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/format"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -30,13 +31,27 @@ var findings = rule.Shared(func(p *rule.Pass) map[fault.Code][]fault.Fault {
 				continue
 			}
 			seen[id] = true
+			if n.IsLoose() && entry.Text.BOM != "" {
+				found[check.Encoding] = append(found[check.Encoding], savedAsUTF16(entry))
+			}
 			for _, f := range format.Read(file, around, p.Scripts) {
-				found[f.Code] = append(found[f.Code], findingOf(f, entry))
+				found[f.Code] = append(found[f.Code], findingOf(f, entry, n))
 			}
 		}
 	}
 	return found
 })
+
+// savedAsUTF16 is for a loose file, which is decoded so that its other faults show too.
+func savedAsUTF16(entry *config.Entry) fault.Fault {
+	return fault.Fault{
+		At:      entry.At,
+		Outcome: fault.Fails,
+		Message: "the file is UTF-16, with a byte-order mark (BOM)",
+		Effect:  "the node reads it as UTF-8, and finds no setting in it",
+		Hint:    "save it as UTF-8 without a BOM",
+	}
+}
 
 // report returns the check of the rule that stands for one code.
 func report(code fault.Code) func(*rule.Pass) {
@@ -78,8 +93,12 @@ func account(n *source.Node) (string, source.Span) {
 }
 
 // findingOf names the file and the versions in a fault's message.
-func findingOf(f fault.Fault, entry *config.Entry) fault.Fault {
-	f.Message = entry.Path + ": " + f.Message + f.Where()
+func findingOf(f fault.Fault, entry *config.Entry, on *node.Node) fault.Fault {
+	f.Message += f.Where()
+	// A loose file has no path but its own, which the finding gives.
+	if !on.IsLoose() {
+		f.Message = entry.Path + ": " + f.Message
+	}
 	if f.At.Text == entry.Text {
 		f.Basis = template.Basis(f.At)
 	}

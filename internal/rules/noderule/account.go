@@ -16,6 +16,7 @@ import (
 var missingUser = &rule.Rule{
 	ID:       "node/missing-user",
 	Severity: fault.Warning,
+	Needs:    rule.NeedsOS,
 	Summary:  "A unit runs as a user or group that will not exist",
 	Explanation: `systemd looks up User=, Group= and SupplementaryGroups= when it starts a command. Create the account
 in the passwd section or with sysusers.d, or let systemd make one with DynamicUser=yes.`,

@@ -24,6 +24,9 @@ type gap struct {
 
 func findGap(n *node.Node, word source.Word) (gap, bool) {
 	name := systemd.Name(word.Value)
+	if !n.HasKnownOS() || n.IsUser() {
+		return findLooseGap(n, word)
+	}
 	if word.Unknown || n.Provides(n.LikelyOS(), name).Possible() || !name.Valid() {
 		return gap{}, false
 	}
@@ -126,6 +129,10 @@ func (u unit) checkRequirement(p *rule.Pass, key string, other source.Word) {
 		})
 		return
 	}
+	if n.IsUser() && lists.Get("system-units").Has(other.Value) && !n.Delivers(name) {
+		u.report(p, requiresSystemUnit(u, key, other))
+		return
+	}
 	g, found := findGap(n, other)
 	if !found || g.mayBeFilled(n) {
 		return
@@ -135,7 +142,7 @@ func (u unit) checkRequirement(p *rule.Pass, key string, other source.Word) {
 		Outcome: fault.Fails,
 		Doubt:   u.doubtOfAbsence(strong),
 		At:      other.Span(),
-		Message: fmt.Sprintf("%s=%s names a unit that neither the configs nor the OS provide%s", key, name, g.Where),
+		Message: fmt.Sprintf("%s=%s names a unit that %s", key, name, g.unprovided(n)),
 		Effect:  fmt.Sprintf(`%s never starts: "Unit %s not found"`, u.Name, name),
 		Hint:    g.hint(n, other.Value, "deliver that unit, or correct the name"),
 	})
@@ -180,7 +187,7 @@ ExecStart=/usr/bin/sync`,
 		if !found {
 			return
 		}
-		if g.meant == "" && !g.absent {
+		if g.meant == "" && !g.absent && !n.IsLoose() {
 			g.meant = string(n.Orphan(name.Type()))
 		}
 		if g.mayBeFilled(n) {
@@ -190,7 +197,7 @@ ExecStart=/usr/bin/sync`,
 			Outcome: fault.Fails,
 			Doubt:   u.doubtOfAbsence(g.isEvident()),
 			At:      word.Span(),
-			Message: fmt.Sprintf("%s starts %s, which neither the configs nor the OS provide%s", u.Name, name, g.Where),
+			Message: fmt.Sprintf("%s starts %s, which %s", u.Name, name, g.unprovided(n)),
 			Effect:  fmt.Sprintf("systemd refuses to start %s, because the unit to trigger is not loaded", u.Name),
 			Hint:    g.hint(n, string(name), "deliver "+string(name)+", or name the unit to start"),
 		})

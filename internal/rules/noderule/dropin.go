@@ -19,6 +19,7 @@ import (
 var secondExecStart = &rule.Rule{
 	ID:       "node/second-exec-start",
 	Severity: fault.Error,
+	Needs:    rule.NeedsOS,
 	Summary:  "A drop-in adds a second ExecStart= to a stock service",
 	Explanation: `A drop-in adds to a list, and only a oneshot service may have more than one ExecStart=. To replace the
 command, clear the list with an empty ExecStart= first.`,
@@ -33,7 +34,7 @@ ExecStart=
 ExecStart=/usr/bin/dockerd --debug`,
 	Check: forUnits(func(p *rule.Pass, u unit) {
 		starts := u.Exec("ExecStart")
-		if u.whole || len(starts) == 0 || u.Value("Type") == "oneshot" || u.mayClear("ExecStart") {
+		if u.whole || u.on.IsUser() || len(starts) == 0 || u.Value("Type") == "oneshot" || u.mayClear("ExecStart") {
 			return
 		}
 		presence := u.stockCommand()
@@ -79,6 +80,7 @@ func (u unit) mayClear(key string) bool {
 var unreadDropIn = &rule.Rule{
 	ID:       "node/unread-unit-file",
 	Severity: fault.Warning,
+	Needs:    rule.NeedsConfig,
 	Summary:  "A drop-in or unit is delivered where systemd does not look",
 	Explanation: `systemd reads units from /etc/systemd/system, and drop-ins only from files that end in .conf in a
 folder there named NAME.TYPE.d. Anything else is ignored without a message.`,

@@ -35,6 +35,7 @@ func usualTarget(name systemd.Name) string {
 var noInstall = &rule.Rule{
 	ID:       "node/no-install-section",
 	Severity: fault.Warning,
+	Needs:    rule.NeedsConfig,
 	Summary:  "A unit is enabled, but has no [Install] section",
 	Explanation: `Enabling a unit makes the links that its [Install] section asks for, and without one it does
 nothing. Add WantedBy=. If another unit or a timer starts it, leave enabled out.`,
@@ -89,6 +90,7 @@ func isAboutInstall(problem systemd.Problem) bool {
 var neverStarted = &rule.Rule{
 	ID:       "node/never-started",
 	Severity: fault.Warning,
+	Needs:    rule.NeedsConfig,
 	Summary:  "An enabled unit is wanted only by something that never starts",
 	Explanation: `WantedBy= may name anything, and systemd does not complain. These systems boot to multi-user.target and
 never reach graphical.target. A template is enabled by its instances, or with DefaultInstance=.`,
@@ -154,6 +156,7 @@ func (u unit) checkTemplate(p *rule.Pass, enabled *source.Node) {
 var notEnabled = &rule.Rule{
 	ID:       "node/not-enabled",
 	Severity: fault.Warning,
+	Needs:    rule.NeedsConfig,
 	Summary:  "A unit has an [Install] section, but is not enabled",
 	Explanation: `Ignition writes a unit, and enables it only if enabled is true. The presets of these systems disable
 whatever they do not know. If the unit is meant to stay off, say so with enabled set to false.`,

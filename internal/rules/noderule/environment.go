@@ -64,7 +64,7 @@ func (u unit) describeMetadata(name string) (finding fault.Fault, found bool) {
 	n := u.on
 	metadata, _ := stock.MetadataAt(name)
 	writer := systemd.Name(metadata.Unit)
-	if n.Delivers(writer) || n.IsNamed(name) || u.Partial {
+	if !n.HasKnownOS() || n.Delivers(writer) || n.IsNamed(name) || u.Partial {
 		return fault.Fault{}, false
 	}
 	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Provides(os, writer) == stock.Absent })

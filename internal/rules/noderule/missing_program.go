@@ -18,6 +18,7 @@ import (
 var missingProgram = &rule.Rule{
 	ID:       "node/missing-program",
 	Severity: fault.Error,
+	Needs:    rule.NeedsOS,
 	Summary:  "A unit runs a program or script that will not be on the node",
 	Explanation: `Neither the configs nor the OS have the path, and no script or command names it and so might write
 it at boot. Where other configs may reach the node, only a near miss of a delivered file is reported,

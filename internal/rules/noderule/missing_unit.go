@@ -16,6 +16,7 @@ import (
 var missingUnit = &rule.Rule{
 	ID:       "node/missing-unit",
 	Severity: fault.Warning,
+	Needs:    rule.NeedsOS,
 	Summary:  "A config enables, masks or extends a unit that does not exist",
 	Explanation: `Ignition enables units through a preset, and writes drop-ins and masks for any name, so a wrong one
 fails in silence. A service that Quadlet generates cannot be enabled: its [Install] section goes in

@@ -16,6 +16,7 @@ import (
 var mountSymlink = &rule.Rule{
 	ID:       "node/mount-through-symlink",
 	Severity: fault.Error,
+	Needs:    rule.NeedsOS,
 	Summary:  "A mount unit's path goes through a symlink",
 	Explanation: `systemd refuses to mount on a path that is not canonical. On RHCOS and Fedora CoreOS /home, /opt, /srv,
 /mnt, /root and /usr/local are links into /var. The unit's name must change along with Where=.`,

@@ -19,6 +19,7 @@ const dataMount = "[Install]\nWantedBy=multi-user.target\n[Mount]\n"
 var mountAtTop = &rule.Rule{
 	ID:       "node/mount-at-top-level",
 	Severity: fault.Error,
+	Needs:    rule.NeedsOS,
 	Summary:  "A mount point is new directly under /",
 	Explanation: `systemd makes a missing mount point, but the root directory of RHCOS and Fedora CoreOS is immutable.
 Mount below /var, and name the unit after the new path.`,

@@ -76,7 +76,7 @@ WantedBy=multi-user.target`,
 		n := u.on
 		pulls := node.Pulls(u.Unit)
 		i := indexOfName(pulls, online)
-		if i < 0 || u.Partial || u.Name.Type() != "service" || u.mayRetry() || len(u.Problems) > 0 {
+		if i < 0 || n.IsUser() || u.Partial || u.Name.Type() != "service" || u.mayRetry() || len(u.Problems) > 0 {
 			return
 		}
 		// A unit that is not in the graph may itself wait for the network.
@@ -113,6 +113,10 @@ network-online.target.`,
 		for _, c := range commands(p) {
 			u := c.of
 			n := c.of.on
+			if n.IsUser() {
+				// Its manager has no such target to wait for.
+				continue
+			}
 			if !downloadsOnce(c.Command) || u.Partial || u.mayRetry() || len(u.Problems) > 0 || c.Command != u.Commands[0] {
 				continue
 			}

@@ -18,6 +18,7 @@ import (
 var notExecutable = &rule.Rule{
 	ID:       "node/not-executable",
 	Severity: fault.Error,
+	Needs:    rule.NeedsConfig,
 	Summary:  "A unit runs a file that is delivered without an exec bit",
 	Explanation: `A file's mode is 0644 unless the config says otherwise, and systemd cannot execute that. A unit with
 User= also needs the bit that applies to that user.`,
@@ -102,6 +103,7 @@ func (c command) checkMode(p *rule.Pass, file *config.Entry, runner string) {
 var programInHome = &rule.Rule{
 	ID:       "node/program-in-home",
 	Severity: fault.Warning,
+	Needs:    rule.NeedsOS,
 	Summary:  "A unit runs a script from a home folder, which SELinux forbids",
 	Explanation: `On RHCOS and Fedora CoreOS a file in a home folder is labelled user_home_t or admin_home_t, and
 systemd may not execute it, whatever its mode. Files in /usr/local/bin are labelled bin_t.`,

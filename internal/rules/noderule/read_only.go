@@ -16,6 +16,7 @@ import (
 var readOnlyWrite = &rule.Rule{
 	ID:       "node/read-only-write",
 	Severity: fault.Warning,
+	Needs:    rule.NeedsOS,
 	Summary:  "A command writes where the OS is read-only",
 	Explanation: `/usr is read-only on all three systems, and on Flatcar so is /usr/local. On RHCOS and Fedora CoreOS
 nothing new can be made directly under /.`,

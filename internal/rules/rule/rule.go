@@ -19,8 +19,21 @@ type Rule struct {
 	Bad, Good Example
 	// Structural is set if the mistake is in how the text is laid out, and so stays whatever fills a hole at its place.
 	Structural bool
-	Check      func(*Pass)
+	// Needs is what must be known of a machine for the rule to speak of units that are files of their own.
+	Needs Needs
+	Check func(*Pass)
 }
+
+// Needs is what a rule must know beside the files that it judges.
+type Needs uint8
+
+// The needs, from the least to the most.
+const (
+	// NeedsOS is for a rule that speaks of what the OS ships.
+	NeedsOS Needs = iota + 1
+	// NeedsConfig is for one that speaks of what only a config says: a path, a mode, or what is enabled.
+	NeedsConfig
+)
 
 // Example is a small input in txtar form: a first line of flags if it needs
 // any, then files. A name that starts with / is a file on the node, optionally

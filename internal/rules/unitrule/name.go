@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -36,13 +37,16 @@ ExecStart=/usr/bin/sleep infinity`,
 ExecStart=/usr/bin/sleep infinity`,
 	Check: func(pass *rule.Pass) {
 		for _, file := range pass.Files() {
-			if slices.Contains(systemd.Folders(), path.Dir(file.Path)) {
+			if keepsItsName(file.On) && slices.Contains(systemd.Folders(), path.Dir(file.Path)) {
 				pass.Report(unloadable(file))
 			}
 		}
 		forProblems(describeName, systemd.BadName, systemd.NotFromFile)(pass)
 	},
 }
+
+// keepsItsName reports whether the node has each unit under the name that is seen. What installs a loose one may rename it.
+func keepsItsName(n *node.Node) bool { return !n.IsLoose() || n.Loose.InTree }
 
 // unloadable describes a file that reads as a unit and lies among the units, but has no unit's name.
 func unloadable(file rule.Delivered) fault.Fault {
@@ -118,6 +122,9 @@ Where=/var/lib/my-data`,
 			At:      p.At,
 			Message: "the unit name " + say.Quote(p.fileName()) + " is not an escaped path",
 			Hint:    "name the unit " + p.Value,
+		}
+		if !keepsItsName(p.unit.Node) {
+			f.Doubt = fault.Unsure
 		}
 		if p.Line != nil {
 			if template.Within(p.Line.Value.Span()) != template.None && !p.unit.Node.Complete {
