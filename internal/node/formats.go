@@ -1,10 +1,12 @@
 package node
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -19,6 +21,7 @@ type formatView struct {
 	node *Node
 	// names holds the last part of each entry's path, and dropIns the kinds that have a folder of drop-ins.
 	names, dropIns map[string]bool
+	siblings       *spelling.Index
 }
 
 func (v *formatView) Target() *target.Set { return v.node.Target }
@@ -60,6 +63,21 @@ func (v *formatView) MayBring(program, except string) bool {
 func (v *formatView) Delivers(name string) bool {
 	v.index()
 	return v.names[name] || v.node.IsLoose()
+}
+
+func (v *formatView) MeantSibling(name string) string {
+	v.index()
+	if !v.node.IsLoose() || v.names[name] {
+		return ""
+	}
+	if v.siblings == nil {
+		v.siblings = spelling.NewIndex(slices.Values(slices.Sorted(maps.Keys(v.names))))
+	}
+	stem := func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+	meant, _ := v.siblings.Nearest(name, func(other string) bool {
+		return path.Ext(other) == path.Ext(name) && !DifferInNumber(other, name) && spelling.IsTypo(stem(name), stem(other))
+	})
+	return meant
 }
 
 func (v *formatView) HasDropIns(kind string) bool {

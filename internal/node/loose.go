@@ -26,3 +26,9 @@ func (n *Node) asUnitPath(name string) string {
 	}
 	return name
 }
+
+// KeepsNames reports whether the node has each unit under the name that is seen. What installs a loose one may rename it.
+func (n *Node) KeepsNames() bool { return !n.IsLoose() || n.Loose.InTree }
+
+// MayBeLayered reports whether the units lie in a tree, which is mostly copied into an image that adds packages to the OS.
+func (n *Node) MayBeLayered() bool { return n.IsLoose() && n.Loose.InTree }

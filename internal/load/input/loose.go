@@ -51,6 +51,11 @@ func (w *walker) groupLoose() {
 		if g.install {
 			continue
 		}
+		for _, m := range g.members {
+			if m.named && isLooseKind(strings.TrimPrefix(path.Ext(m.name), ".")) {
+				w.addDropIns(g, m.name+".d")
+			}
+		}
 		g.members = slices.DeleteFunc(g.members, func(m member) bool {
 			name := looseNameOf(outputName(m.name))
 			if name.kind == "" || name.home() == g.Name {
@@ -60,6 +65,17 @@ func (w *walker) groupLoose() {
 			home.members = append(home.members, m)
 			return true
 		})
+	}
+}
+
+// addDropIns adds the drop-ins of a unit that was named without them, since it is not whole otherwise.
+func (w *walker) addDropIns(g *Group, folder string) {
+	entries, _ := fs.ReadDir(w.fsys, path.Clean(folder))
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		if path.Ext(name) == ".conf" && !entry.IsDir() && w.skipReason(name, entry, false) == "" {
+			w.add(g, member{name: name})
+		}
 	}
 }
 
@@ -90,6 +106,7 @@ func asLoose(m member, text *source.Text) (looseName, outline) {
 	if !o.shows(name.kind, m.named) {
 		return looseName{}, outline{}
 	}
+	name.wantedAtLogin = o.wantedBy == "default.target"
 	return name, o
 }
 

@@ -25,6 +25,8 @@ type looseName struct {
 	kind string
 	// folder is where it lies, or where its folder of drop-ins does. The rest of the name is below.
 	folder, below string
+	// wantedAtLogin is set if default.target wants it, which is a user's way to start one.
+	wantedAtLogin bool
 }
 
 func isLooseKind(kind string) bool {
@@ -34,10 +36,12 @@ func isLooseKind(kind string) bool {
 func looseNameOf(name string) looseName {
 	kind := strings.TrimPrefix(path.Ext(name), ".")
 	if kind != "conf" {
-		if !isLooseKind(kind) || path.Base(name) == "."+kind {
+		// A .wants folder has only links to units that lie elsewhere.
+		isLink := lists.Get("loose.link-folders").Has(path.Ext(path.Dir(name)))
+		if !isLooseKind(kind) || isLink || path.Base(name) == "."+kind {
 			return looseName{}
 		}
-		return looseName{kind, path.Dir(name), path.Base(name)}
+		return looseName{kind: kind, folder: path.Dir(name), below: path.Base(name)}
 	}
 	folder := path.Dir(name)
 	// The folder is NAME.TYPE.d, or TYPE.d for all of the type.
@@ -46,7 +50,7 @@ func looseNameOf(name string) looseName {
 	if !isDropIn || !isLooseKind(kind) {
 		return looseName{}
 	}
-	return looseName{kind, path.Dir(folder), path.Join(path.Base(folder), path.Base(name))}
+	return looseName{kind: kind, folder: path.Dir(folder), below: path.Join(path.Base(folder), path.Base(name))}
 }
 
 // tree splits the folder into the root of a tree that mirrors a node's, and the folder on that node.
@@ -79,8 +83,12 @@ func (n looseName) isBelow(folders string) bool {
 
 // isForUser reports whether the file's place shows that a user's manager runs it.
 func (n looseName) isForUser() bool {
+	if _, onNode := n.tree(); path.Base(onNode) == "system" {
+		return false
+	}
 	return path.Base(n.folder) == "user" || n.isBelow("systemd/user") ||
-		n.isBelow(".config/containers/systemd") || n.isBelow("containers/systemd/users")
+		n.isBelow(".config/containers/systemd") || n.isBelow("containers/systemd/users") ||
+		n.wantedAtLogin && slices.ContainsFunc(strings.Split(n.folder, "/"), lists.Get("loose.user-folders").Has)
 }
 
 // pathOnNode returns where a node has the file, for the program that its name and outline show.
@@ -113,6 +121,8 @@ type outline struct {
 	first string
 	// sections are in lower case, since a slip of the case leaves it a unit.
 	sections, keys []string
+	// wantedBy is the value of the last WantedBy=.
+	wantedBy string
 }
 
 // outlined is how much of a file is searched for its sections.
@@ -130,8 +140,11 @@ func outlineOf(data string) (o outline) {
 		if header, opens := strings.CutPrefix(line, "["); opens {
 			section, _, _ := strings.Cut(header, "]")
 			o.sections = append(o.sections, strings.ToLower(section))
-		} else if key, _, assigns := strings.Cut(line, "="); assigns {
+		} else if key, value, assigns := strings.Cut(line, "="); assigns {
 			o.keys = append(o.keys, strings.TrimSpace(key))
+			if key == "WantedBy" {
+				o.wantedBy = value
+			}
 		}
 	}
 	return o
@@ -172,11 +185,11 @@ func (o outline) nameBySections(name string) looseName {
 	i := slices.IndexFunc(o.sections, kinds.Has)
 	switch {
 	case i >= 0 && name == Stdin:
-		return looseName{o.sections[i], Stdin, "stdin." + o.sections[i]}
+		return looseName{kind: o.sections[i], folder: Stdin, below: "stdin." + o.sections[i]}
 	case i >= 0:
-		return looseName{o.sections[i], name, o.sections[i] + ".d/" + path.Base(name)}
+		return looseName{kind: o.sections[i], folder: name, below: o.sections[i] + ".d/" + path.Base(name)}
 	case name != Stdin && slices.Equal(o.sections, []string{"unit"}):
-		return looseName{"service", name, "service.d/" + path.Base(name)}
+		return looseName{kind: "service", folder: name, below: "service.d/" + path.Base(name)}
 	}
 	return looseName{}
 }

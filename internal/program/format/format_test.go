@@ -33,6 +33,7 @@ func (lone) Uses(_, _ string) bool       { return false }
 func (lone) May(shell.Verb, string) bool { return false }
 func (lone) MayBring(_, _ string) bool   { return false }
 func (lone) Delivers(string) bool        { return false }
+func (lone) MeantSibling(string) string  { return "" }
 func (lone) HasDropIns(string) bool      { return false }
 
 // sample is a file of testdata/*.txtar. Its name is a path and then, in any

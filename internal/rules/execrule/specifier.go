@@ -50,8 +50,13 @@ var emptyInstance = &rule.Rule{
 		for _, s := range c.Specifiers {
 			isInstance := s.Letter == 'i' || s.Letter == 'I'
 			if isInstance && !strings.Contains(string(u.Name), "@") && u.Name.Valid() && !u.Partial {
+				doubt := fault.Sure
+				if !u.Node.KeepsNames() {
+					doubt = fault.Unlikely
+				}
 				u.Report(fault.Fault{
 					Outcome: fault.Unintended,
+					Doubt:   doubt,
 					At:      s.At,
 					Message: s.At.String() + " is the instance name, but " + string(u.Name) + " is not a template",
 					Effect:  "it expands to nothing",

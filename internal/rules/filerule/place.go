@@ -9,7 +9,7 @@ import (
 var neverRead = &rule.Rule{
 	ID:       "file/never-read",
 	Severity: fault.Warning,
-	Needs:    rule.NeedsOS,
+	Needs:    rule.NeedsConfig,
 	Summary:  "A file is in a place, or has a name, that its program does not read",
 	Explanation: `Most drop-in folders are read only for one suffix, and a program says nothing of the other files. The same goes
 for a folder with a typo in its name, a path of another distribution, and the settings of a program that the OS

@@ -51,7 +51,7 @@ func (g gap) isEvident() bool { return g.absent || g.meant != "" }
 
 // mayBeFilled reports whether a package, or a config that is not in the input, may well bring the unit.
 func (g gap) mayBeFilled(n *node.Node) bool {
-	return g.meant == "" && (n.Installs() || !n.Complete && !g.absent)
+	return g.meant == "" && (n.Installs() || n.MayBeLayered() || !n.Complete && !g.absent)
 }
 
 // hint says what to write in place of a missing unit.

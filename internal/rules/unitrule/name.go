@@ -10,7 +10,6 @@ import (
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -37,16 +36,13 @@ ExecStart=/usr/bin/sleep infinity`,
 ExecStart=/usr/bin/sleep infinity`,
 	Check: func(pass *rule.Pass) {
 		for _, file := range pass.Files() {
-			if keepsItsName(file.On) && slices.Contains(systemd.Folders(), path.Dir(file.Path)) {
+			if file.On.KeepsNames() && slices.Contains(systemd.Folders(), path.Dir(file.Path)) {
 				pass.Report(unloadable(file))
 			}
 		}
 		forProblems(describeName, systemd.BadName, systemd.NotFromFile)(pass)
 	},
 }
-
-// keepsItsName reports whether the node has each unit under the name that is seen. What installs a loose one may rename it.
-func keepsItsName(n *node.Node) bool { return !n.IsLoose() || n.Loose.InTree }
 
 // unloadable describes a file that reads as a unit and lies among the units, but has no unit's name.
 func unloadable(file rule.Delivered) fault.Fault {
@@ -123,7 +119,9 @@ Where=/var/lib/my-data`,
 			Message: "the unit name " + say.Quote(p.fileName()) + " is not an escaped path",
 			Hint:    "name the unit " + p.Value,
 		}
-		if !keepsItsName(p.unit.Node) {
+		// A name that starts as the path does is meant to be the node's own.
+		top, _, _ := strings.Cut(systemd.Name(p.Value).Stem(), "-")
+		if !p.unit.Node.KeepsNames() && !strings.HasPrefix(p.fileName(), top+"-") {
 			f.Doubt = fault.Unsure
 		}
 		if p.Line != nil {

@@ -43,7 +43,10 @@ type Node interface {
 	// MayBring reports whether the configs may add a program that the OS lacks.
 	MayBring(program, except string) bool
 	// Delivers reports whether a file of that name is delivered, to any folder.
+	// It does for any name if the files are loose ones, since the others may be anywhere.
 	Delivers(name string) bool
+	// MeantSibling returns the loose file whose name differs from an absent one's by a typo, or "".
+	MeantSibling(name string) string
 	// HasDropIns reports whether a file is delivered to a folder of drop-ins for a kind of file, such as "network".
 	HasDropIns(kind string) bool
 }

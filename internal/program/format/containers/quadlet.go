@@ -189,7 +189,14 @@ func checkQuadletValue(r *check.Reading, line systemd.Line, all []systemd.Line) 
 func checkQuadletReference(r *check.Reading, line systemd.Line) {
 	name, _, _ := strings.Cut(line.Value.Value, ":")
 	isFile := check.HasAnySuffix(name, lists.Get("quadlet.reference-suffixes")) && !strings.ContainsAny(name, "/@")
-	if isFile && !r.Node.Delivers(name) && !r.Node.Uses(path.Join(path.Dir(r.Path), name), r.Path) {
+	if !isFile {
+		return
+	}
+	if meant := r.Node.MeantSibling(name); meant != "" {
+		message := line.Key + "= names the Quadlet file " + say.Quote(name) + ", which seems to be misspelt"
+		r.MayRefuse(check.BadValue, line.Value.Span(), message, say.DidYouMean(meant))
+	}
+	if !r.Node.Delivers(name) && !r.Node.Uses(path.Join(path.Dir(r.Path), name), r.Path) {
 		message := line.Key + "= names the Quadlet file " + say.Quote(name) + ", which no config delivers"
 		r.MayRefuse(check.BadValue, line.Value.Span(), message, "deliver it beside this file, or correct the name")
 	}
