@@ -26,6 +26,8 @@ type Options struct {
 	FilesDir string
 	// NodesOnly leaves out what is read only to be checked, such as a stale generated file.
 	NodesOnly bool
+	// Loose keeps, of that, the units and Quadlets that are files of their own.
+	Loose bool
 }
 
 // loader reads one group.
@@ -38,6 +40,7 @@ type loader struct {
 	given    map[string]bool
 	pulled   map[string]pulled
 	shared   sharedFiles
+	loose    looseFiles
 	// joined is set when the user has said that all is one cluster.
 	joined bool
 	// built has the objects that the kustomizations of a joined group have brought so far.
@@ -114,6 +117,9 @@ func (l *loader) addMembers(c *Cluster, members []member) {
 			continue
 		}
 		texts[i] = l.read(c, m)
+		if texts[i] != nil && l.addLoose(c, m, texts[i]) {
+			texts[i] = nil
+		}
 		if texts[i] == nil || isManifestPath(m.installPath) || claimOf(m.name) == claimsIgnition || !mayBeSource(m.name, texts[i]) {
 			continue
 		}
@@ -157,7 +163,7 @@ func hasButaneHeader(text *source.Text) bool {
 
 // read returns the text of a file, or nil if it is not worth reading or cannot be read.
 func (l *loader) read(c *Cluster, m member) *source.Text {
-	if !m.named && !isManifestPath(m.installPath) && claimOf(m.name) == claimsNothing {
+	if l.needsSniffing(m) {
 		if reason := l.sniff(m.name); reason != "" {
 			c.skip(m.name, reason)
 			return nil

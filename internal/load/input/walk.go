@@ -89,6 +89,7 @@ func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(na
 		w.add(w.folder(path.Dir(name)), member{name: name, named: true})
 	}
 	w.groupKustomizations()
+	w.groupLoose()
 	for _, g := range w.groups {
 		g.index = w.index
 		g.given = w.given
