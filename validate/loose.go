@@ -14,7 +14,7 @@ func rulesFor(pass *rule.Pass) []*rule.Rule {
 		return allRules
 	}
 	return slices.DeleteFunc(slices.Clone(looseRules), func(r *rule.Rule) bool {
-		return r.Needs == rule.NeedsConfig || r.Needs == rule.NeedsOS && !pass.Nodes[0].HasKnownOS()
+		return r.Needs == rule.NeedsConfig || r.ID == "input/ignore-in-content" || r.Needs == rule.NeedsOS && !pass.Nodes[0].HasKnownOS()
 	})
 }
 
@@ -58,6 +58,10 @@ func settleLoose(results []result) {
 		// What renders a template names it too, and has not delivered it by that.
 		isDelivered := func(name string) bool { return delivered[name] && !r.loose[name].rendered }
 		r.findings = slices.DeleteFunc(r.findings, func(f pending) bool { return f.loose && isDelivered(path.Clean(f.File)) })
+		r.inPlace = slices.DeleteFunc(r.inPlace, func(each inPlace) bool {
+			_, isLoose := r.loose[path.Clean(each.unused.File)]
+			return isLoose && isDelivered(path.Clean(each.unused.File))
+		})
 		r.summary.Skipped = slices.DeleteFunc(r.summary.Skipped, func(s Skipped) bool { return !s.Gap && read[path.Clean(s.File)] })
 		counted := 0
 		for name, file := range r.loose {

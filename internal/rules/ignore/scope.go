@@ -54,18 +54,28 @@ func document(text *source.Text, first int) source.Span {
 	return extend(text, first, func(line string) bool { return !isSeparator(line) })
 }
 
-// block returns a line with all that YAML puts below it.
+// block returns a line with all that YAML puts below it. In a unit, that is the lines that continue it, or its section.
 func block(text *source.Text, first int) source.Span {
 	head := text.Line(first).String()
 	if isSeparator(head) {
 		return document(text, first)
 	}
+	if isSectionHeader(head) {
+		return extend(text, first, func(line string) bool { return !isSectionHeader(line) })
+	}
 	indent, isItem := shape(head)
+	previous := head
 	return extend(text, first, func(line string) bool {
 		depth, item := shape(line)
+		isContinued := strings.HasSuffix(strings.TrimSpace(previous), `\`)
+		previous = line
 		// A list may stand at the depth of its key.
-		return depth > indent || depth == indent && item && !isItem
+		return isContinued || depth > indent || depth == indent && item && !isItem
 	})
+}
+
+func isSectionHeader(line string) bool {
+	return strings.HasPrefix(line, "[") && strings.HasSuffix(strings.TrimSpace(line), "]")
 }
 
 func shape(line string) (indent int, isItem bool) {
