@@ -8,6 +8,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Loose is units, drop-ins and Quadlets that are files of their own, and lie together.
@@ -85,7 +86,8 @@ func (l *loader) needsSniffing(m member) bool {
 	if isManifestPath(m.installPath) || claimOf(m.name) != claimsNothing {
 		return false
 	}
-	if looseNameOf(m.name).kind == "" {
+	m.as = outputName(m.name)
+	if looseNameOf(m.as).kind == "" {
 		return !m.named
 	}
 	head, err := readText(l.FS, m.name, outlined)
@@ -117,6 +119,11 @@ func isLoose(m member, text *source.Text) bool {
 
 // addLoose adds a text beside the cluster if it is a unit, a drop-in or a Quadlet, and reports whether it is.
 func (l *loader) addLoose(c *Cluster, m member, text *source.Text) bool {
+	// A template that has only markers to fill in, such as app.service.in, is read as it stands.
+	hasMarkers := m.as == "" && outputName(m.name) != m.name && len(template.Actions(text.Data)) == 0
+	if hasMarkers {
+		m.as = outputName(m.name)
+	}
 	name, o := asLoose(m, text)
 	if name.kind == "" {
 		return false
@@ -127,7 +134,10 @@ func (l *loader) addLoose(c *Cluster, m member, text *source.Text) bool {
 	onNode := name.pathOnNode(o)
 	set := l.looseSet(c, name, onNode)
 	beside := l.loose.clusters[c]
-	beside.addLooseFile(set, onNode, text, 0o644)
+	text = beside.addLooseFile(set, onNode, text, 0o644)
+	if hasMarkers {
+		markMarkers(text)
+	}
 	if set.InTree {
 		l.addNamedFiles(beside, set, text)
 	}
@@ -161,7 +171,16 @@ func (l *loader) looseSet(c *Cluster, name looseName, onNode string) *Loose {
 	return set
 }
 
-func (c *Cluster) addLooseFile(set *Loose, onNode string, text *source.Text, mode int) {
+func markMarkers(text *source.Text) {
+	for _, hole := range template.Scan(text.Data) {
+		if hole.Dialect == template.Marker {
+			text.Span(hole.Start, hole.End).MarkUnknown()
+		}
+	}
+}
+
+// addLooseFile returns the text as the node gets it.
+func (c *Cluster) addLooseFile(set *Loose, onNode string, text *source.Text, mode int) *source.Text {
 	if text.BOM == "\uFEFF" {
 		// The node gets the mark too, and not every program passes over it.
 		text = &source.Text{File: text.File, Data: text.BOM + text.Data}
@@ -169,6 +188,7 @@ func (c *Cluster) addLooseFile(set *Loose, onNode string, text *source.Text, mod
 	set.paths[onNode] = true
 	set.Entries = append(set.Entries, config.LooseEntry(onNode, text, mode))
 	c.Files = append(c.Files, &File{Text: text})
+	return text
 }
 
 // largestNamedFile is the size above which a file that a unit names is no script and no environment file.

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bootvet/bootvet/internal/load/config"
 )
@@ -34,7 +35,7 @@ func isLooseKind(kind string) bool {
 }
 
 func looseNameOf(name string) looseName {
-	kind := strings.TrimPrefix(path.Ext(name), ".")
+	kind := strings.ToLower(strings.TrimPrefix(path.Ext(name), "."))
 	if kind != "conf" {
 		// A .wants folder has only links to units that lie elsewhere.
 		isLink := lists.Get("loose.link-folders").Has(path.Ext(path.Dir(name)))
@@ -112,7 +113,24 @@ func (n looseName) pathOnNode(o outline) string {
 	case n.isForUser():
 		folder = userQuadletFolder
 	}
+	if onNode == "" {
+		return folder + "/" + installedName(n.below)
+	}
 	return folder + "/" + n.below
+}
+
+// installedName returns a name that systemd takes, for a file that is renamed when it is installed, as {{name}}.service is.
+func installedName(name string) string {
+	name = withoutExtension(name) + strings.ToLower(path.Ext(name))
+	if rest, isMarked := strings.CutPrefix(name, "@"); isMarked {
+		name = "_" + strings.Replace(rest, "@", "_", 1)
+	}
+	return strings.Map(func(r rune) rune {
+		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(`:-_.\@/`, r)) {
+			return r
+		}
+		return '_'
+	}, name)
 }
 
 // outline is the names in a file of systemd's syntax.
