@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/text/render"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -134,10 +135,10 @@ func (l *loader) addLoose(c *Cluster, m member, text *source.Text) bool {
 	onNode := name.pathOnNode(o)
 	set := l.looseSet(c, name, onNode)
 	beside := l.loose.clusters[c]
-	text = beside.addLooseFile(set, onNode, text, 0o644)
 	if hasMarkers {
-		markMarkers(text)
+		text = withoutMarkers(text)
 	}
+	beside.addLooseFile(set, onNode, text, 0o644)
 	if set.InTree {
 		l.addNamedFiles(beside, set, text)
 	}
@@ -171,24 +172,31 @@ func (l *loader) looseSet(c *Cluster, name looseName, onNode string) *Loose {
 	return set
 }
 
-func markMarkers(text *source.Text) {
+// withoutMarkers returns a template's text with an unknown value for each marker.
+func withoutMarkers(text *source.Text) *source.Text {
+	var out render.Output
+	end := 0
 	for _, hole := range template.Scan(text.Data) {
-		if hole.Dialect == template.Marker {
-			text.Span(hole.Start, hole.End).MarkUnknown()
+		if hole.Dialect == template.Marker && hole.Start >= end {
+			at := text.Span(hole.Start, hole.End)
+			out = append(append(out, render.Copy(text.Span(end, hole.Start))...), render.Hole(at.String(), at)...)
+			end = hole.End
 		}
 	}
+	if out == nil {
+		return text
+	}
+	return append(out, render.Copy(text.Span(end, len(text.Data)))...).Text(text.All())
 }
 
-// addLooseFile returns the text as the node gets it.
-func (c *Cluster) addLooseFile(set *Loose, onNode string, text *source.Text, mode int) *source.Text {
-	if text.BOM == "\uFEFF" {
+func (c *Cluster) addLooseFile(set *Loose, onNode string, text *source.Text, mode int) {
+	if text.BOM == "\uFEFF" && text.Parent.IsZero() {
 		// The node gets the mark too, and not every program passes over it.
 		text = &source.Text{File: text.File, Data: text.BOM + text.Data}
 	}
 	set.paths[onNode] = true
 	set.Entries = append(set.Entries, config.LooseEntry(onNode, text, mode))
 	c.Files = append(c.Files, &File{Text: text})
-	return text
 }
 
 // largestNamedFile is the size above which a file that a unit names is no script and no environment file.

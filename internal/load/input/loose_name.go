@@ -34,12 +34,16 @@ func isLooseKind(kind string) bool {
 	return kind != "" && (lists.Get("loose.units").Has(kind) || lists.Get("loose.quadlets").Has(kind))
 }
 
+// belongsToUnit reports whether a folder is for a unit's drop-ins or links, so that no file in it is loaded as a unit.
+func belongsToUnit(folder string) bool {
+	kind := strings.TrimPrefix(path.Ext(withoutExtension(folder)), ".")
+	return lists.Get("loose.unit-folders").Has(path.Ext(folder)) && isLooseKind(kind)
+}
+
 func looseNameOf(name string) looseName {
 	kind := strings.ToLower(strings.TrimPrefix(path.Ext(name), "."))
 	if kind != "conf" {
-		// A .wants folder has only links to units that lie elsewhere.
-		isLink := lists.Get("loose.link-folders").Has(path.Ext(path.Dir(name)))
-		if !isLooseKind(kind) || isLink || path.Base(name) == "."+kind {
+		if !isLooseKind(kind) || path.Base(name) == "."+kind || belongsToUnit(path.Dir(name)) {
 			return looseName{}
 		}
 		return looseName{kind: kind, folder: path.Dir(name), below: path.Base(name)}
