@@ -37,7 +37,8 @@ func isLooseKind(kind string) bool {
 // belongsToUnit reports whether a folder is for a unit's drop-ins or links, so that no file in it is loaded as a unit.
 func belongsToUnit(folder string) bool {
 	kind := strings.TrimPrefix(path.Ext(withoutExtension(folder)), ".")
-	return lists.Get("loose.unit-folders").Has(path.Ext(folder)) && isLooseKind(kind)
+	role := path.Ext(folder)
+	return (role == ".d" || lists.Get("loose.link-folders").Has(role)) && isLooseKind(kind)
 }
 
 func looseNameOf(name string) looseName {
@@ -67,7 +68,8 @@ func (n looseName) tree() (root, onNode string) {
 			continue
 		}
 		// Only Quadlet looks into the folders below its own.
-		if onNode = path.Clean(folder[at:]); onNode == known || path.Base(path.Dir(known)) == "containers" {
+		onNode = path.Clean(folder[at:])
+		if onNode == known || path.Base(path.Dir(known)) == "containers" {
 			return path.Clean(folder[1:at+1] + "."), onNode
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/imageref"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var quadletKeys = check.LazyKeys(tables, "quadlet")
@@ -210,7 +211,7 @@ func isShortImage(line *systemd.Line) bool {
 		return false
 	}
 	image := line.Value.Value
-	if strings.ContainsAny(image, "%$") || check.HasAnySuffix(image, ".image .build") {
+	if strings.ContainsAny(image, "%$") || template.Holds(image) || check.HasAnySuffix(image, ".image .build") {
 		return false
 	}
 	return imageref.Parse(image).Host == ""
