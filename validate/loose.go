@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
@@ -25,7 +26,10 @@ func (r *result) traceLoose(c *input.Cluster, findings []pending) {
 			if r.loose == nil {
 				r.loose = map[string]looseFile{}
 			}
-			r.loose[path.Clean(entry.Text.File)] = looseFile{isUnit: set.IsUnit(entry), rendered: !entry.Text.Parent.IsZero()}
+			r.loose[path.Clean(entry.Text.File)] = looseFile{
+				isUnit: set.IsUnit(entry),
+				stays:  !entry.Text.Parent.IsZero() || node.IsBelow(entry.Path, input.UserUnitFolder),
+			}
 		}
 	}
 	for i := range findings {
@@ -34,7 +38,12 @@ func (r *result) traceLoose(c *input.Cluster, findings []pending) {
 }
 
 // looseFile is a unit, a drop-in or a Quadlet, or else a file of their tree that one of them names.
-type looseFile struct{ isUnit, rendered bool }
+type looseFile struct {
+	isUnit bool
+	// stays is set if it is judged as a loose file even where another names it: a template is
+	// named by what renders it, and a config's node runs no user's manager.
+	stays bool
+}
 
 // settleLoose leaves a loose file to the config that delivers it, if one does, and counts the others.
 func settleLoose(results []result) {
@@ -55,8 +64,7 @@ func settleLoose(results []result) {
 	}
 	for i := range results {
 		r := &results[i]
-		// What renders a template names it too, and has not delivered it by that.
-		isDelivered := func(name string) bool { return delivered[name] && !r.loose[name].rendered }
+		isDelivered := func(name string) bool { return delivered[name] && !r.loose[name].stays }
 		r.findings = slices.DeleteFunc(r.findings, func(f pending) bool { return f.loose && isDelivered(path.Clean(f.File)) })
 		r.inPlace = slices.DeleteFunc(r.inPlace, func(each inPlace) bool {
 			_, isLoose := r.loose[path.Clean(each.unused.File)]

@@ -143,7 +143,7 @@ func installedName(name string) string {
 type outline struct {
 	// first is the first line that is no comment.
 	first string
-	// sections are in lower case, since a slip of the case leaves it a unit.
+	// sections are in lower case, since a wrong letter case leaves it a unit.
 	sections, keys []string
 	// wantedBy is the value of the last WantedBy=.
 	wantedBy string

@@ -14,7 +14,7 @@ import (
 )
 
 // findLooseGap is findGap where the tables do not say which units there are. All that
-// shows a mistake then is a slip in the name of a sibling, or of one of systemd's own targets.
+// shows a mistake then is a typo in the name of a sibling, or of one of systemd's own targets.
 func findLooseGap(n *node.Node, word source.Word) (gap, bool) {
 	name := systemd.Name(word.Value)
 	if word.Unknown || !name.Valid() || n.Delivers(name) || n.Ships(shipsUnit(name)).Possible() {
