@@ -72,7 +72,7 @@ func (n *Node) started() *startup {
 
 // enable does what systemctl enable does.
 func (s *startup) enable(n *Node, name systemd.Name) {
-	if s.enabled[name] || !name.Valid() {
+	if s.enabled[name] || !name.Filled().Valid() {
 		return
 	}
 	s.enabled[name] = true

@@ -86,7 +86,7 @@ func (n *Node) listUnits() {
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if !name.Valid() {
+		if !name.Filled().Valid() {
 			continue
 		}
 		switch u := n.Unit(name); {

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/coreos/go-systemd/v22/unit"
+
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Name is the name of a unit, such as "getty@tty1.service".
@@ -78,6 +80,15 @@ func (n Name) Template() Name {
 // Valid reports whether systemd takes the name for that of a unit or a template.
 func (n Name) Valid() bool {
 	return len(n) <= MaxName && n.Type() != "" && n.Prefix() != "" && only(n.Stem(), letters+digits+`:-_.\@`)
+}
+
+// Filled returns the name with a letter for each value that a template does not know, so that the unit can be
+// judged. One that must be named after a path stays as it is.
+func (n Name) Filled() Name {
+	if len(n) > MaxName || n.Type() == "mount" || n.Type() == "automount" || n.Type() == "swap" {
+		return n
+	}
+	return Name(template.Filled(string(n)))
 }
 
 // loadable is Valid, and also wants a type that can have instances if the name has an "@".

@@ -42,7 +42,7 @@ func (l *loader) object(kind ProblemKind, effect Effect, setting, other *Setting
 func (l *loader) verifyName() bool {
 	name := l.unit.Name
 	switch {
-	case !name.loadable():
+	case !name.Filled().loadable():
 		l.unit.Problems = nil
 		l.refuse(BadName, string(name))
 	case l.unit.Partial:

@@ -23,4 +23,14 @@ func StandIn(expression string) string {
 	return standInOpen + name + standInClose
 }
 
+// Filled returns a text with a letter in place of each stand-in.
+func Filled(text string) string {
+	before, rest, opens := strings.Cut(text, standInOpen)
+	_, after, closes := strings.Cut(rest, standInClose)
+	if !opens || !closes {
+		return text
+	}
+	return before + "x" + Filled(after)
+}
+
 func standInRole(body string) (Role, bool) { return Value, nameEnd("_"+body, 0) == len(body)+1 }
