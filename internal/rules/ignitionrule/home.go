@@ -2,12 +2,16 @@ package ignitionrule
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var rootOwnedParent = &rule.Rule{
@@ -29,7 +33,7 @@ home and the entry in storage.directories, with its owner.`,
 		said := map[folder]bool{}
 		hasOne := func(e placedEntry) bool {
 			// Another fragment may list the folder.
-			return !e.node.Config.IsPartial() && e.rootOwnedParent() != ""
+			return !e.node.Config.IsPartial() && e.rootOwnedParent() != "" && !e.hasUnknownFolder()
 		}
 		forEntries(hasOne, func(e placedEntry, _ rule.OnOS) fault.Fault {
 			parent := folder{e.node.Name, e.rootOwnedParent()}
@@ -47,6 +51,15 @@ home and the entry in storage.directories, with its owner.`,
 			}
 		})(p)
 	},
+}
+
+// hasUnknownFolder reports whether a template has yet to name one of the node's directories, which may be the parent.
+func (e placedEntry) hasUnknownFolder() bool {
+	return slices.ContainsFunc(e.node.Config.Configs, func(c *config.Config) bool {
+		return slices.ContainsFunc(c.Tree.Get("storage", "directories").List(), func(folder *source.Node) bool {
+			return folder.Unknown || template.Holds(folder.Get("path").Str())
+		})
+	})
 }
 
 // rootOwnedParent returns the topmost folder between a home and the entry that Ignition

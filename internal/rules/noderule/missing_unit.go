@@ -83,6 +83,10 @@ func checkExists(p *rule.Pass, n *node.Node, name source.Word, what string) {
 	if stem := systemd.Name(name.Value).Stem(); stem == "" || stem[len(stem)-1] == '-' || n.HasUnusedKeys() {
 		return
 	}
+	// One part of a config may have the template, and each of the others an instance.
+	if systemd.Name(name.Value).Template() != "" && n.Config.IsPartial() {
+		return
+	}
 	g, found := findGap(n, name)
 	if !found || g.mayBeFilled(n) {
 		return

@@ -72,6 +72,10 @@ func (p *Pass) Report(f fault.Fault) {
 
 // doubtOfHoles says how likely it is that a template puts a fault right. docs/targets.md has the table.
 func (p *Pass) doubtOfHoles(f fault.Fault) (doubt fault.Doubt, filledIn bool) {
+	if f.Code == input.BadTemplate {
+		// The hole itself is at fault.
+		return fault.Sure, false
+	}
 	if f.At.IsUnknown() || template.HasAction(f.Basis) {
 		return fault.Sure, true
 	}
