@@ -26,6 +26,8 @@ type Options struct {
 	Remote map[string]string
 	// FilesDir is where the local files of Butane sources are, if not beside them.
 	FilesDir string
+	// Values are files that override the values of each Helm chart, as with helm --values.
+	Values []string
 	// Stdin is read for the path "-".
 	Stdin io.Reader
 }
@@ -39,7 +41,7 @@ func Load(ctx context.Context, fsys fs.FS, paths []string, options Options) ([]N
 		return nil, err
 	}
 	all, err := node.Load(ctx, paths, input.Options{FS: cmp.Or[fs.FS](fsys, input.OS{}),
-		Stdin: options.Stdin, Target: said, Remote: options.Remote, FilesDir: options.FilesDir})
+		Stdin: options.Stdin, Target: said, Remote: options.Remote, FilesDir: options.FilesDir, Values: options.Values})
 	if err != nil {
 		return nil, err
 	}

@@ -41,6 +41,8 @@ type Options struct {
 	Remote map[string]string
 	// FilesDir is where the local files of Butane sources lie, if not beside them.
 	FilesDir string
+	// Values are the paths in fsys of files that override the values of each Helm chart, as with helm --values.
+	Values []string
 	// Stdin is read for the path "-".
 	Stdin io.Reader
 	// Now is the time by which certificates are judged. Zero means the present.
@@ -80,7 +82,7 @@ func Check(ctx context.Context, fsys fs.FS, paths []string, options Options) (*R
 		options.Now = time.Now()
 	}
 	load := input.Options{FS: cmp.Or[fs.FS](fsys, input.OS{}), Stdin: options.Stdin,
-		Target: said, Complete: options.Complete, Remote: options.Remote, FilesDir: options.FilesDir}
+		Target: said, Complete: options.Complete, Remote: options.Remote, FilesDir: options.FilesDir, Values: options.Values}
 	config, err := readPolicy(load.FS, options.Config, paths)
 	if err != nil {
 		return nil, err

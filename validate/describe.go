@@ -21,6 +21,7 @@ type describer struct {
 	masker secret.Masker
 	// ends are kept, since all the findings in one long payload have the same.
 	ends map[source.Span]position
+	helm helmSections
 }
 
 func newDescriber(pass *rule.Pass) *describer {
@@ -65,6 +66,10 @@ func (d *describer) describe(r rule.Finding) Finding {
 	f.Message = f.Problem
 	if f.Effect != "" {
 		f.Message += "; " + f.Effect
+	}
+	// The template is no step of the trail, which fingerprints hash.
+	if template := d.helm.templateAt(at); template != "" {
+		f.Within = append(f.Within, strings.Clone(secret.Prose(template)))
 	}
 	for _, step := range r.At.Trail() {
 		step.Name = strings.Clone(secret.Prose(step.Name))

@@ -89,7 +89,8 @@ func checkPaths(c *cli.Context, options validate.Options) (*validate.Report, err
 
 func checkOptions(c *cli.Context) (validate.Options, error) {
 	options := validate.Options{Target: validate.Target(targetFlags(c)), Stdin: c.App.Reader, FilesDir: c.String("files-dir"),
-		Complete: c.Bool("complete"), OneCluster: c.Bool("one-cluster"), ShellCheck: c.Bool("shellcheck")}
+		Values: c.StringSlice("values"), Complete: c.Bool("complete"),
+		OneCluster: c.Bool("one-cluster"), ShellCheck: c.Bool("shellcheck")}
 	if c.String("baseline") != "" && (c.Bool("fix") || c.Bool("diff")) {
 		return options, errors.New("a fix would also change what the baseline records: name the files to fix, without --baseline")
 	}

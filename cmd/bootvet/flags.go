@@ -31,12 +31,27 @@ func inputFlags(own ...cli.Flag) []cli.Flag {
 			Usage:  "look for the local files of Butane sources in `DIR`, and then beside each source",
 			Action: checkFilesDir,
 		},
+		&cli.StringSliceFlag{
+			Name:      "values",
+			Usage:     "override the values of Helm charts with those in `FILE`",
+			KeepSpace: true,
+			Action:    checkValues,
+		},
 	}, own...)
 }
 
 func checkFilesDir(_ *cli.Context, folder string) error {
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 		return fmt.Errorf("--files-dir takes a folder, and %s is none", folder)
+	}
+	return nil
+}
+
+func checkValues(_ *cli.Context, names []string) error {
+	for _, name := range names {
+		if _, err := os.Stat(name); err != nil {
+			return fmt.Errorf("--values: %w", err)
+		}
 	}
 	return nil
 }
@@ -95,7 +110,7 @@ func inputOptions(c *cli.Context) (input.Options, error) {
 	}
 	remote, err := remotes(c)
 	return input.Options{FS: input.OS{}, Stdin: c.App.Reader, Target: said, Complete: c.Bool("complete"), Remote: remote,
-		FilesDir: c.String("files-dir")}, err
+		FilesDir: c.String("files-dir"), Values: c.StringSlice("values")}, err
 }
 
 // loadNodes reads the paths as one cluster, and returns the machines that --node leaves.

@@ -37,5 +37,6 @@ func loadContents(c *cli.Context, paths []string) ([]ignition.Node, error) {
 		return nil, err
 	}
 	return ignition.Load(c.Context, nil, paths, ignition.Options{
-		OpenShift: c.String("openshift"), Node: c.String("node"), Remote: options.Remote, FilesDir: options.FilesDir, Stdin: options.Stdin})
+		OpenShift: c.String("openshift"), Node: c.String("node"), Remote: options.Remote, FilesDir: options.FilesDir,
+		Values: options.Values, Stdin: options.Stdin})
 }

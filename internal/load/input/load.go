@@ -24,8 +24,12 @@ type Options struct {
 	Remote map[string]string
 	// FilesDir is where the local files of Butane sources are looked for first.
 	FilesDir string
+	// Values are files whose values override those of each Helm chart.
+	Values []string
 	// NodesOnly leaves out what is read only to be checked, such as a stale generated file.
 	NodesOnly bool
+	// AsGiven leaves out what a Go template produces only with other values than those given. NodesOnly does too.
+	AsGiven bool
 	// Loose keeps, of that, the units and Quadlets that are files of their own.
 	Loose bool
 }
@@ -110,6 +114,7 @@ func (l *loader) newCluster(name string) *Cluster {
 
 // addMembers reads the Butane sources first, since each takes the place of the file that was made from it.
 func (l *loader) addMembers(c *Cluster, members []member) {
+	members = l.addGoTemplates(c, l.addCharts(c, members))
 	texts := make([]*source.Text, len(members))
 	var own []*Source
 	for i, m := range members {

@@ -78,7 +78,7 @@ func (l *loader) recognise(c *Cluster, file *File, m member) {
 		return
 	}
 	documents, err := file.parse()
-	if err != nil && l.addMarked(c, m, file.Text) {
+	if err != nil && (l.addUnparsedGoTemplate(c, m, file.Text, err) || l.addMarked(c, m, file.Text)) {
 		return
 	}
 	file.Documents = documents
@@ -143,7 +143,7 @@ func (l *loader) recogniseIgnition(c *Cluster, file *File, m member) {
 		l.addIgnitionFile(c, file, name)
 		return
 	}
-	if l.addMarked(c, m, text) {
+	if l.addUnparsedGoTemplate(c, m, text, err) || l.addMarked(c, m, text) {
 		return
 	}
 	file.Documents = nil

@@ -42,6 +42,8 @@ type member struct {
 	unlisted bool
 	// partial is set for what may be a patch.
 	partial bool
+	// chart is set for a template or the values of a Helm chart.
+	chart *chartFile
 }
 
 // kindName returns the name that says what the member holds.
@@ -89,6 +91,7 @@ func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(na
 		w.add(w.folder(path.Dir(name)), member{name: name, named: true})
 	}
 	w.groupKustomizations()
+	w.groupCharts()
 	w.groupLoose()
 	for _, g := range w.groups {
 		g.index = w.index

@@ -172,6 +172,7 @@ func (r root) groups(ctx context.Context, options Options) (map[string]*input.Gr
 func compareGroups(name string, groups [2]*input.Group, roots [2]root, options Options) (Report, error) {
 	// A group's own cluster has no key. Each further one came out of a bootstrap.ign.
 	pairs := map[string][2]*input.Cluster{}
+	options.AsGiven = true
 	for side, group := range groups {
 		for i, cluster := range cmp.Or(group, &input.Group{}).Load(options.Options) {
 			if err := cluster.Ambiguity(); err != nil {

@@ -87,6 +87,11 @@ func upTo(s source.Span, stops string) source.Span {
 func startOfValue(s source.Span) source.Span {
 	if header := upTo(s, "\n"); header.End < s.End && strings.IndexAny(header.String(), "|>") == 0 {
 		s.Start = header.End + 1
+	} else if key, _, isMap := strings.Cut(header.String(), ": "); s.Text.Encoding == source.Rendered {
+		// The template has made it a list or a map, whatever its holes are filled with.
+		if strings.HasPrefix(key, "- ") || isMap && nameEnd(key, 0) == len(key) {
+			return s.Slice(0, 1)
+		}
 	}
 	// In quotes, the second line follows a backslash.
 	return upTo(s, "\n\\")

@@ -1,0 +1,248 @@
+package input
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/load/gotemplate"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// chartFile is a file's place in a Helm chart.
+type chartFile struct {
+	// folder is the chart's, or for a subchart its parent's if that is in the input. name is below it.
+	folder, name string
+	// asked is set if the user named the chart, or something in it.
+	asked bool
+}
+
+func (f chartFile) isTemplate() bool {
+	return slices.Contains(strings.Split(path.Dir(f.name), "/"), gotemplate.TemplatesFolder)
+}
+
+// groupCharts moves the templates and the values of each chart into the group of the chart's folder.
+func (w *walker) groupCharts() {
+	walked := map[string]bool{}
+	for _, g := range w.groups {
+		if slices.ContainsFunc(g.members, func(m member) bool { return path.Base(m.name) == gotemplate.ChartFile }) {
+			walked[g.Name] = true
+		}
+	}
+	var moved []member
+	for _, g := range w.groups {
+		if g.install || g.Name == Stdin {
+			continue
+		}
+		folder, below := w.chartAround(g.Name, walked)
+		if folder == "" {
+			continue
+		}
+		inTemplates, asked := below != "", w.given[g.Name] || w.given[folder]
+		for path.Base(path.Dir(folder)) == gotemplate.ChartsFolder && walked[path.Join(folder, "../..")] {
+			below = path.Join(gotemplate.ChartsFolder, path.Base(folder), below)
+			folder = path.Join(folder, "../..")
+		}
+		g.members = slices.DeleteFunc(g.members, func(m member) bool {
+			if !inTemplates && !isChartsOwn(m.name) {
+				return false
+			}
+			m.chart = &chartFile{folder, path.Join(below, path.Base(m.name)), asked || w.given[folder]}
+			m.unlisted, m.partial = false, false
+			moved = append(moved, m)
+			return true
+		})
+	}
+	for _, m := range moved {
+		g := w.folder(m.chart.folder)
+		g.members = append(g.members, m)
+	}
+}
+
+// isChartsOwn reports whether a file at the top of a chart describes it or has values for it.
+func isChartsOwn(name string) bool {
+	base := path.Base(name)
+	words := strings.FieldsFunc(base, func(r rune) bool { return r == '.' || r == '-' || r == '_' })
+	return base == gotemplate.ChartFile || slices.Contains(words, "values") && claimOf(base) == claimsYAML
+}
+
+// chartAround returns the chart whose top or whose templates a folder is, if any, and the folder's name below that.
+func (w *walker) chartAround(folder string, walked map[string]bool) (chart, below string) {
+	isChart := func(folder string) bool {
+		_, err := fs.Stat(w.fsys, path.Join(folder, gotemplate.ChartFile))
+		return err == nil
+	}
+	if walked[folder] || w.given[folder] && isChart(folder) {
+		return folder, ""
+	}
+	for ; ; folder = path.Dir(folder) {
+		base := path.Base(folder)
+		if base == "." || base == ".." || base == "/" {
+			break
+		}
+		below = path.Join(base, below)
+		if base == gotemplate.TemplatesFolder && isChart(path.Dir(folder)) {
+			return path.Dir(folder), below
+		}
+	}
+	// The path does not show that the working folder is a chart's templates.
+	if above := path.Join(folder, ".."); w.given[folder] && isChart(above) {
+		here, _ := fs.Stat(w.fsys, folder)
+		if templates, _ := fs.Stat(w.fsys, path.Join(above, gotemplate.TemplatesFolder)); os.SameFile(here, templates) {
+			return above, path.Join(gotemplate.TemplatesFolder, below)
+		}
+	}
+	return "", ""
+}
+
+// chartReading is one chart that is being read.
+type chartReading struct {
+	*loader
+	cluster *Cluster
+	folder  string
+	// texts has each file that was asked for, by its name in the chart. One that cannot be read is nil.
+	texts map[string]*source.Text
+}
+
+// addCharts renders the charts among the members, and returns the members that are left to read as they stand.
+func (l *loader) addCharts(c *Cluster, members []member) []member {
+	if !slices.ContainsFunc(members, func(m member) bool { return m.chart != nil }) {
+		return members
+	}
+	var rest []member
+	var folders []string
+	byChart := map[string][]member{}
+	for _, m := range members {
+		if m.chart == nil {
+			rest = append(rest, m)
+			continue
+		}
+		if byChart[m.chart.folder] == nil {
+			folders = append(folders, m.chart.folder)
+		}
+		byChart[m.chart.folder] = append(byChart[m.chart.folder], m)
+	}
+	for _, folder := range folders {
+		r := chartReading{l, c, folder, map[string]*source.Text{}}
+		rest = append(rest, r.add(byChart[folder])...)
+	}
+	return rest
+}
+
+func (r chartReading) add(members []member) (rest []member) {
+	given := r.givenValues()
+	forNodes := slices.ContainsFunc(given, hasNodeConfig) ||
+		slices.ContainsFunc(members, func(m member) bool { return hasNodeConfig(r.readMember(m)) })
+	hasTemplates := slices.ContainsFunc(members, func(m member) bool { return m.chart.isTemplate() })
+	if !hasTemplates || !forNodes && !slices.ContainsFunc(members, func(m member) bool { return m.chart.asked }) {
+		return r.leave(members)
+	}
+	above := path.Join(r.folder, "..")
+	folder := gotemplate.Folder{FS: confined{r.FS, r.folder}, Read: r.read}
+	chart := gotemplate.Load(folder, given, path.Base(above) == gotemplate.ChartsFolder)
+	for _, text := range given {
+		r.cluster.borrow(text.File, true)
+	}
+	for _, unread := range chart.Unread {
+		r.cluster.gap(unread.At, unread.Reason)
+	}
+	for _, name := range chart.Packed {
+		if forNodes {
+			r.cluster.gap(source.NewFile(path.Join(r.folder, name), "").All(), "a packed subchart is not opened")
+		}
+	}
+	for _, m := range members {
+		switch {
+		case !m.chart.isTemplate() && r.isManifest(m), m.chart.isTemplate() && r.readMember(m) == nil:
+			rest = append(rest, m)
+		case m.chart.isTemplate():
+			r.render(chart, m)
+		default:
+			r.cluster.skip(m.name, chartsOwn)
+		}
+	}
+	return rest
+}
+
+const chartsOwn = "a Helm chart's description or values"
+
+// leave returns the files of a chart that is not rendered. Those that parse as they stand are still judged.
+func (r chartReading) leave(members []member) []member {
+	return slices.DeleteFunc(members, func(m member) bool {
+		isOwn := !m.chart.isTemplate() && !r.isManifest(m)
+		if isOwn {
+			r.cluster.skip(m.name, chartsOwn)
+		}
+		return isOwn
+	})
+}
+
+// isManifest tells an object with "values" in its file's name from a values file.
+func (r chartReading) isManifest(m member) bool {
+	text := r.readMember(m)
+	return text != nil && path.Base(m.name) != gotemplate.ValuesFile &&
+		strings.Contains("\n"+text.Data, "\nkind:") && strings.Contains("\n"+text.Data, "\napiVersion:")
+}
+
+func (r chartReading) render(chart *gotemplate.Chart, m member) {
+	text := r.readMember(m)
+	ours := false
+	for _, result := range chart.Render(m.chart.name) {
+		rendered := rendering{Result: result.Result, template: text.All(), tool: "Helm"}
+		ours = r.addGoResult(r.cluster, m, rendered, result) || ours || result.Err != nil
+		r.cluster.noteUnrendered(rendered)
+	}
+	if !ours {
+		r.cluster.skip(m.name, "a template that gives no manifest")
+	}
+}
+
+func (r chartReading) givenValues() []*source.Text {
+	var texts []*source.Text
+	for _, name := range r.Values {
+		text, err := readRegular(r.FS, name)
+		r.cluster.noteFailure(name, err)
+		if text != nil {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// readMember reads a file that the walk found, under the name that the user knows it by.
+func (r chartReading) readMember(m member) *source.Text {
+	if _, done := r.texts[m.chart.name]; !done {
+		r.texts[m.chart.name], _ = readRegular(r.FS, m.name)
+	}
+	return r.texts[m.chart.name]
+}
+
+// read returns a file that the chart uses. It is judged with the chart, and not again by itself.
+func (r chartReading) read(name string) *source.Text {
+	if _, done := r.texts[name]; !done {
+		r.texts[name] = nil
+		if resolved, err := (confined{r.FS, r.folder}).resolve(name); err == nil {
+			r.texts[name], _ = readRegular(r.FS, resolved)
+		}
+	}
+	text := r.texts[name]
+	if text != nil {
+		r.cluster.borrow(text.File, true)
+	}
+	return text
+}
+
+// hasNodeConfig reports whether a template or values name a kind that is for nodes, or that carries such.
+func hasNodeConfig(text *source.Text) bool {
+	return text != nil && slices.ContainsFunc(nodeSigns[:], func(sign string) bool { return strings.Contains(text.Data, sign) })
+}
+
+// nodeSigns are what such a text has. A group has its version after it, since a role may name the group alone.
+var nodeSigns = [...]string{
+	MCOGroup + "/v", performanceGroup + "/v", "tuned.openshift.io/v", "KubeletConfiguration",
+	"ImageContentSourcePolicy", "ImageDigestMirrorSet", "ImageTagMirrorSet",
+	"ran.openshift.io/v", "siteconfig.open-cluster-management.io/v", "agent-install.openshift.io/v", policyGroup + "/v",
+	"variant: fcos", "variant: flatcar", "variant: openshift", `"ignition"`, "ignition:",
+}
