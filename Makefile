@@ -4,13 +4,14 @@ build:
 	go build -trimpath -o bin/bootvet ./cmd/bootvet
 
 # Some tests compare bootvet with these programs, or run it in them. .ci/run installs them.
-OPTIONAL = systemd-analyze systemd-tmpfiles sshd visudo chronyd logrotate shellcheck actionlint kubectl bash zsh fish
+OPTIONAL = systemd-analyze systemd-tmpfiles sshd visudo chronyd logrotate shellcheck actionlint kubectl python3 bash zsh fish
 
 # Without one of them its tests are skipped, and in CI a skipped test fails.
 GOTEST = $(if $(CI),"$(CURDIR)/.ci/no-skips",go test)
 
 test:
 	@for program in $(OPTIONAL); do command -v $$program >/dev/null || echo "skipping the tests that need $$program"; done
+	@python3 -c 'import jinja2' 2>/dev/null || echo "skipping the tests that need Python's jinja2"
 	$(GOTEST) $(TESTFLAGS) ./...
 	cd tools && $(GOTEST) ./...
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/load/jinja"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -83,6 +84,12 @@ func (c treeCopier) copy(tree *source.Node, folder Folder, name string, info fs.
 		} else if entry := c.entry(tree, "links", to, local.Span(), "target"); entry != nil {
 			put(entry, "target", text(target, local.Span()))
 		}
+	case isRenderedToo(name, local):
+		c.Incomplete = true
+		entry := c.entry(tree, "files", strings.TrimSuffix(to, path.Ext(to)), local.Span(), "contents", "source")
+		if entry != nil {
+			put(entry, "contents", entry.Get("contents").With("source", c.dataURL(nil, local.Span())))
+		}
 	default:
 		// Findings about the file as a whole point at its start, so that each file has its own.
 		content := c.read(local, folder, name, info)
@@ -101,6 +108,11 @@ func (c treeCopier) copy(tree *source.Node, folder Folder, name string, info fs.
 		}
 		fill(entry, "mode", cmp.Or(tree.Get("fileMode"), mode(permissions, at)))
 	}
+}
+
+// isRenderedToo reports whether a source and a file of its tree are both Jinja templates. Butane then sees neither, but their output.
+func isRenderedToo(name string, local *source.Node) bool {
+	return jinja.IsNamed(name) && jinja.IsNamed(local.Span().File())
 }
 
 func mode(bits int, at source.Span) *source.Node {

@@ -44,6 +44,7 @@ type loader struct {
 	given    map[string]bool
 	pulled   map[string]pulled
 	shared   sharedFiles
+	jinja    jinjaFiles
 	loose    looseFiles
 	// joined is set when the user has said that all is one cluster.
 	joined bool
@@ -64,6 +65,7 @@ func (g *Group) Load(options Options) []*Cluster {
 		l.addKustomization(c, root)
 	}
 	l.addMembers(c, g.members)
+	l.addJinja(c)
 	c.Install = c.Install || g.install
 	for _, cluster := range l.clusters {
 		l.finish(cluster)
@@ -87,7 +89,7 @@ func (l *loader) finish(c *Cluster) {
 	said := c.boundedBySources(l.Target)
 	if c.outer != nil {
 		c.Borrowed = c.outer.Borrowed
-		if len(c.Ignitions) > 0 {
+		if c.Wrapper != nil && len(c.Ignitions) > 0 {
 			said = said.ForOpenShift()
 		}
 	}
@@ -121,7 +123,7 @@ func (l *loader) addMembers(c *Cluster, members []member) {
 		if _, done := l.pulled[path.Clean(m.name)]; done || m.unlisted && l.NodesOnly {
 			continue
 		}
-		texts[i] = l.read(c, m)
+		texts[i] = l.readUnlessJinja(c, m)
 		if texts[i] != nil && l.addLoose(c, m, texts[i]) {
 			texts[i] = nil
 		}

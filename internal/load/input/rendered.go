@@ -47,7 +47,7 @@ func (l *loader) addRendering(c *Cluster, m member, r rendering) (ours bool) {
 		if !looksOurs(m, text) {
 			continue
 		}
-		m.partial = m.partial || partial
+		m.partial = m.partial || partial || variant.Skips
 		into := c
 		if ours || r.separate {
 			into = l.clusterBeside(c, ours)

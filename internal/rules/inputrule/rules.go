@@ -5,7 +5,7 @@ import "github.com/bootvet/bootvet/internal/rules/rule"
 
 // Rules are in the order in which they win over each other at one place.
 var Rules = []*rule.Rule{
-	unreadable, limit, syntax, template,
+	unreadable, limit, syntax, template, badTemplate,
 	butaneRefused, butaneUnusedKey, localOutside, localMissing, staleGenerated,
 	missingResource, baseLoop, patchFails,
 	invalidIgnore, ignoreInContent, UnusedIgnore,

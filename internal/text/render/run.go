@@ -50,6 +50,7 @@ type Run struct {
 	// path is the choices that lead to the branch that is being rendered.
 	path  []choice
 	depth int
+	skips bool
 }
 
 // exploration is what the runs of one template share.
@@ -104,6 +105,10 @@ func (r *Run) Within(condition string) (leave func()) {
 	return func() { r.path = r.path[:len(r.path)-1] }
 }
 
+// Skip notes that a choice has left out a part that has no alternative. Real values may never do that,
+// as where two tests between them cover every release, so nothing follows from what the output lacks.
+func (r *Run) Skip() { r.skips = true }
+
 // Spend counts one step that produces some bytes.
 func (r *Run) Spend(at source.Span, size int) *Error {
 	r.steps++
@@ -134,6 +139,8 @@ type Variant struct {
 	Output Output
 	// Chosen is set if it rests on a choice, so that no real values may give just this text.
 	Chosen bool
+	// Skips is set if Run.Skip was called.
+	Skips bool
 }
 
 // Result is all that a template can produce, as far as it takes to enter each branch once.
@@ -158,7 +165,7 @@ func Each(template source.Span, engine func(*Run) (Output, *Error)) Result {
 		}
 		if text := output.String(); text != "" && !known[text] {
 			known[text] = true
-			result.Variants = append(result.Variants, Variant{output, len(run.taken) > 0})
+			result.Variants = append(result.Variants, Variant{output, len(run.taken) > 0, run.skips})
 		}
 		if !all.planNext() {
 			return result

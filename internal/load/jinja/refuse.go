@@ -1,0 +1,411 @@
+package jinja
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/nikolalohinski/gonja/v2/tokens"
+
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/text/render"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// This file names only what Jinja is sure to refuse. What it lets pass and gonja cannot parse is a gap.
+
+func refuse(at source.Span, reason, hint string) {
+	panic(&render.Error{At: at, Reason: reason, Hint: hint})
+}
+
+const rawHint = "if the braces are meant for another program, put them between {% raw %} and {% endraw %}"
+
+// refuseCharacters looks at what lies before a token and at its start, since gonja passes over what it does not know.
+func (t *template) refuseCharacters(from int, next *token) {
+	data := t.text.Data
+	to := min(next.Pos+1, len(data))
+	if next.Type == tokens.Error {
+		to = next.Pos
+	}
+	for i := from; i < to; {
+		r, size := utf8.DecodeRuneInString(data[i:])
+		at := t.text.Span(i, i+size)
+		switch {
+		case r == '"' || r == '\'':
+			return
+		case strings.HasPrefix(data[i:], t.config.VariableEndString), strings.HasPrefix(data[i:], t.config.BlockEndString):
+		case r == '&':
+			refuse(at, `Jinja has no operator "&"`, `write "and"`)
+		case r == '!' && !strings.HasPrefix(data[i:], "!="):
+			refuse(at, `Jinja has no operator "!"`, `write "not"`)
+		case strings.ContainsRune("$@?#\\`^;“”‘’", r):
+			refuse(at, `Jinja does not expect the character "`+string(r)+`" in a tag`, rawHint)
+		case r >= utf8.RuneSelf && !unicode.IsLetter(r), unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r):
+			stop(render.NotFollowed, at, "a Jinja tag holds a character that is not followed")
+		}
+		i += size
+	}
+}
+
+// refuseUnlexed says why the lexer stopped, in a tag or after the last one.
+func (t *template) refuseUnlexed(g, last tag, failure *token) {
+	if g.open == nil {
+		t.refuseStatement(last, &[]block{})
+		refuse(t.span(last.open, last.close), "this raw is never ended", "add {% endraw %}")
+	}
+	if g.open.Type == tokens.CommentBegin {
+		t.refuseUnclosed(g)
+	}
+	g.close = failure
+	t.refuseTokens(g)
+	start := endOf(g.open)
+	if len(g.body) > 0 {
+		start = endOf(g.body[len(g.body)-1])
+	}
+	rest := t.text.Span(start, failure.Pos).Trim()
+	switch data := rest.String(); {
+	case data == ")" || data == "]" || data == "}":
+		refuse(rest, `Jinja finds an unexpected "`+data+`", which matches no open bracket`, "")
+	case strings.HasPrefix(data, `"`) || strings.HasPrefix(data, "'"):
+		refuse(rest.Slice(0, 1), "this string is never closed", "")
+	case data == "":
+		t.refuseUnclosed(g)
+	}
+	stop(render.NotFollowed, rest, "this Jinja expression is not followed")
+}
+
+func (t *template) refuseUnclosed(g tag) {
+	hint := ""
+	if g.open.Type == tokens.CommentBegin {
+		hint = "to Jinja {# starts a comment, even in a shell's ${#NAME}: put that between {% raw %} and {% endraw %}"
+	}
+	refuse(t.at(g.open), "this "+g.open.Val+" is never closed", hint)
+}
+
+// block is a statement that awaits its end.
+type block struct {
+	tag
+	hasElse bool
+	arms    int
+}
+
+var (
+	blockNames = []string{"if", "for", "set", "macro", "call", "filter", "with", "block", "raw", "autoescape"}
+	// otherNames are the statements with no body. do, break and continue are extensions that ship with Jinja.
+	otherNames = []string{"include", "import", "from", "extends", "print", "do", "break", "continue"}
+	// foreignNames are how other languages spell Jinja's statements.
+	foreignNames = map[string]string{"elseif": "elif", "elsif": "elif", "fi": "endif", "end": "endif or endfor", "done": "endfor"}
+)
+
+// refuseStatement holds a statement against those that are open, and brings them up to date.
+func (t *template) refuseStatement(g tag, open *[]block) {
+	name, at := g.name(), t.span(g.open, g.close)
+	ended, isEnd := strings.CutPrefix(name, "end")
+	isEnd = isEnd && slices.Contains(blockNames, ended)
+	var inner *block
+	if len(*open) > 0 {
+		inner = &(*open)[len(*open)-1]
+	}
+	switch {
+	case name == "set" && indexOutside(g.body, func(t *token) bool { return t.Type == tokens.Assign }) >= 0:
+	case slices.Contains(otherNames, name):
+	case slices.Contains(blockNames, name):
+		*open = append(*open, block{tag: g})
+		if len(*open) > maxNesting {
+			stop(render.PastLimit, at, "statements are nested deeper than the limit of %d", maxNesting)
+		}
+	case !isEnd && name != "else" && name != "elif":
+		refuseUnknown(name, at)
+	case inner == nil:
+		refuse(at, "this "+name+" belongs to no open statement", "remove it, or add the statement that it belongs to")
+	case isEnd && inner.name() == ended:
+		*open = (*open)[:len(*open)-1]
+	case !isEnd && !inner.hasElse && (inner.name() == "if" || inner.name() == "for" && name == "else"):
+		inner.hasElse = name == "else"
+		inner.arms++
+		if inner.arms > maxArms {
+			stop(render.PastLimit, at, "an if has more than the limit of %d branches", maxArms)
+		}
+	default:
+		refuse(at, "Jinja finds "+name+" where it expects end"+inner.name(), "end each statement before the one round it goes on")
+	}
+	takesNothing := name == "else" || isEnd && ended != "block"
+	if takesNothing && len(g.body) > 1 && g.body[1].Type != tokens.Colon {
+		refuse(t.at(g.body[1]), "Jinja expects nothing after "+name, "remove the rest of the tag; a further condition is written elif")
+	}
+}
+
+// refuseUnknown tells a misspelt statement from one that an extension may bring.
+func refuseUnknown(name string, at source.Span) {
+	if name == "" {
+		refuse(at, "this tag does not start with the name of a statement", rawHint)
+	}
+	meant := foreignNames[name]
+	for _, known := range []string{"endif", "endfor", "endmacro", "include", "else", "elif"} {
+		if meant == "" && (spelling.Same(name, known) || spelling.IsTypo(name, known)) {
+			meant = known
+		}
+	}
+	if meant != "" {
+		refuse(at, "Jinja has no statement "+name, "write "+meant)
+	}
+	stop(render.NotFollowed, at, "the statement %s is not one of Jinja's own", name)
+}
+
+func opens(t *token) bool {
+	return t.Type == tokens.LeftParenthesis || t.Type == tokens.LeftBracket || t.Type == tokens.LeftBrace
+}
+
+func closes(t *token) bool {
+	return t.Type == tokens.RightParenthesis || t.Type == tokens.RightBracket || t.Type == tokens.RightBrace
+}
+
+// indexOutside returns the first token outside all brackets that matches, or -1.
+func indexOutside(list []*token, matches func(*token) bool) int {
+	depth := 0
+	for i, t := range list {
+		if closes(t) {
+			depth--
+		}
+		if depth == 0 && matches(t) {
+			return i
+		}
+		if opens(t) {
+			depth++
+		}
+	}
+	return -1
+}
+
+// isWord reports whether a token is a name to Jinja, which has no reserved words, and one of these if any are given.
+func isWord(t *token, words ...string) bool {
+	switch t.Type {
+	case tokens.Name, tokens.And, tokens.Or, tokens.Not, tokens.In, tokens.Is:
+		return len(words) == 0 || slices.Contains(words, t.Val)
+	}
+	return false
+}
+
+func isLiteral(t *token) bool {
+	return t.Type == tokens.String || t.Type == tokens.Integer || t.Type == tokens.Float
+}
+
+// expecting is what may come next in an expression.
+type expecting uint8
+
+const (
+	operand expecting = iota
+	operator
+	attribute
+	filterName
+	// afterFilter is operator, less the subscript.
+	afterFilter
+	testName
+	// afterTest is operator, or else the test's argument.
+	afterTest
+)
+
+// sequence follows the operands and operators of one tag.
+type sequence struct {
+	*template
+	tag
+	expects expecting
+	// brackets are those that are open, each with what is expected once it closes.
+	brackets []bracket
+}
+
+type bracket struct {
+	*token
+	then     expecting
+	hasColon bool
+}
+
+// refuseTokens refuses a tag with two tokens that cannot follow each other, or whose brackets do not pair.
+func (t *template) refuseTokens(g tag) {
+	s := sequence{template: t, tag: g}
+	first := 1
+	switch g.name() {
+	case "":
+		first = 0
+	case "if", "elif", "for", "set", "do", "print", "macro", "filter":
+	default:
+		return
+	}
+	if first == 0 && g.open.Type != tokens.VariableBegin {
+		return
+	}
+	for i := first; i < len(g.body); i++ {
+		next := g.body[i]
+		if next.Type == tokens.Name && unicode.IsDigit(rune(next.Val[0])) {
+			stop(render.NotFollowed, t.at(next), "this Jinja expression is not followed")
+		}
+		if !s.takes(i) {
+			s.refuseToken(i)
+		}
+		if len(s.brackets) > maxNesting {
+			stop(render.PastLimit, t.at(next), "brackets are nested deeper than the limit of %d", maxNesting)
+		}
+	}
+	if g.close.Type != tokens.Error {
+		s.refuseEnd()
+	}
+}
+
+func (s *sequence) refuseToken(i int) {
+	next, hint := s.body[i], ""
+	what := `"` + next.Val + `"`
+	switch {
+	case next.Type == tokens.String:
+		what = "string"
+	case next.Type == tokens.Assign:
+		hint = "to compare, write =="
+	case next.Type == tokens.LeftBrace, next.Type == tokens.RightBrace:
+		hint = "inside a tag, write a variable without {{ }}"
+	case next.Type == tokens.Dot && s.expects == operand:
+		hint = rawHint
+	case s.expects == afterFilter && (next.Type == tokens.LeftBracket || next.Type == tokens.Dot):
+		hint = "put the value and its filters in parentheses"
+	}
+	refuse(s.at(next), "Jinja finds an unexpected "+what, hint)
+}
+
+func (s *sequence) refuseEnd() {
+	last := s.token(len(s.body) - 1)
+	isComplete := s.expects == operator || s.expects == afterFilter || s.expects == afterTest
+	switch {
+	case len(s.brackets) > 0:
+		open := s.brackets[len(s.brackets)-1].token
+		refuse(s.at(open), `this "`+open.Val+`" is not closed before the tag ends`, "")
+	case (s.open.Type == tokens.BlockBegin) != (s.close.Type == tokens.BlockEnd):
+		refuse(s.at(s.close), "a tag that starts with "+s.open.Val+" cannot end with "+s.close.Val, "")
+	case !isComplete && last.Type != tokens.Comma && last.Type != tokens.Colon && !isWord(last, "not") && s.name() != "print":
+		refuse(s.at(s.close), "the tag ends where Jinja expects a value", "")
+	case s.name() == "for" && !slices.ContainsFunc(s.body, func(t *token) bool { return isWord(t, "in") }):
+		refuse(s.span(s.open, s.close), `this for has no "in"`, "write {% for NAME in LIST %}")
+	}
+}
+
+// token returns a token of the body, or the delimiter on that side.
+func (s *sequence) token(i int) *token {
+	switch {
+	case i < 0:
+		return s.open
+	case i >= len(s.body):
+		return s.close
+	}
+	return s.body[i]
+}
+
+func (s *sequence) inside(kind tokens.Type) bool {
+	return len(s.brackets) > 0 && s.brackets[len(s.brackets)-1].Type == kind
+}
+
+func (s *sequence) push(open *token, then expecting) {
+	s.brackets = append(s.brackets, bracket{token: open, then: then})
+	s.expects = operand
+}
+
+func (s *sequence) pop() bool {
+	if len(s.brackets) == 0 {
+		return false
+	}
+	s.expects = s.brackets[len(s.brackets)-1].then
+	s.brackets = s.brackets[:len(s.brackets)-1]
+	return true
+}
+
+// takes moves past a token, and reports whether it can stand there.
+func (s *sequence) takes(i int) bool {
+	next := s.body[i]
+	switch s.expects {
+	case operand:
+		return s.takesOperand(i)
+	case attribute:
+		s.expects = operator
+		return isWord(next) || next.Type == tokens.Integer || next.Type == tokens.Float
+	case filterName:
+		s.expects = afterFilter
+		return isWord(next)
+	case testName:
+		if !isWord(next, "not") {
+			s.expects = afterTest
+		}
+		return isWord(next)
+	case afterTest:
+		isArgument := isWord(next) && !isWord(next, "else", "or", "and") || isLiteral(next) || opens(next)
+		if isArgument && isWord(next) {
+			s.expects = operator
+			return true
+		}
+		if isArgument {
+			return s.takesOperand(i)
+		}
+	}
+	return s.takesOperator(i)
+}
+
+func (s *sequence) takesOperand(i int) bool {
+	next, previous := s.body[i], s.token(i-1)
+	inSlice := s.inside(tokens.LeftBracket)
+	// After a sign such as ==, "not" is a variable.
+	mayNegate := i == 0 || isWord(previous) || opens(previous) || slices.Contains([]string{",", ":", "=", "*", "**"}, previous.Val)
+	switch {
+	case isWord(next, "not") && mayNegate, next.Type == tokens.Addition, next.Type == tokens.Subtraction:
+		s.expects = operand
+	case isWord(next), isLiteral(next):
+		s.expects = operator
+	case opens(next):
+		s.push(next, operator)
+	case closes(next):
+		return (opens(previous) || previous.Type == tokens.Comma || inSlice && previous.Type == tokens.Colon) && s.pop()
+	case next.Type == tokens.Multiply, next.Type == tokens.Power:
+		return s.inside(tokens.LeftParenthesis)
+	case next.Type == tokens.Colon:
+		return inSlice || previous.Type == tokens.Comma
+	default:
+		return next.Type == tokens.Comma && inSlice && previous.Type == tokens.Colon
+	}
+	return true
+}
+
+func (s *sequence) takesOperator(i int) bool {
+	next, previous, was := s.body[i], s.token(i-1), s.expects
+	s.expects = operand
+	switch {
+	case closes(next):
+		isDict := s.inside(tokens.LeftBrace)
+		return (!isDict || s.brackets[len(s.brackets)-1].hasColon) && s.pop()
+	case next.Type == tokens.LeftParenthesis:
+		s.push(next, was)
+	case next.Type == tokens.LeftBracket && was != afterFilter:
+		s.push(next, operator)
+	case next.Type == tokens.Pipe:
+		s.expects = filterName
+	case next.Type == tokens.Dot && was == operator:
+		s.expects = attribute
+	case next.Type == tokens.Dot && isWord(previous):
+		// The name of a filter or test may have dots.
+		s.expects = was - 1
+	case next.Type == tokens.String && previous.Type == tokens.String, isWord(next, "recursive") && s.name() == "for":
+		s.expects = operator
+	case isWord(next, "is"):
+		s.expects = testName
+	case isWord(next, "not"):
+		s.expects = operator
+		return isWord(s.token(i+1), "in")
+	case next.Type == tokens.Assign:
+		before := s.token(i - 2).Type
+		isKeyword := s.inside(tokens.LeftParenthesis) && isWord(previous) && (before == tokens.LeftParenthesis || before == tokens.Comma)
+		return isKeyword || len(s.brackets) == 0 && s.name() == "set"
+	case next.Type == tokens.Colon && s.inside(tokens.LeftBrace):
+		s.brackets[len(s.brackets)-1].hasColon = true
+	case next.Type == tokens.Colon:
+		endsStatement := len(s.brackets) == 0 && i == len(s.body)-1 && s.name() != ""
+		return endsStatement || s.inside(tokens.LeftBracket)
+	case isWord(next) && !isWord(next, "if", "else", "and", "or", "in"), isLiteral(next), opens(next), next.Type == tokens.Dot:
+		s.expects = was
+		return false
+	}
+	return true
+}
