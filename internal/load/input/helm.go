@@ -126,7 +126,10 @@ func (l *loader) addCharts(c *Cluster, members []member) []member {
 	}
 	for _, folder := range folders {
 		r := chartReading{l, c, folder, map[string]*source.Text{}}
-		rest = append(rest, r.add(byChart[folder])...)
+		left := r.add(byChart[folder])
+		// In one cluster, an object that a template takes from a file would otherwise be there twice.
+		rest = slices.DeleteFunc(rest, func(m member) bool { return r.hasBrought(m.name) })
+		rest = append(rest, left...)
 	}
 	return rest
 }
@@ -139,9 +142,9 @@ func (r chartReading) add(members []member) (rest []member) {
 	if !hasTemplates || !forNodes && !slices.ContainsFunc(members, func(m member) bool { return m.chart.asked }) {
 		return r.leave(members)
 	}
-	above := path.Join(r.folder, "..")
+	_, noParent := fs.Stat(r.FS, path.Join(r.folder, "../..", gotemplate.ChartFile))
 	folder := gotemplate.Folder{FS: confined{r.FS, r.folder}, Read: r.read}
-	chart := gotemplate.Load(folder, given, path.Base(above) == gotemplate.ChartsFolder)
+	chart := gotemplate.Load(folder, given, noParent == nil)
 	for _, text := range given {
 		r.cluster.borrow(text.File, true)
 	}
@@ -164,6 +167,13 @@ func (r chartReading) add(members []member) (rest []member) {
 		}
 	}
 	return rest
+}
+
+// hasBrought reports whether a file is one that the chart has read, and has objects from.
+func (r chartReading) hasBrought(name string) bool {
+	judged, borrowed := r.cluster.Borrowed[path.Clean(name)]
+	isFromFile := func(o *Object) bool { return o.At().File() == path.Clean(name) }
+	return judged || borrowed && slices.ContainsFunc(r.cluster.Objects, isFromFile)
 }
 
 const chartsOwn = "a Helm chart's description or values"
@@ -219,7 +229,8 @@ func (r chartReading) readMember(m member) *source.Text {
 	return r.texts[m.chart.name]
 }
 
-// read returns a file that the chart uses. It is judged with the chart, and not again by itself.
+// read returns a file that the chart uses. One without actions is also judged by itself, since
+// the chart may only carry it, as a ConfigMap does a Butane source.
 func (r chartReading) read(name string) *source.Text {
 	if _, done := r.texts[name]; !done {
 		r.texts[name] = nil
@@ -229,7 +240,8 @@ func (r chartReading) read(name string) *source.Text {
 	}
 	text := r.texts[name]
 	if text != nil {
-		r.cluster.borrow(text.File, true)
+		isOwn := name == gotemplate.ChartFile || name == gotemplate.ValuesFile
+		r.cluster.borrow(text.File, isOwn || strings.Contains(text.Data, "{{"))
 	}
 	return text
 }
