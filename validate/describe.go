@@ -67,11 +67,12 @@ func (d *describer) describe(r rule.Finding) Finding {
 	if f.Effect != "" {
 		f.Message += "; " + f.Effect
 	}
-	// The template is no step of the trail, which fingerprints hash.
+	trail := r.At.Trail()
+	// The place's own trail stays without the template, since fingerprints hash it.
 	if template := d.helm.templateAt(at); template != "" {
-		f.Within = append(f.Within, strings.Clone(secret.Prose(template)))
+		trail = slices.Insert(trail, 0, source.Step{Name: template})
 	}
-	for _, step := range r.At.Trail() {
+	for _, step := range trail {
 		step.Name = strings.Clone(secret.Prose(step.Name))
 		f.trail = append(f.trail, step)
 		f.Within = append(f.Within, step.String())
