@@ -30,6 +30,9 @@ func Find(c *input.Cluster) []Directive {
 	var all []Directive
 	seen := map[*source.Text]bool{}
 	for _, file := range c.Files {
+		if file.Text.Encoding == source.Rendered {
+			all = append(all, inValuesFiles(file.Text, seen)...)
+		}
 		if !file.Mentions(Marker) {
 			continue
 		}
@@ -49,6 +52,20 @@ func Find(c *input.Cluster) []Directive {
 		if value := o.Annotation(Annotation); value != nil {
 			all = append(all, inAnnotation(value, o.Root.Span())...)
 		}
+	}
+	return all
+}
+
+// inValuesFiles returns the directives in the YAML files that gave a template its values, where its findings may point.
+func inValuesFiles(rendered *source.Text, seen map[*source.Text]bool) (all []Directive) {
+	for _, text := range rendered.Givers() {
+		if !seen[text] && strings.Contains(text.Data, Marker) {
+			documents, err := source.ParseYAML(text)
+			if err == nil && len(documents) > 0 && documents[0].Is(source.Map) {
+				all = append(all, inComments(text, documents)...)
+			}
+		}
+		seen[text] = true
 	}
 	return all
 }
