@@ -127,7 +127,8 @@ func (l *loader) addText(c *Cluster, m member, text *source.Text, chosen bool) {
 
 // looksOurs is a quick test of a template or its output, so that those of other programs cost little and get no finding.
 func looksOurs(m member, text *source.Text) bool {
-	return m.named || isLoose(m, text) || looksMeantForNodes(text) || mayBeSource(m.name, text) || strings.Contains(text.Data, "apiVersion:")
+	return m.named || isLoose(m, text) || looksMeantForNodes(text) || mayBeSource(m.name, text) ||
+		strings.Contains(text.Data, "apiVersion:")
 }
 
 // noteUnrendered says why a template of ours was not rendered, or not in every way.
