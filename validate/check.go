@@ -135,6 +135,7 @@ type scriptCaches struct {
 // result is all that is kept of a group once it is checked.
 type result struct {
 	findings []pending
+	gaps     []pendingGap
 	inPlace  []inPlace
 	summary  Summary
 	reading

@@ -101,7 +101,7 @@ func (p *policy) join(jobs []job, groups []*input.Group) ([]job, error) {
 }
 
 // apply sets severities and marks what is ignored, and adds a finding for each ignore that matched nothing.
-func (p *policy) apply(findings []pending) []pending {
+func (p *policy) apply(findings []pending, skipped []Skipped) []pending {
 	if p.Name == "" && len(p.given) == 0 {
 		return findings
 	}
@@ -110,13 +110,27 @@ func (p *policy) apply(findings []pending) []pending {
 		p.judge(&findings[i])
 	}
 	for i, entry := range p.Ignores {
-		if !p.usedIgnores[i] && entry.Rule != inputrule.UnusedIgnore.ID && p.CoversIgnore(p.paths, entry) {
+		isUnused := !p.usedIgnores[i] && entry.Rule != inputrule.UnusedIgnore.ID && p.CoversIgnore(p.paths, entry)
+		if isUnused && !p.isForUnchecked(i, skipped) {
 			unused := pending{Finding: new(describer).describe(inputrule.Unused(entry.Rule, entry.At))}
 			p.judge(&unused)
 			findings = append(findings, unused)
 		}
 	}
 	return findings
+}
+
+// isForUnchecked reports whether an ignore may be meant for what the run passed over.
+func (p *policy) isForUnchecked(i int, skipped []Skipped) bool {
+	entry := p.Ignores[i]
+	return inputrule.IsNarrowed(entry.Rule) || slices.ContainsFunc(skipped, func(s Skipped) bool {
+		isLeftOut := input.IsLeftOut(s.Reason)
+		if isLeftOut && p.CoversIgnore([]string{s.File}, entry) {
+			return true
+		}
+		mayHaveHad := isLeftOut || inputrule.IsAboutAnyFile(entry.Rule)
+		return mayHaveHad && entry.HasPaths() && slices.Contains(p.Ignoring(entry.Rule, s.File, nil), i)
+	})
 }
 
 func (p *policy) judge(f *pending) {

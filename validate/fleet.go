@@ -78,7 +78,8 @@ func settleSharedFiles(results []result) {
 	isBorrowed := func(name string) bool { _, found := borrowed[path.Clean(name)]; return found }
 	for i := range results {
 		r := &results[i]
-		r.summary.Skipped = slices.DeleteFunc(r.summary.Skipped, func(s Skipped) bool { return !s.Gap && isBorrowed(s.File) })
+		r.summary.Skipped = slices.DeleteFunc(r.summary.Skipped, func(s Skipped) bool { return isBorrowed(s.File) })
+		r.gaps = slices.DeleteFunc(r.gaps, func(g pendingGap) bool { return !g.judged && borrowed[path.Clean(g.File)] })
 		r.findings = slices.DeleteFunc(r.findings, func(f pending) bool { return !f.judged && borrowed[path.Clean(f.File)] })
 		owned := len(r.own)
 		r.own = slices.DeleteFunc(r.own, isBorrowed)

@@ -32,7 +32,7 @@ func (r *result) collect(pass *rule.Pass, keepFixes bool) {
 	}
 	for _, d := range directives {
 		for _, id := range d.Rules {
-			if d.Reason != "" && slices.Contains(pass.RuleIDs, id.String()) && id.File() != "" {
+			if d.Reason != "" && slices.Contains(pass.RuleIDs, id.String()) && id.File() != "" && !inputrule.IsNarrowed(id.String()) {
 				r.inPlace = append(r.inPlace, inPlace{describer.describe(inputrule.Unused(id.String(), id)), index.Used(d, id.String())})
 			}
 		}

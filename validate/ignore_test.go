@@ -123,7 +123,7 @@ func TestIgnoringInPlace(t *testing.T) {
 }
 
 func TestAnIgnoreHoldsInAFileThatDoesNotParse(t *testing.T) {
-	report := checkFile(t, "a.yaml", "# bootvet:ignore input/template Ansible renders it\n"+edited(4, "  namespace: {{ a }}-b"))
+	report := checkFile(t, "a.yaml", "# bootvet:ignore input/syntax a script mends it\n"+edited(4, "  namespace: a: b"))
 	if len(report.Findings) > 0 || report.Summary.Ignored != 1 {
 		t.Errorf("got %+v", report)
 	}

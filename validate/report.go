@@ -122,6 +122,8 @@ type Summary struct {
 	Clusters  []Cluster `json:"clusters"`
 	// Config is the config file that applied.
 	Config string `json:"config,omitempty"`
+	// FailOnGap is set if the config file, or the command's --fail-on-gap, says that a gap fails the run.
+	FailOnGap bool `json:"failOnGap,omitempty"`
 	// Notes are about the run, such as that a version is newer than bootvet's tables.
 	Notes []string `json:"notes,omitempty"`
 	// Faults are bootvet's own failures. If there are any, some checks did not finish.
@@ -132,8 +134,12 @@ type Summary struct {
 type Skipped struct {
 	File   string `json:"file"`
 	Reason string `json:"reason"`
-	// Gap is set for a part of a file that was checked: a wrapper that could not be opened, a remote base, Butane's boot_device.
+	// Gap is set if it looks like node config, as a remote base or a template that cannot be followed does.
 	Gap bool `json:"gap,omitempty"`
+	// Cause is the kind of a gap: remote, template, local-file, link, wrapper, generator, butane or unrecognised.
+	Cause string `json:"cause,omitempty"`
+	// Line is where a gap starts, if the file was read. Reason then starts with it too.
+	Line int `json:"line,omitempty"`
 }
 
 // Cluster is a group of files that were judged together.

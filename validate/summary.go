@@ -24,9 +24,7 @@ func (r *result) count(pass *rule.Pass) {
 	for _, skipped := range cluster.Skipped {
 		s.Skipped = append(s.Skipped, Skipped{File: skipped.File, Reason: secret.Prose(skipped.Reason)})
 	}
-	for _, gap := range cluster.Gaps {
-		s.Skipped = append(s.Skipped, Skipped{File: gap.File, Reason: secret.Prose(gap.Reason), Gap: true})
-	}
+	r.noteGaps(cluster)
 	if cluster.IsEmpty() || cluster.Superseded {
 		return
 	}
@@ -77,20 +75,26 @@ func span[V target.Release | target.Systemd | target.Kubelet](versions []V) stri
 func assemble(results []result, config *policy) *Report {
 	report := &Report{Summary: Summary{Skipped: []Skipped{}, Clusters: []Cluster{}, Config: config.Name, Notes: config.notes()}}
 	s := &report.Summary
+	s.FailOnGap = config.FailOnGap
 	settleLoose(results)
 	settleSharedFiles(results)
 	findings := unusedInPlace(results)
 	for _, r := range results {
 		findings = append(findings, r.findings...)
 		s.add(r.summary)
+		for _, gap := range r.gaps {
+			if !config.Excludes(gap.File) {
+				s.Skipped = append(s.Skipped, gap.Skipped)
+			}
+		}
 	}
 	slices.Sort(s.Notes)
 	s.Notes = slices.Compact(s.Notes)
 	slices.SortFunc(s.Skipped, func(a, b Skipped) int {
-		return cmp.Or(strings.Compare(a.File, b.File), strings.Compare(a.Reason, b.Reason))
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Reason, b.Reason))
 	})
 	s.Skipped = slices.Compact(s.Skipped)
-	findings, s.Ignored = withoutIgnored(config.apply(findings))
+	findings, s.Ignored = withoutIgnored(config.apply(findings, s.Skipped))
 	report.Findings = foldAcrossClusters(findings)
 	for _, f := range report.Findings {
 		switch f.Severity {

@@ -92,7 +92,7 @@ func TestLooseManifestsPass(t *testing.T) {
 func TestAbsentLocalFileIsNoError(t *testing.T) {
 	const local = "-- a.bu --\nvariant: fcos\nversion: 1.5.0\nstorage: {files: [{path: /etc/app.env, contents: {local: secrets.env}}]}\n"
 	checkOnNode(t, []onNode{
-		{"a local file kept out of git", local, "warning input/local-missing: secrets.env"},
+		{"a local file kept out of git", local, ""},
 		{"a misspelt local file", local + "-- secret.env --\nA=1\n", "warning input/local-missing: secret.env"},
 	})
 }

@@ -28,6 +28,7 @@ func checkCommand() *cli.Command {
 			formatFlag(report.Formats()...),
 			&cli.StringSliceFlag{Name: "report", Usage: "also write a report, as `FORMAT=FILE`", KeepSpace: true},
 			choiceFlag("fail-on", "the least `SEVERITY` that gives exit status 1", "error", "warning", "info", "never"),
+			&cli.BoolFlag{Name: "fail-on-gap", Usage: "also give exit status 1 if something that looks like node config was not checked"},
 			&cli.BoolFlag{Name: "verbose", Usage: "also list infos, skipped files and each cluster's target"},
 			&cli.StringFlag{Name: "at", Usage: "judge certificates as of `TIME`, such as 2026-03-01 or 2026-03-01T12:00:00Z"},
 			&cli.BoolFlag{Name: "shellcheck", Usage: "also run shellcheck on each delivered script"},
@@ -65,6 +66,10 @@ func check(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	// The command line wins over the config file.
+	if c.IsSet("fail-on-gap") || c.String("fail-on") == "never" {
+		result.Summary.FailOnGap = c.Bool("fail-on-gap")
+	}
 	if err := applyBaseline(c, known, result); err != nil {
 		return err
 	}
@@ -81,7 +86,7 @@ func checkPaths(c *cli.Context, options validate.Options) (*validate.Report, err
 		options.Progress = line.update
 	}
 	result, err := checkOrFix(c, options)
-	if err == nil && len(result.Summary.Clusters)+len(result.Summary.Faults) == 0 {
+	if err == nil && hasNothing(result.Summary) {
 		err = nothingToCheck(c.Args().Slice(), result.Summary.Skipped)
 	}
 	return result, err
@@ -153,6 +158,8 @@ func applyBaseline(c *cli.Context, known *baseline.Baseline, result *validate.Re
 	return nil
 }
 
+func hasNothing(s validate.Summary) bool { return len(s.Clusters)+len(s.Faults)+len(s.Gaps()) == 0 }
+
 func nothingToCheck(paths []string, skipped []validate.Skipped) error {
 	if slices.Equal(paths, []string{"-"}) {
 		return errors.New("there is nothing to check: standard input is empty, or is not an Ignition config or a manifest")
@@ -173,6 +180,9 @@ func verdict(result *validate.Report, failOn string) error {
 	}
 	fails := func(f validate.Finding) bool { return f.Severity.AtLeast(validate.Severity(failOn)) }
 	if failOn != "never" && slices.ContainsFunc(result.Findings, fails) {
+		return errFindings
+	}
+	if result.Summary.FailOnGap && len(result.Summary.Gaps()) > 0 {
 		return errFindings
 	}
 	return nil

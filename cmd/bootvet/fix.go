@@ -43,7 +43,7 @@ func previewFix(c *cli.Context, options validate.Options) error {
 	if err != nil {
 		return err
 	}
-	if summary := repair.Report.Summary; len(summary.Clusters) == 0 {
+	if summary := repair.Report.Summary; hasNothing(summary) {
 		return nothingToCheck(c.Args().Slice(), summary.Skipped)
 	}
 	if _, err := fmt.Fprint(c.App.Writer, report.InertLines(repair.Diff)); err != nil {

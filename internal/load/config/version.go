@@ -21,8 +21,10 @@ func (c *Config) readVersion() target.Spec {
 		c.Spec = spec
 		return spec
 	}
+	// Go's decoder takes null for an empty map, and refuses any other type.
+	isDecoded := c.Root.Is(source.Map) || c.Root.Is(source.Null)
 	switch {
-	case template.Holds(written), c.Root.Unknown, section != nil && section.Unknown, !c.Root.Is(source.Map):
+	case template.Holds(written), c.Root.Unknown, section != nil && section.Unknown, !isDecoded:
 	case c.Version != nil:
 		c.unsupportedVersion()
 	case !c.Partial:

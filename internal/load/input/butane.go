@@ -99,7 +99,7 @@ func (l *loader) readSource(name string, text *source.Text) *Source {
 // sourceIn returns the source that a file's text is, or nil. A template may give several texts.
 func (l *loader) sourceIn(name string, text *source.Text) *Source {
 	// Butane reads the first document, and no other.
-	documents, _ := source.ParseYAML(text)
+	documents, err := source.ParseYAML(text)
 	if len(documents) == 0 {
 		return nil
 	}
@@ -108,6 +108,8 @@ func (l *loader) sourceIn(name string, text *source.Text) *Source {
 	translate := butane.Translate
 	switch {
 	case butane.Is(root), named && root.Get("variant") != nil:
+	case butane.LacksVariant(root, named):
+		translate = butane.RefuseWithoutVariant
 	case !butane.IsFragment(root, named):
 		return nil
 	case butane.IsContainerLinux(root):
@@ -121,6 +123,10 @@ func (l *loader) sourceIn(name string, text *source.Text) *Source {
 		File:       &File{Text: text, Documents: documents[:1], Butane: true},
 		Result:     translate(root, folders),
 		FilesKnown: l.FilesDir != "" || l.Complete,
+	}
+	// A script that joins fragments may also part them.
+	if !s.Partial {
+		s.Faults = append(s.Faults, butane.CheckRest(documents, err)...)
 	}
 	// One of many sources that share a files directory, and that lets nobody log in, is there to be merged.
 	if len(folders) == 1 && folders[0].Source != nil && root.Get("passwd") == nil {
@@ -214,11 +220,6 @@ func (l *loader) enter(c *Cluster, s *Source) {
 	c.Files = append(c.Files, s.File)
 	for _, name := range s.Read {
 		c.borrow(name, l.sources.merged[name])
-	}
-	for _, f := range s.Faults {
-		if f.Code == butane.Unchecked {
-			c.gap(f.At, f.Message)
-		}
 	}
 	for url, text := range s.Payloads {
 		c.Configs.Supply(url, text)

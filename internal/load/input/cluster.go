@@ -38,8 +38,8 @@ type Cluster struct {
 	// Faults are why files could not be read as what they claim to be, and why kustomize build would fail.
 	Faults  []fault.Fault
 	Skipped []Skipped
-	// Gaps are the parts of our files that were not checked, which a reader must be told of.
-	Gaps []Skipped
+	// Gaps look like node config and were not checked, which a reader must be told of.
+	Gaps []Gap
 	// Sources are the Butane sources among Files.
 	Sources []*Source
 	// Borrowed has the files that the cluster's own files name, such as bases and local files.
@@ -152,16 +152,12 @@ type Ignition struct {
 	os target.OS
 }
 
-// Skipped is a file, or a part of one, that was not checked.
+// Skipped is a file or folder that is not ours.
 type Skipped struct {
 	File, Reason string
 }
 
 func (c *Cluster) skip(file, reason string) { c.Skipped = append(c.Skipped, Skipped{file, reason}) }
-
-func (c *Cluster) gap(at source.Span, reason string) {
-	c.Gaps = append(c.Gaps, Skipped{at.File(), "line " + lineOf(at) + ": " + reason})
-}
 
 func (c *Cluster) borrow(name string, judged bool) {
 	for c.outer != nil {

@@ -17,7 +17,7 @@ const (
 	Unreadable fault.Code = "unreadable"
 	// BadSyntax is a file of ours that does not parse.
 	BadSyntax fault.Code = "bad-syntax"
-	// StrangeSyntax is a YAML file that does not parse, and may not be ours.
+	// StrangeSyntax is a Butane fragment that does not parse by itself.
 	StrangeSyntax fault.Code = "strange-syntax"
 	// Template is a file of ours that placeholders make unparsable.
 	Template fault.Code = "template"
@@ -76,23 +76,20 @@ func badSyntax(err *source.Error, parsedAs syntax) fault.Fault {
 	return f
 }
 
-// unrenderedTemplate returns the fault of a file whose placeholders keep it from parsing.
-func unrenderedTemplate(at source.Span, installed bool) fault.Fault {
-	f := fault.Fault{
+// noteTemplate adds the gap for a file whose placeholders keep it from parsing, or the fault if nothing will render it.
+func (c *Cluster) noteTemplate(at source.Span, installed bool) {
+	if !installed {
+		c.gap(at, "the template does not parse until it is rendered")
+		return
+	}
+	c.add(fault.Fault{
 		Code:    Template,
 		At:      at,
 		Outcome: fault.Fails,
 		Message: "this unrendered template does not parse, so it was not checked",
+		Effect:  "openshift-install uses the file as it is, and the bootstrap fails on it",
 		Hint:    "render it first, and check the result",
-	}
-	if installed {
-		f.Effect = "openshift-install uses the file as it is, and the bootstrap fails on it"
-		return f
-	}
-	// Elsewhere something is likely to render it first.
-	f.Doubt = fault.Unsure
-	f.Once = true
-	return f
+	})
 }
 
 func notIgnition(at source.Span, holds string) fault.Fault {
@@ -134,6 +131,11 @@ func (c *Cluster) Unread() []fault.Fault {
 			if f.Code == butane.Refused {
 				unread = append(unread, f)
 			}
+		}
+	}
+	for _, gap := range c.Gaps {
+		if gap.Cause == GapTemplate && !gap.At.IsZero() {
+			unread = append(unread, fault.Fault{Code: Template, At: gap.At, Message: gap.Reason})
 		}
 	}
 	return unread

@@ -52,7 +52,7 @@ var errTooLarge = errors.New("past the size limit")
 
 // ReadText reads a user's file.
 func ReadText(fsys fs.FS, name string) (*source.Text, error) {
-	return readText(fsys, name, source.MaxSize)
+	return readPart(fsys, name, source.MaxSize, true)
 }
 
 // readRegular reads a file that another file names, where opening a FIFO would never return.
@@ -63,9 +63,13 @@ func readRegular(fsys fs.FS, name string) (*source.Text, error) {
 	return ReadText(fsys, name)
 }
 
-// readText reads no more than limit bytes of a file. It is an error to leave
-// some unread only at the limit for all files.
+// readText reads no more than limit bytes of a file.
 func readText(fsys fs.FS, name string, limit int64) (*source.Text, error) {
+	return readPart(fsys, name, limit, false)
+}
+
+// readPart is readText, which gives errTooLarge for a longer file if the whole is wanted.
+func readPart(fsys fs.FS, name string, limit int64, whole bool) (*source.Text, error) {
 	file, err := fsys.Open(tidy(fsys, name))
 	if err != nil {
 		return nil, cause(err)
@@ -75,7 +79,7 @@ func readText(fsys fs.FS, name string, limit int64) (*source.Text, error) {
 	if err != nil {
 		return nil, cause(err)
 	}
-	if limit == source.MaxSize && info.Size() > limit {
+	if whole && info.Size() > limit {
 		return nil, errTooLarge
 	}
 	return readAll(name, file, min(info.Size(), limit), limit)

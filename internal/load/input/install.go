@@ -19,6 +19,8 @@ const BootstrapFolder = "/opt/openshift/"
 // agentFolder is where the agent-based installer keeps its own objects, which no API server gets.
 const agentFolder = "cluster-manifests"
 
+const installConfig = "install-config.yaml"
+
 // The files that show the agent-based installer, before and after it has written its own objects.
 const (
 	agentConfig  = "agent-config.yaml"
@@ -51,7 +53,7 @@ func installFolders(fsys fs.FS, folder string, entries []fs.DirEntry) (read []st
 	case hasAny(lists.Get("stage.bootstrap")) && hasAny(lists.Get("stage.cluster")):
 		// The installer has consumed its folders, so any that are here now are for later.
 		return nil, true
-	case has("install-config.yaml") && has(agentConfig), has(agentInstall):
+	case has(installConfig) && has(agentConfig), has(agentInstall):
 		return append([]string{agentFolder}, manifestFolders...), true
 	case has(".openshift_install_state.json") && has("auth"):
 		return nil, true

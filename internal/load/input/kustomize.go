@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/kustomize"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -35,11 +36,12 @@ func (l *loader) pull(c *Cluster, name string) pulled {
 	found.file.Documents = documents
 	found.file.Broken = failure != nil
 	if failure != nil {
-		if why := c.noteUnparsed(found.file, member{name: name, named: true}, failure, true); why != "" {
-			c.gap(failure.At, why)
-		}
+		c.noteUnparsed(found.file, member{name: name, named: true}, failure, true)
 	}
 	found.source = l.pairWithSource(c, found.file)
+	if s := l.sourceOf(found.file); s != nil && s.Stale != "" && l.isBuildOutput(name) {
+		s.Stale = ""
+	}
 	if found.source == nil {
 		c.Files = append(c.Files, found.file)
 	}
@@ -57,6 +59,14 @@ func (l *loader) open(c *Cluster, name string) ([]*source.Node, *File) {
 	return found.file.Documents, found.file
 }
 
+// kustomizeGaps has the codes of what kustomize would build, and bootvet does not.
+var kustomizeGaps = map[fault.Code]GapCause{
+	kustomize.Remote:     GapRemote,
+	kustomize.Unrendered: GapTemplate,
+	kustomize.OutOfReach: GapLocalFile,
+	kustomize.LeftOut:    GapGenerator,
+}
+
 // addKustomization adds what a root kustomization builds.
 func (l *loader) addKustomization(c *Cluster, root string) {
 	built := kustomize.Build(kustomize.Input{FS: l.FS, Parse: func(name string) ([]*source.Node, bool) {
@@ -66,8 +76,8 @@ func (l *loader) addKustomization(c *Cluster, root string) {
 	c.Kustomized = true
 	c.partlyBuilt = c.partlyBuilt || !built.Whole
 	for _, f := range built.Faults {
-		if f.Code == kustomize.LeftOut {
-			c.gap(f.At, f.Message)
+		if cause, isGap := kustomizeGaps[f.Code]; isGap {
+			c.noteGap(cause, f.At, f.Message)
 		} else {
 			c.add(f)
 		}

@@ -1,10 +1,10 @@
 package input
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -57,7 +57,7 @@ type loader struct {
 func (g *Group) Load(options Options) []*Cluster {
 	l := &loader{Options: options, sources: newSources(), index: g.index, given: g.given, joined: g.joined, shared: g.shared}
 	c := l.newCluster(g.Name)
-	c.Skipped = slices.Clone(g.skipped)
+	c.noteSkipped(g.skipped)
 	for _, m := range g.members {
 		c.Install = c.Install || isManifestPath(m.installPath)
 	}
@@ -97,6 +97,7 @@ func (l *loader) finish(c *Cluster) {
 	c.narrowByVariant()
 	c.omitFiles()
 	c.Configs.Finish()
+	c.noteGaps()
 }
 
 func (l *loader) newCluster(name string) *Cluster {
@@ -172,7 +173,7 @@ func hasButaneHeader(text *source.Text) bool {
 func (l *loader) read(c *Cluster, m member) *source.Text {
 	if l.needsSniffing(m) {
 		if reason := l.sniff(m.name); reason != "" {
-			c.skip(m.name, reason)
+			l.passOver(c, m, reason)
 			return nil
 		}
 	}
@@ -181,7 +182,11 @@ func (l *loader) read(c *Cluster, m member) *source.Text {
 	if m.name == Stdin && l.Stdin != nil {
 		text, err = readAll(Stdin, l.Stdin, 0, source.MaxSize)
 	} else {
-		text, err = ReadText(l.FS, m.name)
+		text, err = l.readOwn(m)
+	}
+	if errors.Is(err, errNotOurs) {
+		c.skip(m.name, notOurs)
+		return nil
 	}
 	c.noteFailure(m.name, err)
 	return text

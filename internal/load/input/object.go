@@ -1,8 +1,11 @@
 package input
 
 import (
+	"cmp"
+	"path"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -24,7 +27,7 @@ func (l *loader) addDocument(c *Cluster, o *Object) (reason string) {
 	switch {
 	case IsButane(root):
 		return "a Butane source"
-	case o.Kind == "" && root.Get("baseDomain") != nil && apiVersion != "":
+	case o.Kind == "" && isInstallConfig(o):
 		c.addInstallConfig(root)
 		return ""
 	case o.Kind == "Config" && apiVersion == "v1":
@@ -33,7 +36,7 @@ func (l *loader) addDocument(c *Cluster, o *Object) (reason string) {
 		return "a Hive patch"
 	case o.Kind == "Kustomization" && o.Group == "kustomize.config.k8s.io", o.Kind == "Component" && metadata == nil:
 		return "a kustomization"
-	case o.Kind == "" && (o.Group == "" || metadata == nil), apiVersion == "" && metadata == nil:
+	case (o.Kind == "" || apiVersion == "") && !isMeantAsObject(o):
 		return ""
 	}
 	secret.MarkObject(root)
@@ -47,6 +50,35 @@ func (l *loader) addDocument(c *Cluster, o *Object) (reason string) {
 	}
 	l.unwrap(c, o)
 	return ""
+}
+
+// isInstallConfig reports whether a document without a kind is the installer's config.
+func isInstallConfig(o *Object) bool {
+	hasVersion, hasDomain := o.Version != "", o.Root.Get("baseDomain") != nil
+	if path.Base(outputName(o.File.Text.File)) == installConfig && o.Root.Get("platform") != nil {
+		return hasVersion || hasDomain
+	}
+	return hasVersion && hasDomain
+}
+
+// isMeantAsObject tells an object that lacks its kind or its apiVersion from some tool's config.
+func isMeantAsObject(o *Object) bool {
+	has := func(key string) bool { return o.Root.Get(key) != nil }
+	isMeant := func(key string) bool { return has(key) || schema.Misspelt(o.Root, key).Value.Is(source.String) }
+	switch {
+	case o.Kind != "":
+		return has("metadata") || isMeant("apiVersion") || o.Kind == "KubeletConfiguration"
+	case isMeant("kind") && isMeant("apiVersion"):
+		return true
+	case o.Group == "":
+		return o.Version == "v1" && o.Name != "" && o.HasBody()
+	}
+	return has("metadata") || o.Group == MCOGroup && o.HasBody() || o.Group == "kubelet.config.k8s.io"
+}
+
+// HasBody reports whether an object has more than what names it.
+func (o *Object) HasBody() bool {
+	return cmp.Or(o.Root.Get("spec"), o.Root.Get("data"), o.Root.Get("stringData")) != nil
 }
 
 func (c *Cluster) addInstallConfig(root *source.Node) {

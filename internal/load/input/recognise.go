@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -54,17 +55,10 @@ func (l *loader) sniff(name string) string {
 		// The full read fails too, and reports it.
 		return ""
 	}
-	for line := range strings.Lines(head.Data) {
-		line = strings.TrimSpace(line)
-		if line == "" || line == "---" || line[0] == '#' && !strings.HasPrefix(line, "#!") {
-			continue
-		}
-		key, _, _ := strings.Cut(line, ":")
-		isOurJSON := line[0] == '{' && (strings.Contains(head.Data, `"ignition"`) || strings.Contains(head.Data, "apiVersion"))
-		if isOurJSON || lists.Get("first.keys").Has(key) {
-			return ""
-		}
-		break
+	key, _, _ := strings.Cut(firstContent(head.Data), ":")
+	isOurJSON := head.LooksLikeJSON() && hasTopKey(head, "ignition", "apiVersion")
+	if isOurJSON && !isProgram(name) || lists.Get("first.keys").Has(key) {
+		return ""
 	}
 	return notOurs
 }
@@ -91,21 +85,21 @@ func (l *loader) recognise(c *Cluster, file *File, m member) {
 		l.addSource(c, s)
 		return
 	}
-	before := len(c.Objects) + len(c.InstallConfigs)
+	count := func() int { return len(c.Objects) + len(c.InstallConfigs) }
+	before, faults, gaps := count(), len(c.Faults), len(c.Gaps)
 	reason := notOurs
 	for i, document := range documents {
-		if why := l.addDocument(c, &Object{Root: document, File: file, Document: i, Partial: m.partial}); why != "" {
-			reason = why
+		earlier := count()
+		reason = cmp.Or(l.addDocument(c, &Object{Root: document, File: file, Document: i, Partial: m.partial}), reason)
+		if count() == earlier && !installed {
+			c.noteResemblance(document, m)
 		}
 	}
-	ours := len(c.Objects)+len(c.InstallConfigs) > before
 	if err != nil {
-		why := c.noteUnparsed(file, m, err, ours)
-		if why != "" {
-			c.skip(m.name, why)
-		}
-		ours = ours || why == ""
-	} else if !ours {
+		reason = c.noteUnparsed(file, m, err, count() > before)
+	}
+	ours := count() > before || len(c.Faults) > faults
+	if reason != "" && (err != nil || !ours && len(c.Gaps) == gaps) {
 		c.skip(m.name, reason)
 	}
 	if ours || installed {
@@ -149,8 +143,7 @@ func (l *loader) recogniseIgnition(c *Cluster, file *File, m member) {
 	file.Documents = nil
 	file.Broken = true
 	if !err.Limit && template.Explains(text, err) {
-		c.add(unrenderedTemplate(err.At, file.InstallPath != ""))
-		c.skip(name, unrendered)
+		c.noteTemplate(err.At, file.InstallPath != "")
 		return
 	}
 	c.add(notJSON(text, err))
@@ -193,48 +186,4 @@ func yamlFormat(document *source.Node, text *source.Text) string {
 		return "a Kubernetes manifest"
 	}
 	return "YAML"
-}
-
-const unrendered = "a template that does not parse until it is rendered"
-
-// noteUnparsed adds the fault of a file that does not parse, if it may be ours.
-// It returns the reason to list the file as skipped, if there is one.
-func (c *Cluster) noteUnparsed(file *File, m member, err *source.Error, hasObjects bool) (skipped string) {
-	data := file.Text.Data
-	claim := claimOf(m.kindName())
-	installed := isManifestPath(file.InstallPath)
-	parsedAs := yamlSyntax
-	if file.Text.LooksLikeJSON() {
-		parsedAs = jsonSyntax
-	}
-	isManifest := hasObjects || strings.Contains(data, "apiVersion") && strings.Contains(data, "kind")
-	forNodes := looksMeantForNodes(file.Text)
-	f := badSyntax(err, parsedAs)
-	switch {
-	case installed && omissionByName(file.InstallPath) != Taken:
-		return notOurs
-	case !installed && strings.HasPrefix(data, "MIME-Version:"):
-		return notOurs
-	case err.Limit:
-	case template.Explains(file.Text, err):
-		if forNodes || installed || m.named {
-			c.add(unrenderedTemplate(err.At, installed))
-		}
-		return unrendered
-	case m.named, installed, claim != claimsNothing && (isManifest || forNodes), forNodes && parsedAs == jsonSyntax:
-	case claim == claimsYAML:
-		f.Code, f.Doubt = StrangeSyntax, fault.Unsure
-	default:
-		return notOurs
-	}
-	c.add(f)
-	return ""
-}
-
-// looksMeantForNodes goes by the raw text, for a file that does not parse.
-func looksMeantForNodes(text *source.Text) bool {
-	return hasVariant(text) && strings.Contains(text.Data, "version:") ||
-		strings.Contains(text.Data, MCOGroup+"/v") ||
-		strings.Contains(text.Data, "KubeletConfiguration") ||
-		text.LooksLikeJSON() && strings.Contains(text.Data, `"ignition"`)
 }

@@ -166,7 +166,7 @@ func (w *opening) add(root *source.Node, file *File, partial bool) {
 }
 
 func (w *opening) cannotOpen(at source.Span, why string) {
-	w.outer.gap(at, w.wrapper.String()+" could not be opened: "+why)
+	w.outer.noteGap(GapWrapper, at, w.wrapper.String()+" could not be opened: "+why)
 }
 
 func isForbidding(entry *source.Node) bool {

@@ -17,7 +17,13 @@ const (
 	Loop fault.Code = "kustomize-loop"
 	// BadPatch is a patch that cannot be applied.
 	BadPatch fault.Code = "kustomize-bad-patch"
-	// LeftOut is a remote base, a generator or a plugin.
+	// Remote is a base or a resource that would have to be fetched.
+	Remote fault.Code = "kustomize-remote"
+	// Unrendered is a path or a patch that a template has yet to fill in.
+	Unrendered fault.Code = "kustomize-unrendered"
+	// OutOfReach is a path where nothing can be read.
+	OutOfReach fault.Code = "kustomize-out-of-reach"
+	// LeftOut is a generator or a plugin.
 	LeftOut fault.Code = "kustomize-left-out"
 )
 
@@ -27,9 +33,9 @@ func (b *builder) note(f fault.Fault) {
 }
 
 // leaveOut notes what kustomize would build, and bootvet does not. The reason goes on from the subject, if there is one.
-func (b *builder) leaveOut(at source.Span, subject, reason string) {
+func (b *builder) leaveOut(code fault.Code, at source.Span, subject, reason string) {
 	subject = withoutCredentials(subject)
-	b.note(fault.Fault{Code: LeftOut, At: at, Subject: subject, Message: strings.TrimSpace(subject + " " + reason)})
+	b.note(fault.Fault{Code: code, At: at, Subject: subject, Message: strings.TrimSpace(subject + " " + reason)})
 }
 
 func failure(code fault.Code, at source.Span, message, hint string) fault.Fault {

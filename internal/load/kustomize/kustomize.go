@@ -74,6 +74,7 @@ func (b *builder) read(file string) kustomization {
 	if documents := b.parse(file); len(documents) > 0 {
 		k.Node = documents[0]
 	}
+	b.checkKeys(k)
 	return k
 }
 
@@ -94,10 +95,10 @@ func (b *builder) build(k kustomization, resources []*Resource) []*Resource {
 	}
 	for _, entry := range k.Get("generators").List() {
 		b.Generators = append(b.Generators, b.plugins(k, entry)...)
-		b.leaveOut(entry.Span(), firstLine(entry), "is a generator, which is not run")
+		b.leaveOut(LeftOut, entry.Span(), firstLine(entry), "is a generator, which is not run")
 	}
 	for _, chart := range slices.Concat(k.Get("helmCharts").List(), k.Get("helmChartInflationGenerator").List()) {
-		b.leaveOut(chart.Span(), chart.Get("name").Str(), "is a Helm chart, which is not rendered")
+		b.leaveOut(LeftOut, chart.Span(), chart.Get("name").Str(), "is a Helm chart, which is not rendered")
 	}
 	for _, entry := range k.Get("components").List() {
 		if component, found := b.enter(k, entry, b.locate(k, entry)); found {
@@ -183,13 +184,13 @@ func (b *builder) locate(k kustomization, entry *source.Node) place {
 	case err == nil:
 	case !entry.IsSet():
 	case isRemote(entry.Value):
-		b.leaveOut(entry.Span(), firstLine(entry), "is remote, and is not fetched")
+		b.leaveOut(Remote, entry.Span(), firstLine(entry), "is remote, and is not fetched")
 	case template.Holds(entry.Value):
-		b.leaveOut(entry.Span(), firstLine(entry), "is a placeholder")
+		b.leaveOut(Unrendered, entry.Span(), firstLine(entry), "is a placeholder")
 	case errors.Is(err, fs.ErrNotExist):
 		b.note(absent(entry, k.nearMiss(b.FS, entry.Value)))
 	default:
-		b.leaveOut(entry.Span(), firstLine(entry), "lies where it cannot be read")
+		b.leaveOut(OutOfReach, entry.Span(), firstLine(entry), "lies where it cannot be read")
 	}
 	return to
 }

@@ -48,7 +48,7 @@ func (b *builder) inline(value *source.Node) []*source.Node {
 	switch {
 	case err == nil:
 	case template.Holds(value.Value):
-		b.leaveOut(value.Span(), "", "a patch that does not parse until it is rendered")
+		b.leaveOut(Unrendered, value.Span(), "", "a patch that does not parse until it is rendered")
 	default:
 		b.note(failure(BadPatch, err.At, "this patch is not valid YAML: "+err.Reason, "check the indentation and quotes"))
 	}

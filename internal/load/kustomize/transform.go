@@ -43,7 +43,7 @@ func (b *builder) transform(k kustomization, resources []*Resource) []*Resource 
 			case "builtin/LabelTransformer":
 				labelFields(resources, config.Get("labels"), config.Get("fieldSpecs"))
 			default:
-				b.leaveOut(entry.Span(), firstLine(entry), "is a transformer, which is not run")
+				b.leaveOut(LeftOut, entry.Span(), firstLine(entry), "is a transformer, which is not run")
 				unsure = true
 			}
 		}

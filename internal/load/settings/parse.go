@@ -24,6 +24,7 @@ var fileType = schema.Declare(`{
 	version:any
 	targets:[{paths:[string] openshift:any os:any systemd:any kubelet:any stage:any complete:bool}]
 	exclude:[string]
+	fail-on-gap:bool
 	severity:map[any]
 	ignore:[{rule:any paths:[string] within:string reason:string}]
 }`)
@@ -45,10 +46,11 @@ func Parse(text *source.Text, in folder.Folder, rules []string) (*File, error) {
 		p.fail(root.Span(), fmt.Sprintf("the file must say version: %d", version))
 	}
 	f := &File{
-		Name:     text.File,
-		folder:   in,
-		exclude:  p.patterns(root, "exclude"),
-		Severity: p.severities(root.Get("severity")),
+		Name:      text.File,
+		folder:    in,
+		exclude:   p.patterns(root, "exclude"),
+		FailOnGap: root.Get("fail-on-gap").IsTrue(),
+		Severity:  p.severities(root.Get("severity")),
 	}
 	for _, entry := range root.Get("targets").List() {
 		f.Targets = append(f.Targets, p.target(entry))

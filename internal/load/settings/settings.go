@@ -25,6 +25,8 @@ type File struct {
 	Severity map[string]string
 	Ignores  []Ignore
 	Targets  []Target
+	// FailOnGap makes a gap fail the run.
+	FailOnGap bool
 
 	folder  folder.Folder
 	exclude patterns
@@ -106,6 +108,9 @@ func NewIgnore(rule string, paths []string, within string) (Ignore, error) {
 	}
 	return ignore, nil
 }
+
+// HasPaths reports whether the ignore is limited to some paths.
+func (ignore Ignore) HasPaths() bool { return ignore.paths != nil }
 
 // Matches reports whether the ignore covers a finding, in a file that is named as its paths are.
 func (ignore Ignore) Matches(rule, file string, trail []source.Step) bool {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/rules/inputrule"
 	"github.com/bootvet/bootvet/validate"
 )
 
@@ -25,7 +26,7 @@ func (b *Baseline) Apply(report *validate.Report, paths []string) {
 	report.Findings = fresh
 	gone, checked := 0, b.within(paths)
 	for e, count := range left.loose {
-		if checked(e) {
+		if checked(e) && !inputrule.IsNarrowed(e.Rule) {
 			gone += count
 		}
 	}

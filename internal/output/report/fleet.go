@@ -3,11 +3,9 @@ package report
 import (
 	"fmt"
 	"strings"
-
-	"github.com/bootvet/bootvet/validate"
 )
 
-// mostListed is how many clusters, copies or unchecked parts are named without --verbose.
+// mostListed is how many clusters, copies or gaps of one cause are named without --verbose.
 const mostListed = 10
 
 func (w textWriter) some(items []string) []string {
@@ -23,18 +21,4 @@ func (w textWriter) listed(lead string, items []string) string {
 		return ""
 	}
 	return lead + " " + strings.Join(w.some(items), ", ")
-}
-
-// gaps lists what was not checked inside the files that were, so that a clean run does not mislead, and counts that.
-func (w textWriter) gaps(skipped []validate.Skipped) int {
-	var gaps []string
-	for _, s := range skipped {
-		if s.Gap {
-			gaps = append(gaps, s.File+": "+s.Reason)
-		}
-	}
-	for _, gap := range w.some(gaps) {
-		w.line("not checked: ", Inert(gap))
-	}
-	return len(gaps)
 }

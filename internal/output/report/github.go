@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/validate"
@@ -16,9 +17,10 @@ func github(out io.Writer, report *validate.Report, options Options) error {
 	w := textWriter{bufio.NewWriter(out), options}
 	message := strings.NewReplacer("%", "%25")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+	findings := slices.Concat(report.Findings, gapsAsFindings(report.Summary))
 	for _, severity := range [...]validate.Severity{validate.Error, validate.Warning, validate.Info} {
 		command := strings.Replace(string(severity), "info", "notice", 1)
-		for _, f := range report.Findings {
+		for _, f := range findings {
 			if f.Severity != severity {
 				continue
 			}

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/bootvet/bootvet/validate"
 )
@@ -25,8 +26,9 @@ type gitlabIssue struct {
 // gitlab writes a Code Quality report.
 func gitlab(out io.Writer, report *validate.Report, options Options) error {
 	severities := map[validate.Severity]string{validate.Error: "critical", validate.Warning: "minor", validate.Info: "info"}
-	issues, seen := make([]gitlabIssue, len(report.Findings)), identities{}
-	for i, f := range report.Findings {
+	findings := slices.Concat(report.Findings, gapsAsFindings(report.Summary))
+	issues, seen := make([]gitlabIssue, len(findings)), identities{}
+	for i, f := range findings {
 		path := options.InRepository(f.File)
 		issues[i] = gitlabIssue{
 			Description: sentence(f),

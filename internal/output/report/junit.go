@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/validate"
@@ -35,13 +36,14 @@ type junitOutcome struct {
 	Text    string `xml:",chardata"`
 }
 
-// junit writes a case for each finding: failed if it fails the run, and otherwise
+// junit writes a case for each finding and gap: failed if it fails the run, and otherwise
 // skipped. One more stands for the run itself, since Jenkins fails a report with none.
 func junit(out io.Writer, report *validate.Report, options Options) error {
 	options.Color = false
-	suite := junitSuite{Name: "bootvet", Tests: len(report.Findings) + 1}
+	findings := slices.Concat(report.Findings, gapsAsFindings(report.Summary))
+	suite := junitSuite{Name: "bootvet", Tests: len(findings) + 1}
 	named := map[string]int{}
-	for _, f := range report.Findings {
+	for i, f := range findings {
 		file := Inert(options.InRepository(f.File))
 		c := junitCase{Class: f.Rule, Name: fmt.Sprintf("%s:%d:%d", file, f.Line, f.Column), File: file}
 		// GitLab keeps only the first of the cases that have one name.
@@ -50,7 +52,11 @@ func junit(out io.Writer, report *validate.Report, options Options) error {
 			c.Name += fmt.Sprintf(" (%d)", named[c.Class+c.Name])
 		}
 		outcome := &junitOutcome{sentence(f), asText(options, func(w textWriter) { w.finding(f) })}
-		if f.Severity.AtLeast(options.FailOn) {
+		fails := f.Severity.AtLeast(options.FailOn)
+		if isGap := i >= len(report.Findings); isGap {
+			fails, outcome.Text = report.Summary.FailOnGap, outcome.Message
+		}
+		if fails {
 			c.Failure, suite.Failures = outcome, suite.Failures+1
 		} else {
 			c.Skipped, suite.Skipped = outcome, suite.Skipped+1

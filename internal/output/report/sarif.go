@@ -35,6 +35,17 @@ type sarifDriver struct {
 
 type sarifInvocation struct {
 	Successful bool `json:"executionSuccessful"`
+	// Notifications are the gaps, which are no results: they say nothing of the file.
+	Notifications []sarifNotification `json:"toolExecutionNotifications,omitempty"`
+}
+
+type sarifNotification struct {
+	Descriptor struct {
+		ID string `json:"id"`
+	} `json:"descriptor"`
+	Level     string           `json:"level"`
+	Message   sarifText        `json:"message"`
+	Locations [1]sarifLocation `json:"locations"`
 }
 
 type sarifText struct {
@@ -80,6 +91,11 @@ type sarifRegion struct {
 func sarif(out io.Writer, report *validate.Report, options Options) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Invocations = []sarifInvocation{{Successful: len(report.Summary.Faults) == 0}}
+	for _, gap := range gapsAsFindings(report.Summary) {
+		note := sarifNotification{Level: sarifLevel(gap), Message: sarifText{literal(sentence(gap))}}
+		note.Descriptor.ID, note.Locations[0] = gap.Rule, sarifPlace(options.InRepository(gap.File), gap)
+		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, note)
+	}
 	driver := sarifDriver{Name: "bootvet", Version: options.Version, Rules: []sarifRule{}}
 	rules, index, seen := validate.Rules(), map[string]int{}, identities{}
 	for _, f := range report.Findings {
@@ -88,14 +104,23 @@ func sarif(out io.Writer, report *validate.Report, options Options) error {
 			index[f.Rule], driver.Rules = len(driver.Rules), append(driver.Rules, describeRule(r))
 		}
 		path := options.InRepository(f.File)
-		result := sarifResult{RuleID: f.Rule, RuleIndex: index[f.Rule], Level: strings.Replace(string(f.Severity), "info", "note", 1),
+		result := sarifResult{RuleID: f.Rule, RuleIndex: index[f.Rule], Level: sarifLevel(f),
 			Message: sarifText{literal(sentence(f))}, Fingerprints: map[string]string{"primaryLocationLineHash": seen.next(path, f)}}
-		place := &result.Locations[0].Physical
-		place.Artifact.URI, place.Region = uriOf(path), sarifRegion{f.Line, f.Column, f.EndLine, f.EndLineColumn}
+		result.Locations[0] = sarifPlace(path, f)
 		run.Results = append(run.Results, result)
 	}
 	run.Tool.Driver = driver
 	return JSON(out, sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
+}
+
+func sarifLevel(f validate.Finding) string {
+	return strings.Replace(string(f.Severity), "info", "note", 1)
+}
+
+func sarifPlace(path string, f validate.Finding) (place sarifLocation) {
+	place.Physical.Artifact.URI = uriOf(path)
+	place.Physical.Region = sarifRegion{f.Line, f.Column, f.EndLine, f.EndLineColumn}
+	return place
 }
 
 // longestDescription is the most characters that GitHub takes.

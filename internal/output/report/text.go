@@ -100,25 +100,12 @@ func (w textWriter) summary(s validate.Summary) {
 			}
 		}
 	}
-	gaps := w.gaps(s.Skipped)
+	gaps := s.Gaps()
+	w.gaps(gaps)
 	for _, note := range s.Notes {
 		w.line("note: ", Inert(note))
 	}
-	fresh := ""
-	if s.Baselined > 0 {
-		fresh = "new "
-	}
-	verdict, color := "no "+fresh+"errors", green
-	if counts := counted(count{s.Errors, fresh + "error"}, count{s.Warnings, fresh + "warning"}); s.Errors > 0 {
-		verdict, color = counts, red
-	} else if s.Warnings > 0 {
-		verdict, color = counts, yellow
-	}
-	line := w.paint(color, verdict) + " in " + say.Count(s.Files, "file")
-	if inside := counted(count{s.Objects, "object"}, count{s.Units, "unit"}, count{s.NodeFiles, "node file"}); inside != "" {
-		line += " (" + inside + ")"
-	}
-	w.line(line, Inert(assumed(s.Clusters)))
+	w.line(w.verdict(s, len(gaps)))
 	var hidden []string
 	if s.Ignored > 0 {
 		hidden = append(hidden, say.Count(s.Ignored, "finding")+" ignored")
@@ -129,9 +116,37 @@ func (w textWriter) summary(s validate.Summary) {
 	if hidden != nil {
 		w.line("not shown: ", strings.Join(hidden, ", "))
 	}
-	if rest := counted(count{s.Infos, "info"}, count{len(s.Skipped) - gaps, "skipped file"}); rest != "" && !w.Verbose {
+	if rest := counted(count{s.Infos, "info"}, count{len(s.Skipped) - len(gaps), "skipped file"}); rest != "" && !w.Verbose {
 		w.line(rest, ": see --verbose")
 	}
+}
+
+// verdict returns the line that sums a run up.
+func (w textWriter) verdict(s validate.Summary, gaps int) string {
+	fresh := ""
+	if s.Baselined > 0 {
+		fresh = "new "
+	}
+	found := counted(count{s.Errors, fresh + "error"}, count{s.Warnings, fresh + "warning"})
+	color := yellow
+	if s.Errors > 0 || s.FailOnGap && gaps > 0 {
+		color = red
+	}
+	scope := " in " + say.Count(s.Files, "file")
+	if inside := counted(count{s.Objects, "object"}, count{s.Units, "unit"}, count{s.NodeFiles, "node file"}); inside != "" {
+		scope += " (" + inside + ")"
+	}
+	switch {
+	case found == "" && gaps == 0:
+		found, color = "no "+fresh+"errors", green
+	case found == "" && s.Files == 0:
+		found, scope = say.Count(gaps, "gap")+", and no file checked", ""
+	case found == "":
+		found = say.Count(gaps, "gap") + ", and otherwise no " + fresh + "errors"
+	case gaps > 0:
+		scope += ", and " + say.Count(gaps, "gap")
+	}
+	return w.paint(color, found) + scope + Inert(assumed(s.Clusters))
 }
 
 type count struct {

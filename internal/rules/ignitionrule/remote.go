@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -37,7 +38,7 @@ cluster's own authority.`,
 const remoteFile = `"files": [{"path": "/etc/app.conf", "contents": {"source": `
 
 // configServerPort is that of the machine config server.
-const configServerPort = "22623"
+const configServerPort = input.ConfigServerPort
 
 func checkURL(p *rule.Pass, tree, written *source.Node) {
 	if !strings.HasPrefix(written.Str(), "http") {

@@ -90,9 +90,9 @@ var localMissing = &rule.Rule{
 	ID:       "input/local-missing",
 	Severity: fault.Warning,
 	Summary:  "A local file of a Butane source is not there",
-	Explanation: `bootvet looks in --files-dir and beside the source, and nowhere else. A build may make the
-file or keep it elsewhere, so this is an error only with --files-dir or --complete. Where the
-generated file is in the input, that is checked in its place, and this is only an info.`,
+	Explanation: `A build may make the file or keep it out of Git, so its absence alone is a gap and no finding.
+It is a warning where another file has nearly its name, and an error with --files-dir or --complete.
+Where the generated file is in the input, that is checked in its place, and this is only an info.`,
 	Bad: `-- node.bu --
 variant: fcos
 version: 1.5.0
@@ -100,7 +100,9 @@ storage:
   files:
     - path: /etc/motd
       contents:
-        local: motd`,
+        local: mtod
+-- motd --
+Welcome`,
 	Good: `-- node.bu --
 variant: fcos
 version: 1.5.0
@@ -114,7 +116,7 @@ Welcome`,
 	Check: func(p *rule.Pass) {
 		for _, s := range p.Cluster.Sources {
 			for _, f := range s.Faults {
-				if f.Code == butane.Absent || f.Code == butane.Unreadable {
+				if (f.Code == butane.Absent || f.Code == butane.Unreadable) && !s.IsGap(f) {
 					p.Report(weighMissing(s, f))
 				}
 			}
@@ -131,7 +133,7 @@ func weighMissing(s *input.Source, f fault.Fault) fault.Fault {
 		if unexplained {
 			f.Hint = "add the file, or correct the path"
 		}
-	case unexplained && s.Generated != nil && s.Stale == "":
+	case unexplained && s.HasFreshCopy():
 		f.Outcome = fault.Harmless
 		f.Effect = "its copy in " + s.Generated.Text.File + " was checked instead"
 	}

@@ -126,6 +126,13 @@ var UnusedIgnore = &rule.Rule{
 	Good: ignoreExample + "        mode: 0644\n" + motd,
 }
 
+// IsNarrowed reports whether released versions also gave the rule for what is now a gap.
+// Ignores and baselines that were written for those findings are not called unused.
+func IsNarrowed(id string) bool { return id == template.ID || id == localMissing.ID }
+
+// IsAboutAnyFile reports whether released versions also gave the rule for files that are not ours.
+func IsAboutAnyFile(id string) bool { return id == syntax.ID || id == limit.ID }
+
 // Unused returns the finding for an ignore that matched nothing, by where it names its rule.
 func Unused(id string, at source.Span) rule.Finding {
 	return rule.Finding{Rule: UnusedIgnore, Fault: fault.Fault{

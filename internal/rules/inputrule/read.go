@@ -55,8 +55,9 @@ var syntax = &rule.Rule{
 	ID:       "input/syntax",
 	Severity: fault.Error,
 	Summary:  "A file is not valid YAML or JSON",
-	Explanation: `Whatever reads the file will refuse all of it. For a YAML file in a folder that
-shows no sign of being a manifest, this is only a warning.`,
+	Explanation: `Whatever reads the file will refuse all of it. A file in a folder that shows no
+sign of being a manifest or a node's config gets no finding. For a Butane fragment, which may parse
+once it is joined to others, this is only a warning.`,
 	Bad: `-- node.ign --
 {"ignition": {"version": "3.4.0"},}`,
 	Good: `-- node.ign --
@@ -67,18 +68,20 @@ shows no sign of being a manifest, this is only a warning.`,
 
 var template = &rule.Rule{
 	ID:       "input/template",
-	Severity: fault.Warning,
-	Summary:  "A template does not parse until it is rendered",
-	Explanation: `A placeholder in a value is taken as unknown, and the rest of the file is checked.
-Where placeholders make the file unparsable, none of it is. One warning stands for all such
-files, which the summary lists. In an install directory each is an error, because
-openshift-install renders no templates.`,
-	Bad: `-- chrony.yaml --
+	Severity: fault.Error,
+	Summary:  "A file of an install directory does not parse until it is rendered",
+	Explanation: `openshift-install renders no templates, and uses each file as it is. Anywhere else, a
+template that cannot be followed is a gap and no finding: see docs/input.md.`,
+	Bad: `-- .openshift_install_state.json --
+{}
+-- openshift/chrony.yaml --
 apiVersion: machineconfiguration.openshift.io/v1
 kind: MachineConfig
 metadata:
   name: {{ role }}-chrony`,
-	Good: `-- chrony.yaml --
+	Good: `-- .openshift_install_state.json --
+{}
+-- openshift/chrony.yaml --
 apiVersion: machineconfiguration.openshift.io/v1
 kind: MachineConfig
 metadata:

@@ -8,6 +8,8 @@ import (
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/schema"
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -27,7 +29,52 @@ var missingKind = &rule.Rule{
 				}
 			}
 		}
+		for _, root := range p.Cluster.InstallConfigs {
+			if root.Get("apiVersion") == nil {
+				p.Report(withoutInstallVersion(root))
+			}
+		}
 	},
+}
+
+func withoutInstallVersion(root *source.Node) fault.Fault {
+	finding := fault.Fault{
+		At:      root.Nearest("baseDomain"),
+		Outcome: fault.Fails,
+		// A script may join it to the rest.
+		Doubt:   fault.Unsure,
+		Message: "the install-config's apiVersion is missing",
+		Effect:  "openshift-install refuses it",
+		Hint:    "add apiVersion: v1",
+	}
+	blameMisspelt(&finding, root, "apiVersion")
+	return finding
+}
+
+// blameMisspelt moves the finding of a missing key to the one that was meant for it, if there is one.
+func blameMisspelt(finding *fault.Fault, root *source.Node, key string) {
+	f := schema.Misspelt(root, key)
+	if f.Key == nil {
+		return
+	}
+	finding.Outcome, finding.Doubt = fault.Fails, fault.Sure
+	finding.At = f.Key.Span()
+	finding.Fix = f.Rename(key)
+	finding.Message = say.Quote(f.Key.Value) + " is not read as " + key
+	finding.Hint = "write " + key
+}
+
+// looksHandWritten reports whether an object without its kind or apiVersion is surely meant for a cluster or a kubelet.
+func (o *object) looksHandWritten() bool {
+	switch {
+	case o.Root.Get("metadata", "uid") != nil:
+		return false
+	case o.Group == "kubelet.config.k8s.io":
+		return true
+	case o.Kind == "":
+		return o.HasBody() && (o.Group == "" || discovery.HasGroup(o.Group))
+	}
+	return o.HasBody() && discovery.FindKind(input.MCOGroup+"/v1", o.Kind) != nil
 }
 
 func withoutKey(o *object, key string) fault.Fault {
@@ -37,23 +84,14 @@ func withoutKey(o *object, key string) fault.Fault {
 		Effect:  "it cannot be created",
 		Hint:    "add " + key,
 	}
-	for _, f := range o.Root.Entries() {
-		if f.Key.Value != key && spelling.Same(f.Key.Value, key) {
-			finding.Outcome = fault.Fails
-			finding.At = f.Key.Span()
-			finding.Fix = f.Rename(key)
-			finding.Message = say.Quote(f.Key.Value) + " is not read as " + key
-			finding.Hint = "write " + key
-		}
-	}
+	blameMisspelt(&finding, o.Root, key)
 	// Elsewhere it may be a tool's config, or a dump from a cluster, which leaves these out.
 	if o.installed {
 		finding.Outcome = fault.Fails
 		finding.Effect = "the bootstrap cannot load the file, and the install times out"
 		finding.Stalls = true
 	}
-	looksHandWritten := o.IsMCO("MachineConfig") && o.Root.Get("metadata", "uid") == nil && o.Root.Get("spec") != nil
-	if finding.Outcome == fault.Nothing && looksHandWritten {
+	if finding.Outcome == fault.Nothing && o.looksHandWritten() {
 		finding.Outcome = fault.Fails
 		finding.Doubted(fault.Unsure)
 	}

@@ -63,15 +63,36 @@ func MarkBlanked(root *source.Node) {
 // unit in a sound manifest may hold ${X} or {{.ID}} by right, so a hole counts only
 // at the fault, or where it starts a line or a value.
 func Explains(t *source.Text, err *source.Error) bool {
-	if err.At.IsUnknown() || isAtHole(t, err.At) {
+	if err.At.IsUnknown() || isAtHole(t, err.At) && (t.LooksLikeJSON() || !failsAlike(t, err)) {
 		return true
 	}
+	// blockAt is the indentation of the key whose block scalar the line may lie in.
+	const none = -1
+	blockAt := none
 	for line := range strings.Lines(t.Data) {
-		if breaksYAML(strings.TrimRight(line, whitespace)) {
+		line = strings.TrimRight(line, whitespace)
+		if line == "" || blockAt != none && len(line)-len(strings.TrimLeft(line, " ")) > blockAt {
+			continue
+		}
+		if breaksYAML(line) {
 			return true
+		}
+		blockAt = none
+		if strings.HasSuffix(strings.TrimRight(line, "+-"), ": |") || strings.HasSuffix(strings.TrimRight(line, "+-"), ": >") {
+			blockAt = len(line) - len(strings.TrimLeft(line, " -"))
 		}
 	}
 	return false
+}
+
+// failsAlike reports whether YAML stops in the same way with plain letters for the holes at its fault.
+func failsAlike(t *source.Text, err *source.Error) bool {
+	plain := []byte(t.Data)
+	for _, h := range touching(err.At.Slice(0, longestAsked)) {
+		copy(plain[h.Start:], strings.Repeat("x", h.End-h.Start))
+	}
+	_, again := source.ParseYAML(source.Builtin("", string(plain)))
+	return again != nil && again.At.Start == err.At.Start && again.Reason == err.Reason
 }
 
 // isAtHole reports whether the parser stopped at a hole that it cannot read. YAML's parser names only the line.
