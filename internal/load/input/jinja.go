@@ -36,11 +36,11 @@ var jinjaSigns = sync.OnceValue(func() (signs struct{ statement, expression, goA
 	return signs
 })
 
-// readUnlessJinja is read, but keeps a Jinja template for addJinja and returns nil for it.
+// readUnlessJinja is readUnlessTerraform, but keeps a Jinja template for addJinja and returns nil for it.
 func (l *loader) readUnlessJinja(c *Cluster, m member) *source.Text {
 	// Without its variables, a template that a walk comes upon would describe a node that nobody has.
 	if m.installPath != "" || m.name == Stdin || (l.NodesOnly || l.AsGiven) && !m.named {
-		return l.read(c, m)
+		return l.readUnlessTerraform(c, m)
 	}
 	isNamedSo := jinja.IsNamed(m.name)
 	if isNamedSo || l.roleOf(m.name) != "" {
@@ -49,9 +49,9 @@ func (l *loader) readUnlessJinja(c *Cluster, m member) *source.Text {
 		if text != nil && (isNamedSo || hasBraces(text)) && l.renderJinja(c, m, text, isNamedSo) {
 			return nil
 		}
-		return l.read(c, m)
+		return l.readUnlessTerraform(c, m)
 	}
-	text := l.read(c, m)
+	text := l.readUnlessTerraform(c, m)
 	if text != nil && showsJinja(m, text) && l.renderJinja(c, m, text, false) {
 		return nil
 	}

@@ -42,6 +42,8 @@ type member struct {
 	unlisted bool
 	// partial is set for what may be a patch.
 	partial bool
+	// module is set for the one member that stands for a Terraform module.
+	module *module
 	// chart is set for a template or the values of a Helm chart.
 	chart *chartFile
 }
@@ -91,6 +93,7 @@ func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(na
 		w.add(w.folder(path.Dir(name)), member{name: name, named: true})
 	}
 	w.groupKustomizations()
+	w.groupModules()
 	w.groupCharts()
 	w.groupLoose()
 	for _, g := range w.groups {

@@ -41,6 +41,13 @@ type trail struct {
 	files []*source.Text
 	// refusals are what Terraform would stop at. The run goes on with a hole.
 	refusals []*render.Error
+	chosen   []chosen
+}
+
+// chosen is a branch that was taken for what some inputs were chosen to be.
+type chosen struct {
+	at     source.Span
+	inputs string
 }
 
 // scope is where an expression stands.
@@ -87,7 +94,7 @@ func (e *evaluator) spend(at source.Span, size int) bool {
 		e.spent += size + overhead
 	}
 	if e.err == nil && e.spent > moduleBudget {
-		e.err = &render.Error{At: at, Cause: render.NotFollowed, Reason: "the module's templates together take too much work"}
+		e.err = notFollowed(at, "the module's templates together take too much work")
 	}
 	return e.err == nil
 }
@@ -107,8 +114,12 @@ func (e *evaluator) evaluate(x hclsyntax.Expression, s scope) value {
 	if e.isSite[x] {
 		e.trail.sites = append(e.trail.sites, x)
 	}
-	// To refer to a value costs nothing, until something is made of it.
-	if _, refers := x.(*hclsyntax.ScopeTraversalExpr); !refers && !e.spend(at, v.size) {
+	cost := v.size
+	if _, refers := x.(*hclsyntax.ScopeTraversalExpr); refers {
+		// To refer to a value costs little, until something is made of it.
+		cost /= overhead
+	}
+	if !e.spend(at, cost) {
 		return unknown("value", at)
 	}
 	return v
@@ -201,6 +212,9 @@ func (e *evaluator) conditional(x *hclsyntax.ConditionalExpr, s scope, at source
 	taken, other := x.TrueResult, x.FalseResult
 	if !condition.holds() {
 		taken, other = other, taken
+	}
+	if len(condition.because) > 0 {
+		e.trail.chosen = append(e.trail.chosen, chosen{s.span(taken), strings.Join(condition.because, " ")})
 	}
 	e.take(condition, at, isBlank(other), func() { result = e.evaluate(taken, s) })
 	result.because = union(condition.because, result.because)

@@ -89,6 +89,9 @@ func (e *evaluator) apply(x *hclsyntax.FunctionCallExpr, name string, args []val
 	return e.standard(name, args, at)
 }
 
+// largestPayload is the size past which a file that is only taken in is a hole. Each run would pay for it again.
+const largestPayload = 128 << 10
+
 // whitespace is what trimspace takes off, as far as ASCII goes.
 const whitespace = " \t\n\v\f\r"
 
@@ -97,7 +100,7 @@ func (e *evaluator) applyToOne(x *hclsyntax.FunctionCallExpr, name string, v val
 	case "sensitive", "nonsensitive", "tolist", "tomap":
 		return v
 	case "file":
-		if text, _ := e.open(x, v); text != nil {
+		if text, _ := e.open(x, v); text != nil && (len(text.Data) <= largestPayload || x == e.target.call) {
 			return stringOf(render.Copy(text.All()), text.All())
 		}
 	case "jsonencode":
@@ -246,7 +249,8 @@ func (e *evaluator) coalesce(args []value, at source.Span) (result value) {
 		return args[0]
 	}
 	e.take(empty, at.Slice(len(args), len(at.String())), false, func() {
-		if result = args[0]; empty.holds() {
+		result = args[0]
+		if empty.holds() {
 			result = e.coalesce(args[1:], at)
 		}
 	})

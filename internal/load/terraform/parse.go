@@ -37,7 +37,8 @@ func isTooLarge(data []byte, lex lexer) bool {
 			literal += len(token.Bytes)
 			copying += literal + len(tokens)
 			continue
-		case hclsyntax.TokenOParen, hclsyntax.TokenOBrack, hclsyntax.TokenOBrace, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
+		case hclsyntax.TokenOParen, hclsyntax.TokenOBrack, hclsyntax.TokenOBrace,
+			hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
 			nesting++
 		case hclsyntax.TokenCParen, hclsyntax.TokenCBrack, hclsyntax.TokenCBrace, hclsyntax.TokenTemplateSeqEnd:
 			nesting = max(nesting-1, 0)
@@ -54,12 +55,12 @@ func isTooLarge(data []byte, lex lexer) bool {
 func guarded(text *source.Text, lex lexer, parse func([]byte) hcl.Diagnostics) (err *render.Error) {
 	defer func() {
 		if recover() != nil {
-			err = &render.Error{At: text.Span(0, 0), Cause: render.NotFollowed, Reason: "HCL's parser fails on it"}
+			err = notFollowed(text.Span(0, 0), "HCL's parser fails on it")
 		}
 	}()
 	data := []byte(text.Data)
 	if isTooLarge(data, lex) {
-		return &render.Error{At: text.Span(0, 0), Cause: render.NotFollowed, Reason: "it is too large or too deeply nested for HCL's parser"}
+		return notFollowed(text.Span(0, 0), "it is too large or too deeply nested for HCL's parser")
 	}
 	for _, d := range parse(data) {
 		if d.Severity == hcl.DiagError && d.Subject != nil {
@@ -67,6 +68,10 @@ func guarded(text *source.Text, lex lexer, parse func([]byte) hcl.Diagnostics) (
 		}
 	}
 	return nil
+}
+
+func notFollowed(at source.Span, reason string) *render.Error {
+	return &render.Error{At: at, Cause: render.NotFollowed, Reason: reason}
 }
 
 func parseFile(text *source.Text) (body *hclsyntax.Body, err *render.Error) {
@@ -89,7 +94,8 @@ func parseTemplate(text *source.Text) (template hclsyntax.Expression, err *rende
 func syntaxError(text *source.Text, d *hcl.Diagnostic) *render.Error {
 	at := spanOf(text, *d.Subject)
 	err := &render.Error{At: at, Reason: "this is not a valid Terraform template: " + strings.ToLower(d.Summary[:1]) + d.Summary[1:]}
-	if strings.Contains(d.Detail, "missing its corresponding") || strings.HasSuffix(d.Summary, " directive") && strings.HasPrefix(d.Summary, "Unexpected") {
+	// HCL has no codes. These are its words for an end, an else or an end of the template that comes out of turn.
+	if strings.HasPrefix(d.Summary, "Unexpected e") {
 		err.Hint = "close each %{ if } with %{ endif }, and each %{ for } with %{ endfor }"
 		return err
 	}

@@ -28,7 +28,7 @@ func (e *evaluator) reference(t hcl.Traversal, s scope, at source.Span) value {
 		return e.traverse(e.passed(root, s, spanOf(s.text, t[0].SourceRange())), t[1:], s)
 	}
 	address, rest := addressOf(t)
-	if root == "path" {
+	if root == "path" && len(t) > 1 {
 		// The module is taken for the root module, in which Terraform runs.
 		return computed(".", at)
 	}
@@ -59,7 +59,8 @@ func addressOf(t hcl.Traversal) (address string, rest hcl.Traversal) {
 // checkRoot refuses a reference that nothing in a module could satisfy.
 func (e *evaluator) checkRoot(t hcl.Traversal, at source.Span) {
 	root := t.RootName()
-	if e.roots[root] || slices.Contains([]string{"var", "local", "data", "module", "each", "count", "self", "terraform", "tofu"}, root) {
+	reserved := []string{"var", "local", "data", "module", "each", "count", "self", "terraform", "tofu", "ephemeral"}
+	if e.roots[root] || len(t) > 1 && slices.Contains(reserved, root) {
 		return
 	}
 	err := &render.Error{At: interpolation(at), Reason: root + " is nothing that Terraform knows here", Hint: escapeHint(root)}
@@ -120,6 +121,7 @@ func (e *evaluator) declaration(address string, d *declaration, at source.Span) 
 		if !d.repeated {
 			m.value = e.declaredValue(address, d, at)
 		}
+		outer.chosen = append(outer.chosen, e.trail.chosen...)
 		m.trail, e.trail = e.trail, outer
 	}
 	if e.spend(at, overhead*(len(m.trail.sites)+len(m.trail.files)+len(m.trail.refusals))) {
@@ -201,12 +203,13 @@ func (e *evaluator) checkAttribute(v value, name string, at source.Span) {
 func (e *evaluator) index(collection, key value, at source.Span) value {
 	collection = e.current(collection)
 	missing := value{at: at, declared: elementType(collection.declared)}
-	if !key.isLiteral() {
+	if !e.spend(at, collection.size/overhead) || !key.isLiteral() {
 		return missing.madeFrom("index", collection, key)
 	}
 	found, exists := value{}, false
 	if n, err := strconv.Atoi(key.String()); collection.kind == listKind && !collection.open {
-		if exists = err == nil && n >= 0 && n < len(collection.members); exists {
+		exists = err == nil && n >= 0 && n < len(collection.members)
+		if exists {
 			found = collection.members[n].value
 		}
 	} else if collection.kind == objectKind {

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -38,10 +39,45 @@ type Rendering struct {
 	Files []*source.Text
 
 	holds map[hclsyntax.Expression]bool
+	// branches has the inputs that each chosen branch depends on.
+	branches map[source.Span]string
 }
 
-// Holds reports whether the text of another document is a part of this one's.
-func (r Rendering) Holds(d Document) bool { return r.holds[d.site.core] }
+// Repeats reports whether a place is on a line that an earlier branch has too, under a condition of its own.
+// The author then means them to exclude each other, as with is_master and is_worker, though one run took both.
+func (r Rendering) Repeats(at source.Span) bool {
+	at = at.InFile()
+	if at.IsZero() {
+		return false
+	}
+	start := strings.LastIndexByte(at.Text.Data[:at.Start], '\n') + 1
+	line, _, _ := strings.Cut(at.Text.Data[start:], "\n")
+	line = strings.TrimSpace(line)
+	var own string
+	innermost := -1
+	for b, inputs := range r.branches {
+		b = b.InFile()
+		if b.Text == at.Text && b.Start <= at.Start && at.Start < b.End && b.Start > innermost {
+			own, innermost = inputs, b.Start
+		}
+	}
+	for b, inputs := range r.branches {
+		b = b.InFile()
+		if b.Text == at.Text && b.End <= innermost && inputs != own && strings.Contains(b.String(), line) {
+			return true
+		}
+	}
+	return false
+}
+
+// Held is the documents whose text is a part of another's.
+type Held map[hclsyntax.Expression]bool
+
+// Add notes those that a rendering holds.
+func (h Held) Add(r Rendering) { maps.Copy(h, r.holds) }
+
+// Has reports whether a document is one of them.
+func (h Held) Has(d Document) bool { return h[d.site.core] }
 
 // mostInstances bounds the members of for_each and for expressions with which one call is rendered.
 const mostInstances = 256
@@ -57,7 +93,7 @@ func (m *Module) Documents(files []*source.Text) []Document {
 			d.Indirect = s.reads() == nil && !isHeredoc(s.text, s.core)
 			d.Unit = m.unitName(s, in)
 			templates, guessed := m.templates(s, in)
-			d.ForNodes = d.ForNodes && !(guessed && len(templates) > 0)
+			d.ForNodes = d.ForNodes && (!guessed || len(templates) == 0)
 			if len(templates) == 0 {
 				documents = append(documents, d)
 			}
@@ -177,19 +213,19 @@ func (m *Module) Render(d Document) Rendering {
 	})
 	delete(r.holds, d.site.core)
 	if r.Err == nil && len(r.Variants)+len(r.Refusals) == 0 && d.site.reads() != nil && !d.IsFile {
-		r.Err = &render.Error{At: d.Template, Cause: render.NotFollowed, Reason: "the file that this call reads is not known, or not in the repository"}
+		r.Err = notFollowed(d.Template, "the file that this call reads is not known, or not in the repository")
 	}
 	return r
 }
 
-// RenderAlone returns all that a template can be when no call of it is in sight.
+// RenderAlone returns all that a template can be when no call of it is known.
 func RenderAlone(text *source.Text) Rendering {
 	nowhere := Folder{FS: noFiles{}, Path: ".", Read: func(string) *source.Text { return nil }}
 	return NewModule(nowhere, nil).collect(text.All(), func(e *evaluator) value { return e.render(text, value{}, false) })
 }
 
 func (m *Module) collect(template source.Span, evaluate func(*evaluator) value) Rendering {
-	r := Rendering{holds: map[hclsyntax.Expression]bool{}}
+	r := Rendering{holds: map[hclsyntax.Expression]bool{}, branches: map[source.Span]string{}}
 	type mistake struct {
 		text   *source.Text
 		reason string
@@ -203,6 +239,9 @@ func (m *Module) collect(template source.Span, evaluate func(*evaluator) value) 
 		}
 		for _, x := range e.trail.sites {
 			r.holds[x] = true
+		}
+		for _, branch := range e.trail.chosen {
+			r.branches[branch.at] = branch.inputs
 		}
 		for _, text := range e.trail.files {
 			if !read[text] {

@@ -46,7 +46,8 @@ func (e *evaluator) standard(name string, args []value, at source.Span) value {
 			return value{}
 		}
 		var err error
-		if converted[i], err = convert.Convert(toCty(arg), parameter.Type); err != nil {
+		converted[i], err = convert.Convert(toCty(arg), parameter.Type)
+		if err != nil {
 			return value{}
 		}
 	}
