@@ -15,7 +15,7 @@ func rulesFor(pass *rule.Pass) []*rule.Rule {
 		return allRules
 	}
 	return slices.DeleteFunc(slices.Clone(looseRules), func(r *rule.Rule) bool {
-		return r.Needs == rule.NeedsConfig || r.ID == "input/ignore-in-content" || r.Needs == rule.NeedsOS && !pass.Nodes[0].HasKnownOS()
+		return r.Needs == rule.NeedsConfig || r.Needs == rule.NeedsOS && !pass.Nodes[0].HasKnownOS()
 	})
 }
 

@@ -28,7 +28,7 @@ type Options struct {
 	Values []string
 	// NodesOnly leaves out what is read only to be checked, such as a stale generated file.
 	NodesOnly bool
-	// AsGiven leaves out what a Go template produces only with other values than those given. NodesOnly does too.
+	// AsGiven leaves out what a template produces only with other values than those given. NodesOnly does too.
 	AsGiven bool
 	// Loose keeps, of that, the units and Quadlets that are files of their own.
 	Loose bool

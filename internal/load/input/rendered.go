@@ -101,7 +101,7 @@ func (l *loader) addMarked(c *Cluster, m member, text *source.Text) bool {
 // an alternative where only nodes are wanted.
 func (l *loader) clusterBeside(c *Cluster, isAlternative bool) *Cluster {
 	switch {
-	case isAlternative && l.NodesOnly:
+	case isAlternative && (l.NodesOnly || l.AsGiven):
 		return nil
 	case !isAlternative && l.joined:
 		return c

@@ -77,6 +77,7 @@ func checkDirective(p *rule.Pass, d ignore.Directive) {
 
 var ignoreInContent = &rule.Rule{
 	ID:       "input/ignore-in-content",
+	Needs:    rule.NeedsConfig,
 	Severity: fault.Warning,
 	Summary:  "An ignore is written inside a unit, a file or another value",
 	Explanation: `A comment inside a unit or a file is delivered to the node with it. Adding or removing

@@ -85,6 +85,11 @@ func (f *fitter) fit(i int) {
 		f.fitLines(i, text)
 		return
 	}
+	if f.depth == 0 && f.quote == 0 && f.startsItem(i, text) {
+		f.lines[i] = indented(Value("-\n", line[0].From), indentOf(text))
+		f.partial = true
+		return
+	}
 	f.lines[i] = f.quoteInBrackets(line)
 	if content := withoutComment(text); content != "" {
 		f.previous = content
@@ -92,6 +97,15 @@ func (f *fitter) fit(i int) {
 			f.block, f.content = keyIndent(content), 0
 		}
 	}
+}
+
+// startsItem reports whether a line is a dash and a hole that stands for the first keys of an item which has more.
+func (f *fitter) startsItem(i int, text string) bool {
+	if !strings.HasPrefix(text[indentOf(text):], "- ") || !isOnlyHoles(f.lines[i].TrimLeft("- ")) {
+		return false
+	}
+	next := f.nextLine(i)
+	return indentOf(next) > indentOf(text) && strings.Contains(next, ":")
 }
 
 // fitInBlock reports whether a line is part of the open block scalar.

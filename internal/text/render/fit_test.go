@@ -32,6 +32,7 @@ func TestFit(t *testing.T) {
 		{"a key's whole value", "a:\n?\nb: 1\n", "a:\n ?\nb: 1\n", false},
 		{"more keys", "a:\n  b: 1\n  ?\n", "a:\n  b: 1\n", true},
 		{"items before others", "a:\n  ?\n  - b\n", "a:\n  - b\n", true},
+		{"an item's first keys", "- ?\n  b: 1\n- ?\n", "-\n  b: 1\n- ?\n", true},
 		{"a block's content", "- a: |\n?\n  b: 1\n", "- a: |\n   ?\n  b: 1\n", false},
 		{"a block's first line", "a: |\n?\n    b\n", "a: |\n    ?\n    b\n", false},
 		{"a block's later line", "a: |\n  b\n?\n  c\nd: 1\n", "a: |\n  b\n  ?\n  c\nd: 1\n", false},
