@@ -134,7 +134,7 @@ func renderBest(text *source.Text, settings []jinja.Whitespace, read jinja.Reade
 		if isUnit || len(result.Variants) == 0 || result.Err != nil && result.Err.Cause == render.PastLimit {
 			return result
 		}
-		broken := weighSyntax(result.Variants, text)
+		broken := weighSyntax(&result, text)
 		if i == 0 || broken < fewest {
 			best, fewest = result, broken
 		}
@@ -145,16 +145,26 @@ func renderBest(text *source.Text, settings []jinja.Whitespace, read jinja.Reade
 	return best
 }
 
-// weighSyntax counts the variants that do not parse. It takes away the excuse of a choice from YAML
-// that is broken in its first form, or with no part left out, since that is the fault of a branch.
-func weighSyntax(variants []render.Variant, template *source.Text) (broken int) {
-	for i, variant := range variants {
+// weighSyntax counts the variants that do not parse, and keeps one for each fault. It takes away the excuse of
+// a choice from YAML that is broken in its first form, or with no part left out, since that is the fault of a branch.
+func weighSyntax(result *render.Result, template *source.Text) (broken int) {
+	var kept []render.Variant
+	places := map[source.Span]int{}
+	for i, variant := range result.Variants {
 		text, _ := render.Fit(variant.Output, template.All())
 		if _, err := source.Parse(newFile(text, "").Text); err != nil {
 			broken++
-			variants[i].Chosen = variant.Chosen && (text.LooksLikeJSON() || i > 0 && variant.Skips)
+			variant.Chosen = variant.Chosen && (text.LooksLikeJSON() || i > 0 && variant.Skips)
+			at := err.At.Slice(0, 1).InFile()
+			if first, seen := places[at]; seen {
+				kept[first].Chosen = kept[first].Chosen && variant.Chosen
+				continue
+			}
+			places[at] = len(kept)
 		}
+		kept = append(kept, variant)
 	}
+	result.Variants = kept
 	return broken
 }
 
