@@ -20,7 +20,7 @@ func (c *Cluster) noteResemblance(document *source.Node, m member) {
 	switch key := nearIgnitionKey(document); {
 	case m.partial:
 	case butane.Is(document):
-		c.noteGap(GapUnrecognised, document.Nearest("variant"), "this looks like a Butane source, but does not start its file in block style")
+		c.noteGap(GapUnrecognised, document.Nearest("variant"), "this Butane source is not first in its file, or is in flow style")
 	case key != nil && key.Value == "ignition":
 		c.noteGap(GapUnrecognised, key.Span(), "this looks like an Ignition config, but is no JSON file with an ignition.version")
 	case key != nil:
@@ -66,7 +66,8 @@ func isNodeObject(n *source.Node) bool {
 var writesNodeConfig = sync.OnceValue(func() *regexp.Regexp {
 	const is = `\\?["']?\s*[:=]\s*\\?["']?`
 	kinds := strings.Join(slices.Collect(lists.Get("node.kinds").All()), "|")
-	return regexp.MustCompile(`(^|[{,(])\s*\\?["']?(kind` + is + `(` + kinds + `)|variant` + is + `(fcos|flatcar|openshift))\\?["']?\s*($|[,;}])` +
+	kindOrVariant := `(kind` + is + `(` + kinds + `)|variant` + is + `(fcos|flatcar|openshift))`
+	return regexp.MustCompile(`(^|[{,(])\s*\\?["']?` + kindOrVariant + `\\?["']?\s*($|[,;}])` +
 		`|(^|[{,])\s*\\?["']?ignition` + is + `\{\s*($|\\?["']?(version|config)\b)`)
 })
 

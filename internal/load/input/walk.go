@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/load/gitignore"
 	"github.com/bootvet/bootvet/internal/load/kustomize"
 )
 
@@ -67,6 +68,10 @@ func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(na
 		several: len(paths) > 1,
 		index:   sourceIndex{},
 		given:   map[string]bool{},
+		named:   map[string]bool{},
+	}
+	for _, name := range paths {
+		w.named[path.Clean(name)] = true
 	}
 	var files []string
 	for _, name := range paths {
@@ -82,7 +87,7 @@ func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(na
 			w.folder(name).skipped = []Skipped{{name, reason}}
 		} else if info.IsDir() {
 			w.given[path.Clean(name)] = true
-			w.walk(path.Clean(name))
+			w.walk(path.Clean(name), nil)
 		} else {
 			files = append(files, name)
 		}
@@ -131,7 +136,9 @@ type walker struct {
 	several bool
 	index   sourceIndex
 	// given are the folders that the user named, or named a file in.
-	given          map[string]bool
+	given map[string]bool
+	// named are the paths themselves.
+	named          map[string]bool
 	kustomizations []string
 }
 
@@ -157,8 +164,9 @@ func (w *walker) add(g *Group, m member) {
 	}
 }
 
-func (w *walker) walk(folder string) {
+func (w *walker) walk(folder string, outer *gitignore.Folder) {
 	entries := w.list(folder)
+	git := w.gitIn(outer, folder, entries)
 	var install *Group
 	read, isInstall := installFolders(w.fsys, folder, entries)
 	if isInstall {
@@ -167,13 +175,18 @@ func (w *walker) walk(folder string) {
 	}
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
-		switch reason := w.skipReason(name, entry, install != nil); {
+		isInstallers := install != nil && (slices.Contains(read, entry.Name()) || lists.Get("install.files").Has(entry.Name()))
+		reason := w.skipReason(name, entry, install != nil)
+		if !isInstallers && (reason == "" || reason == danglingLink) && !w.named[name] {
+			reason = cmp.Or(foreignReason(git, entry), reason)
+		}
+		switch {
 		case reason != "":
 			w.folder(folder).skipped = append(w.folder(folder).skipped, Skipped{name, reason})
 		case entry.IsDir() && install != nil && slices.Contains(read, entry.Name()):
 			w.walkManifests(install, name, entry.Name())
 		case entry.IsDir():
-			w.walk(name)
+			w.walk(name, git)
 		case install != nil && lists.Get("install.files").Has(entry.Name()):
 			w.add(install, member{name: name, installPath: entry.Name()})
 		default:
@@ -213,7 +226,7 @@ func (w *walker) skipReason(name string, entry fs.DirEntry, inInstall bool) stri
 	if mode&fs.ModeSymlink != 0 {
 		info, err := fs.Stat(w.fsys, name)
 		if err != nil {
-			return "a symbolic link that leads nowhere"
+			return cmp.Or(w.leftOut(name), danglingLink)
 		}
 		mode = info.Mode()
 		if mode.IsDir() {
