@@ -69,7 +69,8 @@ func TranslateFragment(root *source.Node, folders []Folder) *Result {
 // LacksHeader returns the fault of a fragment that has nothing to be joined to.
 func LacksHeader(root *source.Node) fault.Fault {
 	at := root.Entries()[0].Key.Span()
-	f := refusal(at, "", "the only Butane source here has no variant and no version", "start it with variant: fcos and version: 1.6.0, or your OS's")
+	const hint = "start it with variant: fcos and version: 1.6.0, or your OS's"
+	f := refusal(at, "", "the only Butane source here has no variant and no version", hint)
 	// A script may write those two lines before it.
 	f.Doubt = fault.Unsure
 	return f
