@@ -137,8 +137,14 @@ func inline(c *Config, url *source.Node, name string) *source.Text {
 	if markUnrenderedURL(url) {
 		return nil
 	}
+	doubt := fault.Sure
+	// Whatever fills in the holes has to encode their values, and may well encode the rest with them.
+	if url.Span().IsRendered() && template.Holds(url.Value) {
+		doubt = fault.Unsure
+	}
 	c.refuse(fault.Fault{
 		Code:    BadDataURL,
+		Doubt:   doubt,
 		At:      url.Text().Span(refusal.offset, refusal.offset+1),
 		Field:   source.Field{Value: url},
 		Subject: name,
