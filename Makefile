@@ -1,4 +1,4 @@
-.PHONY: build test lint docs dist schemas components bench fuzz
+.PHONY: build test lint docs dist schemas components bench profile fuzz
 
 build:
 	go build -trimpath -o bin/bootvet ./cmd/bootvet
@@ -12,7 +12,7 @@ GOTEST = $(if $(CI),"$(CURDIR)/.ci/no-skips",go test)
 test:
 	@for program in $(OPTIONAL); do command -v $$program >/dev/null || echo "skipping the tests that need $$program"; done
 	@python3 -c 'import jinja2' 2>/dev/null || echo "skipping the tests that need Python's jinja2"
-	$(GOTEST) $(TESTFLAGS) ./...
+	$(GOTEST) -pgo=off $(TESTFLAGS) ./...
 	cd tools && $(GOTEST) ./...
 
 lint:
@@ -23,7 +23,7 @@ lint:
 	shellcheck .ci/run .ci/no-skips packaging/dist packaging/try
 
 docs:
-	go test ./cmd/bootvet -run TestDocs -update
+	go test -pgo=off ./cmd/bootvet -run TestDocs -update
 
 dist:
 	packaging/dist
@@ -38,6 +38,10 @@ components:
 
 bench:
 	go test -run '^$$' -bench . ./...
+
+# go build optimises the command by this profile. Tests leave it off, which saves compiling everything twice.
+profile:
+	go test -trimpath -run '^$$' -bench 'Scale/clusters=500$$' -benchtime 5x -cpuprofile cmd/bootvet/default.pgo -o /dev/null ./validate
 
 # Runs each fuzz target on one core; add -j for more. An input that fails is kept
 # under testdata/fuzz, where make test runs it.
