@@ -14,6 +14,9 @@ const (
 	Annotation = "bootvet/ignore"
 )
 
+// markerEnd is quick to search for, since base64 has no colon.
+const markerEnd = ":ignore"
+
 // Directive is one comment, or one line of an annotation.
 type Directive struct {
 	// At is the comment or the annotation.
@@ -33,7 +36,7 @@ func Find(c *input.Cluster) []Directive {
 		if file.Text.Encoding == source.Rendered {
 			all = append(all, inValuesFiles(file.Text, seen)...)
 		}
-		if !file.Mentions(Marker) {
+		if !file.Mentions(markerEnd) {
 			continue
 		}
 		if found := inComments(file.Text, file.Documents); found != nil {
@@ -72,6 +75,9 @@ func inValuesFiles(rendered *source.Text, seen map[*source.Text]bool) (all []Dir
 
 // Marked returns each place where a text has the marker after a #, to the end of its line.
 func Marked(text *source.Text) (comments []source.Span) {
+	if !strings.Contains(text.Data, markerEnd) {
+		return nil
+	}
 	for at := 0; ; {
 		next := strings.Index(text.Data[at:], Marker)
 		if next < 0 {
