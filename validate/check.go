@@ -159,7 +159,7 @@ func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.
 		for _, each := range rulesFor(pass) {
 			r.run(pass, each)
 		}
-		r.collect(pass, options.keepFixes)
+		r.collect(pass, options)
 		r.trace(cluster, r.findings[before:])
 		r.traceLoose(cluster, r.findings[before:])
 	}

@@ -3,6 +3,7 @@ package validate
 import (
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/rules/ignore"
 	"github.com/bootvet/bootvet/internal/rules/inputrule"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -16,15 +17,25 @@ type inPlace struct {
 }
 
 // collect keeps a cluster's findings as plain data, and marks those that are ignored in place.
-func (r *result) collect(pass *rule.Pass, keepFixes bool) {
+func (r *result) collect(pass *rule.Pass, options Options) {
 	findings, directives := pass.Findings(), inputrule.Directives(pass)
 	if len(findings)+len(directives) == 0 {
 		return
 	}
 	describer, index := newDescriber(pass), ignore.NewIndex(directives)
+	var first firsts
+	// An ignore in a source reaches the file that was generated from it.
+	hasGenerated := slices.ContainsFunc(pass.Cluster.Files, func(f *input.File) bool { return f.Generated })
+	if len(directives) == 0 && options.Config == "" && len(options.Ignore) == 0 && !hasGenerated {
+		first = firstsOf(findings)
+	}
 	for _, reported := range findings {
+		if first.isLater(reported) {
+			r.findings = append(r.findings, pending{Finding: counted(reported), once: true})
+			continue
+		}
 		finding := describer.describe(reported)
-		if keepFixes {
+		if options.keepFixes {
 			finding.edits = reported.Fix
 		}
 		ignored := index.Ignores(reported.Rule.ID, reported.At)
