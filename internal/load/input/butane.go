@@ -60,7 +60,7 @@ func withoutExtension(name string) string {
 
 // hasVariant is a quick test that all but a Butane source fails.
 func hasVariant(text *source.Text) bool {
-	return strings.HasPrefix(text.Data, "variant:") || strings.Contains(text.Data, "\nvariant:")
+	return startsLine(text.Data, "variant:")
 }
 
 // mayBeSource is a quick test that nearly all but Butane sources and their fragments fail.

@@ -47,7 +47,7 @@ func (e *evaluator) is(v value, candidate option, at source.Span) value {
 		e.options.add(v.name, first)
 	}
 	e.options.add(v.name, candidate)
-	answer := boolOf(e.run.Answer(v.name) == slices.Index(e.options[v.name], candidate), at)
+	answer := boolOf(e.run.Peek(v.name) == slices.Index(e.options[v.name], candidate), at)
 	answer.because = union(v.because, []string{v.name})
 	return answer
 }
@@ -65,7 +65,7 @@ func (v value) negated() value {
 
 // current returns a default as it is, or a hole in a run that has chosen something else for it.
 func (e *evaluator) current(v value) value {
-	if v.kind == unknownKind || len(e.options[v.name]) == 0 || e.run.Answer(v.name) == 0 {
+	if v.kind == unknownKind || len(e.options[v.name]) == 0 || e.run.Peek(v.name) == 0 {
 		return v
 	}
 	return value{name: v.name, at: v.at, declared: v.declared}

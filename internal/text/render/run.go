@@ -82,12 +82,7 @@ type route struct {
 // Sites with the same condition get the same answer in one run, so that what belongs together is seen together.
 // For a test and its negation, give the test's text for both, and turn the answer round.
 func (r *Run) Choose(site source.Span, condition string, arms int) int {
-	arm, decided := r.taken[condition]
-	if !decided {
-		arm = r.plan[condition]
-		r.taken[condition] = arm
-	}
-	arm = min(arm, arms-1)
+	arm := min(r.Peek(condition), arms-1)
 	for other := range arms {
 		if b := (branch{site, other}); other != arm && !r.seen[b] {
 			r.seen[b] = true
@@ -95,6 +90,17 @@ func (r *Run) Choose(site source.Span, condition string, arms int) int {
 		}
 	}
 	r.entered[branch{site, arm}] = true
+	return arm
+}
+
+// Peek returns the arm that this run takes for a condition, as Choose does, but asks for no run that takes another.
+// It is for a site whose other arms may turn out to have nothing to check.
+func (r *Run) Peek(condition string) int {
+	arm, decided := r.taken[condition]
+	if !decided {
+		arm = r.plan[condition]
+		r.taken[condition] = arm
+	}
 	return arm
 }
 
