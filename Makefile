@@ -12,6 +12,7 @@ GOTEST = $(if $(CI),"$(CURDIR)/.ci/no-skips",go test)
 test:
 	@for program in $(OPTIONAL); do command -v $$program >/dev/null || echo "skipping the tests that need $$program"; done
 	@python3 -c 'import jinja2' 2>/dev/null || echo "skipping the tests that need Python's jinja2"
+	@[ -n "$$DEBIAN_ROOT" ] || echo "skipping the tests that need DEBIAN_ROOT: see tools/debian-root"
 	$(GOTEST) -pgo=off $(TESTFLAGS) ./...
 	cd tools && $(GOTEST) ./...
 
@@ -20,7 +21,7 @@ lint:
 	go vet -tags apiserver ./...
 	golangci-lint run ./...
 	cd tools && go vet ./... && golangci-lint run ./...
-	shellcheck .ci/run .ci/no-skips packaging/dist packaging/try
+	shellcheck .ci/run .ci/no-skips packaging/dist packaging/try tools/debian-root
 
 docs:
 	go test -pgo=off ./cmd/bootvet -run TestDocs -update
