@@ -29,13 +29,19 @@ docs:
 dist:
 	packaging/dist
 
+# Renews every generated table: see docs/tables.md. CLONES is a folder of Git clones, each named as its repository is.
+CLONES ?= ../clones
+clones = $(abspath $(CLONES))
+.PHONY: tables
+
+tables: schemas
 schemas:
 	go -C tools run ./schemagen -output ../internal/knowledge/schema/types.txt
 
-# Each variable names a Git clone: see docs/adding-openshift.md.
+tables: components
 components:
-	go -C tools run ./componentgen -rhcos $(abspath $(RHCOS)) -fcos $(abspath $(FCOS)) -flatcar $(abspath $(FLATCAR)) \
-		-output ../internal/knowledge/target/components.tsv
+	go -C tools run ./componentgen -rhcos $(clones)/openshift-rhcos-rpm-versions -fcos $(clones)/fedora-coreos-config \
+		-flatcar $(clones)/flatcar-website -output ../internal/knowledge/target/components.tsv
 
 bench:
 	go test -run '^$$' -bench . ./...
