@@ -192,7 +192,7 @@ use". An ExecStop= that was copied from another unit stops that unit's container
 		if name == nil || name.Value.Unknown {
 			return
 		}
-		removes := run.Switch("--rm", "--replace") != nil
+		removes := run.Switch("--rm", "--rmi", "--replace") != nil
 		for _, other := range u.Commands {
 			if other == c {
 				continue
