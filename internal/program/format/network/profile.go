@@ -37,7 +37,7 @@ func checkRequiredSettings(r *check.Reading, sections []check.Section) {
 	case isPort && connection("master") == "" && connection("controller") == "":
 		r.Refuses(check.Missing, at.Or(r.End()), "the profile has a slave-type or port-type, and no master or controller",
 			"add controller=NAME to [connection]")
-	case kind == "vlan" && !has("vlan", "parent") && !has("ethernet", "mac-address"):
+	case kind == "vlan" && !has("vlan", "parent") && !has("ethernet", "mac-address") && !has("802-3-ethernet", "mac-address"):
 		r.Refuses(check.Missing, at, "a profile of type vlan needs vlan.parent", "add parent and id to [vlan]")
 	}
 }
