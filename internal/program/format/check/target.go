@@ -19,6 +19,7 @@ const (
 	EmptyMatchMatchesAll       Behaviour = "empty-match-matches-all"
 	EmptyMatchIsIgnored        Behaviour = "empty-match-is-ignored"
 	IgnoresFullPluginNames     Behaviour = "ignores-full-plugin-names"
+	RefusesShortPluginKeys     Behaviour = "refuses-short-plugin-keys"
 )
 
 //go:embed behaviours.tsv

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -40,9 +41,17 @@ func checkContainerdPlugin(r *check.Reading, plugin source.Field, version int64)
 	isFullName := strings.Count(name, ".") >= 3
 	switch {
 	case version >= 2 && !isFullName:
-		r.Refuses(check.BadValue, plugin.Key.Span(),
+		f := r.Suspects(check.BadValue, plugin.Key.Span(),
 			"the plugin key "+say.Quote(name)+" is not a full name, which version 2 and later require",
-			`write the name in full and in quotes, as in [plugins."`+criPlugin+`"]`)
+			"the section is ignored", `write the name in full and in quotes, as in [plugins."`+criPlugin+`"]`)
+		refusal := r.On(check.RefusesShortPluginKeys)
+		switch refusal.Extent {
+		case target.Surely:
+			f.Outcome = fault.Fails
+			f.Effect = r.Refusal
+		case target.Somewhere:
+			f.Effect += ", and containerd will not start" + refusal.Where
+		}
 	case version < 2 && name == criPlugin:
 		r.Suspects(check.Missing, plugin.Key.Span(),
 			say.Quote(name)+" is a name of config version 2, but the file does not say version = 2",

@@ -1,6 +1,7 @@
 package containers
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/utils/cpuset"
@@ -35,6 +36,9 @@ func readCRIO(r *check.Reading) {
 	}
 	for _, capability := range runtime.Get("default_capabilities").List() {
 		checkCapability(r, capability)
+	}
+	for _, handler := range runtime.Get("runtimes").Entries() {
+		checkRuntimeType(r, handler, runtime.Get("default_runtime").Str())
 	}
 	checkInfraCPUs(r, runtime.Get("infra_ctr_cpuset"))
 	checkLogSizeMax(r, runtime.Get("log_size_max"))
@@ -79,5 +83,18 @@ func checkLogSizeMax(r *check.Reading, limit *source.Node) {
 	size, isNumber := limit.Int()
 	if isNumber && size >= 0 && size < readBuffer {
 		r.Refuses(check.BadValue, limit.Span(), "log_size_max is below 8192 bytes", "write at least 8192, or -1 for no limit")
+	}
+}
+
+func checkRuntimeType(r *check.Reading, handler source.Field, defaultRuntime string) {
+	const types = "oci vm pod"
+	kind := handler.Value.Get("runtime_type")
+	if kind.Str() == "" || slices.Contains(strings.Fields(types), kind.Value) {
+		return
+	}
+	f := r.Refuses(check.BadValue, kind.Span(), say.Quote(kind.Value)+" is not a runtime_type", check.Suggest(types, kind.Value))
+	if handler.Key.Value != defaultRuntime {
+		f.Outcome = fault.Unintended
+		f.Effect = "CRI-O drops the runtime, and pods that ask for it do not start"
 	}
 }
