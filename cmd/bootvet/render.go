@@ -104,7 +104,7 @@ func writeTree(c *cli.Context, tree *source.Node, heading string, from ...string
 	if c.String("format") == "json" {
 		return report.JSON(c.App.Writer, json.RawMessage(data))
 	}
-	data, err := yaml.JSONToYAML(data)
+	asYAML, err := yaml.JSONToYAML(data)
 	if err != nil {
 		return err
 	}
@@ -112,6 +112,13 @@ func writeTree(c *cli.Context, tree *source.Node, heading string, from ...string
 	for _, name := range from {
 		comment += "#   " + report.Inert(name) + "\n"
 	}
-	_, err = fmt.Fprintf(c.App.Writer, "%s%s", comment, data)
+	if _, err := fmt.Fprint(c.App.Writer, comment); err != nil {
+		return err
+	}
+	if report.HasCommand(string(asYAML)) {
+		// JSON is YAML too, and can escape the command and keep the value.
+		return report.JSON(c.App.Writer, json.RawMessage(data))
+	}
+	_, err = c.App.Writer.Write(asYAML)
 	return err
 }

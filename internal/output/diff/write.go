@@ -81,11 +81,7 @@ func (p Pool) lines() []string {
 		}
 	}
 	for i, line := range lines {
-		// A CI runner obeys a line that starts with :: after blanks, as one of context could.
-		lines[i] = report.Inert(line)
-		if strings.HasPrefix(strings.TrimSpace(lines[i]), "::") {
-			lines[i] = strings.Replace(lines[i], "::", `\::`, 1)
-		}
+		lines[i] = report.InertLine(line)
 	}
 	return lines
 }
@@ -104,7 +100,7 @@ func (r *Report) Text(w io.Writer, color bool) error {
 	for _, pool := range changed {
 		writeLine("1", report.Inert("=== "+pool.title()+": "+pool.verdict()))
 		for _, note := range pool.Notes {
-			writeLine("", "note: "+note)
+			writeLine("", "note: "+report.Inert(note))
 		}
 		for _, line := range pool.lines() {
 			writeLine(styleOf(line), line)
@@ -185,7 +181,7 @@ func (p Pool) details() string {
 	body := strings.Join(p.lines(), "\n")
 	notes := ""
 	for _, note := range p.Notes {
-		notes += "Note: " + note + ".\n\n"
+		notes += "Note: " + report.Inert(note) + ".\n\n"
 	}
 	fence := backticks(body, 3)
 	return fmt.Sprintf("\n<details>\n<summary><code>%s</code>: %s</summary>\n\n%s%sdiff\n%s\n%s\n\n</details>\n",

@@ -25,7 +25,7 @@ func List(out io.Writer, nodes []ignition.Node) error {
 		if n.Pool {
 			page.WriteString("pool ")
 		}
-		page.WriteString(report.Inert(n.Name) + "\n")
+		page.WriteString(report.InertLine(n.Name) + "\n")
 		l := listing{node: n.Name}
 		l.files(n.Files)
 		l.units(n.Units)
@@ -78,7 +78,7 @@ func (l *listing) write(page *strings.Builder) {
 		_, _ = io.WriteString(columns, strings.Join(s.rows, "\n")+"\n")
 		_ = columns.Flush()
 		for row := range strings.Lines(table.String()) {
-			page.WriteString(strings.TrimRight(trunk+row, " \n") + "\n")
+			page.WriteString(report.InertLine(strings.TrimRight(trunk+row, " \n")) + "\n")
 		}
 	}
 }

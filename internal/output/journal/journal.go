@@ -11,10 +11,11 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/internal/text/secret"
 )
 
-// longestLine is the length past which a line is passed on unread.
+// longestLine is the length past which a line is passed on unread, in pieces.
 const longestLine = 256 << 10
 
 // Filter copies the log from in to out as it arrives, and returns how many
@@ -58,9 +59,8 @@ type filter struct {
 	waits             []*wait
 	bySubject, byFile map[string]*wait
 	// judged holds the failures that were explained.
-	judged  map[entry]bool
-	folded  int
-	midLine bool
+	judged map[entry]bool
+	folded int
 }
 
 // wait is one explanation, with the count of manifests that it still holds back.
@@ -69,19 +69,18 @@ type wait struct {
 	files int
 }
 
+// pass writes text as a line of its own, so that no two pieces join into a command to a CI runner.
 func (f *filter) pass(text string) {
 	if text != "" {
+		// A terminal, as with ssh -t, ends each line in CRLF.
+		line := strings.TrimRight(secret.Prose(text), "\r\n")
 		// A failed write is kept by the writer, and returned by Flush.
-		_, _ = f.out.WriteString(secret.Prose(text))
-		f.midLine = !strings.HasSuffix(text, "\n")
+		_, _ = f.out.WriteString(report.InertLine(line) + "\n")
 	}
 }
 
 func (f *filter) say(format string, words ...any) {
-	if f.midLine {
-		f.pass("\n")
-	}
-	f.pass("bootvet: " + fmt.Sprintf(format, words...) + "\n")
+	f.pass("bootvet: " + fmt.Sprintf(format, words...))
 }
 
 func (f *filter) line(text string) {

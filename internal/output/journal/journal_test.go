@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/output/report"
 )
 
 const prefix = "May 01 10:00:00 bootstrap bootkube.sh[2403]: "
@@ -70,11 +71,13 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
-func TestOtherLinesPassUnchanged(t *testing.T) {
-	refused := `"a.yaml": failed to create secrets.v1./a -n x: connection refused` + "\r\n"
-	log := refused + refused + strings.Repeat("x", 3*longestLine) + "\n\xff\x00 no newline"
-	if got, _ := run(t, log, Options{}); got != log {
-		t.Errorf("got %d bytes for %d", len(got), len(log))
+func TestOtherLinesPassInert(t *testing.T) {
+	refused := `"a.yaml": failed to create secrets.v1./a -n x: connection refused`
+	long := strings.Repeat("#", longestLine)
+	log := refused + "\r\n" + refused + "\n" + long + "[error]\n\x1b[31m\r::error::no newline"
+	want := refused + "\n" + refused + "\n" + long + "\n[error]\n" + `\x1b[31m\r::error::no newline` + "\n"
+	if got, _ := run(t, log, Options{}); got != want {
+		t.Errorf("got %q", strings.ReplaceAll(got, long, "…"))
 	}
 }
 
@@ -92,7 +95,9 @@ func TestALineIsShownBeforeTheLogEnds(t *testing.T) {
 func FuzzFilter(f *testing.F) {
 	f.Add(noMatch("a", "Pod", "v1") + `Failed to get "a" b: namespaces "c" not found` + "\nCreated \"a\"")
 	f.Fuzz(func(t *testing.T, log string) {
-		if got, _ := run(t, log, Options{}); !strings.ContainsAny(log, `"]`) && got != log {
+		got, _ := run(t, log, Options{})
+		isLost := !strings.ContainsAny(log, `"]`) && strings.Count(got, "\n") < strings.Count(log, "\n")
+		if isLost || report.InertLines(got) != got {
 			t.Errorf("%q became %q", log, got)
 		}
 	})

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -41,11 +42,27 @@ func displayWidth(text string) int {
 	return cells
 }
 
-// InertLines is Inert for text of several lines.
+// InertLine is Inert for text that starts a line, where a CI runner also obeys "::", even after blanks.
+func InertLine(text string) string {
+	text = Inert(text)
+	if startsCommand(text) {
+		return strings.Replace(text, "::", `\::`, 1)
+	}
+	return text
+}
+
+func startsCommand(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "::") }
+
+// HasCommand reports whether a CI runner would obey a line of the text.
+func HasCommand(text string) bool {
+	return runnerCommands.Replace(text) != text || slices.ContainsFunc(strings.Split(text, "\n"), startsCommand)
+}
+
+// InertLines is InertLine for text of several lines.
 func InertLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = Inert(line)
+		lines[i] = InertLine(line)
 	}
 	return strings.Join(lines, "\n")
 }
