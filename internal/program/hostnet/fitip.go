@@ -1,0 +1,129 @@
+package hostnet
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/bootvet/bootvet/internal/base/say"
+)
+
+// checkAddresses looks for addresses that a host cannot use.
+func (c *fit) checkAddresses() {
+	owners := map[netip.Addr]*Link{}
+	for link, address := range c.Addresses() {
+		ip := address.Prefix.Addr()
+		other := owners[ip]
+		owners[ip] = link
+		switch {
+		case address.Prefix.IsSingleIP():
+			// Such an address is often shared on purpose.
+		case other != nil && other.Name.IsKnown() && link.Name.IsKnown() && other.Name.Value != link.Name.Value:
+			c.add(Conflict, address.At, link.String()+" has the same address as "+other.String()+", "+ip.String(),
+				"replies leave by whichever of the two came up first", "give each interface its own address")
+		case ip.Is4() && address.Prefix.Bits() < IPv4.Bits()-1 && !address.Prefix.Contains(ip.Next()):
+			c.add(BadValue, address.At, ip.String()+" is the broadcast address of "+address.Prefix.Masked().String(),
+				"other hosts cannot reach it", "correct the address or the length of its prefix")
+		}
+	}
+}
+
+func (c *fit) checkRoutes() {
+	// A route without a gateway makes all of its destination neighbours.
+	direct := map[*Link][]netip.Prefix{}
+	for _, route := range c.Routes {
+		if route.GatewayAt.IsZero() || route.Gateway.IsUnspecified() {
+			direct[route.Link] = append(direct[route.Link], route.To)
+		}
+	}
+	for _, route := range c.Routes {
+		switch {
+		case route.Link == nil:
+			c.checkExists(route.Interface, "the interface of a route", "the route is not set", false)
+		case route.Gateway.IsValid() && !route.Gateway.IsUnspecified() && route.To.IsValid() && !route.Link.Down:
+			c.checkGateway(route, direct[route.Link])
+		}
+	}
+}
+
+func (c *fit) checkGateway(route Route, direct []netip.Prefix) {
+	gateway, family := route.Gateway, FamilyOf(route.To.Addr())
+	if FamilyOf(gateway) != family {
+		if route.Link.Manager == NetworkManager {
+			c.add(Gateway, route.GatewayAt, "the gateway "+gateway.String()+" is not "+family.String()+", as the destination "+route.To.String()+" is",
+				"NetworkManager does not take the route", "give the route a gateway and a destination of one family")
+		}
+		return
+	}
+	ip := route.Link.IP[family]
+	isReached := func(network netip.Prefix) bool { return !network.IsValid() || network.Contains(gateway) }
+	if ip.IsOpen() || len(ip.Addresses) == 0 || route.OnLink || gateway.IsLinkLocalUnicast() || slices.ContainsFunc(direct, isReached) {
+		return
+	}
+	var subnets []string
+	for _, address := range ip.Addresses {
+		switch {
+		case address.Prefix.Addr() == gateway && route.IsDefault():
+			c.add(Gateway, route.GatewayAt, "the gateway "+gateway.String()+" is the address of "+route.Link.String()+" itself",
+				"the host looks for every destination on its own link", "write the router's address")
+			return
+		case address.Prefix.Contains(gateway), address.Prefix.IsSingleIP():
+			// Hosting providers give out single addresses, with a gateway elsewhere.
+			return
+		}
+		subnets = append(subnets, address.Prefix.Masked().String())
+	}
+	c.add(Gateway, route.GatewayAt,
+		"the gateway "+gateway.String()+" is outside the subnets of "+route.Link.String()+": "+say.List(subnets),
+		"the route to "+route.To.String()+" leads nowhere, unless that router is on the same link all the same",
+		"correct the gateway, the route's interface, or the address and its prefix")
+}
+
+func (c *fit) checkNameServers() {
+	// A link without a profile may get the family by itself, so only a host's own document tells.
+	if !c.Complete || c.Unknown || c.around != nil {
+		return
+	}
+	var has [len(Families)]bool
+	for link := range c.Active() {
+		for _, family := range Families {
+			has[family] = has[family] || link.IP[family].Method != Off
+		}
+	}
+	for _, server := range c.NameServers {
+		family := FamilyOf(server.IP)
+		if !has[family] && (has[IPv4] || has[IPv6]) && !server.IP.IsLoopback() && !server.IP.IsLinkLocalUnicast() {
+			c.add(FamilyOff, server.At, "the DNS server "+server.IP.String()+" is "+family.String()+", which no interface that is up has",
+				"the host cannot reach it", "remove the server, or give an interface an "+family.String()+" address")
+			has[family] = true
+		}
+	}
+}
+
+// checkIdleLinks looks for a profile that takes a link from the default one, which has DHCP, and says nothing of addresses.
+func (c *fit) checkIdleLinks() {
+	if c.Unknown {
+		return
+	}
+	serves := map[*Link]bool{}
+	hasIP := false
+	for link := range c.Active() {
+		hasIP = hasIP || link.IP[IPv4].Method != Off || link.IP[IPv6].Method != Off
+		serves[c.byName[link.Parent.Value]] = true
+		serves[link] = serves[link] || link.Controller.IsSet()
+		for _, port := range link.Ports {
+			serves[c.byName[port.Value]] = true
+		}
+	}
+	routed := map[*Link]bool{}
+	for _, route := range c.Routes {
+		routed[route.Link] = routed[route.Link] || route.Gateway.IsValid() && !route.OnLink
+	}
+	for link := range c.Active() {
+		isSilent := func(family Family) bool { return link.IP[family].Method == Off && link.IP[family].At.IsZero() }
+		if isSilent(IPv4) && isSilent(IPv6) && !serves[link] && !link.Unknown && link.Kind.IsInKernel() && (routed[link] || !hasIP) {
+			c.add(NoAddress, link.At, link.String()+" is given no address and no DHCP",
+				"the profile takes the place of the default one, which has DHCP, and the link has no address",
+				"give it an address or DHCP, or turn both families off if that is meant")
+		}
+	}
+}

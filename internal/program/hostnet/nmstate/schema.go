@@ -1,0 +1,254 @@
+package nmstate
+
+import (
+	_ "embed"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/schema"
+	"github.com/bootvet/bootvet/internal/program/hostnet"
+	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
+)
+
+//go:embed schema.txt
+var schemaText string
+
+type schemas struct {
+	// state leaves each interface to its type in ofType. anyType has the keys of them all.
+	state, anyType *schema.Type
+	ofType         map[string]*schema.Type
+	// sections has the types of interface that each further key is for.
+	sections map[string][]string
+}
+
+var types = sync.OnceValue(func() schemas {
+	_, text, _ := strings.Cut(schemaText, "\n")
+	root := schema.Declare(text)()
+	shared := keysOf(root.Field("interface"))
+	all := schemas{state: root.Field("state"), ofType: map[string]*schema.Type{}, sections: map[string][]string{}}
+	for name := range root.Field("types").Names() {
+		own := keysOf(root.Field("types", name))
+		all.ofType[name] = schema.NewStruct(slices.Concat(shared, own))
+		for _, key := range own {
+			all.sections[key.Name] = append(all.sections[key.Name], name)
+		}
+	}
+	anything := schema.Declare("any")()
+	for name := range all.sections {
+		shared = append(shared, schema.Key{Name: name, Type: anything})
+	}
+	all.anyType = schema.NewStruct(shared)
+	return all
+})
+
+func keysOf(t *schema.Type) (keys []schema.Key) {
+	for name := range t.Names() {
+		keys = append(keys, *t.Key(name))
+	}
+	return keys
+}
+
+// decode checks a value against its type. It returns the value with each scalar as NMState takes it, and whether that is all of it.
+func (r *reader) decode(value *source.Node, t *schema.Type, path string) (decoded *source.Node, sound bool) {
+	decoded = r.normalize(value, t)
+	if len(r.host.Faults) >= maxFaults {
+		return nil, false
+	}
+	faults := schema.Check(decoded, t, schema.Options{
+		Path:       path,
+		NullItems:  schema.NullRefused,
+		Skip:       []fault.Code{schema.RepeatedKey},
+		Terse:      true,
+		Limit:      maxFaults,
+		UnknownKey: unknownKeyIn,
+	})
+	for _, found := range faults {
+		r.record(found, decoded, t)
+	}
+	return decoded, len(faults) == 0
+}
+
+func unknownKeyIn(key, place string) string { return say.Quote(key) + " is an unknown key in " + place }
+
+// normalize returns a value in which numbers and booleans are of the kind that is wanted, whatever their quotes.
+func (r *reader) normalize(n *source.Node, t *schema.Type) *source.Node {
+	switch {
+	case n.Unknown || n.Kind == source.Null:
+		return n
+	case n.Kind == source.String && template.Holds(n.Value), template.AsString(n) != nil:
+		// A policy's {{ capture.NAME }} is one of these.
+		hole := source.New(source.String, n.Value, n.Span())
+		hole.Unknown = true
+		return hole
+	case t == nil || t.Form == schema.Any:
+		return n
+	case n.Kind == source.Map:
+		return r.normalizeEntries(n, t)
+	case n.Kind == source.List:
+		out := *n
+		out.Items = make([]*source.Node, len(n.Items))
+		for i, item := range n.Items {
+			out.Items[i] = r.normalize(item, t.Elem())
+		}
+		return &out
+	}
+	return convert(n, t.Form)
+}
+
+func (r *reader) normalizeEntries(n *source.Node, t *schema.Type) *source.Node {
+	out := *n
+	out.Fields = slices.Clone(n.Fields)
+	for i, f := range out.Fields {
+		want := t.Elem()
+		if key := t.Key(f.Key.Value); key != nil {
+			want = key.Type
+		} else if want != nil {
+			r.checkIgnoredKey(f.Key, t)
+		}
+		out.Fields[i].Value = r.normalize(f.Value, want)
+	}
+	return &out
+}
+
+// checkIgnoredKey is for the few maps in which NMState passes over a key that it does not know.
+func (r *reader) checkIgnoredKey(key *source.Node, in *schema.Type) {
+	meant, found := spelling.Nearest(key.Value, in.Names())
+	if found && !in.Key(meant).Required {
+		r.drop(hostnet.UnknownKey, key.Span(), say.Quote(key.Value)+" is an unknown key", "NMState ignores it", say.Correct(key.Value, meant))
+	}
+}
+
+// convert returns a scalar in the form that is wanted, or as it is if NMState cannot take it so.
+func convert(n *source.Node, want schema.Form) *source.Node {
+	switch {
+	case want == schema.String && n.Kind != source.String:
+		return source.New(source.String, n.Value, n.Span())
+	case want == schema.Bool && lists.Get("true").HasFold(n.Value):
+		return source.New(source.Bool, "true", n.Span())
+	case want == schema.Bool && lists.Get("false").HasFold(n.Value):
+		return source.New(source.Bool, "false", n.Span())
+	case want == schema.Int && n.Kind == source.String:
+		digits, isHex := strings.CutPrefix(n.Value, "0x")
+		base := 10
+		if isHex {
+			base = 16
+		}
+		if number, err := strconv.ParseInt(digits, base, 64); err == nil {
+			return source.New(source.Int, strconv.FormatInt(number, 10), n.Span())
+		}
+	}
+	return n
+}
+
+// record gives one of the schema's faults its code, its place and its doubt.
+func (r *reader) record(found fault.Fault, root *source.Node, t *schema.Type) {
+	value := found.Field.Value
+	f := r.refuse(hostnet.BadValue, value.Span(), found.Message, found.Hint)
+	switch found.Code {
+	case schema.UnknownKey, schema.KeyCase, schema.MisspeltRequired:
+		f.Code, f.At = hostnet.UnknownKey, found.At
+		holder, in := holderOf(found.Field, root, t)
+		explainKey(f, found, holder, in)
+	case schema.Missing:
+		f.Code, f.At = hostnet.Missing, value.Span().Slice(0, 1)
+	case schema.NotInEnum:
+		f.Message = say.Quote(value.Value) + " is not a valid value of " + found.Subject
+		isFixed := found.Field.Key != nil && lists.Get("fixed-choices").Has(found.Field.Key.Value)
+		if !isFixed && found.Meant == "" {
+			f.Doubt = fault.Unsure
+			f.Effect += ", unless the value is newer than bootvet's tables"
+		}
+	}
+}
+
+// holderOf returns the map that has the entry, and its type.
+func holderOf(entry source.Field, n *source.Node, t *schema.Type) (*source.Node, *schema.Type) {
+	if t == nil {
+		return nil, nil
+	}
+	for _, f := range n.Entries() {
+		if f == entry {
+			return n, t
+		}
+		if key := t.Key(f.Key.Value); key != nil {
+			if holder, in := holderOf(entry, f.Value, key.Type); holder != nil {
+				return holder, in
+			}
+		}
+	}
+	for _, item := range n.List() {
+		if holder, in := holderOf(entry, item, t.Elem()); holder != nil {
+			return holder, in
+		}
+	}
+	return nil, nil
+}
+
+// explainKey looks for what an unknown key was meant to be. The host's NMState may be newer
+// than the schema, so only a key that something explains is surely a mistake.
+func explainKey(f *fault.Fault, found fault.Fault, holder *source.Node, in *schema.Type) {
+	written := found.Field.Key.Value
+	if written == "slaves" {
+		f.Doubt = fault.Unsure
+		f.Hint = "write port: most releases of NMState 2 lack the old name"
+		return
+	}
+	if found.Doubt == fault.Sure {
+		return
+	}
+	for name := range in.Names() {
+		if holder.Get(name) == nil && isVariant(written, name) {
+			f.Hint = say.DidYouMean(name)
+			return
+		}
+	}
+	switch owners := types().sections[written]; {
+	case in.Key("type") != nil && owners != nil:
+		f.Hint = "it is for an interface of type " + say.Or(owners) + ": correct type, or remove it"
+	case lists.Get("state-keys").Has(written):
+		f.Hint = "move it to the top of the network's state, to the same depth as interfaces"
+	case lists.Get("gateway-keys").Has(written):
+		f.Hint = "write the gateway as the next-hop-address of a route to 0.0.0.0/0 or ::/0, in routes.config"
+	case lists.Get("netmask-keys").Has(written):
+		f.Hint = "write the subnet as the address's prefix-length, such as 24"
+	case lists.Get("resolver-keys").Has(written):
+		f.Hint = "list the name servers in dns-resolver.config.server"
+	default:
+		f.Doubt = fault.Unsure
+		f.Effect += ", unless the key is newer than bootvet's tables"
+	}
+}
+
+// isVariant reports whether a name is a known one with a word spelt out, cut short or left out,
+// as base-interface, next-hop-iface and prefix are. One with a further word may be a new key.
+func isVariant(written, known string) bool {
+	ours, theirs := slices.Collect(spelling.Words(written)), slices.Collect(spelling.Words(known))
+	if len(ours) == 0 || len(ours) > len(theirs) {
+		return false
+	}
+	if len(ours) < len(theirs) {
+		return slices.Equal(ours, theirs[:len(ours)]) || slices.Equal(ours, theirs[len(theirs)-len(ours):])
+	}
+	return slices.EqualFunc(ours, theirs, func(a, b string) bool { return a == b || isShortFor(a, b) || isShortFor(b, a) })
+}
+
+// isShortFor reports whether a word is another with letters left out after the first.
+func isShortFor(short, long string) bool {
+	const shortest = 3
+	if len(short) < shortest || short[0] != long[0] {
+		return false
+	}
+	for _, letter := range short {
+		var found bool
+		if _, long, found = strings.Cut(long, string(letter)); !found {
+			return false
+		}
+	}
+	return true
+}
