@@ -52,9 +52,7 @@ func describeCluster(c *input.Cluster) Cluster {
 	if t.OpenShift {
 		out.Target.OpenShift = span(t.Releases)
 	}
-	if len(t.OS) == 1 {
-		out.Target.OS = string(t.OS[0])
-	}
+	out.Target.OS = t.OSName()
 	out.Target.Systemd = span(t.Systemd)
 	if t.OpenShift || t.Known.Kubelet {
 		out.Target.Kubelet = span(t.Kubelet)

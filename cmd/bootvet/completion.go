@@ -133,6 +133,19 @@ func flagWithValue(command *cli.Command, word string) cli.Flag {
 	return nil
 }
 
+// osValues offers the releases of an OS once its colon is typed.
+func osValues(current string) []string {
+	name, releases, hasReleases := strings.Cut(current, ":")
+	if !hasReleases {
+		return []string{string(target.RHCOS), string(target.FCOS), string(target.Flatcar)}
+	}
+	start := name + ":"
+	if first, _, isRange := strings.Cut(releases, ".."); isRange {
+		start += first + ".."
+	}
+	return each(strings.ReplaceAll(start, "%", "%%")+"%v", target.OS(name).Releases())
+}
+
 func flagValues(flag cli.Flag, current string) []string {
 	if c, isChoice := flag.(choice); isChoice {
 		return c.choices
@@ -144,7 +157,7 @@ func flagValues(flag cli.Flag, current string) []string {
 		}
 		return each("%v", target.Releases())
 	case "os":
-		return []string{string(target.RHCOS), string(target.FCOS), string(target.Flatcar)}
+		return osValues(current)
 	case "stage":
 		return []string{string(target.Install), string(target.Day2)}
 	case "systemd":

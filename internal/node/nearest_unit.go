@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 )
@@ -67,7 +68,13 @@ func (n *Node) NearestUnit(os target.OS, name systemd.Name) systemd.Name {
 	if stems == nil {
 		return ""
 	}
-	stem, found := stems.Nearest(name.Stem(), func(other string) bool { return !DifferInNumber(other, name.Stem()) })
+	stem, found := stems.Nearest(name.Stem(), func(other string) bool {
+		if DifferInNumber(other, name.Stem()) {
+			return false
+		}
+		// The tables have only some of the world's units, so a name must be very near to pass for one of them.
+		return n.Delivers(systemd.Name(other+"."+name.Type())) || !stock.IsPackaged(string(name)) && !differInWords(other, name.Stem())
+	})
 	if !found {
 		return ""
 	}
@@ -108,6 +115,21 @@ func family(name systemd.Name) string {
 		return string(name[:end])
 	}
 	return string(name)
+}
+
+// differInWords reports whether two names of as many words differ in more than one, as zfs-mount and nfs-mountd do.
+func differInWords(a, b string) bool {
+	these, those := strings.Split(strings.ToLower(a), "-"), strings.Split(strings.ToLower(b), "-")
+	if len(these) != len(those) {
+		return false
+	}
+	differing := 0
+	for i := range these {
+		if these[i] != those[i] {
+			differing++
+		}
+	}
+	return differing > 1
 }
 
 func unescaped(name systemd.Name) systemd.Name {

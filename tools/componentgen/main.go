@@ -1,27 +1,78 @@
-// Command componentgen writes the table of the versions of Ignition, podman and
-// other components that each OS has shipped. It reads Git clones of package lists.
+// Command componentgen writes the tables of what each OS has shipped: its versions of Ignition, podman and
+// other components, its packages, and their programs and units. It reads Git clones of package lists and specs.
 package main
 
 import (
+	"errors"
 	"flag"
+	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 )
 
 func main() {
-	rhcos := flag.String("rhcos", "", "a clone of nekop/openshift-rhcos-rpm-versions")
-	fcos := flag.String("fcos", "", "a clone of coreos/fedora-coreos-config, with the history of testing-devel")
-	flatcar := flag.String("flatcar", "", "a clone of flatcar/flatcar-website")
-	output := flag.String("output", "components.tsv", "the file to write")
+	clones := flag.String("clones", "", "the folder of clones: see docs/tables.md")
+	output := flag.String("output", "../internal/knowledge", "the folder to write below")
 	flag.Parse()
-	if *rhcos == "" || *fcos == "" || *flatcar == "" {
-		log.Fatal("give -rhcos, -fcos and -flatcar")
+	if *clones == "" {
+		log.Fatal("give -clones")
 	}
-	table, err := generate(clone(*rhcos), clone(*fcos), clone(*flatcar))
+	in := func(name string) clone { return clone(filepath.Join(*clones, name)) }
+	tables, err := generate(sources{
+		rhcos:   in("openshift-rhcos-rpm-versions"),
+		fcos:    in("fedora-coreos-config"),
+		website: in("flatcar-website"),
+		scripts: in("scripts"),
+		specs:   in("azurelinux"),
+	})
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := os.WriteFile(*output, []byte(table), 0o644); err != nil {
-		log.Fatal(err)
+	for name, table := range tables {
+		if err := os.WriteFile(filepath.Join(*output, name), []byte(table), 0o644); err != nil {
+			log.Fatal(err)
+		}
 	}
+}
+
+type sources struct{ rhcos, fcos, website, scripts, specs clone }
+
+const (
+	written  = "# Written by make components. Do not edit.\n"
+	ofImages = `# rhcos: the package lists of nekop/openshift-rhcos-rpm-versions (Apache-2.0), to %s.
+# fcos: the lock files of coreos/fedora-coreos-config, to %s.
+`
+	ofFlatcar = "# flatcar: the stable and LTS releases in flatcar/flatcar-website, to %s, and their tags in flatcar/scripts.\n"
+	ofSpecs   = "# From Fedora's RPM specs, as microsoft/azurelinux has them, of %s.\n"
+)
+
+// generate returns each table by its path.
+func generate(from sources) (map[string]string, error) {
+	rhcos, rhcosErr := readRHCOS(from.rhcos)
+	fcos, fcosErr := readFCOS(from.fcos)
+	flatcar, flatcarErr := readFlatcar(from.website, from.scripts)
+	specs, specsErr := readSpecs(from.specs)
+	if err := errors.Join(rhcosErr, fcosErr, flatcarErr, specsErr); err != nil {
+		return nil, err
+	}
+	if len(rhcos.listed()) == 0 || len(fcos.listed()) == 0 || len(flatcar.listed()) == 0 || len(specs) == 0 {
+		return nil, errors.New("a clone holds no package list")
+	}
+	rhcosDay, rhcosErr := from.rhcos.date("HEAD")
+	fcosDay, fcosErr := from.fcos.date(fcosBranch)
+	flatcarDay, flatcarErr := from.website.date("HEAD")
+	specsDay, specsErr := from.specs.date(specBranch)
+	flatcarCredit := fmt.Sprintf(ofFlatcar, flatcarDay)
+	imagesCredit := fmt.Sprintf(ofImages, rhcosDay, fcosDay) + flatcarCredit
+	specsCredit := fmt.Sprintf(ofSpecs, specsDay)
+
+	contents, patterns := contentsTables(specs, rhcos, fcos, flatcar)
+	return map[string]string{
+		"target/components.tsv": written + componentsHeader + imagesCredit + componentsTable(rhcos, fcos, flatcar),
+		"stock/packages.tsv":    written + packagesHeader + imagesCredit + packagesTable(rhcos, fcos, flatcar),
+		"stock/extensions.tsv":  written + extensionsHeader + flatcarCredit + extensionsTable(flatcar),
+		"stock/contents.tsv":    written + contentsHeader + specsCredit + contents,
+		"stock/patterns.tsv":    written + patternsHeader + specsCredit + patterns,
+	}, errors.Join(rhcosErr, fcosErr, flatcarErr, specsErr)
 }

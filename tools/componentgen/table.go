@@ -1,39 +1,30 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 )
 
-const header = `# Written by make components. Do not edit.
-# The versions of each component that an OS has shipped. ".." is any version: the lists do not have the
+const componentsHeader = `# The versions of each component that a release has shipped. ".." is any version: the lists do not have the
 # package, so it is the user's own or not known. A release with no list lies beyond the nearest that has one.
-# rhcos: the package lists of nekop/openshift-rhcos-rpm-versions (Apache-2.0), to %s.
-# fcos: the lock files of coreos/fedora-coreos-config, to %s.
-# flatcar: the stable releases in flatcar/flatcar-website, to %s.
+# Flatcar's podman is that of its extension.
 `
 
-func generate(rhcosClone, fcosClone, flatcarClone clone) (string, error) {
-	rhcos, rhcosErr := readRHCOS(rhcosClone)
-	fcos, fcosErr := readFCOS(fcosClone)
-	flatcar, flatcarErr := readFlatcar(flatcarClone)
-	if err := errors.Join(rhcosErr, fcosErr, flatcarErr); err != nil {
-		return "", err
-	}
-	if len(rhcos) == 0 || len(fcos) == 0 || len(flatcar) == 0 {
-		return "", errors.New("a clone holds no package list")
-	}
-	rhcosDay, rhcosErr := rhcosClone.date("HEAD")
-	fcosDay, fcosErr := fcosClone.date(fcosBranch)
-	flatcarDay, flatcarErr := flatcarClone.date("HEAD")
-	table := fmt.Sprintf(header, rhcosDay, fcosDay, flatcarDay) + rows(rhcos, fcos, flatcar)
-	return table, errors.Join(rhcosErr, fcosErr, flatcarErr)
+// columns are the components, each with the names that its package has.
+var columns = []struct {
+	component string
+	packages  []string
+}{
+	{"ignition", []string{"ignition"}},
+	{"podman", []string{"podman"}},
+	{"networkmanager", []string{"NetworkManager"}},
+	{"containerd", []string{"containerd"}},
+	{"openssh", []string{"openssh-server"}},
+	{"docker", []string{"moby-engine", "docker"}},
+	{"systemd", []string{"systemd"}},
 }
 
-func rows(rhcos map[version]shipped, fcos, flatcar shipped) string {
+func componentsTable(rhcos, fcos, flatcar system) string {
 	var out strings.Builder
 	out.WriteString("os\treleases")
 	for _, column := range columns {
@@ -41,26 +32,32 @@ func rows(rhcos map[version]shipped, fcos, flatcar shipped) string {
 	}
 	out.WriteString("\n")
 
-	releases := slices.Sorted(maps.Keys(rhcos))
-	oldest, newest := releases[0], releases[len(releases)-1]
-	out.WriteString(row("rhcos", ".."+(oldest-1).String(), rhcos[oldest], upTo))
-	for _, release := range releases {
-		out.WriteString(row("rhcos", release.String(), rhcos[release], each))
+	for _, s := range []system{rhcos, fcos, flatcar} {
+		numbers := s.numbers()
+		oldest, newest := numbers[0], numbers[len(numbers)-1]
+		if s.name == rhcos.name {
+			out.WriteString(row(s.name, ".."+s.spell(oldest-1), s.releases[oldest], upTo))
+		}
+		for _, number := range numbers {
+			out.WriteString(row(s.name, s.spell(number), s.releases[number], each))
+		}
+		if s.name == rhcos.name {
+			out.WriteString(row(s.name, s.spell(newest+1)+"..", s.releases[newest], from))
+		}
 	}
-	out.WriteString(row("rhcos", (newest+1).String()+"..", rhcos[newest], from))
-	out.WriteString(row("fcos", "-", fcos, each))
-	out.WriteString(row("flatcar", "-", flatcar, each))
 	return out.String()
 }
 
-func row(os, releases string, packages shipped, cell func([]version) string) string {
+func row(os, releases string, r *release, cell func([]version) string) string {
 	cells := []string{os, releases}
 	for _, column := range columns {
-		if versions := packages[column.pkg]; len(versions) > 0 {
-			cells = append(cells, cell(versions))
-		} else {
-			cells = append(cells, "..")
+		text := ".."
+		for _, pkg := range column.packages {
+			if versions := r.versions[pkg]; len(versions) > 0 {
+				text = cell(versions)
+			}
 		}
+		cells = append(cells, text)
 	}
 	return strings.Join(cells, "\t") + "\n"
 }

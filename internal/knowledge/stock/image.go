@@ -12,6 +12,8 @@ type Image struct {
 	OS target.OS
 	// releases is zero outside OpenShift.
 	releases target.Range[target.Release]
+	// own are the named releases of Fedora CoreOS or Flatcar, or zero.
+	own target.Range[target.OSRelease]
 	// oldestRHEL and newestRHEL are the bases of RHCOS in those releases.
 	oldestRHEL, newestRHEL int
 	// managed is set if the Machine Config Operator adds its files and units.
@@ -22,6 +24,9 @@ type Image struct {
 func Of(os target.OS, set *target.Set) Image {
 	image := Image{OS: os}
 	image.oldestRHEL, image.newestRHEL = target.RHELMajors()
+	if named := set.OSReleases; len(named) > 0 && os == set.OS[0] {
+		image.own = target.Range[target.OSRelease]{First: named[0], Last: named[len(named)-1]}
+	}
 	if set.OpenShift {
 		return image.over(set.Releases[0], set.NewestRelease())
 	}

@@ -3,6 +3,8 @@ package stock
 import (
 	_ "embed"
 	"iter"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/table"
@@ -12,36 +14,73 @@ import (
 //go:embed programs.tsv
 var programsTSV string
 
-// programs holds whether each is only in /usr/sbin.
-var programs = table.Lazy(func() index[bool] {
-	x := make(index[bool], 640)
+// program is what a row of programs.tsv says of a name.
+type program struct {
+	shipped
+	rpms       table.Words
+	onlyInSbin bool
+}
+
+var programs = table.Lazy(func() map[string]*program {
+	byName := make(map[string]*program, 640)
 	for row := range table.Rows(programsTSV) {
-		on := readShipped(row)
-		anywhere := &listing[bool]{shipped: on, value: new(false)}
-		inSbin := &listing[bool]{shipped: on, value: new(true)}
+		anywhere := &program{shipped: readShipped(row), rpms: table.Words(row.Get("rpms"))}
+		inSbin := &program{anywhere.shipped, anywhere.rpms, true}
 		for name := range strings.FieldsSeq(row.Get("names")) {
 			if name, marked := strings.CutSuffix(name, "*"); marked {
-				x.add(name, inSbin)
+				byName[name] = inSbin
 			} else {
-				x.add(name, anywhere)
+				byName[name] = anywhere
 			}
 		}
 	}
-	return x
+	return byName
 })
 
-// Program says whether /usr/bin or /usr/sbin has a program of this name.
+// Program says whether /usr/bin or /usr/sbin has a program of this name. One of Flatcar's opt-in extensions Varies.
 func (im Image) Program(name string) Presence {
-	_, presence := programs().find(name, im)
+	if presence := programs()[name].on(im); presence != Unlisted {
+		return presence
+	}
+	return im.fromPackages(name)
+}
+
+func (p *program) on(im Image) Presence {
+	if p == nil {
+		return Unlisted
+	}
+	presence := p.shipped.on(im)
+	if p.rpms == "" || im.OS == target.Flatcar {
+		return presence
+	}
+	// Where the lists leave it open, the row knows of other releases too.
+	listed := im.anyPackage(p.rpms)
+	if listed == Present || listed == Absent || presence == Unlisted {
+		return listed
+	}
 	return presence
 }
 
 // OnlyInSbin reports whether a program is known to be in /usr/sbin and not in
 // /usr/bin. Fedora CoreOS and Flatcar have come to merge the two.
 func (im Image) OnlyInSbin(name string) bool {
-	inSbin, _ := programs().find(name, im)
-	return inSbin && im.OS == target.RHCOS
+	p := programs()[name]
+	return im.OS == target.RHCOS && p != nil && p.onlyInSbin && p.on(im).Possible()
 }
 
-// Programs yields the name of every program that the image may have.
-func (im Image) Programs() iter.Seq[string] { return programs().names(im) }
+// Programs yields, in byte order, the name of every program that the image is known to have in some version.
+func (im Image) Programs() iter.Seq[string] {
+	var names []string
+	for name, p := range programs() {
+		if p.on(im).Possible() {
+			names = append(names, name)
+		}
+	}
+	for h := range holdingsIn(contentsTSV) {
+		if h.kin.Has(string(im.OS)) && path.Ext(h.name) == "" && im.Program(h.name).Possible() {
+			names = append(names, h.name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Values(slices.Compact(names))
+}

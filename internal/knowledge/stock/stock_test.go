@@ -56,6 +56,50 @@ func TestProgramFollowsRHEL(t *testing.T) {
 	}
 }
 
+func TestPackage(t *testing.T) {
+	for _, test := range []struct {
+		flags target.Flags
+		name  string
+		want  Presence
+	}{
+		{target.Flags{OpenShift: "4.18"}, "strace", Present},
+		{target.Flags{OpenShift: "4.18"}, "tcpdump", Absent},
+		{target.Flags{OpenShift: "4.19"}, "conntrack-tools", Varies},
+		{target.Flags{OpenShift: "4.12"}, "strace", Varies},
+		{target.Flags{OpenShift: "4.12..4.18"}, "tcpdump", Unlisted},
+		{target.Flags{OpenShift: "4.14", OS: "fcos"}, "cri-o", Unlisted},
+		{target.Flags{OS: "rhcos"}, "tcpdump", Unlisted},
+		{target.Flags{OS: "fcos"}, "podman", Present},
+		{target.Flags{OS: "fcos"}, "bootc", Varies},
+		{target.Flags{OS: "fcos:38"}, "bootc", Absent},
+		{target.Flags{OS: "fcos:42..43"}, "bootc", Present},
+		{target.Flags{OS: "fcos:50"}, "htop", Unlisted},
+		{target.Flags{OS: "flatcar:4300"}, "tcpdump", Present},
+		{target.Flags{OS: "flatcar"}, "zlib", Unlisted},
+		{target.Flags{OS: "flatcar"}, "nginx", Absent},
+	} {
+		if got := image(t, test.flags).Package(test.name); got != test.want {
+			t.Errorf("%s with %+v: presence %d, want %d", test.name, test.flags, got, test.want)
+		}
+	}
+}
+
+// The rows that were written by hand must agree with the package lists and the specs.
+func TestProgramsAgreeWithPackages(t *testing.T) {
+	for _, flags := range []target.Flags{{OpenShift: "4.16..4.22"}, {OS: "fcos:42..43"}} {
+		im := image(t, flags)
+		for name := range programs() {
+			h, packaged := holdingOf(name)
+			switch presence := im.Program(name); {
+			case presence == Absent && packaged && im.anyPackage(h.packages).Possible():
+				t.Errorf("%s is absent with %+v, which has one of %s", name, flags, h.packages)
+			case presence == Present && im.OS == target.FCOS && im.LackedPackage(name) != "":
+				t.Errorf("%s is present with %+v, which lacks %s", name, flags, h.packages)
+			}
+		}
+	}
+}
+
 func TestPlace(t *testing.T) {
 	fcos, flatcar := image(t, target.Flags{OS: "fcos"}), image(t, target.Flags{OS: "flatcar"})
 	for path, want := range map[string][2]Place{

@@ -55,10 +55,11 @@ var units = table.Lazy(func() index[Unit] {
 // Unit returns a unit of the OS or the operator. An instance is found by its
 // template. Where releases differ, it is the unit of the newest.
 func (im Image) Unit(name string) (Unit, Presence) {
-	if at, dot := strings.IndexByte(name, '@'), strings.LastIndexByte(name, '.'); at >= 0 && dot > at {
-		name = name[:at+1] + name[dot:]
-	}
+	name = asTemplate(name)
 	unit, presence := units().find(name, im)
+	if presence == Unlisted {
+		presence = im.fromPackages(name)
+	}
 	if im.managed {
 		if added := im.OperatorUnit(name); added.Possible() {
 			presence = max(presence, added)
@@ -67,6 +68,14 @@ func (im Image) Unit(name string) (Unit, Presence) {
 	}
 	unit.Name = name
 	return unit, presence
+}
+
+// asTemplate takes the instance out of a unit's name.
+func asTemplate(name string) string {
+	if at, dot := strings.IndexByte(name, '@'), strings.LastIndexByte(name, '.'); at >= 0 && dot > at {
+		return name[:at+1] + name[dot:]
+	}
+	return name
 }
 
 // Units yields the name of every unit that the image may have, the OS's first.

@@ -23,6 +23,7 @@ const (
 	NetworkManager Component = "networkmanager"
 	Containerd     Component = "containerd"
 	OpenSSH        Component = "openssh"
+	Docker         Component = "docker"
 	CRIO           Component = "crio"
 
 	// These have types of their own too, and flags.
@@ -32,11 +33,14 @@ const (
 )
 
 // packaged are the components whose versions are in components.tsv.
-var packaged = []Component{Ignition, Podman, NetworkManager, Containerd, OpenSSH}
+var packaged = []Component{Ignition, Podman, NetworkManager, Containerd, OpenSSH, Docker, SystemdComponent}
+
+// runtimes are the components that an extension is often made to replace.
+var runtimes = []Component{Podman, Containerd, Docker}
 
 var componentNames = map[Component]string{
 	Ignition: "Ignition", Podman: "podman", NetworkManager: "NetworkManager", Containerd: "containerd", OpenSSH: "OpenSSH",
-	CRIO: "CRI-O", OpenShiftComponent: "OpenShift", SystemdComponent: "systemd", KubeletComponent: "kubelet",
+	Docker: "Docker", CRIO: "CRI-O", OpenShiftComponent: "OpenShift", SystemdComponent: "systemd", KubeletComponent: "kubelet",
 }
 
 func (c Component) String() string { return componentNames[c] }
@@ -74,10 +78,11 @@ func ParseVersion(text string) (Version, error) {
 	return 0, fmt.Errorf("%q is not a version such as 5.4", text)
 }
 
-// image is an operating system, or one OpenShift release's RHCOS.
+// image is one release of an operating system. RHCOS has OpenShift's, and the others their own.
 type image struct {
 	os      OS
 	release Release
+	own     OSRelease
 }
 
 // shipped holds, for each image and component, the versions that it may have, oldest first.
@@ -99,13 +104,13 @@ var shipped = sync.OnceValue(func() map[Component]map[image][]Version {
 func imagesOf(row table.Row) []image {
 	os := OS(row.Get("os"))
 	if os != RHCOS {
-		return []image{{os: os}}
+		return []image{{os: os, own: table.Must(ParseOSRelease(row.Get("releases")))}}
 	}
 	var images []image
 	releases := ReleasesIn(row)
 	for _, release := range Releases() {
 		if releases.Has(release) {
-			images = append(images, image{RHCOS, release})
+			images = append(images, image{os: RHCOS, release: release})
 		}
 	}
 	return images
@@ -139,12 +144,15 @@ func (s *Set) OnComponent(c Component, fails func(Version) bool) Reach {
 	case CRIO:
 		return s.onCRIO(fails)
 	}
+	// A release counts only if every version that it may have fails.
+	allFail := func(versions []Version) bool {
+		return !slices.ContainsFunc(versions, func(v Version) bool { return !fails(v) })
+	}
 	if s.OpenShift && slices.Equal(s.OS, []OS{RHCOS}) {
-		// A release counts only if every version that it may have fails.
-		return s.OnRelease(func(r Release) bool {
-			versions := shipped()[c][image{RHCOS, r}]
-			return !slices.ContainsFunc(versions, func(v Version) bool { return !fails(v) })
-		})
+		return s.OnRelease(func(r Release) bool { return allFail(shipped()[c][image{os: RHCOS, release: r}]) })
+	}
+	if len(s.OSReleases) > 0 && !(s.ownRuntimes && slices.Contains(runtimes, c)) {
+		return s.OnOSRelease(func(r OSRelease) bool { return allFail(s.OS[0].versionsIn(r, c)) })
 	}
 	versions := s.versionsOf(c)
 	// An OS with no release goes on being updated. What will work then is only too new.
@@ -157,12 +165,28 @@ func (s *Set) OnComponent(c Component, fails func(Version) bool) Reach {
 // versionsOf returns the versions of a packaged component that the set's images were seen with.
 func (s *Set) versionsOf(c Component) []Version {
 	var versions []Version
-	for im, list := range shipped()[c] {
-		if slices.Contains(s.OS, im.os) && (im.os != RHCOS || slices.Contains(s.Releases, im.release)) {
-			versions = append(versions, list...)
-		}
+	for _, os := range s.OS {
+		versions = append(versions, s.versionsOn(os, c)...)
 	}
 	return sorted(slices.DeleteFunc(versions, func(v Version) bool { return v == future }))
+}
+
+func (s *Set) versionsOn(os OS, c Component) []Version {
+	var seen, unknown []Version
+	for im, list := range shipped()[c] {
+		switch {
+		case im.os != os || os == RHCOS && !slices.Contains(s.Releases, im.release):
+		case os != RHCOS && slices.Contains(list, future):
+			unknown = list
+		default:
+			seen = append(seen, list...)
+		}
+	}
+	// The releases from before an OS had the package say nothing of the later ones.
+	if len(seen) > 0 {
+		return seen
+	}
+	return unknown
 }
 
 // onCRIO goes by the kubelet, since each CRI-O is made for the Kubernetes of the same minor version.

@@ -24,6 +24,15 @@ func TestOnComponent(t *testing.T) {
 		{"newer than all that was seen", Flags{OS: "fcos"}, Podman, "9.0..", Nowhere, ""},
 		{"withdrawn", Flags{OS: "flatcar"}, Containerd, "..1.7", Somewhere, " on containerd 2.0 and later"},
 		{"withdrawn long ago", Flags{OS: "fcos"}, OpenSSH, "..7.3", Surely, ""},
+		{"too new for Flatcar's release", Flags{OS: "flatcar:4152.2.3"}, Containerd, "2.0..", Surely, " on Flatcar 4152"},
+		{"part of a range of Fedora's", Flags{OS: "fcos:38..42"}, Podman, "5.0..", Surely, " on Fedora CoreOS 38 to 39"},
+		{"came within the release", Flags{OS: "fcos:42"}, Podman, "5.6..", Nowhere, ""},
+		{"withdrawn from the release", Flags{OS: "flatcar:4593"}, Docker, "..24.0", Surely, " on Flatcar 4593"},
+		{"an alpha, and unsure", Flags{OS: "flatcar:4300"}, Containerd, "2.0..", Nowhere, ""},
+		{"an alpha, too old either way", Flags{OS: "flatcar:4300"}, Containerd, "2.1..", Surely, " on Flatcar 4300"},
+		{"beyond the tables", Flags{OS: "fcos:50"}, Podman, "9.0..", Nowhere, ""},
+		{"not in the release", Flags{OS: "flatcar:4152"}, NetworkManager, "1.46..", Nowhere, ""},
+		{"systemd of a release", Flags{OS: "fcos:38..40"}, SystemdComponent, "254..", Surely, " on systemd 253 (Fedora CoreOS 38)"},
 		{"CRI-O goes with the kubelet", Flags{OpenShift: "4.16"}, CRIO, "1.30..", Surely, " on CRI-O 1.29"},
 		{"systemd", Flags{Systemd: "239"}, SystemdComponent, "245..", Surely, " on systemd 239"},
 		{"the kubelet", Flags{Kubelet: "1.29"}, KubeletComponent, "..1.28", Surely, " on kubelet 1.29"},
@@ -45,9 +54,14 @@ func TestOnComponent(t *testing.T) {
 }
 
 func TestEveryImageHasEveryComponent(t *testing.T) {
-	images := []image{{os: FCOS}, {os: Flatcar}}
+	var images []image
+	for _, os := range []OS{FCOS, Flatcar} {
+		for _, release := range os.Releases() {
+			images = append(images, image{os: os, own: release})
+		}
+	}
 	for _, release := range Releases() {
-		images = append(images, image{RHCOS, release})
+		images = append(images, image{os: RHCOS, release: release})
 	}
 	for _, component := range packaged {
 		for _, im := range images {

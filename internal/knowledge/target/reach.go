@@ -171,10 +171,18 @@ func (s *Set) OnSystemdOfKubelet(fails func(Systemd) bool) Reach {
 }
 
 func (s *Set) onSystemd(workers []Systemd, fails func(Systemd) bool) Reach {
-	named := s.Named.Systemd || s.Named.Release && s.Known.Systemd
+	named := s.Named.Systemd || s.Known.Systemd && (s.Named.Release || len(s.OSReleases) > 0)
 	r := axis[Systemd]{"systemd", s.Systemd, named, s.Known.Systemd}.reach(fails)
 	if r.Extent != Nowhere {
-		if !s.Named.Systemd && s.Known.Systemd {
+		switch {
+		case s.Named.Systemd || !s.Known.Systemd:
+		case len(s.OSReleases) > 0:
+			failsIn := func(release OSRelease) bool {
+				versions := s.OS[0].versionsIn(release, SystemdComponent)
+				return slices.ContainsFunc(versions, func(v Version) bool { return fails(Systemd(v / 100)) })
+			}
+			r.Where += " (" + strings.TrimPrefix(s.OnOSRelease(failsIn).Where, " on ") + ")"
+		default:
 			r.Where += s.firstRelease(func(facts *ReleaseFacts) bool { return fails(facts.Systemd) })
 		}
 		return r

@@ -11,7 +11,7 @@ type Flags struct {
 	OpenShift, OS, Systemd, Kubelet, Stage string
 }
 
-// Set holds all that an input may run on. Each list is sorted and, apart from
+// Set holds all that an input may run on. Each list is sorted and, apart from OSReleases and
 // those of RHEL workers, never empty. A Set is not changed once it is made:
 // the methods that narrow it return another.
 type Set struct {
@@ -23,6 +23,8 @@ type Set struct {
 	Systemd   []Systemd
 	Kubelet   []Kubelet
 	Stages    []Stage
+	// OSReleases are those of Fedora CoreOS or Flatcar that the user named, if any.
+	OSReleases []OSRelease
 	// Workers are the other systemd versions of the RHEL workers that a known
 	// release allows. What breaks only there is a warning.
 	Workers []Systemd
@@ -41,7 +43,7 @@ type Set struct {
 	// Notes are for the user, such as that a version was newer than the tables.
 	Notes []string
 
-	noWorkers bool
+	noWorkers, ownRuntimes bool
 }
 
 // Parts has a flag for each part of a Set.
@@ -57,11 +59,10 @@ func New(flags Flags) (*Set, error) {
 			return nil, err
 		}
 	}
-	if os := OS(strings.ToLower(flags.OS)); os != "" {
-		if !slices.Contains(s.OS, os) {
-			return nil, fmt.Errorf("%q is not an OS that bootvet knows: use rhcos, fcos or flatcar", flags.OS)
+	if flags.OS != "" {
+		if err := s.nameOS(flags.OS); err != nil {
+			return nil, err
 		}
-		s.OS, s.Named.OS = []OS{os}, true
 	}
 	if stage := Stage(strings.ToLower(flags.Stage)); stage != "" {
 		if !slices.Contains(s.Stages, stage) {
@@ -149,6 +150,10 @@ func (s *Set) derive() *Set {
 	}
 	s.Workers, s.KubeletOnly = nil, nil
 	if s.Named.Systemd {
+		return s
+	}
+	if len(s.OSReleases) > 0 {
+		s.Systemd, s.Known.Systemd = s.systemdOfOSReleases()
 		return s
 	}
 	s.Systemd, s.Known.Systemd, s.Newer.Systemd = sorted(systemd), s.Known.Release && rhcos, s.Newer.Release

@@ -186,7 +186,7 @@ func (p *parser) severities(n *source.Node) map[string]string {
 
 func (p *parser) target(n *source.Node) Target {
 	t := Target{Line: p.text.LineOf(n.Span().Start), paths: p.patterns(n, "paths")}
-	t.flags.OS = p.oneOf(n.Get("os"), "an OS", systems)
+	t.flags.OS = p.system(n.Get("os"))
 	t.flags.Stage = p.oneOf(n.Get("stage"), "a stage", stages)
 	for _, part := range [...]struct {
 		key  string
@@ -206,6 +206,18 @@ func (p *parser) target(n *source.Node) Target {
 		p.fail(n.Nearest("complete"), "complete must be true or false")
 	}
 	return t
+}
+
+// system reads an OS, which may have a release after a colon.
+func (p *parser) system(n *source.Node) string {
+	if !strings.Contains(n.Str(), ":") {
+		return p.oneOf(n, "an OS", systems)
+	}
+	if _, err := target.New(target.Flags{OS: n.Str()}); err != nil {
+		p.fail(n.Span(), err.Error())
+		return ""
+	}
+	return n.Str()
 }
 
 func (p *parser) ignore(n *source.Node) Ignore {

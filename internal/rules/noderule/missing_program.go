@@ -11,6 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -22,7 +23,8 @@ var missingProgram = &rule.Rule{
 	Summary:  "A unit runs a program or script that will not be on the node",
 	Explanation: `Neither the configs nor the OS have the path, and no script or command names it and so might write
 it at boot. Where other configs may reach the node, only a near miss of a delivered file is reported,
-and a program that the OS is known to lack.`,
+and a program that the OS is known to lack. A name in /usr/bin that bootvet's tables do not have may
+well be there, and is an info.`,
 	Bad: `-- app.service --
 [Service]
 ExecStart=/opt/bin/set-up.sh
@@ -78,14 +80,17 @@ func (c command) lacks(name string) (finding fault.Fault, found bool) {
 		return fault.Fault{}, false
 	}
 	failing, _ := rule.FailsOnOS(n, func(os target.OS) bool { return !programPresence(n, os, name).Possible() })
+	message := "%s is not on the node: no config delivers it, and the OS does not ship it%s"
+	if missing.doubt == fault.Unlikely {
+		message = "%s may not be on the node: no config delivers it, and the OS is not known to ship it%s"
+	}
 	return fault.Fault{
 		Outcome: c.FailureOutcome(),
 		Reach:   failing.Reach,
 		Doubt:   missing.doubt,
-		Message: fmt.Sprintf("%s is not on the node: no config delivers it, and the OS does not ship it%s",
-			say.Quote(name), failing.Where),
-		Effect: c.fails("No such file or directory"),
-		Hint:   missing.hint,
+		Message: fmt.Sprintf(message, say.Quote(name), failing.Where),
+		Effect:  c.fails("No such file or directory"),
+		Hint:    missing.hint,
 	}, true
 }
 
@@ -95,9 +100,10 @@ type absence struct {
 	hint  string
 }
 
+const deliver = "deliver it in storage.files, or correct the path"
+
 // absenceOf looks for evidence that a program is missing from the likely OS.
 func (c command) absenceOf(name string) (missing absence, found bool) {
-	const deliver = "deliver it in storage.files, or correct the path"
 	u := c.of
 	n := u.on
 	os := n.LikelyOS()
@@ -121,17 +127,43 @@ func (c command) absenceOf(name string) (missing absence, found bool) {
 	case programPresence(n, os, name) == stock.Absent:
 		return absence{u.doubtOfAbsence(true), "run it in a container, or deliver it in storage.files"}, true
 	case inImage:
-		if nearest, isNear := n.NearestProgram(os, base); isNear {
-			return absence{fault.Unsure, say.DidYouMean(nearest)}, true
-		}
-		// The tables list the programs of bin and sbin alone.
-		folder := path.Base(path.Dir(name))
-		isListed := !path.IsAbs(name) || folder == "bin" || folder == "sbin"
-		return absence{fault.Unsure, deliver}, n.Complete && isListed
+		return absenceOfUnlisted(n, name)
 	case n.Complete && n.IsWanted(u.Name):
 		return absence{u.doubtOfAbsence(!n.RunsContainers() && !u.mayRetry()), deliver}, true
 	}
 	return absence{}, false
+}
+
+// absenceOfUnlisted judges a program in the image's own folders that the tables neither give to the OS nor deny it.
+func absenceOfUnlisted(n *node.Node, name string) (missing absence, found bool) {
+	os := n.LikelyOS()
+	image := n.Image(os)
+	base := path.Base(name)
+	if image.MayMatch(base) {
+		return absence{}, false
+	}
+	if nearest, isNear := n.NearestProgram(os, base); isNear && !stock.IsPackaged(base) {
+		return absence{fault.Unsure, say.DidYouMean(nearest)}, true
+	}
+	// The tables list the programs of bin and sbin alone.
+	folder := path.Base(path.Dir(name))
+	if !n.Complete || path.IsAbs(name) && folder != "bin" && folder != "sbin" {
+		return absence{}, false
+	}
+	switch pkg := image.LackedPackage(base); {
+	case pkg != "":
+		return absence{fault.Unsure, "the image lacks the package " + pkg + ": run it in a container, or deliver it in storage.files"}, true
+	case stock.IsPackaged(base):
+		return absence{}, false
+	case isOwnProgram(n, base):
+		return absence{fault.Unsure, deliver}, true
+	}
+	return absence{fault.Unlikely, "if the OS lacks it, " + deliver}, true
+}
+
+// isOwnProgram reports whether a name that no package has is surely the user's: a script's, or that of a delivered unit.
+func isOwnProgram(n *node.Node, name string) bool {
+	return lists.Get("script-endings").Has(path.Ext(name)) || n.Delivers(systemd.Name(name+".service"))
 }
 
 // stockPath returns a path that a stock program has on every OS.
