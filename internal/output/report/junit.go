@@ -51,7 +51,7 @@ func junit(out io.Writer, report *validate.Report, options Options) error {
 		if named[c.Class+c.Name] > 1 {
 			c.Name += fmt.Sprintf(" (%d)", named[c.Class+c.Name])
 		}
-		outcome := &junitOutcome{sentence(f), asText(options, func(w textWriter) { w.finding(f) })}
+		outcome := &junitOutcome{sentence(f), asText(options, func(w textWriter) { w.finding(f, nil) })}
 		fails := f.Severity.AtLeast(options.FailOn)
 		if isGap := i >= len(report.Findings); isGap {
 			fails, outcome.Text = report.Summary.FailOnGap, outcome.Message

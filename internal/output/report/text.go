@@ -34,8 +34,8 @@ type textWriter struct {
 // text writes each finding with an excerpt, and then a summary.
 func text(out io.Writer, report *validate.Report, options Options) error {
 	w := textWriter{bufio.NewWriter(out), options}
-	for _, f := range report.Findings {
-		w.finding(f)
+	for _, m := range foldRepeats(report.Findings) {
+		w.finding(m.Finding, m.repeats)
 	}
 	w.summary(report.Summary)
 	return w.Flush()
@@ -53,7 +53,7 @@ func (w textWriter) line(parts ...string) {
 	_, _ = w.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
 }
 
-func (w textWriter) finding(f validate.Finding) {
+func (w textWriter) finding(f validate.Finding, repeats []string) {
 	e, color := f.Excerpt, styleOf(f.Severity)
 	width := max(len(strconv.Itoa(e.First+len(e.Lines)-1)), 2)
 	margin := strings.Repeat(" ", width)
@@ -76,7 +76,11 @@ func (w textWriter) finding(f validate.Finding) {
 				w.paint(color, strings.TrimSpace(strings.Repeat("^", carets)+" "+Inert(e.Label))))
 		}
 	}
-	for _, note := range [...]string{f.Effect, f.Hint, w.listed("it reaches", f.Clusters), w.listed("it is repeated in", f.Copies)} {
+	notes := [...]string{
+		f.Effect, f.Hint,
+		w.listed("it reaches", f.Clusters), w.listed("it is repeated in", f.Copies), w.listed("the same mistake is at", repeats),
+	}
+	for _, note := range notes {
 		if note != "" {
 			w.line(margin, w.paint(blue, " = "), Inert(note))
 		}
