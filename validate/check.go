@@ -100,6 +100,7 @@ func Check(ctx context.Context, fsys fs.FS, paths []string, options Options) (*R
 		return nil, err
 	}
 	results := checkAll(ctx, jobs, options)
+	recheckParts(ctx, jobs, results, options)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -138,6 +139,7 @@ type result struct {
 	gaps     []pendingGap
 	inPlace  []inPlace
 	summary  Summary
+	survey   input.Survey
 	reading
 }
 
@@ -149,6 +151,7 @@ func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.
 		parsed := &shell.Cache{Shared: &scripts.parsed}
 		pass.Nodes = node.All(cluster, pass.Pools, parsed)
 		r.count(pass)
+		r.survey.Add(cluster)
 		if cluster.IsEmpty() {
 			continue
 		}

@@ -53,6 +53,7 @@ type Cluster struct {
 	// Wrapper is the object that carries this cluster's objects to where they apply, or nil.
 	Wrapper *Object
 
+	loader *loader
 	// outer is the cluster that the Wrapper lies in.
 	outer *Cluster
 	// partlyBuilt is set when a kustomization has more than could be read.
@@ -105,6 +106,8 @@ type Object struct {
 	Wrapper *Object
 	// Partial is set for a patch, which is not asked for what it leaves out.
 	Partial bool
+	// Overlaid is set if it is applied on the server side, where what it leaves out may be there already.
+	Overlaid bool
 	// Config is a MachineConfig's spec.config, or nil.
 	Config *config.Config
 	// written is the object before a kustomization changed it, or nil.
@@ -118,6 +121,17 @@ const MCOGroup = "machineconfiguration.openshift.io"
 // One with no apiVersion counts, since cluster dumps leave it out.
 func (o *Object) IsMCO(kind string) bool {
 	return o.Kind == kind && (o.Group == MCOGroup || o.Group+o.Version == "")
+}
+
+// IsKustomized reports whether a kustomization builds the object.
+func (o *Object) IsKustomized() bool { return o.written != nil }
+
+// DoubtOfOmission says how likely it is that the cluster's copy has what the object lacks.
+func (o *Object) DoubtOfOmission() fault.Doubt {
+	if o.Overlaid {
+		return fault.Unsure
+	}
+	return fault.Sure
 }
 
 // Labels returns metadata.labels.

@@ -78,9 +78,12 @@ func (l *loader) addKustomization(c *Cluster, root string) {
 	for _, f := range built.Faults {
 		if cause, isGap := kustomizeGaps[f.Code]; isGap {
 			c.noteGap(cause, f.At, f.Message)
-		} else {
-			c.add(f)
+			continue
 		}
+		if name := path.Join(path.Dir(f.At.File()), f.Subject); f.Code == kustomize.Missing && !l.has(name) {
+			l.excuseAbsent(&f, name)
+		}
+		c.add(f)
 	}
 	for _, resources := range [...][]*kustomize.Resource{built.Resources, built.Unapplied, built.Generators} {
 		for _, r := range resources {

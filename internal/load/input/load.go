@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -32,6 +33,8 @@ type Options struct {
 	AsGiven bool
 	// Loose keeps, of that, the units and Quadlets that are files of their own.
 	Loose bool
+	// Parts is what a first reading of all the input has shown.
+	Parts Parts
 }
 
 // loader reads one group.
@@ -44,6 +47,7 @@ type loader struct {
 	given    map[string]bool
 	pulled   map[string]pulled
 	shared   sharedFiles
+	build    *buildFiles
 	jinja    jinjaFiles
 	loose    looseFiles
 	// joined is set when the user has said that all is one cluster.
@@ -56,6 +60,7 @@ type loader struct {
 // installs lie side by side.
 func (g *Group) Load(options Options) []*Cluster {
 	l := &loader{Options: options, sources: newSources(), index: g.index, given: g.given, joined: g.joined, shared: g.shared}
+	l.build = cmp.Or(g.build, new(buildFiles))
 	c := l.newCluster(g.Name)
 	c.noteSkipped(g.skipped)
 	for _, m := range g.members {
@@ -83,6 +88,7 @@ func (g *Group) Load(options Options) []*Cluster {
 // finish works out what can be known of a cluster only when all its files are read.
 func (l *loader) finish(c *Cluster) {
 	c.noteInstall()
+	l.markParts(c)
 	if l.Complete && !c.Superseded && !c.partlyBuilt && c.Wrapper == nil {
 		c.Complete = true
 	}
@@ -101,7 +107,7 @@ func (l *loader) finish(c *Cluster) {
 }
 
 func (l *loader) newCluster(name string) *Cluster {
-	c := &Cluster{Name: name, Configs: &config.Loader{}}
+	c := &Cluster{Name: name, Configs: &config.Loader{}, loader: l}
 	c.Configs.Remote = func(url string) *source.Text {
 		name, given := l.Remote[url]
 		if !given {

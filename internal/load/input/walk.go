@@ -30,6 +30,7 @@ type Group struct {
 	index sourceIndex
 	// given are the folders that the user named, or named a file in.
 	given map[string]bool
+	build *buildFiles
 }
 
 type member struct {
@@ -104,6 +105,7 @@ func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(na
 	for _, g := range w.groups {
 		g.index = w.index
 		g.given = w.given
+		g.build = &w.build
 	}
 	return w.groups, ctx.Err()
 }
@@ -137,6 +139,7 @@ type walker struct {
 	index   sourceIndex
 	// given are the folders that the user named, or named a file in.
 	given map[string]bool
+	build buildFiles
 	// named are the paths themselves.
 	named          map[string]bool
 	kustomizations []string

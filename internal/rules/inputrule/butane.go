@@ -131,7 +131,7 @@ func weighMissing(s *input.Source, f fault.Fault) fault.Fault {
 	case s.FilesKnown:
 		f.Doubt = fault.Sure
 		if unexplained {
-			f.Hint = "add the file, or correct the path"
+			f.Hint = "correct the path, or have the build write the file; keep a secret out of Git"
 		}
 	case unexplained && s.HasFreshCopy():
 		f.Outcome = fault.Harmless

@@ -23,7 +23,8 @@ var missingResource = &rule.Rule{
 	Explanation: `A resource, base, component or patch does not exist, or is a folder without a
 kustomization. The rest of the cluster is still checked. A remote base is never fetched, and
 is listed in the summary instead. A script may write the path before the build, so this is an
-error only where the file is there with another ending or letter case.`,
+error only where the file is there with another ending or letter case. It is an info where
+Git ignores the path, a template of it lies beside it, or a build file names it.`,
 	Bad:   "-- kustomization.yaml --\nresources: [args.yml]\n-- args.yaml --" + argumentsConfig,
 	Good:  "-- kustomization.yaml --\nresources: [args.yaml]\n-- args.yaml --" + argumentsConfig,
 	Check: fileFaults(kustomize.Missing),

@@ -124,7 +124,7 @@ func (o *object) doubtOfOmission() fault.Doubt {
 	if o.isOperatorsDump() || o.loose && !o.isSelfContained() {
 		return fault.Unlikely
 	}
-	return fault.Sure
+	return o.DoubtOfOmission()
 }
 
 // isOperatorsDump reports whether the object is one that the operator alone writes, each release with other fields.

@@ -141,6 +141,9 @@ func absentSelector(o *input.Object) fault.Fault {
 		finding.At = f.Key.Span()
 		finding.Message += ": " + say.Quote(f.Key.Value) + " here does not select a pool"
 		finding.Hint = "write " + selectorKey + ", directly under spec"
+	} else if o.Overlaid {
+		finding.Doubt = o.DoubtOfOmission()
+		finding.Hint = "nothing, if it is applied over an object that has one; otherwise " + finding.Hint
 	}
 	return finding
 }

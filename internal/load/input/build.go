@@ -1,0 +1,123 @@
+package input
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+)
+
+// This file asks what a repository's own build does around the configs: it may write a file, or start a unit.
+// Its scripts are only searched for words, and only when a finding depends on it.
+
+// buildFiles has the lines of each folder's build files. All the groups of a run share it.
+type buildFiles struct{ byFolder sync.Map }
+
+// buildLines has, for each word, the lines that hold it.
+type buildLines map[string][][]string
+
+func (b *buildFiles) in(fsys fs.FS, folder string) buildLines {
+	read := sync.OnceValue(func() buildLines { return readBuildFiles(fsys, folder) })
+	stored, _ := b.byFolder.LoadOrStore(folder, read)
+	return stored.(func() buildLines)()
+}
+
+func readBuildFiles(fsys fs.FS, folder string) buildLines {
+	lines := buildLines{}
+	entries, _ := fs.ReadDir(fsys, folder)
+	for _, entry := range entries {
+		isBuildFile := lists.Get("build.files").Has(entry.Name()) || lists.Get("build.extensions").Has(path.Ext(entry.Name()))
+		if !isBuildFile || !entry.Type().IsRegular() {
+			continue
+		}
+		if text, err := readText(fsys, path.Join(folder, entry.Name()), largeFile); err == nil {
+			lines.add(text.Data)
+		}
+	}
+	return lines
+}
+
+func (lines buildLines) add(script string) {
+	partsWords := func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'/=<>|;,:()[]`, r) }
+	for line := range strings.Lines(script) {
+		words := strings.FieldsFunc(line, partsWords)
+		if len(words) == 0 || words[0][0] == '#' {
+			continue
+		}
+		for _, word := range words {
+			lines[word] = append(lines[word], words)
+		}
+	}
+}
+
+// buildSays reports whether a build file, beside a file or above it, has the word on a line with one of the verbs, if any are given.
+func (l *loader) buildSays(file, word string, verbs ...string) bool {
+	if file == Stdin || file == "" {
+		return false
+	}
+	hasVerb := func(line []string) bool {
+		return len(verbs) == 0 || slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(line, verb) })
+	}
+	for _, folder := range l.foldersAbove(path.Dir(file)) {
+		for below := range lists.Get("build.folders").All() {
+			if slices.ContainsFunc(l.build.in(l.FS, path.Join(folder, below))[word], hasVerb) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// BuildStarts reports whether a script of the repository starts or enables a unit, as one that logs in after the boot does.
+func (c *Cluster) BuildStarts(file, unit string) bool {
+	starts := func(name string) bool { return c.loader.buildSays(file, name, "start", "restart", "enable") }
+	return starts(unit) || starts(strings.TrimSuffix(unit, ".service"))
+}
+
+// excuseAbsent lowers the fault of a path that does not exist, if the build supplies it.
+func (l *loader) excuseAbsent(f *fault.Fault, name string) {
+	if f.Doubt == fault.Sure || l.Complete {
+		return
+	}
+	if reason := l.whySupplied(f.At.File(), name); reason != "" {
+		f.Doubt = fault.Unlikely
+		f.Hint = "nothing, if the build writes it: " + reason
+	}
+}
+
+// whySupplied says what shows that a path, which a file names, is there when the build runs.
+func (l *loader) whySupplied(file, name string) string {
+	// A folder that is absent as a whole is what the build would make.
+	for path.Dir(name) != name && !l.has(path.Dir(name)) {
+		if gitFolder(l.FS, path.Dir(name)).Ignores(path.Base(name), false) {
+			return "Git ignores it"
+		}
+		name = path.Dir(name)
+	}
+	base, git := path.Base(name), gitFolder(l.FS, path.Dir(name))
+	entries, _ := fs.ReadDir(l.FS, path.Dir(name))
+	switch {
+	case git.Ignores(base, false) || git.Ignores(base, true):
+		return "Git ignores it"
+	case slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != base && outputName(e.Name()) == base }):
+		return "its template lies beside it"
+	case !lists.Get("build.common-names").Has(base) && l.buildSays(file, base):
+		return "a build file names it"
+	case l.isInTemplates(file):
+		return "a folder of templates is copied elsewhere first"
+	}
+	return ""
+}
+
+func (l *loader) isInTemplates(file string) bool {
+	folders := l.foldersAbove(path.Dir(file))
+	return slices.ContainsFunc(folders[:len(folders)-1], func(folder string) bool { return path.Base(folder) == "templates" })
+}
+
+func (l *loader) has(name string) bool {
+	_, err := fs.Lstat(l.FS, name)
+	return err == nil
+}

@@ -1,0 +1,34 @@
+package validate
+
+import (
+	"context"
+	"slices"
+
+	"github.com/bootvet/bootvet/internal/load/input"
+)
+
+// recheckParts checks again each group with a finding in what the rest of the input shows to be only a part.
+func recheckParts(ctx context.Context, jobs []job, results []result, options Options) {
+	surveys := make([]input.Survey, len(results))
+	for i, r := range results {
+		surveys[i] = r.survey
+	}
+	parts := input.FindParts(surveys)
+	mayChange := func(f pending) bool {
+		return f.Severity != Info && parts.IsPiece(f.File) || f.Severity == Error && parts.IsAppliedOnServer(f.cluster)
+	}
+	var again []job
+	var places []int
+	for i, r := range results {
+		// Standard input cannot be read twice.
+		if slices.ContainsFunc(r.findings, mayChange) && !slices.Contains(r.own, input.Stdin) {
+			jobs[i].load.Parts = parts
+			again = append(again, jobs[i])
+			places = append(places, i)
+		}
+	}
+	options.Progress = nil
+	for i, r := range checkAll(ctx, again, options) {
+		results[places[i]] = r
+	}
+}
