@@ -43,6 +43,8 @@ type Node struct {
 	commands map[*systemd.Command][]shell.Effect
 	// served is set for an Ignition config that the operator rendered.
 	served bool
+	// foreign is set if the configs show an OS that is not in the tables.
+	foreign bool
 	// These are worked out when they are first needed.
 	images       []stock.Image
 	written      map[target.OS]map[string]*config.Entry

@@ -2,6 +2,7 @@ package node
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
@@ -9,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // Image returns what the node has before its configs, if it runs the OS.
@@ -55,6 +57,37 @@ func (n *Node) LikelyOS() target.OS {
 	return target.FCOS
 }
 
+// DoubtOfOS says how likely it is that the node runs an OS that is not in the tables. Ignition has other users, such as SUSE.
+func (n *Node) DoubtOfOS() fault.Doubt {
+	switch {
+	case n.foreign:
+		return fault.Unlikely
+	case n.Target.Known.OS || n.Target.OpenShift:
+		return fault.Sure
+	}
+	return fault.Unsure
+}
+
+// showsOtherOS reports whether the configs do what makes sense on no OS of the tables.
+func (n *Node) showsOtherOS() bool {
+	isForeign := func(entry *config.Entry) bool {
+		for folder := range lists.Get("foreign-paths").All() {
+			if entry.Path == folder || IsBelow(entry.Path, folder) {
+				return true
+			}
+		}
+		return false
+	}
+	return slices.ContainsFunc(n.Config.Entries, isForeign) || slices.ContainsFunc(n.Storage("filesystems"), mountsStockSubvolume)
+}
+
+// mountsStockSubvolume reports whether a filesystem is a subvolume of a root that the image brings.
+func mountsStockSubvolume(filesystem *source.Node) bool {
+	isRoot := strings.EqualFold(filesystem.Get("device").Str(), ByLabel+"root")
+	isSubvolume := func(option *source.Node) bool { return strings.HasPrefix(option.Str(), "subvol=") }
+	return isRoot && !filesystem.Get("wipeFilesystem").IsTrue() && slices.ContainsFunc(filesystem.Get("mountOptions").List(), isSubvolume)
+}
+
 // IsBootstrap reports whether the node is openshift-install's bootstrap machine.
 func (n *Node) IsBootstrap() bool { return n.Ignition != nil && n.Ignition.Bootstrap }
 
@@ -79,7 +112,13 @@ func (n *Node) narrowOS() {
 	if n.served {
 		n.Target = n.Target.ForOpenShift()
 	}
-	if n.Target.OpenShift || n.Target.Known.OS {
+	if n.Target.OpenShift {
+		return
+	}
+	n.foreign = !n.Target.Named.OS && n.showsOtherOS()
+	// Nothing is known of what such an OS brings.
+	n.Complete = n.Complete && !n.foreign
+	if n.Target.Known.OS {
 		return
 	}
 	var shown []target.OS

@@ -29,6 +29,7 @@ const (
 	OwnServer              Case = "own-server"               // a kind
 	RemediationHeader      Case = "remediation-header"       // NAME in "# NAME = value"
 	RemediationAnnotation  Case = "remediation-annotation"   // the domain of an annotation's key
+	PartialCRD             Case = "partial-crd"              // the key of an annotation
 	EarlyChannel           Case = "early-channel"            // the version in a channel's name
 )
 

@@ -69,9 +69,14 @@ func (t *translator) wrongType(f fault.Fault) {
 	f.Code = Refused
 	f.Outcome = fault.Fails
 	f.Effect = config.ButaneRefuses
-	// A unit's contents are a string, so these are a file's.
-	if f.Field.Key.Str() == "contents" && f.Field.Value.Is(source.String) {
+	// A unit's contents are a string, and a file's a map.
+	switch key, value := f.Field.Key.Str(), f.Field.Value; {
+	case key == "contents" && value.Is(source.String):
 		f.Hint = "put the text under contents.inline"
+	case key == "contents" && value.Get("inline") != nil:
+		f.Hint = "put the text directly under contents"
+	case (key == "contents" || key == "ssh_authorized_keys") && value.Get("local") != nil:
+		f.Hint = "write " + key + "_local"
 	}
 	t.add(f)
 }
@@ -84,12 +89,9 @@ func (t *translator) unused(f fault.Fault) {
 	f.Code = UnusedKey
 	f.Outcome = fault.Unintended
 	f.Effect = "Butane ignores it and all that is under it, or with --strict fails"
-	// Such a key is there to hold anchors.
-	if strings.HasPrefix(key, "x-") || strings.IndexAny(key, "._") == 0 {
-		f.Outcome = fault.Harmless
-	}
-	if f.Subject == "ignition.version" {
-		f.Hint = "remove it: the version at the top decides the Ignition spec"
+	config.ExplainUnused(&f, t.spec, config.Butane)
+	if f.Outcome == fault.Harmless {
+		f.Effect = "it changes nothing, though Butane with --strict fails on it"
 	}
 	t.add(f)
 }

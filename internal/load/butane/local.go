@@ -58,7 +58,7 @@ func (t *translator) locate(local *source.Node) (folder Folder, name string, inf
 		places = append(places, folder.Name+"/")
 	}
 	f := missing(Absent, local, local.Value, "does not exist in "+cmp.Or(strings.Join(places, " or "), "any files directory"))
-	f.Hint = "add the file, or give --files-dir as you do to butane"
+	f.Hint = "give --files-dir as you do to butane, or have the build write the file; keep a secret out of Git"
 	if nearest, found := spelling.Nearest(path.Base(name), slices.Values(neighbours)); found {
 		f.Meant = path.Join(path.Dir(name), nearest)
 		f.Hint = say.Correct(name, f.Meant)
@@ -89,7 +89,7 @@ func (t *translator) unreadable(local *source.Node, name string, err error) {
 		err = pathErr.Err
 	}
 	f := missing(Unreadable, local, name, "cannot be read: "+err.Error())
-	f.Hint = "put the file itself in the files directory; no link out of it is followed"
+	f.Hint = "give --files-dir the folder that holds the file itself; no link out of it is followed"
 	t.add(f)
 }
 

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
-	"github.com/bootvet/bootvet/internal/base/spelling"
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -108,46 +105,6 @@ func (c *Config) unusedKey(f fault.Fault) {
 	f.Code = UnusedKey
 	f.Outcome = fault.Unintended
 	f.Effect = "Ignition ignores it, and all that is under it"
-	switch {
-	case isIdle(f.Field):
-		f.Outcome = fault.Harmless
-		f.Effect = "it is ignored, and changes nothing"
-		f.Hint = "remove it"
-		f.Fix = nil
-	case f.Age != fault.TooNew:
-		f.Hint = cmp.Or(foreignHint(key, cmp.Or(c.Spec, NewestSpec)), f.Hint)
-	}
+	ExplainUnused(&f, cmp.Or(c.Spec, NewestSpec), Ignition)
 	c.add(f)
-}
-
-//go:embed foreign.tsv
-var foreignTSV string
-
-// foreignHint says what to write for a key of another kind of config, or returns "".
-func foreignHint(key string, spec target.Spec) string {
-	for row := range table.Rows(foreignTSV) {
-		if row.Get("key") == key && table.Must(target.ParseRanges(row.Get("specs"), target.ParseSpec)).Has(spec) {
-			return row.Get("hint")
-		}
-	}
-	return ""
-}
-
-// isIdle reports whether a key would change nothing even if Ignition knew it.
-func isIdle(f source.Field) bool {
-	key := f.Key.Value
-	if key == "filesystem" && f.Value.Str() == "root" || strings.IndexAny(key, "_#/$") == 0 || strings.HasPrefix(key, "x-") {
-		return true
-	}
-	for word := range spelling.Words(key) {
-		if word == "comment" || word == "comments" {
-			return true
-		}
-	}
-	for value := range f.Value.Walk() {
-		if value.Value != "" {
-			return false
-		}
-	}
-	return true
 }

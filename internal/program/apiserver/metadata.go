@@ -6,6 +6,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
+	"github.com/bootvet/bootvet/internal/knowledge/exception"
 	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -38,7 +39,7 @@ func (v *validator) labelsAndAnnotations(metadata field) {
 	size := 0
 	for _, entry := range annotations.Entries() {
 		size += len(entry.Key.Value) + len(entry.Value.Value)
-		if !label.IsKey(strings.ToLower(entry.Key.Value)) && !v.isDirective(entry) {
+		if !label.IsKey(strings.ToLower(entry.Key.Value)) && !v.isDirective(entry) && !exception.PartialCRD.Covers(entry.Key.Value) {
 			v.refuse(annotations.keyOf(entry), "has the invalid key "+say.Quote(entry.Key.Value), keyHint)
 		}
 	}

@@ -92,7 +92,7 @@ func (s *settings) checkWebhooks() {
 func (s *settings) checkWebhook(path, asking string) (found bool) {
 	const (
 		reason = "needs an API server, but there is no --kubeconfig"
-		hint   = "add --kubeconfig, or turn off webhook authentication and set the authorization mode to AlwaysAllow"
+		hint   = "add --kubeconfig; a kubelet with no cluster can do without the webhooks only if its port is closed to others"
 	)
 	standalone := s.where("--kubeconfig", "")
 	for v := range s.each(path) {

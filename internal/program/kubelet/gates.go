@@ -71,7 +71,7 @@ func (s *settings) needGate(v value, gate string, outcome fault.Outcome, offered
 	}
 	hint := "turn on " + gate + " under featureGates, or remove the setting"
 	if s.openShift {
-		hint = "remove it, or choose a feature set that turns on " + gate
+		hint = "remove it; a feature set that turns on " + gate + " cannot be undone, and blocks upgrades"
 	}
 	d := s.record(GateOff, outcome, v.only(off), reason, hint)
 	if s.gate(gate).Node != nil {

@@ -101,7 +101,7 @@ func (s *settings) replacedCPU(v value) bool {
 	if cpus.isEmpty() || cpus.on&s.all() == 0 {
 		return cpus.unknown
 	}
-	s.mislead(IgnoredValue, v.only(cpus.on), "is ignored, because "+cpus.name+" replaces it", "remove it")
+	s.note(IgnoredValue, v.only(cpus.on), "is ignored, because "+cpus.name+" replaces it", "remove it")
 	return true
 }
 

@@ -20,7 +20,8 @@ var unknownGroup = &rule.Rule{
 	Summary:  "A user is put in a group that useradd cannot see",
 	Explanation: `useradd reads only /etc/group, which holds a handful of groups such as wheel and sudo. The OS keeps
 the others (dialout, video, kvm, users) under /usr. Ignition can neither add a user to those nor create
-them. Use SupplementaryGroups= in the service, or a unit that copies the group's line to /etc/group.`,
+them, and usermod, which it runs for a user that the image has, skips them. Use
+SupplementaryGroups= in the service, or a unit that copies the group's line to /etc/group.`,
 	Bad: `--os fcos
 -- node.ign --
 {"ignition": {"version": "3.4.0"}, "passwd": {"users": [{"name": "sensor", "groups": ["dialout"]}]}}`,
@@ -97,23 +98,42 @@ func checkGroup(p *rule.Pass, n *node.Node, user, group *source.Node, made map[s
 	_, presence := n.Image(on.OS).Group(name)
 	nearest, isNear := n.NearestGroup(on.OS, name)
 	switch {
+	case presence.Possible() && isInImage(n, on.OS, userName):
+		finding.Outcome = fault.Unintended
+		finding.Message = fmt.Sprintf("the group %s is kept under /usr%s, and usermod changes only /etc/group",
+			say.Quote(name), on.Where)
+		finding.Effect = userName + " does not become a member"
+		finding.Hint = keptUnderUsr
 	case presence.Possible():
 		finding.Message = fmt.Sprintf("the group %s is kept under /usr%s, and useradd looks only in /etc/group",
 			say.Quote(name), on.Where)
-		finding.Hint = "remove it, and use SupplementaryGroups= in the service, " +
-			"or a unit that copies the group's line to /etc/group and runs usermod"
+		finding.Hint = keptUnderUsr
 	case isNear && (made[nearest] || !n.Accounts().Groups[nearest]):
 		finding.Hint = say.DidYouMean(nearest) + " If not, " + finding.Hint
+		on = on.Regardless(made[nearest])
 		if !n.Complete {
 			finding.Doubt = fault.Unsure
 		}
 	case !n.Complete || n.Accounts().Unknown:
 		return
 	}
+	if finding.Outcome == fault.Fails && isInImage(n, on.OS, userName) {
+		finding.Effect = "usermod fails, and the node stops in the emergency shell"
+	}
 	reportOn(p, on, finding)
 }
 
-const useraddFails = "useradd fails, and the node stops in the emergency shell"
+const (
+	useraddFails = "useradd fails, and the node stops in the emergency shell"
+	keptUnderUsr = "remove it, and use SupplementaryGroups= in the service, " +
+		"or a unit that copies the group's line to /etc/group and runs usermod"
+)
+
+// isInImage reports whether a user is there before Ignition, which then runs usermod.
+// That looks a group up through NSS, where useradd reads /etc/group. Elsewhere than on Flatcar, core is made at first boot.
+func isInImage(n *node.Node, os target.OS, user string) bool {
+	return !n.Accounts().Removed[user] && (user == "root" || user == "core" && os == target.Flatcar)
+}
 
 var accountExists = &rule.Rule{
 	ID:       "ignition/account-exists",
@@ -189,12 +209,10 @@ func checkNewUser(p *rule.Pass, n *node.Node, user *source.Node, listedGroups ma
 	on, found := rule.FailsOnOS(n, func(os target.OS) bool {
 		_, presence := n.Image(os).Group(name.Value)
 		groupExists := listedGroups[name.Value] || presence == stock.Present
-		// Flatcar's image has core already, so useradd does not run.
-		userExists := name.Value == "core" && os == target.Flatcar
-		return node.MakesOwnGroup(user) && groupExists && !userExists
+		return node.MakesOwnGroup(user) && groupExists && !isInImage(n, os, name.Value)
 	})
 	if found {
-		reportOn(p, on, fault.Fault{
+		reportOn(p, on.Regardless(listedGroups[name.Value]), fault.Fault{
 			At:      name.Span(),
 			Outcome: fault.Fails,
 			Message: fmt.Sprintf("useradd would make a group for the user %s, but a group of that name already exists%s",
@@ -233,7 +251,7 @@ func checkIDs(p *rule.Pass, n *node.Node, accounts []*source.Node, key string) {
 			if !n.Complete && taken[id] == "" {
 				finding.Doubt = fault.Unsure
 			}
-			reportOn(p, on, finding)
+			reportOn(p, on.Regardless(taken[id] != ""), finding)
 		}
 		taken[id] = name
 	}

@@ -45,7 +45,9 @@ func forEntries(fails func(placedEntry) bool, describe func(placedEntry, rule.On
 			n := places[0].node
 			entryOn := func(os target.OS) placedEntry { return places[slices.Index(n.Target.OS, os)] }
 			if on, found := rule.FailsOnOS(n, func(os target.OS) bool { return fails(entryOn(os)) }); found {
-				reportOn(p, on, describe(entryOn(on.OS), on))
+				entry := entryOn(on.OS)
+				_, own := entry.fileAbove()
+				reportOn(p, on.Regardless(own != nil), describe(entry, on))
 			}
 		}
 	}

@@ -151,6 +151,7 @@ func checkRootFilesystem(p *rule.Pass, n *node.Node, filesystem *source.Node) {
 			p.Report(fault.Fault{
 				At:      filesystem.Nearest("label"),
 				Outcome: fault.Fails,
+				Doubt:   n.DoubtOfOS(),
 				Message: "the root filesystem is wiped, and no new one has the label " + say.Quote(root.Label),
 				Effect:  "the OS cannot find its root, and the node stops in the emergency shell",
 				Hint:    "set label to " + say.Quote(root.Label),
@@ -159,10 +160,11 @@ func checkRootFilesystem(p *rule.Pass, n *node.Node, filesystem *source.Node) {
 			p.Report(fault.Fault{
 				At:      format.Span(),
 				Outcome: fault.Fails,
-				Message: fmt.Sprintf("the root partition holds %s and not %s, and wipeFilesystem is not true",
-					root.Format, say.Quote(format.Value)),
+				Doubt:   n.DoubtOfOS(),
+				Message: fmt.Sprintf("on %s the root partition holds %s and not %s, and wipeFilesystem is not true",
+					os, root.Format, say.Quote(format.Value)),
 				Effect: stopsBoot,
-				Hint:   "set wipeFilesystem to true",
+				Hint:   "write " + root.Format + " to keep the root filesystem; wipeFilesystem would erase it and make a new one",
 			})
 		}
 		return

@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -45,7 +46,9 @@ machine with no way to log in, unless it is plainly a sample for the reader to r
 			}
 			lockedOut := len(findings) > 0 && !canLogIn && !hasOtherWayIn(n)
 			for _, finding := range findings {
-				if lockedOut && !isSampleKey(finding.At.String()) {
+				if isSampleKey(finding.At.String()) {
+					finding.Doubted(doubtOfSample(p, finding.At))
+				} else if lockedOut {
 					finding.Outcome = fault.Fails
 					finding.Effect = "sshd skips it, and the config gives no other way to log in"
 				}
@@ -59,6 +62,17 @@ machine with no way to log in, unless it is plainly a sample for the reader to r
 func isSampleKey(line string) bool {
 	return len(template.Scan(line)) > 0 ||
 		!strings.Contains(line, "AAAA") && !hasArmor(line) && !strings.HasSuffix(line, ".pub")
+}
+
+// doubtOfSample says how likely it is that a stand-in for a key or a hash is replaced before use.
+// Repositories keep them in sources on purpose. In an Ignition config or an install it is too late.
+func doubtOfSample(p *rule.Pass, at source.Span) fault.Doubt {
+	text := at.InFile().Text
+	isSource := func(s *input.Source) bool { return s.File.Text == text }
+	if !p.Cluster.Install && slices.ContainsFunc(p.Cluster.Sources, isSource) {
+		return fault.Unlikely
+	}
+	return fault.Unsure
 }
 
 // hasArmor reports whether a line opens a key in PEM or in the format of RFC 4716.
@@ -162,6 +176,9 @@ shell has expanded away, matches no password. A colon or a line break makes user
 					finding.Message += " is not a crypt(3) hash, and may be a plain password"
 				default:
 					continue
+				}
+				if template.In(hash) != template.None {
+					finding.Doubted(doubtOfSample(p, finding.At))
 				}
 				p.Report(finding)
 			}

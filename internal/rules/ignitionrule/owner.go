@@ -90,7 +90,8 @@ func checkOwner(p *rule.Pass, e placedEntry, kind string) bool {
 	if !n.Complete && !isNumber(name) {
 		finding.Doubted(fault.Unsure)
 	}
-	reportOn(p, on, finding)
+	isOwn := isNear && (accounts.Users[nearest] != nil || accounts.Groups[nearest])
+	reportOn(p, on.Regardless(isOwn || isNumber(name) || accounts.Removed[name] || accounts.Users[name] != nil), finding)
 	return true
 }
 

@@ -144,13 +144,14 @@ the root partition does, only with wipeVolume.`,
 			finding := fault.Fault{
 				At:      device.Span(),
 				Outcome: fault.Fails,
+				Doubt:   n.DoubtOfOS(),
 				Message: "the root partition holds a filesystem, and wipeVolume is not true",
 				Effect:  stopsBoot,
-				Hint:    "set wipeVolume to true",
+				Hint:    "if the root is to be made anew and encrypted, set wipeVolume to true, which erases it; otherwise name another device",
 			}
 			// With no new filesystem, the config is a part of one, and the rest may set it.
 			if len(n.Storage("filesystems")) == 0 {
-				finding.Doubt = fault.Unsure
+				finding.Doubted(fault.Unsure)
 			}
 			p.Report(finding)
 		}

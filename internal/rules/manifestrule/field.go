@@ -29,7 +29,13 @@ start, and for a Machine's providerSpec.`,
 	Check: forMismatches(func(_ *target.Set, m *mismatch) {
 		m.refuseValue()
 		isScalar := !m.Field.Value.Is(source.Map) && !m.Field.Value.Is(source.List)
-		if m.in != nil && m.in.loose && isScalar && strings.HasPrefix(m.Subject, "metadata.annotations.") {
+		if m.in == nil || !isScalar || !strings.HasPrefix(m.Subject, "metadata.annotations.") {
+			return
+		}
+		if m.in.IsKustomized() {
+			m.Outcome = fault.Harmless
+			m.Effect = "kustomize quotes it on the way, but applied by itself the object would be refused"
+		} else if m.in.loose {
 			m.Doubted(fault.Unsure)
 			m.Effect = "unless kustomize quotes it on the way, " + m.Effect
 		}
@@ -95,7 +101,8 @@ var unknownField = &rule.Rule{
 	Severity: fault.Warning,
 	Summary:  "An object has a field that its kind lacks",
 	Explanation: `The API server drops a field that is misspelt, in the wrong letter case or at the wrong depth, and
-bootkube asks for no warning. Where that leaves a required field missing, the object is refused.`,
+bootkube asks for no warning. Where that leaves a required field missing, the object is refused.
+Outside an install, a field of one of Kubernetes' or OLM's kinds that resembles none is an info.`,
 	Bad:   scheduler + "masterSchedulable: false",
 	Good:  scheduler + "mastersSchedulable: false",
 	Check: forMismatches(judgeKey, schema.UnknownKey, schema.KeyCase, schema.MisspeltRequired),
@@ -115,8 +122,12 @@ func judgeKey(_ *target.Set, m *mismatch) {
 	if m.Code != schema.UnknownKey || m.in == nil || m.Meant != "" {
 		return
 	}
+	// The checker is unsure of a key for which it finds neither a near miss nor another place.
+	isLeftover := m.Doubt == fault.Unsure && m.in.loose && !discovery.IsOpenShiftGroup(m.in.Group)
 	if parent := opaqueParent(m.in, m.Field.Key.Value); parent != "" {
 		m.Hint = "indent " + m.Field.Key.Value + " under " + parent
+	} else if isLeftover {
+		m.Doubted(fault.Unlikely)
 	}
 }
 

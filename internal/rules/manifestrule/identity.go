@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/input"
@@ -53,7 +54,7 @@ var duplicateObject = &rule.Rule{
 	Summary:  "Two different objects have the same kind and name",
 	Explanation: `Only one of them can exist. bootkube creates the one whose file name sorts first and skips the other,
 while oc apply leaves the last. Outside an install only the Machine Config Operator's kinds are reported,
-since a folder often holds alternatives of the others.`,
+since a folder often holds alternatives of the others. Variants for the same pool, of which a script picks one, are an info.`,
 	Bad: installDirectory + siteMap + "\n  namespace: default\n-- openshift/team.yaml --\n" +
 		"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: site, namespace: default}\ndata: {team: edge}",
 	Good: installDirectory + siteMap + "\n  namespace: default\n-- openshift/team.yaml --\n" +
@@ -105,6 +106,10 @@ func duplicate(earlier, later *object) fault.Fault {
 		Effect:  "whichever is applied last replaces the other",
 		Hint:    "give each its own name, or merge them into one",
 	}
+	if !later.installed && later.loose && !later.IsKustomized() && areVariants(earlier, later) {
+		finding.Doubted(fault.Unlikely)
+		finding.Hint = "apply only one of them"
+	}
 	if !later.installed {
 		return finding
 	}
@@ -114,6 +119,36 @@ func duplicate(earlier, later *object) fault.Fault {
 		finding.Effect += ", though the control plane boots with it, so the master pool degrades"
 	}
 	return finding
+}
+
+// areVariants reports whether two objects of one name look like alternatives, of which a person or a script picks one.
+// They are for the same pools, and either each file is named after the object or both do the same job.
+// A copy whose name was not changed is for another pool, or does another job.
+func areVariants(a, b *object) bool {
+	same := func(keys ...string) bool {
+		return bytes.Equal(a.Root.Get(keys...).AppendJSON(nil), b.Root.Get(keys...).AppendJSON(nil))
+	}
+	if a.File == b.File || !same("metadata", "labels") || !same("spec", "machineConfigPoolSelector") {
+		return false
+	}
+	paths := deliveredPaths(a)
+	return isNamedAfter(a) && isNamedAfter(b) || len(paths) > 0 && slices.Equal(paths, deliveredPaths(b))
+}
+
+// isNamedAfter reports whether a file's name starts with the words of its object's name.
+func isNamedAfter(o *object) bool {
+	name := slices.Collect(spelling.Words(o.Name))
+	file := slices.Collect(spelling.Words(path.Base(o.File.Text.File)))
+	return len(file) > len(name) && slices.Equal(file[:len(name)], name)
+}
+
+func deliveredPaths(o *object) (paths []string) {
+	config := o.Root.Get("spec", "config")
+	for _, item := range slices.Concat(config.Get("storage", "files").List(), config.Get("systemd", "units").List()) {
+		paths = append(paths, item.Get("path").Str()+item.Get("name").Str())
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 var ignoredName = &rule.Rule{
@@ -137,8 +172,7 @@ the name cluster. One with any other name has no effect.`,
 					Outcome: fault.Unintended,
 					Message: fmt.Sprintf("this %s has the name %s, but only the one named cluster is read", o.Kind, say.Quote(o.Name)),
 					Effect:  "it is ignored",
-					Hint:    "write name: cluster",
-					Fix:     name.Replace("cluster"),
+					Hint:    "write name: cluster, and keep the settings that the cluster's own " + o.Kind + " has, which this then changes",
 				})
 			}
 		}

@@ -167,11 +167,15 @@ func unserved(p *rule.Pass, o *object, meant *discovery.Serving) fault.Fault {
 		} else if !o.installed && !discovery.IsReserved(o.Group) {
 			finding.Doubted(fault.Unsure)
 		}
+	case meant != nil && o.isUngrouped() && o.Wrapper != nil && o.Wrapper.Kind == "Template":
+		// Processing a Template moves it into its group.
+		return fault.Fault{}
 	case meant != nil:
 		finding.At = o.Root.Nearest("apiVersion")
 		finding.Hint = "write apiVersion: " + meant.APIVersion
-		// OpenShift 3 had these in the core group, and older versions of oc convert them.
-		if !o.installed && o.apiVersion == "v1" && len(discovery.FindKind("authorization.openshift.io/v1", o.Kind)) > 0 {
+		// Older versions of oc convert these. RBAC's kind of the same name has other fields.
+		if !o.installed && o.isUngrouped() && len(discovery.FindKind(authorizationVersion, o.Kind)) > 0 {
+			finding.Hint = "write apiVersion: " + authorizationVersion + ", which has the same fields"
 			finding.Doubted(fault.Unsure)
 		}
 	case !o.installed && o.IsMCO(o.Kind):
@@ -192,6 +196,13 @@ func unserved(p *rule.Pass, o *object, meant *discovery.Serving) fault.Fault {
 		}
 	}
 	return finding
+}
+
+const authorizationVersion = "authorization.openshift.io/v1"
+
+// isUngrouped reports whether the object is of a kind that OpenShift 3 served in the core group.
+func (o *object) isUngrouped() bool {
+	return o.apiVersion == "v1" && lists.Get("ungrouped-kinds").Has(o.Kind)
 }
 
 // servedVersions lists those of a CRD. One that is not known is "".

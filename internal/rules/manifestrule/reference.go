@@ -116,7 +116,11 @@ func (r reference) follow(p *rule.Pass, o *object, name *source.Node) fault.Faul
 	finding.Message = fmt.Sprintf("%s names the %s %s, which is not found in the namespace %s",
 		r.path, r.kind, say.Quote(name.Value), namespace)
 	finding.Effect = "unless it is created during the install, " + finding.Effect
-	finding.Hint = say.Nearest(name.Value, maps.Keys(there), "add a manifest for it, in that namespace")
+	add := "add a manifest for it, in that namespace"
+	if r.kind == "Secret" {
+		add += ", and keep that out of Git"
+	}
+	finding.Hint = say.Nearest(name.Value, maps.Keys(there), add)
 	return finding
 }
 

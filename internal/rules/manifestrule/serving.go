@@ -135,7 +135,7 @@ func disabled(p *rule.Pass, o *object) fault.Fault {
 		finding.Hint = "create it after the install"
 	case need == discovery.Preview:
 		finding.Message += "a preview feature set"
-		finding.Hint = "set featureSet: TechPreviewNoUpgrade in install-config.yaml, or remove the object"
+		finding.Hint = "remove the object; featureSet: TechPreviewNoUpgrade would serve it, but blocks upgrades for good"
 	case discovery.IsNetworkType(need):
 		finding.Doubted(fault.Unsure)
 		finding.Message += "the networkType " + need + ", and this cluster has " + chosen.NetworkType

@@ -93,6 +93,8 @@ func (u unit) checkAccount(p *rule.Pass, kind accountKind, name source.Word) boo
 	if !isNear && (!n.Complete || n.Installs()) {
 		return false
 	}
+	accounts := n.Accounts()
+	failing = failing.Regardless(accounts.Removed[name.Value] || isNear && (accounts.Users[nearest] != nil || accounts.Groups[nearest]))
 	finding := fault.Fault{
 		Outcome: fault.Fails,
 		Reach:   failing.Reach,

@@ -59,7 +59,8 @@ nothing. Add WantedBy=. If another unit or a timer starts it, leave enabled out.
 			Hint:   "add an [Install] section with WantedBy=" + usualTarget(u.Name),
 		}
 		if u.on.IsWanted(u.Name) {
-			finding.Effect = "it runs only when something else starts it"
+			finding.Outcome = fault.Harmless
+			finding.Effect = "it runs when another unit or a script starts it"
 			finding.Hint = "remove enabled, or " + finding.Hint
 		}
 		u.report(p, finding)
@@ -181,6 +182,10 @@ whatever they do not know. If the unit is meant to stay off, say so with enabled
 			Message: fmt.Sprintf("%s has an [Install] section, but is not enabled", u.Name),
 			Effect:  "nothing starts it",
 			Hint:    "set enabled to true, or to false if it is meant to stay off",
+		}
+		if p.Cluster.BuildStarts(u.at().File(), string(u.Name)) {
+			finding.Doubt = fault.Unlikely
+			finding.Effect = "it starts only when a script of the repository says so"
 		}
 		if item == nil {
 			finding.Hint = "list it in systemd.units, and " + finding.Hint

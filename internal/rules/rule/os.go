@@ -17,7 +17,7 @@ type OnOS struct {
 }
 
 // FailsOnOS tries something on each OS that the node may run. A config is
-// written for one OS, so a failure is Unlikely if the likeliest is free of it.
+// written for one OS, so a failure is Unlikely if the likeliest is free of it. An OS that was only assumed supports no error.
 func FailsOnOS(n *node.Node, fails func(target.OS) bool) (failure OnOS, found bool) {
 	var failing []target.OS
 	for _, os := range n.Target.OS {
@@ -32,5 +32,13 @@ func FailsOnOS(n *node.Node, fails func(target.OS) bool) (failure OnOS, found bo
 	if !slices.Contains(failing, n.LikelyOS()) {
 		return OnOS{Reach: &reach, Doubt: fault.Unlikely, OS: failing[0]}, true
 	}
-	return OnOS{Reach: &reach, OS: n.LikelyOS()}, true
+	return OnOS{Reach: &reach, Doubt: n.DoubtOfOS(), OS: n.LikelyOS()}, true
+}
+
+// Regardless returns the failure without the doubt of which OS the node runs, if the configs themselves show the mistake.
+func (on OnOS) Regardless(shown bool) OnOS {
+	if shown && on.Extent == target.Surely {
+		on.Doubt = fault.Sure
+	}
+	return on
 }

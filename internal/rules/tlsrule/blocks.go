@@ -134,7 +134,7 @@ func checkKeyPairs(p *rule.Pass) {
 			Outcome: fault.Fails,
 			Message: "the private key in " + h.name + " does not match the public key of the certificate in " + partners[0].name,
 			Effect:  "whatever serves or logs in with the pair fails to load it",
-			Hint:    "deliver the key that the certificate was issued for, or issue it again",
+			Hint:    "deliver the key that the certificate was issued for, from outside Git, or issue it again",
 		})
 	}
 }

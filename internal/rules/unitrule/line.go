@@ -86,7 +86,9 @@ RestartSec=5`,
 		}
 		if d := systemd.FindDirective(p.Line.Section, p.Value); d != nil {
 			f.Hint = "remove it: " + availability(d.Builds)
-		} else if nearest, found := nearestDirective(p.unit.Name, p.Value); found {
+		} else if nearest, found := nearestDirective(p.unit.Name, p.Value); !found && isVariableName(p.Value) {
+			f.Hint = "to set a variable, write Environment=" + p.Value + "=… under [Service]"
+		} else if found {
 			f.Hint = "write " + nearest + "="
 			if systemd.FindDirective(p.Line.Section, nearest) == nil {
 				f.Hint += " under [" + homeOf(p.unit.Name, nearest) + "]"
@@ -128,4 +130,10 @@ func availability(builds systemd.Builds) string {
 		return fmt.Sprintf("it needs the systemd %s of a later RHEL %s, or systemd %s", early.Version, major, upstream)
 	}
 	return "systemd " + versions[since].String() + " and later have it"
+}
+
+// isVariableName reports whether a key is written as variables are, which no directive is.
+func isVariableName(key string) bool {
+	return key == strings.ToUpper(key) && key != strings.ToLower(key) && !strings.ContainsAny(key, " -.") ||
+		key == strings.ToLower(key) && strings.HasSuffix(key, "_proxy")
 }

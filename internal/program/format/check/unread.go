@@ -38,7 +38,7 @@ func (r *Reading) RequireSuffix(suffixes table.Words) bool {
 		return false
 	}
 	wanted, _, _ := strings.Cut(string(suffixes), " ")
-	hint := "rename it to " + say.Quote(withSuffix(r.Name(), wanted))
+	hint := "rename it to " + say.Quote(withSuffix(r.Name(), wanted)) + ", unless it is meant to be off"
 	r.NeverRead(r.Program+" only reads names with the suffix "+wanted+" in this folder", hint)
 	return false
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
@@ -98,12 +99,27 @@ func checkWholeNetworkdFile(r *check.Reading, lines []systemd.Line, suffix strin
 		r.Refuses(check.Missing, r.End(), "[NetDev] needs both Name= and Kind=", "add the one that is missing")
 	case suffix != ".netdev" && !hasMatch:
 		r.Suspects(check.Missing, r.End(), "the file has no setting in a [Match] section",
-			emptyMatchEffect(r), "say which interfaces it is for in [Match]")
+			emptyMatchEffect(r), matchHint(lines, suffix))
 	case name != nil && len(name.Value.Value) > maxInterfaceName:
 		r.Skips(check.BadValue, name.Value.Span(), "the interface name "+say.Quote(name.Value.Value)+" is too long",
 			"write at most 15 characters")
 	}
 }
+
+// matchHint minds that an interface takes only the first .network file that matches it.
+func matchHint(lines []systemd.Line, suffix string) string {
+	configures := slices.ContainsFunc(lines, func(line systemd.Line) bool {
+		return line.Kind == systemd.Assignment && addressing.Has(line.Key)
+	})
+	if suffix != ".network" || configures {
+		return "say which interfaces it is for in [Match]"
+	}
+	return "move these settings into the file that configures the interface, or a drop-in of that; " +
+		"a file of its own would take the interface, and give it no address"
+}
+
+// addressing are the keys by which a .network file gives an interface its addresses, or makes it a port.
+const addressing table.Words = "Address DHCP Bond Bridge VLAN Unmanaged"
 
 // emptyMatchEffect says what the target's systemd does with a file that has no [Match].
 func emptyMatchEffect(r *check.Reading) string {

@@ -1,0 +1,86 @@
+package config
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Language is the one in which a config is written.
+type Language string
+
+// The languages.
+const (
+	Ignition Language = "ignition"
+	Butane   Language = "butane"
+)
+
+// ExplainUnused says of an unused key whether anything is lost with it, and what to write if it is another language's.
+func ExplainUnused(f *fault.Fault, spec target.Spec, language Language) {
+	if isIdle(f.Field) || f.Subject == "ignition.version" {
+		f.Outcome = fault.Harmless
+		f.Effect = "it is ignored, and changes nothing"
+		f.Hint = "remove it"
+		f.Fix = nil
+		return
+	}
+	if hint := foreignHint(*f, spec, language); hint != "" && f.Age != fault.TooNew {
+		f.Hint = hint
+	}
+}
+
+//go:embed foreign.tsv
+var foreignTSV string
+
+// foreignHint says what to write for a key of another kind of config, or returns "".
+func foreignHint(f fault.Fault, spec target.Spec, language Language) string {
+	key := f.Field.Key.Value
+	parent := parentOf(f.Subject, key)
+	for row := range table.Rows(foreignTSV) {
+		isKey := slices.ContainsFunc(row.List("keys"), func(known string) bool { return spelling.Same(known, key) })
+		isHere := row.Get("under") == "*" || slices.Contains(row.List("under"), parent)
+		isLanguage := slices.Contains(row.List("languages"), string(language))
+		if isKey && isHere && isLanguage && table.Must(target.ParseRanges(row.Get("specs"), target.ParseSpec)).Has(spec) {
+			return row.Get("hint")
+		}
+	}
+	return ""
+}
+
+// parentOf returns the key that holds the last of a path such as storage.files[0].mode, or "top".
+func parentOf(path, key string) string {
+	above := strings.TrimSuffix(strings.TrimSuffix(path, key), ".")
+	parent, _, _ := strings.Cut(above[strings.LastIndexByte(above, '.')+1:], "[")
+	if parent == "" {
+		return "top"
+	}
+	return parent
+}
+
+// remarks are the words of keys that are only there for the reader.
+const remarks table.Words = "comment comments"
+
+// isIdle reports whether a key would change nothing even if it were known. One that starts with x- or a dot holds anchors.
+func isIdle(f source.Field) bool {
+	key := f.Key.Value
+	if key == "filesystem" && f.Value.Str() == "root" || strings.IndexAny(key, "._#/$") == 0 || strings.HasPrefix(key, "x-") {
+		return true
+	}
+	for word := range spelling.Words(key) {
+		if remarks.Has(word) {
+			return true
+		}
+	}
+	for value := range f.Value.Walk() {
+		if value.Value != "" {
+			return false
+		}
+	}
+	return true
+}
