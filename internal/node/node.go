@@ -87,6 +87,7 @@ func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 		n.Scripts = scripts
 		n.index()
 		n.narrowOS()
+		n.narrowRuntimes()
 		nodes = append(nodes, n)
 	}
 	for _, machine := range c.Ignitions {

@@ -84,6 +84,14 @@ func TestPackage(t *testing.T) {
 	}
 }
 
+func TestProgramFollowsRelease(t *testing.T) {
+	for os, want := range map[string]Presence{"fcos:38": Absent, "fcos:42": Present, "fcos": Varies} {
+		if got := image(t, target.Flags{OS: os}).Program("bootc"); got != want {
+			t.Errorf("bootc on %s: presence %d, want %d", os, got, want)
+		}
+	}
+}
+
 // The rows that were written by hand must agree with the package lists and the specs.
 func TestProgramsAgreeWithPackages(t *testing.T) {
 	for _, flags := range []target.Flags{{OpenShift: "4.16..4.22"}, {OS: "fcos:42..43"}} {

@@ -151,7 +151,8 @@ func (s *Set) OnComponent(c Component, fails func(Version) bool) Reach {
 	if s.OpenShift && slices.Equal(s.OS, []OS{RHCOS}) {
 		return s.OnRelease(func(r Release) bool { return allFail(shipped()[c][image{os: RHCOS, release: r}]) })
 	}
-	if len(s.OSReleases) > 0 && !(s.ownRuntimes && slices.Contains(runtimes, c)) {
+	replaced := s.ownRuntimes && slices.Contains(runtimes, c)
+	if len(s.OSReleases) > 0 && !replaced {
 		return s.OnOSRelease(func(r OSRelease) bool { return allFail(s.OS[0].versionsIn(r, c)) })
 	}
 	versions := s.versionsOf(c)

@@ -71,3 +71,24 @@ func TestEveryImageHasEveryComponent(t *testing.T) {
 		}
 	}
 }
+
+func TestOwnRuntimesLeaveTheRestOfTheRelease(t *testing.T) {
+	set, err := New(Flags{OS: "flatcar:4081"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	own := set.WithOwnRuntimes()
+	containerd := own.OnComponent(Containerd, func(v Version) bool { return v < 200 }).UnlessTooNew()
+	ignition := own.OnComponent(Ignition, func(v Version) bool { return v < 220 })
+	if containerd.Extent != Nowhere || ignition.Extent != Surely {
+		t.Errorf("containerd 2.0 is too new %+v, and Ignition 2.20 %+v", containerd, ignition)
+	}
+}
+
+func TestBadOSReleases(t *testing.T) {
+	for _, os := range []string{"fcos:", "fcos:stable", "fcos:4152", "fcos:43..41", "fcos:41..", "flatcar:42", "rhcos:4.16", "fcos-42"} {
+		if _, err := New(Flags{OS: os}); err == nil {
+			t.Errorf("%s was taken", os)
+		}
+	}
+}

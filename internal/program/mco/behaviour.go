@@ -37,6 +37,7 @@ const (
 	checksRuntimeSigns       Behaviour = "checks-runtime-signs"
 	decompresses             Behaviour = "decompresses"
 	generatesDefaultKubelet  Behaviour = "generates-default-kubelet"
+	checksRunc               Behaviour = "checks-runc"
 	hasImageStreams          Behaviour = "has-image-streams"
 	inheritsCompression      Behaviour = "inherits-compression"
 	keepsCore                Behaviour = "keeps-core"

@@ -35,6 +35,7 @@ const (
 	KernelDevel    fault.Code = "kernel-devel"
 	InheritedGzip  fault.Code = "inherited-gzip"
 	ImageAndStream fault.Code = "image-and-stream"
+	RuncDropIn     fault.Code = "runc-drop-in"
 	TooLarge       fault.Code = "too-large"
 )
 

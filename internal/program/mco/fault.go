@@ -59,6 +59,7 @@ func drafts(c *input.Cluster, pools []*Pool) []draft {
 		all = append(all, pool.kernelFaults()...)
 		all = append(all, pool.compressionFaults()...)
 		all = append(all, pool.imageFaults()...)
+		all = append(all, pool.runcFaults()...)
 		all = append(all, pool.sizeFaults()...)
 	}
 	return all
@@ -96,6 +97,7 @@ type draft struct {
 	// atInstall takes the place of in during an install, unless it is nil.
 	atInstall func(target.Release) bool
 	age       fault.Age
+	doubt     fault.Doubt
 }
 
 func never(target.Release) bool { return false }
@@ -112,7 +114,7 @@ func (d draft) isInstallOnly() bool { return d.response == irreconcilable || d.c
 
 // reaching returns the fault as it holds in a target, without its words.
 func (d draft) reaching(t *target.Set) fault.Fault {
-	f := fault.Fault{Code: d.code, At: d.at, Subject: d.value, Outcome: d.response.outcome(), Age: d.age}
+	f := fault.Fault{Code: d.code, At: d.at, Subject: d.value, Outcome: d.response.outcome(), Age: d.age, Doubt: d.doubt}
 	// OKD installs any package as an extension.
 	if d.code == Extension && !slices.Contains(t.OS, target.RHCOS) {
 		f.Reach = &target.Reach{}

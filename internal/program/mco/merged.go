@@ -92,7 +92,7 @@ func (p *Pool) compressionFaults() []draft {
 }
 
 func (p *Pool) imageFaults() []draft {
-	if p.Object == nil || p.Object.Root.Get("spec", "osImageStream", "name").Str() == "" {
+	if p.imageStream() == "" {
 		return nil
 	}
 	var found []draft

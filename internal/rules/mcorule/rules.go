@@ -8,7 +8,7 @@ var Rules = []*rule.Rule{
 	specVersion, spec2Feature, fileMode, appendedFile, remoteSource, emptySource, compression, forceFile, mergedConfig,
 	directoryOrLink, installOnly, otherUser, userField, renderedSize,
 	extension, kernelType, kernelArgument, osImage,
-	runtimeValue, mirror, registrySources, blockedRelease, disruptionPolicy,
+	runtimeValue, runcOnRHEL10, mirror, registrySources, blockedRelease, disruptionPolicy,
 	invalidSelector, poolWithoutBase, poolsShareNodes, missingRole, unselectedRole,
 	missingSelector, impossibleSelector, unmatchedSelector, poolMissesOwnRole, severalKubeletConfigs, severalRuntimeConfigs,
 	unseenByBootstrap, reservedName, copiedAnnotation, overridden, fileAndUnit, rewrittenFile, essentialUnit, poolSetting,

@@ -38,3 +38,21 @@ func adviseRuntime(_ *target.Set, f *mco.ObjectFault) {
 		f.Hint = fmt.Sprintf("write crun from OpenShift %s, or runc up to RHEL %d", mco.SetsRuntime.Since(), lastWithRunc)
 	}
 }
+
+const crioDropIn = "--openshift 5.0\n" + workerFile + `path: /etc/crio/crio.conf.d/50-runtime
+        mode: 420
+        contents: {source: "data:,%5Bcrio.runtime%5D%0Adefault_runtime%20%3D%20%22`
+
+var runcOnRHEL10 = &rule.Rule{
+	ID:       "mco/runc-on-rhel10",
+	Severity: fault.Warning,
+	Summary:  "A CRI-O drop-in chooses runc in a pool whose RHEL has none",
+	Explanation: `The operator reads the drop-ins in /etc/crio/crio.conf.d as CRI-O does, and does not render a pool on RHEL 10 if
+the last default_runtime is runc. That is an error at an install of OpenShift 5, or if the pool's osImageStream
+names RHEL 10. Otherwise it is a warning, since an upgraded cluster keeps its RHEL.`,
+	Bad:  crioDropIn + `runc%22%0A"}`,
+	Good: crioDropIn + `crun%22%0A"}`,
+	Check: forFaults(func(_ *target.Set, f *mco.ObjectFault) {
+		f.Hint = "write crun, or remove the setting"
+	}, mco.RuncDropIn),
+}
