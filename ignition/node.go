@@ -74,12 +74,18 @@ type Certificate struct {
 // Unit is a systemd unit that the configs write, extend, enable, disable or mask.
 type Unit struct {
 	Name string `json:"name"`
+	// User is empty for a unit of the system. For one of a user's manager it is the user's name, or else the
+	// home folder or ID by which the configs know the user, or "*" for every user.
+	User string `json:"user,omitempty"`
 	// State is enabled, disabled or masked, or empty where the configs do not say.
+	// For the service of a Quadlet file it may also be generated or refused.
 	State string `json:"state"`
 	// Starts is set if anything may start it: a target, another unit, a script or the OS.
 	Starts bool `json:"starts"`
-	// Path is that of the unit's file among the node's Files. It is empty if the configs give none.
+	// Path is that of the unit's file, or Quadlet file, among the node's Files. It is empty if the configs give none.
 	Path string `json:"path"`
+	// Generated is the unit that Quadlet writes, which may be secret. It is left out of the JSON form.
+	Generated string `json:"-"`
 	// DropIns are the paths of its drop-ins, in the order in which they apply.
 	DropIns []string `json:"dropIns"`
 	Origin  Origin   `json:"origin"`

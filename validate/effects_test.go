@@ -85,7 +85,7 @@ func TestWhatMayBringAProgram(t *testing.T) {
 		"/etc/app.xml --\n<a><!--\n/opt/bin/agent\n--></a>":                           missing,
 		"/etc/sysconfig/app --\n# agent\nA=1":                                         missing,
 		"/etc/tmpfiles.d/a.conf --\n# C /opt/bin/agent":                               missing,
-		"/etc/containers/systemd/a.volume --\n[Unit]\nDescription=agent\n[Volume]":    missing,
+		"/etc/containers/systemd/pod.d/a.conf --\n[Unit]\nDescription=agent":          missing,
 		"/opt/job.sh 0755 --\n#!/bin/sh\ntrue # tar agent":                            missing,
 		"/opt/job.sh 0755 --\n#!/bin/sh\necho 'Do not tar the agent logs'":            missing,
 		"/opt/job.py 0755 --\n#!/usr/bin/python3\nprint(1)  # tar agent":              missing,

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/load/input"
-	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
@@ -28,7 +27,7 @@ func (r *result) traceLoose(c *input.Cluster, findings []pending) {
 			}
 			r.loose[path.Clean(entry.Text.File)] = looseFile{
 				isUnit: set.IsUnit(entry),
-				stays:  !entry.Text.Parent.IsZero() || node.IsBelow(entry.Path, input.UserUnitFolder),
+				stays:  !entry.Text.Parent.IsZero(),
 			}
 		}
 	}
@@ -41,7 +40,7 @@ func (r *result) traceLoose(c *input.Cluster, findings []pending) {
 type looseFile struct {
 	isUnit bool
 	// stays is set if it is judged as a loose file even where another names it: a template is
-	// named by what renders it, and a config's node runs no user's manager.
+	// named by what renders it.
 	stays bool
 }
 

@@ -104,6 +104,7 @@ func readingAsCode(entry *config.Entry, e shell.Effect) reading {
 
 // Redirecting returns the units whose commands, or the files that those run, send their output to a path.
 func (n *Node) Redirecting(name string) []*Unit {
+	n = n.System()
 	if n.redirecting == nil {
 		n.redirecting = map[string][]*Unit{}
 		for _, u := range n.Units() {

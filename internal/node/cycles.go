@@ -89,7 +89,7 @@ func (s *componentSearch) visit(j *job) {
 func mostSuspect(members []*job) (blamed Wait, found bool) {
 	for _, j := range members {
 		for _, w := range j.waits {
-			if w.to.component == j.component && !w.At.IsZero() && (!found || w.suspicion() > blamed.suspicion()) {
+			if w.to.component == j.component && w.At.File() != "" && (!found || w.suspicion() > blamed.suspicion()) {
 				blamed, found = w, true
 			}
 		}

@@ -40,6 +40,7 @@ func (n *Node) MountedByIgnition(folder string) bool {
 
 // MountUnit returns the mount unit that the configs give for a folder, or nil.
 func (n *Node) MountUnit(folder string) *Unit {
+	n = n.System()
 	if !n.started().hasMounts {
 		return nil
 	}

@@ -51,6 +51,7 @@ const (
 
 // Effects returns what may happen on the node at boot. It reads every script, so ask it last.
 func (n *Node) Effects() *Effects {
+	n = n.System()
 	if n.effects != nil {
 		return n.effects
 	}
@@ -63,8 +64,10 @@ func (n *Node) Effects() *Effects {
 	for _, entry := range n.Config.Entries {
 		b.addFile(entry, n.readingOf(entry))
 	}
-	for _, u := range n.Units() {
-		b.addUnit(u)
+	for _, manager := range n.Managers() {
+		for _, u := range manager.Units() {
+			b.addUnit(u)
+		}
 	}
 	// Whatever is executed is code, wherever it lies. The list grows while it is read.
 	for i := 0; i < len(e.all); i++ {
@@ -183,6 +186,7 @@ func (e *Effects) OthersMay(verb shell.Verb, object, except string) bool {
 // references returns the paths, units and variables that Effects leaves out, since
 // nothing is done to them: those in the settings of units, in links and in files of data.
 func (n *Node) references() *Effects {
+	n = n.System()
 	if n.referred != nil {
 		return n.referred
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/quadlet"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -87,7 +89,6 @@ func (n *Node) narrowRuntimes() {
 
 // IsQuadletFile reports whether Quadlet makes a unit of the system from the file at a path.
 func IsQuadletFile(name string) bool {
-	kind := path.Ext(name)
-	return strings.HasPrefix(name, "/etc/containers/systemd/") &&
-		(lists.Get("quadlet-services").Has(kind) || lists.Get("quadlet-resources").Has(kind))
+	kind, isDropIn := quadlet.KindOf(name)
+	return kind != "" && !isDropIn && IsBelow(name, input.QuadletFolder)
 }

@@ -76,7 +76,7 @@ func (n *Node) readingOf(entry *config.Entry) reading {
 	case entry.Kind == config.File && entry.Text == nil && strings.HasPrefix(entry.Path, "/etc/systemd/system.conf"):
 		// It may have a DefaultEnvironment=.
 		return readsEnvironment
-	case entry.Kind != config.File || n.unitOf(entry).Filled().Valid():
+	case entry.Kind != config.File || n.isPartOfUnit(entry):
 		// What a unit does is in its commands.
 		return readsData
 	case entry.Text == nil && shell.IsScript(entry.Path, ""):

@@ -20,7 +20,7 @@ func FindUnit(nodes []*Node, name string) (*Unit, error) {
 	var owners []*Node
 	differ := false
 	for _, n := range nodes {
-		if u := n.Unit(full); u != nil && (u.Main.Path != "" || slices.Contains(n.Units(), u)) {
+		if u := n.unitOfAnyManager(full); u != nil {
 			owners = append(owners, n)
 			if found == nil {
 				found = u
@@ -37,6 +37,17 @@ func FindUnit(nodes []*Node, name string) (*Unit, error) {
 	return found, nil
 }
 
+// unitOfAnyManager returns the system's unit of a name, or else that of the first user who has one.
+func (n *Node) unitOfAnyManager(name systemd.Name) *Unit {
+	for _, manager := range n.Managers() {
+		u := manager.Unit(name)
+		if u != nil && (u.Main.Path != "" || manager.Quadlet(name) == nil && slices.Contains(manager.Units(), u)) {
+			return u
+		}
+	}
+	return nil
+}
+
 func runAlike(a, b *systemd.Unit) bool {
 	alike := func(x, y *systemd.Command) bool {
 		return x.Line.Key == y.Line.Key && slices.Equal(x.Executed(), y.Executed())
@@ -46,7 +57,12 @@ func runAlike(a, b *systemd.Unit) bool {
 
 func noSuchUnit(nodes []*Node, name systemd.Name) error {
 	var names []string
-	for _, n := range nodes {
+	for _, n := range Managers(nodes) {
+		if service := n.Quadlet(name); service != nil && service.Refused {
+			return fmt.Errorf("no service is generated from %s: bootvet check says why", service.Files[0].Path)
+		} else if service != nil {
+			return fmt.Errorf("%s comes from %s, of which a part is not in the input", name, service.Files[0].Path)
+		}
 		for _, u := range n.Units() {
 			names = append(names, string(u.Name))
 		}

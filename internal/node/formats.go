@@ -7,10 +7,13 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/program/quadlet"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/shell"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // ForFormats returns the node as the checks of file formats see it. They ask
@@ -22,6 +25,7 @@ type formatView struct {
 	// names holds the last part of each entry's path, and dropIns the kinds that have a folder of drop-ins.
 	names, dropIns map[string]bool
 	siblings       *spelling.Index
+	quadlets       map[*source.Text][]fault.Fault
 }
 
 func (v *formatView) Target() *target.Set { return v.node.Target }
@@ -65,9 +69,35 @@ func (v *formatView) Delivers(name string) bool {
 	return v.names[name] || v.node.IsLoose()
 }
 
+func (v *formatView) SurelyLacks(name string) bool {
+	n := v.node
+	for _, word := range [...]string{path.Dir(name), path.Base(name)} {
+		for effect := range n.Effects().Matching(shell.Names, word) {
+			// A Quadlet that names another does not write it.
+			if kind, _ := quadlet.KindOf(effect.By); kind == "" {
+				return false
+			}
+		}
+	}
+	return n.Complete && !n.Installs()
+}
+
+func (v *formatView) QuadletFaults(name string) []fault.Fault {
+	if v.quadlets == nil {
+		v.quadlets = map[*source.Text][]fault.Fault{}
+		for _, manager := range v.node.Managers() {
+			for text, faults := range manager.generated().Faults {
+				v.quadlets[text] = append(v.quadlets[text], faults...)
+			}
+		}
+	}
+	text, _ := v.node.Open(name)
+	return v.quadlets[text]
+}
+
 func (v *formatView) MeantSibling(name string) string {
 	v.index()
-	if !v.node.IsLoose() || v.names[name] {
+	if v.names[name] {
 		return ""
 	}
 	if v.siblings == nil {

@@ -2,7 +2,6 @@ package node
 
 import (
 	"iter"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/program/quadlet"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -25,8 +25,6 @@ type startup struct {
 	installed map[systemd.Name][]systemd.Name
 	// aliases lead from another name to the unit's own.
 	aliases map[systemd.Name]systemd.Name
-	// generated are the services that Quadlet makes, with the file that each comes from.
-	generated map[systemd.Name]*config.Entry
 	// devices are those of the mount and swap units.
 	devices   map[string]bool
 	hasMounts bool
@@ -42,20 +40,27 @@ func (n *Node) started() *startup {
 		items:     map[systemd.Name]*source.Node{},
 		enabled:   map[systemd.Name]bool{},
 		installed: map[systemd.Name][]systemd.Name{},
-		aliases:   map[systemd.Name]systemd.Name{"default.target": "multi-user.target"},
-		generated: map[systemd.Name]*config.Entry{},
+		aliases:   map[systemd.Name]systemd.Name{},
 		devices:   map[string]bool{},
 	}
 	n.startup = s
-	for _, item := range n.Config.Tree.Get("systemd", "units").List() {
+	if !n.IsUser() {
+		s.aliases["default.target"] = "multi-user.target"
+	}
+	for _, service := range n.Quadlets() {
+		s.addGenerated(service)
+	}
+	for _, item := range n.items() {
 		name := systemd.Name(item.Get("name").Str())
 		s.items[name] = item
 		if item.Get("enabled").IsTrue() {
 			s.enable(n, name)
 		}
 	}
-	for _, entry := range n.Config.Entries {
-		s.addEntry(entry)
+	for _, entry := range n.managed() {
+		if entry.Kind == config.Link {
+			s.addLink(n, entry)
+		}
 	}
 	for _, u := range n.Units() {
 		if n.IsLoose() {
@@ -77,7 +82,7 @@ func (s *startup) enable(n *Node, name systemd.Name) {
 	}
 	s.enabled[name] = true
 	u := n.Unit(name)
-	if u == nil {
+	if u == nil || u.Main.IsGenerated() {
 		return
 	}
 	loaded := u.Newest()
@@ -95,54 +100,29 @@ func (s *startup) enable(n *Node, name systemd.Name) {
 	}
 }
 
-func (s *startup) addEntry(entry *config.Entry) {
-	folder, base := path.Split(entry.Path)
-	switch role := path.Ext(path.Clean(folder)); {
-	case strings.HasPrefix(folder, "/etc/containers/systemd/"):
-		if name := quadletService(entry); name != "" {
-			s.generated[name] = entry
-		}
-	case entry.Kind != config.Link || !strings.HasPrefix(folder, config.UnitFolder+"/"):
-	case role == ".wants" || role == ".requires" || role == ".upholds":
+func (s *startup) addGenerated(service *quadlet.Service) {
+	for _, link := range service.Links {
+		s.installed[link.Unit] = append(s.installed[link.Unit], link.By)
+	}
+	for _, alias := range service.Aliases {
+		s.aliases[alias] = service.Name
+	}
+}
+
+func (s *startup) addLink(n *Node, link *config.Entry) {
+	folder, base := path.Dir(link.Path), path.Base(link.Path)
+	roots := []string{config.UnitFolder}
+	if n.IsUser() {
+		roots = n.Manager().Folders()
+	}
+	switch role := path.Ext(folder); {
+	case slices.Contains(roots, path.Dir(folder)) && (role == ".wants" || role == ".requires" || role == ".upholds"):
 		name := systemd.Name(base)
 		by := systemd.Name(strings.TrimSuffix(path.Base(folder), role))
 		s.installed[name] = append(s.installed[name], by)
-	case folder == config.UnitFolder+"/" && entry.Target != "/dev/null" && path.Base(entry.Target) != base:
-		s.aliases[systemd.Name(base)] = systemd.Name(path.Base(entry.Target))
+	case slices.Contains(roots, folder) && link.Target != "/dev/null" && path.Base(link.Target) != base:
+		s.aliases[systemd.Name(base)] = systemd.Name(path.Base(link.Target))
 	}
-}
-
-// quadletService returns the name of the service that Podman generates from a file.
-func quadletService(entry *config.Entry) systemd.Name {
-	if name := chosenServiceName(entry); name != "" {
-		return systemd.Name(name + ".service")
-	}
-	kind := path.Ext(entry.Path)
-	stem := strings.TrimSuffix(path.Base(entry.Path), kind)
-	switch {
-	case lists.Get("quadlet-services").Has(kind):
-		return systemd.Name(stem + ".service")
-	case lists.Get("quadlet-resources").Has(kind):
-		return systemd.Name(stem + "-" + kind[1:] + ".service")
-	}
-	return ""
-}
-
-// chosenServiceName returns the last ServiceName= in the section of a Quadlet file's own type, or "".
-func chosenServiceName(entry *config.Entry) (name string) {
-	if entry.Text == nil {
-		return ""
-	}
-	kind := path.Ext(entry.Path)
-	if folder, isDropIn := strings.CutSuffix(path.Dir(entry.Path), ".d"); isDropIn && kind == ".conf" {
-		kind = path.Ext(folder)
-	}
-	for _, line := range systemd.LexNewest(entry.Text) {
-		if line.Key == "ServiceName" && "."+strings.ToLower(line.Section) == kind {
-			name = line.Value.Value
-		}
-	}
-	return name
 }
 
 // Installers returns the units that start a unit once it is enabled.
@@ -186,29 +166,23 @@ func Triggered(u *systemd.Unit) (systemd.Name, *systemd.Setting) {
 // Item returns the merged item of systemd.units for a name, or nil.
 func (n *Node) Item(name systemd.Name) *source.Node { return n.started().items[name] }
 
-// IsGenerated reports whether Quadlet makes the unit from one of the configs' files.
-func (n *Node) IsGenerated(name systemd.Name) bool {
-	return n.started().generated[name] != nil || n.started().generated[name.Template()] != nil
-}
-
-// QuadletInstalls reports whether the file that a unit is generated from may have an [Install] section.
-func (n *Node) QuadletInstalls(name systemd.Name) bool {
-	entry := n.started().generated[name]
-	return entry == nil || entry.Text == nil || systemd.HasSection(entry.Text, "Install")
-}
-
 // IsLinked reports whether enabling, or a link in the configs, makes any unit want this one.
 func (n *Node) IsLinked(name systemd.Name) bool { return len(n.started().installed[name]) > 0 }
 
 // Delivers reports whether the configs supply a unit: as a file, an alias or through Quadlet.
 func (n *Node) Delivers(name systemd.Name) bool {
 	u := n.Unit(name)
-	return u != nil && u.Main.Path != "" || n.started().aliases[name] != "" || n.IsGenerated(name)
+	return u != nil && u.Main.Path != "" || n.started().aliases[name] != "" || n.Quadlet(name) != nil
 }
 
 // Delivered yields the name of every unit that the configs supply.
 func (n *Node) Delivered() iter.Seq[systemd.Name] {
-	names := slices.Sorted(maps.Keys(n.started().generated))
+	var names []systemd.Name
+	for _, service := range n.Quadlets() {
+		if service.Lines == nil {
+			names = append(names, service.Name)
+		}
+	}
 	for _, u := range n.Units() {
 		if u.Main.Path != "" {
 			names = append(names, u.Name)

@@ -26,6 +26,12 @@ type unitIndex struct {
 	listed      bool
 	byName      map[systemd.Name]*Unit
 	folders     map[string][]string
+	generated   *generated
+	// user is set for a user's manager. The other three are only for the system's.
+	user     *userManager
+	managers []*Node
+	homes    map[string]string
+	ofUsers  map[*config.Entry]bool
 	// cluster holds what the nodes of the cluster have loaded.
 	cluster map[unitKey][]loadedUnit
 }
@@ -41,8 +47,8 @@ type loadedUnit struct {
 	unit    *systemd.Unit
 }
 
-// Units returns, in order of name, every unit that the configs give a file or
-// a drop-in, and the instances of their templates that they name.
+// Units returns, in order of name, every unit that the configs give a file, a
+// drop-in or a Quadlet, and the instances of their templates that they name.
 func (n *Node) Units() []*Unit {
 	n.listUnits()
 	return n.units.all
@@ -59,7 +65,7 @@ func (n *Node) SharedDropIns() []*Unit {
 func (n *Node) Unit(name systemd.Name) *Unit {
 	u, known := n.units.byName[name]
 	if !known {
-		if sources := systemd.Locate(name, n); sources.Main.Path != "" || len(sources.DropIns) > 0 {
+		if sources := n.locate(name); sources.Main.Path != "" || len(sources.DropIns) > 0 {
 			u = &Unit{Sources: sources, Node: n}
 		}
 		if n.units.byName == nil {
@@ -76,10 +82,16 @@ func (n *Node) listUnits() {
 	}
 	n.units.listed = true
 	var names []systemd.Name
-	for _, entry := range n.Config.Entries {
+	for _, entry := range n.managed() {
 		names = append(names, n.unitOf(entry))
 	}
-	for _, item := range n.Config.Tree.Get("systemd", "units").List() {
+	for _, service := range n.Quadlets() {
+		names = append(names, service.Name)
+		for _, link := range service.Links {
+			names = append(names, link.Unit)
+		}
+	}
+	for _, item := range n.items() {
 		if name := systemd.Name(item.Get("name").Str()); name.Template() != "" {
 			names = append(names, name)
 		}
@@ -99,19 +111,27 @@ func (n *Node) listUnits() {
 	}
 }
 
+// items returns those of systemd.units, which are all for the system's manager.
+func (n *Node) items() []*source.Node {
+	if n.IsUser() {
+		return nil
+	}
+	return n.Config.Tree.Get("systemd", "units").List()
+}
+
 func isOwnDropIn(name systemd.Name) func(systemd.File) bool {
 	return func(f systemd.File) bool { return strings.HasPrefix(path.Base(path.Dir(f.Path)), name.Prefix()) }
 }
 
 // unitOf returns the name of the unit that an entry is part of, if it is part of one.
 func (n *Node) unitOf(entry *config.Entry) systemd.Name {
-	name := n.asUnitPath(entry.Path)
-	if entry.Kind == config.Directory || !strings.Contains(name, "/systemd/system") {
+	name := entry.Path
+	if entry.Kind == config.Directory || !strings.Contains(name, "/systemd/") {
 		return ""
 	}
 	folder := path.Dir(name)
 	base := path.Base(name)
-	if slices.Contains(systemd.Folders(), folder) {
+	if slices.Contains(n.Manager().Folders(), folder) {
 		if isAlias := entry.Kind == config.Link && entry.Target != "/dev/null" && path.Base(entry.Target) != base; isAlias {
 			return ""
 		}
@@ -120,7 +140,7 @@ func (n *Node) unitOf(entry *config.Entry) systemd.Name {
 	owner := strings.TrimSuffix(path.Base(folder), path.Ext(folder))
 	role := path.Ext(folder)
 	switch {
-	case !slices.Contains(systemd.Folders(), path.Dir(folder)):
+	case !slices.Contains(n.Manager().Folders(), path.Dir(folder)):
 	case role == ".d" && slices.Contains(systemd.Types(), owner):
 		return systemd.Name("any-." + owner)
 	case role == ".d":

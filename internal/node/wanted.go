@@ -38,6 +38,11 @@ func (n *Node) findWanted() map[systemd.Name]bool {
 			queue = append(queue, u.Name)
 		}
 	}
+	for _, service := range n.Quadlets() {
+		if service.Lines == nil {
+			queue = append(queue, service.Name)
+		}
+	}
 	wanted := map[systemd.Name]bool{}
 	follow := func() {
 		for ; len(queue) > 0; queue = queue[1:] {
@@ -63,8 +68,15 @@ func (n *Node) startsUnseen(name systemd.Name) bool {
 	if name == "graphical.target" && n.started().aliases["default.target"] != name {
 		return false
 	}
+	if service := n.Quadlet(name); service != nil && service.Lines == nil {
+		// Its [Install] section is not known, or its file has had a finding.
+		return true
+	}
+	if n.IsUser() {
+		return !n.Delivers(name) && !n.IsOnlySystems(name)
+	}
 	shipped := n.Ships(func(image stock.Image) stock.Presence { _, presence := image.Unit(string(name)); return presence })
-	return shipped.Possible() || n.IsGenerated(name) || name.Type() == "device" || name.Type() == "slice" ||
+	return shipped.Possible() || name.Type() == "device" || name.Type() == "slice" ||
 		!n.Delivers(name) && (!n.Complete || n.Unit(name) != nil || n.Installs())
 }
 

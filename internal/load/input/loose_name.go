@@ -14,9 +14,10 @@ import (
 // The folders in which a node is taken to have the files that lie in no tree.
 const (
 	// UserUnitFolder is for the units of every user's manager.
-	UserUnitFolder    = "/etc/systemd/user"
-	quadletFolder     = "/etc/containers/systemd"
-	userQuadletFolder = quadletFolder + "/users"
+	UserUnitFolder = "/etc/systemd/user"
+	// QuadletFolder is for the system's Quadlets, and UserQuadletFolder for those of every user.
+	QuadletFolder     = "/etc/containers/systemd"
+	UserQuadletFolder = QuadletFolder + "/users"
 	networkdFolder    = "/etc/systemd/network"
 )
 
@@ -102,7 +103,7 @@ func (n looseName) isForUser() bool {
 func (n looseName) pathOnNode(o outline) string {
 	_, onNode := n.tree()
 	isUnit := lists.Get("loose.units").Has(n.kind)
-	folder := quadletFolder
+	folder := QuadletFolder
 	switch {
 	case isUnit && n.isForUser():
 		folder = UserUnitFolder
@@ -114,10 +115,10 @@ func (n looseName) pathOnNode(o outline) string {
 		folder = config.UnitFolder
 	case n.kind == "network" && !n.isBelow("containers/systemd") && (n.isBelow("systemd/network") || o.isNetworkd()):
 		folder = networkdFolder
-	case strings.HasPrefix(onNode, quadletFolder):
+	case strings.HasPrefix(onNode, QuadletFolder):
 		folder = onNode
 	case n.isForUser():
-		folder = userQuadletFolder
+		folder = UserQuadletFolder
 	}
 	if onNode == "" {
 		return folder + "/" + installedName(n.below)

@@ -120,7 +120,15 @@ func (l *listing) units(units []ignition.Unit) {
 		if len(u.DropIns) > 0 {
 			dropIns = fmt.Sprintf("drop-ins: %d", len(u.DropIns))
 		}
-		l.add("units", u.Origin, u.Name, cmp.Or(u.State, "-"), start, dropIns)
+		title := "units"
+		switch u.User {
+		case "":
+		case "*":
+			title = "units of every user"
+		default:
+			title = "units of user " + report.Inert(u.User)
+		}
+		l.add(title, u.Origin, u.Name, cmp.Or(u.State, "-"), start, dropIns)
 	}
 }
 

@@ -22,7 +22,7 @@ func Read(file check.File, node check.Node, scripts *script.Cache) []fault.Fault
 	if r.Access != nil && !r.ModeUnknown {
 		r.Access(&r)
 	}
-	if r.Read != nil && r.Text != nil && r.Text.Data != "" && decodable(&r) {
+	if r.Read != nil && r.Text != nil && (r.Text.Data != "" || r.ReadsEmpty) && decodable(&r) {
 		r.Read(&r)
 		dropUnknown(&r)
 	}

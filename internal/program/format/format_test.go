@@ -25,16 +25,18 @@ import (
 // lone is a node that has no other file.
 type lone struct{ set *target.Set }
 
-func (n lone) Target() *target.Set       { return n.set }
-func (lone) Scripts() *shell.Cache       { return nil }
-func (lone) Names(string) bool           { return false }
-func (lone) Sets(string, string) bool    { return false }
-func (lone) Uses(_, _ string) bool       { return false }
-func (lone) May(shell.Verb, string) bool { return false }
-func (lone) MayBring(_, _ string) bool   { return false }
-func (lone) Delivers(string) bool        { return false }
-func (lone) MeantSibling(string) string  { return "" }
-func (lone) HasDropIns(string) bool      { return false }
+func (n lone) Target() *target.Set              { return n.set }
+func (lone) Scripts() *shell.Cache              { return nil }
+func (lone) Names(string) bool                  { return false }
+func (lone) Sets(string, string) bool           { return false }
+func (lone) Uses(_, _ string) bool              { return false }
+func (lone) May(shell.Verb, string) bool        { return false }
+func (lone) MayBring(_, _ string) bool          { return false }
+func (lone) Delivers(string) bool               { return false }
+func (lone) MeantSibling(string) string         { return "" }
+func (lone) SurelyLacks(string) bool            { return false }
+func (lone) QuadletFaults(string) []fault.Fault { return nil }
+func (lone) HasDropIns(string) bool             { return false }
 
 // sample is a file of testdata/*.txtar. Its name is a path and then, in any
 // order, a mode, an OS or release, owner=NAME, and the faults that it has.

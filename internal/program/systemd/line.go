@@ -113,6 +113,10 @@ func lex(text *source.Text, b *behaviour) []Line {
 			x.lines[len(x.lines)-1].Kind = Unfinished
 		}
 	}
+	return x.linked()
+}
+
+func (x *lexer) linked() []Line {
 	for i := 1; i < len(x.lines); i++ {
 		x.lines[i].Previous = &x.lines[i-1]
 	}
@@ -182,6 +186,11 @@ func (x *lexer) finish() {
 		x.parts = nil
 	}
 	x.parts = x.parts[:0]
+	x.add(line)
+}
+
+// add works out what kind of line it is.
+func (x *lexer) add(line Line) {
 	text := line.Text.Value
 	equals := strings.IndexByte(text, '=')
 	switch {

@@ -12,6 +12,7 @@ type loader struct {
 	*behaviour
 	unit     *Unit
 	files    Files
+	manager  *Manager
 	mainPath string
 	// The state of the file being read.
 	dropIn, stopped bool
@@ -31,7 +32,7 @@ type loader struct {
 func Load(sources Sources, build Builds, files Files) *Unit {
 	main := sources.Main
 	u := &Unit{Name: sources.Name, Partial: main.Text == nil || main.Text.All().File() == ""}
-	l := &loader{behaviour: behaviourOf(build), unit: u, files: files, mainPath: main.Path}
+	l := &loader{behaviour: behaviourOf(build), unit: u, files: files, manager: sources.Manager, mainPath: main.Path}
 	u.Masked = main.Text != nil && main.Text.Data == ""
 	if u.Masked {
 		u.Files = []ReadFile{{File: main}}
@@ -71,7 +72,7 @@ func (l *loader) read(file File) {
 		u.Partial = true
 		return
 	}
-	lines := lex(file.Text, l.behaviour)
+	lines := file.lines(l.behaviour)
 	u.Files = append(u.Files, ReadFile{file, lines})
 	u.Settings = slices.Grow(u.Settings, len(lines))
 	l.stopped = false

@@ -46,26 +46,34 @@ type File struct {
 	Text *source.Text
 	// readBy are the builds that look in the file's folder.
 	readBy Builds
+	// made holds the lines of a file that a generator wrote.
+	made *[]MadeLine
 }
 
 // Sources are the files that a unit is made from.
 type Sources struct {
 	Name Name
+	// Manager is nil for a unit of the system.
+	Manager *Manager
 	// Main is the unit's own file or its template's. Its Path is empty if there is none.
 	Main File
 	// DropIns are in order of file name, and of priority among equal names.
 	DropIns []File
 }
 
-// Locate finds the files of a unit.
-func Locate(name Name, files Files) Sources {
-	found := Sources{Name: name, Main: locateMain(name, files)}
+// Locate finds the files of a unit of the system.
+func Locate(name Name, files Files) Sources { return (*Manager)(nil).Locate(name, files) }
+
+// Locate finds the files of one of the manager's units.
+func (m *Manager) Locate(name Name, files Files) Sources {
+	roots := m.Folders()
+	found := Sources{Name: name, Manager: m, Main: locateMain(name, roots, files)}
 	if template := name.Template(); found.Main.Path == "" && template != "" {
-		found.Main = locateMain(template, files)
+		found.Main = locateMain(template, roots, files)
 	}
 	own := dropInFolders(name)
 	for _, group := range [][]dropInFolder{own, {{name.Type() + ".d", typeDropIns}}} {
-		for _, root := range Folders() {
+		for _, root := range roots {
 			for _, folder := range group {
 				found.addDropIns(root+"/"+folder.name, folder.readBy, files)
 			}
@@ -77,11 +85,11 @@ func Locate(name Name, files Files) Sources {
 
 func (f File) name() string { return f.Path[strings.LastIndexByte(f.Path, '/')+1:] }
 
-func locateMain(name Name, files Files) File {
-	for _, root := range Folders() {
+func locateMain(name Name, roots []string, files Files) File {
+	for _, root := range roots {
 		path := root + "/" + string(name)
 		if text, presence := files.Open(path); presence >= Opaque {
-			return File{path, text, every}
+			return File{Path: path, Text: text, readBy: every}
 		}
 	}
 	return File{}
@@ -112,7 +120,7 @@ func (s *Sources) addDropIns(folder string, readBy Builds, files Files) {
 		if strings.HasSuffix(name, ".conf") && name[0] != '.' {
 			path := folder + "/" + name
 			if text, presence := files.Open(path); presence >= Opaque {
-				s.DropIns = append(s.DropIns, File{path, text, readBy})
+				s.DropIns = append(s.DropIns, File{Path: path, Text: text, readBy: readBy})
 			}
 		}
 	}
@@ -120,5 +128,5 @@ func (s *Sources) addDropIns(folder string, readBy Builds, files Files) {
 
 // Equal reports whether both are the very same texts at the same paths.
 func (s Sources) Equal(other Sources) bool {
-	return s.Name == other.Name && s.Main == other.Main && slices.Equal(s.DropIns, other.DropIns)
+	return s.Name == other.Name && s.Manager == other.Manager && s.Main == other.Main && slices.Equal(s.DropIns, other.DropIns)
 }

@@ -105,6 +105,11 @@ func (l *loader) specifier(written source.Word, inName bool) (source.Word, bool)
 }
 
 func (l *loader) specifierValue(letter byte, fixed string) (value string, known bool) {
+	if l.manager != nil {
+		if ofUser, differs := userSpecifiers[letter]; differs {
+			return l.manager.expand(ofUser)
+		}
+	}
 	name := l.unit.Name
 	concrete := !name.IsTemplate()
 	lastPart := name.Prefix()[strings.LastIndexByte(name.Prefix(), '-')+1:]

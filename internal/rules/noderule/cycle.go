@@ -39,7 +39,7 @@ ExecStart=/usr/sbin/mkfs.xfs /dev/vdb
 [Install]
 WantedBy=multi-user.target`,
 	Check: func(p *rule.Pass) {
-		for _, n := range p.Nodes {
+		for _, n := range node.Managers(p.Nodes) {
 			if len(n.Units()) > 0 {
 				checkCycles(p, n)
 			}

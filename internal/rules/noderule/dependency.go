@@ -1,7 +1,9 @@
 package noderule
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
@@ -41,7 +43,7 @@ func findGap(n *node.Node, word source.Word) (gap, bool) {
 		return gap{}, false
 	}
 	if !g.absent {
-		g.meant = string(n.NearestUnit(failing.OS, name))
+		g.meant = string(cmp.Or(n.ServiceOfFile(name), n.NearestUnit(failing.OS, name)))
 	}
 	return g, true
 }
@@ -129,11 +131,14 @@ func (u unit) checkRequirement(p *rule.Pass, key string, other source.Word) {
 		})
 		return
 	}
-	if n.IsUser() && lists.Get("system-units").Has(other.Value) && !n.Delivers(name) {
+	if n.IsOnlySystems(name) {
 		u.report(p, requiresSystemUnit(u, key, other))
 		return
 	}
 	g, found := findGap(n, other)
+	if found && !g.isEvident() {
+		g.meant = u.siblingFor(name)
+	}
 	if !found || g.mayBeFilled(n) {
 		return
 	}
@@ -146,6 +151,18 @@ func (u unit) checkRequirement(p *rule.Pass, key string, other source.Word) {
 		Effect:  fmt.Sprintf(`%s never starts: "Unit %s not found"`, u.Name, name),
 		Hint:    g.hint(n, other.Value, "deliver that unit, or correct the name"),
 	})
+}
+
+// siblingFor returns the delivered unit that has a name after the unit's own prefix, as shop-db.service has
+// db.service for shop-web.service. It is "" if there is none.
+func (u unit) siblingFor(name systemd.Name) string {
+	prefix := u.Name.Prefix() + "-"
+	for end := len(prefix); end > 0; end = strings.LastIndexByte(prefix[:end-1], '-') + 1 {
+		if sibling := systemd.Name(prefix[:end]) + name; sibling != u.Name && u.on.Delivers(sibling) {
+			return string(sibling)
+		}
+	}
+	return ""
 }
 
 var missingService = &rule.Rule{

@@ -2,6 +2,7 @@ package noderule
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
@@ -19,15 +20,18 @@ func (u unit) enabledAt() *source.Node {
 	return nil
 }
 
-// usualTarget is what units of a type are commonly wanted by.
-func usualTarget(name systemd.Name) string {
-	switch name.Type() {
+// usualTarget is what units of its type are commonly wanted by.
+func (u unit) usualTarget() string {
+	switch u.Name.Type() {
 	case "timer", "socket":
-		return name.Type() + "s.target"
+		return u.Name.Type() + "s.target"
 	case "mount", "automount":
 		return "local-fs.target"
 	case "swap":
 		return "swap.target"
+	}
+	if u.on.IsUser() {
+		return "default.target"
 	}
 	return "multi-user.target"
 }
@@ -47,7 +51,7 @@ nothing. Add WantedBy=. If another unit or a timer starts it, leave enabled out.
   "contents": "[Service]\nExecStart=/usr/bin/sleep infinity\n[Install]\nWantedBy=multi-user.target\n"}]}}`,
 	Check: forUnits(func(p *rule.Pass, u unit) {
 		enabled := u.enabledAt()
-		if enabled == nil || u.Partial || u.installs() || u.losesInstall() {
+		if enabled == nil || u.Partial || u.installs() || u.losesInstall() || u.on.IsGenerated(u.Name) {
 			return
 		}
 		finding := fault.Fault{
@@ -56,7 +60,7 @@ nothing. Add WantedBy=. If another unit or a timer starts it, leave enabled out.
 			Message: fmt.Sprintf("%s is enabled, but has no [Install] section with WantedBy=, so enabling does nothing",
 				u.Name),
 			Effect: "nothing starts it at boot",
-			Hint:   "add an [Install] section with WantedBy=" + usualTarget(u.Name),
+			Hint:   "add an [Install] section with WantedBy=" + u.usualTarget(),
 		}
 		if u.on.IsWanted(u.Name) {
 			finding.Outcome = fault.Harmless
@@ -109,11 +113,14 @@ WantedBy=multi-user.target`,
 		n := u.on
 		enabled := u.enabledAt()
 		installers := node.Installers(u.Unit)
-		if enabled == nil || u.Partial || len(installers) == 0 {
+		isGenerated := n.IsGenerated(u.Name)
+		if enabled == nil && !isGenerated || u.Partial || len(installers) == 0 || u.onlySystemInstalls() {
 			return
 		}
 		if u.Name.IsTemplate() {
-			u.checkTemplate(p, enabled)
+			if !isGenerated {
+				u.checkTemplate(p, enabled)
+			}
 			return
 		}
 		for _, by := range installers {
@@ -122,7 +129,7 @@ WantedBy=multi-user.target`,
 				At:      by.Span(),
 				Message: fmt.Sprintf("%s is enabled, but is wanted by %s, which never starts", u.Name, by.Value),
 				Effect:  fmt.Sprintf("that does not start %s", u.Name),
-				Hint:    "write WantedBy=" + usualTarget(u.Name),
+				Hint:    "write WantedBy=" + u.usualTarget(),
 			}
 			g, missing := findGap(n, by)
 			if missing {
@@ -170,7 +177,7 @@ whatever they do not know. If the unit is meant to stay off, say so with enabled
 	Check: forUnits(func(p *rule.Pass, u unit) {
 		n := u.on
 		item := u.on.Item(u.Name)
-		if !u.whole || u.Partial || item.Get("enabled") != nil || u.Name.Template() != "" {
+		if !u.whole || u.Partial || item.Get("enabled") != nil || u.Name.Template() != "" || n.IsGenerated(u.Name) || u.onlySystemInstalls() {
 			return
 		}
 		if len(node.Installers(u.Unit)) == 0 || n.IsWanted(u.Name) || n.IsLinked(u.Name) || n.HasUnusedKeys() {
@@ -187,7 +194,10 @@ whatever they do not know. If the unit is meant to stay off, say so with enabled
 			finding.Doubt = fault.Unlikely
 			finding.Effect = "it starts only when a script of the repository says so"
 		}
-		if item == nil {
+		if n.IsUser() {
+			wants := path.Join(path.Dir(u.Files[0].Path), u.usualTarget()+".wants")
+			finding.Hint = "link to it from " + wants + " in storage.links"
+		} else if item == nil {
 			finding.Hint = "list it in systemd.units, and " + finding.Hint
 		}
 		u.report(p, finding)

@@ -1,10 +1,8 @@
 package noderule
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/node"
@@ -40,15 +38,4 @@ func (g gap) unprovided(n *node.Node) string {
 		return "seems to be misspelt"
 	}
 	return "neither the configs nor the OS provide" + g.Where
-}
-
-func requiresSystemUnit(u unit, key string, other source.Word) fault.Fault {
-	return fault.Fault{
-		Outcome: fault.Fails,
-		Doubt:   fault.Unsure,
-		At:      other.Span(),
-		Message: fmt.Sprintf("%s=%s names a unit of the system, which a user's manager does not have", key, other.Value),
-		Effect:  fmt.Sprintf(`%s never starts: "Unit %s not found"`, u.Name, other.Value),
-		Hint:    "remove it",
-	}
 }

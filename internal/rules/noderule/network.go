@@ -42,8 +42,8 @@ WantedBy=multi-user.target`,
 		n := u.on
 		after := u.List("After")
 		i := indexOfName(after, online)
-		// In OpenShift the kubelet wants it, and so does every service that Quadlet makes.
-		if i < 0 || !n.Complete || n.Target.OpenShift || u.Partial || len(n.Folder("/etc/containers/systemd")) > 0 {
+		// In OpenShift the kubelet wants it.
+		if i < 0 || !n.Complete || n.Target.OpenShift || u.Partial || n.IsUser() || n.HasUnreadQuadlet() {
 			return
 		}
 		if boot := n.Boot(likelyPlatform(n)); boot.Starts(u.Name) && !boot.Starts(online) {

@@ -18,8 +18,9 @@ import (
 var Rules = []*rule.Rule{
 	secondExecStart, unreadDropIn, mountSymlink, mountType,
 	notExecutable, interpreterLine, missingProgram, programInHome,
-	missingEnvFile, missingUser, missingDirectory,
+	missingEnvFile, accountForUser, missingUser, missingDirectory,
 	missingRequirement, missingService, orderingCycle, idleOrdering, networkNotWanted, networkNotAwaited,
+	systemUnitForUser, notLingering, hiddenQuadlet, idleQuadlet,
 	missingUnit, noInstall, neverStarted, notEnabled,
 	mountAtTop, mountArguments, missingArgument, readOnlyWrite, idleTimer,
 	scriptCall, misnamedUnit, unorderedRequirement, downloadsEarly, unreadEnvFile,
@@ -40,7 +41,7 @@ type unit struct {
 // loadedUnits are those that systemd loads. What it refuses has had its finding.
 var loadedUnits = rule.Shared(func(p *rule.Pass) []unit {
 	var units []unit
-	for _, n := range p.Nodes {
+	for _, n := range node.Managers(p.Nodes) {
 		generated := n.HasOperatorConfigs()
 		for _, u := range n.Units() {
 			if loaded := u.Newest(); !loaded.Masked && !loaded.Refused() {
@@ -116,7 +117,7 @@ func (u unit) at() source.Span {
 	if item := u.on.Item(u.Name); item != nil {
 		return item.Nearest("name")
 	}
-	if entry := u.on.Entry(u.Files[0].Path); entry != nil {
+	if entry := u.on.OriginOf(u.Name, u.Files[0].File); entry != nil {
 		return entry.At
 	}
 	return source.Span{}

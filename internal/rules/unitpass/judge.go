@@ -66,7 +66,7 @@ var subjects = rule.Shared(func(p *rule.Pass) []subject {
 	}
 	var all []subject
 	seen := map[identity]bool{}
-	for _, n := range p.Nodes {
+	for _, n := range node.Managers(p.Nodes) {
 		t := n.Target
 		versions := withNeighbours(slices.Concat(t.Workers, t.Systemd))
 		early := mayRunEarlyBuild(t)

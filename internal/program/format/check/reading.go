@@ -45,7 +45,11 @@ type Node interface {
 	// Delivers reports whether a file of that name is delivered, to any folder.
 	// It does for any name if the files are loose ones, since the others may be anywhere.
 	Delivers(name string) bool
-	// MeantSibling returns the loose file whose name differs from an absent one's by a typo, or "".
+	// SurelyLacks reports whether nothing that is not in the input can put a file at the path.
+	SurelyLacks(path string) bool
+	// QuadletFaults returns what Quadlet finds in the file at the path.
+	QuadletFaults(path string) []fault.Fault
+	// MeantSibling returns the file whose name differs from an absent one's by a typo, or "".
 	MeantSibling(name string) string
 	// HasDropIns reports whether a file is delivered to a folder of drop-ins for a kind of file, such as "network".
 	HasDropIns(kind string) bool
@@ -63,6 +67,8 @@ type Format struct {
 	KeepsCR, SkipsBOM bool
 	// IsShell is set when bash reads the file, to which ${NAME} is no placeholder.
 	IsShell bool
+	// ReadsEmpty is set when an empty file may be at fault.
+	ReadsEmpty bool
 	// Access checks mode and owner, and Read the content. Either may be nil.
 	Access, Read func(*Reading)
 }

@@ -27,7 +27,7 @@ func Formats() map[string]check.Format {
 		"docker-daemon":    dockerDaemon(),
 		"oci-hook":         ociHook(),
 		"pull-secret":      pullSecret(),
-		"quadlet":          quadlet(),
+		"quadlet":          quadletFormat(),
 		"registries":       registries(),
 		"signature-policy": signaturePolicy(),
 		"signature-stores": signatureStores(),

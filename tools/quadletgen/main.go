@@ -1,0 +1,48 @@
+// Command quadletgen writes the tables of Quadlet's keys, options and behaviours.
+// It reads each minor version in a Git clone of containers/podman.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+)
+
+func main() {
+	podman := flag.String("podman", "", "a clone of containers/podman, with its tags and branches")
+	output := flag.String("output", ".", "the folder to write to")
+	flag.Parse()
+	if *podman == "" {
+		log.Fatal("give -podman")
+	}
+	if err := generate(clone(*podman), *output); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func generate(podman clone, output string) error {
+	versions, err := podman.versions()
+	if err != nil {
+		return err
+	}
+	behaviours, err := behaviourTable(versions, probesTable)
+	if err != nil {
+		return err
+	}
+	header := fmt.Sprintf("# Written by make quadlet. Do not edit.\n"+
+		"# From containers/podman: the last tag and the RHEL branch of each version from %s, and for %s the main branch.\n",
+		versions[0].name, versions[len(versions)-1].name)
+	tables := map[string]string{
+		"keys.tsv":       keyTable(versions),
+		"options.tsv":    optionTable(versions[len(versions)-1]),
+		"behaviours.tsv": behaviours,
+	}
+	for name, table := range tables {
+		if err := os.WriteFile(filepath.Join(output, name), []byte(header+table), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
