@@ -4,6 +4,7 @@ linters:
   enable:
     - depguard
     - errorlint
+    - forbidigo
     - lll
     - misspell
     - unconvert
@@ -12,6 +13,13 @@ linters:
     lll:
       line-length: 140
       tab-width: 4
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^(os\.(Open.*|Read(File|Dir|link)|L?[Ss]tat|DirFS|CopyFS|Create.*|WriteFile)|filepath\.(Walk.*|Glob|EvalSymlinks))$
+          msg: read through the fs.FS that the loader was given, which ends at the boundary
+        - pattern: ^input\.Group\.Load$
+          msg: call Open, which loads behind the boundary
     depguard:
       # A stage imports only itself and the stages before it. docs/architecture.md has the order.
       rules:
@@ -112,7 +120,10 @@ linters:
   exclusions:
     rules:
       # Tests hold misspellings on purpose, and tables with a case on each line.
-      - {path: _test\.go, linters: [lll, misspell]}
+      - {path: _test\.go, linters: [lll, misspell, forbidigo]}
+      # These own the boundary, or touch only what the user named.
+      - path: ^(cmd|tools|internal/(testkit|load/boundary|base/(atomicfile|folder)|output/baseline))/|^internal/output/inspect/extract\.go
+        linters: [forbidigo]
 run:
   build-tags: [apiserver]
   allow-parallel-runners: true

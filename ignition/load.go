@@ -4,7 +4,6 @@
 package ignition
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"io/fs"
@@ -28,6 +27,11 @@ type Options struct {
 	FilesDir string
 	// Values are files that override the values of each Helm chart, as with helm --values.
 	Values []string
+	// Root is the folder outside which nothing is read, but for what the paths and these options name.
+	// It defaults to the Git work tree of the paths.
+	Root string
+	// OnOutside, if set, is told of each file that is left out for lying beyond Root.
+	OnOutside func(file, reason string)
 	// Stdin is read for the path "-".
 	Stdin io.Reader
 }
@@ -40,8 +44,15 @@ func Load(ctx context.Context, fsys fs.FS, paths []string, options Options) ([]N
 	if err != nil {
 		return nil, err
 	}
-	all, err := node.Load(ctx, paths, input.Options{FS: cmp.Or[fs.FS](fsys, input.OS{}),
-		Stdin: options.Stdin, Target: said, Remote: options.Remote, FilesDir: options.FilesDir, Values: options.Values})
+	load := input.Options{FS: fsys,
+		Stdin: options.Stdin, Target: said, Remote: options.Remote, FilesDir: options.FilesDir, Values: options.Values}
+	confined, err := load.Confine(options.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer confined.Close()
+	confined.OnOutside = options.OnOutside
+	all, err := node.Load(ctx, paths, load)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@
 package validate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -43,6 +42,9 @@ type Options struct {
 	FilesDir string
 	// Values are the paths in fsys of files that override the values of each Helm chart, as with helm --values.
 	Values []string
+	// Root is the folder in fsys outside which nothing is read or fixed, but for what the paths and these options name.
+	// It defaults to the Git work tree of the paths. With neither, reading has no bound, and fixes stay below the paths.
+	Root string
 	// Stdin is read for the path "-".
 	Stdin io.Reader
 	// Now is the time by which certificates are judged. Zero means the present.
@@ -81,8 +83,13 @@ func Check(ctx context.Context, fsys fs.FS, paths []string, options Options) (*R
 	if options.Now.IsZero() {
 		options.Now = time.Now()
 	}
-	load := input.Options{FS: cmp.Or[fs.FS](fsys, input.OS{}), Stdin: options.Stdin,
+	load := input.Options{FS: fsys, Stdin: options.Stdin,
 		Target: said, Complete: options.Complete, Remote: options.Remote, FilesDir: options.FilesDir, Values: options.Values}
+	files, err := load.Confine(options.Root, options.Config)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close()
 	config, err := readPolicy(load.FS, options.Config, paths)
 	if err != nil {
 		return nil, err
@@ -104,7 +111,9 @@ func Check(ctx context.Context, fsys fs.FS, paths []string, options Options) (*R
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return assemble(results, config), nil
+	report := assemble(results, config)
+	confineFixes(report.Findings, files, paths)
+	return report, nil
 }
 
 func checkAll(ctx context.Context, jobs []job, options Options) []result {
@@ -145,7 +154,7 @@ type result struct {
 
 func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.Options, options Options, scripts *scriptCaches) {
 	defer r.survive("loading", group.Name)
-	for _, cluster := range group.Load(load) {
+	for _, cluster := range group.Open(load) {
 		pass := &rule.Pass{Context: ctx, Cluster: cluster, Pools: mco.Pools(cluster), Now: options.Now, ShellCheck: options.ShellCheck,
 			Scripts: &scripts.checked, RuleIDs: ruleIDs()}
 		parsed := &shell.Cache{Shared: &scripts.parsed}

@@ -43,7 +43,7 @@ func Fix(ctx context.Context, fsys fs.FS, paths []string, options Options) (*Rep
 	}
 	options.keepFixes = true
 	check := func(files fix.Overlay) (*Report, error) { return Check(ctx, files, paths, options) }
-	now := attempt{files: fix.Overlay{Base: cmp.Or[fs.FS](fsys, input.OS{})}}
+	now := attempt{files: fix.Overlay{Base: fsys}}
 	var err error
 	now.report, err = check(now.files)
 	if err != nil {

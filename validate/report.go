@@ -136,7 +136,7 @@ type Skipped struct {
 	Reason string `json:"reason"`
 	// Gap is set if it looks like node config, as a remote base or a template that cannot be followed does.
 	Gap bool `json:"gap,omitempty"`
-	// Cause is the kind of a gap: remote, template, local-file, link, wrapper, generator, butane or unrecognised.
+	// Cause is the kind of a gap: remote, template, local-file, link, outside, wrapper, generator, butane or unrecognised.
 	Cause string `json:"cause,omitempty"`
 	// Line is where a gap starts, if the file was read. Reason then starts with it too.
 	Line int `json:"line,omitempty"`

@@ -12,6 +12,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/bootvet/bootvet/internal/base/folder"
+	"github.com/bootvet/bootvet/internal/load/boundary"
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/load/settings"
 	"github.com/bootvet/bootvet/internal/output/baseline"
 	"github.com/bootvet/bootvet/internal/output/report"
@@ -51,7 +53,11 @@ func check(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	unread := dropOutsideConfig(c, &options)
 	if c.Bool("diff") {
+		for _, gap := range unread {
+			sayUnread(c, gap.File, gap.Reason)
+		}
 		return previewFix(c, options)
 	}
 	files, err := reportFiles(c)
@@ -65,6 +71,11 @@ func check(c *cli.Context) error {
 	result, err := checkPaths(c, options)
 	if err != nil {
 		return err
+	}
+	for _, gap := range unread {
+		// The walk may have met it too.
+		others := slices.DeleteFunc(result.Summary.Skipped, func(s validate.Skipped) bool { return s.File == gap.File })
+		result.Summary.Skipped = slices.Insert(others, 0, gap)
 	}
 	// The command line wins over the config file.
 	if c.IsSet("fail-on-gap") || c.String("fail-on") == "never" {
@@ -94,7 +105,7 @@ func checkPaths(c *cli.Context, options validate.Options) (*validate.Report, err
 
 func checkOptions(c *cli.Context) (validate.Options, error) {
 	options := validate.Options{Target: validate.Target(targetFlags(c)), Stdin: c.App.Reader, FilesDir: c.String("files-dir"),
-		Values: c.StringSlice("values"), Complete: c.Bool("complete"),
+		Values: c.StringSlice("values"), Complete: c.Bool("complete"), Root: c.String("root"),
 		OneCluster: c.Bool("one-cluster"), ShellCheck: c.Bool("shellcheck")}
 	if c.String("baseline") != "" && (c.Bool("fix") || c.Bool("diff")) {
 		return options, errors.New("a fix would also change what the baseline records: name the files to fix, without --baseline")
@@ -124,6 +135,26 @@ func configFile(c *cli.Context) (string, error) {
 		return "", fmt.Errorf("%s would not be read: rename it to %s", found, settings.Name)
 	}
 	return found, nil
+}
+
+// dropOutsideConfig passes over a config file that was found, and not named, beyond the boundary. It returns the gap.
+func dropOutsideConfig(c *cli.Context, options *validate.Options) []validate.Skipped {
+	found := options.Config
+	if found == "" || c.String("config") != "" {
+		return nil
+	}
+	files, err := boundary.New(nil, options.Root)
+	if err != nil {
+		// The check fails in the same way.
+		return nil
+	}
+	defer files.Close()
+	if _, err := files.From(".").Stat(found); !errors.Is(err, boundary.ErrOutside) {
+		return nil
+	}
+	options.Config = ""
+	reason := "it " + boundary.Beyond + ", so its settings do not apply: name it with --config"
+	return []validate.Skipped{{File: found, Reason: reason, Gap: true, Cause: string(input.GapOutside)}}
 }
 
 func openBaseline(c *cli.Context) (*baseline.Baseline, error) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/bootvet/bootvet/internal/base/atomicfile"
+	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/validate"
 )
@@ -26,8 +26,14 @@ func checkOrFix(c *cli.Context, options validate.Options) (*validate.Report, err
 	// Ctrl-C now would leave a temporary file behind, and the writing is soon over.
 	signal.Ignore(os.Interrupt)
 	defer signal.Reset(os.Interrupt)
+	files, err := boundary.New(nil, options.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close()
+	checked := files.Checking(c.Args().Slice()...)
 	for _, file := range repair.Files {
-		if err := atomicfile.Write(file.Name, file.Data); err != nil {
+		if err := checked.Write(file.Name, file.Data); err != nil {
 			return nil, err
 		}
 	}

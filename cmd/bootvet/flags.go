@@ -14,6 +14,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/output/report"
 )
 
 // inputFlags returns the flags of every command that reads configs, with its own after them.
@@ -37,7 +38,12 @@ func inputFlags(own ...cli.Flag) []cli.Flag {
 			KeepSpace: true,
 			Action:    checkValues,
 		},
+		rootFlag(),
 	}, own...)
+}
+
+func rootFlag() cli.Flag {
+	return &cli.StringFlag{Name: "root", Usage: "read and fix nothing outside `DIR`, in place of the Git work tree"}
 }
 
 func checkFilesDir(_ *cli.Context, folder string) error {
@@ -109,8 +115,21 @@ func inputOptions(c *cli.Context) (input.Options, error) {
 		return input.Options{}, err
 	}
 	remote, err := remotes(c)
-	return input.Options{FS: input.OS{}, Stdin: c.App.Reader, Target: said, Complete: c.Bool("complete"), Remote: remote,
-		FilesDir: c.String("files-dir"), Values: c.StringSlice("values")}, err
+	if err != nil {
+		return input.Options{}, err
+	}
+	options := input.Options{Stdin: c.App.Reader, Target: said, Complete: c.Bool("complete"), Remote: remote,
+		FilesDir: c.String("files-dir"), Values: c.StringSlice("values")}
+	files, err := options.Confine(c.String("root"))
+	if err == nil {
+		files.OnOutside = func(file, reason string) { sayUnread(c, file, reason) }
+	}
+	return options, err
+}
+
+// sayUnread names a gap on standard error, where the output has no place for it.
+func sayUnread(c *cli.Context, file, reason string) {
+	_, _ = fmt.Fprintln(c.App.ErrWriter, report.Inert("not read: "+file+": "+reason))
 }
 
 // loadNodes reads the paths as one cluster, and returns the machines that --node leaves.

@@ -12,12 +12,12 @@ func journalCommand() *cli.Command {
 		Name:      "journal",
 		Usage:     "pass bootkube's log on from standard input, less its harmless noise",
 		ArgsUsage: "[INSTALL-DIR]",
-		Flags:     []cli.Flag{&cli.StringFlag{Name: "openshift", Usage: "the OpenShift `RELEASE`, such as 4.16"}},
+		Flags:     []cli.Flag{&cli.StringFlag{Name: "openshift", Usage: "the OpenShift `RELEASE`, such as 4.16"}, rootFlag()},
 		Action: func(c *cli.Context) error {
 			if c.NArg() > 1 || c.Args().First() == "-" {
 				return usage(c)
 			}
-			options, err := journal.Learn(c.Context, c.Args().First(), validate.Target{OpenShift: c.String("openshift")})
+			options, err := journal.Learn(c.Context, c.Args().First(), c.String("root"), validate.Target{OpenShift: c.String("openshift")})
 			if err != nil {
 				return err
 			}

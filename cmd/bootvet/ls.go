@@ -38,5 +38,6 @@ func loadContents(c *cli.Context, paths []string) ([]ignition.Node, error) {
 	}
 	return ignition.Load(c.Context, nil, paths, ignition.Options{
 		OpenShift: c.String("openshift"), Node: c.String("node"), Remote: options.Remote, FilesDir: options.FilesDir,
-		Values: options.Values, Stdin: options.Stdin})
+		Values: options.Values, Stdin: options.Stdin, Root: c.String("root"),
+		OnOutside: func(file, reason string) { sayUnread(c, file, reason) }})
 }

@@ -81,7 +81,7 @@ func loadPool(c *cli.Context) (*mco.Pool, error) {
 		return nil, err
 	}
 	var names []string
-	for _, cluster := range input.Join(groups).Load(options) {
+	for _, cluster := range input.Join(groups).Open(options) {
 		if err := cluster.Err(); err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -13,7 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/bootvet/bootvet/internal/base/atomicfile"
-	"github.com/bootvet/bootvet/internal/base/folder"
+	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/validate"
 )
@@ -65,11 +66,12 @@ func writeReports(c *cli.Context, result *validate.Report, files []reportFile) e
 // inRepository returns a function that names a file as a forge does: from the
 // root of the repository, with links resolved. With no repository, the root is the working folder.
 func inRepository() func(file string) string {
-	root := sync.OnceValue(func() string { return resolved(filepath.Dir(folder.Upward(".git"))) })
+	files := boundary.Of(nil)
+	root := sync.OnceValue(func() string { return cmp.Or(files.WorkTree("."), files.Real(".")) })
 	known := map[string]string{"-": "-"}
 	return func(file string) string {
 		if known[file] == "" {
-			name := resolved(file)
+			name := files.Real(file)
 			if way, err := filepath.Rel(root(), name); err == nil && filepath.IsLocal(way) {
 				name = way
 			}
@@ -77,14 +79,4 @@ func inRepository() func(file string) string {
 		}
 		return known[file]
 	}
-}
-
-// resolved returns an absolute path without links, as far as one can be had.
-func resolved(name string) string {
-	for _, step := range [...]func(string) (string, error){filepath.EvalSymlinks, filepath.Abs, filepath.EvalSymlinks} {
-		if next, err := step(name); err == nil {
-			name = next
-		}
-	}
-	return name
 }

@@ -29,6 +29,15 @@ func (o Overlay) With(result *Result) (Overlay, error) {
 	return Overlay{o.Base, changed}, nil
 }
 
+// Under implements boundary.Layer.
+func (o Overlay) Under() fs.FS { return o.Base }
+
+// Over implements boundary.Layer.
+func (o Overlay) Over(base fs.FS) fs.FS {
+	o.Base = base
+	return o
+}
+
 // Open implements fs.FS.
 func (o Overlay) Open(name string) (fs.File, error) {
 	file, err := o.Base.Open(name)

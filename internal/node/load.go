@@ -23,7 +23,7 @@ func Load(ctx context.Context, paths []string, options input.Options) ([]*Node, 
 	var nodes, loose []*Node
 	scripts := new(shell.Cache)
 	options.NodesOnly, options.Loose = true, true
-	for _, cluster := range input.Join(groups).Load(options) {
+	for _, cluster := range input.Join(groups).Open(options) {
 		if err := cluster.Err(); err != nil {
 			return nil, err
 		}
@@ -31,6 +31,10 @@ func Load(ctx context.Context, paths []string, options input.Options) ([]*Node, 
 			loose = append(loose, All(cluster, nil, scripts)...)
 		} else {
 			nodes = append(nodes, All(cluster, mco.Pools(cluster), scripts)...)
+		}
+		// Building the nodes may have met a limit.
+		if err := cluster.Err(); err != nil {
+			return nil, err
 		}
 	}
 	if len(nodes) == 0 {

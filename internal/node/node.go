@@ -75,11 +75,18 @@ func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 	var nodes []*Node
 	loaded := map[unitKey][]loadedUnit{}
 	commands := map[*systemd.Command][]shell.Effect{}
+	allowed := newBudget(c)
 	add := func(n *Node, configs ...*config.Config) {
+		if allowed.isSpent() {
+			return
+		}
 		n.Cluster = c
 		n.Config = c.Configs.Merge(configs...)
 		if n.IsLoose() {
 			n.Config.Entries = n.Loose.Entries
+		}
+		if !allowed.admit(n.Config) {
+			return
 		}
 		n.Complete = n.Complete && n.Config.Whole
 		n.units.cluster = loaded

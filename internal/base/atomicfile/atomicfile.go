@@ -2,6 +2,7 @@
 package atomicfile
 
 import (
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -25,19 +26,33 @@ func Write(name string, data []byte) error {
 			return err
 		}
 	}
-	temporary, err := os.CreateTemp(filepath.Dir(name), ".bootvet-*")
+	folder, err := os.OpenRoot(filepath.Dir(name))
 	if err != nil {
 		return err
 	}
-	err = errors.Join(fill(temporary, data, old), temporary.Close())
-	if err == nil {
-		err = os.Rename(temporary.Name(), name)
-	}
-	if err != nil {
-		_ = os.Remove(temporary.Name())
-		return &fs.PathError{Op: "write", Path: name, Err: innermost(err)}
+	defer func() { _ = folder.Close() }()
+	if err := WriteIn(folder, filepath.Base(name), data); err != nil {
+		return &fs.PathError{Op: "write", Path: name, Err: err}
 	}
 	return nil
+}
+
+// WriteIn is Write for a regular file below a root, by a name with no link in it. Its error names no file.
+func WriteIn(root *os.Root, name string, data []byte) error {
+	old, _ := root.Stat(name)
+	beside := filepath.Join(filepath.Dir(name), ".bootvet-"+rand.Text())
+	temporary, err := root.OpenFile(beside, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return innermost(err)
+	}
+	err = errors.Join(fill(temporary, data, old), temporary.Close())
+	if err == nil {
+		err = root.Rename(beside, name)
+	}
+	if err != nil {
+		_ = root.Remove(beside)
+	}
+	return innermost(err)
 }
 
 func fill(file *os.File, data []byte, old fs.FileInfo) error {

@@ -56,11 +56,10 @@ type homeSearch struct {
 
 // below looks at the maps under one, but not under the key that was searched before.
 func (s *homeSearch) below(t *Type, at home, searched *Key) {
-	for i := range t.fields {
-		key := &t.fields[i]
+	for _, key := range t.mayNest() {
 		inner := key.Type.resolve()
 		// An object's status is not the user's to write.
-		if key == searched || s.nearby && (inner.Form != Struct || key.Name == "status") {
+		if searched != nil && key.Name == searched.Name || s.nearby && (inner.Form != Struct || key.Name == "status") {
 			continue
 		}
 		s.visit(inner, at, key.Name)

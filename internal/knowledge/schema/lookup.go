@@ -2,7 +2,6 @@ package schema
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
@@ -81,7 +80,7 @@ func (w *walker) unknownKey(f source.Field, in *Type) {
 
 func (w *walker) explain(found *fault.Fault, in *Type) {
 	written := found.Field.Key.Value
-	meant, isNear := spelling.Nearest(written, in.Names())
+	meant, isNear := in.nearestKey(written)
 	isRespelled := isNear && spelling.Same(written, meant)
 	if isRespelled {
 		found.Fix = found.Field.Rename(meant)
@@ -124,7 +123,10 @@ func (w *walker) inNewerVersion(name string) string {
 }
 
 func (w *walker) removeHint(in *Type) string {
-	names := slices.Collect(in.Names())
+	var names []string
+	for _, key := range in.fields[:min(len(in.fields), manyKeys)] {
+		names = append(names, key.Name)
+	}
 	switch {
 	case len(names) == 0:
 		return "remove it"

@@ -84,6 +84,8 @@ type Type struct {
 	ref func() *Type
 	// fields are sorted by name.
 	fields []Key
+	// index is set where there are many.
+	index func() *keyIndex
 	// elem is the type of a list's items, and of a map's values whose keys are not among the fields.
 	elem *Type
 	limits
@@ -134,6 +136,7 @@ func (t *Type) resolve() *Type {
 
 func (t *Type) sortFields() {
 	slices.SortFunc(t.fields, func(a, b Key) int { return strings.Compare(a.Name, b.Name) })
+	t.indexKeys()
 }
 
 // Key returns the listed key that has exactly the name, or nil.
@@ -159,6 +162,9 @@ func (t *Type) Key(name string) *Key {
 func (t *Type) KeyFold(name string) *Key {
 	if exact := t.Key(name); exact != nil {
 		return exact
+	}
+	if t.index != nil {
+		return t.index().byLower[strings.ToLower(name)]
 	}
 	for i := range t.fields {
 		if strings.EqualFold(t.fields[i].Name, name) {

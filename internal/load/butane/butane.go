@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -74,6 +75,11 @@ type translator struct {
 	folders []Folder
 	// budget is how many more bytes of local files may be read.
 	budget int64
+	// costs has what it takes to copy each local file again, and repeated what has been spent so.
+	costs    map[string]int
+	repeated int
+	// listed has the folders in which a local file was missing.
+	listed map[string]*spelling.Index
 }
 
 // Translate reads a source. Local files come from the first folder that has them.
@@ -97,6 +103,10 @@ func (t *translator) translate(root *source.Node) {
 	}
 	t.checkLimits(tree)
 	t.Config = t.expand(tree)
+	if t.isPastLimit() {
+		t.Config = nil
+		return
+	}
 	version := source.New(source.String, t.spec.String(), root.Nearest("version"))
 	t.Config = t.Config.With("ignition", t.Config.Get("ignition").With("version", version))
 	if slices.Contains(t.has, "openshift") {

@@ -1,6 +1,7 @@
 package butane
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ func (t *translator) locate(local *source.Node) (folder Folder, name string, inf
 		})
 		return folder, name, nil
 	}
-	var places, neighbours []string
+	var places []string
 	for _, folder := range t.folders {
 		info, err := fs.Stat(folder.FS, name)
 		if err == nil {
@@ -51,15 +52,11 @@ func (t *translator) locate(local *source.Node) (folder Folder, name string, inf
 			t.unreadable(local, local.Value, err)
 			return folder, name, nil
 		}
-		entries, _ := fs.ReadDir(folder.FS, path.Dir(name))
-		for _, entry := range entries {
-			neighbours = append(neighbours, entry.Name())
-		}
 		places = append(places, folder.Name+"/")
 	}
 	f := missing(Absent, local, local.Value, "does not exist in "+cmp.Or(strings.Join(places, " or "), "any files directory"))
 	f.Hint = "give --files-dir as you do to butane, or have the build write the file; keep a secret out of Git"
-	if nearest, found := spelling.Nearest(path.Base(name), slices.Values(neighbours)); found {
+	if nearest, found := t.namesIn(path.Dir(name)).Nearest(path.Base(name), nil); found {
 		f.Meant = path.Join(path.Dir(name), nearest)
 		f.Hint = say.Correct(name, f.Meant)
 	}
@@ -69,6 +66,25 @@ func (t *translator) locate(local *source.Node) (folder Folder, name string, inf
 	}
 	t.add(f)
 	return folder, name, nil
+}
+
+// namesIn returns the names in a folder of any of the files directories.
+func (t *translator) namesIn(name string) *spelling.Index {
+	if t.listed[name] != nil {
+		return t.listed[name]
+	}
+	var names []string
+	for _, folder := range t.folders {
+		entries, _ := fs.ReadDir(folder.FS, name)
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+	}
+	if t.listed == nil {
+		t.listed = map[string]*spelling.Index{}
+	}
+	t.listed[name] = spelling.NewIndex(slices.Values(names))
+	return t.listed[name]
 }
 
 // missing returns the fault of a local file that gave no content. A build may make it, or keep it elsewhere.
@@ -116,6 +132,9 @@ func (t *translator) read(local *source.Node, folder Folder, name string, info f
 		t.skip(local.Span(), fmt.Sprintf("%s takes the local files past the limit of %d MiB", file, source.MaxSize>>20))
 		return nil
 	}
+	if !t.mayRepeat(local, file) {
+		return nil
+	}
 	data, err := fs.ReadFile(folder.FS, name)
 	if err != nil {
 		t.unreadable(local, name, err)
@@ -123,6 +142,27 @@ func (t *translator) read(local *source.Node, folder Folder, name string, info f
 	}
 	t.budget -= info.Size()
 	t.Read = append(t.Read, file)
+	t.costs[file] = fileValues + bytes.Count(data, []byte("\n"))/source.LinesPerValue
 	// Butane copies the bytes as they are, a byte-order mark too.
 	return &source.Text{File: file, Data: string(data)}
 }
+
+// fileValues is what a file that is copied once more costs beside its lines, in the values that an alias repeats.
+const fileValues = 20
+
+// mayRepeat charges a file that was copied before as an alias of it would be, and reports whether that is within the limit.
+func (t *translator) mayRepeat(local *source.Node, file string) bool {
+	if t.isPastLimit() {
+		return false
+	}
+	if t.costs == nil {
+		t.costs = map[string]int{}
+	}
+	t.repeated += t.costs[file]
+	if t.isPastLimit() {
+		t.add(config.Limit(local.Span(), fmt.Sprintf("local files are repeated past the limit of %d values", source.MaxAliased)))
+	}
+	return !t.isPastLimit()
+}
+
+func (t *translator) isPastLimit() bool { return t.repeated > source.MaxAliased }

@@ -29,6 +29,9 @@ func (t *translator) expandTrees(storage *source.Node) {
 		c.existing[list] = index(storage.Get(list), "path")
 	}
 	for _, tree := range trees {
+		if t.isPastLimit() {
+			return
+		}
 		t.Incomplete = !c.copyTree(tree) || t.Incomplete
 	}
 }

@@ -36,6 +36,9 @@ type Config struct {
 	Replacement *Config
 	// Unfollowed are the sources of merged or replacing configs that could not be read.
 	Unfollowed []*source.Node
+
+	// counted is the result of values, and sharedValues the sum of those of the shared configs that it merges.
+	counted, sharedValues int
 }
 
 // Loader reads the configs of one cluster. Its zero value is ready to use.
@@ -52,6 +55,8 @@ type Loader struct {
 	decoded   int
 	pending   []pending
 	pastLimit bool
+	// mergedValues counts the keys and values of the configs that lie inside others.
+	mergedValues int
 }
 
 // Origin says where a config comes from.
@@ -118,9 +123,17 @@ func (l *Loader) follow(c *Config, depth int) {
 func (l *Loader) child(parent *Config, resource *source.Node, depth int) *Config {
 	url := resource.Get("source")
 	if c := l.children[url]; c != nil {
-		return c
+		if admitShared(parent, url, c) {
+			return c
+		}
+		parent.Incomplete = true
+		return nil
 	}
 	if text := l.Payload(resource).Text; text != nil {
+		if !l.admitChild(parent, url, l.Payload(resource), depth) {
+			parent.Incomplete = true
+			return nil
+		}
 		if text.File == "" {
 			text.Label = "merged config"
 		}

@@ -70,10 +70,17 @@ func (b *binder) bind(n *source.Node, t *schema.Type, v reflect.Value) {
 	default:
 		b.bindFields(n, t, v)
 	}
-	// The Validate of Systemd compiles a regular expression on each call, only to warn
-	// of a missing [Install], which the node rules judge with the whole node in view.
-	if checked, validates := v.Addr().Interface().(validator); validates && v.Type().Name() != "Systemd" {
-		b.collect(n, checked.Validate(vpath.ContextPath{Tag: "json"}))
+	if _, validates := v.Addr().Interface().(validator); !validates {
+		return
+	}
+	switch v.Type().Name() {
+	case "Systemd":
+		// Its Validate compiles a regular expression on each call, only to warn
+		// of a missing [Install], which the node rules judge with the whole node in view.
+	case "Storage":
+		b.collect(n, validateStorage(v))
+	default:
+		b.collect(n, runValidate(v))
 	}
 }
 

@@ -17,17 +17,17 @@ type Folder struct {
 	tree *workTree
 	// prefix is the way from the top of the work tree, which is empty or ends in a slash.
 	prefix string
-	// patterns are in rising order of precedence.
-	patterns []pattern
+	// files are in rising order of precedence.
+	files []patternFile
 	// excluded is set in and below a folder that a pattern names, where no pattern brings anything back.
 	excluded bool
 }
 
-// At returns the folder with the name, which is best absolute: its work tree is sought only along that name.
-func At(fsys fs.FS, name string) *Folder {
+// At returns the folder with the name, in the work tree with the top. The name starts with the top, and has no link in it.
+func At(fsys fs.FS, top, name string) *Folder {
 	var outer *Folder
-	if _, err := fs.Lstat(fsys, path.Join(name, ".git")); err != nil && path.Dir(name) != name {
-		outer = At(fsys, path.Dir(name))
+	if name != top && path.Dir(name) != name {
+		outer = At(fsys, top, path.Dir(name))
 	}
 	return outer.Enter(fsys, name, func(entry string) bool {
 		_, err := fs.Lstat(fsys, path.Join(name, entry))
@@ -41,15 +41,15 @@ func (f *Folder) Enter(fsys fs.FS, name string, has func(entry string) bool) *Fo
 	switch {
 	case has(".git"):
 		tree := openWorkTree(fsys, name)
-		inner = &Folder{tree: tree, patterns: parse(readSmall(fsys, tree.exclude), "")}
+		inner = &Folder{tree: tree, files: []patternFile{parse(readSmall(fsys, tree.exclude), "")}}
 	case f == nil:
 		return nil
 	default:
 		base := path.Base(name)
-		inner = &Folder{tree: f.tree, prefix: f.prefix + base + "/", patterns: f.patterns, excluded: f.matches(base, true)}
+		inner = &Folder{tree: f.tree, prefix: f.prefix + base + "/", files: f.files, excluded: f.matches(base, true)}
 	}
 	if has(".gitignore") {
-		inner.patterns = slices.Concat(inner.patterns, parse(readSmall(fsys, path.Join(name, ".gitignore")), inner.prefix))
+		inner.files = append(slices.Clip(inner.files), parse(readSmall(fsys, path.Join(name, ".gitignore")), inner.prefix))
 	}
 	return inner
 }
@@ -64,9 +64,11 @@ func (f *Folder) matches(entry string, isFolder bool) bool {
 		return true
 	}
 	name := f.prefix + entry
-	for _, p := range slices.Backward(f.patterns) {
-		if p.matches(name, entry, isFolder) {
-			return !p.negated
+	for _, file := range slices.Backward(f.files) {
+		for _, i := range slices.Backward(file.index.Candidates(name)) {
+			if p := file.patterns[i]; p.matches(name, entry, isFolder) {
+				return !p.negated
+			}
 		}
 	}
 	return false

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/load/gitignore"
 )
 
@@ -50,7 +51,7 @@ func write(t *testing.T, top, name, data string) {
 }
 
 func ignores(fsys fs.FS, name string) bool {
-	return gitignore.At(fsys, path.Dir(name)).Ignores(path.Base(name), false)
+	return gitignore.At(fsys, boundary.Of(fsys).WorkTree(path.Dir(name)), path.Dir(name)).Ignores(path.Base(name), false)
 }
 
 func TestAgreesWithGit(t *testing.T) {

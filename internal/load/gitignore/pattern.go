@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/bootvet/bootvet/internal/base/glob"
 )
 
 // pattern is a line of a .gitignore file.
@@ -15,8 +17,15 @@ type pattern struct {
 	anchored, foldersOnly, negated bool
 }
 
-func parse(data, prefix string) []pattern {
+// patternFile is the patterns of one file, in rising order of precedence.
+type patternFile struct {
+	patterns []pattern
+	index    *glob.Index
+}
+
+func parse(data, prefix string) patternFile {
 	var patterns []pattern
+	var globs []string
 	for line := range strings.Lines(data) {
 		line = withoutTrailingSpaces(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 		if line == "" || line[0] == '#' {
@@ -28,10 +37,10 @@ func parse(data, prefix string) []pattern {
 		p.anchored = strings.Contains(line, "/")
 		p.glob = asDoublestar(strings.TrimPrefix(line, "/"))
 		if doublestar.ValidatePattern(p.glob) {
-			patterns = append(patterns, p)
+			patterns, globs = append(patterns, p), append(globs, p.glob)
 		}
 	}
-	return patterns
+	return patternFile{patterns, glob.NewIndex(globs)}
 }
 
 func withoutTrailingSpaces(line string) string {

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+
+	"github.com/bootvet/bootvet/internal/load/boundary"
 )
 
 // confined is the files below one folder. Unlike fs.Sub, it takes any folder
@@ -13,9 +15,6 @@ type confined struct {
 	fsys   fs.FS
 	folder string
 }
-
-// mostLinks is how many symbolic links one path may pass through, as on Linux.
-const mostLinks = 40
 
 var errLeadsOut = errors.New("a symbolic link leads outside the folder")
 
@@ -33,7 +32,7 @@ func (c confined) resolve(name string) (string, error) {
 		switch {
 		case err != nil || next == ".":
 			done = next
-		case path.IsAbs(target) || links == mostLinks:
+		case path.IsAbs(target) || links == boundary.MostLinks:
 			return "", errLeadsOut
 		default:
 			rest = target + "/" + rest

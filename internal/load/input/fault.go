@@ -1,10 +1,12 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/secret"
@@ -15,6 +17,8 @@ import (
 const (
 	// Unreadable is a file that the operating system would not give.
 	Unreadable fault.Code = "unreadable"
+	// Outside is a file beyond the boundary. It is a gap, and a fault only to Unread.
+	Outside fault.Code = "outside"
 	// BadSyntax is a file of ours that does not parse.
 	BadSyntax fault.Code = "bad-syntax"
 	// StrangeSyntax is a Butane fragment that does not parse by itself.
@@ -32,6 +36,10 @@ func (c *Cluster) add(f fault.Fault) { c.Faults = append(c.Faults, f) }
 // noteFailure adds the fault for an error in reading a file, if there was one.
 func (c *Cluster) noteFailure(name string, err error) {
 	if err == nil {
+		return
+	}
+	if errors.Is(err, boundary.ErrOutside) {
+		c.Gaps = append(c.Gaps, Gap{Cause: GapOutside, File: name, Reason: outwardLink})
 		return
 	}
 	at := source.NewFile(name, "").All()
@@ -128,14 +136,18 @@ func (c *Cluster) Unread() []fault.Fault {
 	}
 	for _, s := range c.Sources {
 		for _, f := range s.Faults {
-			if f.Code == butane.Refused {
+			if f.Code == butane.Refused || f.Code == config.PastLimit {
 				unread = append(unread, f)
 			}
 		}
 	}
 	for _, gap := range c.Gaps {
-		if gap.Cause == GapTemplate && !gap.At.IsZero() {
+		switch {
+		case gap.Cause == GapTemplate && !gap.At.IsZero():
 			unread = append(unread, fault.Fault{Code: Template, At: gap.At, Message: gap.Reason})
+		case gap.Cause == GapOutside:
+			at := cmp.Or(gap.At, source.NewFile(gap.File, "").All())
+			unread = append(unread, fault.Fault{Code: Outside, At: at, Message: gap.Reason})
 		}
 	}
 	return unread
@@ -146,10 +158,10 @@ func AsError(f fault.Fault) error {
 	return fmt.Errorf("%s:%s: %s", f.At.File(), lineOf(f.At), secret.Sentence(f.Message, f.At))
 }
 
-// Err returns the first file of ours that could not be read, other than a template.
+// Err returns the first file of ours that could not be read, other than a template or one beyond the boundary.
 func (c *Cluster) Err() error {
 	for _, f := range c.Unread() {
-		if f.Code != Template {
+		if f.Code != Template && f.Code != Outside {
 			return AsError(f)
 		}
 	}

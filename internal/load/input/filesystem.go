@@ -4,40 +4,11 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
-	"path"
 	"strings"
 	"sync"
 
 	"github.com/bootvet/bootvet/internal/text/source"
 )
-
-// OS is the operating system's files. Unlike os.DirFS, it takes any path that
-// a user may type, absolute or with "..".
-type OS struct{}
-
-// Open implements fs.FS.
-func (OS) Open(name string) (fs.File, error) { return os.Open(name) }
-
-// Stat implements fs.StatFS, and does not block on a FIFO as opening it would.
-func (OS) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
-
-// ReadDir implements fs.ReadDirFS.
-func (OS) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
-
-// Lstat implements fs.ReadLinkFS.
-func (OS) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(name) }
-
-// ReadLink implements fs.ReadLinkFS.
-func (OS) ReadLink(name string) (string, error) { return os.Readlink(name) }
-
-// tidy returns the name in the form that the file system takes.
-func tidy(fsys fs.FS, name string) string {
-	if _, isOS := fsys.(OS); isOS {
-		return name
-	}
-	return path.Clean(name)
-}
 
 // cause drops the operation and path from an error, as the message has them.
 func cause(err error) error {
@@ -57,7 +28,7 @@ func ReadText(fsys fs.FS, name string) (*source.Text, error) {
 
 // readRegular reads a file that another file names, where opening a FIFO would never return.
 func readRegular(fsys fs.FS, name string) (*source.Text, error) {
-	if info, err := fs.Stat(fsys, tidy(fsys, name)); err == nil && !info.Mode().IsRegular() {
+	if info, err := fs.Stat(fsys, name); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	}
 	return ReadText(fsys, name)
@@ -70,7 +41,7 @@ func readText(fsys fs.FS, name string, limit int64) (*source.Text, error) {
 
 // readPart is readText, which gives errTooLarge for a longer file if the whole is wanted.
 func readPart(fsys fs.FS, name string, limit int64, whole bool) (*source.Text, error) {
-	file, err := fsys.Open(tidy(fsys, name))
+	file, err := fsys.Open(name)
 	if err != nil {
 		return nil, cause(err)
 	}

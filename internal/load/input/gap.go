@@ -39,6 +39,7 @@ const (
 	GapTemplate     GapCause = "template"
 	GapLocalFile    GapCause = "local-file"
 	GapLink         GapCause = "link"
+	GapOutside      GapCause = "outside"
 	GapWrapper      GapCause = "wrapper"
 	GapGenerator    GapCause = "generator"
 	GapButane       GapCause = "butane"
@@ -50,6 +51,7 @@ var gapHeadings = map[GapCause]string{
 	GapTemplate:     "templates that cannot be followed",
 	GapLocalFile:    "local files that are not here",
 	GapLink:         "symbolic links that lead nowhere",
+	GapOutside:      "files outside the work tree or --root",
 	GapWrapper:      "wrappers that could not be opened",
 	GapGenerator:    "generators, which are not run",
 	GapButane:       "parts of Butane sources that bootvet does not expand",

@@ -64,6 +64,7 @@ var kustomizeGaps = map[fault.Code]GapCause{
 	kustomize.Remote:     GapRemote,
 	kustomize.Unrendered: GapTemplate,
 	kustomize.OutOfReach: GapLocalFile,
+	kustomize.Outside:    GapOutside,
 	kustomize.LeftOut:    GapGenerator,
 }
 

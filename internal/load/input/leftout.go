@@ -4,11 +4,12 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/load/gitignore"
+	"github.com/bootvet/bootvet/internal/load/kustomize"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -18,6 +19,9 @@ const (
 	ignoredByGit   = "ignored by Git"
 	borrowedFolder = "a folder of dependencies or test data"
 	danglingLink   = "a symbolic link that leads nowhere"
+	outwardLink    = "a symbolic link that leads outside the work tree or --root"
+	// nodesLink is such as the link that enables a unit, in a tree that mirrors a node's.
+	nodesLink = "a symbolic link to an absolute path"
 )
 
 // IsLeftOut reports whether the reason for skipping a path is that it is not the repository's own.
@@ -25,21 +29,18 @@ func IsLeftOut(reason string) bool { return reason == ignoredByGit || reason == 
 
 // gitFolder returns what Git ignores in a folder, or nil outside a work tree.
 func gitFolder(fsys fs.FS, folder string) *gitignore.Folder {
-	if _, isOS := fsys.(OS); isOS {
-		// The work tree is the one that holds the folder itself, and not a link to it.
-		for _, step := range [...]func(string) (string, error){filepath.Abs, filepath.EvalSymlinks} {
-			if next, err := step(folder); err == nil {
-				folder = next
-			}
-		}
+	files := boundary.Of(fsys)
+	top := files.WorkTree(folder)
+	if top == "" {
+		return nil
 	}
-	return gitignore.At(fsys, filepath.ToSlash(folder))
+	return gitignore.At(files.ForGit(), top, files.Real(folder))
 }
 
 // gitIn returns what Git ignores in a folder of the walk, given the same for the folder that holds it.
 func (w *walker) gitIn(outer *gitignore.Folder, folder string, entries []fs.DirEntry) *gitignore.Folder {
 	if !w.given[folder] {
-		return outer.Enter(w.fsys, folder, func(name string) bool {
+		return outer.Enter(w.files.ForGit(), folder, func(name string) bool {
 			return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
 		})
 	}
@@ -70,15 +71,33 @@ func (l *loader) isBuildOutput(name string) bool {
 	return gitFolder(l.FS, path.Dir(name)).Ignores(path.Base(name), false)
 }
 
-// noteSkipped lists what the walk passed over. A dangling link with the name of a config is a gap.
+// linkReason says why a link that could not be followed is passed over.
+func (w *walker) linkReason(name string, err error) string {
+	if !errors.Is(err, boundary.ErrOutside) {
+		return danglingLink
+	}
+	if target, _ := fs.ReadLink(w.fsys, name); path.IsAbs(target) && looseNameOf(name).kind != "" {
+		return nodesLink
+	}
+	return outwardLink
+}
+
+// noteSkipped lists what the walk passed over. A link with the name of a config is a gap, if it could not be followed.
 func (c *Cluster) noteSkipped(skipped []Skipped) {
 	for _, s := range skipped {
-		if s.Reason == danglingLink && claimOf(outputName(s.File)) != claimsNothing {
+		switch {
+		case s.Reason == danglingLink && claimOf(outputName(s.File)) != claimsNothing:
 			c.Gaps = append(c.Gaps, Gap{Cause: GapLink, File: s.File, Reason: s.Reason})
-		} else {
+		case s.Reason == outwardLink && isNamedAsConfig(outputName(s.File)):
+			c.Gaps = append(c.Gaps, Gap{Cause: GapOutside, File: s.File, Reason: s.Reason})
+		default:
 			c.Skipped = append(c.Skipped, s)
 		}
 	}
+}
+
+func isNamedAsConfig(name string) bool {
+	return claimOf(name) != claimsNothing || isTerraform(name) || kustomize.IsFile(name) || looseNameOf(name).kind != ""
 }
 
 // passOver lists a file that is not worth parsing, unless it is a generator of node config and so a gap.

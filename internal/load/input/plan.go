@@ -69,8 +69,9 @@ func (p plan) read(file string) kustomize.References {
 		return references
 	}
 	// What is wrong with the file is reported when it is built.
-	if _, documents, _, _ := sharedFiles(nil).parse(p.fsys, file); len(documents) > 0 {
-		references = kustomize.ReferencesOf(p.fsys, path.Dir(file), documents[0])
+	fsys := p.from(path.Dir(file))
+	if _, documents, _, _ := sharedFiles(nil).parse(fsys, file); len(documents) > 0 {
+		references = kustomize.ReferencesOf(fsys, path.Dir(file), documents[0])
 	}
 	references.Files = append(references.Files, file)
 	p.references[path.Dir(file)] = references

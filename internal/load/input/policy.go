@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -9,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/load/kustomize"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -49,9 +51,13 @@ func (w *opening) openGenerated(entry, name *source.Node, patches []*source.Node
 	if name.Str() == "" || isForbidding(entry) || w.wrapper.Wrapper != nil {
 		return
 	}
-	files := w.locate(name.Value)
-	if len(files) == 0 {
+	files, isOutside := w.locate(name.Value)
+	if isOutside {
+		w.outer.noteGap(GapOutside, name.Span(), name.Value+" "+boundary.Beyond)
+	} else if len(files) == 0 {
 		w.absent = append(w.absent, name)
+	}
+	if len(files) == 0 {
 		for _, patch := range patches {
 			if root := withLikelyKind(patch); root != nil {
 				w.add(root, w.wrapper.File, true)
@@ -93,7 +99,7 @@ func patched(root *source.Node, patches []*source.Node, only bool) *source.Node 
 
 // locate returns the files at a path of a generator. The ZTP tools put
 // source-crs beside it before a build, and repositories keep that higher up.
-func (w *opening) locate(written string) []string {
+func (w *opening) locate(written string) (files []string, isOutside bool) {
 	folders := []string{"."}
 	if w.wrapper.Kind == "PolicyGenTemplate" {
 		written = path.Join("source-crs", written)
@@ -104,23 +110,25 @@ func (w *opening) locate(written string) []string {
 	for _, folder := range folders {
 		name := path.Join(path.Dir(w.wrapper.File.Text.File), folder, written)
 		info, err := fs.Stat(w.FS, name)
+		if folder == "." && errors.Is(err, boundary.ErrOutside) {
+			return nil, true
+		}
 		if err == nil && !info.IsDir() {
-			return []string{name}
+			return []string{name}, false
 		}
 		// A kustomization is a cluster by itself.
 		if err != nil || kustomize.FileIn(w.FS, name) != "" {
 			continue
 		}
-		var files []string
 		entries, _ := fs.ReadDir(w.FS, name)
 		for _, entry := range entries {
 			if extension := path.Ext(entry.Name()); !entry.IsDir() && (extension == ".yaml" || extension == ".yml") {
 				files = append(files, path.Join(name, entry.Name()))
 			}
 		}
-		return files
+		return files, false
 	}
-	return nil
+	return nil, false
 }
 
 // withLikelyKind returns a patch of a file that is not here as an object, if its fields tell its kind.

@@ -2,31 +2,67 @@ package input
 
 import (
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
+
+	"github.com/bootvet/bootvet/internal/load/boundary"
+	"github.com/bootvet/bootvet/internal/text/secret"
 )
 
 // mostAncestors bounds the search for the top of a repository, since a relative path can go up for ever.
 const mostAncestors = 24
 
 // foldersAbove returns a folder and those above it, nearest first, up to the top of its repository.
-// That is its Git work tree, or without one the outermost folder that the user named.
+// That is the boundary, or without one the outermost folder that the user named.
 func (l *loader) foldersAbove(folder string) []string {
-	folders := []string{path.Clean(folder)}
-	named := 1
-	for len(folders) <= mostAncestors {
-		last := folders[len(folders)-1]
-		if _, err := fs.Lstat(l.FS, path.Join(last, ".git")); err == nil {
-			return folders
+	folders, reachesTop := upToTop(l.FS, folder, mostAncestors)
+	for !reachesTop && len(folders) > 1 && !l.given[folders[len(folders)-1]] {
+		folders = folders[:len(folders)-1]
+	}
+	return slices.Clip(folders)
+}
+
+// upToTop returns a folder and at most so many above it, nearest first, and none above the top of its repository.
+func upToTop(fsys fs.FS, folder string, most int) (folders []string, reachesTop bool) {
+	files := boundary.Of(fsys)
+	for folder = path.Clean(folder); len(folders) <= most; folder = path.Join(folder, "..") {
+		folders = append(folders, folder)
+		if files.IsTop(folder) {
+			return folders, true
 		}
-		if l.given[last] {
-			named = len(folders)
-		}
-		above := path.Join(last, "..")
-		if above == last {
+		if path.Join(folder, "..") == folder {
 			break
 		}
-		folders = append(folders, above)
 	}
-	return slices.Clip(folders[:named])
+	return folders, false
+}
+
+// Confine puts FS behind the boundary, with the files that the options name, and any others, open to the run.
+// An empty root stands for the work tree. The caller closes the result.
+func (o *Options) Confine(root string, others ...string) (*boundary.Files, error) {
+	named := slices.Concat(others, o.Values, slices.Collect(maps.Values(o.Remote)), []string{o.FilesDir})
+	files, err := boundary.New(o.FS, root, named...)
+	if err == nil {
+		o.FS = files.Beneath(o.FS)
+	}
+	return files, err
+}
+
+// Open is Load behind the boundary that Find gave the group. Every command loads by it.
+func (g *Group) Open(options Options) []*Cluster {
+	if g.files == nil {
+		// It is a group of no files.
+		return g.Load(options)
+	}
+	options.FS = g.files.Beneath(options.FS)
+	clusters := g.Load(options)
+	for _, c := range clusters {
+		for _, gap := range c.Gaps {
+			if gap.Cause == GapOutside && g.files.OnOutside != nil {
+				g.files.OnOutside(gap.File, secret.Prose(gap.Reason))
+			}
+		}
+	}
+	return clusters
 }

@@ -19,7 +19,7 @@ func Split[K comparable](g *Group, keyOf func(name string) K) (parts []*Group, k
 		if i < 0 {
 			i = len(keys)
 			keys = append(keys, key)
-			parts = append(parts, &Group{Name: g.Name, index: g.index, given: g.given, build: g.build})
+			parts = append(parts, &Group{Name: g.Name, index: g.index, given: g.given, build: g.build, files: g.files})
 		}
 		parts[i].members = append(parts[i].members, m)
 	}

@@ -64,7 +64,7 @@ func (w *walker) groupModules() {
 		m.top = above[len(above)-1]
 		below, _ := filepath.Rel(absolute(m.top), absolute(m.folder))
 		m.below = filepath.ToSlash(below)
-		opened := m.open(w.fsys)
+		opened := m.open(w.from(m.folder))
 		for _, d := range opened.Documents(opened.mentioning("calls")) {
 			if !d.IsFile {
 				continue
@@ -105,14 +105,11 @@ func (w *walker) modules() []*module {
 		}
 	}
 	for folder := range w.given {
-		for range mostAboveTemplate + 1 {
+		near, _ := upToTop(w.fsys, folder, mostAboveTemplate)
+		for _, folder := range near {
 			if _, known := asked[folder]; !known {
 				asked[folder] = nil
 			}
-			if _, err := fs.Lstat(w.fsys, path.Join(folder, ".git")); err == nil {
-				break
-			}
-			folder = path.Join(folder, "..")
 		}
 	}
 	var modules []*module

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/load/gitignore"
 	"github.com/bootvet/bootvet/internal/load/kustomize"
 )
@@ -31,6 +32,8 @@ type Group struct {
 	// given are the folders that the user named, or named a file in.
 	given map[string]bool
 	build *buildFiles
+	// files are those that the group may reach.
+	files *boundary.Files
 }
 
 type member struct {
@@ -60,7 +63,11 @@ func Find(ctx context.Context, fsys fs.FS, paths []string) ([]*Group, error) {
 
 // FindExcept is Find, less each file or folder for which leftOut gives a reason.
 func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(name string) string) ([]*Group, error) {
+	// Standard input is taken to lie in the working folder, as a file of its name would.
+	files := boundary.Of(fsys).Checking(paths...)
+	fsys = files.Beneath(fsys)
 	w := walker{
+		files:   files,
 		ctx:     ctx,
 		fsys:    fsys,
 		leftOut: leftOut,
@@ -74,13 +81,13 @@ func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(na
 	for _, name := range paths {
 		w.named[path.Clean(name)] = true
 	}
-	var files []string
+	var single []string
 	for _, name := range paths {
 		if name == Stdin {
 			w.add(w.folder(Stdin), member{name: Stdin, named: true})
 			continue
 		}
-		info, err := fs.Stat(fsys, tidy(fsys, name))
+		info, err := fs.Stat(fsys, name)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read %s: %w", name, cause(err))
 		}
@@ -90,11 +97,11 @@ func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(na
 			w.given[path.Clean(name)] = true
 			w.walk(path.Clean(name), nil)
 		} else {
-			files = append(files, name)
+			single = append(single, name)
 		}
 	}
 	// Files come last, so that one inside a folder that was also given stays with its cluster.
-	for _, name := range files {
+	for _, name := range single {
 		w.given[path.Dir(name)] = true
 		w.add(w.folder(path.Dir(name)), member{name: name, named: true})
 	}
@@ -106,6 +113,7 @@ func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(na
 		g.index = w.index
 		g.given = w.given
 		g.build = &w.build
+		g.files = files.From(g.Name)
 	}
 	return w.groups, ctx.Err()
 }
@@ -113,7 +121,9 @@ func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(na
 // Join returns one group that holds the files of all.
 func Join(groups []*Group) *Group {
 	joined := &Group{joined: true}
+	var reaches []*boundary.Files
 	for _, g := range groups {
+		reaches = append(reaches, g.files)
 		if joined.Name == "" && g.HasFiles() {
 			joined.Name = g.Name
 		}
@@ -124,12 +134,15 @@ func Join(groups []*Group) *Group {
 		joined.index = g.index
 		joined.given = g.given
 	}
+	joined.files = boundary.Join(reaches)
 	return joined
 }
 
 type walker struct {
-	ctx     context.Context
+	ctx context.Context
+	// fsys is files, with what a fix has changed on top.
 	fsys    fs.FS
+	files   *boundary.Files
 	leftOut func(name string) string
 	groups  []*Group
 	folders map[string]*Group
@@ -144,6 +157,9 @@ type walker struct {
 	named          map[string]bool
 	kustomizations []string
 }
+
+// from returns what may be reached from a folder, which may lie in a work tree though the paths do not.
+func (w *walker) from(folder string) fs.FS { return w.files.From(folder).Beneath(w.fsys) }
 
 func (w *walker) folder(name string) *Group {
 	if w.folders[name] == nil {
@@ -180,7 +196,7 @@ func (w *walker) walk(folder string, outer *gitignore.Folder) {
 		name := path.Join(folder, entry.Name())
 		isInstallers := install != nil && (slices.Contains(read, entry.Name()) || lists.Get("install.files").Has(entry.Name()))
 		reason := w.skipReason(name, entry, install != nil)
-		if !isInstallers && (reason == "" || reason == danglingLink) && !w.named[name] {
+		if !isInstallers && (reason == "" || reason == danglingLink || reason == outwardLink) && !w.named[name] {
 			reason = cmp.Or(foreignReason(git, entry), reason)
 		}
 		switch {
@@ -227,9 +243,9 @@ func (w *walker) list(folder string) []fs.DirEntry {
 func (w *walker) skipReason(name string, entry fs.DirEntry, inInstall bool) string {
 	mode := entry.Type()
 	if mode&fs.ModeSymlink != 0 {
-		info, err := fs.Stat(w.fsys, name)
+		info, err := fs.Stat(w.from(path.Dir(name)), name)
 		if err != nil {
-			return cmp.Or(w.leftOut(name), danglingLink)
+			return cmp.Or(w.leftOut(name), w.linkReason(name, err))
 		}
 		mode = info.Mode()
 		if mode.IsDir() {

@@ -23,6 +23,8 @@ const (
 	Unrendered fault.Code = "kustomize-unrendered"
 	// OutOfReach is a path where nothing can be read.
 	OutOfReach fault.Code = "kustomize-out-of-reach"
+	// Outside is a path that leads beyond the boundary of the run.
+	Outside fault.Code = "kustomize-outside"
 	// LeftOut is a generator or a plugin.
 	LeftOut fault.Code = "kustomize-left-out"
 )

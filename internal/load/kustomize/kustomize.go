@@ -5,14 +5,14 @@ package kustomize
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -37,15 +37,14 @@ type Result struct {
 	Faults []fault.Fault
 }
 
-// mostEntries bounds the paths followed and the objects made, since bases that each pull the next in twice multiply.
-const mostEntries = 200_000
-
 type builder struct {
 	Input
 	Result
 	// open are the folders that are being built, outermost first.
-	open    []string
-	entries int
+	open []string
+	budget
+	// unlisted has the files that a kustomization does not name, in each folder where a path of it is missing.
+	unlisted map[neighbourhood]*spelling.Index
 	// generatesData is set once a kustomization makes ConfigMaps or Secrets, which are not here.
 	generatesData bool
 	// customSchema is set once a kustomization says how the lists of other kinds merge.
@@ -56,6 +55,7 @@ type builder struct {
 // Build builds the kustomization in a file.
 func Build(in Input, file string) *Result {
 	b := &builder{Input: in, Result: Result{Whole: true}}
+	b.seen, b.checked = map[position]bool{}, map[string]bool{}
 	k := b.read(file)
 	// A component patches what its users bring.
 	b.Whole = b.Whole && !k.isComponent()
@@ -63,6 +63,10 @@ func Build(in Input, file string) *Result {
 		local := r.Root.Get("metadata", "annotations", "config.kubernetes.io/local-config")
 		return local != nil && local.Value != "false"
 	})
+	if b.isSpent {
+		// What was built so far is neither whole nor right.
+		b.Resources, b.Unapplied, b.Generators = nil, nil, nil
+	}
 	for _, r := range b.Resources {
 		template.MarkDeclared(r.Root, b.variables...)
 	}
@@ -74,6 +78,10 @@ func (b *builder) read(file string) kustomization {
 	if documents := b.parse(file); len(documents) > 0 {
 		k.Node = documents[0]
 	}
+	if b.checked[file] {
+		return k
+	}
+	b.checked[file] = true
 	b.checkKeys(k)
 	return k
 }
@@ -146,10 +154,12 @@ func (b *builder) resourcesIn(file string, documents []*source.Node) []*Resource
 		if items := document.Get("items"); items != nil && strings.HasSuffix(document.Get("kind").Str(), "List") {
 			resources = append(resources, b.resourcesIn(file, items.Items)...)
 		} else if document.Is(source.Map) {
+			if b.meet(document) {
+				b.objects++
+			}
 			resources = append(resources, newResource(file, document))
 		}
 	}
-	b.entries += len(resources)
 	return resources
 }
 
@@ -172,11 +182,7 @@ func (b *builder) enter(k kustomization, entry *source.Node, to place) (kustomiz
 
 // locate follows a path in a kustomization. If it leads nowhere, it notes why.
 func (b *builder) locate(k kustomization, entry *source.Node) place {
-	b.entries++
-	if b.entries > mostEntries {
-		if !slices.ContainsFunc(b.Faults, func(f fault.Fault) bool { return f.Code == config.PastLimit }) {
-			b.note(config.Limit(entry.Span(), fmt.Sprintf("the bases multiply past the limit of %d paths and objects", mostEntries)))
-		}
+	if !b.mayFollow(entry) {
 		return place{}
 	}
 	to, err := k.follow(b.FS, entry.Str())
@@ -187,8 +193,10 @@ func (b *builder) locate(k kustomization, entry *source.Node) place {
 		b.leaveOut(Remote, entry.Span(), firstLine(entry), "is remote, and is not fetched")
 	case template.Holds(entry.Value):
 		b.leaveOut(Unrendered, entry.Span(), firstLine(entry), "is a placeholder")
+	case errors.Is(err, boundary.ErrOutside):
+		b.leaveOut(Outside, entry.Span(), firstLine(entry), boundary.Beyond)
 	case errors.Is(err, fs.ErrNotExist):
-		b.note(absent(entry, k.nearMiss(b.FS, entry.Value)))
+		b.note(absent(entry, b.nearMiss(k, entry.Value)))
 	default:
 		b.leaveOut(OutOfReach, entry.Span(), firstLine(entry), "lies where it cannot be read")
 	}

@@ -26,6 +26,9 @@ func (b *builder) applyOperations(r *Resource, operations *source.Node) {
 		}
 	}()
 	for _, operation := range operations.Items {
+		if !b.mayChange(operation, []*Resource{r}, 0) {
+			return
+		}
 		root, err := operate(r.Root, operation)
 		if err == nil && operation.Get("op").Str() == "copy" && !withinLimit(root) {
 			b.note(config.Limit(operation.Span(), pastCopyLimit))

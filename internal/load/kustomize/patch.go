@@ -26,7 +26,7 @@ func (b *builder) patch(k kustomization, entry *source.Node, resources []*Resour
 		case document.Is(source.List) && !target.IsSet():
 			b.note(failure(BadPatch, entry.Span(), "this JSON patch has no target", "add target, with the kind and name to patch"))
 		case document.Is(source.List):
-			for _, r := range selected(resources, target) {
+			for _, r := range b.pick(resources, target, entry) {
 				b.applyOperations(r, document)
 			}
 		case document.Is(source.Map):
@@ -59,7 +59,9 @@ func (b *builder) applyMerge(patch *Resource, entry *source.Node, resources []*R
 	want, target := patch.id(), entry.Get("target")
 	var targets []*Resource
 	if target.IsSet() {
-		targets = selected(resources, target)
+		targets = b.pick(resources, target, entry)
+	} else if !b.mayChange(entry, nil, len(resources)) {
+		return
 	} else if i := slices.IndexFunc(resources, func(r *Resource) bool { return r.wasCalled(want) }); i >= 0 {
 		targets = resources[i : i+1]
 	}

@@ -1,12 +1,15 @@
 package kustomize
 
 import (
+	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -18,7 +21,15 @@ func IsFile(name string) bool { return slices.Contains(fileNames, path.Base(name
 // FileIn returns the kustomization of a folder, or "".
 func FileIn(fsys fs.FS, folder string) string {
 	for _, name := range fileNames {
-		if info, err := fs.Stat(fsys, path.Join(folder, name)); err == nil && info.Mode().IsRegular() {
+		info, err := fs.Lstat(fsys, path.Join(folder, name))
+		if err != nil {
+			continue
+		}
+		if info.Mode()&fs.ModeSymlink != 0 {
+			info, err = fs.Stat(fsys, path.Join(folder, name))
+		}
+		// One that links outside is still the folder's, and reading it says so.
+		if err == nil && info.Mode().IsRegular() || errors.Is(err, boundary.ErrOutside) {
 			return path.Join(folder, name)
 		}
 	}
@@ -56,6 +67,8 @@ func (k kustomization) follow(fsys fs.FS, written string) (place, error) {
 		}
 	}
 	switch {
+	case errors.Is(err, boundary.ErrOutside):
+		return place{}, err
 	case err != nil && !fs.ValidPath(name) && strings.HasPrefix(name, "..") && !exists(fsys, ".."):
 		// The file system ends here, which says nothing of what lies above it.
 		return place{}, fs.ErrInvalid
@@ -70,24 +83,39 @@ func exists(fsys fs.FS, name string) bool {
 	return err == nil
 }
 
+// neighbourhood is a folder, as a kustomization in another sees it.
+type neighbourhood struct{ from, folder string }
+
 // nearMiss returns a path that exists, that nothing else names, and that the written one may be a typo for.
-func (k kustomization) nearMiss(fsys fs.FS, written string) string {
+func (b *builder) nearMiss(k kustomization, written string) string {
 	written = path.Clean(written)
-	entries, _ := fs.ReadDir(fsys, path.Join(k.folder, path.Dir(written)))
-	listed := map[string]bool{}
-	for value := range k.Walk() {
-		listed[path.Base(value.Str())] = true
+	near := neighbourhood{k.folder, path.Join(k.folder, path.Dir(written))}
+	if b.unlisted == nil {
+		b.unlisted = map[neighbourhood]*spelling.Index{}
 	}
-	var names []string
-	for _, entry := range entries {
-		if !listed[entry.Name()] {
-			names = append(names, entry.Name())
-		}
+	if b.unlisted[near] == nil {
+		b.unlisted[near] = spelling.NewIndex(maps.Keys(k.unlistedIn(b.FS, near.folder)))
 	}
-	if nearest, found := spelling.Nearest(path.Base(written), slices.Values(names)); found {
+	if nearest, found := b.unlisted[near].Nearest(path.Base(written), nil); found {
 		return path.Join(path.Dir(written), nearest)
 	}
 	return ""
+}
+
+// unlistedIn returns the names in a folder that are nowhere in the kustomization.
+func (k kustomization) unlistedIn(fsys fs.FS, folder string) map[string]bool {
+	entries, _ := fs.ReadDir(fsys, folder)
+	if len(entries) == 0 {
+		return nil
+	}
+	names := map[string]bool{}
+	for _, entry := range entries {
+		names[entry.Name()] = true
+	}
+	for value := range k.Walk() {
+		delete(names, path.Base(value.Str()))
+	}
+	return names
 }
 
 func isRemote(written string) bool {

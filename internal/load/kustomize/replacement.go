@@ -22,12 +22,18 @@ func (b *builder) replace(k kustomization, entry *source.Node, resources []*Reso
 		}
 	}
 	for _, replacement := range replacements {
+		if !b.mayChange(entry, nil, len(resources)) {
+			return
+		}
 		value := cmp.Or(replacement.Get("sourceValue"), sourceValue(replacement.Get("source"), resources))
 		for _, target := range replacement.Get("targets").List() {
-			picked := selected(resources, target.Get("select"))
+			picked := b.pick(resources, target.Get("select"), target)
 			for _, reject := range target.Get("reject").List() {
-				rejected := selected(picked, reject)
-				picked = slices.DeleteFunc(picked, func(r *Resource) bool { return slices.Contains(rejected, r) })
+				rejected := map[*Resource]bool{}
+				for _, r := range b.pick(picked, reject, target) {
+					rejected[r] = true
+				}
+				picked = slices.DeleteFunc(picked, func(r *Resource) bool { return rejected[r] })
 			}
 			for _, r := range picked {
 				b.replaceIn(r, target, value)
@@ -44,6 +50,9 @@ func (b *builder) replaceIn(r *Resource, target, value *source.Node) {
 		paths = []*source.Node{source.New(source.String, defaultFieldPath, target.Span())}
 	}
 	for _, path := range paths {
+		if !b.mayChange(target, []*Resource{r}, 0) {
+			return
+		}
 		reached := false
 		root := update(r.Root, fieldSteps(path.Str()), options.Get("create").IsTrue(), func(old *source.Node) *source.Node {
 			reached = true

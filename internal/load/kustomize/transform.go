@@ -9,6 +9,9 @@ import (
 
 // transform makes a kustomization's changes, in kustomize's order.
 func (b *builder) transform(k kustomization, resources []*Resource) []*Resource {
+	if !b.mayChange(k.Node, resources, 0) {
+		return nil
+	}
 	for _, entry := range slices.Concat(k.Get("patchesStrategicMerge").List(), k.Get("patches").List()) {
 		resources = b.patch(k, entry, resources)
 	}
@@ -19,9 +22,12 @@ func (b *builder) transform(k kustomization, resources []*Resource) []*Resource 
 		rename(resources, prefix, suffix)
 	}
 	for _, entry := range k.Get("labels").List() {
+		if !b.mayChange(entry, resources, 0) {
+			return nil
+		}
 		inSpec := entry.Get("includeSelectors").IsTrue() || entry.Get("includeTemplates").IsTrue()
 		addMetadata(resources, "labels", entry.Get("pairs"), inSpec)
-		labelFields(resources, entry.Get("pairs"), entry.Get("fields"))
+		b.labelFields(resources, entry.Get("pairs"), entry.Get("fields"))
 	}
 	addMetadata(resources, "labels", k.Get("commonLabels"), true)
 	addMetadata(resources, "annotations", k.Get("commonAnnotations"), false)
@@ -41,7 +47,7 @@ func (b *builder) transform(k kustomization, resources []*Resource) []*Resource 
 			case "builtin/PatchTransformer":
 				resources = b.patch(k, config, resources)
 			case "builtin/LabelTransformer":
-				labelFields(resources, config.Get("labels"), config.Get("fieldSpecs"))
+				b.labelFields(resources, config.Get("labels"), config.Get("fieldSpecs"))
 			default:
 				b.leaveOut(LeftOut, entry.Span(), firstLine(entry), "is a transformer, which is not run")
 				unsure = true
@@ -102,9 +108,9 @@ func addMetadata(resources []*Resource, key string, pairs *source.Node, inSpec b
 }
 
 // labelFields adds labels at the paths that each of the field specs gives for its kind.
-func labelFields(resources []*Resource, pairs, specs *source.Node) {
+func (b *builder) labelFields(resources []*Resource, pairs, specs *source.Node) {
 	for _, spec := range specs.List() {
-		for _, r := range selected(resources, spec) {
+		for _, r := range b.pick(resources, spec, spec) {
 			r.become(addPairs(r.Root, strings.Split(spec.Get("path").Str(), "/"), pairs, spec.Get("create").IsTrue()))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/bootvet/bootvet/internal/base/folder"
+	"github.com/bootvet/bootvet/internal/base/glob"
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -158,6 +159,8 @@ func (p *parser) patterns(parent *source.Node, key string) (all patterns) {
 			p.fail(n.Span(), "a pattern must be a string that is not empty")
 		case !doublestar.ValidatePattern(pattern):
 			p.fail(n.Span(), fmt.Sprintf("the pattern %q leaves a bracket, a brace or a backslash open", n.Value))
+		case glob.HasTooManyChoices(pattern):
+			p.fail(n.Span(), fmt.Sprintf("the braces of this pattern multiply past the limit of %d choices", glob.MostChoices))
 		case pattern[0] == '!':
 			p.fail(n.Span(), fmt.Sprintf("the pattern %q starts with !, but patterns cannot be negated", n.Value))
 		case !folder.Holds(".", pattern) && pattern != "-":

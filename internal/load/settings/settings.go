@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -30,6 +31,9 @@ type File struct {
 
 	folder  folder.Folder
 	exclude patterns
+
+	indexOnce sync.Once
+	indexes   indexes
 }
 
 // Assumption is what may be assumed of a cluster.
@@ -74,14 +78,19 @@ func (p patterns) allow(relative string) bool { return p == nil || p.match(relat
 
 // Excludes reports whether a file or folder is to be left out.
 func (f *File) Excludes(name string) bool {
-	return f.exclude != nil && f.exclude.match(f.folder.Relative(name))
+	if f.exclude == nil {
+		return false
+	}
+	relative := f.folder.Relative(name)
+	return slices.ContainsFunc(f.index().exclude.Candidates(relative), func(i int) bool { return f.exclude[i : i+1].match(relative) })
 }
 
 // Assume returns what holds for a file or folder, and the entries of Targets that say so.
 // Part by part, a later entry wins over an earlier one, and what was given wins over all.
 func (f *File) Assume(name string, given Assumption) (all Assumption, entries []int) {
 	relative := f.folder.Relative(name)
-	for i, t := range f.Targets {
+	for _, i := range f.index().targets.candidates(relative, nil) {
+		t := f.Targets[i]
 		if t.paths.allow(relative) {
 			all.Flags, entries = override(all.Flags, t.flags), append(entries, i)
 			if t.complete != nil {
@@ -123,7 +132,8 @@ func (ignore Ignore) Matches(rule, file string, trail []source.Step) bool {
 // Ignoring returns the entries of Ignores that match a finding.
 func (f *File) Ignoring(rule, file string, trail []source.Step) (entries []int) {
 	relative := f.folder.Relative(file)
-	for i, ignore := range f.Ignores {
+	for _, i := range f.index().ignores.candidates(relative, trail) {
+		ignore := f.Ignores[i]
 		if ignore.Matches(rule, relative, trail) && ignore.paths.allow(relative) {
 			entries = append(entries, i)
 		}

@@ -112,7 +112,7 @@ func (c *comparison) unread() (files []string, err error) {
 		if hadProblem && hasProblem && before.At.InFile().Text.Data == after.At.InFile().Text.Data && before.At.InFile().Text.Data != "" {
 			continue
 		}
-		if hasProblem && after.Code != input.Template {
+		if hasProblem && after.Code != input.Template && after.Code != input.Outside {
 			return nil, input.AsError(after)
 		}
 		files = append(files, after.At.Or(before.At).File())

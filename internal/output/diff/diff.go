@@ -174,7 +174,7 @@ func compareGroups(name string, groups [2]*input.Group, roots [2]root, options O
 	pairs := map[string][2]*input.Cluster{}
 	options.AsGiven = true
 	for side, group := range groups {
-		for i, cluster := range cmp.Or(group, &input.Group{}).Load(options.Options) {
+		for i, cluster := range cmp.Or(group, &input.Group{}).Open(options.Options) {
 			if err := cluster.Ambiguity(); err != nil {
 				return Report{}, err
 			}
@@ -191,7 +191,7 @@ func compareGroups(name string, groups [2]*input.Group, roots [2]root, options O
 	for _, key := range slices.Sorted(maps.Keys(pairs)) {
 		c := comparison{name: cmp.Or(key, name), showSecrets: options.ShowSecrets}
 		for i, cluster := range pairs[key] {
-			c.sides[i] = newSide(cmp.Or(cluster, (&input.Group{}).Load(options.Options)[0]), roots[i])
+			c.sides[i] = newSide(cmp.Or(cluster, (&input.Group{}).Open(options.Options)[0]), roots[i])
 		}
 		unread, err := c.unread()
 		if err != nil {

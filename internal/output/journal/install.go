@@ -18,7 +18,7 @@ import (
 )
 
 // Learn checks an install directory or a bootstrap.ign, if one is named, for what the filter can use.
-func Learn(ctx context.Context, directory string, said validate.Target) (Options, error) {
+func Learn(ctx context.Context, directory, root string, said validate.Target) (Options, error) {
 	set, err := target.New(target.Flags(said))
 	if err != nil {
 		return Options{}, err
@@ -26,12 +26,18 @@ func Learn(ctx context.Context, directory string, said validate.Target) (Options
 	if directory == "" {
 		return Options{Releases: set.Releases}, nil
 	}
-	groups, err := input.Find(ctx, input.OS{}, []string{directory})
+	load := input.Options{Target: set}
+	files, err := load.Confine(root)
+	if err != nil {
+		return Options{}, err
+	}
+	defer files.Close()
+	groups, err := input.Find(ctx, load.FS, []string{directory})
 	if err != nil {
 		return Options{}, err
 	}
 	for _, group := range groups {
-		for _, c := range group.Load(input.Options{FS: input.OS{}, Target: set}) {
+		for _, c := range group.Open(load) {
 			if !slices.ContainsFunc(c.Files, (*input.File).IsInstalled) {
 				continue
 			}

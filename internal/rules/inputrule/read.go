@@ -45,6 +45,9 @@ items: []`,
 	Structural: true,
 	Check: func(p *rule.Pass) {
 		p.ReportCodes(p.Cluster.Faults, config.PastLimit)
+		for _, s := range p.Cluster.Sources {
+			p.ReportCodes(s.Faults, config.PastLimit)
+		}
 		for _, c := range p.Cluster.Configs.All {
 			p.ReportCodes(c.Faults, config.PastLimit)
 		}

@@ -109,10 +109,21 @@ func wordsAt(text string, part extent) (values Values) {
 // expanded returns the secrets in the variables that a text refers to.
 func (m *Masker) expanded(s source.Span) (values Values) {
 	text := s.String()
+	if !strings.Contains(text, "$") {
+		return nil
+	}
+	before := assignmentsIn(s.Text.Span(s.Start-margin, s.Start))
+	seen := map[string]bool{"": true}
 	for at := until(text, 0, "$"); at < len(text); at = until(text, at+1, "$") {
 		rest := strings.TrimPrefix(text[at+1:], "{")
-		if name := rest[:runEnd(rest, 0, isWordByte)]; name != "" {
-			values = slices.Concat(values, m.ofVariable(name), m.assignedNear(s, name))
+		name := rest[:runEnd(rest, 0, isWordByte)]
+		if seen[name] {
+			continue
+		}
+		seen[name] = true
+		values = append(values, m.ofVariable(name)...)
+		if assignment, found := before.last(name); found {
+			values = append(values, m.valuesIn(surroundings(assignment))...)
 		}
 	}
 	return values
@@ -141,14 +152,34 @@ func (m *Masker) ofVariable(name string) Values {
 	return values
 }
 
-// assignedNear returns the secrets on the last line before a place that assigns to a variable, as in a script.
-func (m *Masker) assignedNear(s source.Span, name string) Values {
-	before := s.Text.Span(s.Start-margin, s.Start)
-	at := strings.LastIndex(before.String(), name+"=")
-	if at < 0 {
-		return nil
+// assignments are the equals signs of a text, as a script has them before it uses a variable.
+type assignments struct {
+	in source.Span
+	// signs has their offsets, by the bytes before each.
+	signs map[string][]int
+}
+
+// nameEnd is how many of a name's last bytes are its key among assignments.
+const nameEnd = 3
+
+func assignmentsIn(s source.Span) assignments {
+	a, text := assignments{s, map[string][]int{}}, s.String()
+	for at := until(text, 0, "="); at < len(text); at = until(text, at+1, "=") {
+		for start := max(at-nameEnd, 0); start < at; start++ {
+			a.signs[text[start:at]] = append(a.signs[text[start:at]], at)
+		}
 	}
-	return m.valuesIn(surroundings(before.Slice(at, at)))
+	return a
+}
+
+// last returns the start of the last assignment to a variable.
+func (a assignments) last(name string) (source.Span, bool) {
+	for _, at := range slices.Backward(a.signs[name[max(len(name)-nameEnd, 0):]]) {
+		if strings.HasSuffix(a.in.String()[:at], name) {
+			return a.in.Slice(at-len(name), at-len(name)), true
+		}
+	}
+	return source.Span{}, false
 }
 
 // Sentence hides the secrets in one sentence about a place.

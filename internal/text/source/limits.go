@@ -12,6 +12,8 @@ const (
 	MaxValues = 3_000_000
 	// MaxAliased bounds the values that YAML aliases may add to one text.
 	MaxAliased = 200_000
+	// LinesPerValue is how many lines of a repeated string count as one of those.
+	LinesPerValue = 4
 	// MaxConfigDepth bounds how deep one config may sit inside others.
 	MaxConfigDepth = 10
 )

@@ -111,6 +111,8 @@ type resolver struct {
 	arena
 	anchors map[*yaml.Node]anchored
 	aliased int
+	// lines counts those inside strings.
+	lines   int
 	deepest int
 }
 
@@ -129,6 +131,7 @@ func (r *resolver) resolve(y *yaml.Node, depth int) (*Node, *Error) {
 		start = skipProperties(r.data, start)
 	}
 	valuesBefore := r.used + r.aliased
+	linesBefore := r.lines
 	deepestBefore := r.deepest
 	r.deepest = depth
 	n := r.node()
@@ -137,6 +140,7 @@ func (r *resolver) resolve(y *yaml.Node, depth int) (*Node, *Error) {
 	switch {
 	case y.Kind == yaml.ScalarNode:
 		r.scalar(n, y)
+		r.lines += strings.Count(n.Value, "\n")
 	case depth >= MaxDepth:
 		err = tooDeep(r.text.Span(start, start+1))
 	case y.Kind == yaml.MappingNode && y.Style&yaml.FlowStyle != 0 && strings.HasPrefix(r.data[start:], "{{"):
@@ -151,7 +155,8 @@ func (r *resolver) resolve(y *yaml.Node, depth int) (*Node, *Error) {
 			r.anchors = map[*yaml.Node]anchored{}
 		}
 		// A long string is charged as the many values that it costs to check.
-		r.anchors[y] = anchored{n, r.used + r.aliased - valuesBefore + int(n.end-n.start)/1024, r.deepest - depth}
+		size := int(n.end-n.start)/1024 + (r.lines-linesBefore)/LinesPerValue
+		r.anchors[y] = anchored{n, r.used + r.aliased - valuesBefore + size, r.deepest - depth}
 	}
 	r.deepest = max(r.deepest, deepestBefore)
 	return n, err
