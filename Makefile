@@ -38,6 +38,11 @@ tables: schemas
 schemas:
 	go -C tools run ./schemagen -output ../internal/knowledge/schema/types.txt
 
+.PHONY: install-schemas
+tables: install-schemas
+install-schemas:
+	go -C tools run ./schemagen -installers $(clones) -output ../internal/knowledge/schema/install.txt
+
 tables: components
 components:
 	go -C tools run ./componentgen -rhcos $(clones)/openshift-rhcos-rpm-versions -fcos $(clones)/fedora-coreos-config \

@@ -156,7 +156,7 @@ func (o *openAPI) base() *shape {
 	s := newStruct()
 	s.open = o.KeepsUnknown || len(o.Properties) == 0
 	for name, property := range o.Properties {
-		s.fields[name] = &member{property.shape(), slices.Contains(o.Required, name) && property.Default == nil}
+		s.fields[name] = &member{shape: property.shape(), required: slices.Contains(o.Required, name) && property.Default == nil}
 	}
 	return s
 }

@@ -6,6 +6,8 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -37,6 +39,25 @@ func (t *goType) isKind() bool {
 	})
 }
 
+// moduleFiles reads packages from the folders of modules.
+func moduleFiles(modules map[string]string) func(string) (map[string][]byte, error) {
+	return func(importPath string) (map[string][]byte, error) {
+		module := importPath
+		for modules[module] == "" && module != "." {
+			module = path.Dir(module)
+		}
+		names, err := filepath.Glob(filepath.Join(modules[module], strings.TrimPrefix(importPath, module), "*.go"))
+		files := map[string][]byte{}
+		for _, name := range names {
+			files[name], err = os.ReadFile(name)
+			if err != nil {
+				break
+			}
+		}
+		return files, err
+	}
+}
+
 func (r *goReader) load(importPath string) *goPackage {
 	if pkg := r.packages[importPath]; pkg != nil {
 		return pkg
@@ -46,19 +67,15 @@ func (r *goReader) load(importPath string) *goPackage {
 		types:      map[string]*goType{}, constants: map[string][]string{}, ownEncoding: map[string]bool{},
 	}
 	r.packages[importPath] = pkg
-	module := importPath
-	for r.modules[module] == "" && module != "." {
-		module = path.Dir(module)
+	files, err := r.files(importPath)
+	if err != nil || len(files) == 0 {
+		r.err = cmp.Or(r.err, err, fmt.Errorf("no source has %s", importPath))
 	}
-	files, _ := filepath.Glob(filepath.Join(r.modules[module], strings.TrimPrefix(importPath, module), "*.go"))
-	if len(files) == 0 {
-		r.err = cmp.Or(r.err, fmt.Errorf("no module in go.mod has %s", importPath))
-	}
-	for _, name := range files {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if strings.HasSuffix(name, "_test.go") || strings.Contains(filepath.Base(name), "generated") {
 			continue
 		}
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments|parser.SkipObjectResolution)
+		file, err := parser.ParseFile(token.NewFileSet(), name, files[name], parser.ParseComments|parser.SkipObjectResolution)
 		if err != nil {
 			r.err = cmp.Or(r.err, err)
 			continue

@@ -13,18 +13,22 @@ import (
 // encodedAs gives the text form of Go types that decode themselves. Other such types take anything.
 var encodedAs = map[string]string{
 	"Quantity": "quantity", "QuantityValue": "quantity", "IntOrString": "intOrString",
-	"Duration": "duration", "Time": "time", "MicroTime": "time",
+	"Duration": "duration", "Time": "time", "MicroTime": "time", "IPNet": "string(format=cidr)",
 }
 
 var basicTypes = map[string]string{
 	"string": "string", "bool": "bool", "float32": "number", "float64": "number", "any": "any",
-	"int": "int", "int32": "int32", "int64": "int", "uint": "uint", "uint16": "uint16", "uint32": "uint32", "uint64": "uint",
+	"int": "int", "int32": "int32", "int64": "int", "uint": "uint",
+	"uint8": "uint8", "uint16": "uint16", "uint32": "uint32", "uint64": "uint",
 }
 
 // goReader turns the declarations of Go packages into shapes.
 type goReader struct {
-	table    *table
-	modules  map[string]string
+	table *table
+	// files returns the Go files of a package, by name.
+	files func(importPath string) (map[string][]byte, error)
+	// tag is the key of the struct tags that name the fields.
+	tag      string
 	packages map[string]*goPackage
 	err      error
 }
@@ -75,7 +79,7 @@ func (r *goReader) addFields(s *shape, decl *goType, declared *ast.StructType) {
 	for _, f := range declared.Fields.List {
 		var name string
 		if f.Tag != nil {
-			name, _, _ = strings.Cut(reflect.StructTag(strings.Trim(f.Tag.Value, "`")).Get("json"), ",")
+			name, _, _ = strings.Cut(reflect.StructTag(strings.Trim(f.Tag.Value, "`")).Get(r.tag), ",")
 		}
 		switch {
 		case name == "-" || len(f.Names) > 0 && !f.Names[0].IsExported():
@@ -85,6 +89,8 @@ func (r *goReader) addFields(s *shape, decl *goType, declared *ast.StructType) {
 					s.fields[key] = &member{shape: m.shape}
 				}
 			}
+		case name == "" && r.tag == "yaml":
+			// SiteConfig's generator keeps its own results in such fields.
 		case name == "":
 			s.fields[f.Names[0].Name] = &member{shape: r.expression(decl, f.Type)}
 		default:

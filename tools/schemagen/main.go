@@ -1,8 +1,8 @@
 // Command schemagen writes the table of types that internal/knowledge/schema embeds, from
 // the Go types and CRDs of the modules in go.mod. It keeps names, types and
-// constraints, and no prose.
+// constraints, and no prose. With -installers it writes that package's other table.
 //
-//	make schemas
+//	make schemas install-schemas
 package main
 
 import (
@@ -51,8 +51,13 @@ var crdFiles = [][2]string{
 
 func main() {
 	output := flag.String("output", "types.txt", "the file to write")
+	clones := flag.String("installers", "", "a folder of Git clones: write the table of the installers' files instead")
 	flag.Parse()
-	text, err := generate()
+	write := generate
+	if *clones != "" {
+		write = func() (string, error) { return generateInstall(*clones) }
+	}
+	text, err := write()
 	if err == nil {
 		err = os.WriteFile(*output, []byte(text), 0o644)
 	}
@@ -76,7 +81,7 @@ func generate() (string, error) {
 			return "", err
 		}
 	}
-	reader := goReader{table: table, modules: modules, packages: map[string]*goPackage{}}
+	reader := goReader{table: table, files: moduleFiles(modules), tag: "json", packages: map[string]*goPackage{}}
 	for _, path := range goKinds {
 		reader.addKinds(path)
 	}

@@ -19,11 +19,15 @@ type shape struct {
 	fields  map[string]*member
 	open    bool
 	limits  []string
+	// choices are the values of a string in one release, before releases are merged.
+	choices []string
 }
 
 type member struct {
 	*shape
 	required bool
+	// versions are the ranges of releases that have the field, if not all that have its parent.
+	versions string
 }
 
 func named(name string) *shape { return &shape{name: name} }
@@ -123,6 +127,9 @@ func (t *table) structText(s *shape) string {
 		colon := ":"
 		if s.fields[name].required {
 			colon = "!:"
+		}
+		if versions := s.fields[name].versions; versions != "" {
+			colon = "@" + versions + colon
 		}
 		entries = append(entries, word(name)+colon+t.nested(s.fields[name].shape))
 	}

@@ -109,7 +109,7 @@ func TestEveryLineOfTheTableIsFoundAndResolves(t *testing.T) {
 			visit(name, f.Type)
 		}
 	}
-	for line := range strings.Lines(types) {
+	for line := range strings.Lines(types + installTypes) {
 		name, _, _ := strings.Cut(line, "\t")
 		visit(name, mustFind(name))
 	}

@@ -12,6 +12,12 @@ import (
 //go:embed types.txt
 var types string
 
+// installTypes is a table of the same form for the files of an install, with the releases of each field.
+// Its apiVersions are "installer" for what openshift-install decodes, and "hub" for what goes to a hub cluster.
+//
+//go:embed install.txt
+var installTypes string
+
 // parsed holds the types that were looked up, by name.
 var parsed sync.Map
 
@@ -36,7 +42,10 @@ func find(name string) *Type {
 	if t, found := parsed.Load(name); found {
 		return t.(*Type)
 	}
-	text, found := lineOf(name)
+	text, found := lineOf(types, name)
+	if !found {
+		text, found = lineOf(installTypes, name)
+	}
 	if !found {
 		return nil
 	}
@@ -44,8 +53,8 @@ func find(name string) *Type {
 	return t.(*Type)
 }
 
-func lineOf(name string) (text string, found bool) {
-	for rest := types; rest != ""; {
+func lineOf(table, name string) (text string, found bool) {
+	for rest := table; rest != ""; {
 		start := strings.LastIndexByte(rest[:len(rest)/2], '\n') + 1
 		line, after, _ := strings.Cut(rest[start:], "\n")
 		key, text, _ := strings.Cut(line, "\t")
