@@ -59,7 +59,7 @@ func TestManifests(t *testing.T) {
 		{"lost master config", now + extra(settings, master), "error extra-document: master pool"},
 		{"lost namespace", now + extra(settings, site) + file("openshift/b.yaml", doc("v1", "Secret", "name: a, namespace: site", "")), "error extra-document: need site"},
 		{"agent splits", agent + extra(site, settings), ""},
-		{"agent reads one folder", agent + file("manifests/a.yaml", settings), "warning file-left-out: agent-based"},
+		{"agent reads one folder", agent + file("manifests/a.yaml", settings), "error file-left-out: agent-based"},
 		{"agent is complete", agent + extra(widget), "error unknown-kind: Widget"},
 		{"agent's release", agent + file("cluster-manifests/cluster-image-set.yaml", doc("hive.openshift.io/v1", "ClusterImageSet", "name: a", "spec: {releaseImage: 'quay.io/ocp:4.12.3-x86_64'}")) +
 			extra(doc(config, "ImageTagMirrorSet", "name: a", "spec: {}")), "error kind-not-in-release: ImageContentSourcePolicy"},

@@ -46,7 +46,7 @@ func (f *Features) Lacks(s *Serving, release target.Release) string {
 			if f.NetworkType != "" && f.NetworkType != need {
 				return need
 			}
-		case f.leavesOut(need, release):
+		case f.LeavesOut(need, release):
 			return need
 		}
 	}
@@ -69,7 +69,8 @@ var NetworkTypes = sync.OnceValue(func() map[string]target.Range[target.Release]
 	return types
 })
 
-func (f *Features) leavesOut(capability string, release target.Release) bool {
+// LeavesOut reports whether the install goes without a capability, in a release that lets it.
+func (f *Features) LeavesOut(capability string, release target.Release) bool {
 	baseline, err := target.ParseRelease(f.Baseline)
 	if err != nil && f.Baseline != "None" || slices.Contains(f.Capabilities, capability) {
 		return false
@@ -81,6 +82,16 @@ func (f *Features) leavesOut(capability string, release target.Release) bool {
 		}
 	}
 	return false
+}
+
+// CapabilitySince returns the first release that knows a capability by name.
+func CapabilitySince(capability string) (first target.Release, found bool) {
+	for row := range table.Rows(capabilitiesTSV) {
+		if row.Get("name") == capability {
+			return table.Must(target.ParseRelease(row.Get("first"))), true
+		}
+	}
+	return 0, false
 }
 
 // StockNamespace returns the releases that make a namespace by themselves, if any does.

@@ -33,6 +33,8 @@ type Cluster struct {
 	Loose []*Loose
 	// InstallConfigs are the install-config.yaml documents, the copy in cluster-config-v1 included.
 	InstallConfigs []*source.Node
+	// AgentConfigs are the agent-config.yaml documents. One that states its kind is among Objects too.
+	AgentConfigs []*source.Node
 	// Configs has read every Ignition config in the cluster.
 	Configs *config.Loader
 	// Faults are why files could not be read as what they claim to be, and why kustomize build would fail.

@@ -16,15 +16,15 @@ var manifestFolders = []string{"manifests", "openshift"}
 // BootstrapFolder is where bootstrap.ign carries those folders.
 const BootstrapFolder = "/opt/openshift/"
 
-// agentFolder is where the agent-based installer keeps its own objects, which no API server gets.
-const agentFolder = "cluster-manifests"
+// AgentFolder is where the agent-based installer keeps its own objects, which no API server gets.
+const AgentFolder = "cluster-manifests"
 
 const installConfig = "install-config.yaml"
 
 // The files that show the agent-based installer, before and after it has written its own objects.
 const (
 	agentConfig  = "agent-config.yaml"
-	agentInstall = agentFolder + "/agent-cluster-install.yaml"
+	agentInstall = AgentFolder + "/agent-cluster-install.yaml"
 )
 
 // installFolders reports whether a folder is an install directory, at any
@@ -54,7 +54,7 @@ func installFolders(fsys fs.FS, folder string, entries []fs.DirEntry) (read []st
 		// The installer has consumed its folders, so any that are here now are for later.
 		return nil, true
 	case has(installConfig) && has(agentConfig), has(agentInstall):
-		return append([]string{agentFolder}, manifestFolders...), true
+		return append([]string{AgentFolder}, manifestFolders...), true
 	case has(".openshift_install_state.json") && has("auth"):
 		return nil, true
 	}

@@ -24,7 +24,15 @@ func (l *loader) addDocument(c *Cluster, o *Object) (reason string) {
 	if group, version, grouped := strings.Cut(apiVersion, "/"); grouped {
 		o.Group, o.Version = group, version
 	}
+	isAgents := isAgentConfig(o)
+	if isAgents {
+		c.AgentConfigs = append(c.AgentConfigs, root)
+	}
 	switch {
+	case isAgents && o.Kind == "":
+		// The installer does not ask for one.
+		markConfig(root)
+		return ""
 	case IsButane(root):
 		return "a Butane source"
 	case o.Kind == "" && isInstallConfig(o):
@@ -61,6 +69,19 @@ func isInstallConfig(o *Object) bool {
 	return hasVersion && hasDomain
 }
 
+// isAgentConfig reports whether a document is the agent-based installer's config. Other agents go by the same name and kind.
+func isAgentConfig(o *Object) bool {
+	switch {
+	case o.File.InstallPath == agentConfig:
+		return o.Root.Is(source.Map) && o.Wrapper == nil && o.Document == 0
+	case o.Group != "" || o.Kind != "" && o.Kind != "AgentConfig" || o.Kind+o.Version == "":
+		return false
+	}
+	isVersion := o.Version == "v1beta1" || o.Version == "v1alpha1"
+	isNamed := o.Kind != "" || path.Base(outputName(o.File.Text.File)) == agentConfig
+	return o.Root.Get("rendezvousIP") != nil || isVersion && isNamed && o.Root.Get("hosts") != nil
+}
+
 // isMeantAsObject tells an object that lacks its kind or its apiVersion from some tool's config.
 func isMeantAsObject(o *Object) bool {
 	has := func(key string) bool { return o.Root.Get(key) != nil }
@@ -82,9 +103,14 @@ func (o *Object) HasBody() bool {
 }
 
 func (c *Cluster) addInstallConfig(root *source.Node) {
+	markConfig(root)
+	c.InstallConfigs = append(c.InstallConfigs, root)
+}
+
+// markConfig marks the secrets and the placeholders in one of the installer's own files.
+func markConfig(root *source.Node) {
 	secret.MarkObject(root)
 	markFields(root, &Object{})
-	c.InstallConfigs = append(c.InstallConfigs, root)
 }
 
 // markFields marks the placeholders in an object's own fields, and

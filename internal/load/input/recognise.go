@@ -85,7 +85,7 @@ func (l *loader) recognise(c *Cluster, file *File, m member) {
 		l.addSource(c, s)
 		return
 	}
-	count := func() int { return len(c.Objects) + len(c.InstallConfigs) }
+	count := func() int { return len(c.Objects) + len(c.InstallConfigs) + len(c.AgentConfigs) }
 	before, faults, gaps := count(), len(c.Faults), len(c.Gaps)
 	reason := notOurs
 	for i, document := range documents {

@@ -19,7 +19,8 @@ var fileLeftOut = &rule.Rule{
 	Summary:  "The installer passes over a file among the manifests",
 	Explanation: `From 4.6, openshift-install takes only the files named *.yaml, *.yml and *.json, in lowercase,
 that lie directly in manifests/ and openshift/. It says nothing of the others. Up to 4.5 it takes
-every file, and stops at a subfolder. The agent-based installer reads only the YAML in openshift/.`,
+every file, and stops at a subfolder. The agent-based installer reads only the YAML in openshift/, and a
+manifest that it never reads is an error.`,
 	Bad:  installDirectory + "-- openshift/site.YML --" + configMap,
 	Good: installDirectory + "-- openshift/site.yml --" + configMap,
 	Check: func(p *rule.Pass) {
@@ -54,6 +55,7 @@ func leftOut(p *rule.Pass, f *input.File) fault.Fault {
 	case input.NotForAgent:
 		finding.Message = "the agent-based installer does not read " + name
 		finding.Hint = "put it in openshift/, with the extension .yaml"
+		finding.Outcome = fault.Fails
 	default:
 		finding.Message = name + " has the extension " + say.Quote(path.Ext(f.InstallPath)) + ", so openshift-install leaves it out"
 		finding.Hint = "end its name with .yaml, .yml or .json, in lowercase"

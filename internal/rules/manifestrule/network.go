@@ -45,6 +45,11 @@ misspelt one no plugin is deployed, and every node stays NotReady.`,
 		for _, config := range usersInstallConfigs(p) {
 			checkNetwork(p, config.Get("networking"))
 		}
+		for _, c := range p.Installs() {
+			if c.Spec.Node != nil {
+				checkNetworkType(p, c.Networking.Get("networkType").Node)
+			}
+		}
 	},
 }
 

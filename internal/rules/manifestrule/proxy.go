@@ -26,6 +26,9 @@ addresses and CIDRs between commas, where .example.com stands for every subdomai
 		for _, config := range usersInstallConfigs(p) {
 			checkProxy(p, config.Get("proxy"), installerRefuses)
 		}
+		for _, c := range p.Installs() {
+			checkProxy(p, c.Spec.Get("proxy").Node, "the assisted service refuses the cluster")
+		}
 		for _, o := range objects(p) {
 			if o.is(configGroup, "Proxy") {
 				checkProxy(p, o.Root.Get("spec"), "the network operator refuses the proxy settings, and degrades")
