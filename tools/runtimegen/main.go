@@ -1,0 +1,47 @@
+// Command runtimegen writes the tables of what CRI-O, containerd, Docker and multipath take in their files.
+// It reads Git clones of their sources, at each release.
+package main
+
+import (
+	"flag"
+	"log"
+	"os"
+	"path/filepath"
+)
+
+func main() {
+	clones := flag.String("clones", "", "the folder with cri-o, containerd, moby, multipath-tools and machine-config-operator")
+	output := flag.String("output", "", "the folder internal/program/format")
+	flag.Parse()
+	if *clones == "" || *output == "" {
+		log.Fatal("give -clones and -output")
+	}
+	in := func(name string) clone { return clone(filepath.Join(*clones, name)) }
+	crio, annotations := crioTables(in("cri-o"))
+	containerd, plugins := containerdTables(in("containerd"))
+	docker, flags := dockerTables(in("moby"))
+	tables := map[string]string{
+		"containers/keys/crio.tsv":               crio,
+		"containers/keys/crio-annotations.tsv":   annotations,
+		"containers/keys/crio-operator.tsv":      operatorTable(in("machine-config-operator")),
+		"containers/keys/containerd.tsv":         containerd,
+		"containers/keys/containerd-plugins.tsv": plugins,
+		"containers/keys/docker.tsv":             docker,
+		"containers/keys/docker-flags.tsv":       flags,
+		"system/keys/multipath.tsv":              multipathTable(in("multipath-tools")),
+		"check/zones.txt":                        zoneList(),
+	}
+	for name, text := range tables {
+		if err := os.WriteFile(filepath.Join(*output, name), []byte(text), 0o644); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+// must ends the run at an error, before any table is written.
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
