@@ -18,10 +18,10 @@ import (
 
 // ForFormats returns the node as the checks of file formats see it. They ask
 // only once they have found something, so sound input costs no search.
-func (n *Node) ForFormats() check.Node { return &formatView{node: n} }
+func (n *Node) ForFormats() check.Node { return &formatView{neighbours: neighbours{node: n}} }
 
 type formatView struct {
-	node *Node
+	neighbours
 	// names holds the last part of each entry's path, and dropIns the kinds that have a folder of drop-ins.
 	names, dropIns map[string]bool
 	siblings       *spelling.Index

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/program/format/containers"
 	"github.com/bootvet/bootvet/internal/program/format/script"
 )
 
@@ -71,6 +72,10 @@ func (index placeIndex) find(file string) (place, bool) {
 func locate(r *check.Reading, scripts *script.Cache) bool {
 	p, found := places().find(r.Path)
 	if !found {
+		p.format = containers.FormatNamedByUnit(r)
+		found = p.format != ""
+	}
+	if !found {
 		if isForeign(r) || isMisplaced(r) {
 			return false
 		}
@@ -79,7 +84,7 @@ func locate(r *check.Reading, scripts *script.Cache) bool {
 	}
 	r.Format = formatNamed(p.format, scripts)
 	r.Program = cmp.Or(p.program, r.Program)
-	if isHidden(r) || isForeign(r) || lacksProgram(r, p.absent) {
+	if isHidden(r) && !r.ReadsHidden || isForeign(r) || lacksProgram(r, p.absent) {
 		return false
 	}
 	return r.RequireSuffix(p.suffixes)

@@ -17,7 +17,7 @@ func TestAnEffectNamesTheVersionsOfTheTarget(t *testing.T) {
 		{noMatch, target.Flags{OpenShift: "4.12"}, "it applies to every interface"},
 		{noMatch, target.Flags{OpenShift: "4.19"}, "systemd ignores it"},
 		{noMatch, target.Flags{OS: "flatcar"}, "systemd ignores it, but on systemd 243 it applies to every interface"},
-		{noVersion, target.Flags{OS: "flatcar"}, "the section is ignored on containerd 1.5 to 1.7"},
+		{noVersion, target.Flags{OS: "fcos:41"}, "the section is ignored on Fedora CoreOS 41"},
 	} {
 		test.file.flags = test.flags
 		faults := test.file.read(t)

@@ -30,6 +30,7 @@ type File struct {
 // Node is what a format may ask about the machine around a file. What stands in a
 // comment does not count, nor does the file at except.
 type Node interface {
+	Neighbours
 	Target() *target.Set
 	Scripts() *shell.Cache
 	// Names reports whether another delivered file, unit or link names the path.
@@ -65,6 +66,8 @@ type Format struct {
 	// KeepsCR is set when a carriage return stays a part of the line, and
 	// SkipsBOM when a byte-order mark does no harm.
 	KeepsCR, SkipsBOM bool
+	// ReadsHidden is set when the program reads a name that starts with a dot.
+	ReadsHidden bool
 	// IsShell is set when bash reads the file, to which ${NAME} is no placeholder.
 	IsShell bool
 	// ReadsEmpty is set when an empty file may be at fault.

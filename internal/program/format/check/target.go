@@ -20,6 +20,20 @@ const (
 	EmptyMatchIsIgnored        Behaviour = "empty-match-is-ignored"
 	IgnoresFullPluginNames     Behaviour = "ignores-full-plugin-names"
 	RefusesShortPluginKeys     Behaviour = "refuses-short-plugin-keys"
+	LacksConfigVersion3        Behaviour = "lacks-config-version-3"
+	LacksConfigVersion4        Behaviour = "lacks-config-version-4"
+	IgnoresOldCRISection       Behaviour = "ignores-old-cri-section"
+	HasShimV1                  Behaviour = "has-shim-v1"
+	HasBinDirs                 Behaviour = "has-bin-dirs"
+	HasIOType                  Behaviour = "has-io-type"
+	CRIODropsBadRuntimes       Behaviour = "crio-drops-bad-runtimes"
+	CRIOHasWorkloads           Behaviour = "crio-has-workloads"
+	CRIOChecksShimName         Behaviour = "crio-checks-shim-name"
+	CRIORefusesSysctlSpaces    Behaviour = "crio-refuses-sysctl-spaces"
+	CRIOChecksPauseImage       Behaviour = "crio-checks-pause-image"
+	CRIOChecksStreamTLS        Behaviour = "crio-checks-stream-tls"
+	CRIOChecksPodMetrics       Behaviour = "crio-checks-pod-metrics"
+	SysusersLacksLock          Behaviour = "sysusers-lacks-lock"
 )
 
 //go:embed behaviours.tsv

@@ -1,100 +1,133 @@
 package containers
 
 import (
-	"slices"
 	"strings"
-
-	"k8s.io/utils/cpuset"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-var crioKeys = check.LazyKeys(tables, "crio")
+var (
+	crioKeys     = check.LazyKeys(tables, "crio")
+	operatorKeys = check.LazyKeys(tables, "crio-operator")
+)
+
+// operatorFile is the drop-in of the Machine Config Operator.
+const operatorFile = "/etc/crio/crio.conf.d/00-default"
 
 func crio() check.Format {
 	return check.Format{
-		Program:  "CRI-O",
-		Refusal:  "CRI-O will not start",
-		Outcome:  fault.Fails,
-		SkipsBOM: true,
-		Read:     readCRIO,
+		Program:     "CRI-O",
+		Refusal:     "CRI-O will not start",
+		Outcome:     fault.Fails,
+		SkipsBOM:    true,
+		ReadsHidden: true,
+		Read:        readCRIO,
 	}
+}
+
+// crioReading is one of the files that CRI-O merges. It decodes each, but checks the values only of what is left at the end.
+type crioReading struct {
+	*check.Reading
+	layers *check.Layers
+	// own is the file's [crio] table, and kept that less what later files replace.
+	own, kept *source.Node
 }
 
 func readCRIO(r *check.Reading) {
 	root := check.ReadTOML(r)
-	check.Decoder{Keys: crioKeys, AnyCase: true}.Check(r, root)
-	runtime := root.Get("crio", "runtime")
-	for _, limit := range runtime.Get("default_ulimits").List() {
-		checkUlimit(r, limit)
-	}
-	for _, setting := range runtime.Get("default_sysctls").List() {
-		checkDefaultSysctl(r, setting)
-	}
-	for _, capability := range runtime.Get("default_capabilities").List() {
-		checkCapability(r, capability)
-	}
-	for _, handler := range runtime.Get("runtimes").Entries() {
-		checkRuntimeType(r, handler, runtime.Get("default_runtime").Str())
-	}
-	checkInfraCPUs(r, runtime.Get("infra_ctr_cpuset"))
-	checkLogSizeMax(r, runtime.Get("log_size_max"))
-}
-
-func checkUlimit(r *check.Reading, limit *source.Node) {
-	name, values, _ := strings.Cut(limit.Value, "=")
-	soft, hard, hasHard := strings.Cut(values, ":")
-	isValid := lists.Get("crio.ulimits").Has(name) && check.IsInteger(soft) && (!hasHard || check.IsInteger(hard))
-	if limit.Is(source.String) && !isValid {
-		r.Refuses(check.BadValue, limit.Span(), say.Quote(limit.Value)+" in default_ulimits is not a ulimit",
-			`write NAME=SOFT:HARD, as in "nofile=1024:2048"`)
+	amend(r, func() { decodeLeniently(r, crioKeys(), "", root) }, func(f *fault.Fault) {
+		// The operator's own file has a leftover.
+		if r.Path == operatorFile && f.Outcome == fault.Harmless {
+			f.Outcome = fault.Nothing
+		}
+	})
+	c := crioReading{Reading: r, layers: r.Node.Layers(crioFile.usual, crioFolder.usual), own: root.Get("crio")}
+	c.kept = c.lessReplaced(c.own, "crio")
+	c.checkOperatorReplaces()
+	c.checkValues()
+	c.checkRuntimes()
+	crioFile.checkIsRead(r)
+	crioFolder.checkIsRead(r)
+	if r.OnlyOn("flatcar").Extent == target.Surely && !r.Node.Uses("crio.service", r.Path) && !r.Node.MayBring("crio", r.Path) {
+		r.NeverReadOn(r.OnlyOn("flatcar"), "the operating system does not ship CRI-O",
+			"use containerd, or add CRI-O as a system extension")
 	}
 }
 
-func checkDefaultSysctl(r *check.Reading, setting *source.Node) {
-	key, _, found := strings.Cut(setting.Value, "=")
-	if setting.Str() != "" && (!found || strings.HasSuffix(key, " ")) {
-		r.Refuses(check.BadValue, setting.Span(), say.Quote(setting.Value)+" in default_sysctls is not KEY=VALUE",
-			"write KEY=VALUE, with no space around the =")
+// lessReplaced returns a table without the settings that a later file gives too.
+// The table of a runtime or a workload counts as one setting, since it is replaced whole.
+func (c crioReading) lessReplaced(tree *source.Node, section ...string) *source.Node {
+	if !tree.Is(source.Map) {
+		return tree
 	}
+	const sectionsWithSettings = 3
+	kept := *tree
+	kept.Fields = nil
+	for _, entry := range tree.Fields {
+		key := append(section[:len(section):len(section)], entry.Key.Value)
+		if entry.Value.Is(source.Map) && len(key) <= sectionsWithSettings {
+			entry.Value = c.lessReplaced(entry.Value, key...)
+		} else if c.isReplaced(key) {
+			continue
+		}
+		kept.Fields = append(kept.Fields, entry)
+	}
+	return &kept
 }
 
-func checkCapability(r *check.Reading, capability *source.Node) {
-	known := lists.Get("crio.capabilities")
-	name := strings.TrimPrefix(strings.ToUpper(capability.Str()), "CAP_")
-	if name != "" && !known.Has(name) {
-		message := say.Quote(capability.Value) + " in default_capabilities is not a capability"
-		r.Refuses(check.BadValue, capability.Span(), message, check.Suggest(known, name))
-	}
+func (c crioReading) isReplaced(key []string) bool {
+	last := c.layers.Last(key...).Path
+	isLayer := c.Path == crioFile.usual || isAtOrBelow(c.Path, crioFolder.usual)
+	return isLayer && last != "" && last != c.Path || c.operatorReplaces(key)
 }
 
-func checkInfraCPUs(r *check.Reading, cpus *source.Node) {
-	if _, err := cpuset.Parse(cpus.Str()); err != nil {
-		r.Refuses(check.BadValue, cpus.Span(), say.Quote(cpus.Value)+" in infra_ctr_cpuset is not a list of CPUs",
-			`write it as in "0-1,8-9"`)
+// operatorReplaces reports whether the operator's drop-in is read later, and sets the key on every release that is left.
+func (c crioReading) operatorReplaces(key []string) bool {
+	set := c.Node.Target()
+	isEarlier := c.Path == crioFile.usual || isAtOrBelow(c.Path, crioFolder.usual) && c.Path < operatorFile
+	if !isEarlier || !set.OpenShift || c.Node.Delivers("00-default") {
+		return false
 	}
+	section := operatorKeys().Field(key[:len(key)-1]...)
+	if section == nil || section.Key(key[len(key)-1]) == nil {
+		return false
+	}
+	const firstWithDropIn = 405
+	versions := section.Key(key[len(key)-1]).Versions
+	isTable := len(key) > 3
+	lacks := set.OnRelease(func(release target.Release) bool {
+		return release < firstWithDropIn || versions != nil && !versions.Has(target.Version(release))
+	})
+	return lacks.Extent == target.Nowhere && !isTable
 }
 
-func checkLogSizeMax(r *check.Reading, limit *source.Node) {
-	const readBuffer = 8192
-	size, isNumber := limit.Int()
-	if isNumber && size >= 0 && size < readBuffer {
-		r.Refuses(check.BadValue, limit.Span(), "log_size_max is below 8192 bytes", "write at least 8192, or -1 for no limit")
+// checkOperatorReplaces reports the settings that never apply, because the operator's drop-in has the last word.
+func (c crioReading) checkOperatorReplaces() {
+	var replaced []source.Field
+	settings := 0
+	for _, section := range c.own.Entries() {
+		for _, entry := range section.Value.Entries() {
+			settings++
+			if c.operatorReplaces([]string{"crio", section.Key.Value, entry.Key.Value}) {
+				replaced = append(replaced, entry)
+			}
+		}
 	}
-}
-
-func checkRuntimeType(r *check.Reading, handler source.Field, defaultRuntime string) {
-	const types = "oci vm pod"
-	kind := handler.Value.Get("runtime_type")
-	if kind.Str() == "" || slices.Contains(strings.Fields(types), kind.Value) {
+	if len(replaced) == 0 {
 		return
 	}
-	f := r.Refuses(check.BadValue, kind.Span(), say.Quote(kind.Value)+" is not a runtime_type", check.Suggest(types, kind.Value))
-	if handler.Key.Value != defaultRuntime {
-		f.Outcome = fault.Unintended
-		f.Effect = "CRI-O drops the runtime, and pods that ask for it do not start"
+	names := make([]string, len(replaced))
+	for i, entry := range replaced {
+		names[i] = entry.Key.Value
+	}
+	f := c.Suspects(check.NoEffect, replaced[0].Key.Span(), "the operator's 00-default is read later, and also sets "+say.List(names),
+		"CRI-O takes the operator's values", "move what you change to a file such as "+crioFolder.usual+"/99-custom.conf")
+	// A copy of the whole file mostly repeats the operator's values.
+	if strings.HasSuffix(c.Path, "/crio.conf") && len(replaced) < settings {
+		f.Outcome = fault.Harmless
 	}
 }

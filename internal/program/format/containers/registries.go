@@ -7,6 +7,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/text/imageref"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -54,6 +55,9 @@ func readRegistries(r *check.Reading) {
 			r.Refuses(check.BadValue, host.Span(), say.Quote(host.Value)+" in unqualified-search-registries is not a host",
 				"write one host[:port] in each entry, with no scheme or path")
 		}
+	}
+	for _, alias := range root.Get("aliases").Entries() {
+		checkAlias(r, alias)
 	}
 	firstByLocation := map[string]*source.Node{}
 	for _, registry := range root.Get("registry").List() {
@@ -104,10 +108,19 @@ func checkRegistry(r *check.Reading, registry *source.Node) {
 		r.Refuses(check.Missing, registry.Span(), "this [[registry]] has no location",
 			"add location; only a prefix such as *.example.com may go without")
 	}
+	if pullFrom := registry.Get("pull-from-mirror"); pullFrom.Str() != "" {
+		r.Refuses(check.UnknownKey, registry.Nearest("pull-from-mirror"), "pull-from-mirror is set on the registry itself",
+			"move it to each [[registry.mirror]]")
+	}
 	checkNoScheme(r, prefix)
 	checkNoScheme(r, location)
 	for _, mirror := range registry.Get("mirror").List() {
-		checkNoScheme(r, mirror.Get("location"))
+		mirrorLocation := mirror.Get("location")
+		if mirrorLocation.Is(source.String) && strings.TrimRight(mirrorLocation.Value, "/") == "" {
+			r.Refuses(check.BadValue, mirrorLocation.Span(), "the location of this mirror is empty",
+				"name the mirror, or remove its table")
+		}
+		checkNoScheme(r, mirrorLocation)
 		pullFrom := mirror.Get("pull-from-mirror")
 		if pullFrom.Str() != "" && registry.Get("mirror-by-digest-only").IsTrue() {
 			r.Refuses(check.BadValue, pullFrom.Span(),
@@ -121,5 +134,25 @@ func checkNoScheme(r *check.Reading, location *source.Node) {
 	if found && (scheme == "http" || scheme == "https") {
 		r.Refuses(check.BadValue, location.Span(), "the location "+say.Quote(location.Value)+" has a URI scheme",
 			"write "+say.Quote(rest)+"; for plain HTTP, add insecure = true")
+	}
+}
+
+// checkAlias checks an entry of [aliases], which gives the repository that a short name stands for.
+func checkAlias(r *check.Reading, alias source.Field) {
+	const hint = `write it as in "alpine" = "docker.io/library/alpine"`
+	if r.HasTooManyFaults() {
+		return
+	}
+	short, full := imageref.Parse(alias.Key.Value), imageref.Parse(alias.Value.Str())
+	switch {
+	case short.Host != "" || short.Version != "" || !mayBeImage(alias.Key.Value):
+		r.Refuses(check.BadValue, alias.Key.Span(), say.Quote(alias.Key.Value)+" in aliases is not a short name without a tag", hint)
+	case alias.Value.Str() == "":
+		// This takes back the alias of an earlier file.
+	case full.Version != "":
+		refuseValue(r, "aliases", alias.Value, "has a tag or a digest",
+			"write "+say.Quote(strings.TrimSuffix(alias.Value.Value, full.Version)))
+	case full.Host == "" || !mayBeImage(alias.Value.Value):
+		refuseValue(r, "aliases", alias.Value, "is not a registry and a repository", hint)
 	}
 }

@@ -38,8 +38,20 @@ func readZincati(r *check.Reading) {
 	for _, window := range updates.Get("periodic", "window").List() {
 		checkUpdateWindow(r, window)
 	}
+	checkTimeZone(r, updates)
 	if len(r.Faults) == 0 {
 		checkStrategy(r, updates)
+	}
+}
+
+func checkTimeZone(r *check.Reading, updates *source.Node) {
+	zone := updates.Get("periodic", "time_zone")
+	if zone.Str() == "localtime" {
+		return
+	}
+	// Only the periodic strategy looks the zone up.
+	if f := r.CheckTimeZone("time_zone", zone); f != nil && updates.Get("strategy").Str() != "periodic" {
+		f.Doubt = fault.Unsure
 	}
 }
 
