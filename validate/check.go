@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/fix"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
@@ -61,6 +62,8 @@ type Options struct {
 
 	// keepFixes makes findings keep their edits, and with those their cluster's texts.
 	keepFixes bool
+	// watch keeps the clusters that fixes reach.
+	watch *watch
 	// hasIdleCore is set when there are fewer clusters than cores.
 	hasIdleCore bool
 }
@@ -107,6 +110,7 @@ func Check(ctx context.Context, fsys fs.FS, paths []string, options Options) (*R
 		return nil, err
 	}
 	results := checkAll(ctx, jobs, options)
+	options.watch.gather(results)
 	recheckParts(ctx, jobs, results, options)
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -149,6 +153,7 @@ type result struct {
 	inPlace  []inPlace
 	summary  Summary
 	survey   input.Survey
+	watched  []fix.Cluster
 	reading
 }
 
@@ -160,6 +165,7 @@ func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.
 		parsed := &shell.Cache{Shared: &scripts.parsed}
 		pass.Nodes = node.All(cluster, pass.Pools, parsed)
 		r.count(pass)
+		options.watch.note(r, pass, load.FS)
 		r.survey.Add(cluster)
 		if cluster.IsEmpty() {
 			continue

@@ -85,6 +85,10 @@ func (d *describer) describe(r rule.Finding) Finding {
 	f.EndLine, f.EndLineColumn = last.line, last.column
 	f.Fixable = len(r.Fix) > 0 && !slices.ContainsFunc(r.Fix, func(edit source.Edit) bool { return !fix.IsEditable(edit.At) })
 	if f.Fixable {
+		f.doubt = doubtOfFix(r.Fault)
+		f.Fixable = f.doubt == ""
+	}
+	if f.Fixable {
 		f.Fix = d.edits(r.Fix, secrets)
 	}
 	f.Fingerprint, f.fingerprints = d.fingerprints(f.Rule, r.At)

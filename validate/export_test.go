@@ -1,4 +1,4 @@
 package validate
 
-// HasFix reports whether a finding of Fix's report came with edits.
-func HasFix(f Finding) bool { return len(f.edits) > 0 }
+// HasFix reports whether a finding of Fix's report came with edits, and is certain.
+func HasFix(f Finding) bool { return len(f.edits) > 0 && f.doubt == "" }

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/bootvet/bootvet/internal/fix"
 	"github.com/bootvet/bootvet/internal/load/input"
-	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // Repair is what Fix would change.
@@ -19,6 +17,8 @@ type Repair struct {
 	Files []ChangedFile
 	// Fixed are the findings that the changes remove.
 	Fixed []Finding
+	// Held are the findings of Report that have a fix which could not be proved safe.
+	Held []HeldFix
 	// Diff shows the changes as unified diffs of readable text, with secrets hidden.
 	Diff string
 	// Report is what a check gives after the changes.
@@ -31,119 +31,51 @@ type ChangedFile struct {
 	Data []byte
 }
 
-// mostRounds bounds the checks after a fix, each of which may uncover another.
-const mostRounds = 20
+// HeldFix is a finding whose fix was not made.
+type HeldFix struct {
+	Finding Finding
+	// Reason says why, for people.
+	Reason string
+}
 
-// Fix works out the changes for the findings that have one right answer, and
-// writes nothing. It keeps a change only if the finding then goes, and no error
-// comes. A file that Butane generated is left alone.
+// Fix works out the changes for the findings that have one right answer, and writes nothing.
+// It keeps a change only if the finding then goes, no error comes, and the nodes get
+// nothing else that differs. A file that Butane generated is left alone.
 func Fix(ctx context.Context, fsys fs.FS, paths []string, options Options) (*Repair, error) {
 	if slices.Contains(paths, input.Stdin) {
 		return nil, errors.New("standard input cannot be fixed: save it to a file first")
 	}
 	options.keepFixes = true
-	check := func(files fix.Overlay) (*Report, error) { return Check(ctx, files, paths, options) }
-	now := attempt{files: fix.Overlay{Base: fsys}}
-	var err error
-	now.report, err = check(now.files)
+	c := &checker{check: func(files fix.Overlay, w *watch) (*Report, error) {
+		options.watch = w
+		return Check(ctx, files, paths, options)
+	}}
+	now, err := c.stateOf(fix.Overlay{Base: fsys}, nil)
 	if err != nil {
 		return nil, err
 	}
 	repair := &Repair{}
-	for range mostRounds {
-		r := round{check: check, start: now, best: now}
-		if err := r.extend(fixable(now.report.Findings)); err != nil {
+	// A fix may uncover another, or clear the way for one that was held back.
+	for {
+		r, err := c.newRound(now)
+		if err == nil {
+			err = r.run()
+		}
+		if err != nil {
 			return nil, err
 		}
-		if len(r.best.fixed) == 0 {
+		now = r.end
+		fixed := r.fixed()
+		if len(fixed) == 0 {
+			repair.Held = r.held()
 			break
 		}
-		repair.Fixed = append(repair.Fixed, r.best.fixed...)
-		repair.Diff += r.best.result.Preview(editsOf(r.best.fixed))
-		now = attempt{files: r.best.files, report: r.best.report}
+		repair.Fixed = append(repair.Fixed, fixed...)
+		repair.Diff += r.result.Preview(editsOf(fixed))
 	}
 	for _, name := range slices.Sorted(maps.Keys(now.files.Changed)) {
 		repair.Files = append(repair.Files, ChangedFile{name, now.files.Changed[name]})
 	}
 	repair.Report = now.report
 	return repair, nil
-}
-
-func fixable(findings []Finding) []Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return !f.Fixable })
-}
-
-func editsOf(findings []Finding) []source.Edit {
-	var edits []source.Edit
-	for _, f := range findings {
-		edits = append(edits, f.edits...)
-	}
-	return edits
-}
-
-// attempt is the input with some findings fixed, and what a check then gives.
-type attempt struct {
-	fixed  []Finding
-	result *fix.Result
-	files  fix.Overlay
-	report *Report
-}
-
-// round looks for the most findings of one check that can be fixed together.
-type round struct {
-	check       func(fix.Overlay) (*Report, error)
-	start, best attempt
-}
-
-// extend adds all the findings to the best attempt if that works, and else each half that does.
-func (r *round) extend(findings []Finding) error {
-	if len(findings) == 0 {
-		return nil
-	}
-	next := attempt{fixed: slices.Concat(r.best.fixed, findings)}
-	var err error
-	next.result, err = fix.Apply(editsOf(next.fixed))
-	if err == nil {
-		next.files, err = r.start.files.With(next.result)
-	}
-	if err == nil {
-		next.report, err = r.check(next.files)
-		if err != nil {
-			return err
-		}
-		if improves(r.start.report, next) {
-			r.best = next
-			return nil
-		}
-	}
-	if half := len(findings) / 2; half > 0 {
-		return cmp.Or(r.extend(findings[:half]), r.extend(findings[half:]))
-	}
-	return nil
-}
-
-// improves reports whether each fixed finding is gone, and no error has come.
-// Lines move, so findings are counted by rule and file.
-func improves(before *Report, after attempt) bool {
-	type kind struct{ rule, file string }
-	findings, errors := map[kind]int{}, map[kind]int{}
-	count := func(all []Finding, step int) {
-		for _, f := range all {
-			findings[kind{f.Rule, f.File}] += step
-			// Mending a Butane source uncovers the fault in its generated file, until Butane runs again.
-			if f.Severity == Error && !f.generated {
-				errors[kind{f.Rule, f.File}] += step
-			}
-		}
-	}
-	count(before.Findings, -1)
-	count(after.fixed, 1)
-	count(after.report.Findings, 1)
-	for _, excess := range errors {
-		if excess > 0 {
-			return false
-		}
-	}
-	return len(after.report.Summary.Faults) == 0 && after.report.Summary.Files == before.Summary.Files &&
-		!slices.ContainsFunc(after.fixed, func(f Finding) bool { return findings[kind{f.Rule, f.File}] > 0 })
 }

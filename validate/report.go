@@ -77,6 +77,8 @@ type Finding struct {
 	trail        []source.Step
 	// edits are kept only for the function Fix, since they hold on to their cluster's texts.
 	edits []source.Edit
+	// doubt says why its fix is not offered, if it has one.
+	doubt string
 	// generated is set in a file that Butane wrote.
 	generated bool
 }

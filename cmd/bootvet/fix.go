@@ -64,11 +64,15 @@ func previewFix(c *cli.Context, options validate.Options) error {
 // listFixed writes to standard error, which leaves standard output to the report or the diff.
 func listFixed(c *cli.Context, verb string, repair *validate.Repair) error {
 	var said strings.Builder
-	if len(repair.Fixed) == 0 {
+	if len(repair.Fixed)+len(repair.Held) == 0 {
 		said.WriteString("no finding has a fix\n")
 	}
 	for _, f := range repair.Fixed {
 		said.WriteString(report.Inert(fmt.Sprintf("%s %s:%d: %s: %s", verb, f.File, f.Line, f.Rule, f.Hint)) + "\n")
+	}
+	for _, held := range repair.Held {
+		f := held.Finding
+		said.WriteString(report.Inert(fmt.Sprintf("held back %s:%d: %s: %s", f.File, f.Line, f.Rule, held.Reason)) + "\n")
 	}
 	_, err := fmt.Fprint(c.App.ErrWriter, said.String())
 	return err

@@ -1,11 +1,12 @@
 // Package fix carries edits of decoded text back out through every layer of
-// encoding, to the user's file.
+// encoding, to the user's file, and proves that they change nothing else.
 package fix
 
 import (
 	"cmp"
 	"errors"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,25 +25,41 @@ var errNoWayBack = errors.New("the edit cannot be carried back to a file")
 type Result struct {
 	// Files are the users' files, in order of name.
 	Files []*source.Text
-	// edited holds the new content of each text, from the innermost to the files.
+	// edited holds the new content of each text, from the innermost to the files, and order has its keys.
 	edited map[*source.Text]string
+	order  []*source.Text
+	// files has one text for each file, of which each cluster has a copy.
+	files map[string]*source.Text
+	// stuck are the places of edits that cannot be made. If there are any, the rest is of no use.
+	stuck []source.Span
 }
 
-// Apply makes the edits, all at once. Every other byte of each layer stays, as
+func newResult() *Result {
+	return &Result{edited: map[*source.Text]string{}, files: map[string]*source.Text{}}
+}
+
+// apply makes the edits, all at once. Every other byte of each layer stays, as
 // far as its encoding allows, and a hash that covers a changed text is renewed.
-func Apply(edits []source.Edit) (*Result, error) {
-	result := &Result{edited: map[*source.Text]string{}}
-	inFiles, err := result.carryOut(edits)
-	if err != nil {
-		return nil, err
+func apply(edits []source.Edit) *Result {
+	r := newResult()
+	inFiles := r.carryOut(edits)
+	for _, file := range inFiles.order {
+		r.edit(file, inFiles.edits[file])
 	}
-	for file, own := range inFiles {
-		if _, err := result.edit(file, own); err != nil {
-			return nil, err
-		}
+	slices.SortFunc(r.Files, func(a, b *source.Text) int { return strings.Compare(a.File, b.File) })
+	return r
+}
+
+// canonical returns the text that stands for all the copies of a file, or else the text itself.
+func (r *Result) canonical(text *source.Text) *source.Text {
+	if !text.Parent.IsZero() {
+		return text
 	}
-	slices.SortFunc(result.Files, func(a, b *source.Text) int { return strings.Compare(a.File, b.File) })
-	return result, nil
+	name := path.Clean(text.File)
+	if r.files[name] == nil {
+		r.files[name] = text
+	}
+	return r.files[name]
 }
 
 // longestLayer bounds the cost of InFiles, which writes each layer again for each fix.
@@ -54,12 +71,12 @@ func InFiles(edits []source.Edit) []source.Edit {
 	if slices.ContainsFunc(edits, func(edit source.Edit) bool { return !isReadableInFile(edit.At) }) {
 		return nil
 	}
-	scratch := &Result{edited: map[*source.Text]string{}}
-	inFiles, err := scratch.carryOut(edits)
-	if err != nil {
+	scratch := newResult()
+	inFiles := scratch.carryOut(edits)
+	if len(scratch.stuck) > 0 {
 		return nil
 	}
-	all := slices.Concat(slices.Collect(maps.Values(inFiles))...)
+	all := slices.Concat(slices.Collect(maps.Values(inFiles.edits))...)
 	slices.SortStableFunc(all, func(a, b source.Edit) int {
 		return cmp.Or(strings.Compare(a.At.Text.File, b.At.Text.File), a.At.Start-b.At.Start)
 	})
@@ -77,34 +94,44 @@ func isReadableInFile(at source.Span) bool {
 	return true
 }
 
+// level is the edits of the texts at one depth.
+type level struct {
+	order []*source.Text
+	edits map[*source.Text][]source.Edit
+}
+
+func newLevel() *level { return &level{edits: map[*source.Text][]source.Edit{}} }
+
 // carryOut makes the edits in every layer below the files, and returns those that are left for each file.
-func (r *Result) carryOut(edits []source.Edit) (map[*source.Text][]source.Edit, error) {
+func (r *Result) carryOut(edits []source.Edit) *level {
 	// A text is finished before the one around it, so work from the deepest out.
-	layers := []map[*source.Text][]source.Edit{{}}
-	add := func(edits ...source.Edit) {
+	levels := []*level{newLevel()}
+	add := func(edits []source.Edit) {
 		for _, edit := range edits {
+			if edit.At.File() == "" {
+				r.stuck = append(r.stuck, edit.At)
+				continue
+			}
 			edit.At = edit.At.InPart()
-			depth := depthOf(edit.At.Text)
-			for len(layers) <= depth {
-				layers = append(layers, map[*source.Text][]source.Edit{})
+			edit.At.Text = r.canonical(edit.At.Text)
+			text, depth := edit.At.Text, depthOf(edit.At.Text)
+			for len(levels) <= depth {
+				levels = append(levels, newLevel())
 			}
-			layers[depth][edit.At.Text] = append(layers[depth][edit.At.Text], edit)
+			l := levels[depth]
+			if l.edits[text] == nil {
+				l.order = append(l.order, text)
+			}
+			l.edits[text] = append(l.edits[text], edit)
 		}
 	}
-	if slices.ContainsFunc(edits, func(edit source.Edit) bool { return edit.At.File() == "" }) {
-		return nil, errNoWayBack
-	}
-	add(edits...)
-	for depth := len(layers) - 1; depth > 0; depth-- {
-		for text, own := range layers[depth] {
-			outward, err := r.edit(text, own)
-			if err != nil {
-				return nil, err
-			}
-			add(outward...)
+	add(edits)
+	for depth := len(levels) - 1; depth > 0; depth-- {
+		for _, text := range levels[depth].order {
+			add(r.edit(text, levels[depth].edits[text]))
 		}
 	}
-	return layers[0], nil
+	return levels[0]
 }
 
 func depthOf(text *source.Text) int {
@@ -116,23 +143,33 @@ func depthOf(text *source.Text) int {
 }
 
 // edit changes one text, and returns the edits that this makes in the layers around it.
-func (r *Result) edit(text *source.Text, edits []source.Edit) ([]source.Edit, error) {
+func (r *Result) edit(text *source.Text, edits []source.Edit) []source.Edit {
 	slices.SortStableFunc(edits, func(a, b source.Edit) int { return cmp.Or(a.At.Start-b.At.Start, a.At.End-b.At.End) })
 	edits = slices.Compact(edits)
-	data, err := splice(text.All(), edits)
-	if err != nil {
-		return nil, err
+	stuck := len(r.stuck)
+	for i, edit := range edits {
+		overlaps := i > 0 && edit.At.Start < edits[i-1].At.End
+		if overlaps || text.Encoding == source.Rendered && !suitsTemplate(edit) {
+			r.stuck = append(r.stuck, edit.At)
+		}
 	}
-	r.edited[text] = data
+	data, err := splice(text.All(), edits)
+	if err != nil || len(r.stuck) > stuck {
+		return nil
+	}
+	r.edited[text], r.order = data, append(r.order, text)
 	if text.Parent.IsZero() {
 		r.Files = append(r.Files, text)
-		return nil, nil
+		return nil
 	}
 	outward, err := encode(text, edits, data)
+	if err != nil {
+		r.stuck = append(r.stuck, text.All())
+	}
 	if text.Digest != nil {
 		outward = append(outward, source.Edit{At: text.Digest.Text().All(), New: config.Digest(text.Digest.Value, data)})
 	}
-	return outward, err
+	return outward
 }
 
 // splice returns the span with sorted edits made in it.
@@ -164,7 +201,11 @@ func (r *Result) Bytes(file *source.Text) ([]byte, error) {
 
 // IsEditable reports whether a span lies in a user's file that is not made from another.
 func IsEditable(at source.Span) bool {
-	return at.File() != "" && !isComputed(at) && !strings.HasPrefix(at.InFile().Text.Data, butane.Header)
+	return at.File() != "" && !isComputed(at) && !isGenerated(at)
+}
+
+func isGenerated(at source.Span) bool {
+	return at.File() != "" && strings.HasPrefix(at.InFile().Text.Data, butane.Header)
 }
 
 // isComputed reports whether a template works a span out, and does not just copy it.

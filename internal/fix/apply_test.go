@@ -121,9 +121,9 @@ func editThroughLayers(t *rapid.T) {
 	for _, l := range stack {
 		data = l.wrap(data)
 	}
-	result, err := Apply([]source.Edit{{At: open(data).Span(len(head), len(head)+len(old)), New: replacement}})
-	if err != nil {
-		t.Fatal(err)
+	result := apply([]source.Edit{{At: open(data).Span(len(head), len(head)+len(old)), New: replacement}})
+	if len(result.stuck) > 0 {
+		t.Fatal("stuck at", result.stuck)
 	}
 	edited, _ := result.Bytes(result.Files[0])
 	if got, want := open(string(edited)).Data, head+replacement+tail; got != want {
@@ -147,9 +147,9 @@ func TestAFileKeepsItsEncoding(t *testing.T) {
 		"\xfe\xff\x00a\x00b": "\xfe\xff\x00a\x00\xe9",
 	} {
 		file := source.NewFile("file", saved)
-		result, err := Apply([]source.Edit{{At: file.Span(1, 2), New: "é"}})
-		if err != nil {
-			t.Fatal(err)
+		result := apply([]source.Edit{{At: file.Span(1, 2), New: "é"}})
+		if len(result.stuck) > 0 {
+			t.Fatal("stuck at", result.stuck)
 		}
 		if got, _ := result.Bytes(file); string(got) != want {
 			t.Errorf("%q became %q, want %q", saved, got, want)

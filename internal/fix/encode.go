@@ -22,10 +22,8 @@ func encode(text *source.Text, edits []source.Edit, data string) ([]source.Edit,
 		return encodeBase64(text, data)
 	case source.Gzip:
 		return encodeGzip(text, data)
-	case source.Verbatim:
+	case source.Verbatim, source.Rendered:
 		return inPlace(edits, func(s string) string { return s }), nil
-	case source.Rendered:
-		return encodeRendered(edits)
 	case source.Percent:
 		return inPlace(edits, url.PathEscape), nil
 	case source.JSONString:
@@ -34,15 +32,10 @@ func encode(text *source.Text, edits []source.Edit, data string) ([]source.Edit,
 	return encodeYAML(text, edits, data), nil
 }
 
-// encodeRendered edits the text that a template copies. It writes nothing that a template language would read as its own.
-func encodeRendered(edits []source.Edit) ([]source.Edit, error) {
+// suitsTemplate reports whether an edit lies in text that a template copies, and writes nothing that it would read as its own.
+func suitsTemplate(edit source.Edit) bool {
 	signs := func(text string) int { return strings.Count(text, "{") + strings.Count(text, "$") }
-	for _, edit := range edits {
-		if !edit.At.IsVerbatim() || signs(edit.New) != signs(edit.At.String()) {
-			return nil, errNoWayBack
-		}
-	}
-	return inPlace(edits, func(s string) string { return s }), nil
+	return edit.At.IsVerbatim() && signs(edit.New) == signs(edit.At.String())
 }
 
 func inPlace(edits []source.Edit, escape func(string) string) []source.Edit {

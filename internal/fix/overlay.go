@@ -2,9 +2,12 @@ package fix
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"maps"
 	"path"
+
+	"github.com/bootvet/bootvet/internal/load/boundary"
 )
 
 // Overlay is a file system in which some files have new contents, so that a
@@ -13,20 +16,26 @@ type Overlay struct {
 	Base fs.FS
 	// Changed holds the new contents, by clean path.
 	Changed map[string][]byte
+	// byReal has the keys of Changed by their real names, since a link shows a change under another name too.
+	byReal map[string]string
 }
 
 // With returns the overlay with the result's files changed too.
 func (o Overlay) With(result *Result) (Overlay, error) {
 	changed := map[string][]byte{}
 	maps.Copy(changed, o.Changed)
+	byReal, files := map[string]string{}, boundary.Of(o.Base)
+	maps.Copy(byReal, o.byReal)
 	for _, file := range result.Files {
 		data, err := result.Bytes(file)
 		if err != nil {
 			return o, err
 		}
-		changed[path.Clean(file.File)] = data
+		real := files.Real(file.File)
+		byReal[real] = cmp.Or(byReal[real], path.Clean(file.File))
+		changed[byReal[real]] = data
 	}
-	return Overlay{o.Base, changed}, nil
+	return Overlay{o.Base, changed, byReal}, nil
 }
 
 // Under implements boundary.Layer.
@@ -41,10 +50,13 @@ func (o Overlay) Over(base fs.FS) fs.FS {
 // Open implements fs.FS.
 func (o Overlay) Open(name string) (fs.File, error) {
 	file, err := o.Base.Open(name)
-	if data, changed := o.Changed[path.Clean(name)]; changed && err == nil {
+	if err != nil || len(o.Changed) == 0 {
+		return file, err
+	}
+	if data, changed := o.Changed[o.byReal[boundary.Of(o.Base).Real(name)]]; changed {
 		return changedFile{file, bytes.NewReader(data)}, nil
 	}
-	return file, err
+	return file, nil
 }
 
 // Stat implements fs.StatFS.

@@ -21,7 +21,7 @@ func (r *Result) Preview(edits []source.Edit) string {
 	var shown []*source.Text
 	seen := map[*source.Text]bool{}
 	for _, edit := range edits {
-		if text := readable(edit.At).Text; !seen[text] {
+		if text := r.canonical(readable(edit.At).Text); !seen[text] {
 			seen[text], shown = true, append(shown, text)
 		}
 	}

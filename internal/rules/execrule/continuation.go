@@ -51,6 +51,10 @@ Restart=always`,
 			f.Label = "this continues the command"
 		}
 		if !startsKubelet(u, line) {
+			if s.LinesUp && strings.HasPrefix(line.Key, "Exec") {
+				// Only the kubelet is known to take no such argument.
+				f.Doubt = fault.Unsure
+			}
 			u.Report(f)
 			return
 		}

@@ -119,6 +119,8 @@ func describeCollision(e placedEntry, on rule.OnOS) fault.Fault {
 	case e.Kind == config.File && e.Extends:
 		finding.Message = exists + " as a symlink" + on.Where + ", and only a regular file can be appended to or changed"
 		finding.Hint = "give the whole file in contents, and set overwrite to true"
+	case e.Node.Get("overwrite").IsFalse(), own.Kind == stock.Directory:
+		// Whether to go back on a choice, or to delete a folder with all that is in it, is the user's to decide.
 	default:
 		finding.Fix = e.Node.Set("overwrite", "true", "path")
 	}

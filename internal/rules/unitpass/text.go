@@ -22,6 +22,8 @@ type Swallowed struct {
 	Backslash, Text source.Span
 	// Section is set if the line is a header.
 	Section string
+	// LinesUp is set if the line is laid out as an argument would be.
+	LinesUp bool
 }
 
 // Swallows returns the first directive or header that a continued line takes in.
@@ -45,6 +47,7 @@ func Swallows(line *systemd.Line) (Swallowed, bool) {
 			}
 		case assigns && systemd.FindDirective(line.Section, strings.TrimSpace(key)) != nil:
 			isNextCommand := indent(part) <= indent(line.Parts[0]) && strings.HasPrefix(key, "Exec")
+			s.LinesUp = indent(part) > indent(line.Parts[0]) || i > 0 && indent(part) == indent(before) && endsInOption(before)
 			if isNextCommand || !takesProperties(line, before, part) {
 				return s, true
 			}
@@ -73,6 +76,12 @@ func takesProperties(line *systemd.Line, before, part source.Span) bool {
 	}
 	head := line.Value.Slice(0, min(len(line.Value.Value), 512))
 	return indented && shell.HasWord(head, "echo") || shell.HasWord(head, "set-property")
+}
+
+// endsInOption reports whether the last word of a continued line is an option that may yet lack its value.
+func endsInOption(line source.Span) bool {
+	words := strings.Fields(strings.TrimSuffix(line.String(), `\`))
+	return len(words) > 0 && strings.HasPrefix(words[len(words)-1], "-") && !strings.Contains(words[len(words)-1], "=")
 }
 
 func indent(line source.Span) int { return line.Trim().Start - line.Start }
