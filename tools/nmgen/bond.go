@@ -12,9 +12,10 @@ option	type	default	least	most	values	modes
 `
 
 var (
-	bondName    = regexp.MustCompile(`#define (NM_SETTING_BOND_OPTION_\w+)\s+"([^"]+)"`)
-	bondValues  = regexp.MustCompile(`(_option_default_strv_\w+)(?:\[\])?\s+=\s*(?:NM_MAKE_STRV\(|\{)([^)}]*)`)
-	bondMeta    = regexp.MustCompile(`\{(NM_SETTING_BOND_OPTION_\w+),\s*\{(?:"([^"]*)"|NULL), NM_BOND_OPTION_TYPE_(\w+)(?:, (\w+), (\w+))?(?:, (\w+))?\}\}`)
+	bondName   = regexp.MustCompile(`#define (NM_SETTING_BOND_OPTION_\w+)\s+"([^"]+)"`)
+	bondValues = regexp.MustCompile(`(_option_default_strv_\w+)(?:\[\])?\s+=\s*(?:NM_MAKE_STRV\(|\{)([^)}]*)`)
+	bondMeta   = regexp.MustCompile(`\{(NM_SETTING_BOND_OPTION_\w+),\s*\{(?:"([^"]*)"|NULL), ` +
+		`NM_BOND_OPTION_TYPE_(\w+)(?:, (\w+), (\w+))?(?:, (\w+))?\}\}`)
 	bondRefused = regexp.MustCompile(`\{(NM_SETTING_BOND_OPTION_\w+),\s*(~?)\((BIT[^}]*)\}`)
 	bondMode    = regexp.MustCompile(`NM_BOND_MODE_(\w+)`)
 	quoted      = regexp.MustCompile(`"([^"]*)"`)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -25,6 +26,9 @@ func (c clone) git(args ...string) string {
 // releaseTag is the first of a stable series, which has an even number.
 var releaseTag = regexp.MustCompile(`(?m)^(1\.\d*[02468])\.0$`)
 
+// firstDescribed is the oldest release that has the metadata. What it has counts for the earlier ones too.
+const firstDescribed = "1.42"
+
 func main() {
 	folder := flag.String("networkmanager", "", "a Git clone of NetworkManager, with its tags")
 	output := flag.String("output", "", "the folder of package hostnet")
@@ -41,4 +45,16 @@ func main() {
 		}
 	}
 	write("bond.tsv", bondTable(read("libnm-core-public/nm-setting-bond.h"), read("libnm-core-impl/nm-setting-bond.c")))
+
+	all := keys{}
+	for _, release := range releases[slices.Index(releases, firstDescribed):] {
+		text := source.git("show", release+".0:src/libnm-core-impl/gen-metadata-nm-settings-libnm-core.xml.in")
+		if err := all.add(release, text); err != nil {
+			log.Fatalf("%s: %v", release, err)
+		}
+	}
+	if err := all.addValues(read("nmcli/gen-metadata-nm-settings-nmcli.xml.in")); err != nil {
+		log.Fatal(err)
+	}
+	write("keyfile/settings.tsv", all.table(firstDescribed, newest))
 }

@@ -144,8 +144,13 @@ func (c *bondCheck) checkMonitors() {
 			c.refused(target, target+" needs an arp_interval above zero", "set arp_interval, or remove "+target)
 		}
 	}
+	if c.mode == "802.3ad" && c.Bond["ns_ip6_target"].IsSet() && c.isOn("arp_interval") {
+		c.refused("ns_ip6_target", "ns_ip6_target needs an arp_interval, which the mode 802.3ad cannot have",
+			"remove both, and use miimon")
+	}
 	if c.isOn("arp_interval") && !hasTarget && !c.Amends {
-		c.refused("arp_interval", "arp_interval needs an arp_ip_target", "add the addresses to probe as arp_ip_target, or use miimon")
+		c.refused("arp_interval", "arp_interval needs an arp_ip_target",
+			"add the addresses to probe as arp_ip_target, or use miimon")
 	}
 	if a, b := c.BondOption("num_grat_arp"), c.BondOption("num_unsol_na"); a != "" && b != "" && a != b {
 		c.refused("num_unsol_na", "num_grat_arp and num_unsol_na are one setting, and have two values", "keep one of them")
@@ -160,6 +165,7 @@ func (c *bondCheck) checkNotifyDelay() {
 		interval, _ = strconv.Atoi(c.BondOption("miimon"))
 	}
 	if interval > 0 && delay%interval != 0 && c.isOff("arp_interval") {
-		c.refused("peer_notif_delay", "peer_notif_delay is not a multiple of miimon", "make it a multiple of "+strconv.Itoa(interval))
+		c.refused("peer_notif_delay", "peer_notif_delay is not a multiple of miimon",
+			"make it a multiple of "+strconv.Itoa(interval))
 	}
 }

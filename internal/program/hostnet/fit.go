@@ -15,7 +15,7 @@ import (
 // Surroundings is what is known of a machine beside its network's documents.
 type Surroundings interface {
 	// MayMake reports whether something else on the machine may make a link of that name, or rename one to it.
-	MayMake(link string, namedAt source.Span) bool
+	MayMake(link string) bool
 }
 
 // Misfits returns what does not fit together, though each piece is sound. It leaves out the places that
@@ -67,18 +67,20 @@ type fit struct {
 
 // add records a fault that is short of a failure. The result is valid until the next one.
 func (c *fit) add(code fault.Code, at source.Span, message, effect, hint string) *fault.Fault {
-	c.faults = append(c.faults, fault.Fault{Code: code, At: at, Outcome: fault.Unintended, Message: message, Effect: effect, Hint: hint})
+	f := fault.Fault{Code: code, At: at, Outcome: fault.Unintended, Message: message, Effect: effect, Hint: hint}
+	c.faults = append(c.faults, f)
 	return &c.faults[len(c.faults)-1]
 }
 
 // checkName is for the links that a profile makes. A physical link's name may be a label or an alternative name.
 func (c *fit) checkName(link *Link) {
-	isMade := link.Kind != "" && !link.Kind.IsPhysical() && link.Kind.IsInKernel() && link.Kind != OVSInterface && link.Kind != "ipsec"
+	isMade := link.Kind != "" && !link.Kind.IsPhysical() && link.Kind.IsInKernel() && link.Kind != OVSInterface
 	if !isMade || !link.Name.IsKnown() || IsValidName(link.Name.Value) {
 		return
 	}
 	f := c.add(BadValue, link.Name.At, say.Quote(link.Name.Value)+" is not a valid name of an interface",
-		link.Manager.String()+" refuses the profile, and the link is not made", "write at most 15 characters, with no space, slash or colon")
+		link.Manager.String()+" refuses the profile, and the link is not made",
+		"write at most 15 characters, with no space, slash or colon")
 	f.Outcome = fault.Fails
 	if slices.Contains(c.Hardware, link.Parent.Value) && !IsHardwareName(link.Parent.Value) {
 		// The host puts the real name in place of the label, here too.
@@ -92,7 +94,8 @@ func (c *fit) checkReferences(link *Link) {
 	for _, port := range link.Ports {
 		// Open vSwitch makes an internal interface for a port that names no other.
 		if link.Kind != OVSBridge || port.Value != link.Name.Value && virtualName().MatchString(port.Value) {
-			c.checkExists(port, "a port of "+link.String(), link.String()+" comes up without it", len(link.Ports) == 1 && link == c.vital)
+			c.checkExists(port, "a port of "+link.String(), link.String()+" comes up without it",
+				len(link.Ports) == 1 && link == c.vital)
 		}
 	}
 	c.checkPrimary(link)
@@ -125,9 +128,12 @@ func (h *Host) onlyWayOut() *Link {
 func (l *Link) hasIP() bool { return l.IP[IPv4].Method > Off || l.IP[IPv6].Method > Off }
 
 // checkExists looks for a link that something names. A physical one is there without a profile, and a host
-// that is not complete may have any other, so there only a slip of the pen is evidence.
+// that is not complete may have any other, so there only a typo is evidence.
 func (c *fit) checkExists(name Word, role, effect string, isVital bool) {
-	if !name.IsKnown() || c.byName[name.Value] != nil || c.Unknown || IsHardwareName(name.Value) || slices.Contains(c.Hardware, name.Value) {
+	if !name.IsKnown() || c.byName[name.Value] != nil || c.Unknown {
+		return
+	}
+	if IsHardwareName(name.Value) || slices.Contains(c.Hardware, name.Value) {
 		return
 	}
 	if c.nearby == nil {
@@ -136,7 +142,7 @@ func (c *fit) checkExists(name Word, role, effect string, isVital bool) {
 	meant, isNear := c.nearby.Nearest(name.Value, nil)
 	// bond0 and bond0.1 or br1 and br10 are as likely two links.
 	isTypo := isNear && spelling.IsTypo(name.Value, meant) && !virtualName().MatchString(name.Value)
-	if !c.Complete && !isTypo || c.around != nil && c.around.MayMake(name.Value, name.At) {
+	if !c.Complete && !isTypo || c.around != nil && c.around.MayMake(name.Value) {
 		return
 	}
 	hint := "correct the name, or add that interface"
@@ -178,12 +184,14 @@ func (c *fit) checkVLAN(link *Link) {
 	switch {
 	case parent == nil || !link.Parent.IsKnown():
 	case parent == link && link.Name.Value == link.Parent.Value:
-		f := c.add(AbsentLink, link.Parent.At, link.String()+" is its own parent", "it is never made", "name the interface that it lies on")
+		f := c.add(AbsentLink, link.Parent.At, link.String()+" is its own parent", "it is never made",
+			"name the interface that it lies on")
 		f.Outcome = fault.Fails
 	default:
 		own, _ := strconv.Atoi(link.MTU.Value)
 		if most, _ := strconv.Atoi(parent.MTU.Value); most > 0 && own > most {
-			c.add(Conflict, link.MTU.At, "the MTU of "+link.String()+" is larger than that of its parent "+parent.String()+", "+parent.MTU.Value,
+			c.add(Conflict, link.MTU.At,
+				"the MTU of "+link.String()+" is larger than that of its parent "+parent.String()+", "+parent.MTU.Value,
 				"the kernel does not give a VLAN more than its parent has", "raise the parent's MTU, or lower this one")
 		}
 	}
@@ -202,7 +210,7 @@ func deviceOf(link *Link) (device, Word) {
 	switch {
 	case link.Unknown || link.Kind == WiFi:
 		return device{}, Word{}
-	case !link.Kind.IsInKernel() || link.Kind == "ipsec":
+	case !link.Kind.IsInKernel():
 		return device{name: link.Name.Value, kind: link.Kind, priority: link.Priority}, link.Name
 	case link.ByHardware:
 		return device{mac: strings.ToLower(link.MAC.Value), priority: link.Priority}, link.MAC
@@ -212,11 +220,21 @@ func deviceOf(link *Link) (device, Word) {
 
 // checkRivals looks for two profiles that want one device, with nothing to decide between them.
 func (c *fit) checkRivals() {
+	uuids := map[string]bool{}
+	for _, link := range c.Links {
+		uuid := strings.ToLower(link.UUID.Value)
+		if link.UUID.IsKnown() && uuids[uuid] {
+			c.add(Conflict, link.UUID.At, "the profile of "+link.String()+" has the uuid of another profile",
+				"NetworkManager takes the two for one, and loads only one of them", "remove the line, or write the output of uuidgen")
+		}
+		uuids[uuid] = true
+	}
 	taken := map[device]bool{}
 	for link := range c.Active() {
 		wanted, by := deviceOf(link)
 		if by.IsKnown() && taken[wanted] {
-			c.add(Conflict, by.At, "a second profile is for the device "+say.Name(by.Value), link.Manager.String()+" uses only one of them",
+			c.add(Conflict, by.At, "a second profile is for the device "+say.Name(by.Value),
+				link.Manager.String()+" uses only one of them",
 				"correct the device, or join the two")
 		}
 		taken[wanted] = true

@@ -35,11 +35,19 @@ func (c *fit) checkRoutes() {
 			direct[route.Link] = append(direct[route.Link], route.To)
 		}
 	}
+	type hop struct {
+		link    *Link
+		gateway netip.Addr
+	}
+	// One wrong gateway is one mistake, however many routes have it.
+	judged := map[hop]bool{}
 	for _, route := range c.Routes {
 		switch {
+		case judged[hop{route.Link, route.Gateway}]:
 		case route.Link == nil:
 			c.checkExists(route.Interface, "the interface of a route", "the route is not set", false)
 		case route.Gateway.IsValid() && !route.Gateway.IsUnspecified() && route.To.IsValid() && !route.Link.Down:
+			judged[hop{route.Link, route.Gateway}] = true
 			c.checkGateway(route, direct[route.Link])
 		}
 	}
@@ -49,7 +57,7 @@ func (c *fit) checkGateway(route Route, direct []netip.Prefix) {
 	gateway, family := route.Gateway, FamilyOf(route.To.Addr())
 	if FamilyOf(gateway) != family {
 		if route.Link.Manager == NetworkManager {
-			c.add(Gateway, route.GatewayAt, "the gateway "+gateway.String()+" is not "+family.String()+", as the destination "+route.To.String()+" is",
+			c.add(Gateway, route.GatewayAt, "the gateway "+gateway.String()+" is not of the family of "+route.To.String(),
 				"NetworkManager does not take the route", "give the route a gateway and a destination of one family")
 		}
 		return
@@ -73,7 +81,7 @@ func (c *fit) checkGateway(route Route, direct []netip.Prefix) {
 		subnets = append(subnets, address.Prefix.Masked().String())
 	}
 	c.add(Gateway, route.GatewayAt,
-		"the gateway "+gateway.String()+" is outside the subnets of "+route.Link.String()+": "+say.List(subnets),
+		"the gateway "+gateway.String()+" is outside the subnets of "+route.Link.String()+": "+say.List(slices.Compact(subnets)),
 		"the route to "+route.To.String()+" leads nowhere, unless that router is on the same link all the same",
 		"correct the gateway, the route's interface, or the address and its prefix")
 }
@@ -92,7 +100,8 @@ func (c *fit) checkNameServers() {
 	for _, server := range c.NameServers {
 		family := FamilyOf(server.IP)
 		if !has[family] && (has[IPv4] || has[IPv6]) && !server.IP.IsLoopback() && !server.IP.IsLinkLocalUnicast() {
-			c.add(FamilyOff, server.At, "the DNS server "+server.IP.String()+" is "+family.String()+", which no interface that is up has",
+			c.add(FamilyOff, server.At,
+				"the DNS server "+server.IP.String()+" is "+family.String()+", which no interface that is up has",
 				"the host cannot reach it", "remove the server, or give an interface an "+family.String()+" address")
 			has[family] = true
 		}

@@ -22,6 +22,8 @@ type Host struct {
 	Hardware []string
 	// Complete is set when nothing else makes a link on the host.
 	Complete bool
+	// Amends is set for a document that changes a network which is up already, and so is judged apart from the others.
+	Amends bool
 	// Unknown is set when a placeholder or a refused part may hide a link, an address, a route or a name server.
 	// What is listed still holds, but nothing follows from what is not.
 	Unknown bool

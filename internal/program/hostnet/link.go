@@ -1,7 +1,6 @@
 package hostnet
 
 import (
-	"cmp"
 	"net/netip"
 	"regexp"
 	"strings"
@@ -38,6 +37,7 @@ const (
 	Team         Kind = "team"
 	VLAN         Kind = "vlan"
 	VRF          Kind = "vrf"
+	IPsec        Kind = "ipsec"
 	OVSBridge    Kind = "ovs-bridge"
 	OVSPort      Kind = "ovs-port"
 	OVSInterface Kind = "ovs-interface"
@@ -46,8 +46,8 @@ const (
 // IsPhysical reports whether links of the kind exist without a profile.
 func (k Kind) IsPhysical() bool { return k == Ethernet || k == InfiniBand || k == WiFi }
 
-// IsInKernel reports whether the kernel has a link of that name. Open vSwitch keeps its bridges and ports to itself.
-func (k Kind) IsInKernel() bool { return k != OVSBridge && k != OVSPort }
+// IsInKernel reports whether the kernel has a link of that name. Open vSwitch and Libreswan keep theirs to themselves.
+func (k Kind) IsInKernel() bool { return k != OVSBridge && k != OVSPort && k != IPsec }
 
 // Manager is the program that sets a link up.
 type Manager uint8
@@ -70,6 +70,8 @@ type Link struct {
 	Name Word
 	// Aliases are the further names by which others may refer to it, such as the profile's name and UUID.
 	Aliases []string
+	// UUID is the profile's.
+	UUID Word
 	// MAC is the address that the profile gives or looks for. ByHardware is set when it picks its device
 	// by that or by another property, so that Name may be only a label.
 	MAC        Word
@@ -101,7 +103,10 @@ func (l *Link) String() string {
 	if name == "" && len(l.Aliases) > 0 {
 		name = l.Aliases[0]
 	}
-	return say.Name(cmp.Or(name, "the link"))
+	if name == "" {
+		return "the profile's link"
+	}
+	return say.Name(name)
 }
 
 // Method is how a link gets its addresses of one family.
@@ -136,6 +141,12 @@ type Address struct {
 	At     source.Span
 	Prefix netip.Prefix
 }
+
+// STPTimers are the timers of a bridge's spanning tree, with their bounds in seconds.
+var STPTimers = [...]struct {
+	Key         string
+	Least, Most int64
+}{{"forward-delay", 2, 30}, {"hello-time", 1, 10}, {"max-age", 6, 40}}
 
 // LargestVLAN is the largest tag.
 const LargestVLAN = 4094

@@ -44,13 +44,15 @@ func (r *reader) checkBondOptions(e *entry, options *source.Node) {
 	miimon, _ := options.Get("miimon").Int()
 	arpInterval, _ := options.Get("arp_interval").Int()
 	if miimon > 0 && arpInterval > 0 {
-		r.refuse(hostnet.BondOptions, e.Bond["miimon"].At, "the bond "+e.String()+" has both miimon and arp_interval above zero",
+		r.refuse(hostnet.BondOptions, e.Bond["miimon"].At,
+			"the bond "+e.String()+" has both miimon and arp_interval above zero",
 			"keep one of the two link monitors, and set the other to 0")
 		// Which monitor is meant cannot be told, so the other options are not held against either.
 		e.Unknown = true
 	}
 	if e.BondOption("mode") == "active-backup" && e.BondOption("fail_over_mac") == "active" && e.MAC.IsSet() {
-		r.refuse(hostnet.BondOptions, e.MAC.At, "a bond with fail_over_mac: active takes its active port's address, and can have no mac-address",
+		r.refuse(hostnet.BondOptions, e.MAC.At,
+			"a bond with fail_over_mac: active takes its active port's address, and can have no mac-address",
 			"remove one of the two")
 	}
 	if system := e.Bond["ad_actor_system"]; strings.HasPrefix(strings.ToUpper(system.Value), "01:00:5E") {
@@ -72,7 +74,8 @@ func (r *reader) checkBondPorts(e *entry, section *source.Node) {
 		configured = append(configured, port.Get("name").Str())
 		queue, _ := port.Get("queue-id").Int()
 		if queue != 0 && queues[queue] {
-			r.refuse(hostnet.Conflict, port.Get("queue-id").Span(), "two ports of "+e.String()+" have one queue-id", "give each its own")
+			r.refuse(hostnet.Conflict, port.Get("queue-id").Span(), "two ports of "+e.String()+" have one queue-id",
+				"give each its own")
 		}
 		queues[queue] = true
 	}

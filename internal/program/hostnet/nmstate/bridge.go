@@ -8,12 +8,6 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// stpTimers are the spanning tree's timers, with their bounds in seconds.
-var stpTimers = [...]struct {
-	key         string
-	least, most int64
-}{{"hello-time", 1, 10}, {"max-age", 6, 40}, {"forward-delay", 2, 30}}
-
 func (r *reader) checkBridge(e *entry) {
 	bridge := e.tree.Get("bridge")
 	for _, port := range portList(bridge).List() {
@@ -23,11 +17,11 @@ func (r *reader) checkBridge(e *entry) {
 	if e.Kind != hostnet.Bridge || !stp.Get("enabled").IsTrue() {
 		return
 	}
-	for _, timer := range stpTimers {
-		seconds, known := stp.Get(timer.key).Int()
-		if known && (seconds < timer.least || seconds > timer.most) {
-			r.refuse(hostnet.BadValue, stp.Get(timer.key).Span(), fmt.Sprintf("the %s %d is out of range", timer.key, seconds),
-				fmt.Sprintf("write %d to %d", timer.least, timer.most))
+	for _, timer := range hostnet.STPTimers {
+		seconds, known := stp.Get(timer.Key).Int()
+		if known && (seconds < timer.Least || seconds > timer.Most) {
+			r.refuse(hostnet.BadValue, stp.Get(timer.Key).Span(), fmt.Sprintf("the %s %d is out of range", timer.Key, seconds),
+				fmt.Sprintf("write %d to %d", timer.Least, timer.Most))
 		}
 	}
 }
@@ -40,7 +34,8 @@ func (r *reader) checkPortVLAN(vlan *source.Node) {
 	tag, _ := vlan.Get("tag").Int()
 	switch {
 	case isOneOf(mode, "trunk") && tag != 0 && !native.IsTrue():
-		r.refuse(hostnet.BadValue, vlan.Get("tag").Span(), "a trunk port has a tag without enable-native", "add enable-native: true, or remove tag")
+		r.refuse(hostnet.BadValue, vlan.Get("tag").Span(), "a trunk port has a tag without enable-native",
+			"add enable-native: true, or remove tag")
 	case isOneOf(mode, "trunk") && !tags.IsSet():
 		r.refuse(hostnet.Missing, mode.Span(), "a trunk port has no trunk-tags", "list the VLANs that it carries in trunk-tags")
 	case isOneOf(mode, "access") && native.IsTrue():
@@ -63,7 +58,8 @@ func (r *reader) checkTrunkTags(tags *source.Node) {
 		}
 		for id := max(first, 1); id <= min(last, hostnet.LargestVLAN); id++ {
 			if taken[id] {
-				r.refuse(hostnet.Conflict, tag.Span(), fmt.Sprintf("the VLAN %d is in trunk-tags twice", id), "list each VLAN once")
+				r.refuse(hostnet.Conflict, tag.Span(), fmt.Sprintf("the VLAN %d is in trunk-tags twice", id),
+					"list each VLAN once")
 				return
 			}
 			taken[id] = true
@@ -93,7 +89,8 @@ func (r *reader) checkBridgeMappings(mappings *source.Node) {
 		case !localnet.IsKnown() || mapping.HasUnknown() || isOneOf(mapping.Get("state"), "absent"):
 			continue
 		case seen[localnet.Value]:
-			r.refuse(hostnet.Conflict, localnet.At, "the localnet "+say.Quote(localnet.Value)+" is mapped twice", "keep one of the two")
+			r.refuse(hostnet.Conflict, localnet.At, "the localnet "+say.Quote(localnet.Value)+" is mapped twice",
+				"keep one of the two")
 		case !mapping.Get("bridge").IsSet():
 			r.refuse(hostnet.Missing, localnet.At, "the localnet "+say.Quote(localnet.Value)+" has no bridge", "add bridge")
 		}

@@ -39,7 +39,7 @@ func (r *reader) readInterfaces(list *source.Node) {
 			continue
 		}
 		id := identity{name: e.Name.Value}
-		if !e.Kind.IsInKernel() || e.Kind == "ipsec" {
+		if !e.Kind.IsInKernel() {
 			id.kind = e.Kind
 		}
 		if index, found := earlier[id]; found && e.Name.IsKnown() {
@@ -92,7 +92,8 @@ func (r *reader) readInterface(item *source.Node, path string) *entry {
 	if isAbsent {
 		// NMState reads nothing else of such an entry.
 		kept := *item
-		kept.Fields = slices.DeleteFunc(slices.Clone(item.Fields), func(f source.Field) bool { return !isOneOf(f.Key, "name", "type", "state") })
+		isUnread := func(f source.Field) bool { return !isOneOf(f.Key, "name", "type", "state") }
+		kept.Fields = slices.DeleteFunc(slices.Clone(item.Fields), isUnread)
 		item = &kept
 	}
 	typeName, want := r.typeOf(item)
@@ -182,7 +183,8 @@ func (r *reader) checkUnknownType(written hostnet.Word, owners []string) {
 			f.Effect += ", unless the interface exists already"
 		}
 	case isNear:
-		r.drop(hostnet.BadValue, written.At, message, "NMState goes on as if no type were given", say.Correct(written.Value, meant))
+		r.drop(hostnet.BadValue, written.At, message, "NMState goes on as if no type were given",
+			say.Correct(written.Value, meant))
 	}
 }
 
@@ -252,7 +254,8 @@ func (r *reader) needs(e *entry, section, key string) {
 	if given.Key != nil {
 		at = given.Key.Span()
 	}
-	f := r.refuse(hostnet.Missing, at, "the interface "+e.String()+" has no "+section+"."+key, "add "+key+" to its "+section+" section")
+	f := r.refuse(hostnet.Missing, at, "the interface "+e.String()+" has no "+section+"."+key,
+		"add "+key+" to its "+section+" section")
 	if !isNew {
 		f.Doubt = fault.Unsure
 		f.Effect += ", unless the interface exists already"

@@ -81,7 +81,8 @@ func (r *reader) readAddress(ip *hostnet.IP, item *source.Node, family hostnet.F
 	case !hasLength || bits < 0 || bits > 255:
 		// The schema has spoken.
 	case bits > int64(family.Bits()):
-		r.refuse(hostnet.BadValue, length.Span(), "the prefix-length "+length.Value+" is too long for an "+family.String()+" address",
+		r.refuse(hostnet.BadValue, length.Span(),
+			"the prefix-length "+length.Value+" is too long for an "+family.String()+" address",
 			"write at most "+strconv.Itoa(family.Bits()))
 	case family == hostnet.IPv6 && address.IsLinkLocalUnicast():
 		// NMState leaves these to the kernel.
@@ -114,7 +115,8 @@ func (r *reader) checkNotEnabled(e *entry, family hostnet.Family) {
 	ip := e.IP[family]
 	isNew := !e.Amends || e.Parent.IsSet() || len(e.Ports) > 0 && e.Kind != hostnet.Bond
 	if isNew && (ip.Method == hostnet.Dynamic || len(ip.Addresses) > 0) {
-		r.drop(hostnet.FamilyOff, ip.At, "the "+family.Key()+" section of "+e.String()+" lacks enabled, which on a new interface is false",
+		r.drop(hostnet.FamilyOff, ip.At,
+			"the "+family.Key()+" section of "+e.String()+" lacks enabled, which on a new interface is false",
 			"the interface gets no "+family.String()+" address, and NMState refuses a route that needs one", "add enabled: true")
 	}
 }
@@ -127,11 +129,13 @@ func (r *reader) checkIPv6(e *entry, section *source.Node) {
 		return
 	}
 	if mtu, known := e.tree.Get("mtu").Int(); known && mtu < smallestIPv6MTU {
-		r.refuse(hostnet.BadValue, e.MTU.At, "the mtu "+e.MTU.Value+" is too small for IPv6", "write at least 1280, or turn IPv6 off")
+		r.refuse(hostnet.BadValue, e.MTU.At, "the mtu "+e.MTU.Value+" is too small for IPv6",
+			"write at least 1280, or turn IPv6 off")
 	}
 	dhcp, autoconf, token := section.Get("dhcp"), section.Get("autoconf"), section.Get("token")
 	if autoconf.IsTrue() && (dhcp.IsFalse() || dhcp == nil && !e.Amends) {
-		r.unsupported(autoconf.Span(), "autoconf is on without dhcp", "write dhcp: true, which asks a server only if the router says so")
+		r.unsupported(autoconf.Span(), "autoconf is on without dhcp",
+			"write dhcp: true, which asks a server only if the router says so")
 	}
 	if autoconf.IsFalse() && isKnown(token) && !isOneOf(token, "", "::") {
 		r.refuse(hostnet.BadValue, token.Span(), "a token needs autoconf", "write autoconf: true, or remove the token")

@@ -55,7 +55,8 @@ func Read(document *source.Node, options Options) *hostnet.Host {
 	if !document.IsSet() && !document.HasUnknown() {
 		return nil
 	}
-	host := &hostnet.Host{At: document.Span(), Hardware: options.Hardware, Complete: options.Use == Install}
+	isWhole := options.Use == Install
+	host := &hostnet.Host{At: document.Span(), Hardware: options.Hardware, Complete: isWhole, Amends: !isWhole}
 	r := reader{Options: options, host: host, byName: map[string]*entry{}}
 	state, sound := r.decode(document, types().state, options.Path)
 	host.Unknown = !sound || state.HasUnknown()

@@ -78,6 +78,7 @@ func TestFaults(t *testing.T) {
 
 		{Install, "prefix-length", "prefix_length", "error unknown-key prefix_length"},
 		{Install, "prefix-length", "prefix", "error unknown-key prefix"},
+		{Install, ", prefix-length: 24}]", "}], prefix-length: 24", "error unknown-key prefix-length"},
 		{Install, "base-iface", "base-interface", "error unknown-key base-interface"},
 		{Install, "next-hop-interface", "next-hop-iface", "error unknown-key next-hop-iface"},
 		{Install, "dhcp: false", "gateway: 192.0.2.1", "error unknown-key gateway"},
@@ -130,6 +131,38 @@ func TestFaults(t *testing.T) {
 		}
 		if strings.Join(got, "; ") != c.want {
 			t.Errorf("%s: got %q, want %q", c.new, got, c.want)
+		}
+	}
+}
+
+// Any value in any place gives faults that lie in the document, and no panic.
+func TestAnyValueAnywhere(t *testing.T) {
+	const others = `ovn: {bridge-mappings: [{localnet: a, bridge: br1}]}
+route-rules: {config: [{family: ipv4, ip-to: 192.0.2.0/24}]}
+`
+	const bridge = `- {name: br1, type: linux-bridge, copy-mac-from: eno1, controller: red, identifier: mac-address,
+  bridge: {port: [{name: eno3, vlan: {mode: trunk, trunk-tags: [{id: 5}]}}]}}
+routes:`
+	whole := strings.Replace(bonded, "routes:", bridge, 1) + others
+	documents, _ := source.ParseYAML(source.NewFile("state.yml", whole))
+	for n := range documents[0].Walk() {
+		for _, other := range []string{"null", `""`, "[]", "{}", "[null]", "[[1]]", "{a: 1}", "-1", "1.5", "true", `"{{ x }}"`, "eno2"} {
+			text := whole[:n.Span().Start] + other + whole[n.Span().End:]
+			changed, err := source.ParseYAML(source.NewFile("state.yml", text))
+			if err != nil {
+				continue
+			}
+			for _, use := range []Use{Install, Policy} {
+				host := Read(changed[0], Options{Use: use})
+				if host == nil {
+					continue
+				}
+				for _, f := range slices.Concat(host.Faults, host.Misfits(nil)) {
+					if f.At.File() == "" || f.Hint == "" || other == `"{{ x }}"` && f.At.String() == other {
+						t.Errorf("%s\ngot %+v", text, f)
+					}
+				}
+			}
 		}
 	}
 }

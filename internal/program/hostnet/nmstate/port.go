@@ -43,12 +43,15 @@ func (r *reader) attach(controller *entry, name hostnet.Word) {
 	}
 	switch {
 	case port.within == controller:
-		r.refuse(hostnet.Conflict, name.At, controller.String()+" lists the port "+port.String()+" twice", "correct the name, or remove it")
+		r.refuse(hostnet.Conflict, name.At, controller.String()+" lists the port "+port.String()+" twice",
+			"correct the name, or remove it")
 	case port.within != nil:
-		r.refuse(hostnet.Conflict, name.At, port.String()+" is a port of both "+port.within.String()+" and "+controller.String(),
+		r.refuse(hostnet.Conflict, name.At,
+			port.String()+" is a port of both "+port.within.String()+" and "+controller.String(),
 			"correct the name, or remove it from one of them")
 	case port.Kind == hostnet.InfiniBand && controller.Kind != hostnet.Bond:
-		r.refuse(hostnet.Conflict, name.At, "the InfiniBand interface "+port.String()+" cannot be a port of "+controller.String(),
+		r.refuse(hostnet.Conflict, name.At,
+			"the InfiniBand interface "+port.String()+" cannot be a port of "+controller.String(),
 			"put it into a bond of mode active-backup, or into none")
 	}
 	port.within = controller
@@ -58,11 +61,13 @@ func (r *reader) checkController(e, controller *entry) {
 	name := say.Name(e.Controller.Value)
 	switch {
 	case e.within != nil && e.within.Name.Value != e.Controller.Value && !slices.Contains(e.within.Aliases, e.Controller.Value):
-		r.refuse(hostnet.Conflict, e.Controller.At, e.String()+" has the controller "+name+", and is a port of "+e.within.String(),
+		r.refuse(hostnet.Conflict, e.Controller.At,
+			e.String()+" has the controller "+name+", and is a port of "+e.within.String(),
 			"make the two agree, or remove controller")
 	case controller == nil:
 		if r.Use == Install && !r.host.Unknown {
-			r.refuse(hostnet.AbsentLink, e.Controller.At, "the controller "+name+" of "+e.String()+" is not among the interfaces",
+			r.refuse(hostnet.AbsentLink, e.Controller.At,
+				"the controller "+name+" of "+e.String()+" is not among the interfaces",
 				"correct the name, or add the interface")
 		}
 	case e.within == nil && controller.portList() != nil && !controller.Down && !r.host.Unknown:
@@ -82,7 +87,8 @@ func (r *reader) checkPortHasNoIP(e *entry) {
 	for _, family := range hostnet.Families {
 		enabled := e.tree.Get(family.Key(), "enabled")
 		if enabled.IsTrue() && !e.canHaveIP() {
-			r.refuse(hostnet.Conflict, enabled.Span(), e.String()+" has "+family.String()+" enabled, and is a port of "+e.within.String(),
+			r.refuse(hostnet.Conflict, enabled.Span(),
+				e.String()+" has "+family.String()+" enabled, and is a port of "+e.within.String(),
 				"write enabled: false, and give the addresses to "+e.within.String())
 			r.host.Unknown = true
 			return

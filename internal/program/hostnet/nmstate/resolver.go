@@ -56,7 +56,8 @@ func (r *reader) checkServersHaveLinks() {
 	for i, server := range r.host.NameServers {
 		family := hostnet.FamilyOf(server.IP)
 		if !has[family] {
-			r.refuse(hostnet.FamilyOff, server.At, "the DNS server "+server.IP.String()+" is "+family.String()+", which no interface has",
+			r.refuse(hostnet.FamilyOff, server.At,
+				"the DNS server "+server.IP.String()+" is "+family.String()+", which no interface has",
 				"remove the server, or give an interface an "+family.String()+" address")
 			return
 		}
@@ -64,7 +65,8 @@ func (r *reader) checkServersHaveLinks() {
 			changes++
 		}
 		if changes > 1 {
-			r.unsupported(server.At, "the DNS servers go back and forth between IPv4 and IPv6", "list those of each family together")
+			r.unsupported(server.At, "the DNS servers go back and forth between IPv4 and IPv6",
+				"list those of each family together")
 			return
 		}
 	}

@@ -99,14 +99,17 @@ func (r *reader) checkUnicastRoute(item *source.Node, route *hostnet.Route) {
 	via := r.byName[route.Interface.Value]
 	switch {
 	case route.To.Addr().Is4() && route.To.Addr().As4()[0] == 0 && route.To.Bits() >= firstByte:
-		r.refuse(hostnet.BadValue, route.At, say.Quote(item.Get("destination").Value)+" lies in 0.0.0.0/8, to which no route can lead",
+		r.refuse(hostnet.BadValue, route.At,
+			say.Quote(item.Get("destination").Value)+" lies in 0.0.0.0/8, to which no route can lead",
 			"write 0.0.0.0/0 for a default route")
 	case len(r.host.Faults) > 0 && r.host.Unknown && (!route.Interface.IsSet() || !item.Get("destination").IsSet()):
 		// The key may be there, and misspelt.
 	case !item.Get("destination").IsSet():
-		r.drop(hostnet.Missing, route.At, "the route has no destination", "it is not set", "add destination; a default route has 0.0.0.0/0")
+		r.drop(hostnet.Missing, route.At, "the route has no destination", "it is not set",
+			"add destination; a default route has 0.0.0.0/0")
 	case !route.Interface.IsSet() && item.Get("vrf-name") == nil:
-		r.refuse(hostnet.Missing, route.At, "the route has no next-hop-interface", "add the interface through which the gateway is reached")
+		r.refuse(hostnet.Missing, route.At, "the route has no next-hop-interface",
+			"add the interface through which the gateway is reached")
 	case via != nil && route.Interface.IsKnown():
 		r.checkRouteLink(*route, via)
 	}
@@ -124,9 +127,11 @@ func (r *reader) checkRouteLink(route hostnet.Route, via *entry) {
 	isEnabled := via.tree.Get(family.Key(), "enabled").IsTrue()
 	switch {
 	case via.isAbsent:
-		r.refuse(hostnet.AbsentLink, route.Interface.At, what+", which is marked absent", "mark the route absent too, or name another interface")
+		r.refuse(hostnet.AbsentLink, route.Interface.At, what+", which is marked absent",
+			"mark the route absent too, or name another interface")
 	case !via.canHaveIP() || via.tree == nil && r.Use == Install && via.within.Kind != hostnet.VRF:
-		r.refuse(hostnet.FamilyOff, route.Interface.At, what+", which is a port of "+via.within.String()+" and so has no address",
+		r.refuse(hostnet.FamilyOff, route.Interface.At,
+			what+", which is a port of "+via.within.String()+" and so has no address",
 			"name the interface that has the address")
 	case via.IP[family].Method == hostnet.Off && !isEnabled:
 		r.refuse(hostnet.FamilyOff, route.Interface.At, what+", on which "+family.String()+" is not enabled",
@@ -172,11 +177,13 @@ func (r *reader) checkRouteRules(rules *source.Node) {
 		for _, key := range [...]string{"ip-from", "ip-to"} {
 			network := r.parseNetwork(rule.Get(key))
 			if network.IsValid() && isOneOf(family, "ipv4", "ipv6") && hostnet.FamilyOf(network.Addr()).Key() != family.Value {
-				r.refuse(hostnet.BadValue, rule.Get(key).Span(), "the rule's "+key+" is not of its family, "+family.Value, "correct or remove family")
+				r.refuse(hostnet.BadValue, rule.Get(key).Span(), "the rule's "+key+" is not of its family, "+family.Value,
+					"correct or remove family")
 			}
 		}
 		if family == nil && rule.Get("ip-from") == nil && rule.Get("ip-to") == nil && !r.host.Unknown {
-			r.refuse(hostnet.Missing, rule.Span().Slice(0, 1), "the rule has none of ip-from, ip-to and family", "add family: ipv4 or family: ipv6")
+			r.refuse(hostnet.Missing, rule.Span().Slice(0, 1), "the rule has none of ip-from, ip-to and family",
+				"add family: ipv4 or family: ipv6")
 		}
 	}
 }

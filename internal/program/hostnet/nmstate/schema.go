@@ -69,7 +69,13 @@ func (r *reader) decode(value *source.Node, t *schema.Type, path string) (decode
 		UnknownKey: unknownKeyIn,
 	})
 	for _, found := range faults {
-		r.record(found, decoded, t)
+		isAstray := func(other fault.Fault) bool {
+			return other.Code == schema.UnknownKey && strings.HasSuffix(found.Subject, "."+other.Field.Key.Value)
+		}
+		// A key that is missing because it stands elsewhere is one mistake.
+		if found.Code != schema.Missing || !slices.ContainsFunc(faults, isAstray) {
+			r.record(found, decoded, t)
+		}
 	}
 	return decoded, len(faults) == 0
 }
@@ -120,7 +126,8 @@ func (r *reader) normalizeEntries(n *source.Node, t *schema.Type) *source.Node {
 func (r *reader) checkIgnoredKey(key *source.Node, in *schema.Type) {
 	meant, found := spelling.Nearest(key.Value, in.Names())
 	if found && !in.Key(meant).Required {
-		r.drop(hostnet.UnknownKey, key.Span(), say.Quote(key.Value)+" is an unknown key", "NMState ignores it", say.Correct(key.Value, meant))
+		r.drop(hostnet.UnknownKey, key.Span(), say.Quote(key.Value)+" is an unknown key", "NMState ignores it",
+			say.Correct(key.Value, meant))
 	}
 }
 
@@ -165,90 +172,4 @@ func (r *reader) record(found fault.Fault, root *source.Node, t *schema.Type) {
 			f.Effect += ", unless the value is newer than bootvet's tables"
 		}
 	}
-}
-
-// holderOf returns the map that has the entry, and its type.
-func holderOf(entry source.Field, n *source.Node, t *schema.Type) (*source.Node, *schema.Type) {
-	if t == nil {
-		return nil, nil
-	}
-	for _, f := range n.Entries() {
-		if f == entry {
-			return n, t
-		}
-		if key := t.Key(f.Key.Value); key != nil {
-			if holder, in := holderOf(entry, f.Value, key.Type); holder != nil {
-				return holder, in
-			}
-		}
-	}
-	for _, item := range n.List() {
-		if holder, in := holderOf(entry, item, t.Elem()); holder != nil {
-			return holder, in
-		}
-	}
-	return nil, nil
-}
-
-// explainKey looks for what an unknown key was meant to be. The host's NMState may be newer
-// than the schema, so only a key that something explains is surely a mistake.
-func explainKey(f *fault.Fault, found fault.Fault, holder *source.Node, in *schema.Type) {
-	written := found.Field.Key.Value
-	if written == "slaves" {
-		f.Doubt = fault.Unsure
-		f.Hint = "write port: most releases of NMState 2 lack the old name"
-		return
-	}
-	if found.Doubt == fault.Sure {
-		return
-	}
-	for name := range in.Names() {
-		if holder.Get(name) == nil && isVariant(written, name) {
-			f.Hint = say.DidYouMean(name)
-			return
-		}
-	}
-	switch owners := types().sections[written]; {
-	case in.Key("type") != nil && owners != nil:
-		f.Hint = "it is for an interface of type " + say.Or(owners) + ": correct type, or remove it"
-	case lists.Get("state-keys").Has(written):
-		f.Hint = "move it to the top of the network's state, to the same depth as interfaces"
-	case lists.Get("gateway-keys").Has(written):
-		f.Hint = "write the gateway as the next-hop-address of a route to 0.0.0.0/0 or ::/0, in routes.config"
-	case lists.Get("netmask-keys").Has(written):
-		f.Hint = "write the subnet as the address's prefix-length, such as 24"
-	case lists.Get("resolver-keys").Has(written):
-		f.Hint = "list the name servers in dns-resolver.config.server"
-	default:
-		f.Doubt = fault.Unsure
-		f.Effect += ", unless the key is newer than bootvet's tables"
-	}
-}
-
-// isVariant reports whether a name is a known one with a word spelt out, cut short or left out,
-// as base-interface, next-hop-iface and prefix are. One with a further word may be a new key.
-func isVariant(written, known string) bool {
-	ours, theirs := slices.Collect(spelling.Words(written)), slices.Collect(spelling.Words(known))
-	if len(ours) == 0 || len(ours) > len(theirs) {
-		return false
-	}
-	if len(ours) < len(theirs) {
-		return slices.Equal(ours, theirs[:len(ours)]) || slices.Equal(ours, theirs[len(theirs)-len(ours):])
-	}
-	return slices.EqualFunc(ours, theirs, func(a, b string) bool { return a == b || isShortFor(a, b) || isShortFor(b, a) })
-}
-
-// isShortFor reports whether a word is another with letters left out after the first.
-func isShortFor(short, long string) bool {
-	const shortest = 3
-	if len(short) < shortest || short[0] != long[0] {
-		return false
-	}
-	for _, letter := range short {
-		var found bool
-		if _, long, found = strings.Cut(long, string(letter)); !found {
-			return false
-		}
-	}
-	return true
 }
