@@ -50,6 +50,8 @@ func (o *Options) Confine(root string, others ...string) (*boundary.Files, error
 }
 
 // Open is Load behind the boundary that Find gave the group. Every command loads by it.
+//
+//nolint:forbidigo // This is the one place that may call Load.
 func (g *Group) Open(options Options) []*Cluster {
 	if g.files == nil {
 		// It is a group of no files.
