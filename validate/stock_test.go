@@ -1,6 +1,7 @@
 package validate_test
 
 import (
+	"fmt"
 	"net/url"
 	"testing"
 )
@@ -22,6 +23,48 @@ func TestUnlistedPrograms(t *testing.T) {
 		{"runc on RHEL 9", "--openshift 4.22" + workerService("", "ExecStart=/usr/bin/runc list"), ""},
 		{"another's unit is no typo", "--os fcos" + ordered("Wants=zfs-mount.service"), ""},
 		{"a typo in one word", "--os fcos" + ordered("Wants=nfs-mount.service"), "warning node/missing-requirement: nfs-mountd"},
+	})
+}
+
+func TestFlatcarExtensions(t *testing.T) {
+	const (
+		flatcar = "--os flatcar"
+		enabled = "-- /etc/flatcar/enabled-sysext.conf --\n"
+		missing = "warning node/missing-extension: "
+		unknown = "warning node/unknown-extension: "
+		quadlet = "\n-- /etc/containers/systemd/web.container --\n[Container]\nImage=quay.io/example/web:1\n" + installed
+		script  = "-- /opt/bin/a 0755 --\n"
+	)
+	podman := running("/usr/bin/podman info")
+	withLink := func(name, to, command string) string {
+		return flatcar + withSections(fmt.Sprintf(`"storage": {"links": [{"path": "/etc/extensions/%s.raw", "target": %q}]}, `+
+			`"systemd": {"units": [{"name": "a.service", "enabled": true, "contents": %q}]}`,
+			name, to, "[Service]\nExecStart="+command+"\n"+installed))
+	}
+	checkOnNode(t, []onNode{
+		{"a command", flatcar + podman, missing + "the line podman"},
+		{"a Quadlet and a command", flatcar + quadlet + podman, missing + "Quadlet"},
+		{"a user's Quadlet", flatcar + "\n-- /etc/containers/systemd/users/a.volume --\n[Volume]\n",
+			missing + "Quadlet"},
+		{"enabled", flatcar + quadlet + podman + enabled + "# ours\nzfs podman # both\n", ""},
+		{"another is enabled", flatcar + podman + enabled + "python\n", missing + "podman"},
+		{"in a comment", flatcar + podman + enabled + "#podman\n", missing + "podman"},
+		{"disabled again", flatcar + podman + enabled + "podman\n-podman\n", missing + "podman"},
+		{"on any OS", podman, ""},
+		{"too old a release", "--os flatcar:3815" + podman, missing + "Flatcar 3975 or later"},
+		{"an interpreter", flatcar + running("/opt/bin/a") + script + "#!/usr/bin/env python3\nprint(1)\n", missing + "python"},
+		{"in a script", flatcar + running("/opt/bin/a") + script + "#!/bin/sh\nzpool import -a\n", missing + "zfs"},
+		{"sought first", flatcar + running("/opt/bin/a") + script + "#!/bin/sh\ncommand -v podman && podman info\n", ""},
+		{"a required unit", flatcar + ordered("Requires=zfs-mount.service"), missing + "zfs"},
+		{"the user's own extension", withLink("tools", "/opt/tools.raw", "/usr/bin/podman info"), ""},
+		{"Docker turned off", withLink("docker-flatcar", "/dev/null", "/usr/bin/docker info"), missing + "turns off"},
+		{"Docker turned off and unused", withLink("docker-flatcar", "/dev/null", "/usr/bin/ctr version"), ""},
+		{"a misspelt name", flatcar + "\n" + enabled + "pyhton\n", unknown + `"python"`},
+		{"the name of its file", flatcar + "\n" + enabled + "flatcar-zfs.raw\n", unknown + `"zfs"`},
+		{"CRLF", flatcar + "\n" + enabled + "zfs␍\npodman␍\n", unknown + "CRLF"},
+		{"built in", flatcar + "\n" + enabled + "docker\n", unknown + "already"},
+		{"a newer one", flatcar + "\n" + enabled + "nvidia-drivers-580\n", ""},
+		{"not yet offered", "--os flatcar:4230\n" + enabled + "incus\n", unknown + "4459 or later"},
 	})
 }
 

@@ -7,8 +7,6 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/load/config"
-	"github.com/bootvet/bootvet/internal/load/input"
-	"github.com/bootvet/bootvet/internal/program/quadlet"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -85,10 +83,4 @@ func (n *Node) narrowRuntimes() {
 	if len(n.Target.OSReleases) > 0 && slices.ContainsFunc(n.Config.Entries, isExtension) {
 		n.Target = n.Target.WithOwnRuntimes()
 	}
-}
-
-// IsQuadletFile reports whether Quadlet makes a unit of the system from the file at a path.
-func IsQuadletFile(name string) bool {
-	kind, isDropIn := quadlet.KindOf(name)
-	return kind != "" && !isDropIn && IsBelow(name, input.QuadletFolder)
 }

@@ -17,7 +17,7 @@ import (
 // Rules are in the order in which they win over each other at one place.
 var Rules = []*rule.Rule{
 	secondExecStart, unreadDropIn, mountSymlink, mountType,
-	notExecutable, interpreterLine, missingProgram, programInHome,
+	unknownExtension, missingExtension, notExecutable, interpreterLine, missingProgram, programInHome,
 	missingEnvFile, accountForUser, missingUser, missingDirectory,
 	missingRequirement, missingService, orderingCycle, idleOrdering, networkNotWanted, networkNotAwaited,
 	systemUnitForUser, notLingering, hiddenQuadlet, idleQuadlet,
