@@ -21,7 +21,7 @@ import (
 func inputFlags(own ...cli.Flag) []cli.Flag {
 	return append([]cli.Flag{
 		&cli.StringFlag{Name: "openshift", Usage: "the OpenShift `RELEASE`, such as 4.16, or a range such as 4.16..4.19"},
-		&cli.StringFlag{Name: "os", Usage: "the `OS`: rhcos, fcos or flatcar"},
+		&cli.StringFlag{Name: "os", Usage: "the `OS`: rhcos, fcos or flatcar, or a release such as fcos:42"},
 		&cli.StringFlag{Name: "systemd", Usage: "systemd's `VERSION`, such as 252"},
 		&cli.StringFlag{Name: "kubelet", Usage: "the kubelet's `VERSION`, such as 1.29"},
 		&cli.StringFlag{Name: "stage", Usage: "the `STAGE`: install or day2"},

@@ -2,8 +2,9 @@ package schema
 
 import (
 	_ "embed"
-	"strings"
 	"sync"
+
+	"github.com/bootvet/bootvet/internal/base/table"
 )
 
 // types has a line for each named type: its name, a tab, and its text form. The
@@ -42,30 +43,13 @@ func find(name string) *Type {
 	if t, found := parsed.Load(name); found {
 		return t.(*Type)
 	}
-	text, found := lineOf(types, name)
+	text, found := table.Bisect(types, name)
 	if !found {
-		text, found = lineOf(installTypes, name)
+		text, found = table.Bisect(installTypes, name)
 	}
 	if !found {
 		return nil
 	}
 	t, _ := parsed.LoadOrStore(name, mustParse(text))
 	return t.(*Type)
-}
-
-func lineOf(table, name string) (text string, found bool) {
-	for rest := table; rest != ""; {
-		start := strings.LastIndexByte(rest[:len(rest)/2], '\n') + 1
-		line, after, _ := strings.Cut(rest[start:], "\n")
-		key, text, _ := strings.Cut(line, "\t")
-		switch {
-		case key == name:
-			return text, true
-		case key < name:
-			rest = after
-		default:
-			rest = rest[:start]
-		}
-	}
-	return "", false
 }
