@@ -159,7 +159,7 @@ type Cluster struct {
 type Target struct {
 	// OpenShift is a release such as 4.16, or a range such as 4.16..4.19.
 	OpenShift string `json:"openshift,omitempty"`
-	// OS is rhcos, fcos or flatcar.
+	// OS is rhcos, fcos or flatcar. The last two may have a release or a range, as in fcos:42 or flatcar:4081..4230.
 	OS string `json:"os,omitempty"`
 	// Systemd, such as 252, and Kubelet, such as 1.29, override what OpenShift implies.
 	Systemd string `json:"systemd,omitempty"`
