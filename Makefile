@@ -48,6 +48,11 @@ components:
 	go -C tools run ./componentgen -rhcos $(clones)/openshift-rhcos-rpm-versions -fcos $(clones)/fedora-coreos-config \
 		-flatcar $(clones)/flatcar-website -output ../internal/knowledge/target/components.tsv
 
+.PHONY: runtimes
+tables: runtimes
+runtimes:
+	go -C tools run ./runtimegen -clones $(clones) -output ../internal/program/format
+
 bench:
 	go test -run '^$$' -bench . ./...
 

@@ -2,6 +2,8 @@ package main
 
 import (
 	"archive/zip"
+	"bytes"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -11,8 +13,8 @@ import (
 // zoneList has the names in the copy of the IANA time zone database that comes with Go, one on each line.
 func zoneList() string {
 	root := strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output())))
-	archive := must(zip.OpenReader(filepath.Join(root, "lib", "time", "zoneinfo.zip")))
-	defer archive.Close()
+	data := must(os.ReadFile(filepath.Join(root, "lib", "time", "zoneinfo.zip")))
+	archive := must(zip.NewReader(bytes.NewReader(data), int64(len(data))))
 	var names []string
 	for _, file := range archive.File {
 		names = append(names, file.Name)
