@@ -12,6 +12,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -66,6 +67,7 @@ func readContainerd(r *check.Reading) {
 	requireLogLevel(r, root.Get("debug"), "level", logLevels)
 	requireChoice(r, root.Get("debug"), "format", "text json")
 	c.checkFolders()
+	c.checkImports()
 	for _, proxy := range root.Get("proxy_plugins").Entries() {
 		checkProxyPlugin(r, proxy)
 	}
@@ -90,11 +92,8 @@ func containerdImporter(r *check.Reading) string {
 		return ""
 	}
 	for _, pattern := range stringsIn(r.Node.Layers(main).Last("imports").Value) {
-		whole := path.Clean(pattern.Value)
-		if !isAbsolute(whole) {
-			whole = path.Join(path.Dir(main), whole)
-		}
-		if matches, _ := path.Match(whole, r.Path); matches {
+		matches, _ := path.Match(importedPath(main, pattern.Value), r.Path)
+		if matches {
 			return main
 		}
 	}
@@ -262,6 +261,29 @@ func (c containerdReading) checkFolders() {
 	if root.Str() != "" && root.Str() == state.Str() {
 		c.Refuses(check.BadValue, state.Span(), "root and state are the same folder", `keep state in /run, as in "/run/containerd"`)
 	}
+}
+
+// checkImports reports a file that is imported by name, and that nothing makes. A pattern may match none.
+func (c containerdReading) checkImports() {
+	for _, name := range stringsIn(c.root.Get("imports")) {
+		file := importedPath(c.Path, name.Value)
+		mayExist := file == containerdDaemon.usual || !isAtOrBelow(file, "/etc") || c.Node.Delivers(path.Base(file))
+		if strings.Contains(file, "*") || mayExist || !c.Node.IsComplete() || c.Node.Uses(file, c.Path) || c.HasTooManyFaults() {
+			continue
+		}
+		f := c.Refuses(check.Missing, name.Span(), "nothing delivers "+say.Quote(file)+", which is in imports",
+			"deliver it, or import a pattern such as conf.d/*.toml")
+		if c.Node.May(shell.Writes, file) || c.Node.MayBring(containerdDaemon.program, c.Path) {
+			f.Doubt = fault.Unsure
+		}
+	}
+}
+
+func importedPath(importer, written string) string {
+	if isAbsolute(written) {
+		return path.Clean(written)
+	}
+	return path.Join(path.Dir(importer), written)
 }
 
 // checkProxyPlugin checks the type, without which containerd panics.

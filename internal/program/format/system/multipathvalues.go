@@ -25,9 +25,13 @@ func (m *multipathReading) checkValue(name source.Span, value source.Word, kind 
 	const writeRegexp = `write a regular expression, in which ".*" is any text`
 	switch {
 	case kind == schema.ObsoleteSyntax:
-		// The multipathd of RHEL 8 and 9 still acts on some of these.
-		m.Suspects(check.Obsolete, name, keyword+" is deprecated", "newer versions of multipathd ignore it",
-			"remove it").Outcome = fault.Harmless
+		f := m.Suspects(check.Obsolete, name, keyword+" is deprecated", "newer versions of multipathd ignore it", "remove it")
+		// The others mostly repeat a built-in value, as multipath -t prints it.
+		if keyword == "getuid_callout" {
+			f.Hint = "remove it, or name a udev property with uid_attribute"
+		} else {
+			f.Outcome = fault.Harmless
+		}
 	case kind == "regexp" && isBadRegexp(strings.TrimPrefix(value.Value, "!")):
 		m.failsParsing(value, say.Quote(value.Value)+" in "+keyword+" is not a regular expression", writeRegexp)
 	case lists.Get("multipath.patterns").Has(keyword) && kind != "regexp" && isBadRegexp(value.Value):
