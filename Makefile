@@ -45,8 +45,7 @@ install-schemas:
 
 tables: components
 components:
-	go -C tools run ./componentgen -rhcos $(clones)/openshift-rhcos-rpm-versions -fcos $(clones)/fedora-coreos-config \
-		-flatcar $(clones)/flatcar-website -output ../internal/knowledge/target/components.tsv
+	go -C tools run ./componentgen -clones $(clones) -output ../internal/knowledge
 
 .PHONY: runtimes
 tables: runtimes
