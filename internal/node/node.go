@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -42,9 +43,8 @@ type Node struct {
 	// commands holds the effects of each command. The nodes of a cluster share it, as they share units.
 	commands map[*systemd.Command][]shell.Effect
 	// served is set for an Ignition config that the operator rendered.
-	served bool
-	// foreign is set if the configs show an OS that is not in the tables.
-	foreign bool
+	served    bool
+	doubtOfOS fault.Doubt
 	// These are worked out when they are first needed.
 	images       []stock.Image
 	written      map[target.OS]map[string]*config.Entry
@@ -93,7 +93,7 @@ func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 		n.commands = commands
 		n.Scripts = scripts
 		n.index()
-		n.narrowOS()
+		n.narrow()
 		n.narrowRuntimes()
 		nodes = append(nodes, n)
 	}

@@ -58,15 +58,7 @@ func (n *Node) LikelyOS() target.OS {
 }
 
 // DoubtOfOS says how likely it is that the node runs an OS that is not in the tables. Ignition has other users, such as SUSE.
-func (n *Node) DoubtOfOS() fault.Doubt {
-	switch {
-	case n.foreign:
-		return fault.Unlikely
-	case n.Target.Known.OS || n.Target.OpenShift:
-		return fault.Sure
-	}
-	return fault.Unsure
-}
+func (n *Node) DoubtOfOS() fault.Doubt { return n.doubtOfOS }
 
 // showsOtherOS reports whether the configs do what makes sense on no OS of the tables.
 func (n *Node) showsOtherOS() bool {
@@ -102,25 +94,47 @@ func (n *Node) HasUnusedKeys() bool {
 	return slices.ContainsFunc(n.Config.Configs, func(c *config.Config) bool { return slices.ContainsFunc(c.Faults, hides) })
 }
 
-// narrowOS takes the OS that the configs show, if all their evidence agrees.
-func (n *Node) narrowOS() {
-	if n.IsLoose() {
-		return
+// narrow takes the OS and the kubelet that the configs show, and works out how sure the OS is.
+func (n *Node) narrow() {
+	if !n.IsLoose() {
+		byOperator := func(entry *config.Entry) bool { return stock.IsOperatorPath(entry.Path) }
+		n.served = !n.IsManaged() && !n.IsBootstrap() && slices.ContainsFunc(n.Config.Entries, byOperator)
 	}
-	byOperator := func(entry *config.Entry) bool { return stock.IsOperatorPath(entry.Path) }
-	n.served = !n.IsManaged() && !n.IsBootstrap() && slices.ContainsFunc(n.Config.Entries, byOperator)
 	if n.served {
 		n.Target = n.Target.ForOpenShift()
 	}
 	if n.Target.OpenShift {
 		return
 	}
-	n.foreign = !n.Target.Named.OS && n.showsOtherOS()
-	// Nothing is known of what such an OS brings.
-	n.Complete = n.Complete && !n.foreign
-	if n.Target.Known.OS {
-		return
+	if !n.IsLoose() {
+		if !n.Target.Named.OS {
+			n.narrowOS()
+		}
+		n.narrowKubelet()
 	}
+	if !n.Target.Known.OS {
+		n.doubtOfOS = max(n.doubtOfOS, fault.Unsure)
+	}
+}
+
+// narrowOS takes the OS that the configs show, if all their evidence agrees.
+func (n *Node) narrowOS() {
+	switch shown := n.shownOS(); {
+	case n.showsOtherOS():
+		n.doubtOfOS = fault.Unlikely
+		// Nothing is known of what such an OS brings.
+		n.Complete = false
+	case len(shown) != 1:
+	case !n.Target.Known.OS:
+		n.Target = n.Target.WithOS(shown[0])
+	case shown[0] != n.Target.OS[0]:
+		// People write Flatcar's configs in Butane's variant fcos, whose output works there too.
+		n.doubtOfOS = fault.Unsure
+	}
+}
+
+// shownOS returns the OS of each piece of evidence in the configs.
+func (n *Node) shownOS() []target.OS {
 	var shown []target.OS
 	for _, entry := range n.Config.Entries {
 		shown = append(shown, stock.OSOfPath(entry.Path))
@@ -132,8 +146,5 @@ func (n *Node) narrowOS() {
 			shown = append(shown, stock.OSOfUnit(name))
 		}
 	}
-	shown = slices.Compact(slices.DeleteFunc(shown, func(os target.OS) bool { return os == "" }))
-	if len(shown) == 1 {
-		n.Target = n.Target.WithOS(shown[0])
-	}
+	return slices.Compact(slices.DeleteFunc(shown, func(os target.OS) bool { return os == "" }))
 }

@@ -215,6 +215,16 @@ func (s *Set) WithOS(os OS) *Set {
 	return out.derive()
 }
 
+// WithKubelet takes the version of the kubelet that the input shows, if the tables have it.
+func (s *Set) WithKubelet(version Kubelet) *Set {
+	if s.Known.Kubelet || !slices.Contains(s.Kubelet, version) {
+		return s
+	}
+	out := *s
+	out.Kubelet, out.Known.Kubelet = []Kubelet{version}, true
+	return &out
+}
+
 // WithStage takes the stage that the input shows, unless one is known already.
 func (s *Set) WithStage(stage Stage) *Set {
 	if s.Known.Stage {

@@ -2,12 +2,16 @@ package input
 
 import (
 	"io/fs"
+	"iter"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // This file asks what a repository's own build does around the configs: it may write a file, or start a unit.
@@ -16,17 +20,22 @@ import (
 // buildFiles has the lines of each folder's build files. All the groups of a run share it.
 type buildFiles struct{ byFolder sync.Map }
 
-// buildLines has, for each word, the lines that hold it.
-type buildLines map[string][][]string
-
-func (b *buildFiles) in(fsys fs.FS, folder string) buildLines {
-	read := sync.OnceValue(func() buildLines { return readBuildFiles(fsys, folder) })
-	stored, _ := b.byFolder.LoadOrStore(folder, read)
-	return stored.(func() buildLines)()
+// buildLines is what the build files of one folder say.
+type buildLines struct {
+	// byWord has, for each word, the lines that hold it.
+	byWord map[string][][]string
+	// replaced are the markers that sed replaces.
+	replaced []string
 }
 
-func readBuildFiles(fsys fs.FS, folder string) buildLines {
-	lines := buildLines{}
+func (b *buildFiles) in(fsys fs.FS, folder string) *buildLines {
+	read := sync.OnceValue(func() *buildLines { return readBuildFiles(fsys, folder) })
+	stored, _ := b.byFolder.LoadOrStore(folder, read)
+	return stored.(func() *buildLines)()
+}
+
+func readBuildFiles(fsys fs.FS, folder string) *buildLines {
+	lines := &buildLines{byWord: map[string][][]string{}}
 	entries, _ := fs.ReadDir(fsys, folder)
 	for _, entry := range entries {
 		isBuildFile := lists.Get("build.files").Has(entry.Name()) || lists.Get("build.extensions").Has(path.Ext(entry.Name()))
@@ -40,7 +49,15 @@ func readBuildFiles(fsys fs.FS, folder string) buildLines {
 	return lines
 }
 
-func (lines buildLines) add(script string) {
+// substitution matches the start of sed's s command, where it looks for plain text.
+var substitution = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`["' ;]s[/|+,:!#@~]([\w<>{}%@#-]{4,80}?)[/|+,:!~]|["' ;]s[#@]([\w<>{}%-]{4,80})[#@]`)
+})
+
+// mostMarkers bounds the search of a line for them.
+const mostMarkers = 256
+
+func (lines *buildLines) add(script string) {
 	partsWords := func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'/=<>|;,:()[]`, r) }
 	for line := range strings.Lines(script) {
 		words := strings.FieldsFunc(line, partsWords)
@@ -48,22 +65,73 @@ func (lines buildLines) add(script string) {
 			continue
 		}
 		for _, word := range words {
-			lines[word] = append(lines[word], words)
+			lines.byWord[word] = append(lines.byWord[word], words)
+		}
+		for _, match := range substitution().FindAllStringSubmatch(line, -1) {
+			// A word in lower case may as well be a value that the script changes.
+			marker := match[1] + match[2]
+			isMarker := marker != strings.ToLower(marker) || len(template.Scan(marker)) > 0
+			if isMarker && len(lines.replaced) < mostMarkers && !slices.Contains(lines.replaced, marker) {
+				lines.replaced = append(lines.replaced, marker)
+			}
 		}
 	}
 }
 
-// buildSays reports whether a build file, beside a file or above it, has the word on a line with one of the verbs, if any are given.
-func (l *loader) buildSays(file, word string, verbs ...string) bool {
-	if file == Stdin || file == "" {
-		return false
+// buildsNear yields the build files beside a file and above it.
+func (l *loader) buildsNear(file string) iter.Seq[*buildLines] {
+	return func(yield func(*buildLines) bool) {
+		if file == Stdin || file == "" {
+			return
+		}
+		folder := path.Dir(file)
+		if l.near[folder] == nil {
+			l.findBuilds(folder)
+		}
+		slices.Values(l.near[folder])(yield)
 	}
+}
+
+func (l *loader) findBuilds(folder string) {
+	if l.near == nil {
+		l.near = map[string][]*buildLines{}
+	}
+	for _, above := range l.foldersAbove(folder) {
+		for below := range lists.Get("build.folders").All() {
+			l.near[folder] = append(l.near[folder], l.build.in(l.FS, path.Join(above, below)))
+		}
+	}
+}
+
+// buildSays reports whether a build file near a file has the word, on a line with one of the verbs if any are given.
+func (l *loader) buildSays(file, word string, verbs ...string) bool {
 	hasVerb := func(line []string) bool {
 		return len(verbs) == 0 || slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(line, verb) })
 	}
-	for _, folder := range l.foldersAbove(path.Dir(file)) {
-		for below := range lists.Get("build.folders").All() {
-			if slices.ContainsFunc(l.build.in(l.FS, path.Join(folder, below))[word], hasVerb) {
+	for lines := range l.buildsNear(file) {
+		if slices.ContainsFunc(lines.byWord[word], hasVerb) {
+			return true
+		}
+	}
+	return false
+}
+
+// BuildFills reports whether the repository's build replaces some of a span, by sed or envsubst.
+func (c *Cluster) BuildFills(at source.Span) bool {
+	const longest = 4 << 10
+	file := at.File()
+	if c.Install || c.loader.Complete || at.IsZero() {
+		return false
+	}
+	at = at.InPart().Slice(0, longest)
+	if template.HasVariable(at) && c.loader.buildSays(file, path.Base(file), "envsubst") {
+		return true
+	}
+	for lines := range c.loader.buildsNear(file) {
+		for _, marker := range lines.replaced {
+			// A match in this much of the text overlaps the span.
+			reach := len(marker) - 1
+			if strings.Contains(at.Text.Span(at.Start-reach, at.End+reach).String(), marker) {
 				return true
 			}
 		}

@@ -48,8 +48,10 @@ type loader struct {
 	pulled   map[string]pulled
 	shared   sharedFiles
 	build    *buildFiles
-	jinja    jinjaFiles
-	loose    looseFiles
+	// near has the build files beside each folder and above it.
+	near  map[string][]*buildLines
+	jinja jinjaFiles
+	loose looseFiles
 	// joined is set when the user has said that all is one cluster.
 	joined bool
 	// built has the objects that the kustomizations of a joined group have brought so far.

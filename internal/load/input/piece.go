@@ -78,11 +78,13 @@ func findPieces(all []sketch) map[string]bool {
 		return nil
 	}
 	merged, holders, givers := map[string]bool{}, map[uint64][]*sketch{}, map[uint64][]*sketch{}
+	hasLogin := map[string]bool{}
 	for i := range all {
 		o := &all[i]
 		for _, stem := range o.merges {
 			merged[stem] = merged[stem] || stem != o.stem()
 		}
+		hasLogin[path.Dir(o.file)] = hasLogin[path.Dir(o.file)] || o.hasUsers
 		for _, text := range o.texts {
 			holders[text] = append(holders[text], o)
 		}
@@ -94,7 +96,7 @@ func findPieces(all []sketch) map[string]bool {
 	pieces := map[string]bool{}
 	for i := range all {
 		o := &all[i]
-		if merged[o.stem()] || !o.hasUsers && (o.isJoinedInto(holders) || o.leansOn(givers)) {
+		if merged[o.stem()] || !o.hasUsers && (o.isJoinedInto(holders) || o.leansOn(givers, hasLogin[path.Dir(o.file)])) {
 			pieces[o.file] = true
 		}
 	}
@@ -113,10 +115,11 @@ func (o *sketch) isJoinedInto(holders map[uint64][]*sketch) bool {
 	})
 }
 
-// leansOn reports whether a config names what a neighbour delivers. Neighbours that deliver the same thing are machines of their own.
-func (o *sketch) leansOn(givers map[uint64][]*sketch) bool {
+// leansOn reports whether a config leaves the users to a neighbour, or names what one delivers.
+// Neighbours that deliver the same thing are machines of their own.
+func (o *sketch) leansOn(givers map[uint64][]*sketch, neighbourHasUsers bool) bool {
 	folder := hashOf(path.Dir(o.file))
 	isShared := func(name uint64) bool { return len(givers[name^folder]) > 1 }
 	isAnothers := func(name uint64) bool { return len(givers[name^folder]) > 0 && givers[name^folder][0] != o }
-	return !slices.ContainsFunc(o.gives, isShared) && slices.ContainsFunc(o.names, isAnothers)
+	return !slices.ContainsFunc(o.gives, isShared) && (neighbourHasUsers || slices.ContainsFunc(o.names, isAnothers))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // nameAt returns the variable's name that a text starts with, or "".
@@ -105,7 +106,7 @@ ExecStart=/usr/bin/podman run quay.io/example/app:${IMAGE_TAG}`,
 		var lost map[string]bool
 		for _, c := range u.Commands {
 			for _, r := range c.References {
-				if r.Certainty != systemd.Unset || !systemd.ValidVariableName(r.Name) {
+				if r.Certainty != systemd.Unset || !systemd.ValidVariableName(r.Name) || len(template.Actions(r.Written.Value)) > 0 {
 					continue
 				}
 				if lost == nil {

@@ -10,7 +10,6 @@ import (
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
-	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -65,11 +64,8 @@ func isSampleKey(line string) bool {
 }
 
 // doubtOfSample says how likely it is that a stand-in for a key or a hash is replaced before use.
-// Repositories keep them in sources on purpose. In an Ignition config or an install it is too late.
 func doubtOfSample(p *rule.Pass, at source.Span) fault.Doubt {
-	text := at.InFile().Text
-	isSource := func(s *input.Source) bool { return s.File.Text == text }
-	if !p.Cluster.Install && slices.ContainsFunc(p.Cluster.Sources, isSource) {
+	if p.IsInSource(at) {
 		return fault.Unlikely
 	}
 	return fault.Unsure

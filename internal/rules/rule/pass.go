@@ -67,6 +67,7 @@ func (p *Pass) Report(f fault.Fault) {
 		f.Hint += " (unless a template has yet to fill it in)"
 	}
 	f.Doubted(doubt)
+	f.Doubted(p.doubtOfBuild(f))
 	p.reported = append(p.reported, Finding{Rule: p.rule, Fault: f})
 }
 

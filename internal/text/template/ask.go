@@ -120,6 +120,18 @@ func isBraced(data string, at int) bool {
 	return found
 }
 
+// IsPlainSample reports whether a span has a hole that nobody writes by mistake: CHANGEME, __name__ or @@NAME@@.
+func IsPlainSample(s source.Span) bool {
+	if s.IsZero() {
+		return false
+	}
+	s = s.InPart().Slice(0, longestName)
+	return slices.ContainsFunc(touching(s), func(h Hole) bool {
+		written := s.Text.Data[h.Start:h.End]
+		return h.Dialect == Sample || h.Dialect == Marker && len(written) > 1 && written[0] == written[1] && strings.IndexAny(written, "_@%#") == 0
+	})
+}
+
 // touching returns the holes that share a byte with the span. It reads no more
 // than the span and its margins, so that a question costs the same in any size of text.
 func touching(s source.Span) []Hole {

@@ -31,7 +31,7 @@ func nameAt(data string, at int) (Hole, bool) {
 		return dollar(data, at)
 	case c == '<':
 		return angled(data, at)
-	case c == '@' || c == '%':
+	case c == '@' || c == '%' || strings.HasPrefix(data[at:], "##"):
 		return fenced(data, at)
 	case c == '{':
 		return braced(data, at)
@@ -103,16 +103,17 @@ func angled(data string, at int) (Hole, bool) {
 	return Hole{at, end, Marker, Value}, found
 }
 
-// fenced reads @name@, %NAME% and the same with doubled signs. A name of two bytes may be percent-encoding.
+// fenced reads @name@, %NAME% and the same with more signs, as in ###NAME###. A name of two bytes may be percent-encoding.
 func fenced(data string, at int) (Hole, bool) {
-	fence := data[at : at+1]
-	if byteAt(data, at+1) == data[at] {
-		fence = data[at : at+2]
+	const longestFence = 3
+	start := at + 1
+	for start < at+longestFence && byteAt(data, start) == data[at] {
+		start++
 	}
-	start := at + len(fence)
+	fence := data[at:start]
 	end := nameEnd(data, start)
 	name := data[start:end]
-	found := len(name) > 2 && !isDigit(name[0]) && strings.HasPrefix(data[end:], fence) && (fence != "%" || isCapitals(name))
+	found := len(name) > 2 && !isDigit(name[0]) && strings.HasPrefix(data[end:], fence) && (fence != "%" && fence[0] != '#' || isCapitals(name))
 	return Hole{at, end + len(fence), Marker, Value}, found
 }
 

@@ -1,0 +1,54 @@
+package rule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
+)
+
+// doubtOfBuild says how likely it is that a person or the repository's own scripts replace the text at fault before it is used.
+func (p *Pass) doubtOfBuild(f fault.Fault) fault.Doubt {
+	switch c := p.Cluster; {
+	case f.Severity() == fault.Info || f.Code == input.BadTemplate:
+		return fault.Sure
+	case !p.rule.Structural && (c.BuildFills(startOf(f.At)) || template.IsPlainSample(startOf(f.At)) && p.IsInSource(f.At)):
+		return fault.Unlikely
+	case f.Severity() == fault.Error && c.BuildFills(markerLineAfter(f.At)):
+		return fault.Unsure
+	}
+	return fault.Sure
+}
+
+// IsInSource reports whether a span is in a Butane source, where people keep stand-ins on purpose. In an install it is too late.
+func (p *Pass) IsInSource(at source.Span) bool {
+	text := at.InFile().Text
+	return !p.Cluster.Install && slices.ContainsFunc(p.Cluster.Sources, func(s *input.Source) bool { return s.File.Text == text })
+}
+
+// startOf returns the first line of a span. A long span starts with what is at fault.
+func startOf(s source.Span) source.Span {
+	s = s.Slice(0, longestLine)
+	if end := strings.IndexByte(s.String(), '\n'); end >= 0 {
+		return s.Slice(0, end)
+	}
+	return s
+}
+
+const longestLine = 200
+
+// markerLineAfter returns the first comment in the lines that continue a span's. A marker such as ###NAME### looks like one.
+func markerLineAfter(s source.Span) source.Span {
+	const mostLines = 40
+	s = s.InPart()
+	number := s.Text.LineOf(s.Start)
+	for next := number + 1; next < number+mostLines && strings.HasSuffix(s.Text.Line(next-1).Trim().String(), `\`); next++ {
+		if line := s.Text.Line(next).Trim(); strings.HasPrefix(line.String(), "#") {
+			return line
+		}
+	}
+	return source.Span{}
+}
