@@ -97,7 +97,7 @@ func describeCollision(e placedEntry, on rule.OnOS) fault.Fault {
 		Reach:   new(e.overwriteReach()),
 		Message: exists + on.Where + ", and overwrite is not true",
 		Effect:  stopsBoot,
-		Hint:    "set overwrite to true",
+		Hint:    "set overwrite to true to replace it, or use append to keep what it holds",
 	}
 	if presence != stock.Present {
 		finding.Doubt = fault.Unsure
@@ -108,6 +108,9 @@ func describeCollision(e placedEntry, on rule.OnOS) fault.Fault {
 	}
 	if e.node.IsManaged() {
 		finding.Effect = "Ignition fails on every new node" + finding.Where() + ", which stops in the emergency shell"
+	}
+	if e.Kind != config.File {
+		finding.Hint = "set overwrite to true to replace it"
 	}
 	switch {
 	case e.Kind == config.Directory && own.Kind == stock.Link:
