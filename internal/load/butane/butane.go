@@ -34,6 +34,8 @@ type Result struct {
 	Release target.Release
 	// Payloads gives the content of each source that stands for inline or local.
 	Payloads map[*source.Node]*source.Text
+	// Compressible gives the content for each value of compression that Butane chooses.
+	Compressible map[*source.Node]*source.Text
 	// Children are the local names of the configs that it merges, by their sources.
 	Children []Child
 	// Read are the local files that were read.
@@ -94,13 +96,8 @@ func Translate(root *source.Node, folders []Folder) *Result {
 func (t *translator) translate(root *source.Node) {
 	t.OS = t.os
 	t.Payloads = map[*source.Node]*source.Text{}
+	t.Compressible = map[*source.Node]*source.Text{}
 	tree := t.decode(root)
-	for _, sugar := range [...]source.Field{tree.Field("bootDevice"), tree.Field("grub"), tree.Get("systemd").Field("quadlets")} {
-		if sugar.Key != nil {
-			t.skip(sugar.Key.Span(), "Butane's "+config.ButaneSpelling(sugar.Key.Value)+", which bootvet does not expand")
-			t.Incomplete = t.Incomplete || sugar.Key.Value == "quadlets"
-		}
-	}
 	t.checkLimits(tree)
 	t.Config = t.expand(tree)
 	if t.isPastLimit() {

@@ -117,7 +117,26 @@ var mistakes = []struct {
 	{fcos + "storage: {trees: [{local: motd}]}", butane.Refused, "motd", "not a folder"},
 	{fcos + "storage: {links: [{path: /run}], trees: [{local: tree}]}", butane.Refused, "tree", "another type"},
 	{fcos + "storage: {filesystems: [{format: xfs, with_mount_unit: true}]}", butane.Refused, "with_mount_unit", "needs a path"},
-	{fcos + "grub: {users: []}", butane.Unchecked, "grub", "grub"},
+	{fcos + "grub: {users: [{name: root}]}", butane.Refused, "{name: root}", "needs password_hash"},
+	{fcos + "boot_device: {luks: {tpm: true}}", butane.UnusedKey, "tpm", "tpm2"},
+	{fcos + "boot_device: {layout: arm64, luks: {tpm2: true}}", butane.Refused, "arm64", "x86_64, aarch64 or ppc64le"},
+	{fcos + "boot_device: {layout: s390x-virt}", butane.Refused, "s390x-virt", "not a layout"},
+	{fcos + "boot_device: {mirror: {devices: [/dev/sda]}}", butane.Refused, "/dev/sda", "two devices"},
+	{fcos17 + "boot_device: {mirror: {devices: [/dev/sda, /dev/sdb]}}", butane.Refused, "mirror", "needs boot_device.layout"},
+	{fcos17 + "boot_device: {layout: s390x-virt, mirror: {devices: [/dev/sda, /dev/sdb]}}", butane.Refused, "mirror", "cannot be mirrored"},
+	{fcos17 + "boot_device: {layout: s390x-eckd, luks: {tpm2: true}}", butane.Refused, "s390x-eckd", "/dev/dasda"},
+	{fcos17 + "boot_device: {layout: s390x-zfcp, luks: {device: /dev/sda4, tpm2: true}}", butane.Refused, "/dev/sda4", "whole disk"},
+	{fcos17 + "boot_device: {luks: {cex: {enabled: true}}}", butane.Refused, "cex", "layout of s390x"},
+	{fcos17 + "boot_device: {luks: {device: /dev/sda}}", butane.Refused, "/dev/sda", "no way to unlock"},
+	{experimental + "systemd: {quadlets: [{name: web.service}]}", butane.Refused, "web.service", ".container"},
+	{experimental + "systemd: {quadlets: [{name: web@a.container, contents: a}]}", butane.Refused, "contents", "is a link"},
+	{experimental + "systemd: {quadlets: [{name: a.pod}, {name: 'a.pod'}]}", butane.Refused, "'a.pod'", "another entry"},
+	{openshift419 + "grub: {users: [{name: root, password_hash: a}]}", butane.Refused, "grub", "not supported"},
+	{openshift419 + "boot_device: {layout: s390x-virt, luks: {cex: {enabled: true}}}", butane.Refused, "true", "rd.luks.key"},
+	{"variant: r4e\nversion: 1.1.0\nstorage: {disks: [{device: /dev/sda}]}", butane.Refused, "disks", "not supported"},
+	{"variant: fcos\nversion: 3.4.0", butane.Refused, "3.4.0", "from 1.0.0"},
+	{"variant: flatcar\nversion: 1.2.0", butane.Refused, "1.2.0", "not yet"},
+	{strings.Replace(openshift419, "4.19.0", "4.22.3", 1), butane.Refused, "4.22.3", "write 4.22.0"},
 	{openshift + "storage: {directories: [{path: /a}]}", butane.Refused, "directories", "not supported"},
 	{openshift + "passwd: {users: [{name: core, password_hash: x}]}", butane.Refused, "password_hash", "4.13.0"},
 	{"variant: openshift\nversion: 4.16.0\nmetadata: {name: 99-a}", butane.Refused, "99-a", "role"},
@@ -133,10 +152,33 @@ func TestEachMistakeGivesOneFaultAtItsPlace(t *testing.T) {
 	}
 }
 
-func TestSugarThatIsNotExpandedIsLeftOutOfTheConfig(t *testing.T) {
-	got := translate(fcos + "boot_device: {}\ngrub: {}").Config.AppendJSON(nil)
-	if string(got) != `{"ignition":{"version":"3.4.0"}}` {
-		t.Errorf("got %s", got)
+const (
+	fcos17       = "variant: fcos\nversion: 1.7.0\n"
+	experimental = "variant: fcos\nversion: 1.8.0-experimental\n"
+	openshift419 = "variant: openshift\nversion: 4.19.0\nmetadata: {name: a, labels: {machineconfiguration.openshift.io/role: worker}}\n"
+)
+
+func TestSugarBecomesStorage(t *testing.T) {
+	const mirror = "boot_device: {layout: aarch64, mirror: {devices: [/dev/sda, /dev/sdb]}, luks: {tpm2: true}}\n"
+	const fips = "openshift: {fips: true}\nboot_device: {luks: {tpm2: true}}"
+	for _, c := range []struct{ source, has, lacks string }{
+		{fcos + "boot_device: {}\ngrub: {}", `{"ignition":{"version":"3.4.0"}}`, "storage"},
+		{fcos + mirror, `{"label":"reserved-2","sizeMiB":1,`, "bios"},
+		{fcos + mirror, `"device":"/dev/md/md-root","wipeVolume":true,"clevis":{"tpm2":true}`, "bios"},
+		{fcos + mirror + "storage: {disks: [{device: /dev/sdb, partitions: [{label: root-2, size_mib: 9000}]}]}",
+			`{"label":"boot-2","sizeMiB":384},{"label":"root-2","sizeMiB":9000}`, "bios"},
+		{fcos17 + "boot_device: {layout: s390x-eckd, luks: {device: /dev/dasda, tpm2: true}}", `"device":"/dev/dasda2"`, "raid"},
+		{fcos + "grub: {users: [{name: root, password_hash: a}]}", `"path":"/boot/grub2/user.cfg","append"`, "contents"},
+		{experimental + "systemd: {quadlets: [{name: a@b.pod, rootful: true}]}", `"target":"a@.pod","path":"/etc/containers/systemd/a@b.pod"`, "files"},
+		{experimental + "systemd: {quadlets: [{name: a.pod, dropins: [{name: b.conf}]}]}", `/systemd/users/a.pod.d/b.conf"`, "links"},
+		{openshift419 + fips, "aes-cbc-essiv", "raid"},
+		{strings.Replace(openshift419, "4.19", "4.20", 1) + fips, "luks-root", "aes-cbc-essiv"},
+	} {
+		result := translate(c.source)
+		got := string(result.Config.AppendJSON(nil))
+		if !strings.Contains(got, c.has) || strings.Contains(got, c.lacks) || len(result.Faults) > 0 {
+			t.Errorf("%s\ngives %s\n%+v", c.source, got, result.Faults)
+		}
 	}
 }
 

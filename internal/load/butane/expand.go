@@ -32,10 +32,11 @@ func (t *translator) expand(tree *source.Node) *source.Node {
 		t.expandTrees(storage)
 		t.addMountUnits(tree)
 	}
-	if systemd := tree.Get("systemd"); systemd != nil {
-		take(systemd, "quadlets")
-	}
-	if tree.Get("openshift", "fips").IsTrue() {
+	t.expandQuadlets(tree)
+	t.expandBootDevice(tree)
+	t.expandGrub(tree)
+	t.checkCEXKey(tree)
+	if tree.Get("openshift", "fips").IsTrue() && slices.Contains(t.has, "fips-cipher") {
 		addFIPSCipher(tree)
 	}
 	config := *tree
@@ -86,12 +87,26 @@ func (t *translator) expandResource(resource *source.Node) {
 	inline, local := take(resource, "inline"), take(resource, "local")
 	switch {
 	case inline != nil && template.IsWhole(inline.Value):
-		put(resource, "source", t.dataURL(nil, inline.Span()))
+		*resource = *t.resource(resource, nil, inline.Span())
 	case inline != nil:
-		put(resource, "source", t.dataURL(inline.Text(), inline.Span()))
+		*resource = *t.resource(resource, inline.Text(), inline.Span())
 	case local != nil:
-		put(resource, "source", t.dataURL(t.readLocal(local), local.Span()))
+		*resource = *t.resource(resource, t.readLocal(local), local.Span())
 	}
+}
+
+// resource gives a resource a content. Butane always writes its compression, so that none is inherited.
+func (t *translator) resource(given *source.Node, content *source.Text, at source.Span) *source.Node {
+	const firstSpecWithChoice = 31
+	resource := given.With("source", t.dataURL(content, at))
+	if t.spec < firstSpecWithChoice || given.Get("compression").Str() != "" {
+		return resource
+	}
+	compression := text("", at)
+	if !slices.Contains(t.refuses, "compression") {
+		t.Compressible[compression] = content
+	}
+	return resource.With("compression", compression)
 }
 
 // dataURL returns the source that stands for a content, which is unknown if that is nil.

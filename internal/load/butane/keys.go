@@ -24,6 +24,50 @@ type openShift struct {
 	KernelType      string   `json:"kernelType"`
 }
 
+type bootDeviceKeys struct {
+	Layout string   `json:"layout"`
+	Luks   bootLUKS `json:"luks"`
+	Mirror struct {
+		Devices []string `json:"devices"`
+	} `json:"mirror"`
+}
+
+type bootLUKS struct {
+	Tang      []bootTang `json:"tang"`
+	Threshold int        `json:"threshold"`
+	TPM2      bool       `json:"tpm2"`
+}
+
+type bootTang struct {
+	Thumbprint string `json:"thumbprint"`
+	URL        string `json:"url"`
+}
+
+type bootCEX struct {
+	Enabled bool `json:"enabled"`
+}
+
+type grubKeys struct {
+	Users []struct {
+		Name         string `json:"name"`
+		PasswordHash string `json:"passwordHash"`
+	} `json:"users"`
+}
+
+type quadletDropIn struct {
+	Name          string `json:"name"`
+	Contents      string `json:"contents"`
+	ContentsLocal string `json:"contentsLocal"`
+}
+
+type quadletKeys struct {
+	Name          string          `json:"name"`
+	Contents      string          `json:"contents"`
+	ContentsLocal string          `json:"contentsLocal"`
+	Rootful       bool            `json:"rootful"`
+	Dropins       []quadletDropIn `json:"dropins"`
+}
+
 type localTree struct {
 	Local string `json:"local"`
 	Path  string `json:"path"`
@@ -59,8 +103,8 @@ func sugar(typeName string) []sugarKey {
 		return []sugarKey{
 			added[string]("variant", 0),
 			added[any]("version", 0),
-			optional[any]("bootDevice"),
-			optional[any]("grub"),
+			optional[bootDeviceKeys]("bootDevice"),
+			optional[grubKeys]("grub"),
 			optional[metadata]("metadata"),
 			optional[openShift]("openshift"),
 		}
@@ -81,8 +125,12 @@ func sugar(typeName string) []sugarKey {
 			added[int]("fileMode", 36),
 			added[int]("dirMode", 36),
 		}
+	case "bootLUKS":
+		return []sugarKey{added[bool]("discard", 34), added[string]("device", firstSpecOnZ), added[bootCEX]("cex", firstSpecOnZ)}
+	case "bootTang":
+		return []sugarKey{added[string]("advertisement", 34)}
 	case "Systemd":
-		return []sugarKey{optional[any]("quadlets")}
+		return []sugarKey{optional[[]quadletKeys]("quadlets")}
 	}
 	return nil
 }

@@ -19,10 +19,19 @@ type limit struct {
 	hint string
 }
 
-const tmpfiles = "make it with a file in /etc/tmpfiles.d"
+const (
+	tmpfiles = "make it with a file in /etc/tmpfiles.d"
+	inImage  = "set it in the blueprint of the image"
+)
 
 var limits = []limit{
 	{"clevis", "storage.luks.clevis", nil, "use key_file"},
+	{"cex", "storage.luks.cex", nil, "use clevis or key_file"},
+	{"edge", "kernelArguments", nil, inImage},
+	{"edge", "storage.disks", nil, inImage},
+	{"edge", "storage.filesystems", nil, inImage},
+	{"edge", "storage.luks", nil, inImage},
+	{"edge", "storage.raid", nil, inImage},
 	{"compression", "storage.files.contents.compression", nil, ""},
 	{"password", "passwd.users.passwordHash", nil, ""},
 	{"special-mode", "storage.files.mode", hasSpecialBits, "write the permission bits in octal with a leading zero, as in 0644"},
@@ -33,6 +42,7 @@ var limits = []limit{
 	{"operator", "storage.links", nil, tmpfiles},
 	{"operator", "storage.files.append", nil, "write the whole file, or a file in a .d folder"},
 	{"operator", "storage.files.contents.source", isRemote, "use inline, local or a data URL"},
+	{"operator", "storage.files.contents.httpHeaders", nil, "use inline or local"},
 	{"operator", "storage.filesystems.format", isUnsupportedFormat, "use xfs or ext4"},
 	{"operator", "openshift.kernelType", isUnknownKernel, "write default or realtime"},
 }
@@ -71,6 +81,20 @@ func (t *translator) checkLimits(tree *source.Node) {
 	if slices.Contains(t.refuses, "operator") {
 		t.checkUserFields(tree)
 		t.checkMetadata(tree)
+	}
+}
+
+// checkCEXKey looks for the kernel argument by which the initramfs finds the key of a root volume under CEX.
+func (t *translator) checkCEXKey(tree *source.Node) {
+	const argument = "rd.luks.key=/etc/luks/cex.key"
+	mayBeIt := func(n *source.Node) bool { return n.Value == argument || template.Holds(n.Value) }
+	if !slices.Contains(t.refuses, "cex-key") || slices.ContainsFunc(tree.Get("openshift", "kernelArguments").List(), mayBeIt) {
+		return
+	}
+	for _, volume := range tree.Get("storage", "luks").List() {
+		if enabled := volume.Get("cex", "enabled"); enabled.IsTrue() && volume.Get("name").Str() == "root" {
+			t.refuse(enabled.Span(), "", "cex on the root volume needs the kernel argument "+argument, "add it to openshift.kernel_arguments")
+		}
 	}
 }
 

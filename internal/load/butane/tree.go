@@ -104,7 +104,7 @@ func (c treeCopier) copy(tree *source.Node, folder Folder, name string, info fs.
 		if entry == nil {
 			return
 		}
-		put(entry, "contents", entry.Get("contents").With("source", c.dataURL(content, at)))
+		put(entry, "contents", c.resource(entry.Get("contents"), content, at))
 		permissions := 0o644
 		if info.Mode()&0o111 != 0 {
 			permissions = 0o755

@@ -11,6 +11,7 @@ import (
 	"github.com/coreos/go-semver/semver"
 
 	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -85,7 +86,13 @@ func (t *translator) chooseDialect(root *source.Node) (found bool) {
 	hint := fmt.Sprintf("write a version from %s to %s", rows[0].version, stable.version)
 	switch {
 	case template.Holds(written):
-	case err == nil && semver.New(stable.version).LessThan(*parsed):
+	case written+"-experimental" == experimental.version && t.variant != "openshift":
+		t.dialect = experimental
+		f := refusal(version.Span(), written, "is not yet a version of Butane's "+variant.Value+" variant", hint+", or "+experimental.version)
+		// A later Butane may have made it stable.
+		f.Doubt = fault.Unsure
+		t.add(f)
+	case err == nil && stable.mayBeFollowedBy(parsed):
 		t.has = experimental.has
 		t.skip(version.Span(), "version "+written+" is newer than bootvet's tables, and is read as "+stable.version)
 	case version == nil:
@@ -101,4 +108,10 @@ func (t *translator) chooseDialect(root *source.Node) (found bool) {
 		t.refuse(version.Span(), written, "is not a version of Butane's "+variant.Value+" variant", hint)
 	}
 	return true
+}
+
+// mayBeFollowedBy reports whether a later Butane may have a version. None has a patch number, and only OpenShift has had another major one.
+func (d dialect) mayBeFollowedBy(later *semver.Version) bool {
+	own := semver.New(d.version)
+	return own.LessThan(*later) && later.Patch == 0 && (later.Major == own.Major || d.variant == "openshift")
 }

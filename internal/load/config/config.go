@@ -48,9 +48,10 @@ type Loader struct {
 	// All holds every config read so far, merged ones included.
 	All []*Config
 
-	payloads map[*source.Node]*Payload
-	supplied map[*source.Node]*source.Text
-	children map[*source.Node]*Config
+	payloads     map[*source.Node]*Payload
+	supplied     map[*source.Node]*source.Text
+	compressible map[*source.Node]*source.Text
+	children     map[*source.Node]*Config
 	// decoded counts the bytes of all payloads, the pending ones included.
 	decoded   int
 	pending   []pending

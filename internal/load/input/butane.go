@@ -224,6 +224,9 @@ func (l *loader) enter(c *Cluster, s *Source) {
 	for url, text := range s.Payloads {
 		c.Configs.Supply(url, text)
 	}
+	for compression, text := range s.Compressible {
+		c.Configs.MayCompress(compression, text)
+	}
 	for _, child := range s.Children {
 		found := s.children[child.Source]
 		// A source that is in the cluster and has no config yet is being read, so the merges form a loop.

@@ -65,16 +65,19 @@ func (p *Pool) kernelFaults() []draft {
 // compressionFaults finds plain contents that the merge lays over an entry which says gzip.
 func (p *Pool) compressionFaults() []draft {
 	var found []draft
-	gzipped := map[string]*input.Object{}
+	type setter struct {
+		*input.Object
+		compression *source.Node
+	}
+	last := map[string]setter{}
 	for o, file := range p.files() {
 		name := file.Get("path").Str()
 		compression := file.Get("contents", "compression")
-		switch earlier := gzipped[name]; {
-		case compression.Str() == "gzip":
-			gzipped[name] = o
+		switch earlier := last[name]; {
 		case compression != nil:
-			delete(gzipped, name)
-		case earlier != nil && earlier.Name != o.Name && isDataURL(file.Get("contents", "source")):
+			last[name] = setter{o, compression}
+		case earlier.Object == nil || earlier.Name == o.Name || !isDataURL(file.Get("contents", "source")):
+		case p.cluster.Configs.SaysGzip(earlier.compression):
 			found = append(found, draft{
 				code:     InheritedGzip,
 				object:   o,
@@ -83,7 +86,7 @@ func (p *Pool) compressionFaults() []draft {
 				field:    "contents",
 				path:     name,
 				reason:   "are plain, but inherit compression gzip",
-				other:    earlier,
+				other:    earlier.Object,
 				in:       inheritsCompression.In,
 			})
 		}

@@ -76,11 +76,18 @@ func mayBeArchive(name string) bool {
 	return false
 }
 
+// inheritsGzip reports whether merged contents may have their compression from another config than their source.
+// Butane writes the two at one place.
+func inheritsGzip(p *rule.Pass, contents *source.Node) bool {
+	compression := contents.Get("compression")
+	return compression.Span() != contents.Get("source").Span() && p.Cluster.Configs.SaysGzip(compression)
+}
+
 // reportInheritedCompression finds plain contents merged over an entry that was compressed.
 func reportInheritedCompression(p *rule.Pass, merged *config.Merged) {
 	for _, entry := range merged.Entries {
 		contents := entry.Node.Get("contents")
-		if entry.Kind != config.File || !contents.Is(source.Map) || contents.Get("compression").Str() != "gzip" {
+		if entry.Kind != config.File || !contents.Is(source.Map) || !inheritsGzip(p, contents) {
 			continue
 		}
 		payload := p.Cluster.Configs.Payload(contents)
