@@ -18,8 +18,6 @@ linters:
       forbid:
         - pattern: ^(os\.(Open.*|Read(File|Dir|link)|L?[Ss]tat|DirFS|CopyFS|Create.*|WriteFile)|filepath\.(Walk.*|Glob|EvalSymlinks))$
           msg: read through the fs.FS that the loader was given, which ends at the boundary
-        - pattern: ^input\.Group\.Load$
-          msg: call Open, which loads behind the boundary
     depguard:
       # A stage imports only itself and the stages before it. docs/architecture.md has the order.
       rules:

@@ -44,13 +44,13 @@ storage: {files: [{path: /a, mode: 0644, contents: {inline: hi}, append: [{local
 systemd: {units: [{name: a.service, contents_local: app.service, dropins: [{name: b.conf, contents_local: /app.service}]}]}
 passwd: {users: [{name: core, ssh_authorized_keys: [zero], ssh_authorized_keys_local: [keys]}]}`,
 		`{"ignition": {"version": "3.4.0"},
-		"storage": {"files": [{"path": "/a", "mode": 420, "contents": {"source": "data:;base64,aGk="}, "append": [{"source": "data:;base64,aGk="}]}]},
+		"storage": {"files": [{"path": "/a", "mode": 420, "contents": {"source": "data:;base64,aGk=", "compression": ""}, "append": [{"source": "data:;base64,aGk=", "compression": ""}]}]},
 		"systemd": {"units": [{"name": "a.service", "contents": "[Unit]\n", "dropins": [{"name": "b.conf", "contents": "[Unit]\n"}]}]},
 		"passwd": {"users": [{"name": "core", "sshAuthorizedKeys": ["zero", "one", "two"]}]}}`},
 	{"trees", fcos + `storage: {files: [{path: /opt/a/.conf, mode: 0400}], trees: [{local: tree, path: /opt}]}`,
 		`{"ignition": {"version": "3.4.0"}, "storage": {"links": [{"path": "/opt/link", "target": "run"}], "files": [
-		{"path": "/opt/a/.conf", "mode": 256, "contents": {"source": "data:;base64,eQ=="}},
-		{"path": "/opt/run", "mode": 493, "contents": {"source": "data:;base64,eA=="}}]}}`},
+		{"path": "/opt/a/.conf", "mode": 256, "contents": {"source": "data:;base64,eQ==", "compression": ""}},
+		{"path": "/opt/run", "mode": 493, "contents": {"source": "data:;base64,eA==", "compression": ""}}]}}`},
 	{"mount units", fcos + `
 storage:
   luks: [{name: data, clevis: {tang: [{url: "http://tang"}]}}]

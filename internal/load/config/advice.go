@@ -50,7 +50,7 @@ var advice = []struct {
 	{ignerrors.ErrPathRelative, "start the path with /"},
 	{ignerrors.ErrDirtyPath, "remove the trailing slash, doubled slash, . or .. from the path"},
 	{ignerrors.ErrPartitionsOverwritten, "put the filesystem on a partition, as /dev/disk/by-partlabel/LABEL"},
-	{ignerrors.ErrFilesystemImplicitWipe, "remove wipeTable to keep the data, or, only if all on the disk may be erased, set wipeFilesystem"},
+	{ignerrors.ErrFilesystemImplicitWipe, "remove wipeTable to keep the data; set wipeFilesystem only if it may all be erased"},
 	{ignerrors.ErrUnrecognizedRaidLevel, "write linear, raid0, raid1, raid4, raid5, raid6 or raid10"},
 	{ignerrors.ErrShouldNotExistWithOthers, "give only number and wipePartitionEntry with shouldExist: false"},
 	{ignerrors.ErrZeroesWithShouldNotExist, "give the other partitions their startMiB and sizeMiB"},

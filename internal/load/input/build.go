@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/gitignore"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -160,17 +161,16 @@ func (l *loader) excuseAbsent(f *fault.Fault, name string) {
 func (l *loader) whySupplied(file, name string) string {
 	// A folder that is absent as a whole is what the build would make.
 	for path.Dir(name) != name && !l.has(path.Dir(name)) {
-		if gitFolder(l.FS, path.Dir(name)).Ignores(path.Base(name), false) {
+		if l.supplyIn(path.Dir(name)).git.Ignores(path.Base(name), false) {
 			return "Git ignores it"
 		}
 		name = path.Dir(name)
 	}
-	base, git := path.Base(name), gitFolder(l.FS, path.Dir(name))
-	entries, _ := fs.ReadDir(l.FS, path.Dir(name))
+	base, supply := path.Base(name), l.supplyIn(path.Dir(name))
 	switch {
-	case git.Ignores(base, false) || git.Ignores(base, true):
+	case supply.git.Ignores(base, false) || supply.git.Ignores(base, true):
 		return "Git ignores it"
-	case slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != base && outputName(e.Name()) == base }):
+	case supply.rendered[base]:
 		return "its template lies beside it"
 	case !lists.Get("build.common-names").Has(base) && l.buildSays(file, base):
 		return "a build file names it"
@@ -178,6 +178,30 @@ func (l *loader) whySupplied(file, name string) string {
 		return "a folder of templates is copied elsewhere first"
 	}
 	return ""
+}
+
+// supply is what a folder shows of the files that a build writes there.
+type supply struct {
+	git      *gitignore.Folder
+	rendered map[string]bool
+}
+
+func (l *loader) supplyIn(folder string) supply {
+	if found, done := l.supplies[folder]; done {
+		return found
+	}
+	found := supply{gitFolder(l.FS, folder), map[string]bool{}}
+	entries, _ := fs.ReadDir(l.FS, folder)
+	for _, entry := range entries {
+		if output := outputName(entry.Name()); output != entry.Name() {
+			found.rendered[output] = true
+		}
+	}
+	if l.supplies == nil {
+		l.supplies = map[string]supply{}
+	}
+	l.supplies[folder] = found
+	return found
 }
 
 func (l *loader) isInTemplates(file string) bool {

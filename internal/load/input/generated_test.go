@@ -35,7 +35,7 @@ func TestAGeneratedFileIsPairedWithItsSourceAndCompared(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		s := groups[0].Load(Options{FS: files, Target: table.Must(target.New(target.Flags{}))})[0].Sources[0]
+		s := groups[0].Open(Options{FS: files, Target: table.Must(target.New(target.Flags{}))})[0].Sources[0]
 		if paired := s.Generated != nil; paired != c.paired || s.Stale != c.stale {
 			t.Errorf("%s: paired is %v, and stale %q", name, paired, s.Stale)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -49,18 +50,35 @@ type loader struct {
 	shared   sharedFiles
 	build    *buildFiles
 	// near has the build files beside each folder and above it.
-	near  map[string][]*buildLines
-	jinja jinjaFiles
-	loose looseFiles
+	near     map[string][]*buildLines
+	supplies map[string]supply
+	jinja    jinjaFiles
+	loose    looseFiles
 	// joined is set when the user has said that all is one cluster.
 	joined bool
 	// built has the objects that the kustomizations of a joined group have brought so far.
 	built map[builtKey]built
 }
 
-// Load reads the files of a group. They make one cluster, unless several
-// installs lie side by side.
-func (g *Group) Load(options Options) []*Cluster {
+// Open reads the files of a group, behind its boundary. They make one cluster, unless several installs lie side by side.
+func (g *Group) Open(options Options) []*Cluster {
+	if g.files == nil {
+		// It is a group of no files.
+		return g.load(options)
+	}
+	options.FS = g.files.Beneath(options.FS)
+	clusters := g.load(options)
+	for _, c := range clusters {
+		for _, gap := range c.Gaps {
+			if gap.Cause == GapOutside && g.files.OnOutside != nil {
+				g.files.OnOutside(gap.File, secret.Prose(gap.Reason))
+			}
+		}
+	}
+	return clusters
+}
+
+func (g *Group) load(options Options) []*Cluster {
 	l := &loader{Options: options, sources: newSources(), index: g.index, given: g.given, joined: g.joined, shared: g.shared}
 	l.build = cmp.Or(g.build, new(buildFiles))
 	c := l.newCluster(g.Name)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/load/boundary"
-	"github.com/bootvet/bootvet/internal/text/secret"
 )
 
 // mostAncestors bounds the search for the top of a repository, since a relative path can go up for ever.
@@ -47,24 +46,4 @@ func (o *Options) Confine(root string, others ...string) (*boundary.Files, error
 		o.FS = files.Beneath(o.FS)
 	}
 	return files, err
-}
-
-// Open is Load behind the boundary that Find gave the group. Every command loads by it.
-//
-//nolint:forbidigo // This is the one place that may call Load.
-func (g *Group) Open(options Options) []*Cluster {
-	if g.files == nil {
-		// It is a group of no files.
-		return g.Load(options)
-	}
-	options.FS = g.files.Beneath(options.FS)
-	clusters := g.Load(options)
-	for _, c := range clusters {
-		for _, gap := range c.Gaps {
-			if gap.Cause == GapOutside && g.files.OnOutside != nil {
-				g.files.OnOutside(gap.File, secret.Prose(gap.Reason))
-			}
-		}
-	}
-	return clusters
 }
