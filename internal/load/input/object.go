@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -26,12 +27,12 @@ func (l *loader) addDocument(c *Cluster, o *Object) (reason string) {
 	}
 	isAgents := isAgentConfig(o)
 	if isAgents {
+		markConfig(root)
 		c.AgentConfigs = append(c.AgentConfigs, root)
 	}
 	switch {
 	case isAgents && o.Kind == "":
 		// The installer does not ask for one.
-		markConfig(root)
 		return ""
 	case IsButane(root):
 		return "a Butane source"
@@ -110,6 +111,14 @@ func (c *Cluster) addInstallConfig(root *source.Node) {
 // markConfig marks the secrets and the placeholders in one of the installer's own files.
 func markConfig(root *source.Node) {
 	secret.MarkObject(root)
+	for n := range root.Walk() {
+		for _, f := range n.Entries() {
+			// The finding of a misspelt key shows its line.
+			if spelling.IsTypo(f.Key.Value, "password") || spelling.IsTypo(f.Key.Value, "pullSecret") {
+				f.Value.Span().Conceal()
+			}
+		}
+	}
 	markFields(root, &Object{})
 }
 

@@ -82,7 +82,7 @@ func (k *checker) checkProvisioningIPs(section Value, within Networks, because s
 // driverOf returns the driver that a BMC's address names, without its transport. A bare host is IPMI's.
 func driverOf(address Value) string {
 	scheme, _, found := strings.Cut(address.Text(), "://")
-	if !found {
+	if !found || strings.Contains(scheme, "@") {
 		return "ipmi"
 	}
 	driver, _, _ := strings.Cut(strings.ToLower(scheme), "+")

@@ -61,6 +61,11 @@ func (k *checker) checkNeededCapabilities(section Value, chosen *discovery.Featu
 	if k.Platform != "" && !lists.Get("platforms.no-cloud-credential").Has(k.Platform) {
 		needs("CloudCredential", platform, always)
 	}
+	if k.provisions() && k.Workers.Known && k.Workers.N > 0 {
+		k.fail(BadCapability, k.Workers.Value.At(), "there are workers to install, but the capability MachineAPI is left out",
+			"nothing boots them", "add MachineAPI to additionalEnabledCapabilities").unsure().
+			where(func(r target.Release) bool { return chosen.LeavesOut("MachineAPI", r) })
+	}
 	hasManager := k.Config.Get("platform", external, "cloudControllerManager").Text() == "External"
 	if k.Platform != "" && !lists.Get("platforms.no-cloud-controller").Has(k.Platform) || hasManager {
 		needs("CloudControllerManager", platform, always)

@@ -138,8 +138,10 @@ func (h *Host) addressIn(network netip.Prefix) (hostnet.Address, bool) {
 }
 
 // holds reports whether the address is one of the host's static ones.
-func (h *Host) holds(ip netip.Addr) bool {
-	_, found := h.addressIn(netip.PrefixFrom(ip, ip.BitLen()))
+func (h *Host) holds(ip netip.Addr) bool { return h.isIn(netip.PrefixFrom(ip, ip.BitLen())) }
+
+func (h *Host) isIn(network netip.Prefix) bool {
+	_, found := h.addressIn(network)
 	return found
 }
 

@@ -21,6 +21,8 @@ func (k *checker) checkHosts() {
 		if k.isAssisted() {
 			k.checkRoutes(h)
 			k.checkSubnets(h)
+		} else if k.provisions() && k.isOnMachineNetwork(h) {
+			k.checkRoutes(h)
 		}
 		if h.Role == Arbiter && k.AgentConfig.Node != nil {
 			k.refuse(BadValue, h.Entry.Get("role"), "the role arbiter is unknown", "use three masters").before("agent-arbiter")
@@ -209,6 +211,12 @@ func (k *checker) checkRepeats() {
 		}
 		if other := earlier(h, "bmc", h.BMC.Text()); other != nil {
 			k.refuse(Repeated, h.BMC, h.String()+" has the same BMC address as "+other.String(), hint)
+		}
+		wwn := h.DiskHints.Get("wwn")
+		if other := earlier(h, "wwn", wwn.Text()); other != nil {
+			// Virtual machines may be given the same one.
+			k.blame(Repeated, wwn, h.String()+" has the same wwn among its rootDeviceHints as "+other.String(),
+				"a WWN names one disk, so one of the two finds none to install on", hint).unsure()
 		}
 		macs := []Value{h.BootMAC}
 		for _, row := range h.Interfaces {

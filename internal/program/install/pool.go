@@ -48,6 +48,12 @@ func (k *checker) checkPools() {
 	}
 	k.checkControlPlaneSize()
 	k.checkTwoNodes()
+	inPlace := k.Config.Get("bootstrapInPlace")
+	if inPlace.IsGiven() && k.ControlPlane.Known && k.ControlPlane.N > 1 && !k.mayBeAgent {
+		// Only create single-node-ignition-config reads it.
+		k.refuse(BadPool, inPlace, "bootstrapInPlace needs a control plane of one",
+			"write controlPlane: {replicas: 1}, or remove it").unsure()
+	}
 }
 
 func (k *checker) checkArchitecture(workers Value) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
+	"github.com/bootvet/bootvet/internal/text/imageref"
 )
 
 // checkProxy leaves the proxies' URLs out of its messages, since they may hold a password.
@@ -105,6 +106,7 @@ func (k *checker) checkExceptions(list Value, entries exceptions) {
 		k.fail(BadProxy, list.At(), "noProxy lacks the rendezvousIP "+ip.String(), effect, "add the machine network to noProxy").
 			unsure().before("agent-exempts-machine-network")
 	}
+	k.checkMirrorExceptions(entries, isExempt)
 	// The assisted service exempts the cluster's whole domain.
 	domain := k.Name.Text() + "." + strings.TrimSuffix(k.BaseDomain.Text(), ".")
 	if k.Method == Installer && !k.mayBeAgent && isDomain(domain) && k.BaseDomain.Text() != "" &&
@@ -112,5 +114,21 @@ func (k *checker) checkExceptions(list Value, entries exceptions) {
 		k.fail(BadProxy, list.At(), "noProxy lacks the cluster's own domain "+domain,
 			"the operators check their routes through the proxy, and stay degraded unless that reaches them",
 			"add ."+domain+" to it").unsure()
+	}
+}
+
+// checkMirrorExceptions is for the release's first mirror on the site's own network, which a proxy to the internet may not reach.
+func (k *checker) checkMirrorExceptions(entries exceptions, isExempt func(netip.Addr) bool) {
+	i := slices.IndexFunc(k.Mirrors, func(m Mirror) bool { return m.isForRelease() && len(m.Mirrors.Items()) > 0 })
+	if i < 0 {
+		return
+	}
+	mirror := k.Mirrors[i].Mirrors.Items()[0]
+	host := imageref.ParseScope(mirror.Text()).Host
+	name := (&url.URL{Host: host}).Hostname()
+	ip, _ := netip.ParseAddr(name)
+	if name != "" && !mirror.isStandIn() && isPrivate(host) && !entries.hasName(name) && (!ip.IsValid() || !isExempt(ip)) {
+		k.fail(BadProxy, k.Proxy.Get("noProxy").At(), "noProxy lacks the mirror "+say.Value(name),
+			"the release is pulled through the proxy, which may not reach it", "add it to noProxy").unsure()
 	}
 }

@@ -32,6 +32,11 @@ func (h *Host) isAllStatic() bool {
 	return h.isStatic(hostnet.IPv4) && h.isStatic(hostnet.IPv6) && len(h.staticFamilies()) > 0
 }
 
+// isOnMachineNetwork tells a host's main network from a further one, beside a link that is left to DHCP.
+func (c *Cluster) isOnMachineNetwork(h *Host) bool {
+	return slices.ContainsFunc(c.Machines.List, func(n Network) bool { return h.isIn(n.Prefix) })
+}
+
 func (k *checker) checkRoutes(h *Host) {
 	// With no cluster, the NMStateConfig may be a sample.
 	isStray := k.Config.Node == nil && k.AgentConfig.Node == nil && k.Spec.Node == nil
@@ -43,7 +48,7 @@ func (k *checker) checkRoutes(h *Host) {
 		at := h.addresses(family)[0].At
 		hint := "add a route to " + family.Everywhere().String() + " with a next-hop-address and a next-hop-interface"
 		isNeeded := k.Services.has(family)
-		if !hasAny && (h.isAllStatic() || isNeeded) {
+		if !hasAny && k.isAssisted() && (h.isAllStatic() || isNeeded) {
 			k.fail(Unreachable, h.NetworkConfig.At(), h.String()+" has static addresses, and no default route with a gateway",
 				waits("has-default-route"), hint).unsureIf(!h.isAllStatic() || isStray)
 			break
@@ -128,7 +133,7 @@ func (k *checker) checkMembership() {
 				continue
 			}
 			judged = append(judged, h)
-			if !slices.ContainsFunc(subnets, func(subnet netip.Prefix) bool { _, found := h.addressIn(subnet); return found }) {
+			if !slices.ContainsFunc(subnets, h.isIn) {
 				outside = append(outside, h)
 			}
 		}

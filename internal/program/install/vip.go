@@ -45,10 +45,15 @@ func (k *checker) checkVIPs() {
 			k.refuse(BadVIP, v, "the ingress VIP "+v.Text()+" is also the API VIP", "give each a free address of its own")
 		}
 	}
-	holders := map[netip.Addr]*Host{}
+	holders := map[netip.Addr]string{}
 	for _, h := range k.Hosts {
 		for _, address := range h.Network.Addresses() {
-			holders[address.Prefix.Addr()] = h
+			holders[address.Prefix.Addr()] = "address of " + h.String()
+		}
+		for _, family := range hostnet.Families {
+			for _, route := range h.Network.DefaultRoutes(family) {
+				holders[route.Gateway] = "gateway of " + h.String()
+			}
 		}
 	}
 	for _, v := range k.allVIPs() {
@@ -113,7 +118,7 @@ func (k *checker) checkVIPList(vips VIPs) {
 	}
 }
 
-func (k *checker) checkVIP(v Value, holder *Host) {
+func (k *checker) checkVIP(v Value, holder string) {
 	ip := v.IP()
 	name := "the virtual address " + ip.String() + " in " + v.Key
 	effect := "two machines answer for it, and the install does not finish"
@@ -123,13 +128,15 @@ func (k *checker) checkVIP(v Value, holder *Host) {
 	const hint = "choose a free address in the machine network"
 	i := slices.IndexFunc(k.Machines.List, func(n Network) bool { return n.Prefix.Contains(ip) })
 	switch {
-	case holder != nil:
-		k.fail(BadVIP, v.At(), name+" is also the address of "+holder.String(), effect, hint)
+	case holder != "":
+		k.fail(BadVIP, v.At(), name+" is also the "+holder, effect, hint)
 	case ip == k.RendezvousIP.IP():
 		k.fail(BadVIP, v.At(), name+" is also the rendezvousIP, which is a host's own", effect, hint)
 	case i >= 0 && ip.Is4() && ip == broadcast(k.Machines.List[i].Prefix):
 		k.fail(BadVIP, v.At(), name+" is the broadcast address of "+k.Machines.List[i].Prefix.String(),
 			"no machine can answer for it", hint)
+	case i >= 0 && ip.Is4() && ip == k.Machines.List[i].Prefix.Addr():
+		k.fail(BadVIP, v.At(), name+" is the address of the network itself", "no machine can answer for it", hint).unsure()
 	case i >= 0 || !k.Machines.Whole || !k.isAssisted() && !lists.Get("platforms.vips-in-machine-network").Has(k.Platform):
 	case k.Machines.Defaulted:
 		k.refuse(BadVIP, k.Machines.Value, "the virtual addresses are outside "+k.Machines.String(),
