@@ -38,7 +38,7 @@ func (m *multipathReading) checkValue(name source.Span, value source.Word, kind 
 		m.Suspects(check.BadValue, value.Span(), say.Quote(value.Value)+" in "+keyword+" is not a regular expression",
 			"it matches no device", writeRegexp)
 	case kind == "reservation_key" && !isReservationKey(value.Value):
-		m.failsParsing(value, "the reservation_key is neither a number nor \"file\"", "write it as in 0x123abc")
+		m.failsParsing(value, "the reservation_key is neither hexadecimal nor \"file\"", "write it as in 0x123abc")
 	case kind == "str_noslash" && strings.Contains(value.Value, "/"):
 		m.Skips(check.BadValue, value.Span(), invalid+", which cannot have a slash", "write a name without one")
 	case strings.HasPrefix(kind, "arguments_"):
@@ -109,9 +109,9 @@ func (m *multipathReading) checkPluginName(keyword string, value source.Word, kn
 }
 
 func isReservationKey(text string) bool {
-	number := strings.TrimSuffix(text, ":aptpl")
-	_, err := strconv.ParseUint(number, 0, 64)
-	return text == "file" || err == nil || check.IsDigits(number)
+	digits, _, _ := strings.Cut(strings.ToLower(text), ":")
+	_, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimPrefix(digits, "0"), "x"), 16, 64)
+	return text == "file" || err == nil
 }
 
 // isBadRegexp reports whether regcomp surely refuses an extended regular expression.
