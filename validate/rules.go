@@ -13,6 +13,7 @@ import (
 	"github.com/bootvet/bootvet/internal/rules/kubeletrule"
 	"github.com/bootvet/bootvet/internal/rules/manifestrule"
 	"github.com/bootvet/bootvet/internal/rules/mcorule"
+	"github.com/bootvet/bootvet/internal/rules/networkrule"
 	"github.com/bootvet/bootvet/internal/rules/noderule"
 	"github.com/bootvet/bootvet/internal/rules/tlsrule"
 	"github.com/bootvet/bootvet/internal/rules/unitrule"
@@ -21,7 +22,7 @@ import (
 // allRules are in the order of their layers, which decides whose finding stays.
 var allRules = slices.Concat(
 	inputrule.Rules, ignitionrule.Rules, unitrule.Rules, execrule.Rules, noderule.Rules,
-	kubeletrule.Rules, filerule.Rules, tlsrule.Rules, mcorule.Rules, manifestrule.Rules, installrule.Rules,
+	kubeletrule.Rules, filerule.Rules, networkrule.Rules, tlsrule.Rules, mcorule.Rules, manifestrule.Rules, installrule.Rules,
 )
 
 // looseRules are those of the families that judge units which are files of their own.

@@ -10,14 +10,22 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/format/script"
+	"github.com/bootvet/bootvet/internal/program/hostnet"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
+// Result is what a program makes of a file.
+type Result struct {
+	Faults []fault.Fault
+	// Network is the part of the host's network that the file sets up, or nil.
+	Network *hostnet.Host
+}
+
 // Read returns what the program that reads the file will make of it.
-func Read(file check.File, node check.Node, scripts *script.Cache) []fault.Fault {
+func Read(file check.File, node check.Node, scripts *script.Cache) Result {
 	r := check.Reading{File: file, Node: node}
 	if !locate(&r, scripts) {
-		return r.Faults
+		return Result{Faults: r.Faults}
 	}
 	if r.Access != nil && !r.ModeUnknown {
 		r.Access(&r)
@@ -26,7 +34,7 @@ func Read(file check.File, node check.Node, scripts *script.Cache) []fault.Fault
 		r.Read(&r)
 		dropUnknown(&r)
 	}
-	return r.Faults
+	return Result{Faults: r.Faults, Network: r.Network}
 }
 
 // dropUnknown forgets the faults of values that are settled on the node: by the program itself,

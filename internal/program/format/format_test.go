@@ -101,7 +101,7 @@ func (s sample) read(t testing.TB) []fault.Fault {
 	text := config.Decoded(source.Base64, s.content)
 	file := check.File{Path: s.path, PathAt: config, Text: text, Mode: s.mode, User: s.owner}
 	file.SetMode = func(mode int) []source.Edit { return check.Replace(config, strconv.FormatInt(int64(mode), 8)) }
-	faults := format.Read(file, lone{set}, new(script.Cache))
+	faults := format.Read(file, lone{set}, new(script.Cache)).Faults
 	return slices.DeleteFunc(faults, func(f fault.Fault) bool { return f.Severity() == fault.None })
 }
 

@@ -47,6 +47,9 @@ func (h *Host) Misfits(around Surroundings) []fault.Fault {
 	c.checkNameServers()
 	c.checkIdleLinks()
 
+	for i := range c.faults {
+		c.faults[i].Doubted(h.Doubt)
+	}
 	said := map[source.Span]bool{}
 	for _, f := range h.Faults {
 		said[f.At] = true

@@ -27,6 +27,8 @@ type Host struct {
 	// Unknown is set when a placeholder or a refused part may hide a link, an address, a route or a name server.
 	// What is listed still holds, but nothing follows from what is not.
 	Unknown bool
+	// Doubt is that of a fault which rests on several settings, where a template may never write them together.
+	Doubt fault.Doubt
 	// Faults are what the program that reads the document refuses or drops.
 	Faults []fault.Fault
 }

@@ -23,7 +23,7 @@ net.ipv4.ip_forward = 1`,
 
 var permissions = &rule.Rule{
 	ID:       "file/wrong-permissions",
-	Severity: fault.Warning,
+	Severity: fault.Error,
 	Needs:    rule.NeedsConfig,
 	Summary:  "A file has a mode or an owner for which its program will not use it",
 	Explanation: `NetworkManager skips a keyfile that others can read, and a dispatcher hook that is not executable or that others

@@ -6,19 +6,34 @@ import (
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/format"
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/program/hostnet"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
-// findings are those of every delivered file, each of which is read once.
-var findings = rule.Shared(func(p *rule.Pass) map[fault.Code][]fault.Fault {
+// results are what came of reading a cluster's files.
+type results struct {
+	faults   map[fault.Code][]fault.Fault
+	networks map[*node.Node]map[*config.Entry]*hostnet.Host
+}
+
+// Faults returns those of one code, in all the delivered files.
+func Faults(p *rule.Pass, code fault.Code) []fault.Fault { return read(p).faults[code] }
+
+// Networks returns the part of a node's network that each of its files sets up.
+func Networks(p *rule.Pass, n *node.Node) map[*config.Entry]*hostnet.Host { return read(p).networks[n] }
+
+// read reads each delivered file once.
+var read = rule.Shared(func(p *rule.Pass) results {
 	type identity struct {
 		text         *source.Text
 		path, access source.Span
 	}
 	found := map[fault.Code][]fault.Fault{}
-	seen := map[identity]bool{}
+	networks := map[*node.Node]map[*config.Entry]*hostnet.Host{}
+	// seen has the network of each file that was read, which is nil for most.
+	seen := map[identity]*hostnet.Host{}
 	for _, n := range p.Nodes {
 		around := n.ForFormats()
 		for _, entry := range n.Config.Entries {
@@ -27,20 +42,31 @@ var findings = rule.Shared(func(p *rule.Pass) map[fault.Code][]fault.Fault {
 			}
 			file := fileOf(entry)
 			id := identity{file.Text, file.PathAt, file.ModeAt}
-			if seen[id] {
+			if _, isRead := seen[id]; !isRead {
+				seen[id] = collect(format.Read(file, around, p.Scripts), entry, n, found)
+			}
+			if seen[id] == nil {
 				continue
 			}
-			seen[id] = true
-			if n.IsLoose() && entry.Text.BOM != "" {
-				found[check.Encoding] = append(found[check.Encoding], savedAsUTF16(entry))
+			if networks[n] == nil {
+				networks[n] = map[*config.Entry]*hostnet.Host{}
 			}
-			for _, f := range format.Read(file, around, p.Scripts) {
-				found[f.Code] = append(found[f.Code], findingOf(f, entry, n))
-			}
+			networks[n][entry] = seen[id]
 		}
 	}
-	return found
+	return results{found, networks}
 })
+
+// collect adds a file's faults to those found, and returns its part of the network.
+func collect(result format.Result, entry *config.Entry, n *node.Node, found map[fault.Code][]fault.Fault) *hostnet.Host {
+	if n.IsLoose() && entry.Text.BOM != "" {
+		found[check.Encoding] = append(found[check.Encoding], savedAsUTF16(entry))
+	}
+	for _, f := range result.Faults {
+		found[f.Code] = append(found[f.Code], findingOf(f, entry, n))
+	}
+	return result.Network
+}
 
 // savedAsUTF16 is for a loose file, which is decoded so that its other faults show too.
 func savedAsUTF16(entry *config.Entry) fault.Fault {
@@ -56,7 +82,7 @@ func savedAsUTF16(entry *config.Entry) fault.Fault {
 // report returns the check of the rule that stands for one code.
 func report(code fault.Code) func(*rule.Pass) {
 	return func(p *rule.Pass) {
-		for _, finding := range findings(p)[code] {
+		for _, finding := range Faults(p, code) {
 			p.Report(finding)
 		}
 	}

@@ -61,7 +61,7 @@ type blame struct {
 
 func blamedByOthers(p *rule.Pass) blame {
 	blamed := blame{texts: map[*source.Text]bool{}, lines: map[scriptLine]bool{}}
-	for code, list := range findings(p) {
+	for code, list := range read(p).faults {
 		for _, f := range list {
 			switch code {
 			case check.ScriptSyntax, check.Encoding, check.StillEncoded:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/program/hostnet"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -82,6 +83,8 @@ type Reading struct {
 	Format
 	Node   Node
 	Faults []fault.Fault
+	// Network is set by a format whose file sets up a part of the host's network.
+	Network *hostnet.Host
 }
 
 // End is the place to blame for something that the whole file lacks. No other fault starts there.

@@ -1,15 +1,15 @@
 package network
 
 import (
+	"cmp"
+	"path"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
-	"github.com/bootvet/bootvet/internal/text/source"
+	state "github.com/bootvet/bootvet/internal/program/hostnet/nmstate"
 )
-
-var nmstateKeys = check.LazyKeys(tables, "nmstate")
 
 func nmstate() check.Format {
 	return check.Format{
@@ -21,10 +21,16 @@ func nmstate() check.Format {
 	}
 }
 
+// hostStates is where OpenShift looks for cluster.yml, or for a file named after the host.
+const hostStates = "/etc/nmstate/openshift"
+
 func readNMState(r *check.Reading) {
 	if strings.HasSuffix(r.Path, ".conf") {
 		check.ReadTOML(r)
 		return
+	}
+	if short, _, hasDomain := strings.Cut(strings.TrimSuffix(r.Name(), ".yml"), "."); hasDomain && path.Dir(r.Path) == hostStates {
+		r.NeverRead("the node looks for the file of its short host name, with no domain", "rename it to "+say.Quote(short+".yml"))
 	}
 	root := check.ReadYAML(r)
 	if root.Get("kind") != nil {
@@ -32,18 +38,13 @@ func readNMState(r *check.Reading) {
 			"keep only what is below spec.desiredState")
 		return
 	}
-	check.Decoder{Keys: nmstateKeys, Strict: true}.Check(r, root)
-	for _, link := range root.Get("interfaces").List() {
-		checkNMStateAddresses(r, link.Get("ipv4", "address"))
-		checkNMStateAddresses(r, link.Get("ipv6", "address"))
+	// A file may also be a policy, which captures parts of the present state for the one that it asks for.
+	document := cmp.Or(root.Get("desiredState"), root.Get("desired"))
+	if document == nil && root.Get("capture") == nil {
+		document = root
 	}
-}
-
-func checkNMStateAddresses(r *check.Reading, addresses *source.Node) {
-	for _, address := range addresses.List() {
-		ip := address.Get("ip")
-		if ip.Str() != "" && !check.IsSubnet(ip.Value) {
-			r.Refuses(check.BadValue, ip.Span(), say.Quote(ip.Value)+" is not an IP address", "correct the address")
-		}
+	r.Network = state.Read(document, state.Options{Use: state.Boot, Target: r.Node.Target()})
+	if r.Network != nil {
+		r.Faults = append(r.Faults, r.Network.Faults...)
 	}
 }

@@ -41,7 +41,7 @@ func (r *reader) readIP(e *entry, family hostnet.Family) {
 	if family == hostnet.IPv6 {
 		r.checkIPv6(e, section)
 	} else if autoconf := section.Field("autoconf"); autoconf.Key != nil {
-		r.refuse(hostnet.UnknownKey, autoconf.Key.Span(), "autoconf is not allowed in ipv4", "remove it")
+		r.refuse(hostnet.UnknownKey, autoconf.Key.Span(), "autoconf is not allowed in ipv4", "remove it").Doubted(r.host.Doubt)
 	}
 }
 
@@ -77,7 +77,7 @@ func (r *reader) readAddress(ip *hostnet.IP, item *source.Node, family hostnet.F
 	case !ok:
 	case hostnet.FamilyOf(address) != family:
 		r.refuse(hostnet.BadValue, written.Span(), say.Quote(written.Value)+" is not an "+family.String()+" address",
-			"move it to the "+hostnet.FamilyOf(address).Key()+" section")
+			"move it to the "+hostnet.FamilyOf(address).Key()+" section").Doubted(r.host.Doubt)
 	case !hasLength || bits < 0 || bits > 255:
 		// The schema has spoken.
 	case bits > int64(family.Bits()):

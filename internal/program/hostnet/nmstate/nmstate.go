@@ -59,7 +59,10 @@ func Read(document *source.Node, options Options) *hostnet.Host {
 	host := &hostnet.Host{At: document.Span(), Hardware: options.Hardware, Complete: isWhole, Amends: !isWhole}
 	r := reader{Options: options, host: host, byName: map[string]*entry{}}
 	state, sound := r.decode(document, types().state, options.Path)
-	host.Unknown = !sound || state.HasUnknown()
+	host.Unknown = !sound || state.HasUnknown() || host.At.IsRendered()
+	if host.At.IsRendered() {
+		host.Doubt = fault.Unlikely
+	}
 	r.readInterfaces(state.Get("interfaces"))
 	r.checkPorts()
 	r.readRoutes(state.Field("routes"))
@@ -67,6 +70,12 @@ func Read(document *source.Node, options Options) *hostnet.Host {
 	r.readResolver(state.Field("dns-resolver"))
 	r.checkBridgeMappings(state.Get("ovn", "bridge-mappings"))
 	r.doubtOnOldReleases()
+	for i, f := range host.Faults {
+		// A wrong key or value is wrong in whichever branch of a template it stands.
+		if f.Code != hostnet.UnknownKey && f.Code != hostnet.BadValue {
+			host.Faults[i].Doubted(host.Doubt)
+		}
+	}
 	return host
 }
 
