@@ -61,7 +61,7 @@ func skipBOM(r *check.Reading) bool {
 func hasEscapedNewlines(r *check.Reading, data string) bool {
 	line := strings.TrimSuffix(data, "\n")
 	needsLines := path.Ext(r.Path) == ".conf" && r.Program != "" || strings.HasPrefix(line, "#!")
-	return needsLines && !strings.ContainsAny(line, "\n{") && strings.Contains(line, `\n`)
+	return needsLines && !r.DecodesEscapes && !strings.ContainsAny(line, "\n{") && strings.Contains(line, `\n`)
 }
 
 func refuseCarriageReturns(r *check.Reading) {

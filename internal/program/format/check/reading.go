@@ -67,6 +67,8 @@ type Format struct {
 	// KeepsCR is set when a carriage return stays a part of the line, and
 	// SkipsBOM when a byte-order mark does no harm.
 	KeepsCR, SkipsBOM bool
+	// DecodesEscapes is set when \n in a line stands for a newline.
+	DecodesEscapes bool
 	// ReadsHidden is set when the program reads a name that starts with a dot.
 	ReadsHidden bool
 	// IsShell is set when bash reads the file, to which ${NAME} is no placeholder.

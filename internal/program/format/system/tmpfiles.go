@@ -17,9 +17,10 @@ import (
 
 func tmpfiles() check.Format {
 	return check.Format{
-		Program: "systemd-tmpfiles",
-		Refusal: "systemd-tmpfiles ignores the line",
-		Read:    readTmpfiles,
+		Program:        "systemd-tmpfiles",
+		Refusal:        "systemd-tmpfiles ignores the line",
+		DecodesEscapes: true,
+		Read:           readTmpfiles,
 	}
 }
 
