@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/program/container"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -21,7 +22,7 @@ type Command struct {
 	// env is nil where something on the way may have changed it.
 	env         shell.Environment
 	inContainer bool
-	mounts      []shell.Mount
+	mounts      []container.Mount
 }
 
 // hostPath returns where a path that the kubelet opens lies on the node, or "" if that is not known.
@@ -35,9 +36,9 @@ func (c *Command) hostPath(name string) string {
 	}
 	found, longest := "", -1
 	for _, m := range c.mounts {
-		rest, below := strings.CutPrefix(name+"/", strings.TrimSuffix(m.Container, "/")+"/")
-		if below && len(m.Container) > longest {
-			found, longest = path.Join(m.Host, rest), len(m.Container)
+		rest, below := strings.CutPrefix(name+"/", strings.TrimSuffix(m.Target.Value, "/")+"/")
+		if below && len(m.Target.Value) > longest && m.Source.Value != "" && !m.Word.Unknown {
+			found, longest = path.Join(m.Source.Value, rest), len(m.Target.Value)
 		}
 	}
 	return found
@@ -102,17 +103,17 @@ func (f *finder) find(argv []source.Word, env shell.Environment) *Command {
 	case shell.Has(name, shell.Bash):
 		return f.inShell(call, env)
 	}
-	if run := shell.ParseContainerRun(argv); run != nil {
+	if run := container.Parse(argv); run != nil && run.Verb == "run" {
 		return f.inContainer(run)
 	}
 	return nil
 }
 
 // inContainer finds the kubelet in the arguments of podman or docker.
-func (f *finder) inContainer(run *shell.ContainerRun) *Command {
-	run.GuessImage()
-	image, argv := run.Image, run.Rest
-	entrypoint := run.Switch("--entrypoint")
+func (f *finder) inContainer(run *container.Command) *Command {
+	run.Guess()
+	image, argv := run.Image(), run.Arguments()
+	entrypoint := run.Option("--entrypoint")
 	if entrypoint != nil {
 		argv = slices.Concat([]source.Word{entrypoint.Value}, argv)
 	}

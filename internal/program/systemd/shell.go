@@ -3,6 +3,7 @@ package systemd
 import (
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/program/container"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -15,8 +16,13 @@ func (c *Command) CommandLine() []source.Word {
 	return slices.Concat([]source.Word{c.Path}, c.Argv[min(1, len(c.Argv)):])
 }
 
-// ContainerRun returns the command as one that runs a container, or nil.
-func (c *Command) ContainerRun() *shell.ContainerRun { return shell.ParseContainerRun(c.CommandLine()) }
+// ContainerRun returns the command as one that makes a container, or nil.
+func (c *Command) ContainerRun() *container.Command {
+	if command := container.Parse(c.CommandLine()); command != nil && command.Creates() {
+		return command
+	}
+	return nil
+}
 
 // InlineArg returns the index in Args of the code that sh -c is given, or -1, and the name of the shell.
 func (c *Command) InlineArg() (index int, shellName string) {

@@ -7,46 +7,42 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/container"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
-	"github.com/bootvet/bootvet/internal/text/imageref"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
-	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var containerLifetime = &rule.Rule{
 	ID:       "exec/container-lifetime",
 	Severity: fault.Warning,
-	Summary:  "A container detaches from a service that must stay, or stays in one that must fork",
+	Summary:  "A container or a pod detaches from a service that must stay, or stays in one that must fork",
 	Explanation: `With --detach the command exits at once, so a simple service is over: systemd runs ExecStop=, kills
-what is left in its cgroup, and restarts it if told to. Without --detach, a Type=forking service never finishes starting.`,
+what is left in its cgroup, and restarts it if told to. The same holds for pod create, and for start without --attach.
+Without --detach, a Type=forking service never finishes starting.`,
 	Bad:  appService + "ExecStart=/usr/bin/podman run -d --name app quay.io/example/app",
 	Good: appService + "ExecStart=/usr/bin/podman run --name app quay.io/example/app",
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
-		run := c.ContainerRun()
-		if run == nil || c.Line.Key != "ExecStart" || u.Partial {
+		if c.Line.Key != "ExecStart" || u.Partial {
+			return
+		}
+		run := container.Parse(c.CommandLine())
+		if run == nil {
 			return
 		}
 		kind := u.ServiceType()
-		detach := run.Switch("-d", "--detach")
-		ends := u.Get("ExecStop") != nil || u.Value("Restart") == "always" || run.Tool == "podman" && u.Get("KillMode") == nil
 		switch {
-		case detach != nil && (kind == "simple" || kind == "exec") && ends && !u.Bool("RemainAfterExit", false):
-			u.Report(fault.Fault{
-				Outcome: fault.Unintended,
-				At:      detach.Word.Span(),
-				Message: "with " + detach.Name + ", " + run.Tool +
-					" run detaches and exits at once, but the service is Type=" + kind,
-				Effect: "systemd takes the service as finished, and stops or restarts it",
-				Hint:   "remove " + detach.Name + ", so that the container runs in the foreground",
-			})
-		case detach == nil && kind == "forking" && run.Image.Value != "":
+		case (kind == "simple" || kind == "exec") && run.ExitsAtOnce() && !u.Bool("RemainAfterExit", false):
+			checkEarlyExit(u, run)
+		case kind == "forking" && run.Verb == "run" && !run.ExitsAtOnce() && run.Image().Value != "":
 			u.Report(fault.Fault{
 				Outcome: fault.Fails,
 				Doubt:   fault.Unsure,
 				At:      u.Get("Type").Value.Span(),
-				Message: "the service is Type=forking, but " + run.Tool + " run stays in the foreground",
+				Message: "the service is Type=forking, but " + string(run.Tool) + " run stays in the foreground",
 				Effect:  "the start times out, and systemd kills the container",
 				Hint:    "remove Type=forking, or add --detach",
 			})
@@ -54,77 +50,47 @@ what is left in its cgroup, and restarts it if told to. Without --detach, a Type
 	}),
 }
 
+// checkEarlyExit is for a service that is over as soon as its command has set something up.
+func checkEarlyExit(u unitpass.View, run *container.Command) {
+	command := string(run.Tool) + " " + run.Verb
+	f := fault.Fault{
+		Outcome: fault.Unintended,
+		At:      run.VerbWord().Span(),
+		Message: command + " exits at once, but the service is Type=" + u.ServiceType(),
+		Effect:  "systemd takes the service as finished, and stops or restarts it",
+		Hint:    "write Type=oneshot and RemainAfterExit=yes",
+	}
+	ends := u.Get("ExecStop") != nil || u.Value("Restart") == "always"
+	// podman's monitor stays in the service's cgroup, and is killed with it.
+	isKilled := run.Tool == container.Podman && u.Get("KillMode") == nil
+	switch run.Verb {
+	case "run":
+		detach := run.Switch("--detach")
+		ends = ends || isKilled
+		f.At = detach.Word.Span()
+		f.Message = "with " + detach.Written + ", " + command + " detaches and exits at once, but the service is Type=" + u.ServiceType()
+		f.Hint = "remove " + detach.Written + ", so that the container runs in the foreground"
+	case "start":
+		ends = ends || isKilled
+		f.Hint = "add --attach, so that the command stays as long as the container"
+	default:
+		ends = ends || slices.ContainsFunc(u.Exec("ExecStopPost"), takesDown)
+		if u.Value("Restart") == "always" {
+			f.Hint += ", and remove Restart=always"
+		}
+	}
+	if ends {
+		u.Report(f)
+	}
+}
+
+// takesDown reports whether a command removes or stops a container, a pod or a network.
+func takesDown(c *systemd.Command) bool {
+	command := container.Parse(c.CommandLine())
+	return command != nil && (len(command.Removes()) > 0 || command.Verb == "pod stop" || command.Verb == "kube down")
+}
+
 const appService = "\n-- app.service --\n[Service]\n"
-
-var containerArguments = &rule.Rule{
-	ID:       "exec/container-arguments",
-	Severity: fault.Warning,
-	Summary:  "podman run or docker run will not take its arguments as meant",
-	Explanation: `Options end at the image, and all that follows goes to the container. The name of an image's
-repository is in lower case. A service has no terminal, so docker refuses -i together with -t.`,
-	Bad:  appService + "ExecStart=/usr/bin/podman run quay.io/example/app -p 8080:80",
-	Good: appService + "ExecStart=/usr/bin/podman run -p 8080:80 quay.io/example/app",
-	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
-		run := c.ContainerRun()
-		if run == nil {
-			return
-		}
-		if tty := run.Switch("-t", "--tty"); tty != nil && run.Tool == "docker" && run.Switch("-i", "--interactive") != nil &&
-			run.Switch("-d", "--detach") == nil && u.Get("StandardInput") == nil {
-			u.Report(fault.Fault{
-				Outcome: c.FailureOutcome(),
-				At:      tty.Word.Span(),
-				Message: "docker run -it needs a terminal, and a service has none",
-				Effect:  `it fails with "the input device is not a TTY"`,
-				Hint:    "remove -i and -t",
-			})
-		}
-		if hasCapitalRepository(run.Image) && run.Switch("--rootfs") == nil {
-			u.Report(fault.Fault{
-				Outcome: fault.Fails,
-				Doubt:   fault.Unsure,
-				At:      run.Image.Span(),
-				Message: say.Quote(run.Image.Value) + " is taken as the image, but a repository name must be lowercase",
-				Effect:  run.Tool + ` fails with "invalid reference format"`,
-				Hint:    "write it in lower case, or check the quotes of the option before it",
-			})
-		}
-		if len(run.Rest) > 0 && isRunOption(run.Rest) {
-			u.Report(fault.Fault{
-				Outcome: fault.Unintended,
-				At:      run.Rest[0].Span(),
-				Message: "the option " + say.Quote(run.Rest[0].Value) +
-					" comes after the image " + say.Quote(run.Image.Value),
-				Effect: "it goes to the container's command, and not to " + run.Tool,
-				Hint:   "move it before the image",
-			})
-		}
-	}),
-}
-
-func hasCapitalRepository(image source.Word) bool {
-	name := imageref.Parse(image.Value).Path
-	return name != strings.ToLower(name) && name != strings.ToUpper(name) && !strings.ContainsAny(image.Value, `$%"'`) &&
-		!strings.Contains(image.Value, ":/") && template.Within(image.Span()) == template.None
-}
-
-// isRunOption reports whether the words start with an option that only the container tool would take.
-func isRunOption(words []source.Word) bool {
-	name, value, joined := strings.Cut(words[0].Value, "=")
-	if !joined && len(words) > 1 {
-		value = words[1].Value
-	}
-	left, right, paired := strings.Cut(value, ":")
-	switch name {
-	case "-p", "--publish":
-		return paired && left != "" && strings.Trim(left+right, "0123456789") == ""
-	case "-v", "--volume":
-		return path.IsAbs(left) && path.IsAbs(right)
-	case "--net", "--network":
-		return value == "host"
-	}
-	return name == "--rm" || name == "--privileged"
-}
 
 var failingPreparation = &rule.Rule{
 	ID:       "exec/failing-preparation",
@@ -183,57 +149,80 @@ var containerName = &rule.Rule{
 use". An ExecStop= that was copied from another unit stops that unit's container.`,
 	Bad:  appService + "Restart=always\nExecStart=/usr/bin/podman run --name app quay.io/example/app",
 	Good: appService + "Restart=always\nExecStart=/usr/bin/podman run --rm --replace --name app quay.io/example/app",
-	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
-		run := c.ContainerRun()
-		if run == nil || c.Line.Key != "ExecStart" || u.Partial || run.Image.Value == "" || len(u.Exec("ExecStart")) > 1 {
-			return
-		}
-		name := run.Switch("--name")
-		if name == nil || name.Value.Unknown {
-			return
-		}
-		removes := run.Switch("--rm", "--rmi", "--replace") != nil
-		for _, other := range u.Commands {
-			if other == c {
+	Check: func(p *rule.Pass) {
+		for _, s := range unitpass.Services(p) {
+			i := slices.IndexFunc(s.Calls, func(c node.ContainerCall) bool {
+				return c.Verb == "run" && c.Exec.Line.Key == "ExecStart" && !c.InScript
+			})
+			if i < 0 || s.Partial || len(s.Exec("ExecStart")) > 1 {
 				continue
 			}
-			verb, object := containerVerb(other)
-			removes = removes || !lists.Get("keeps-container").Has(verb)
-			stops := other.Line.Key == "ExecStop" && (verb == "stop" || verb == "rm")
-			if stops && isPlainName(object) && object.Value != name.Value.Value && len(u.Exec("ExecStop")) == 1 {
-				u.Report(fault.Fault{
-					Outcome: fault.Unintended,
-					At:      object.Span(),
-					Message: "ExecStop= names the container " + say.Quote(object.Value) +
-						", but the service runs " + say.Quote(name.Value.Value),
-					Effect: "the service's own container is left running",
-					Hint:   "write " + say.Quote(name.Value.Value),
-				})
+			if run := s.Calls[i]; run.Image().Value != "" && run.Name().Value != "" && !run.Name().Unknown {
+				checkStoppedName(p, s, run.Name())
+				checkLeftBehind(p, s, run)
 			}
 		}
-		if !removes && u.Get("Restart") != nil && u.Value("Restart") != "no" {
-			u.Report(fault.Fault{
-				Outcome: fault.Fails,
-				Doubt:   fault.Unsure,
-				At:      name.Value.Span(),
-				Message: "nothing removes the container " + say.Quote(name.Value.Value) + " when it has stopped",
-				Effect:  `each restart fails with "name is already in use"`,
-				Hint:    "add --rm, and remove it in an ExecStartPre=-",
+	},
+}
+
+// checkStoppedName looks at a service's only ExecStop=.
+func checkStoppedName(p *rule.Pass, s unitpass.Service, name source.Word) {
+	for _, c := range s.Calls {
+		stops := c.Exec.Line.Key == "ExecStop" && (c.Verb == "stop" || c.Verb == "rm" || c.Verb == "kill")
+		if !stops || c.InScript || len(s.Exec("ExecStop")) > 1 || len(c.Operands) != 1 || !c.Whole() {
+			continue
+		}
+		if stopped := c.Operands[0]; container.IsPlain(stopped) && stopped.Value != name.Value {
+			p.Report(fault.Fault{
+				Outcome: fault.Unintended,
+				At:      stopped.Span(),
+				Message: "ExecStop= names the container " + say.Quote(stopped.Value) + ", but the service runs " + say.Quote(name.Value),
+				Effect:  "the service's own container is left running",
+				Hint:    "write " + say.Quote(name.Value),
 			})
 		}
-	}),
-}
-
-// containerVerb returns the subcommand and the last word of a podman or docker command.
-func containerVerb(c *systemd.Command) (string, source.Word) {
-	if tool := path.Base(c.Path.Value); tool != "podman" && tool != "docker" || len(c.Argv) < 3 {
-		return "", source.Word{}
 	}
-	return c.Argv[1].Value, c.Argv[len(c.Argv)-1]
 }
 
-func isPlainName(word source.Word) bool {
-	isNumber := strings.Trim(word.Value, "0123456789") == ""
-	return !isOptionOrUnknown(word) && !strings.ContainsAny(word.Value, "/$") && !isNumber &&
-		template.Within(word.Span()) == template.None
+func checkLeftBehind(p *rule.Pass, s unitpass.Service, run node.ContainerCall) {
+	name := run.Name()
+	if run.Switch("--rm", "--rmi", "--replace") != nil || !run.Whole() || mayRemove(s, run) {
+		return
+	}
+	f := fault.Fault{
+		Outcome: fault.Fails,
+		Doubt:   fault.Unsure,
+		At:      name.Span(),
+		Message: "nothing removes the container " + say.Quote(name.Value) + " when it has stopped",
+		Effect:  `each restart fails with "name is already in use"`,
+		Hint:    "add --rm, and remove it in an ExecStartPre=-",
+	}
+	if s.Get("Restart") == nil || s.Value("Restart") == "no" {
+		f.Effect = `the second start, or the next boot, fails with "name is already in use"`
+		isOnce := slices.ContainsFunc(s.Settings, func(setting systemd.Setting) bool { return strings.HasPrefix(setting.Key, "Condition") })
+		// The tool may start the container again by itself, and another unit may remove it or its pod.
+		if isOnce || run.Option("--restart", "--pod") != nil || s.Node.Effects().OthersMay(shell.Names, name.Value, string(s.Name)) {
+			f.Doubt = fault.Unlikely
+		}
+	}
+	p.Report(f)
+}
+
+// mayRemove reports whether another command of the service may remove the container that one runs.
+func mayRemove(s unitpass.Service, run node.ContainerCall) bool {
+	isOwn := func(o container.Object) bool { return o.Value == run.Name().Value || !container.IsPlain(o.Word) }
+	removes := func(c node.ContainerCall) bool {
+		switch c.Verb {
+		case "rm":
+			return !c.Whole() || len(c.Operands) == 0 || slices.ContainsFunc(c.Removes(), isOwn)
+		case "", "prune", "system prune", "system reset", "pod rm", "rename", "cleanup":
+			return true
+		}
+		return c.Switch("--replace") != nil && c.Verb == "pod create"
+	}
+	isUnseen := func(c *systemd.Command) bool {
+		isRead := slices.ContainsFunc(s.Calls, func(call node.ContainerCall) bool { return call.Exec == c && !call.InScript })
+		return !isRead && !shell.RunsNothing(c.Path.Value)
+	}
+	return slices.ContainsFunc(s.Calls, removes) || slices.ContainsFunc(s.Commands, isUnseen)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/program/container"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -70,7 +71,8 @@ What was set up is undone, and what was meant for shutdown happens at boot.`,
 		setsUp := func(c *systemd.Command) bool {
 			isJob := shell.Unwrap(c.CommandLine()).Inline.Value != ""
 			isSetUp := func(e shell.Effect) bool { return e.Verb == shell.SetsUp }
-			return !isJob && slices.ContainsFunc(u.Node.CommandEffects(u.Unit, c), isSetUp)
+			run := container.Parse(c.CommandLine())
+			return run != nil && run.ExitsAtOnce() || !isJob && slices.ContainsFunc(u.Node.CommandEffects(u.Unit, c), isSetUp)
 		}
 		start := u.Exec("ExecStart")
 		if len(start) > 1 && path.Base(start[len(start)-1].Path.Value) == "true" {

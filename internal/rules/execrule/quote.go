@@ -180,11 +180,11 @@ no-break space. To systemd and the program they are ordinary letters.`,
 	Bad: `
 -- app.service --
 [Service]
-ExecStart=/usr/bin/podman run –rm quay.io/example/app`,
+ExecStart=/usr/bin/curl –fail https://example.com/ready`,
 	Good: `
 -- app.service --
 [Service]
-ExecStart=/usr/bin/podman run --rm quay.io/example/app`,
+ExecStart=/usr/bin/curl --fail https://example.com/ready`,
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
 		for _, arg := range c.Args {
 			text := arg.Written.Value

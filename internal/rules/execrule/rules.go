@@ -15,7 +15,8 @@ var Rules = []*rule.Rule{
 	notAProgram, shellSyntax, unquotedScript, accidentalSpecifier,
 	vanishingWord, scriptVariable, unsetVariable, unexpandedVariable, unsplitOptions, scriptSyntax,
 	ignoredEnvLine, envFileValue, literalPath, ignoredCapability, expansionLimit,
-	metadataName, containerArguments, containerLifetime, containerName, emptyInstance,
+	metadataName, containerOption, containerArguments, containerValue, containerEnvironment,
+	containerLifetime, containerName, containerSandbox, emptyInstance,
 	failingPreparation, toolArguments, waitsForItself, stoppedAtOnce, idleReset,
 }
 

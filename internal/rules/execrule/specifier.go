@@ -44,8 +44,8 @@ var emptyInstance = &rule.Rule{
 	Severity:    fault.Warning,
 	Summary:     "A unit that is not a template uses %i",
 	Explanation: `%i and %I are what follows the @ in a unit's name. Without an @ they are empty.`,
-	Bad:         appService + "ExecStart=/usr/bin/podman start app-%i",
-	Good:        appService + "ExecStart=/usr/bin/podman start %N",
+	Bad:         appService + "ExecStart=/usr/bin/podman start --attach app-%i",
+	Good:        appService + "ExecStart=/usr/bin/podman start --attach %N",
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
 		for _, s := range c.Specifiers {
 			isInstance := s.Letter == 'i' || s.Letter == 'I'

@@ -192,13 +192,13 @@ split. The program gets one argument with spaces in it.`,
 	Bad: `
 -- app.service --
 [Service]
-Environment="OPTIONS=--rm --name=app"
-ExecStart=/usr/bin/podman run ${OPTIONS} quay.io/example/app`,
+Environment="OPTIONS=--fail --silent"
+ExecStart=/usr/bin/curl ${OPTIONS} https://example.com/ready`,
 	Good: `
 -- app.service --
 [Service]
-Environment="OPTIONS=--rm --name=app"
-ExecStart=/usr/bin/podman run $OPTIONS quay.io/example/app`,
+Environment="OPTIONS=--fail --silent"
+ExecStart=/usr/bin/curl $OPTIONS https://example.com/ready`,
 	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
 		// A script may split its arguments again.
 		if len(c.References) == 0 || u.Node.Entry(c.Path.Value) != nil || strings.HasSuffix(c.Path.Value, ".sh") {

@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/container"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -33,8 +34,13 @@ volume or an --env-file that nothing creates. Unlike docker, podman does not mak
 		"ExecStart=/usr/bin/podman run -v /etc/app/app.yaml:/app.yml:z quay.io/example/app" + appSettings,
 	Check: func(p *rule.Pass) {
 		for _, c := range commands(p) {
-			if !c.of.vendored && c.Line.Key == "ExecStart" && !c.IgnoresFailure() && !unitpass.RunsKubelet(c.Command) {
+			if isMain(c.of, c.Command) && c.ContainerRun() == nil {
 				c.checkArguments(p)
+			}
+		}
+		for _, c := range containerCalls(p) {
+			if isMain(c.of, c.Exec) && !c.InScript && !c.of.hasAny(lists.Get("root-settings")) {
+				c.checkHostPaths(p)
 			}
 		}
 		for _, u := range loadedUnits(p) {
@@ -47,38 +53,52 @@ volume or an --env-file that nothing creates. Unlike docker, podman does not mak
 	},
 }
 
+func isMain(u unit, c *systemd.Command) bool {
+	return !u.vendored && c.Line.Key == "ExecStart" && !c.IgnoresFailure() && !unitpass.RunsKubelet(c)
+}
+
 func (c command) checkArguments(p *rule.Pass) {
 	const effect = "the command does not find it"
-	run := c.ContainerRun()
-	if run == nil {
-		for i, arg := range c.Argv {
-			name, value, joined := strings.Cut(arg.Value, "=")
-			if joined && shell.TakesFile(name) {
-				c.of.checkNearMiss(p, arg.Slice(len(arg.Value)-len(value), len(arg.Value)), effect)
-			} else if i > 0 && shell.TakesFile(c.Argv[i-1].Value) {
-				c.of.checkNearMiss(p, arg, effect)
-			}
+	for i, arg := range c.Argv {
+		name, value, joined := strings.Cut(arg.Value, "=")
+		if joined && shell.TakesFile(name) {
+			c.of.checkNearMiss(p, arg.Slice(len(arg.Value)-len(value), len(arg.Value)), effect)
+		} else if i > 0 && shell.TakesFile(c.Argv[i-1].Value) {
+			c.of.checkNearMiss(p, arg, effect)
 		}
+	}
+}
+
+// checkHostPaths looks for the files and folders that a container is given.
+func (c call) checkHostPaths(p *rule.Pass) {
+	for _, file := range c.EnvFiles() {
+		c.checkHostPath(p, file, "--env-file", path.Ext(file.Value) == ".env")
+	}
+	for _, m := range c.Mounts() {
+		switch {
+		case !m.Bind:
+		case m.Makes:
+			c.of.checkNearMiss(p, m.Source, "docker makes an empty folder in its place")
+		default:
+			// Nobody relabels what the OS fills.
+			c.checkHostPath(p, m.Source, "a volume", m.Relabel.Value != "" || path.Ext(m.Source.Value) == ".env")
+		}
+	}
+}
+
+func (c call) checkHostPath(p *rule.Pass, name source.Word, use string, isOwn bool) {
+	if !path.IsAbs(name.Value) || !container.IsPlain(name) || c.of.checkNearMiss(p, name, "the command does not find it") {
 		return
 	}
-	for _, option := range run.Options {
-		host, _, paired := strings.Cut(option.Value.Value, ":")
-		isVolume := paired && (option.Name == "-v" || option.Name == "--volume")
-		if !isVolume && option.Name != "--env-file" || !path.IsAbs(host) || option.Value.Unknown {
-			continue
-		}
-		name := option.Value.Slice(0, len(host))
-		if !c.of.checkNearMiss(p, name, effect) && (run.Tool == "podman" || !isVolume) && c.of.neverGets(path.Clean(host)) {
-			c.of.report(p, fault.Fault{
-				Outcome: fault.Fails,
-				Doubt:   fault.Unsure,
-				At:      name.Span(),
-				Message: fmt.Sprintf("%s does not exist: nothing creates it, and %s %s does not",
-					say.Quote(host), run.Tool, option.Name),
-				Effect: run.Tool + ` fails with "no such file or directory"`,
-				Hint:   "deliver it in storage, or make it in ExecStartPre=",
-			})
-		}
+	if c.of.neverGets(path.Clean(name.Value), isOwn) {
+		c.of.report(p, fault.Fault{
+			Outcome: fault.Fails,
+			Doubt:   fault.Unsure,
+			At:      name.Span(),
+			Message: fmt.Sprintf("%s does not exist: nothing creates it, and %s does not for %s", say.Quote(name.Value), c.Tool, use),
+			Effect:  string(c.Tool) + ` fails with "no such file or directory"`,
+			Hint:    "deliver it in storage, or make it in ExecStartPre=",
+		})
 	}
 }
 
@@ -115,22 +135,29 @@ func (u unit) lacksPath(name string) bool {
 	return !others && !u.writesEarly(name)
 }
 
-// neverGets is for the places that only the configs fill.
-func (u unit) neverGets(name string) bool {
+// neverGets is for the places that only the configs fill, and for a path that is known to be the user's own.
+func (u unit) neverGets(name string, isOwn bool) bool {
 	n := u.on
-	isOwn := path.Ext(name) == ".env" || isInAny(n.Canonical(n.LikelyOS(), name), lists.Get("own-folders"))
+	isOwn = isOwn || isInAny(n.Canonical(n.LikelyOS(), name), lists.Get("own-folders"))
 	if !isOwn || !n.Complete || u.mayWait || u.Partial {
 		return false
 	}
-	mayPrepareIt := len(u.Exec("ExecStartPre")) > len(u.containerPreparations())
-	return !mayPrepareIt && !n.Installs() && n.IsWanted(u.Name) && u.lacksPath(name) && !u.hasFolder(name)
+	mayPrepare := func(c *systemd.Command) bool { return u.mayPrepare(c, name) }
+	return !slices.ContainsFunc(u.Exec("ExecStartPre"), mayPrepare) && !n.Installs() && n.IsWanted(u.Name) &&
+		u.lacksPath(name) && !u.hasFolder(name)
 }
 
-// containerPreparations are the ExecStartPre= commands that only deal with containers, and so make no path.
-func (u unit) containerPreparations() []*systemd.Command {
-	return slices.DeleteFunc(u.Exec("ExecStartPre"), func(c *systemd.Command) bool {
-		return !shell.Has(c.Path.Value, shell.Container) || c.ContainerRun() != nil
-	})
+// mayPrepare reports whether an ExecStartPre= command may make a path that it does not name.
+func (u unit) mayPrepare(c *systemd.Command, name string) bool {
+	if command := container.Parse(c.CommandLine()); command != nil {
+		return command.Verb == "run" || command.Verb == "cp"
+	}
+	// What is given a folder above the path may copy or download anything into it.
+	mayLeadThere := func(word source.Word) bool {
+		return word.Unknown && !strings.HasPrefix(word.Value, "/run/") || node.IsBelow(name, path.Clean(word.Value))
+	}
+	isRelative := u.Get("WorkingDirectory") != nil && node.IsBelow(name, u.Value("WorkingDirectory"))
+	return !shell.RunsNothing(c.Path.Value) || isRelative || slices.ContainsFunc(c.Argv, mayLeadThere)
 }
 
 func (u unit) checkCondition(p *rule.Pass, name source.Word) {

@@ -75,3 +75,33 @@ func areNames(text, separator, joiners string) bool {
 	}
 	return true
 }
+
+// IsValid reports whether the runtimes take the parts as the name of an image.
+func (r Reference) IsValid() bool {
+	tag, digest, hasDigest := strings.Cut(r.Version, "@")
+	return (r.Host == "" || isHost(r.Host) || strings.HasPrefix(r.Host, "[")) && isPath(r.Path) &&
+		(tag == "" || isTag(tag[1:])) && (!hasDigest || isDigest(digest))
+}
+
+// isPath is stricter than areNames: between two runs of letters and digits stands one ".", one or two "_", or any "-".
+func isPath(path string) bool {
+	isAlphanumeric := func(r rune) bool { return r == '/' || r >= 'a' && r <= 'z' || r >= '0' && r <= '9' }
+	for joiner := range strings.FieldsFuncSeq(path, isAlphanumeric) {
+		if joiner != "." && joiner != "_" && joiner != "__" && strings.Trim(joiner, "-") != "" {
+			return false
+		}
+	}
+	return areNames(path, "/", "._-")
+}
+
+func isTag(tag string) bool {
+	const longest, word = 128, "abcdefghijklmnopqrstuvwxyz0123456789_"
+	tag = strings.ToLower(tag)
+	return strings.IndexAny(tag, word) == 0 && len(tag) <= longest && strings.Trim(tag, word+".-") == ""
+}
+
+func isDigest(digest string) bool {
+	algorithm, hash, _ := strings.Cut(digest, ":")
+	length := map[string]int{"sha256": 64, "sha384": 96, "sha512": 128}[algorithm]
+	return length > 0 && len(hash) == length && strings.Trim(hash, "0123456789abcdef") == ""
+}

@@ -5,7 +5,9 @@ import (
 	"testing"
 
 	"github.com/distribution/reference"
+	"pgregory.net/rapid"
 
+	"github.com/bootvet/bootvet/internal/testkit/property"
 	"github.com/bootvet/bootvet/internal/text/imageref"
 )
 
@@ -58,4 +60,19 @@ func TestAWildcardIsADomainAlone(t *testing.T) {
 			t.Errorf("%s is a wildcard: %t", text, want)
 		}
 	}
+}
+
+func TestValidityAgainstTheLibrary(t *testing.T) {
+	name := rapid.StringMatching(`(quay\.io/|localhost:5000/)?[ab1._/-]{1,7}(:[aB1._-]{0,3})?(@sha256:a{63,64})?`)
+	property.Check(t, func(t *rapid.T) {
+		text := name.Draw(t, "name")
+		ref := imageref.Parse(text)
+		// The library takes a first part that is no host for a part of the path.
+		if ref.Host != "" && ref.Host != "quay.io" && ref.Host != "localhost:5000" {
+			t.Skip()
+		}
+		if _, err := reference.ParseNormalizedNamed(text); ref.IsValid() != (err == nil) {
+			t.Fatalf("%s: the library says %v", text, err)
+		}
+	})
 }

@@ -150,9 +150,6 @@ func (r *reader) act(p *program, argv []source.Word, in scope) {
 			}
 		}
 	}
-	if run := ParseContainerRun(argv); run != nil && run.Switch("-d", "--detach") != nil {
-		r.addUnknown(SetsUp, argv[0], in)
-	}
 }
 
 // holds reports whether a command that has certain words meets the action's condition.

@@ -159,32 +159,6 @@ func TestFindInline(t *testing.T) {
 	}
 }
 
-func TestContainerRun(t *testing.T) {
-	// Each result is the options, the image, and the image that is guessed.
-	for line, want := range map[string]string{
-		"podman run --rm -itp80:80 --name app image -d":     "--rm= -i= -t= -p=80:80 --name=app|image|image",
-		"docker --log-level debug container run -d=false x": "-d=false|x|x",
-		"podman run -v /a:/b ? --init image":                "-v=/a:/b||image",
-		"nerdctl run -- image":                              "|image|image",
-		"podman exec run image":                             "",
-		"app run image":                                     "",
-	} {
-		got := ""
-		if run := shell.ParseContainerRun(argvOf(line)); run != nil {
-			var options []string
-			for _, option := range run.Options {
-				options = append(options, option.Name+"="+option.Value.Value)
-			}
-			got = strings.Join(options, " ") + "|" + run.Image.Value
-			run.GuessImage()
-			got += "|" + run.Image.Value
-		}
-		if got != want {
-			t.Errorf("%s: got %q, want %q", line, got, want)
-		}
-	}
-}
-
 func TestOptionNamesCountByWholeWords(t *testing.T) {
 	for option, want := range map[string]bool{
 		"--extra-args": true, "--extraArgs": true, "--log-opt": true, "--java_options": true,
@@ -246,7 +220,7 @@ func TestEffects(t *testing.T) {
 		{shell.Installs, "if {{ x }}\ntar xf a", "?"},
 		{shell.Installs, "curl url | jq . ; sh /a; curl url || bash /b", ""},
 		{shell.Installs, "# tar\necho 'Do not tar the logs' # tar\nrm /tmp/tar; cat >/a <<E\n# tar\nE\n", ""},
-		{shell.SetsUp, "ip link add a; git add b; iptables -A c; ls -A; podman run -d e; podman run f -d", "? ? ?"},
+		{shell.SetsUp, "ip link add a; git add b; iptables -A c; ls -A", "? ?"},
 	} {
 		if got := objects(parse(c.code), c.verb); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.code, got, c.want)

@@ -69,6 +69,12 @@ func (p *program) takesValue(option string) bool { return slices.Contains(p.valu
 // Has reports whether a program, given by its name or path, has a trait.
 func Has(program string, trait Trait) bool { return lookUp(program).is(trait) }
 
+// RunsNothing reports whether a program is known only to work on its arguments, as mkdir does, and to run no other.
+func RunsNothing(program string) bool {
+	p := lookUp(program)
+	return p.is(takesData|ignoresAll) && !slices.ContainsFunc(p.actions, func(a action) bool { return a.verb == StartsUnit })
+}
+
 var unknownProgram program
 
 func lookUp(file string) *program {

@@ -17,7 +17,12 @@ type Call struct {
 
 // Trace follows a script that is run with these arguments and this environment, which may be nil.
 // Of a list or a pipeline at the top level it returns the main command only. A script that does not parse has none.
-func (s Script) Trace(args []source.Word, env Environment) []Call {
+func (s Script) Trace(args []source.Word, env Environment) []Call { return s.trace(args, env, false) }
+
+// TraceAll is Trace with every command. Those beside the main one of a statement, or within a word, are Nested.
+func (s Script) TraceAll(args []source.Word, env Environment) []Call { return s.trace(args, env, true) }
+
+func (s Script) trace(args []source.Word, env Environment, all bool) []Call {
 	statements, whole := s.Tree()
 	if !whole {
 		return nil
@@ -26,6 +31,9 @@ func (s Script) Trace(args []source.Word, env Environment) []Call {
 	var calls []Call
 	for _, statement := range statements {
 		call := mainCall(statement)
+		if all && call != nil {
+			calls = append(calls, callsBeside(e, statement, call)...)
+		}
 		if call != nil && len(call.Args) > 0 {
 			calls = append(calls, Call{Argv: e.expand(call.Args)})
 		}
@@ -63,6 +71,17 @@ func nestedCalls(e expander, statement *syntax.Stmt) (calls []Call) {
 			calls = append(calls, Call{Argv: e.expand(call.Args), Nested: true})
 		}
 		return !isCall
+	})
+	return calls
+}
+
+// callsBeside returns the calls of a statement other than its main one.
+func callsBeside(e expander, statement *syntax.Stmt, main *syntax.CallExpr) (calls []Call) {
+	syntax.Walk(statement, func(node syntax.Node) bool {
+		if call, isCall := node.(*syntax.CallExpr); isCall && call != main && len(call.Args) > 0 {
+			calls = append(calls, Call{Argv: e.expand(call.Args), Nested: true})
+		}
+		return true
 	})
 	return calls
 }
@@ -113,4 +132,15 @@ func (e *expander) forget(call *syntax.CallExpr) {
 		clear(e.variables)
 		e.opaque = true
 	}
+}
+
+// EndsInCommand reports whether the last statement is one command, whose status is then the script's.
+func (s Script) EndsInCommand() bool {
+	statements, whole := s.Tree()
+	if !whole || len(statements) == 0 {
+		return false
+	}
+	last := statements[len(statements)-1]
+	call, isCall := last.Cmd.(*syntax.CallExpr)
+	return isCall && len(call.Args) > 0 && !last.Background && !last.Negated
 }

@@ -1,0 +1,228 @@
+package container
+
+import (
+	_ "embed"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+)
+
+var (
+	//go:embed podman.tsv
+	podmanTable string
+	//go:embed docker.tsv
+	dockerTable string
+	//go:embed lists.tsv
+	listsTable string
+
+	lists = table.Lists{Table: listsTable}
+
+	podmanTree = sync.OnceValue(func() *tree { return readTree(podmanTable) })
+	dockerTree = sync.OnceValue(func() *tree { return readTree(dockerTable) })
+)
+
+// tree is the commands of one program. Each is parsed when it is first asked for.
+type tree struct {
+	newest   target.Version
+	commands map[string]func() *spec
+}
+
+// spec is what the tables say of one command.
+type spec struct {
+	// options are by their names with the dashes, and commands by theirs.
+	options, commands map[string]meanings
+	least, most       int
+	// ordered is set if options end at the first operand, and open if the table does not have them all.
+	ordered, open bool
+}
+
+// meaning is what a name is in some versions: another name, or an option with a kind of value.
+type meaning struct {
+	standsFor, kind string
+	versions        target.Ranges[target.Version]
+}
+
+type meanings []meaning
+
+// on returns the meaning in a version, or nil.
+func (all meanings) on(v target.Version) *meaning {
+	for i := range all {
+		if all[i].versions.Has(v) {
+			return &all[i]
+		}
+	}
+	return nil
+}
+
+// latest returns the meaning that lasted longest.
+func (all meanings) latest() (latest meaning) {
+	var end target.Version
+	for _, m := range all {
+		last := m.versions[len(m.versions)-1].Last
+		if last == 0 {
+			return m
+		}
+		if last > end {
+			latest, end = m, last
+		}
+	}
+	return latest
+}
+
+const unlimited = 1 << 30
+
+type row struct{ kind, words string }
+
+func readTree(tsv string) *tree {
+	t := &tree{commands: map[string]func() *spec{}}
+	rows := map[string][]row{}
+	for r := range table.Rows(tsv) {
+		path, kind, words := r.Get("command"), r.Get("kind"), r.Get("words")
+		switch {
+		case kind == "newest":
+			t.newest = table.Must(target.ParseVersion(words))
+		case kind == "like":
+			t.commands[path] = func() *spec { return t.spec(words) }
+		case rows[path] == nil:
+			t.commands[path] = sync.OnceValue(func() *spec { return readSpec(rows[path]) })
+			fallthrough
+		default:
+			rows[path] = append(rows[path], row{kind, words})
+		}
+	}
+	return t
+}
+
+// bare is a command with no row: it has no options of its own, and takes any operands.
+var bare = spec{most: unlimited}
+
+// spec returns a command by its path, such as "podman pod create".
+func (t *tree) spec(path string) *spec {
+	if get := t.commands[path]; get != nil {
+		return get()
+	}
+	return &bare
+}
+
+func readSpec(rows []row) *spec {
+	s := &spec{options: map[string]meanings{}, commands: map[string]meanings{}, most: unlimited}
+	for _, r := range rows {
+		for word := range strings.FieldsSeq(r.words) {
+			s.add(r.kind, word)
+		}
+	}
+	return s
+}
+
+func (s *spec) add(kind, word string) {
+	word, ranges := target.CutRanges(word)
+	name, other, _ := strings.Cut(word, "=")
+	versions := table.Must(target.ParseRanges(ranges, target.ParseVersion))
+	switch kind {
+	case "operands":
+		takes := table.Must(target.ParseRange(word, strconv.Atoi))
+		s.least = takes.First
+		if !strings.HasSuffix(word, "..") {
+			s.most = takes.Last
+		}
+	case "traits":
+		s.ordered = s.ordered || word == "ordered" && strings.HasSuffix(ranges, "..")
+		s.open = s.open || word == "open"
+	case "commands":
+		s.commands[name] = append(s.commands[name], meaning{standsFor: other, versions: versions})
+	case "short":
+		s.options["-"+name] = append(s.options["-"+name], meaning{standsFor: "--" + other, versions: versions})
+	case "alias":
+		s.options["--"+name] = append(s.options["--"+name], meaning{standsFor: "--" + other, versions: versions})
+	default:
+		s.options["--"+name] = append(s.options["--"+name], meaning{kind: kind, versions: versions})
+	}
+}
+
+// scope is the options that a command takes: its own, and then those that it inherits.
+type scope []*spec
+
+func (t *tree) scope(path string) scope {
+	all := scope{t.spec(path)}
+	for {
+		if get := t.commands[path+" *"]; get != nil {
+			all = append(all, get())
+		}
+		last := strings.LastIndexByte(path, ' ')
+		if last < 0 {
+			return all
+		}
+		path = path[:last]
+	}
+}
+
+// latest returns the long name and the kind of an option, in the last version that has it. Both are empty if none has.
+func (all scope) latest(written string) (name, kind string) {
+	for _, s := range all {
+		switch m := s.options[written].latest(); {
+		case m.standsFor != "":
+			return all.latest(m.standsFor)
+		case m.kind != "":
+			return written, m.kind
+		}
+	}
+	if written == "--help" || written == "-h" {
+		return "--help", "bool"
+	}
+	return "", ""
+}
+
+// kindOn returns the kind of an option in one version, or "" if that lacks it.
+func (all scope) kindOn(written string, v target.Version) string {
+	for _, s := range all {
+		switch m := s.options[written].on(v); {
+		case m == nil:
+		case m.standsFor != "":
+			return all.kindOn(m.standsFor, v)
+		default:
+			return m.kind
+		}
+	}
+	if written == "--help" || written == "-h" {
+		return "bool"
+	}
+	return ""
+}
+
+// longNames yields those of a version.
+func (all scope) longNames(v target.Version) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, s := range all {
+			for name := range maps.Keys(s.options) {
+				if strings.HasPrefix(name, "--") && s.options[name].on(v) != nil && !yield(name) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// always reports whether every version has a name, under one meaning.
+func (all meanings) always() bool {
+	return len(all) == 1 && all[0].versions[0] == target.Range[target.Version]{}
+}
+
+func (all scope) always(written string) bool {
+	return slices.ContainsFunc(all, func(s *spec) bool { return s.options[written].always() })
+}
+
+// kinds returns each kind that an option has had, by its long name.
+func (all scope) kinds(name string) (kinds []string) {
+	for _, s := range all {
+		for _, m := range s.options[name] {
+			kinds = append(kinds, m.kind)
+		}
+	}
+	return kinds
+}

@@ -1,0 +1,98 @@
+package noderule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/rules/unitpass"
+)
+
+// call is a podman or docker command of a unit.
+type call struct {
+	node.ContainerCall
+	of unit
+}
+
+// containerCalls are in the order of their nodes.
+var containerCalls = rule.Shared(func(p *rule.Pass) (calls []call) {
+	type identity struct {
+		unit *systemd.Unit
+		on   *node.Node
+	}
+	services := map[identity][]node.ContainerCall{}
+	for _, s := range unitpass.Services(p) {
+		services[identity{s.Unit, s.Node}] = s.Calls
+	}
+	if len(services) == 0 {
+		return nil
+	}
+	for _, u := range loadedUnits(p) {
+		for _, c := range services[identity{u.Unit, u.on}] {
+			calls = append(calls, call{c, u})
+		}
+	}
+	return calls
+})
+
+// forContainers makes a rule's function from a check of all the calls of one node.
+func forContainers(check func(*rule.Pass, *node.Node, []call)) func(*rule.Pass) {
+	return func(p *rule.Pass) {
+		for calls := containerCalls(p); len(calls) > 0; {
+			n := calls[0].of.on
+			end := slices.IndexFunc(calls, func(c call) bool { return c.of.on != n })
+			if end < 0 {
+				end = len(calls)
+			}
+			check(p, n, calls[:end])
+			calls = calls[end:]
+		}
+	}
+}
+
+// title names the unit, or the service of a Compose file.
+func (c call) title() string {
+	if c.Composed {
+		return "the service " + say.Quote(c.Program.Value)
+	}
+	return string(c.of.Name)
+}
+
+// spelt returns an option and its value as they are written where the command is.
+func (c call) spelt(option, value string) string {
+	if c.Composed {
+		return value + " to " + strings.ReplaceAll(option[len("--"):], "-", "_")
+	}
+	return option + " " + value
+}
+
+// isAtStart reports whether the unit gives the command each time it starts.
+func (c call) isAtStart() bool { return !c.Nested && strings.HasPrefix(c.Exec.Line.Key, "ExecStart") }
+
+// isJob reports whether the command runs a container that is over before its unit has started.
+func (c call) isJob() bool {
+	return c.Verb == "run" && !c.ExitsAtOnce() && (c.Exec.Line.Key != "ExecStart" || c.of.ServiceType() == "oneshot")
+}
+
+// startsAtBoot reports whether the boot starts the unit. Of a loose one, that is what its [Install] section asks for.
+func (u unit) startsAtBoot() bool {
+	if u.on.IsLoose() {
+		return len(node.Installers(u.Unit)) > 0 && !u.Name.IsTemplate()
+	}
+	return u.on.Boot(likelyPlatform(u.on)).Starts(u.Name)
+}
+
+func (u unit) awaits(other unit) bool {
+	return u.names("After", string(other.Name)) || other.names("Before", string(u.Name)) ||
+		u.on.Boot(likelyPlatform(u.on)).Awaits(u.Name, other.Name)
+}
+
+// mayExclude reports whether two units may be written never to run side by side.
+func (u unit) mayExclude(other unit) bool {
+	isCondition := func(s systemd.Setting) bool { return strings.HasPrefix(s.Key, "Condition") || s.Key == "ExecCondition" }
+	return u.names("Conflicts", string(other.Name)) || other.names("Conflicts", string(u.Name)) ||
+		slices.ContainsFunc(u.Settings, isCondition) && slices.ContainsFunc(other.Settings, isCondition)
+}
