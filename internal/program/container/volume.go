@@ -15,6 +15,8 @@ import (
 type Mount struct {
 	// Word is the whole value, and Source the path on the host or the name of a volume.
 	Word, Source, Target source.Word
+	// Option is the one that it is a value of, as that is written.
+	Option string
 	// Bind is set for a path of the host. Makes is set if the program creates one that is missing.
 	Bind, Makes bool
 	ReadOnly    bool
@@ -30,15 +32,18 @@ type Mount struct {
 // Mounts returns those of a container or a pod, in order.
 func (c *Command) Mounts() (mounts []Mount) {
 	for _, o := range c.Options {
+		var m Mount
 		switch {
-		case !o.hasValue:
-		case o.Name == "--volume":
-			m := volume(o.Value)
+		case o.hasValue && o.Name == "--volume":
+			m = volume(o.Value)
 			m.Makes = c.Tool != Podman || c.Composed
-			mounts = append(mounts, m)
-		case o.Name == "--mount":
-			mounts = append(mounts, longMount(o.Value))
+		case o.hasValue && o.Name == "--mount":
+			m = longMount(o.Value)
+		default:
+			continue
 		}
+		m.Option = o.Written
+		mounts = append(mounts, m)
 	}
 	return mounts
 }

@@ -81,12 +81,12 @@ func (c call) checkHostPaths(p *rule.Pass) {
 			c.of.checkNearMiss(p, m.Source, "docker makes an empty folder in its place")
 		default:
 			// Nobody relabels what the OS fills.
-			c.checkHostPath(p, m.Source, "a volume", m.Relabel.Value != "" || path.Ext(m.Source.Value) == ".env")
+			c.checkHostPath(p, m.Source, m.Option, m.Relabel.Value != "" || path.Ext(m.Source.Value) == ".env")
 		}
 	}
 }
 
-func (c call) checkHostPath(p *rule.Pass, name source.Word, use string, isOwn bool) {
+func (c call) checkHostPath(p *rule.Pass, name source.Word, option string, isOwn bool) {
 	if !path.IsAbs(name.Value) || !container.IsPlain(name) || c.of.checkNearMiss(p, name, "the command does not find it") {
 		return
 	}
@@ -95,7 +95,7 @@ func (c call) checkHostPath(p *rule.Pass, name source.Word, use string, isOwn bo
 			Outcome: fault.Fails,
 			Doubt:   fault.Unsure,
 			At:      name.Span(),
-			Message: fmt.Sprintf("%s does not exist: nothing creates it, and %s does not for %s", say.Quote(name.Value), c.Tool, use),
+			Message: fmt.Sprintf("%s does not exist: nothing creates it, and %s %s does not", say.Quote(name.Value), c.Tool, option),
 			Effect:  string(c.Tool) + ` fails with "no such file or directory"`,
 			Hint:    "deliver it in storage, or make it in ExecStartPre=",
 		})

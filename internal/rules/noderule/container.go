@@ -38,12 +38,21 @@ var containerCalls = rule.Shared(func(p *rule.Pass) (calls []call) {
 	return calls
 })
 
-// forContainers makes a rule's function from a check of all the calls of one node.
-func forContainers(check func(*rule.Pass, *node.Node, []call)) func(*rule.Pass) {
+// forManagers makes a rule's function from a check of all the calls of one systemd, the system's or a user's.
+func forManagers(check func(*rule.Pass, *node.Node, []call)) func(*rule.Pass) {
+	return inGroups(func(c call) *node.Node { return c.of.on }, check)
+}
+
+// forMachines is forManagers for all the managers of a machine at once.
+func forMachines(check func(*rule.Pass, *node.Node, []call)) func(*rule.Pass) {
+	return inGroups(func(c call) *node.Node { return c.of.on.System() }, check)
+}
+
+func inGroups(groupOf func(call) *node.Node, check func(*rule.Pass, *node.Node, []call)) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		for calls := containerCalls(p); len(calls) > 0; {
-			n := calls[0].of.on
-			end := slices.IndexFunc(calls, func(c call) bool { return c.of.on != n })
+			n := groupOf(calls[0])
+			end := slices.IndexFunc(calls, func(c call) bool { return groupOf(c) != n })
 			if end < 0 {
 				end = len(calls)
 			}
@@ -61,12 +70,9 @@ func (c call) title() string {
 	return string(c.of.Name)
 }
 
-// spelt returns an option and its value as they are written where the command is.
-func (c call) spelt(option, value string) string {
-	if c.Composed {
-		return value + " to " + strings.ReplaceAll(option[len("--"):], "-", "_")
-	}
-	return option + " " + value
+// isQuadlets reports whether Quadlet made the command of a file's keys.
+func (c call) isQuadlets() bool {
+	return c.Program.Span().File() == "" && c.of.on.IsGenerated(c.of.Name)
 }
 
 // isAtStart reports whether the unit gives the command each time it starts.
@@ -86,6 +92,9 @@ func (u unit) startsAtBoot() bool {
 }
 
 func (u unit) awaits(other unit) bool {
+	if u.on != other.on {
+		return false
+	}
 	return u.names("After", string(other.Name)) || other.names("Before", string(u.Name)) ||
 		u.on.Boot(likelyPlatform(u.on)).Awaits(u.Name, other.Name)
 }

@@ -24,6 +24,7 @@ var Rules = []*rule.Rule{
 	missingUnit, noInstall, neverStarted, notEnabled,
 	mountAtTop, mountArguments, missingArgument, readOnlyWrite, idleTimer,
 	scriptCall, misnamedUnit, unorderedRequirement, downloadsEarly, unreadEnvFile,
+	portConflict, missingContainer, containerOrder, volumeRelabel, unlabelledVolume,
 }
 
 // unit is a unit on one node, as the newest systemd that is left loads it.
