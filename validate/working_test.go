@@ -122,6 +122,7 @@ func TestWhatOtherToolsCompletePasses(t *testing.T) {
 		{"a sample key in a source", key("ssh-rsa YOUR_KEY"), ""},
 		{"a sample key in a config", withSections(`"passwd": {"users": [{"name": "core", "sshAuthorizedKeys": ["ssh-rsa YOUR_KEY"]}]}`),
 			"warning ignition/ssh-key: not a key type"},
+		{"words for a key's body", key("ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIyourkeyhere"), ""},
 		{"a leftover key", butane("storage: {files: [{path: /etc/a, filesystem: root}]}"), ""},
 		{"a key of Container Linux Config", butane("storage: {files: [{path: /etc/a, contents: {remote: {url: 'https://example.com/a'}}}]}"),
 			"warning input/butane-unused-key: under source"},

@@ -84,6 +84,10 @@ func (l *loader) addKustomization(c *Cluster, root string) {
 		if name := path.Join(path.Dir(f.At.File()), f.Subject); f.Code == kustomize.Missing && !l.has(name) {
 			l.excuseAbsent(&f, name)
 		}
+		if f.Code == kustomize.Missing && f.Doubt == fault.Unsure && !l.Complete && c.isUnusedBase(root) {
+			f.Doubt = fault.Unlikely
+			f.Effect = "no kustomization here builds this base, and one that did would fail"
+		}
 		c.add(f)
 	}
 	for _, resources := range [...][]*kustomize.Resource{built.Resources, built.Unapplied, built.Generators} {

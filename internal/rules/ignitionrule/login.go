@@ -59,8 +59,15 @@ machine with no way to log in, unless it is plainly a sample for the reader to r
 
 // isSampleKey reports whether a line is there to be replaced: it has a hole, or is neither a key's body nor a file's name.
 func isSampleKey(line string) bool {
-	return len(template.Scan(line)) > 0 ||
+	return len(template.Scan(line)) > 0 || saysReplaceMe(line) ||
 		!strings.Contains(line, "AAAA") && !hasArmor(line) && !strings.HasSuffix(line, ".pub")
+}
+
+// saysReplaceMe reports whether the body of a key has words in it, as AAAAyourkeyhere has.
+func saysReplaceMe(line string) bool {
+	_, rest, _ := strings.Cut(line, " ")
+	body, _, _ := strings.Cut(strings.ToLower(rest), " ")
+	return slices.ContainsFunc([]string{"yourkey", "keyhere", "example", "xxxxx"}, func(words string) bool { return strings.Contains(body, words) })
 }
 
 // doubtOfSample says how likely it is that a stand-in for a key or a hash is replaced before use.

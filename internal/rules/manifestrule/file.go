@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
@@ -65,7 +64,7 @@ func leftOut(p *rule.Pass, f *input.File) fault.Fault {
 	switch {
 	case !butane && first.Get("kind") == nil && first.Get("ignition") == nil, isTakenElsewhere(p, first):
 		finding.Outcome = fault.Nothing
-	case isSetAside(f):
+	case input.IsSetAside(f.Text.File):
 		finding.Doubted(fault.Unlikely)
 	case butane:
 		finding.Message = name + " is a Butane source, which openshift-install leaves out"
@@ -81,12 +80,6 @@ const (
 	butaneHint   = "transpile it with butane, and put the MachineConfig that comes out here as a .yaml file"
 	ignitionHint = "wrap it in a MachineConfig, under spec.config"
 )
-
-// isSetAside reports whether a file's name says that it is not to be used as it is.
-func isSetAside(f *input.File) bool {
-	extension := path.Ext(f.Text.File)
-	return strings.HasSuffix(extension, "~") || lists.Get("set-aside-extensions").Has(extension)
-}
 
 // isTakenElsewhere reports whether a document is a source or a copy of an object that does reach the cluster.
 func isTakenElsewhere(p *rule.Pass, document *source.Node) bool {

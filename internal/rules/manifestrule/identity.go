@@ -91,7 +91,7 @@ since a folder often holds alternatives of the others. Variants for the same poo
 func mustBeUnique(o *object) bool {
 	unwrapped := o.Wrapper == nil || o.Wrapper.Kind == "List"
 	applied := o.installed || o.Group == input.MCOGroup && !o.lost && unwrapped
-	return applied && !o.Partial && known(o.Root.Get("metadata", "name")) != "" && !isSetAside(o.File)
+	return applied && !o.Partial && known(o.Root.Get("metadata", "name")) != "" && !input.IsSetAside(o.File.Text.File)
 }
 
 func duplicate(earlier, later *object) fault.Fault {

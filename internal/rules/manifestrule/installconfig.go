@@ -57,7 +57,7 @@ func doubtSetting(p *rule.Pass, key string, value *source.Node, finding *fault.F
 	finding.Message = key + " is a stand-in, and not the real value"
 	// A path was likely meant to be read, which the installer does not do.
 	isPath := strings.HasPrefix(value.Value, "/") || strings.HasPrefix(value.Value, "~")
-	if p.Cluster.Install || isPath {
+	if p.Cluster.Install && p.Cluster.IsNamed() || isPath {
 		finding.Doubted(fault.Unsure)
 	} else {
 		finding.Doubted(fault.Unlikely)

@@ -10,10 +10,14 @@ import (
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
-// doubtOfBuild says how likely it is that a person or the repository's own scripts replace the text at fault before it is used.
+// doubtOfBuild says how likely it is that the text at fault is never used as it stands: a person or a script replaces it, or nobody builds it.
 func (p *Pass) doubtOfBuild(f fault.Fault) fault.Doubt {
 	switch c := p.Cluster; {
-	case f.Severity() == fault.Info || f.Code == input.BadTemplate:
+	case f.Severity() == fault.Info:
+		return fault.Sure
+	case c.IsRetired(f.At.File()):
+		return fault.Unlikely
+	case f.Code == input.BadTemplate:
 		return fault.Sure
 	case !p.rule.Structural && (c.BuildFills(startOf(f.At)) || template.IsPlainSample(startOf(f.At)) && p.IsInSource(f.At)):
 		return fault.Unlikely
