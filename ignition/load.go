@@ -5,8 +5,10 @@ package ignition
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
@@ -19,7 +21,7 @@ type Options struct {
 	// OpenShift is the release, such as 4.16, by whose rules pools are merged.
 	// It defaults to what the input shows, or else the newest.
 	OpenShift string
-	// Node keeps only the pool or the Ignition file of this name.
+	// Node keeps only the pool or the Ignition file of this name, or for LoadContents the host.
 	Node string
 	// Remote maps the URL of a remote source to a file that stands in for it.
 	Remote map[string]string
@@ -40,23 +42,65 @@ type Options struct {
 // returns its nodes. A nil fsys is the operating system's. It is an error if a
 // file does not parse, or if there is no node.
 func Load(ctx context.Context, fsys fs.FS, paths []string, options Options) ([]Node, error) {
-	said, err := target.New(target.Flags{OpenShift: options.OpenShift})
+	all, _, err := read(ctx, fsys, paths, options)
 	if err != nil {
 		return nil, err
+	}
+	if len(all) == 0 {
+		return nil, node.NoneIn(paths)
+	}
+	return nodesNamed(all, options.Node)
+}
+
+// Contents are what `bootvet ls` shows.
+type Contents struct {
+	Nodes []Node `json:"nodes"`
+	// Installs are the clusters that the input is about to install.
+	Installs []Install `json:"installs,omitempty"`
+}
+
+// LoadContents is Load, and also returns the hosts that install-config.yaml, agent-config.yaml,
+// cluster-manifests/ or a hub's objects list. It is an error if there is neither a node nor an install.
+func LoadContents(ctx context.Context, fsys fs.FS, paths []string, options Options) (*Contents, error) {
+	all, clusters, err := read(ctx, fsys, paths, options)
+	if err != nil {
+		return nil, err
+	}
+	contents := &Contents{Nodes: []Node{}, Installs: installs(clusters, options.Node)}
+	switch {
+	case len(all) > 0:
+		named, err := nodesNamed(all, options.Node)
+		if err != nil && len(contents.Installs) == 0 {
+			return nil, err
+		}
+		contents.Nodes = append(contents.Nodes, named...)
+	case len(contents.Installs) > 0:
+	case options.Node != "":
+		return nil, fmt.Errorf("there is no node or host %q in %s", options.Node, strings.Join(paths, ", "))
+	default:
+		return nil, node.NoneIn(paths)
+	}
+	return contents, nil
+}
+
+func read(ctx context.Context, fsys fs.FS, paths []string, options Options) ([]*node.Node, []*input.Cluster, error) {
+	said, err := target.New(target.Flags{OpenShift: options.OpenShift})
+	if err != nil {
+		return nil, nil, err
 	}
 	load := input.Options{FS: fsys,
 		Stdin: options.Stdin, Target: said, Remote: options.Remote, FilesDir: options.FilesDir, Values: options.Values}
 	confined, err := load.Confine(options.Root)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer confined.Close()
 	confined.OnOutside = options.OnOutside
-	all, err := node.Load(ctx, paths, load)
-	if err != nil {
-		return nil, err
-	}
-	named, err := node.Named(all, options.Node)
+	return node.LoadClusters(ctx, paths, load)
+}
+
+func nodesNamed(all []*node.Node, name string) ([]Node, error) {
+	named, err := node.Named(all, name)
 	if err != nil {
 		return nil, err
 	}

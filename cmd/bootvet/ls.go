@@ -11,33 +11,42 @@ import (
 func lsCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "ls",
-		Usage:     "list what each node gets, and from which config",
+		Usage:     "list the hosts of an install, what each node gets, and from which config",
 		ArgsUsage: "PATH...",
 		Flags:     inputFlags(nodeFlag(), formatFlag("text", "json")),
 		Action: func(c *cli.Context) error {
-			nodes, err := loadContents(c, c.Args().Slice())
+			options, err := loadOptions(c, c.Args().Slice())
+			if err != nil {
+				return err
+			}
+			contents, err := ignition.LoadContents(c.Context, nil, c.Args().Slice(), options)
 			if err != nil {
 				return err
 			}
 			if c.String("format") == "json" {
-				return report.JSON(c.App.Writer, map[string][]ignition.Node{"nodes": nodes})
+				return report.JSON(c.App.Writer, contents)
 			}
-			return inspect.List(c.App.Writer, nodes)
+			return inspect.List(c.App.Writer, contents)
 		},
 	}
 }
 
 // loadContents reads the paths as one cluster, and returns what each machine that --node leaves gets.
 func loadContents(c *cli.Context, paths []string) ([]ignition.Node, error) {
-	if len(paths) == 0 {
-		return nil, usage(c)
-	}
-	options, err := inputOptions(c)
+	options, err := loadOptions(c, paths)
 	if err != nil {
 		return nil, err
 	}
-	return ignition.Load(c.Context, nil, paths, ignition.Options{
+	return ignition.Load(c.Context, nil, paths, options)
+}
+
+func loadOptions(c *cli.Context, paths []string) (ignition.Options, error) {
+	if len(paths) == 0 {
+		return ignition.Options{}, usage(c)
+	}
+	options, err := inputOptions(c)
+	return ignition.Options{
 		OpenShift: c.String("openshift"), Node: c.String("node"), Remote: options.Remote, FilesDir: options.FilesDir,
 		Values: options.Values, Stdin: options.Stdin, Root: c.String("root"),
-		OnOutside: func(file, reason string) { sayUnread(c, file, reason) }})
+		OnOutside: func(file, reason string) { sayUnread(c, file, reason) }}, err
 }

@@ -16,16 +16,31 @@ import (
 // Load reads all that is at the paths as one cluster, and returns its machines, or else its loose units.
 // It fails if a file does not parse, since the answer would silently lack it.
 func Load(ctx context.Context, paths []string, options input.Options) ([]*Node, error) {
+	nodes, _, err := LoadClusters(ctx, paths, options)
+	if err == nil && len(nodes) == 0 {
+		return nil, NoneIn(paths)
+	}
+	return nodes, err
+}
+
+// NoneIn is the error for paths that describe no machine.
+func NoneIn(paths []string) error {
+	return errors.New("there is no Ignition config or MachineConfig in " + strings.Join(paths, ", "))
+}
+
+// LoadClusters is Load for a caller that needs more than machines: there may be none, and it returns what was read too.
+func LoadClusters(ctx context.Context, paths []string, options input.Options) ([]*Node, []*input.Cluster, error) {
 	groups, err := input.Find(ctx, options.FS, paths)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var nodes, loose []*Node
 	scripts := new(shell.Cache)
 	options.NodesOnly, options.Loose = true, true
-	for _, cluster := range input.Join(groups).Open(options) {
+	clusters := input.Join(groups).Open(options)
+	for _, cluster := range clusters {
 		if err := cluster.Err(); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if len(cluster.Loose) > 0 {
 			loose = append(loose, All(cluster, nil, scripts)...)
@@ -34,16 +49,13 @@ func Load(ctx context.Context, paths []string, options input.Options) ([]*Node, 
 		}
 		// Building the nodes may have met a limit.
 		if err := cluster.Err(); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	if len(nodes) == 0 {
 		nodes = loose
 	}
-	if len(nodes) == 0 {
-		return nil, errors.New("there is no Ignition config or MachineConfig in " + strings.Join(paths, ", "))
-	}
-	return nodes, nil
+	return nodes, clusters, nil
 }
 
 // Named returns the nodes that a user's name stands for: a pool's or a

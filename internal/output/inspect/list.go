@@ -15,11 +15,17 @@ import (
 	"github.com/bootvet/bootvet/internal/output/report"
 )
 
-// List writes a tree of what each node gets, and which config brought it.
-func List(out io.Writer, nodes []ignition.Node) error {
+// List writes a table of each install's hosts, and a tree of what each node gets, and which config brought it.
+func List(out io.Writer, contents *ignition.Contents) error {
 	var page strings.Builder
-	for i, n := range nodes {
-		if i > 0 {
+	for _, install := range contents.Installs {
+		if page.Len() > 0 {
+			page.WriteString("\n")
+		}
+		writeInstall(&page, install)
+	}
+	for _, n := range contents.Nodes {
+		if page.Len() > 0 {
 			page.WriteString("\n")
 		}
 		if n.Pool {
@@ -58,11 +64,8 @@ func (l *listing) add(title string, origin ignition.Origin, cells ...string) {
 	if origin.Config != l.node {
 		cells = append(cells, strings.TrimPrefix(origin.Config, "MachineConfig "))
 	}
-	for i := range cells {
-		cells[i] = report.Inert(cells[i])
-	}
 	last := l.sections[len(l.sections)-1]
-	last.rows = append(last.rows, strings.Join(cells, "\t"))
+	last.rows = append(last.rows, tableRow(cells...))
 }
 
 func (l *listing) write(page *strings.Builder) {
@@ -72,14 +75,26 @@ func (l *listing) write(page *strings.Builder) {
 			branch, trunk = "└── ", "    "
 		}
 		page.WriteString(branch + s.title + "\n")
-		var table strings.Builder
-		columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-		// A strings.Builder does not fail.
-		_, _ = io.WriteString(columns, strings.Join(s.rows, "\n")+"\n")
-		_ = columns.Flush()
-		for row := range strings.Lines(table.String()) {
-			page.WriteString(report.InertLine(strings.TrimRight(trunk+row, " \n")) + "\n")
-		}
+		writeTable(page, trunk, s.rows)
+	}
+}
+
+// tableRow joins cells, none of which can then end a cell or a line.
+func tableRow(cells ...string) string {
+	for i := range cells {
+		cells[i] = report.Inert(cells[i])
+	}
+	return strings.Join(cells, "\t")
+}
+
+func writeTable(page *strings.Builder, indent string, rows []string) {
+	var table strings.Builder
+	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
+	// A strings.Builder does not fail.
+	_, _ = io.WriteString(columns, strings.Join(rows, "\n")+"\n")
+	_ = columns.Flush()
+	for row := range strings.Lines(table.String()) {
+		page.WriteString(report.InertLine(strings.TrimRight(indent+row, " \n")) + "\n")
 	}
 }
 
