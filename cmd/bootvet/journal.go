@@ -10,7 +10,7 @@ import (
 func journalCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "journal",
-		Usage:     "pass bootkube's log on from standard input, less its harmless noise",
+		Usage:     "pass an install's log on from standard input, less its noise, and name what stops it",
 		ArgsUsage: "[INSTALL-DIR]",
 		Flags:     []cli.Flag{&cli.StringFlag{Name: "openshift", Usage: "the OpenShift `RELEASE`, such as 4.16"}, rootFlag()},
 		Action: func(c *cli.Context) error {

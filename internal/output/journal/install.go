@@ -9,6 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/install"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/rules/manifestrule"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -27,24 +28,40 @@ func Learn(ctx context.Context, directory, root string, said validate.Target) (O
 		return Options{Releases: set.Releases}, nil
 	}
 	load := input.Options{Target: set}
-	files, err := load.Confine(root)
+	confined, err := load.Confine(root)
 	if err != nil {
 		return Options{}, err
 	}
-	defer files.Close()
+	defer confined.Close()
 	groups, err := input.Find(ctx, load.FS, []string{directory})
 	if err != nil {
 		return Options{}, err
 	}
+	c := clusterToInstall(groups, load)
+	if c == nil {
+		return Options{}, fmt.Errorf("%s holds no install manifests: "+
+			"name the directory with install-config.yaml, manifests/ or bootstrap.ign in it", directory)
+	}
+	checked, err := validate.Check(ctx, nil, []string{directory}, validate.Options{Target: said, Root: root})
+	if err != nil {
+		return Options{}, err
+	}
+	return Options{Releases: c.Target.Releases, Manifests: manifests(ctx, c), files: filesOf(c, checked.Findings)}, nil
+}
+
+// clusterToInstall returns the first cluster that has manifests for bootkube, or else the first that describes an install.
+func clusterToInstall(groups []*input.Group, load input.Options) (described *input.Cluster) {
 	for _, group := range groups {
 		for _, c := range group.Open(load) {
-			if !slices.ContainsFunc(c.Files, (*input.File).IsInstalled) {
-				continue
+			if slices.ContainsFunc(c.Files, (*input.File).IsInstalled) {
+				return c
 			}
-			return Options{Releases: c.Target.Releases, Manifests: manifests(ctx, c)}, nil
+			if described == nil && len(install.Read(c)) > 0 {
+				described = c
+			}
 		}
 	}
-	return Options{}, fmt.Errorf("%s holds no install manifests: name the directory with manifests/ or bootstrap.ign in it", directory)
+	return described
 }
 
 func manifests(ctx context.Context, c *input.Cluster) map[string]Manifest {

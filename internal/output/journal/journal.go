@@ -1,4 +1,4 @@
-// Package journal filters bootkube's log: it explains each wait once, folds the
+// Package journal filters the logs of an install: it explains each wait once, folds the
 // repeats, and marks the failures that will never resolve.
 package journal
 
@@ -22,8 +22,9 @@ const longestLine = 256 << 10
 // failures that will never resolve were still open at its end.
 func Filter(in io.Reader, out io.Writer, options Options) (fatal int, err error) {
 	f := &filter{
-		out: bufio.NewWriter(out), releases: options.Releases, install: options.Manifests,
+		out: bufio.NewWriter(out), releases: options.Releases, install: options.Manifests, files: options.files,
 		bySubject: map[string]*wait{}, byFile: map[string]*wait{}, judged: map[entry]bool{},
+		sightings: map[occurrence]*sighting{},
 	}
 	reader, whole := bufio.NewReaderSize(in, longestLine), true
 	for {
@@ -55,15 +56,19 @@ type filter struct {
 	out      *bufio.Writer
 	releases []target.Release
 	install  map[string]Manifest
+	files    files
 
 	waits             []*wait
 	bySubject, byFile map[string]*wait
 	// judged holds the failures that were explained.
 	judged map[entry]bool
-	folded int
+	// open are the causes that are not yet over, in the order of the log, and sightings is their index.
+	open      []*sighting
+	sightings map[occurrence]*sighting
+	folded    int
 }
 
-// wait is one explanation, with the count of manifests that it still holds back.
+// wait is one explanation, with the count of manifests that it still holds back. An open cause counts as one.
 type wait struct {
 	verdict
 	files int
@@ -86,7 +91,7 @@ func (f *filter) say(format string, words ...any) {
 func (f *filter) line(text string) {
 	switch e := parse(text); {
 	case e.event == other:
-		f.pass(text)
+		f.diagnose(text)
 	case e.event == created:
 		f.pass(text)
 		f.release(e.file)
@@ -100,7 +105,7 @@ func (f *filter) line(text string) {
 func (f *filter) failure(e entry, text string) {
 	v, understood := f.judge(e)
 	if !understood {
-		f.pass(text)
+		f.diagnose(text)
 		return
 	}
 	f.judged[e] = true

@@ -96,7 +96,7 @@ func FuzzFilter(f *testing.F) {
 	f.Add(noMatch("a", "Pod", "v1") + `Failed to get "a" b: namespaces "c" not found` + "\nCreated \"a\"")
 	f.Fuzz(func(t *testing.T, log string) {
 		got, _ := run(t, log, Options{})
-		isLost := !strings.ContainsAny(log, `"]`) && strings.Count(got, "\n") < strings.Count(log, "\n")
+		isLost := !strings.Contains(got, "bootvet: folded") && strings.Count(got, "\n") < strings.Count(log, "\n")
 		if isLost || report.InertLines(got) != got {
 			t.Errorf("%q became %q", log, got)
 		}

@@ -114,4 +114,6 @@ type Options struct {
 	Releases []target.Release
 	// Manifests go by their names on the bootstrap machine, which have no folder.
 	Manifests map[string]Manifest
+
+	files files
 }
