@@ -28,7 +28,12 @@ type located struct {
 }
 
 // report records a fault. The result is valid until the next one is recorded.
+//
+// An old version that is free of it has mostly not read that far, so it counts as Invalid unless the caller says otherwise.
 func (r *run) report(in *source.Text, f fault.Fault) *fault.Fault {
+	if f.Reach == nil {
+		f.Age = fault.Invalid
+	}
 	r.faults = append(r.faults, located{f, in})
 	return &r.faults[len(r.faults)-1].Fault
 }
@@ -85,43 +90,51 @@ func (u *unit) lacksRequired(key string) {
 	u.lacks(key, source.Span{}, "["+u.kind+"] has no "+key+"= key", "add "+key+"=")
 }
 
+// identity is what the faults of several runs share if they are one. Failures at one place are, whatever their words.
+type identity struct {
+	at      source.Span
+	message string
+}
+
+func (f located) identity() identity {
+	if f.Outcome == fault.Fails && f.Code == check.BadValue {
+		return identity{at: f.At}
+	}
+	return identity{f.At, f.Message}
+}
+
 // foldFaults makes one fault of those that several runs share, and says on which versions it holds.
 func foldFaults(runs []*run, set *target.Set) map[*source.Text][]fault.Fault {
-	type identity struct {
-		at      source.Span
-		message string
-	}
 	var distinct []located
 	holdsIn := map[identity][]*run{}
 	for _, r := range runs {
 		for _, f := range r.faults {
-			id := identity{f.At, f.Message}
+			id := f.identity()
 			if holdsIn[id] == nil {
 				distinct = append(distinct, f)
 			}
 			holdsIn[id] = slices.Compact(append(holdsIn[id], r))
 		}
 	}
-	runOf := func(v target.Version) *run {
-		return runs[slices.IndexFunc(runs, func(r *run) bool { return v >= r.alikeFrom })]
+	reachOf := func(some []*run) target.Reach {
+		return set.OnComponent(target.Podman, func(v target.Version) bool {
+			return slices.Contains(some, runs[slices.IndexFunc(runs, func(r *run) bool { return v >= r.alikeFrom })])
+		})
 	}
-	older := set.OnComponent(target.Podman, func(v target.Version) bool { return runOf(v) != runs[0] })
+	// With no version known, what only an old podman trips on is no fault.
+	olderCount := reachOf(runs[1:]).UnlessTooNew().Extent != target.Nowhere
 	faults := map[*source.Text][]fault.Fault{}
 	for _, f := range distinct {
-		holding := holdsIn[identity{f.At, f.Message}]
-		if holding[0] != runs[0] && older.UnlessTooNew().Extent == target.Nowhere {
-			// With no version known, what only an old podman trips on is no fault.
+		switch holding := holdsIn[f.identity()]; {
+		case holding[0] != runs[0] && !olderCount:
 			continue
+		case f.Reach != nil, len(holding) == len(runs):
+		case holding[0] != runs[0]:
+			f.Reach, f.Age = new(reachOf(holding)), fault.TooNew
+		case olderCount || f.Age == fault.Varies:
+			f.Reach = new(reachOf(holding))
 		}
-		if len(holding) < len(runs) && f.Reach == nil {
-			f.Reach = new(set.OnComponent(target.Podman, func(v target.Version) bool { return slices.Contains(holding, runOf(v)) }))
-			if holding[0] != runs[0] {
-				f.Age = fault.TooNew
-			}
-		}
-		if f.Severity() != fault.None {
-			faults[f.in] = append(faults[f.in], f.Fault)
-		}
+		faults[f.in] = append(faults[f.in], f.Fault)
 	}
 	return faults
 }

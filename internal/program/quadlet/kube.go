@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
@@ -72,7 +73,8 @@ func (u *unit) kubeDirectory(manifests []value) {
 		u.refuse(setting.Span(), say.Quote(setting.Value)+" is not a valid value of SetWorkingDirectory= in [Kube]",
 			"write yaml or unit, or set WorkingDirectory= in [Service]")
 	case len(manifests) > 1:
-		u.refuse(setting.Span(), "SetWorkingDirectory=yaml needs a single Yaml=", "write unit, or set WorkingDirectory= in [Service]")
+		u.refuse(setting.Span(), "SetWorkingDirectory=yaml needs a single Yaml=",
+			"write unit, or set WorkingDirectory= in [Service]").Age = fault.Varies
 	case len(manifests) == 1:
 		u.workBeside(manifests[0].Value)
 	}

@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // load reads the Quadlet files and merges their drop-ins.
 func (r *run) load() {
-	var broken []string
+	broken := map[string]bool{}
 	for _, file := range inSearchOrder(r.Files) {
 		kind, isDropIn := KindOf(file.Path)
 		if kind == "" || isDropIn && path.Ext(file.Path) != ".conf" || !r.searches(file, isDropIn) {
@@ -34,18 +35,17 @@ func (r *run) load() {
 			continue
 		}
 		if d.isBroken {
-			broken = append(broken, path.Dir(file.Path))
+			broken[path.Dir(file.Path)] = true
 		}
 		r.hasUnknownName = r.hasUnknownName || template.Holds(name)
 		r.byName[name] = &unit{run: r, main: d, kind: kind, name: name}
 		r.units = append(r.units, r.byName[name])
 	}
-	broken = slices.Compact(broken)
 	for _, u := range r.units {
 		u.merge()
 		u.chooseNames()
 		// One file that does not parse loses all those beside it.
-		u.refused = u.refused || slices.Contains(broken, path.Dir(u.main.Path))
+		u.refused = u.refused || broken[path.Dir(u.main.Path)]
 	}
 	r.checkDropInsAreUsed()
 }
@@ -109,7 +109,7 @@ func dropInFolders(name string) []string {
 	if instance != "" {
 		folders = append(folders, prefix+"@"+suffix)
 	}
-	for end := len(prefix); end > 0; end-- {
+	for end := min(len(prefix), systemd.MaxName); end > 0; end-- {
 		if prefix[end-1] != '-' {
 			continue
 		}
@@ -171,8 +171,8 @@ func (r *run) checkDropInsAreUsed() {
 	}
 }
 
-// checkServiceNames looks for two files that make one service.
-func (r *run) checkServiceNames() {
+// checkNamesakes looks for two files that make one service.
+func (r *run) checkNamesakes() {
 	makers := map[string]*unit{}
 	for _, u := range r.units {
 		if other := makers[u.serviceName]; other != nil && u.main.Text != nil {

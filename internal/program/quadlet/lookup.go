@@ -113,12 +113,13 @@ func (u *unit) wordsOf(e entry, how splitting) []value {
 func (u *unit) pairs(key string) []value {
 	byName := map[string]value{}
 	for _, e := range u.input.all(u.kind, key) {
-		isReported := false
-		for i, word := range u.wordsOf(e, asCommand) {
+		isReported, hasPair := false, false
+		for _, word := range u.wordsOf(e, asCommand) {
 			name, _, assigns := strings.Cut(word.Value, "=")
 			if !assigns && !isReported {
-				isReported = u.checkBareName(word, i > 0 && strings.Contains(e.value.Value, "="))
+				isReported = u.checkBareName(word, hasPair)
 			}
+			hasPair = hasPair || assigns
 			if assigns || u.writes(passesBareNames) {
 				byName[name] = word
 			}

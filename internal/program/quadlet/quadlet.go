@@ -131,7 +131,7 @@ func generate(in Input, version target.Version) *run {
 			}
 		}
 	}
-	r.checkServiceNames()
+	r.checkNamesakes()
 	return r
 }
 

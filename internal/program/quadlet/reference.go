@@ -25,6 +25,10 @@ func (u *unit) refer(name value) *unit {
 		f := u.suspect(Absent, name.Span(), name.setting()+" names the Quadlet file "+say.Quote(name.Value), Refusal,
 			"deliver it beside this file, or correct the name")
 		f.Outcome, f.Subject = fault.Fails, name.Value
+		if lists.Get("dependencies").Has(name.key.Value) {
+			// Older versions left it to systemd, which ignores it.
+			f.Age = fault.Varies
+		}
 		u.refused = u.refused || u.Complete
 	}
 	standIn := &unit{run: u.run, name: name.Value, kind: kindOfName(name.Value)}

@@ -36,7 +36,10 @@ func (f File) lines(b *behaviour) []Line {
 	}
 	x := lexer{behaviour: b}
 	for _, made := range *f.made {
-		x.add(Line{Text: trim(made.Text), Parts: made.Parts})
+		// A generator keeps its input in an X- section. Those lines are not the unit's, even as mistakes.
+		if !strings.HasPrefix(x.section, "X-") || strings.HasPrefix(made.Text.Value, "[") {
+			x.add(Line{Text: trim(made.Text), Parts: made.Parts})
+		}
 	}
 	return x.linked()
 }

@@ -196,6 +196,7 @@ whatever they do not know. If the unit is meant to stay off, say so with enabled
 		}
 		if n.IsUser() {
 			wants := path.Join(path.Dir(u.Files[0].Path), u.usualTarget()+".wants")
+			finding.At = u.installedAt()
 			finding.Hint = "link to it from " + wants + " in storage.links"
 		} else if item == nil {
 			finding.Hint = "list it in systemd.units, and " + finding.Hint

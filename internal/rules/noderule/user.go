@@ -124,6 +124,14 @@ func (u unit) startsWithManager() bool {
 	return u.whole && u.on.Boot(likelyPlatform(u.on)).Starts(u.Name)
 }
 
+// installedAt is the place to blame for how a user's unit is started. Its path may have a finding on the folders of the home.
+func (u unit) installedAt() source.Span {
+	if installers := node.Installers(u.Unit); len(installers) > 0 {
+		return installers[0].Span()
+	}
+	return u.at()
+}
+
 func (u unit) runsContainer() bool {
 	return slices.ContainsFunc(u.Exec("ExecStart"), func(c *systemd.Command) bool { return c.ContainerRun() != nil })
 }
@@ -132,7 +140,7 @@ func (u unit) reportNotLingering(p *rule.Pass) {
 	user := u.on.Manager().User
 	f := fault.Fault{
 		Outcome: fault.Harmless,
-		At:      u.at(),
+		At:      u.installedAt(),
 		Message: fmt.Sprintf("%s is a unit of the user %s, whose systemd does not start at boot", u.Name, user),
 		Effect:  "it runs only while " + user + " is logged in",
 		Hint:    "deliver the empty file " + node.LingerFolder + "/" + user,

@@ -65,7 +65,7 @@ func judgeAbsence(r *check.Reading, f fault.Fault) fault.Fault {
 	default:
 		return fault.Fault{}
 	}
-	if f.Reach != nil {
+	if f.Where() != "" && f.Code == quadlet.Absent {
 		f.Message += ", and which Quadlet looks for"
 	}
 	if meant != "" {
