@@ -26,6 +26,7 @@ func (n *Node) Storage(list string) []*source.Node { return n.Config.Tree.Get("s
 
 // MountedByIgnition reports whether Ignition mounts a filesystem at a folder while it writes files.
 func (n *Node) MountedByIgnition(folder string) bool {
+	n = n.System()
 	if n.mounts == nil {
 		n.mounts = map[string]bool{}
 		for _, filesystem := range n.Storage("filesystems") {
@@ -77,6 +78,7 @@ func filesystemPaths(filesystem *source.Node) []string {
 
 // FilesystemOn returns the item of storage.filesystems that a device path leads to, or nil.
 func (n *Node) FilesystemOn(device string) *source.Node {
+	n = n.System()
 	if n.filesystems == nil {
 		n.filesystems = map[string]*source.Node{}
 		for _, filesystem := range n.Storage("filesystems") {

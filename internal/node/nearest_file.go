@@ -23,7 +23,7 @@ type fileNames struct {
 const everyFolder = ""
 
 func (n *Node) fileNamesIn(folder string) *fileNames {
-	return cached(&n.fileNames, folder, func() *fileNames {
+	return cached(&n.System().fileNames, folder, func() *fileNames {
 		entries := n.Config.Entries
 		if folder != everyFolder {
 			entries = n.Folder(folder)
@@ -71,7 +71,7 @@ func (names *fileNames) nearest(base string, fits func(*config.Entry) bool) stri
 
 // NearestProgram returns the program of an OS that a bare name is a typo for.
 func (n *Node) NearestProgram(os target.OS, name string) (string, bool) {
-	index := cached(&n.programNames, os, func() *spelling.Index { return spelling.NewIndex(n.Image(os).Programs()) })
+	index := cached(&n.System().programNames, os, func() *spelling.Index { return spelling.NewIndex(n.Image(os).Programs()) })
 	return index.Nearest(name, nil)
 }
 

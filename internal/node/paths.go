@@ -111,6 +111,7 @@ func IsBelow(name, folder string) bool {
 
 // HasFolder reports whether the configs make a folder at a Landing of the likely OS, for itself or for what is in it.
 func (n *Node) HasFolder(landing string) bool {
+	n = n.System()
 	if n.parents == nil {
 		n.parents = map[string]bool{}
 		for name := range n.Written(n.LikelyOS()) {
@@ -124,6 +125,7 @@ func (n *Node) HasFolder(landing string) bool {
 
 // IsLinkedTo reports whether a link of the configs leads to the entry.
 func (n *Node) IsLinkedTo(entry *config.Entry) bool {
+	n = n.System()
 	if n.linked == nil {
 		n.linked = map[*config.Entry]bool{}
 		for _, link := range n.Config.Entries {

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/testkit/property"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
