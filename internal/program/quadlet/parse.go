@@ -167,6 +167,9 @@ func (p *parser) broken(line source.Word, message, hint string) {
 		return
 	}
 	p.isBroken = true
+	if strings.Contains(line.Value, "\r") {
+		message, hint = "lines end in a carriage return alone, so Quadlet reads them as one", "save it with Unix (LF) line endings"
+	}
 	effect := Refusal + ", nor from any other in its folder"
 	if p.isDropIn {
 		effect = "Quadlet fails to load the drop-in"
