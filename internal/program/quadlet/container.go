@@ -222,7 +222,8 @@ func (c *command) health() {
 func (c *command) checkTmpfs() {
 	for _, tmpfs := range c.each("Tmpfs") {
 		if strings.Count(tmpfs.Value, ":") > 1 && !c.does(passesTmpfs) {
-			c.refuse(tmpfs.Span(), say.Quote(tmpfs.Value)+" is not a valid value of Tmpfs=", "write PATH:OPTIONS, with commas between the options")
+			c.refuse(tmpfs.Span(), say.Quote(tmpfs.Value)+" is not a valid value of Tmpfs=",
+				"write PATH:OPTIONS, with commas between the options")
 		}
 	}
 }
@@ -233,7 +234,8 @@ var portRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 func (c *command) exposedPorts() {
 	for _, port := range c.each("ExposeHostPort") {
 		if !portRange().MatchString(strings.TrimSpace(port.Value)) {
-			c.refuse(port.Span(), say.Quote(port.Value)+" is an invalid port for ExposeHostPort=", "write one port or range, as in 8080 or 50-59/udp")
+			c.refuse(port.Span(), say.Quote(port.Value)+" is an invalid port for ExposeHostPort=",
+				"write one port or range, as in 8080 or 50-59/udp")
 		}
 		c.option("--expose", port)
 	}
@@ -242,7 +244,8 @@ func (c *command) exposedPorts() {
 func (c *command) publishedPorts() {
 	for _, port := range c.each("PublishPort") {
 		if !isPlainPort(port.Value) && !c.does(passesPorts) {
-			c.refuse(port.Span(), say.Quote(port.Value)+" is an invalid port for PublishPort=", "write [[IP:]HOST_PORT:]CONTAINER_PORT in numbers")
+			c.refuse(port.Span(), say.Quote(port.Value)+" is an invalid port for PublishPort=",
+				"write [[IP:]HOST_PORT:]CONTAINER_PORT in numbers")
 		}
 		c.option("--publish", port)
 	}
@@ -261,7 +264,8 @@ func isPlainPort(port string) bool {
 // checkAutoUpdate looks for a short name, which podman cannot look up in a registry.
 func (u *unit) checkAutoUpdate(image value) {
 	update := u.get("AutoUpdate")
-	isPlain := image.Value != "" && kindOfName(image.Value) == "" && !strings.ContainsAny(image.Value, "%$") && !template.Holds(image.Value)
+	isPlain := image.Value != "" && kindOfName(image.Value) == "" && !strings.ContainsAny(image.Value, "%$") &&
+		!template.Holds(image.Value)
 	if update.Value != "registry" || !isPlain || imageref.Parse(image.Value).Host != "" {
 		return
 	}

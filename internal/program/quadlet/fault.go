@@ -74,8 +74,8 @@ func (u *unit) lacks(key string, at source.Span, message, hint string) {
 		return
 	}
 	f := fault.Fault{Code: check.Missing, At: at, Outcome: fault.Fails, Message: message, Effect: Refusal, Hint: hint}
-	if slip := u.slipFor(key); !slip.IsZero() {
-		f.At = slip
+	if typo := u.typoFor(key); !typo.IsZero() {
+		f.At = typo
 	}
 	if f.At.IsZero() {
 		f.At = u.main.end()

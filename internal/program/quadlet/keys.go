@@ -46,15 +46,15 @@ var sectionsByKind = sync.OnceValue(func() map[string]*schema.Type {
 // sectionsOf returns the sections that a file of a kind may have.
 func sectionsOf(kind string) *schema.Type { return sectionsByKind()[kind] }
 
-// slip is an unknown name that may be why a key is missing.
-type slip struct {
+// typo is an unknown name that may be why a key is missing.
+type typo struct {
 	at source.Span
 	// key is what was meant. It is empty for a section, which may have held any.
 	key string
 }
 
-func (u *unit) slipFor(key string) source.Span {
-	for _, s := range u.slips {
+func (u *unit) typoFor(key string) source.Span {
+	for _, s := range u.typos {
 		if s.key == key || s.key == "" {
 			return s.at
 		}
@@ -70,7 +70,7 @@ func (p *parser) find(name source.Word, sections ...string) (isKnown bool, found
 		return true, nil
 	}
 	found = p.report(p.Text, faults[0])
-	p.hasSlip = p.hasSlip || want == nil
+	p.hasUnknownKey = p.hasUnknownKey || want == nil
 	found.Code = check.UnknownKey
 	found.Outcome = fault.Unintended
 	return want != nil, found
@@ -96,7 +96,7 @@ func (p *parser) header(name source.Word) {
 		f.Effect = "Quadlet ignores it"
 		f.Hint = say.Choose(name.Value, slices.Collect(sectionsOf(p.kind).Names()))
 		if !p.isDropIn && !p.has(p.kind) {
-			p.slips = append(p.slips, slip{at: f.At})
+			p.typos = append(p.typos, typo{at: f.At})
 		}
 	}
 	if !p.isChecked {
@@ -124,10 +124,10 @@ func (p *parser) checkKey(key source.Word) bool {
 	}
 	if !isKnown {
 		f.Message = say.Quote(key.Value) + " is an unknown key in [" + section + "]"
-		p.slips = append(p.slips, slip{f.At, key.Value})
+		p.typos = append(p.typos, typo{f.At, key.Value})
 	}
 	if f.Meant != "" {
-		p.slips = append(p.slips, slip{f.At, f.Meant})
+		p.typos = append(p.typos, typo{f.At, f.Meant})
 	}
 	if isCopied {
 		f.Effect = "systemd ignores it in the generated service"

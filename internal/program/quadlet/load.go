@@ -146,8 +146,8 @@ func (u *unit) add(d *document) {
 	u.files = append(u.files, d.File)
 	u.isPartial = u.isPartial || d.Text == nil || d.isTemplated
 	u.refused = u.refused || d.hasRefusedKey
-	u.hasSlip = u.hasSlip || d.hasSlip
-	u.slips = append(u.slips, d.slips...)
+	u.hasUnknownKey = u.hasUnknownKey || d.hasUnknownKey
+	u.typos = append(u.typos, d.typos...)
 	for _, s := range d.sections {
 		merged := u.input.ensure(s.name)
 		merged.entries = append(merged.entries, s.entries...)

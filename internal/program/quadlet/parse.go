@@ -18,11 +18,11 @@ type document struct {
 	unitFile
 	kind string
 	// isBroken is set if it does not parse, and isTemplated if a template has yet to choose its lines.
-	isBroken, isTemplated  bool
-	hasRefusedKey, hasSlip bool
+	isBroken, isTemplated        bool
+	hasRefusedKey, hasUnknownKey bool
 	// hasOwner is set for a drop-in that amends some file.
 	hasOwner bool
-	slips    []slip
+	typos    []typo
 }
 
 func (d *document) isRead() bool { return d.Text != nil && !d.isBroken }
@@ -99,7 +99,8 @@ func (p *parser) physical(whole source.Span, isLast bool) {
 func (p *parser) unfinished() {
 	last := p.parts[len(p.parts)-1]
 	backslash := last.Text.Span(last.End-1, last.End)
-	f := p.suspect(check.Syntax, backslash, "the file ends in a line that a backslash continues", "Quadlet drops that line", "remove the backslash")
+	f := p.suspect(check.Syntax, backslash, "the file ends in a line that a backslash continues", "Quadlet drops that line",
+		"remove the backslash")
 	f.Fix = check.Replace(backslash, "")
 }
 

@@ -59,8 +59,8 @@ type Service struct {
 	Files []File
 	// Refused is set if Quadlet writes no service.
 	Refused bool
-	// HasSlip is set if a key or a section is unknown, and so something that was meant may be lost.
-	HasSlip bool
+	// HasUnknownKey is set if a key or a section is unknown, and so something that was meant may be lost.
+	HasUnknownKey bool
 	// Lines are nil if it is refused, or if a remote source or a template has yet to give some of them.
 	Lines []systemd.MadeLine
 	// Links and Aliases are what Quadlet makes of [Install].
@@ -138,7 +138,7 @@ func generate(in Input, version target.Version) *run {
 func (r *run) services() []*Service {
 	services := make([]*Service, len(r.units))
 	for i, u := range r.units {
-		s := &Service{Name: systemd.Name(u.serviceFile()), Files: u.files, Refused: u.refused, HasSlip: u.hasSlip}
+		s := &Service{Name: systemd.Name(u.serviceFile()), Files: u.files, Refused: u.refused, HasUnknownKey: u.hasUnknownKey}
 		if !u.refused && !u.isPartial {
 			s.Lines = u.service.lines()
 			s.Links, s.Aliases = u.links, u.aliases

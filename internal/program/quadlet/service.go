@@ -135,7 +135,8 @@ func (u *unit) checkServiceUser() {
 func (u *unit) runsContainers() (notifies bool) {
 	u.service.add("Service", "Environment", own("PODMAN_SYSTEMD_UNIT=%n"))
 	if mode := u.getIn("Service", "KillMode"); mode.isSet() && !lists.Get("kill-modes").Has(mode.Value) {
-		u.refuse(mode.Span(), say.Quote(mode.Value)+" is an invalid KillMode for Quadlet", "remove KillMode=, or write mixed or control-group")
+		u.refuse(mode.Span(), say.Quote(mode.Value)+" is an invalid KillMode for Quadlet",
+			"remove KillMode=, or write mixed or control-group")
 	}
 	u.service.setDefault("KillMode", "mixed")
 	kind := u.getIn("Service", "Type")

@@ -20,9 +20,9 @@ type unit struct {
 	files      []File
 	// input is the file with its drop-ins.
 	input, service unitFile
-	slips          []slip
+	typos          []typo
 
-	refused, hasSlip bool
+	refused, hasUnknownKey bool
 	// isPartial is set if some of its lines cannot be known, and lostDropIn if a drop-in does not parse.
 	isPartial, lostDropIn bool
 

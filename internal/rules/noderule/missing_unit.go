@@ -64,7 +64,8 @@ func checkItem(p *rule.Pass, n *node.Node, item *source.Node) {
 				})
 			}
 		}
-	case item.Get("enabled").IsTrue() && n.IsGenerated(name) && n.Quadlet(name).Lines != nil && !n.IsLinked(name) && !n.Quadlet(name).HasSlip:
+	case item.Get("enabled").IsTrue() && n.IsGenerated(name) && n.Quadlet(name).Lines != nil &&
+		!n.IsLinked(name) && !n.Quadlet(name).HasUnknownKey:
 		p.Report(fault.Fault{
 			Outcome: fault.Unintended,
 			At:      item.Get("enabled").Span(),

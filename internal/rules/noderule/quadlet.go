@@ -56,7 +56,7 @@ service that is set to restart, and so to keep running. Any other may be meant t
 			return
 		}
 		// What enables it, or names a wrong target, has a finding of its own.
-		if u.enabledAt() != nil || u.installs() || n.IsWanted(u.Name) || n.Installs() || n.Quadlet(u.Name).HasSlip {
+		if u.enabledAt() != nil || u.installs() || n.IsWanted(u.Name) || n.Installs() || n.Quadlet(u.Name).HasUnknownKey {
 			return
 		}
 		f := fault.Fault{
