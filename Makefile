@@ -52,6 +52,11 @@ tables: runtimes
 runtimes:
 	go -C tools run ./runtimegen -clones $(clones) -output ../internal/program/format
 
+.PHONY: quadlet
+tables: quadlet
+quadlet:
+	go -C tools run ./quadletgen -podman $(clones)/podman -output ../internal/program/quadlet
+
 bench:
 	go test -run '^$$' -bench . ./...
 

@@ -76,6 +76,7 @@ func TestQuadletsThatWork(t *testing.T) {
 		{"an image from a drop-in", quadletFile("my-a.container", "[Container]") + quadletFile("my-.container.d/a.conf", "[Container]\n"+appImage), ""},
 		{"a shell's syntax", appContainer(`Exec=sh -c "a > /b; echo $HOME && c"` + "\nHealthCmd=pg_isready -U $USER || exit 1"), ""},
 		{"escapes", appContainer(`Environment="A=\"b c\"" D=e\\f G=it\'s`), ""},
+		{"a sample of a secret file", "--os fcos" + appContainer("EnvironmentFile=/etc/app.env") + "\n-- /etc/app.env.example --\nA=1", ""},
 		{"variables that are passed on", appContainer("Environment=A=1 HTTP_PROXY"), ""},
 		{"a file that a script writes", appContainer("Network=a.network") +
 			enabledService("make", "", "Type=oneshot\nExecStart=/usr/bin/cp /etc/hosts /etc/containers/systemd/a.network"), ""},
@@ -142,7 +143,7 @@ func TestUsersManagers(t *testing.T) {
 		{"an ordering that does nothing", own("[Unit]\nWants=network-online.target\nAfter=network-online.target" + atLogin), ""},
 		{"a target of the system", own("[Unit]\nRequires=network-online.target" + atLogin), "error node/missing-requirement: of the system"},
 		{"a service of the system", own("[Unit]\nRequires=b.service"+atLogin) + enabledService("b", "", "ExecStart=/usr/bin/sync"),
-			"warning node/missing-requirement: of the system"},
+			"error node/missing-requirement: of the system"},
 		{"the system does not see the user's", own(atLogin) + enabledService("b", "Requires=app.service", "ExecStart=/usr/bin/sync"),
 			"warning node/missing-requirement: app.service"},
 		{"only the system's target", own(atBoot), "warning file/no-effect: default.target"},

@@ -11,5 +11,3 @@ func (n *Node) KeepsNames() bool { return !n.IsLoose() || n.Loose.InTree }
 
 // MayBeLayered reports whether the units lie in a tree, which is mostly copied into an image that adds packages to the OS.
 func (n *Node) MayBeLayered() bool { return n.IsLoose() && n.Loose.InTree }
-
-func (*Node) asUnitPath(name string) string { return name }

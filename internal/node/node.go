@@ -132,7 +132,7 @@ func (n *Node) index() {
 	n.entries = make(map[string]*config.Entry, len(n.Config.Entries))
 	n.folders = map[string][]*config.Entry{}
 	for _, entry := range slices.Backward(n.Config.Entries) {
-		if name := n.asUnitPath(entry.Path); n.entries[name] == nil {
+		if name := entry.Path; n.entries[name] == nil {
 			n.entries[name] = entry
 			n.folders[path.Dir(name)] = append(n.folders[path.Dir(name)], entry)
 		}
@@ -143,7 +143,7 @@ func (n *Node) index() {
 func (n *Node) Entry(name string) *config.Entry {
 	// No link of an OS leads to these folders.
 	hasOnePath := strings.HasPrefix(name, "/etc/systemd/") || strings.HasPrefix(name, "/run/")
-	if entry := n.entries[n.asUnitPath(name)]; entry != nil || hasOnePath {
+	if entry := n.entries[name]; entry != nil || hasOnePath {
 		return entry
 	}
 	os := n.LikelyOS()

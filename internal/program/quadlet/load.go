@@ -94,7 +94,8 @@ func (r *run) searches(file File, isDropIn bool) bool {
 	case isDropIn && !isShared && !r.does(readsDropIns):
 		r.neverRead(file, "Quadlet reads no drop-ins", "put its lines in the file itself"+readsDropIns.upgradeHint())
 	case isDropIn && isShared && !r.does(readsSharedDropIns):
-		r.neverRead(file, "Quadlet reads no drop-ins that several files share", "put its lines in each file"+readsSharedDropIns.upgradeHint())
+		r.neverRead(file, "Quadlet reads no drop-ins that several files share",
+			"put its lines in each file"+readsSharedDropIns.upgradeHint())
 	default:
 		return true
 	}

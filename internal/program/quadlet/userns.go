@@ -49,7 +49,8 @@ func (c *command) remap() {
 	switch mode.Value {
 	case "":
 		if ids := slices.Concat(uids, gids); len(ids) > 0 {
-			c.lacks("RemapUsers", ids[0].key.Span(), ids[0].setting()+" cannot be used without RemapUsers=", "add RemapUsers=, or write UserNS=")
+			c.lacks("RemapUsers", ids[0].key.Span(), ids[0].setting()+" cannot be used without RemapUsers=",
+				"add RemapUsers=, or write UserNS=")
 		}
 	case "manual":
 		if c.kind == "Kube" {

@@ -141,6 +141,9 @@ func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) fau
 	switch {
 	case near:
 		f.Hint = say.DidYouMean(nearest)
+	case u.Node.IsGenerated(u.Name) && c.Line.KeyAt().File() == "":
+		// Environment= in [Container] is only for the container.
+		f.Hint = "set it with Environment= in [Service], or write $" + r.Written.Value + " to leave it to the container"
 	case len(c.Args) <= mostCompared && isInterpreted(c, r.Arg):
 		f.Hint += ", or write $" + r.Written.Value + " to leave it to the shell"
 	case r.Name == "HOSTNAME":

@@ -177,7 +177,10 @@ whatever they do not know. If the unit is meant to stay off, say so with enabled
 	Check: forUnits(func(p *rule.Pass, u unit) {
 		n := u.on
 		item := u.on.Item(u.Name)
-		if !u.whole || u.Partial || item.Get("enabled") != nil || u.Name.Template() != "" || n.IsGenerated(u.Name) || u.onlySystemInstalls() {
+		if !u.whole || u.Partial || item.Get("enabled") != nil || u.Name.Template() != "" {
+			return
+		}
+		if n.IsGenerated(u.Name) || u.onlySystemInstalls() {
 			return
 		}
 		if len(node.Installers(u.Unit)) == 0 || n.IsWanted(u.Name) || n.IsLinked(u.Name) || n.HasUnusedKeys() {

@@ -19,6 +19,10 @@ func (u unit) isShipped(name string) bool {
 
 // writersOf says whether anything else may write a path and, if not, whether the unit itself or a script that it runs may.
 func (u unit) writersOf(name string) (own, others bool) {
+	// A sample stands in a repository for a file that its owner keeps out of it.
+	if u.on.Entry(name+".example") != nil || u.on.Entry(name+".sample") != nil {
+		return false, true
+	}
 	for writer := range u.on.Writers(name) {
 		runsIt := func(c *systemd.Command) bool {
 			return c.Path.Value == writer.By || shell.Unwrap(c.CommandLine()).File.Value == writer.By

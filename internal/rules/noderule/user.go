@@ -81,8 +81,9 @@ func (u unit) checkSystemOrder(p *rule.Pass) {
 }
 
 func requiresSystemUnit(u unit, key string, other source.Word) fault.Fault {
-	// A tool may give the user a namesake of a service, as rootless Docker's does.
-	isSure := lists.Get("system-units").Has(other.Value) && !u.on.IsNamed(other.Value)
+	// A tool may give the user a namesake of one of the OS's services, as rootless Docker's does.
+	name := systemd.Name(other.Value)
+	isSure := (name.IsSystemTarget() || u.on.System().Delivers(name)) && !u.on.IsNamed(other.Value)
 	return fault.Fault{
 		Outcome: fault.Fails,
 		Doubt:   u.doubtOfAbsence(isSure),
