@@ -47,7 +47,7 @@ func (u *unit) convertContainer() {
 	case image.Value != "" && rootfs.Value != "":
 		u.refuse(rootfs.key.Span(), "Rootfs= cannot be used beside Image=", "remove one of them")
 	}
-	u.checkAutoUpdate(image)
+	update := u.autoUpdate(image)
 	image = u.image(image)
 	notifies := u.runsContainers()
 	u.service.add("Service", "Delegate", own("yes"))
@@ -70,7 +70,7 @@ func (u *unit) convertContainer() {
 	c.user()
 	c.userNamespace()
 	c.volumes()
-	if update := u.get("AutoUpdate"); update.Value != "" {
+	if update.Value != "" {
 		c.option("--label", update.after(autoUpdateLabel+"="))
 	}
 	c.exposedPorts()
@@ -261,15 +261,17 @@ func isPlainPort(port string) bool {
 	return len(parts) <= 3 && !slices.ContainsFunc(parts[max(len(parts)-2, 0):], isBad)
 }
 
-// checkAutoUpdate looks for a short name, which podman cannot look up in a registry.
-func (u *unit) checkAutoUpdate(image value) {
+// autoUpdate returns the policy, and looks for a short name, which podman cannot look up in a registry.
+func (u *unit) autoUpdate(image value) value {
 	update := u.get("AutoUpdate")
 	isPlain := image.Value != "" && kindOfName(image.Value) == "" && !strings.ContainsAny(image.Value, "%$") &&
 		!template.Holds(image.Value)
 	if update.Value != "registry" || !isPlain || imageref.Parse(image.Value).Host != "" {
-		return
+		return update
 	}
 	f := u.suspect(check.BadValue, update.Span(), "AutoUpdate=registry needs a fully qualified image, and Image= is a short name",
 		"podman refuses to create the container", "start the image with its registry, such as docker.io/")
 	f.Outcome, f.Doubt = fault.Fails, fault.Unsure
+	// A finding on the generated label would be an echo.
+	return update.with(own(update.Value))
 }
