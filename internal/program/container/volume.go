@@ -122,7 +122,7 @@ func (k *checker) checkMounts() {
 			k.refuses(BadValue, m.Word, "the path in the container, "+say.Quote(m.Target.Value)+", is not absolute",
 				"must be an absolute path", "write SOURCE:/PATH[:OPTIONS], or target=/PATH in a mount")
 		case differs:
-			message := "both " + say.Quote(other.Source.Value) + " and " + say.Quote(m.Source.Value) + " are mounted at " + say.Quote(inside)
+			message := "both " + say.Quote(other.Source.Value) + " and " + say.Quote(m.Source.Value) + " are at " + say.Quote(inside)
 			k.refuses(BadValue, m.Target, message, "duplicate mount destination", "remove one, or mount it elsewhere")
 		}
 	}

@@ -81,10 +81,11 @@ since it may have been labelled before.`,
 	Bad:  appOnCoreOS + appImage,
 	Good: appOnCoreOS + ":z" + appImage,
 	Check: forBinds(func(p *rule.Pass, binds []bind, enforcing rule.OnOS) {
-		labelled := map[string]bool{}
+		labelled, relabelsData := map[string]bool{}, false
 		for _, b := range binds {
 			if b.Relabel.Value != "" {
 				labelled[b.path] = true
+				relabelsData = relabelsData || container.IsClosed(b.path)
 			}
 		}
 		for _, b := range binds {
@@ -94,7 +95,7 @@ since it may have been labelled before.`,
 			case b.isToolsSocket():
 				b.reportSocket(p, enforcing)
 			case !isLabelled && !b.Overlay && b.isDenied():
-				b.reportDenied(p, enforcing, len(labelled) > 0)
+				b.reportDenied(p, enforcing, relabelsData)
 			}
 		}
 	}),
@@ -140,7 +141,7 @@ func (b bind) reportSocket(p *rule.Pass, enforcing rule.OnOS) {
 	})
 }
 
-// reportDenied is surer if the node's other volumes show that it leaves labels to z and Z.
+// reportDenied is surer if the node's other volumes in /var show that it leaves their labels to z and Z.
 func (b bind) reportDenied(p *rule.Pass, enforcing rule.OnOS, othersRelabel bool) {
 	u := b.by.of
 	option := `add the option z, as in ":z" or ":ro,z"`
