@@ -57,6 +57,12 @@ tables: quadlet
 quadlet:
 	go -C tools run ./quadletgen -podman $(clones)/podman -output ../internal/program/quadlet
 
+.PHONY: network
+tables: network
+network:
+	go -C tools run ./nmgen -networkmanager $(clones)/NetworkManager -output ../internal/program/hostnet
+	go -C tools run ./nmstategen -nmstate $(clones)/nmstate -output ../internal/program/hostnet/nmstate/schema.txt
+
 bench:
 	go test -run '^$$' -bench . ./...
 
