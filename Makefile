@@ -63,6 +63,11 @@ network:
 	go -C tools run ./nmgen -networkmanager $(clones)/NetworkManager -output ../internal/program/hostnet
 	go -C tools run ./nmstategen -nmstate $(clones)/nmstate -output ../internal/program/hostnet/nmstate/schema.txt
 
+tables: commands
+.PHONY: commands
+commands:
+	go -C tools run ./cligen -podman $(clones)/podman -docker $(clones)/cli -output ../internal/program/container
+
 bench:
 	go test -run '^$$' -bench . ./...
 
