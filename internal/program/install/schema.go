@@ -143,6 +143,9 @@ func (k *checker) judgeRepeat(found fault.Fault, by decoder) {
 }
 
 func (k *checker) judgeType(found fault.Fault, value Value, by decoder) {
+	if opensWithHole(found.At) {
+		return
+	}
 	d := k.restate(found, WrongType, value)
 	isReprinted := by != apiServer && value.isScalar() && !value.Node.Is(source.String) && strings.HasPrefix(found.Meant, `"`)
 	if !isReprinted {

@@ -154,3 +154,24 @@ func (v Value) isStandIn() bool {
 		return len(part) >= shortest && strings.Trim(part, capitals) == "" || strings.Trim(part, "xX") == ""
 	})
 }
+
+// opensWithHole reports whether, in its template, the map or list at a place starts with a hole that stands for lines.
+// Those may make it either, so the type of what is left means nothing. The place is its key, or its first line that is left.
+func opensWithHole(at source.Span) bool {
+	if at.Text == nil || at.Text.Encoding != source.Rendered {
+		return false
+	}
+	written, _ := at.Up()
+	text := written.Text
+	line := text.LineOf(written.Start)
+	// The hole may be a tag or two away from that line.
+	const nearby = 3
+	for key := max(line-nearby, 1); key <= line && key < text.LineCount(); key++ {
+		next := text.Line(key + 1).Trim()
+		if strings.HasSuffix(text.Line(key).Trim().String(), ":") && strings.HasPrefix(next.String(), "{{") &&
+			template.StandsForLines(next) {
+			return true
+		}
+	}
+	return false
+}

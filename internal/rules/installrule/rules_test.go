@@ -372,3 +372,33 @@ hosts:
 		on("", "error unknown-key", "hostname:", "hostnme:"),
 	)
 }
+
+func TestEachHostsNetworkIsJudged(t *testing.T) {
+	for _, sound := range []string{agent, provisioned, siteConfig, clusterInstance, manifests, onHub} {
+		input := strings.Replace(sound, "192.0.2.12, prefix-length", "192.0.2.12, prefix_length", 1)
+		findings := ruletest.Check(t, input)
+		if len(findings) != 1 || !strings.Contains(findings[0].Message, "prefix_length") {
+			t.Errorf("got %v from\n%s", findings, input)
+		}
+	}
+}
+
+func TestAHoleMayStartAList(t *testing.T) {
+	for _, f := range ruletest.Check(t, `-- agent-config.yaml.j2 --
+{% import 'absent.yaml' as macros %}
+apiVersion: v1beta1
+rendezvousIP: 192.0.2.10
+hosts:
+- interfaces:
+    {{ macros.first_row() }}
+      macAddress: "00:00:5e:00:53:10"
+  networkConfig:
+    interfaces:
+      {{ macros.first_link() }}
+        ipv4: {enabled: true, dhcp: true}
+`) {
+		if f.Severity != "info" {
+			t.Errorf("got %s", f.Message)
+		}
+	}
+}
