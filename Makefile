@@ -48,6 +48,10 @@ components:
 	go -C tools run ./componentgen -clones $(clones) -output ../internal/knowledge
 
 .PHONY: runtimes
+tables: modules
+modules:
+	go -C tools run ./modulegen -clones $(clones) -output ../internal/knowledge/stock/modules.tsv
+
 tables: runtimes
 runtimes:
 	go -C tools run ./runtimegen -clones $(clones) -output ../internal/program/format

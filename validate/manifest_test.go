@@ -81,7 +81,7 @@ func TestManifests(t *testing.T) {
 			extra(doc("user.openshift.io/v1", "Group", "name: a", "users: []")), "error kind-disabled: bootstrapInPlace"},
 		{"field too new", "--openshift 4.6\n" + file("a.yaml", doc(config, "Scheduler", "name: cluster", "spec: {profile: NoScoring}")), "warning field-not-in-release: 4.7"},
 		{"misspelt required field", file("a.yaml", doc("tuned.openshift.io/v1", "Tuned", inDefault, "spec: {profile: [{name: a, Data: b}]}")), "error unknown-field: write data"},
-		{"misplaced config", file("a.yaml", master+"spec: {storage: {files: []}}\n"), "warning unknown-field: under spec.config"},
+		{"misplaced config", file("a.yaml", master+"spec: {storage: {files: []}}\n"), "error unknown-field: under spec.config"},
 		{"fragment", file("a.yaml", doc("apps/v1", "Deployment", "name: a", "spec: {replicas: 2}")), ""},
 		{"stand-in", file("a.yaml", doc("v1", "Namespace", "name: <your namespace>", "")), ""},
 		{"Secret", now + extra(doc("v1", "Secret", inDefault, "data: {a: hunter2}")), "error invalid-value: base64"},

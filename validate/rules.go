@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/rules/ignitionrule"
 	"github.com/bootvet/bootvet/internal/rules/inputrule"
 	"github.com/bootvet/bootvet/internal/rules/installrule"
+	"github.com/bootvet/bootvet/internal/rules/kernelrule"
 	"github.com/bootvet/bootvet/internal/rules/kubeletrule"
 	"github.com/bootvet/bootvet/internal/rules/manifestrule"
 	"github.com/bootvet/bootvet/internal/rules/mcorule"
@@ -22,7 +23,8 @@ import (
 // allRules are in the order of their layers, which decides whose finding stays.
 var allRules = slices.Concat(
 	inputrule.Rules, ignitionrule.Rules, unitrule.Rules, execrule.Rules, noderule.Rules,
-	kubeletrule.Rules, filerule.Rules, networkrule.Rules, tlsrule.Rules, mcorule.Rules, manifestrule.Rules, installrule.Rules,
+	kubeletrule.Rules, filerule.Rules, networkrule.Rules, tlsrule.Rules, mcorule.Rules, kernelrule.Rules,
+	manifestrule.Rules, installrule.Rules,
 )
 
 // looseRules are those of the families that judge units which are files of their own.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
-	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/container"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/shell"
@@ -138,16 +137,6 @@ func (n *Node) MayDisableLabels(tool container.Tool) bool {
 	isOff := func(argument *source.Node) bool {
 		return argument.Value == "selinux=0" || argument.Value == "enforcing=0"
 	}
-	arguments := n.Config.Tree.Get("kernelArguments", "shouldExist").List()
-	objects := []*input.Object{n.MachineConfig}
-	if n.Pool != nil {
-		objects = n.Pool.MachineConfigs
-	}
-	for _, o := range objects {
-		if o != nil {
-			arguments = slices.Concat(arguments, o.Root.Get("spec", "kernelArguments").List())
-		}
-	}
 	settings := append(slices.Clone(n.Folder("/etc/containers/containers.conf.d")), n.Entry("/etc/containers/containers.conf"))
 	key := "label"
 	if tool == container.Docker {
@@ -156,6 +145,6 @@ func (n *Node) MayDisableLabels(tool container.Tool) bool {
 	maySet := func(entry *config.Entry) bool {
 		return entry != nil && (entry.Text == nil || shell.HasWord(entry.Text.All().Word(), key))
 	}
-	return slices.ContainsFunc(arguments, isOff) || slices.ContainsFunc(settings, maySet) || n.Entry("/etc/selinux/config") != nil ||
-		n.IsNamed("setenforce") || n.IsNamed("/etc/selinux/config")
+	return slices.ContainsFunc(n.KernelArguments(), isOff) || slices.ContainsFunc(settings, maySet) ||
+		n.Entry("/etc/selinux/config") != nil || n.IsNamed("setenforce") || n.IsNamed("/etc/selinux/config")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/exception"
 )
 
@@ -66,6 +67,8 @@ func isMistakenFor(apiVersion string, s Serving) bool {
 		return !isPrerelease(apiVersion)
 	case written == group:
 		return IsReserved(group) || IsOpenShiftGroup(group) && !isPrerelease(apiVersion) || group == "operators.coreos.com"
+	case nodeKinds.Has(s.Kind) && (HasGroup(written) || isPlatformGroup(written) || firstLabel(written) == firstLabel(group)):
+		return true
 	case written == "" && apiVersion == "v1" && IsOpenShiftGroup(group):
 		// OpenShift 3 had its kinds in the core group, and oc still converts them.
 		return IsReserved(group) && len(namesakes(s.Kind)) == len(FindKind(s.APIVersion, s.Kind)) && s.Kind != "OAuth"
@@ -83,9 +86,26 @@ func isMistakenFor(apiVersion string, s Serving) bool {
 	return near && !strings.HasSuffix(written, ".x-k8s.io")
 }
 
+// nodeKinds configure nodes, and no add-on has another kind of the same name.
+const nodeKinds table.Words = "MachineConfig MachineConfigPool KubeletConfig ContainerRuntimeConfig Tuned PerformanceProfile " +
+	"ImageContentSourcePolicy ImageDigestMirrorSet ImageTagMirrorSet"
+
+// IsNodeKind reports whether a kind configures nodes.
+func IsNodeKind(kind string) bool { return nodeKinds.Has(kind) }
+
+// isPlatformGroup reports whether a group is the core one, or in the domain of OpenShift or Kubernetes.
+func isPlatformGroup(group string) bool {
+	return group == "" || strings.HasSuffix("."+group, ".openshift.io") || strings.HasSuffix(group, ".k8s.io")
+}
+
+func firstLabel(group string) string {
+	first, _, _ := strings.Cut(group, ".")
+	return first
+}
+
 // namesMachineConfig reports whether a group starts with the operator's name, in full or short, whatever its domain.
 func namesMachineConfig(group string) bool {
-	first, _, _ := strings.Cut(group, ".")
+	first := firstLabel(group)
 	names := []string{"machineconfig", "machineconfiguration"}
 	_, near := spelling.Nearest(first, slices.Values(names))
 	return near || slices.Contains(names, first)

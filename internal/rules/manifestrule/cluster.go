@@ -3,7 +3,6 @@ package manifestrule
 import (
 	"slices"
 
-	"github.com/bootvet/bootvet/internal/knowledge/discovery"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -44,42 +43,5 @@ func addRightsToCreate(rights map[string]bool, role *source.Node) {
 		for _, resource := range grant.Get("resources").List() {
 			rights[resource.Value] = true
 		}
-	}
-}
-
-// features returns the choices that the input shows, where a manifest outranks install-config.yaml.
-var features = rule.Shared(func(p *rule.Pass) *discovery.Features {
-	f := &discovery.Features{}
-	for _, config := range p.Cluster.InstallConfigs {
-		f.FeatureSet = config.Get("featureSet").Str()
-		f.NetworkType = known(config.Get("networking", "networkType"))
-		f.InPlace = config.Get("bootstrapInPlace", "installationDisk").IsSet()
-		readCapabilities(f, config.Get("capabilities"))
-	}
-	for _, o := range objects(p) {
-		if o.Group != configGroup {
-			continue
-		}
-		spec := o.Root.Get("spec")
-		switch {
-		case o.Kind == "ClusterVersion":
-			readCapabilities(f, spec.Get("capabilities"))
-		case o.Kind == "FeatureGate" && spec.Get("featureSet").Str() != "":
-			f.FeatureSet = spec.Get("featureSet").Str()
-		case o.Kind == "Network" && spec.Get("networkType").IsSet():
-			f.NetworkType = known(spec.Get("networkType"))
-		}
-	}
-	return f
-})
-
-func readCapabilities(f *discovery.Features, capabilities *source.Node) {
-	if !capabilities.IsSet() {
-		return
-	}
-	f.Baseline = capabilities.Get("baselineCapabilitySet").Str()
-	f.Capabilities = nil
-	for _, name := range capabilities.Get("additionalEnabledCapabilities").List() {
-		f.Capabilities = append(f.Capabilities, name.Value)
 	}
 }

@@ -102,6 +102,7 @@ var unknownField = &rule.Rule{
 	Summary:  "An object has a field that its kind lacks",
 	Explanation: `The API server drops a field that is misspelt, in the wrong letter case or at the wrong depth, and
 bootkube asks for no warning. Where that leaves a required field missing, the object is refused.
+So is a MachineConfig, or another object for nodes, with a field at the wrong depth, if kubectl or Argo CD applies it.
 Outside an install, a field of one of Kubernetes' or OLM's kinds that resembles none is an info.`,
 	Bad:   scheduler + "masterSchedulable: false",
 	Good:  scheduler + "mastersSchedulable: false",
@@ -124,11 +125,27 @@ func judgeKey(_ *target.Set, m *mismatch) {
 	}
 	// The checker is unsure of a key for which it finds neither a near miss nor another place.
 	isLeftover := m.Doubt == fault.Unsure && m.in.loose && !discovery.IsOpenShiftGroup(m.in.Group)
-	if parent := opaqueParent(m.in, m.Field.Key.Value); parent != "" {
+	parent := opaqueParent(m.in, m.Field.Key.Value)
+	if parent != "" {
 		m.Hint = "indent " + m.Field.Key.Value + " under " + parent
-	} else if isLeftover {
-		m.Doubted(fault.Unlikely)
 	}
+	switch {
+	case parent == "" && isLeftover:
+		m.Doubted(fault.Unlikely)
+	case (parent != "" || m.Doubt == fault.Sure) && m.Outcome == fault.Unintended && m.Age != fault.TooNew:
+		m.refuseMisplaced()
+	}
+}
+
+// refuseMisplaced says what comes of a field that belongs elsewhere in an object for nodes. bootkube drops it
+// in silence. On a running cluster the outcome depends on the client, and in either the nodes go without it.
+func (m *mismatch) refuseMisplaced() {
+	if m.in.installed || m.in.lost || m.in.Partial || !discovery.IsNodeKind(m.in.Kind) {
+		return
+	}
+	m.Outcome = fault.Fails
+	m.Doubt = fault.Sure
+	m.Effect = "an apply that validates refuses the whole object, and one that does not drops the field, so no node gets it"
 }
 
 // opaqueParent returns the field that a key belongs under, if it is one whose content the object's schema does not know.

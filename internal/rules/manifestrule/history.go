@@ -64,7 +64,7 @@ func changedField(p *rule.Pass, o *object, c discovery.FieldChange, f source.Fie
 		Hint:    "remove it",
 	}
 	switch {
-	case c.Change == discovery.Added && !features(p).HasPreview() && t.Known.Release && !isZero(f.Value):
+	case c.Change == discovery.Added && !p.Features().HasPreview() && t.Known.Release && !isZero(f.Value):
 		finding.Message = fmt.Sprintf("%s is not a field of %s before OpenShift %s", c.Path, o.Kind, c.Release)
 	case c.Change == discovery.Withdrawn && c.Value == "":
 		finding.Message = fmt.Sprintf("%s was removed in OpenShift %s", c.Path, c.Release)

@@ -100,7 +100,7 @@ const (
 func disabled(p *rule.Pass, o *object) fault.Fault {
 	// inPlace stands among the needs for an install in which operators run.
 	const inPlace = "bootstrapInPlace"
-	chosen := features(p)
+	chosen := p.Features()
 	// need is what the newest release that fails lacks.
 	need := ""
 	reach := p.Cluster.Target.OnRelease(func(r target.Release) bool {

@@ -31,6 +31,9 @@ func judgeArgument(word string) (reason, hint string) {
 	name, value, _ := strings.Cut(word, "=")
 	// The kernel takes - and _ in a name as the same.
 	name = strings.ReplaceAll(name, "-", "_")
+	if isSysctl(name) {
+		return "is a sysctl, which the kernel does not take in this form", "deliver it in /etc/sysctl.d, or write sysctl." + word
+	}
 	common := lists.Get("cmdline.common")
 	if !common.Has(name) {
 		for known := range common.All() {
@@ -45,6 +48,12 @@ func judgeArgument(word string) (reason, hint string) {
 		return "", ""
 	}
 	return "has a value that the kernel ignores", hint
+}
+
+// isSysctl reports whether a name is below a folder of /proc/sys that is no module's name too. udev reads net.ifnames and its like.
+func isSysctl(name string) bool {
+	root, rest, dotted := strings.Cut(strings.ReplaceAll(name, "/", "."), ".")
+	return dotted && lists.Get("cmdline.sysctl-roots").Has(root) && (root != "net" || strings.Contains(rest, "."))
 }
 
 // holdsArgument reports whether a comma in a value is followed by what is an argument of its own.

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"path"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/program/format/check"
@@ -47,6 +48,28 @@ func readModprobe(r *check.Reading) {
 			checkModuleOptions(r, line, words[2:])
 		}
 	}
+}
+
+// ModuleSetting is a line of modprobe.d that keeps a module out, or gives it options.
+type ModuleSetting struct {
+	Module    source.Span
+	IsOptions bool
+}
+
+// ModuleSettings returns those of a file.
+func ModuleSettings(text *source.Text) (settings []ModuleSetting) {
+	for line := range text.Lines() {
+		words := check.Fields(line)
+		if len(words) < 2 {
+			continue
+		}
+		command := words[0].String()
+		keepsOut := command == "install" && len(words) == 3 && lists.Get("modprobe.no-ops").Has(path.Base(words[2].String()))
+		if command == "blacklist" || command == "options" || keepsOut {
+			settings = append(settings, ModuleSetting{words[1], command == "options"})
+		}
+	}
+	return settings
 }
 
 func namesSeveralModules(arguments []source.Span) bool {
