@@ -24,6 +24,7 @@ func TestButanesSugarIsJudgedAsWhatItBecomes(t *testing.T) {
 	long := strings.Repeat("managed centrally ", 40)
 	checkOnNode(t, []onNode{
 		{"a mirror", mirror, ""},
+		{"a mirror that a template fills in", fcos + "boot_device: {mirror: {devices: ['{{ disk }}']}}", ""},
 		{"options for the root volume", fcos + "boot_device: {luks: {tpm2: true}}\nstorage: {luks: [{name: root, options: [--cipher, aes-xts-plain64]}]}", ""},
 		{"more pins than there are", fcos + "boot_device: {luks: {tpm2: true, threshold: 2}}", "error ignition/luks-volume: threshold"},
 		{"a partition after an unsized root", mirror + "storage: {disks: [{device: /dev/sda, partitions: [{label: data}]}]}",

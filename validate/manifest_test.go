@@ -42,7 +42,7 @@ func TestManifests(t *testing.T) {
 				"  schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {size: {type: integer, maximum: 9}}}}}}}]}"))
 	)
 	for _, c := range []struct{ name, input, want string }{
-		{"subfolder", now + file("openshift/more/a.yaml", settings), "warning file-left-out: subfolder"},
+		{"subfolder", now + file("openshift/more/a.yaml", settings), "error file-left-out: subfolder"},
 		{"left out, so not judged", now + file("openshift/a.txt", widget), "warning file-left-out: .txt"},
 		{"taken before 4.6", installOf("4.5") + file("openshift/a.txt", widget), "error unknown-kind: Widget"},
 		{"backup", now + extra(settings) + file("openshift/a.yaml.bak", settings), ""},

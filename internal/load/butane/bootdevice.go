@@ -199,8 +199,13 @@ func (b bootDevice) addMirror(storage *source.Node) {
 		if slices.Contains(b.layout.leading, esp) {
 			push(storage, "filesystems", on.filesystem(byPartitionLabel+"esp"+number, "vfat", "esp"+number), with.at)
 		}
-		boot.Items = append(boot.Items, text(byPartitionLabel+"boot"+number, on.at))
-		root.Items = append(root.Items, text(byPartitionLabel+"root"+number, on.at))
+		member := text
+		if len(b.mirror) == 1 {
+			// The one device stands for all that a template's loop writes.
+			member = unknown
+		}
+		boot.Items = append(boot.Items, member(byPartitionLabel+"boot"+number, on.at))
+		root.Items = append(root.Items, member(byPartitionLabel+"root"+number, on.at))
 	}
 	put(storage, "raid", with.list(
 		with.object("name", "md-boot", "level", "raid1").With("devices", boot).With("options", with.list(text("--metadata=1.0", with.at))),

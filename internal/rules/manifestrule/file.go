@@ -18,8 +18,8 @@ var fileLeftOut = &rule.Rule{
 	Summary:  "The installer passes over a file among the manifests",
 	Explanation: `From 4.6, openshift-install takes only the files named *.yaml, *.yml and *.json, in lowercase,
 that lie directly in manifests/ and openshift/. It says nothing of the others. Up to 4.5 it takes
-every file, and stops at a subfolder. The agent-based installer reads only the YAML in openshift/, and a
-manifest that it never reads is an error.`,
+every file, and stops at a subfolder. The agent-based installer reads only the YAML in openshift/. A
+manifest in a folder that the install never reads is an error.`,
 	Bad:  installDirectory + "-- openshift/site.YML --" + configMap,
 	Good: installDirectory + "-- openshift/site.yml --" + configMap,
 	Check: func(p *rule.Pass) {
@@ -41,9 +41,9 @@ func leftOut(p *rule.Pass, f *input.File) fault.Fault {
 	switch f.Omission {
 	case input.InSubfolder:
 		finding.Message = name + " is in a subfolder, which openshift-install leaves out"
-		finding.Hint = "move it up into " + path.Dir(path.Dir(f.InstallPath)) + "/"
+		finding.Hint = "move it up into " + path.Dir(path.Dir(f.InstallPath)) + "/, or out of the install directory if it is for later"
+		finding.Outcome = fault.Fails
 		if !input.FiltersByName.In(p.Cluster.Target.NewestRelease()) {
-			finding.Outcome = fault.Fails
 			finding.Message = name + " is in a subfolder"
 			finding.Effect = "before " + input.FiltersByName.Since().String() + " openshift-install fails to read the directory"
 			return finding
