@@ -101,11 +101,11 @@ var remarkPatterns = sync.OnceValue(func() (patterns struct{ mirror, source, hos
 func remarksOf(line string) []remark {
 	whole, patterns := remark{in: inLine, text: line}, remarkPatterns()
 	for _, pattern := range [...]*regexp.Regexp{patterns.mirror, patterns.source} {
-		if parts := pattern.FindStringSubmatch(line); parts != nil {
+		if parts := match(pattern, line); parts != nil {
 			return []remark{{in: inPull, about: parts[2], text: parts[1], byTag: !strings.Contains(parts[3], "@")}}
 		}
 	}
-	if parts := patterns.host.FindStringSubmatch(line); parts != nil {
+	if parts := match(patterns.host, line); parts != nil {
 		return []remark{{in: inHost, about: parts[1], text: parts[2]}, whole}
 	}
 	return []remark{whole}
@@ -116,7 +116,7 @@ func (c *cause) find(pattern *regexp.Regexp, r remark) (words, about string) {
 	if c.in != r.in || pattern == nil {
 		return "", ""
 	}
-	parts := pattern.FindStringSubmatch(r.text)
+	parts := match(pattern, r.text)
 	switch {
 	case parts == nil:
 		return "", ""
@@ -124,4 +124,12 @@ func (c *cause) find(pattern *regexp.Regexp, r remark) (words, about string) {
 		return parts[0], parts[1]
 	}
 	return parts[0], r.about
+}
+
+// match looks for the literal that a pattern starts with first, which is far quicker on the many lines that lack it.
+func match(pattern *regexp.Regexp, text string) []string {
+	if literal, _ := pattern.LiteralPrefix(); !strings.Contains(text, literal) {
+		return nil
+	}
+	return pattern.FindStringSubmatch(text)
 }
