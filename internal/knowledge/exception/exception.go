@@ -31,6 +31,8 @@ const (
 	RemediationAnnotation  Case = "remediation-annotation"   // the domain of an annotation's key
 	PartialCRD             Case = "partial-crd"              // the key of an annotation
 	EarlyChannel           Case = "early-channel"            // the version in a channel's name
+	SourceCR               Case = "source-cr"                // the key of an annotation
+	SampleLinkKey          Case = "sample-link-key"          // a key in an NMState document
 )
 
 // Exception is one row of the table.

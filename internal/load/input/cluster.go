@@ -4,8 +4,10 @@ package input
 import (
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/exception"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -142,6 +144,12 @@ func (o *Object) Labels() *source.Node { return o.Root.Get("metadata", "labels")
 // Annotation returns the value of an annotation, or nil.
 func (o *Object) Annotation(key string) *source.Node {
 	return o.Root.Get("metadata", "annotations", key)
+}
+
+// IsSourceCR reports whether the object is a base that a policy generator lays values over.
+func (o *Object) IsSourceCR() bool {
+	isMark := func(f source.Field) bool { return exception.SourceCR.Covers(f.Key.Value) }
+	return o.Wrapper == nil && o.File.InstallPath == "" && slices.ContainsFunc(o.Root.Get("metadata", "annotations").Entries(), isMark)
 }
 
 // At returns the place to blame for the object as a whole: its name, or else its kind.

@@ -83,7 +83,7 @@ func isForOpenShift4(o *Object) bool {
 }
 
 func clusterVersion(o *Object) *source.Node {
-	if o.Kind != "ClusterVersion" {
+	if o.Kind != "ClusterVersion" || o.IsSourceCR() {
 		return nil
 	}
 	if desired := o.Root.Get("spec", "desiredUpdate", "version"); desired.Str() != "" {

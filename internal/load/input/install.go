@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -59,6 +60,22 @@ func installFolders(fsys fs.FS, folder string, entries []fs.DirEntry) (read []st
 		return nil, true
 	}
 	return manifestFolders, hasAny(lists.Get("stage.begun"))
+}
+
+// isEmptyConfig reports whether one of the installer's own two files holds nothing, as after a failed redirection.
+func isEmptyConfig(f *File) bool {
+	return (f.InstallPath == installConfig || f.InstallPath == agentConfig) && !slices.ContainsFunc(f.Documents, (*source.Node).IsSet)
+}
+
+func emptyConfig(f *File) fault.Fault {
+	return fault.Fault{
+		Code: BadSyntax, At: f.Text.Span(0, 0), Outcome: fault.Fails,
+		// A script may have yet to write it.
+		Doubt:   fault.Unsure,
+		Message: f.InstallPath + " is empty",
+		Effect:  "openshift-install gets none of its settings, and nothing was compared with them",
+		Hint:    "write it again, and check the step that made it",
+	}
 }
 
 // isManifestPath reports whether a place in an install directory is among its manifests.

@@ -75,6 +75,9 @@ func (w *opening) openGenerated(entry, name *source.Node, patches []*source.Node
 		}
 		only := len(files) == 1 && len(documents) == 1
 		for _, root := range documents {
+			if w.wrapper.Kind == "PolicyGenTemplate" {
+				root = withoutBlankSettings(root, entry.Get("spec"))
+			}
 			if raw := root.Get("object-templates-raw"); raw != nil {
 				w.openRaw(raw, file)
 			} else if result := patched(root, patches, only); result != nil {
@@ -83,6 +86,36 @@ func (w *opening) openGenerated(entry, name *source.Node, patches []*source.Node
 			}
 		}
 	}
+}
+
+// withoutBlankSettings returns a source CR less the blanks in its spec that an entry leaves unfilled.
+func withoutBlankSettings(root, overlay *source.Node) *source.Node {
+	out := *root
+	out.Fields = slices.Clone(root.Fields)
+	for i, f := range out.Fields {
+		if f.Key.Value == "spec" {
+			out.Fields[i].Value = withoutBlanks(f.Value, overlay)
+		}
+	}
+	return &out
+}
+
+// withoutBlanks drops the empty strings of a map, and of each map in it that the overlay has too, as a PolicyGenTemplate does.
+func withoutBlanks(base, overlay *source.Node) *source.Node {
+	if !base.Is(source.Map) {
+		return base
+	}
+	out := *base
+	out.Fields = nil
+	for _, f := range base.Fields {
+		if inner := overlay.Get(f.Key.Value); inner.IsSet() {
+			f.Value = withoutBlanks(f.Value, inner)
+		} else if f.Value.Is(source.String) && f.Value.Value == "" {
+			continue
+		}
+		out.Fields = append(out.Fields, f)
+	}
+	return &out
 }
 
 // patched applies the patches that name an object. If it is the only object, all apply, and may rename it.

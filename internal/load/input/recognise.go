@@ -77,6 +77,11 @@ func (l *loader) recognise(c *Cluster, file *File, m member) {
 	}
 	file.Documents = documents
 	file.Broken = err != nil
+	if err == nil && isEmptyConfig(file) {
+		c.add(emptyConfig(file))
+		c.Files = append(c.Files, file)
+		return
+	}
 	if !installed && len(documents) == 1 && isIgnition(documents[0], file.Text, m.named) {
 		l.recogniseIgnition(c, file, m)
 		return

@@ -53,6 +53,7 @@ func Check(in *input.Cluster, clusters []*Cluster) []fault.Fault {
 		k.checkFamilies()
 		k.checkVIPs()
 		k.checkHosts()
+		k.checkServices()
 		k.checkHostCount()
 		k.checkRendezvous()
 		k.checkMembership()

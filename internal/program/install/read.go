@@ -7,10 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
-	"github.com/bootvet/bootvet/internal/program/hostnet"
 	"github.com/bootvet/bootvet/internal/program/hostnet/nmstate"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -250,12 +248,7 @@ func (r *reader) addHost(c *Cluster, h *Host, label string, table, network Value
 	if h.Network != nil {
 		h.Network.Unknown = h.Network.Unknown || network.open
 		h.NetworkFaults = slices.Concat(h.Network.Faults, h.Network.Misfits(nil))
-		for i, f := range h.NetworkFaults {
-			isPatch := network.open && !f.At.IsRendered()
-			if isPatch && f.Code != hostnet.UnknownKey || f.Code == hostnet.BadValue && opensWithHole(f.At) {
-				h.NetworkFaults[i].Doubted(fault.Unlikely)
-			}
-		}
+		r.doubtNetwork(c, h)
 	}
 	c.Hosts = append(c.Hosts, h)
 }

@@ -113,7 +113,8 @@ func (o *object) doubtOfValue(at source.Span) fault.Doubt {
 			return fault.Unsure
 		}
 	}
-	if o.isOperatorsDump() || o.loose && template.At(at) != template.None {
+	isBlank := at.String() == `""` || at.String() == "''"
+	if o.isOperatorsDump() || o.loose && (template.At(at) != template.None || isBlank && o.IsSourceCR()) {
 		return fault.Unlikely
 	}
 	return fault.Sure

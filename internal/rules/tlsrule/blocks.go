@@ -44,6 +44,10 @@ func describeDamage(h holder, b armor.Block) fault.Fault {
 		Effect:  "whatever needs it cannot load it",
 		Hint:    "copy the whole block again, with its BEGIN and END lines and its line breaks",
 	}
+	if h.isBundle {
+		// The rule for the whole value has nothing to add.
+		f.Cause = h.text.Parent.Slice(0, 1)
+	}
 	switch {
 	case b.Scrubbed:
 		f.Doubt = fault.Unlikely
