@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/program/nftables"
 	"github.com/bootvet/bootvet/internal/program/quadlet"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/shell"
@@ -22,10 +23,11 @@ func (n *Node) ForFormats() check.Node { return &formatView{neighbours: neighbou
 
 type formatView struct {
 	neighbours
-	// names holds the last part of each entry's path, and dropIns the kinds that have a folder of drop-ins.
-	names, dropIns map[string]bool
-	siblings       *spelling.Index
-	quadlets       map[*source.Text][]fault.Fault
+	// names holds the last part of each entry's path.
+	names    map[string]bool
+	firewall *nftables.Firewall
+	siblings *spelling.Index
+	quadlets map[*source.Text][]fault.Fault
 }
 
 func (v *formatView) Target() *target.Set { return v.node.Target }
@@ -69,12 +71,15 @@ func (v *formatView) Delivers(name string) bool {
 	return v.names[name] || v.node.IsLoose()
 }
 
-func (v *formatView) SurelyLacks(name string) bool {
+func (v *formatView) SurelyLacks(name string) bool { return v.surelyLacks(name, "") }
+
+// surelyLacks passes over the file at reader, which names the path only to read it.
+func (v *formatView) surelyLacks(name, reader string) bool {
 	n := v.node
 	for _, word := range [...]string{path.Dir(name), path.Base(name)} {
 		for effect := range n.Effects().Matching(shell.Names, word) {
 			// A Quadlet that names another does not write it.
-			if kind, _ := quadlet.KindOf(effect.By); kind == "" {
+			if kind, _ := quadlet.KindOf(effect.By); kind == "" && (reader == "" || effect.By != reader) {
 				return false
 			}
 		}
@@ -110,21 +115,12 @@ func (v *formatView) MeantSibling(name string) string {
 	return meant
 }
 
-func (v *formatView) HasDropIns(kind string) bool {
-	v.index()
-	return v.dropIns[kind]
-}
-
 func (v *formatView) index() {
 	if v.names != nil {
 		return
 	}
 	v.names = map[string]bool{}
-	v.dropIns = map[string]bool{}
 	for _, entry := range v.node.Config.Entries {
 		v.names[path.Base(entry.Path)] = true
-		if owner, isDropIn := strings.CutSuffix(path.Base(path.Dir(entry.Path)), ".d"); isDropIn {
-			v.dropIns[owner[strings.LastIndexByte(owner, '.')+1:]] = true
-		}
 	}
 }

@@ -24,7 +24,12 @@ func (c clone) git(args ...string) string {
 // version is major*100+minor.
 type version int
 
-func (v version) String() string { return strconv.Itoa(int(v/100)) + "." + strconv.Itoa(int(v%100)) }
+func (v version) String() string {
+	if v/100 >= oldestSystemd {
+		return strconv.Itoa(int(v / 100))
+	}
+	return strconv.Itoa(int(v/100)) + "." + strconv.Itoa(int(v%100))
+}
 
 // release is a minor version. Keys are backported, so it has what any of its revisions has.
 type release struct {

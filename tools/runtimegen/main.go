@@ -1,4 +1,4 @@
-// Command runtimegen writes the tables of what CRI-O, containerd, Docker and multipath take in their files.
+// Command runtimegen writes the tables of what CRI-O, containerd, Docker, multipath, systemd-networkd and ifcfg take in their files.
 // It reads Git clones of their sources, at each release.
 package main
 
@@ -10,7 +10,7 @@ import (
 )
 
 func main() {
-	clones := flag.String("clones", "", "the folder with cri-o, containerd, moby, multipath-tools and machine-config-operator")
+	clones := flag.String("clones", "", "the folder with the clones that docs/tables.md names")
 	output := flag.String("output", "", "the folder internal/program/format")
 	flag.Parse()
 	if *clones == "" || *output == "" {
@@ -29,6 +29,10 @@ func main() {
 		"containers/keys/docker.tsv":             docker,
 		"containers/keys/docker-flags.tsv":       flags,
 		"system/keys/multipath.tsv":              multipathTable(in("multipath-tools")),
+		"network/keys/network.tsv":               networkdTable(in("systemd"), ".network", "src/network/networkd-network-gperf.gperf"),
+		"network/keys/netdev.tsv":                networkdTable(in("systemd"), ".netdev", "src/network/netdev/netdev-gperf.gperf"),
+		"network/keys/link.tsv":                  networkdTable(in("systemd"), ".link", "src/udev/net/link-config-gperf.gperf"),
+		"../hostnet/ifcfg/keys.tsv":              ifcfgTable(in("NetworkManager")),
 		"check/zones.txt":                        zoneList(),
 	}
 	for name, text := range tables {

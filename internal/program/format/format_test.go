@@ -36,7 +36,6 @@ func (lone) Delivers(string) bool               { return false }
 func (lone) MeantSibling(string) string         { return "" }
 func (lone) SurelyLacks(string) bool            { return false }
 func (lone) QuadletFaults(string) []fault.Fault { return nil }
-func (lone) HasDropIns(string) bool             { return false }
 
 // sample is a file of testdata/*.txtar. Its name is a path and then, in any
 // order, a mode, an OS or release, owner=NAME, and the faults that it has.

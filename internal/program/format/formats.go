@@ -52,6 +52,8 @@ func formatByLooks(file check.File, scripts *script.Cache) check.Format {
 	case check.HasAnyPrefix(file.Path, lists.Get("manifest-folders")):
 		// These are manifests, and are read as a part of the cluster.
 		return check.Format{}
+	case suffix == ".nft":
+		return formats()["nftables"]
 	case shell.IsScript(file.Path, data):
 		return formatNamed("script", scripts)
 	case file.Mode&check.OwnerExecutes != 0 && IsInProgramFolder(file.Path):

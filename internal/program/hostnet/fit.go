@@ -42,6 +42,7 @@ func (h *Host) Misfits(around Surroundings) []fault.Fault {
 		c.faults = append(c.faults, link.BondMisfits()...)
 	}
 	c.checkRivals()
+	c.checkNetworkd()
 	c.checkAddresses()
 	c.checkRoutes()
 	c.checkNameServers()
@@ -211,7 +212,7 @@ type device struct {
 // deviceOf returns the one device that a profile is for, and the word that says so, if that can be told.
 func deviceOf(link *Link) (device, Word) {
 	switch {
-	case link.Unknown || link.Kind == WiFi:
+	case link.Unknown || link.Kind == WiFi || link.Manager == Networkd:
 		return device{}, Word{}
 	case !link.Kind.IsInKernel():
 		return device{name: link.Name.Value, kind: link.Kind, priority: link.Priority}, link.Name

@@ -74,16 +74,20 @@ func (c *fit) checkGateway(route Route, direct []netip.Prefix) {
 			c.add(Gateway, route.GatewayAt, "the gateway "+gateway.String()+" is the address of "+route.Link.String()+" itself",
 				"the host looks for every destination on its own link", "write the router's address")
 			return
-		case address.Prefix.Contains(gateway), address.Prefix.IsSingleIP():
-			// Hosting providers give out single addresses, with a gateway elsewhere.
+		case address.Prefix.Contains(gateway), address.Prefix.IsSingleIP() && route.Link.Manager == NetworkManager:
+			// Hosting providers give out single addresses, with a gateway elsewhere. NetworkManager adds a route to it.
 			return
 		}
 		subnets = append(subnets, address.Prefix.Masked().String())
 	}
-	c.add(Gateway, route.GatewayAt,
+	f := c.add(Gateway, route.GatewayAt,
 		"the gateway "+gateway.String()+" is outside the subnets of "+route.Link.String()+": "+say.List(slices.Compact(subnets)),
 		"the route to "+route.To.String()+" leads nowhere, unless that router is on the same link all the same",
 		"correct the gateway, the route's interface, or the address and its prefix")
+	if route.Link.Manager == Networkd {
+		f.Effect = "systemd-networkd never sets the route to " + route.To.String()
+		f.Hint = "correct the gateway or the address; if the router is on the link, use a [Route] with GatewayOnLink=yes"
+	}
 }
 
 func (c *fit) checkNameServers() {
@@ -118,7 +122,7 @@ func (c *fit) checkIdleLinks() {
 	for link := range c.Active() {
 		hasIP = hasIP || link.IP[IPv4].Method != Off || link.IP[IPv6].Method != Off
 		serves[c.byName[link.Parent.Value]] = true
-		serves[link] = serves[link] || link.Controller.IsSet()
+		serves[link] = serves[link] || link.Controller.IsSet() || len(link.File.Stacked) > 0
 		for _, port := range link.Ports {
 			serves[c.byName[port.Value]] = true
 		}

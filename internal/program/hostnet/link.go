@@ -87,6 +87,8 @@ type Link struct {
 	// Bond has a bond's options by the kernel's names, the mode among them.
 	Bond map[string]Word
 	IP   [len(Families)]IP
+	// File is set for systemd-networkd.
+	File NetworkdFile
 	// Down is set when the profile does not come up by itself.
 	Down bool
 	// Priority decides between profiles for one device.

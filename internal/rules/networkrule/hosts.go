@@ -17,6 +17,7 @@ import (
 var faults = rule.Shared(func(p *rule.Pass) (all []fault.Fault) {
 	for _, n := range p.Nodes {
 		all = append(all, misfitsOn(p, n)...)
+		all = append(all, argumentFaults(n)...)
 	}
 	for _, cluster := range p.Installs() {
 		for _, host := range cluster.Hosts {
@@ -88,7 +89,7 @@ func (s *surroundings) MayMake(link string) bool {
 		return s.words[link]
 	}
 	s.words = map[string]bool{}
-	for _, argument := range s.node.Config.Tree.Get("kernelArguments", "shouldExist").List() {
+	for _, argument := range s.node.KernelArguments() {
 		s.addWords(argument.Value)
 	}
 	for _, entry := range s.node.Config.Entries {

@@ -39,7 +39,8 @@ var badValue = &rule.Rule{
 	Severity: fault.Error,
 	Summary:  "A setting of a host's network has a value that cannot be used",
 	Explanation: `NMState takes numbers and booleans in quotes, but an address only bare. It does not check a VLAN's id or the length
-of an interface's name, for which NetworkManager then refuses the profile.`,
+of an interface's name, for which NetworkManager then refuses the profile. Of a kernel argument such as ip= or bond=,
+NetworkManager drops the field that it cannot read, or all of it.`,
 	Bad: policy + `    interfaces:
     - name: enp175s0f1np1.20
       type: vlan

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -16,6 +17,10 @@ type Neighbours interface {
 	Service(name systemd.Name) *systemd.Unit
 	// Layers returns the settings of the TOML files at or below the paths, in that order.
 	Layers(paths ...string) *Layers
+	// DropIns returns the texts of a file's drop-ins, in order. One that cannot be known is nil.
+	DropIns(path string) []*source.Text
+	// FirewallFaults returns what nft refuses in the file at the path, read where it is included.
+	FirewallFaults(path string) []fault.Fault
 	// LacksAccount reports whether a "user" or a "group" will not exist, and the one that was likely meant.
 	LacksAccount(kind, name string) (meant string, lacks bool)
 	// LacksGID reports whether no group will have the number, unless the file at except makes one.

@@ -53,8 +53,6 @@ type Node interface {
 	QuadletFaults(path string) []fault.Fault
 	// MeantSibling returns the file whose name differs from an absent one's by a typo, or "".
 	MeantSibling(name string) string
-	// HasDropIns reports whether a file is delivered to a folder of drop-ins for a kind of file, such as "network".
-	HasDropIns(kind string) bool
 }
 
 // Format is a grammar, and how the program that reads it takes mistakes.

@@ -18,6 +18,8 @@ const (
 	ShLacksProcessSubstitution Behaviour = "sh-lacks-process-substitution"
 	EmptyMatchMatchesAll       Behaviour = "empty-match-matches-all"
 	EmptyMatchIsIgnored        Behaviour = "empty-match-is-ignored"
+	BareAddressStandsAlone     Behaviour = "bare-address-stands-alone"
+	LacksIfcfg                 Behaviour = "lacks-ifcfg"
 	IgnoresFullPluginNames     Behaviour = "ignores-full-plugin-names"
 	RefusesShortPluginKeys     Behaviour = "refuses-short-plugin-keys"
 	LacksConfigVersion3        Behaviour = "lacks-config-version-3"

@@ -21,10 +21,12 @@ func Formats() map[string]check.Format {
 	return map[string]check.Format{
 		"hostname":            hostname(),
 		"hosts":               hosts(),
+		"ifcfg":               ifcfg(),
 		"iptables":            iptables(),
 		"keyfile":             keyfile(),
 		"networkd":            networkd(),
 		"networkmanager-conf": networkManagerConf(),
+		"nftables":            nftables(),
 		"nmstate":             nmstate(),
 		"resolver":            resolver(),
 		"wireguard":           wireGuard(),

@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	model "github.com/bootvet/bootvet/internal/program/hostnet/networkd"
+	"github.com/bootvet/bootvet/internal/text/template"
+
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
@@ -61,33 +65,48 @@ func readNetworkd(r *check.Reading) {
 	default:
 		return
 	}
-	before := len(r.Faults)
 	lines := check.LexSystemd(r)
+	before := len(r.Faults)
 	check.SystemdLines(r, lines, keys, r.Skips)
-	checkPrefixLengths(r, lines)
-	if isDropIn || len(r.Faults) > before || len(lines) == 0 || r.Node.HasDropIns(strings.TrimPrefix(suffix, ".")) {
+	if suffix == ".link" && slices.Contains(r.Node.Target().OS, target.RHCOS) {
+		// RHEL gives its udev keys of later versions.
+		r.Faults = slices.DeleteFunc(r.Faults, func(f fault.Fault) bool { return f.Age == fault.TooNew })
+	}
+	hasFaults := slices.ContainsFunc(r.Faults[before:], func(f fault.Fault) bool { return f.Severity() > fault.None })
+	if isDropIn || len(lines) == 0 {
 		return
 	}
-	checkWholeNetworkdFile(r, lines, suffix)
+	file := withDropIns(r, lines)
+	file.IsPartial = file.IsPartial || hasFaults
+	if !file.IsPartial && !checkWholeNetworkdFile(r, file.Lines, suffix) {
+		return
+	}
+	file.IsPartial = file.IsPartial || r.Node.Names(r.Path)
+	switch suffix {
+	case ".network":
+		r.Network = file.Network()
+	case ".netdev":
+		r.Network = file.NetDev()
+	}
 }
 
-// checkPrefixLengths looks for an Address= that has none. That of a point-to-point link is in Peer=.
-func checkPrefixLengths(r *check.Reading, lines []systemd.Line) {
-	if check.LastAssignment(lines, "Address", "Peer") != nil {
-		return
-	}
-	for _, line := range lines {
-		value := line.Value.Value
-		setsAddress := line.Key == "Address" && (line.Section == "Network" || line.Section == "Address")
-		if setsAddress && check.IsAddress(value) {
-			r.Suspects(check.BadValue, line.Value.Span(), "the Address "+say.Quote(value)+" has no prefix length",
-				"systemd-networkd guesses one, and the subnet or the gateway may be out of reach", "add it, as in "+value+"/24")
+func withDropIns(r *check.Reading, lines []systemd.Line) model.File {
+	file := model.File{Reading: r, Lines: lines}
+	for _, text := range r.Node.DropIns(r.Path) {
+		if text == nil {
+			file.IsPartial = true
+			continue
 		}
+		file.Lines = append(file.Lines, check.LexSystemd(&check.Reading{File: check.File{Text: text}, Node: r.Node})...)
 	}
+	file.IsPartial = file.IsPartial || slices.ContainsFunc(file.Lines, func(line systemd.Line) bool {
+		return line.Kind != systemd.Assignment && line.Kind != systemd.Header && template.Within(line.Text.Span()) > template.None
+	})
+	return file
 }
 
-// checkWholeNetworkdFile checks what a drop-in could otherwise add or change.
-func checkWholeNetworkdFile(r *check.Reading, lines []systemd.Line, suffix string) {
+// checkWholeNetworkdFile checks a file with its drop-ins, and reports whether it is used.
+func checkWholeNetworkdFile(r *check.Reading, lines []systemd.Line, suffix string) bool {
 	definesDevice := check.LastAssignment(lines, "NetDev", "Name") != nil &&
 		check.LastAssignment(lines, "NetDev", "Kind") != nil
 	hasMatch := slices.ContainsFunc(lines, func(line systemd.Line) bool {
@@ -103,7 +122,10 @@ func checkWholeNetworkdFile(r *check.Reading, lines []systemd.Line, suffix strin
 	case name != nil && len(name.Value.Value) > maxInterfaceName:
 		r.Skips(check.BadValue, name.Value.Span(), "the interface name "+say.Quote(name.Value.Value)+" is too long",
 			"write at most 15 characters")
+	default:
+		return true
 	}
+	return false
 }
 
 // matchHint minds that an interface takes only the first .network file that matches it.
