@@ -14,12 +14,21 @@ import (
 // ifcfg is for ifcfg-NAME, and the files of routes and rules that go with one.
 func ifcfg() check.Format {
 	return check.Format{
-		Program: "NetworkManager",
-		Refusal: "NetworkManager ignores the file, and the connection does not come up",
-		Outcome: fault.Fails,
-		// To the plugin a mark only spoils the first line.
+		Program:  "NetworkManager",
+		Refusal:  "NetworkManager ignores the file, and the connection does not come up",
+		Outcome:  fault.Fails,
 		SkipsBOM: true,
+		Access:   checkIfcfgMark,
 		Read:     readIfcfg,
+	}
+}
+
+// checkIfcfgMark runs before a byte-order mark is skipped. To the plugin, one spoils only the first line.
+func checkIfcfgMark(r *check.Reading) {
+	if r.Text != nil && strings.HasPrefix(r.Text.Data, check.BOM) && !strings.HasPrefix(r.Text.Data, check.BOM+"#") {
+		mark := r.Text.Span(0, len(check.BOM))
+		f := r.Skips(check.Encoding, mark, "a byte-order mark (BOM) spoils the first line", "save it as UTF-8 without a BOM")
+		f.Fix = check.Replace(mark, "")
 	}
 }
 
