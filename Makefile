@@ -72,6 +72,11 @@ tables: commands
 commands:
 	go -C tools run ./cligen -podman $(clones)/podman -docker $(clones)/cli -output ../internal/program/container
 
+.PHONY: tuned
+tables: tuned
+tuned:
+	go -C tools run ./tunedgen -clones $(clones) -output ../internal/program/tuned
+
 bench:
 	go test -run '^$$' -bench . ./...
 
