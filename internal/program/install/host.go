@@ -15,9 +15,12 @@ func (k *checker) checkHosts() {
 	for _, h := range k.Hosts {
 		k.checkHostname(h)
 		k.checkDiskHints(h)
+		k.checkWholeDisk(h)
 		k.checkBMC(h)
+		k.checkBMCApart(h)
 		k.checkMAC(h.BootMAC)
 		k.checkTable(h)
+		k.checkBondPorts(h)
 		if k.isAssisted() {
 			k.checkRoutes(h)
 			k.checkSubnets(h)
@@ -30,6 +33,7 @@ func (k *checker) checkHosts() {
 	}
 	k.checkRepeats()
 	k.checkMTUs()
+	k.checkVLANs()
 }
 
 // longestHostname is the assisted service's limit, for a name with its domain too.
