@@ -4,6 +4,7 @@ package butane
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"slices"
 
@@ -22,6 +23,9 @@ type Folder struct {
 	// Source is the folder of the source, where this one was chosen from those above it.
 	Source *Folder
 }
+
+// ErrLinkedOut is what a Folder's FS answers for a link that leaves it.
+var ErrLinkedOut = errors.New("a symbolic link leads outside the folder")
 
 // Result is what a source stands for.
 type Result struct {
@@ -65,6 +69,10 @@ const (
 	Absent fault.Code = "local-absent"
 	// Unreadable is a local file that exists, and could not be read.
 	Unreadable fault.Code = "local-unreadable"
+	// LinkedOut is a local file behind a link that leaves the files directory. Butane follows it, and bootvet does not.
+	LinkedOut fault.Code = "local-linked-out"
+	// BeyondBoundary is the same, where the link also leaves the work tree.
+	BeyondBoundary fault.Code = "local-beyond-boundary"
 	// Unchecked is something that Butane expands, and bootvet does not.
 	Unchecked fault.Code = "butane-unchecked"
 )

@@ -13,6 +13,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -105,7 +106,13 @@ func (t *translator) unreadable(local *source.Node, name string, err error) {
 		err = pathErr.Err
 	}
 	f := missing(Unreadable, local, name, "cannot be read: "+err.Error())
-	f.Hint = "give --files-dir the folder that holds the file itself; no link out of it is followed"
+	f.Hint = "make it a regular file that can be read"
+	switch {
+	case errors.Is(err, boundary.ErrOutside):
+		f.Code = BeyondBoundary
+	case errors.Is(err, ErrLinkedOut):
+		f.Code = LinkedOut
+	}
 	t.add(f)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/load/boundary"
+	"github.com/bootvet/bootvet/internal/load/butane"
 )
 
 // confined is the files below one folder. Unlike fs.Sub, it takes any folder
@@ -16,7 +17,13 @@ type confined struct {
 	folder string
 }
 
-var errLeadsOut = errors.New("a symbolic link leads outside the folder")
+// leadsOut returns the error for a name that leaves the folder, and perhaps the boundary too.
+func (c confined) leadsOut(name string) error {
+	if _, err := fs.Stat(c.fsys, path.Join(c.folder, name)); errors.Is(err, boundary.ErrOutside) {
+		return err
+	}
+	return butane.ErrLinkedOut
+}
 
 // resolve returns the name in the outer file system, with no link left in it.
 func (c confined) resolve(name string) (string, error) {
@@ -26,14 +33,14 @@ func (c confined) resolve(name string) (string, error) {
 		step, rest, _ = strings.Cut(rest, "/")
 		next := path.Join(done, step)
 		if !fs.ValidPath(next) {
-			return "", errLeadsOut
+			return "", c.leadsOut(name)
 		}
 		target, err := fs.ReadLink(c.fsys, path.Join(c.folder, next))
 		switch {
 		case err != nil || next == ".":
 			done = next
 		case path.IsAbs(target) || links == boundary.MostLinks:
-			return "", errLeadsOut
+			return "", c.leadsOut(name)
 		default:
 			rest = target + "/" + rest
 			links++

@@ -89,9 +89,12 @@ func (c *Cluster) noteGaps() {
 	named := map[*source.Node]bool{}
 	for _, s := range c.Sources {
 		for _, f := range s.Faults {
-			if f.Code == butane.Unchecked {
+			switch {
+			case f.Code == butane.Unchecked:
 				c.noteGap(GapButane, f.At, f.Message)
-			} else if s.IsGap(f) {
+			case f.Code == butane.BeyondBoundary:
+				c.noteGap(GapOutside, f.At, f.Message)
+			case f.Code == butane.LinkedOut, s.IsGap(f):
 				c.noteGap(GapLocalFile, f.At, f.Message)
 			}
 		}
