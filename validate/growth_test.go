@@ -68,6 +68,8 @@ func (f inputFiles) check(tb testing.TB) *validate.Report {
 
 const configMaps = "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: m#, namespace: default}}\n"
 
+const quadlet = "[Container]\nImage=quay.io/example/app\n"
+
 func TestWhatMultipliesIsRefused(t *testing.T) {
 	lines := func(n int) string { return "[Service]\nExecStart=/bin/true\n" + strings.Repeat("Nice=1\n", n) }
 	for _, shape := range []struct {
@@ -85,6 +87,31 @@ func TestWhatMultipliesIsRefused(t *testing.T) {
 			dropIn := "storage: {files: [{path: /etc/systemd/system/service.d/a.conf, contents: {local: a}}]}\n"
 			units := numbered(n, `  - {name: a#.service, contents: "[Service]\nExecStart=/bin/true"}`+"\n")
 			return inputFiles{"a": lines(n), "a.bu": butaneHead + dropIn + "systemd:\n  units:\n" + units}
+		}},
+		{"drop-in of all Quadlets", "300000 lines", 3, 700, func(n int) inputFiles {
+			dropIn := "  - {path: /etc/containers/systemd/container.d/a.conf, contents: {local: a}}\n"
+			files := dropIn + numbered(n, "  - {path: /etc/containers/systemd/c#.container, contents: {local: c}}\n")
+			labels := "[Container]\n" + numbered(n, "Label=a#=b\n")
+			return inputFiles{"a": labels, "c": quadlet, "a.bu": butaneHead + "storage:\n  files:\n" + files}
+		}},
+		{"Quadlets of all users", "300000 lines", 3, 100, func(n int) inputFiles {
+			files := numbered(n, "  - {path: /etc/containers/systemd/users/c#.container, contents: {local: c}}\n"+
+				"  - {path: /etc/containers/systemd/users/10#/own.container, contents: {local: c}}\n")
+			return inputFiles{"c": quadlet, "a.bu": butaneHead + "storage:\n  files:\n" + files}
+		}},
+		{"Compose file of all units", "repeat container commands", 3, 150, func(n int) inputFiles {
+			file := "storage: {files: [{path: /etc/compose.yaml, contents: {local: c}}]}\n"
+			unit := `  - {name: a#.service, contents: "[Service]\nExecStart=/usr/bin/docker compose -f /etc/compose.yaml up"}` + "\n"
+			services := "services:\n" + numbered(n, "  s#: {image: quay.io/example/app}\n")
+			return inputFiles{"c": services, "a.bu": butaneHead + file + "systemd:\n  units:\n" + numbered(n, unit)}
+		}},
+		{"shared base", "300000 lines", 3, 400, func(n int) inputFiles {
+			base := butaneHead + "storage:\n  files:\n" + numbered(n, "  - {path: /etc/f#}\n")
+			return inputFiles{"base.bu": base}.withNumbered(n, "n#.bu", butaneHead+"ignition: {config: {merge: [{local: base.ign}]}}\n")
+		}},
+		{"partitions", "1000 partitions", 128, 1001, func(n int) inputFiles {
+			partitions := numbered(n, "    - {label: p#, size_mib: 5}\n")
+			return inputFiles{"a.bu": butaneHead + "storage:\n  disks:\n  - device: /dev/vdb\n    partitions:\n" + partitions}
 		}},
 		{"shared merges", "the merges multiply", 1, 10, func(n int) inputFiles {
 			merges := "ignition:\n  config:\n    merge:\n" + strings.Repeat("    - local: l^.ign\n", n)

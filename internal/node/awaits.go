@@ -2,10 +2,14 @@ package node
 
 import "github.com/bootvet/bootvet/internal/program/systemd"
 
+// longestSearch is how many orderings are followed from each end. A whole OS has fewer.
+const longestSearch = 2_000
+
 // Awaits reports whether a unit starts after another, directly or through others.
 //
 // It searches from both ends until they meet, and always goes on with the one that has cost less. So it seldom
 // has to go through the units around a target that all wait for, or that waits for all.
+// Past longestSearch it says that the unit does wait, which raises no finding.
 func (b *Boot) Awaits(name, other systemd.Name) bool {
 	b.reverse()
 	forward := newSearch(b.job(name))
@@ -13,6 +17,9 @@ func (b *Boot) Awaits(name, other systemd.Name) bool {
 	for len(forward.queue) > 0 && len(backward.queue) > 0 {
 		waits := forward.queue[0].waits
 		awaitedBy := backward.queue[0].awaitedBy
+		if min(forward.cost+len(waits), backward.cost+len(awaitedBy)) > longestSearch {
+			return true
+		}
 		if forward.cost+len(waits) <= backward.cost+len(awaitedBy) {
 			forward.queue = forward.queue[1:]
 			for _, w := range waits {

@@ -21,6 +21,8 @@ const (
 	bytesPerLine = 4
 	// entryLines is what a path or a config costs on each node that gets it.
 	entryLines = 4
+	// unitLines is what a file for all users costs beside its lines, for each user but the first.
+	unitLines = 100
 )
 
 // budget keeps a small input from making nodes too large to check, by gzip, or by giving many nodes the same configs.
@@ -84,6 +86,7 @@ func (b *budget) admit(m *config.Merged) bool {
 			b.left -= sharedLines(name, dropIns)
 		}
 	}
+	b.left -= repeatedForUsers(m.Entries)
 	if b.isSpent() && len(m.Entries) > 0 {
 		b.refuse(m.Entries[0].At)
 	} else if b.isSpent() {
@@ -120,13 +123,33 @@ func (b *budget) charge(entry *config.Entry, isUnit bool) bool {
 
 // sharedLines returns the lines of the drop-ins that a unit shares with others: its type's, its template's and its prefixes'.
 func sharedLines(name systemd.Name, dropIns map[string]int) int {
-	lines := dropIns[name.Type()]
+	// The ending may be a Quadlet's, which is no type of systemd's.
+	ending := path.Ext(string(name))
+	lines := dropIns[strings.TrimPrefix(ending, ".")]
 	for end, c := range name.Stem() {
 		if c == '-' || c == '@' {
-			lines += dropIns[string(name[:end+1])+"."+name.Type()]
+			lines += dropIns[string(name[:end+1])+ending]
 		}
 	}
 	return lines
+}
+
+// repeatedForUsers returns the lines that the units and Quadlets of all users cost in the managers after the first.
+func repeatedForUsers(entries []*config.Entry) int {
+	owners, lines := map[string]bool{}, 0
+	for _, entry := range entries {
+		home, uid, isUsers := ownerOf(entry.Path)
+		switch {
+		case !isUsers || entry.Kind == config.Directory:
+		case home != "" || uid != "":
+			owners[home+uid] = true
+		case entry.Text == nil:
+			lines += entryLines
+		default:
+			lines += unitLines + strings.Count(entry.Text.Data, "\n")
+		}
+	}
+	return lines * max(len(owners)-1, 0)
 }
 
 func (b *budget) refuse(at source.Span) {

@@ -27,8 +27,9 @@ type ContainerCall struct {
 
 // ContainerCalls returns those of a unit, of its sh -c code and of the delivered scripts that these run, in order.
 func (n *Node) ContainerCalls(u *systemd.Unit) (calls []ContainerCall) {
+	folder := u.Value("WorkingDirectory")
 	for _, c := range u.Commands {
-		direct := n.containerCommands(c.CommandLine(), u.Value("WorkingDirectory"))
+		direct := n.containerCommands(c.CommandLine(), folder)
 		for _, command := range direct {
 			calls = append(calls, ContainerCall{Command: command, Exec: c, Last: true})
 		}

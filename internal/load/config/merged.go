@@ -2,7 +2,6 @@ package config
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -24,6 +23,8 @@ type Merged struct {
 	Entries []*Entry
 	// Whole is set when nothing that they merge is missing, and none is a patch.
 	Whole bool
+
+	partial bool
 }
 
 // EntryKind is what an entry puts at its path.
@@ -67,6 +68,7 @@ func (l *Loader) Merge(configs ...*Config) *Merged {
 	trees := make([]*source.Node, len(m.Configs))
 	for i, c := range m.Configs {
 		trees[i] = c.Tree
+		m.partial = m.partial || c.Partial
 	}
 	m.Tree = MergeTrees(trees)
 	storage := m.Tree.Get("storage")
@@ -181,6 +183,4 @@ func (e *Entry) IsText() bool {
 }
 
 // IsPartial reports whether one of the configs is only a part of what a tool joins into one.
-func (m *Merged) IsPartial() bool {
-	return slices.ContainsFunc(m.Configs, func(c *Config) bool { return c.Partial })
-}
+func (m *Merged) IsPartial() bool { return m.partial }

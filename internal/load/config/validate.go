@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,6 +22,9 @@ type validator interface {
 
 // spec2ReadAs is the spec 3 whose validation stands in for that of spec 2.
 const spec2ReadAs target.Spec = 31
+
+// MostPartitions bounds those of one disk, which Ignition compares in pairs. A partition table has room for 128.
+const MostPartitions = 1000
 
 // allowedInSpec2 is what spec 3 refuses and spec 2 did not.
 var allowedInSpec2 = []error{
@@ -94,6 +98,10 @@ func (b *binder) bindFields(n *source.Node, t *schema.Type, v reflect.Value) {
 		value := f.Value
 		if known.Name == "path" && len(value.Value) > longestPath {
 			b.config.add(Limit(value.Span(), "this path is longer than Linux's limit of 4,095 bytes"))
+		}
+		if known.Name == "partitions" && len(value.Items) > MostPartitions {
+			b.config.add(Limit(anchorOf(f), fmt.Sprintf("the disk is past the limit of %d partitions", MostPartitions)))
+			continue
 		}
 		if known.Name == "source" {
 			value = source.New(source.String, standIn(value), value.Span())

@@ -40,6 +40,13 @@ type sources struct {
 	byStem, byObject map[string]*Source
 	// merged are the files that a source merges, which are no machines by themselves.
 	merged map[string]bool
+	// entered has the Sources of each cluster.
+	entered map[membership]bool
+}
+
+type membership struct {
+	cluster *Cluster
+	source  *Source
 }
 
 func newSources() sources {
@@ -49,6 +56,7 @@ func newSources() sources {
 		byStem:   map[string]*Source{},
 		byObject: map[string]*Source{},
 		merged:   map[string]bool{},
+		entered:  map[membership]bool{},
 	}
 }
 
@@ -143,7 +151,7 @@ func (l *loader) sourceIn(name string, text *source.Text) *Source {
 
 // isOnlySource reports whether a walk of a whole repository found no other Butane source than this one.
 func (l *loader) isOnlySource(m member) bool {
-	if m.named || len(l.index) != 1 || len(l.index[path.Base(withoutExtension(m.name))]) != 1 || !hasButaneExtension(m.name) {
+	if m.named || len(l.index) != 1 || len(l.index[placeOfSource(m.name)]) != 1 || !hasButaneExtension(m.name) {
 		return false
 	}
 	folders := l.foldersAbove(path.Dir(m.name))
@@ -210,12 +218,15 @@ func (l *loader) sourceOfLocal(local string, folders []butane.Folder) *Source {
 	return nil
 }
 
+func (l *loader) hasEntered(c *Cluster, s *Source) bool { return l.sources.entered[membership{c, s}] }
+
 // enter makes a source, and the files that it read, part of a cluster.
 func (l *loader) enter(c *Cluster, s *Source) {
 	s.added = true
-	if slices.Contains(c.Sources, s) {
+	if l.hasEntered(c, s) {
 		return
 	}
+	l.sources.entered[membership{c, s}] = true
 	c.Sources = append(c.Sources, s)
 	c.Files = append(c.Files, s.File)
 	for _, name := range s.Read {
@@ -230,7 +241,7 @@ func (l *loader) enter(c *Cluster, s *Source) {
 	for _, child := range s.Children {
 		found := s.children[child.Source]
 		// A source that is in the cluster and has no config yet is being read, so the merges form a loop.
-		if found != nil && (found.config != nil || !slices.Contains(c.Sources, found)) {
+		if found != nil && (found.config != nil || !l.hasEntered(c, found)) {
 			c.borrow(found.File.Text.File, true)
 			c.Configs.SupplyConfig(child.Source, l.configOf(c, found))
 		}
@@ -238,7 +249,7 @@ func (l *loader) enter(c *Cluster, s *Source) {
 }
 
 func (l *loader) configOf(c *Cluster, s *Source) *config.Config {
-	if s.config == nil || !slices.Contains(c.Sources, s) {
+	if s.config == nil || !l.hasEntered(c, s) {
 		l.enter(c, s)
 		s.config = c.Configs.LoadFrom(s.Config, config.Origin{Transpiled: true, Incomplete: s.Incomplete, Partial: s.Partial})
 	}

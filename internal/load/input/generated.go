@@ -8,15 +8,26 @@ import (
 	"github.com/bootvet/bootvet/internal/load/butane"
 )
 
-// sourceIndex has the files with one of Butane's extensions, by their base name without it.
-type sourceIndex map[string][]string
+// sourceIndex has the files with one of Butane's extensions.
+type sourceIndex map[sourcePlace][]string
+
+// sourcePlace is a file's base name without the extension, and its folder, or the one above a folder for sources.
+type sourcePlace struct{ folder, stem string }
+
+func placeOfSource(name string) sourcePlace {
+	place := sourcePlace{path.Dir(name), path.Base(withoutExtension(name))}
+	if isForSources(place.folder) {
+		place.folder = path.Dir(place.folder)
+	}
+	return place
+}
 
 func (x sourceIndex) add(name string) {
 	if !hasButaneExtension(name) {
 		return
 	}
-	stem := path.Base(withoutExtension(name))
-	x[stem] = append(x[stem], path.Clean(name))
+	place := placeOfSource(name)
+	x[place] = append(x[place], path.Clean(name))
 }
 
 func isForSources(folder string) bool {
@@ -25,16 +36,14 @@ func isForSources(folder string) bool {
 
 // nearestSource returns the one file that another of the same stem was most likely made from, or "".
 func (x sourceIndex) nearestSource(generated string) string {
-	names := x[path.Base(withoutExtension(generated))]
-	if len(names) == 0 {
-		return ""
-	}
-	here := path.Dir(generated)
+	here, stem := path.Dir(generated), path.Base(withoutExtension(generated))
+	above := path.Dir(here)
+	names := slices.Concat(x[sourcePlace{here, stem}], x[sourcePlace{above, stem}], x[sourcePlace{path.Dir(above), stem}])
 	for _, near := range [...]func(string) bool{
 		func(folder string) bool { return folder == here },
 		func(folder string) bool { return isForSources(folder) && path.Dir(folder) == here },
-		func(folder string) bool { return isForSources(folder) && path.Dir(folder) == path.Dir(here) },
-		func(folder string) bool { return folder == path.Dir(here) },
+		func(folder string) bool { return isForSources(folder) && path.Dir(folder) == above },
+		func(folder string) bool { return folder == above },
 	} {
 		if i := slices.IndexFunc(names, func(name string) bool { return near(path.Dir(name)) }); i >= 0 {
 			return names[i]

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -29,6 +30,9 @@ type disk struct {
 func disksOf(n *node.Node) []disk {
 	var disks []disk
 	for _, item := range n.Storage("disks") {
+		if len(item.Get("partitions").List()) > config.MostPartitions {
+			continue
+		}
 		d := disk{Node: item, on: n, wiped: item.Get("wipeTable").IsTrue()}
 		var numberless []partition
 		for _, entry := range item.Get("partitions").List() {

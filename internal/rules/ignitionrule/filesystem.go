@@ -52,12 +52,23 @@ device that nothing uses, and that was likely meant.`,
 				p.Report(finding)
 			}
 		}
-		forDisks(checkNumberedDevices)(p)
+		for _, n := range p.Nodes {
+			devices := map[string][]*source.Node{}
+			for _, filesystem := range n.Storage("filesystems") {
+				device := filesystem.Get("device")
+				stem := strings.TrimRight(device.Str(), "0123456789")
+				devices[stem] = append(devices[stem], device)
+			}
+			for _, d := range disksOf(n) {
+				checkNumberedDevices(p, d, devices)
+			}
+		}
 	},
 }
 
 // checkNumberedDevices looks for a filesystem on a partition, such as /dev/vdb2, that a wiped disk does not get.
-func checkNumberedDevices(p *rule.Pass, d disk) {
+// The devices of the node's filesystems are given by their paths less the number.
+func checkNumberedDevices(p *rule.Pass, d disk, devices map[string][]*source.Node) {
 	if !d.wiped || d.Get("device").Str() == "" || !d.on.Complete {
 		return
 	}
@@ -71,10 +82,10 @@ func checkNumberedDevices(p *rule.Pass, d disk) {
 		}
 		made[part.number] = true
 	}
-	whole := d.Get("device").Value
-	for _, filesystem := range d.on.Storage("filesystems") {
-		device := filesystem.Get("device")
-		if number, isPart := partitionOf(whole, device.Str()); isPart && !made[number] {
+	stem := partitionStem(d.Get("device").Value)
+	for _, device := range devices[stem] {
+		number, err := strconv.ParseInt(device.Value[len(stem):], 10, 64)
+		if err == nil && !made[number] {
 			p.Report(fault.Fault{
 				At:      device.Span(),
 				Outcome: fault.Fails,
@@ -87,17 +98,15 @@ func checkNumberedDevices(p *rule.Pass, d disk) {
 	}
 }
 
-// partitionOf returns the number of the partition that a device path names on a disk.
-func partitionOf(disk, device string) (int64, bool) {
+// partitionStem returns what comes before the number in the path of a disk's partition.
+func partitionStem(disk string) string {
 	switch last := disk[len(disk)-1]; {
 	case strings.HasPrefix(disk, "/dev/disk/"):
-		disk += "-part"
+		return disk + "-part"
 	case last >= '0' && last <= '9':
-		disk += "p"
+		return disk + "p"
 	}
-	rest, found := strings.CutPrefix(device, disk)
-	number, err := strconv.ParseInt(rest, 10, 64)
-	return number, found && err == nil
+	return disk
 }
 
 var stockFilesystem = &rule.Rule{

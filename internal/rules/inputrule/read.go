@@ -5,6 +5,7 @@ import (
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/rules/unitpass"
 )
 
 var unreadable = &rule.Rule{
@@ -51,6 +52,7 @@ items: []`,
 		for _, c := range p.Cluster.Configs.All {
 			p.ReportCodes(c.Faults, config.PastLimit)
 		}
+		p.ReportCodes(unitpass.ServiceLimits(p), config.PastLimit)
 	},
 }
 
