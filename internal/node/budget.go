@@ -49,10 +49,10 @@ func newBudget(c *input.Cluster) *budget {
 }
 
 func (b *budget) credit(text *source.Text) {
-	file := text.All().InFile().Text
-	if !b.credited[file.File] {
-		b.credited[file.File] = true
-		b.left += len(file.Data) / bytesPerLine
+	// The name is quick to find, and the place in the file is not.
+	if name := text.All().File(); !b.credited[name] {
+		b.credited[name] = true
+		b.left += len(text.All().InFile().Text.Data) / bytesPerLine
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
-	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
 )
 
@@ -67,12 +66,6 @@ func (names *fileNames) nearest(base string, fits func(*config.Entry) bool) stri
 	}
 	other, _ := names.bases.Nearest(base, func(other string) bool { return first(names.byBase[other]) != "" })
 	return first(names.byBase[other])
-}
-
-// NearestProgram returns the program of an OS that a bare name is a typo for.
-func (n *Node) NearestProgram(os target.OS, name string) (string, bool) {
-	index := cached(&n.System().programNames, os, func() *spelling.Index { return spelling.NewIndex(n.Image(os).Programs()) })
-	return index.Nearest(name, nil)
 }
 
 // IsUnused reports whether no unit runs a file and nothing names it. It reads every script, so ask it last.

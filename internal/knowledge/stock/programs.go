@@ -2,11 +2,13 @@ package stock
 
 import (
 	_ "embed"
-	"iter"
+	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 )
@@ -68,19 +70,26 @@ func (im Image) OnlyInSbin(name string) bool {
 	return im.OS == target.RHCOS && p != nil && p.onlyInSbin && p.on(im).Possible()
 }
 
-// Programs yields, in byte order, the name of every program that the image is known to have in some version.
-func (im Image) Programs() iter.Seq[string] {
-	var names []string
-	for name, p := range programs() {
-		if p.on(im).Possible() {
-			names = append(names, name)
-		}
-	}
+// programNames has every program that some image may have.
+var programNames = sync.OnceValue(func() *spelling.Index {
+	names := slices.Collect(maps.Keys(programs()))
 	for h := range holdingsIn(contentsTSV) {
-		if h.kin.Has(string(im.OS)) && path.Ext(h.name) == "" && im.Program(h.name).Possible() {
+		if h.kin != "" && path.Ext(h.name) == "" {
 			names = append(names, h.name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Values(slices.Compact(names))
+	return spelling.NewIndex(slices.Values(names))
+})
+
+// NearestProgram returns the program that a name is a typo for, of those that the image is known to have in some version.
+func (im Image) NearestProgram(name string) (string, bool) {
+	has := func(name string) bool {
+		h, _ := holdingOf(name)
+		return programs()[name].on(im).Possible() || h.kin.Has(string(im.OS)) && im.Program(name).Possible()
+	}
+	// Most names are near none, which a search with no test shows soonest.
+	if nearest, found := programNames().Nearest(name, nil); !found || has(nearest) {
+		return nearest, found
+	}
+	return programNames().Nearest(name, has)
 }

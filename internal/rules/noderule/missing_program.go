@@ -136,13 +136,12 @@ func (c command) absenceOf(name string) (missing absence, found bool) {
 
 // absenceOfUnlisted judges a program in the image's own folders that the tables neither give to the OS nor deny it.
 func absenceOfUnlisted(n *node.Node, name string) (missing absence, found bool) {
-	os := n.LikelyOS()
-	image := n.Image(os)
+	image := n.Image(n.LikelyOS())
 	base := path.Base(name)
 	if image.MayMatch(base) {
 		return absence{}, false
 	}
-	if nearest, isNear := n.NearestProgram(os, base); isNear && !stock.IsPackaged(base) {
+	if nearest, isNear := image.NearestProgram(base); isNear && !stock.IsPackaged(base) {
 		return absence{fault.Unsure, say.DidYouMean(nearest)}, true
 	}
 	// The tables list the programs of bin and sbin alone.
