@@ -8,12 +8,14 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 // program says where one program's commands are defined.
 type program struct {
-	name, repository, clone string
+	name, repository string
+	clone            clone.Clone
 	// oldest is the first version that is read.
 	oldest version
 	// main is the folder of the main package, and folders are the others that are read, by how their paths end.
@@ -25,9 +27,9 @@ type program struct {
 	root func(*machine, *pkg) *object
 }
 
-func podman(clone string) program {
+func podman(folder string) program {
 	return program{
-		name: "podman", repository: "containers/podman", clone: clone, oldest: version{2, 0},
+		name: "podman", repository: "containers/podman", clone: clone.Clone(folder), oldest: version{2, 0},
 		main:       "cmd/podman",
 		folders:    []string{"buildah/pkg/cli", "common/pkg/auth", "common/pkg/flag", "runtime-spec/specs-go"},
 		unreleased: "version/rawversion/version.go",
@@ -44,9 +46,9 @@ func podman(clone string) program {
 	}
 }
 
-func docker(clone string) program {
+func docker(folder string) program {
 	return program{
-		name: "docker", repository: "docker/cli", clone: clone, oldest: version{18, 9},
+		name: "docker", repository: "docker/cli", clone: clone.Clone(folder), oldest: version{18, 9},
 		main:    "cmd/docker",
 		folders: []string{"cli", "internal/commands"},
 		root: func(m *machine, main *pkg) *object {
@@ -87,21 +89,14 @@ func versionOf(match []string) version {
 
 // releases returns them from the oldest.
 func (p program) releases() ([]release, error) {
-	tags, err := git(p.clone, "tag", "--sort=version:refname")
-	if err != nil {
-		return nil, err
-	}
 	last := map[version]string{}
 	if p.unreleased != "" {
-		file, err := git(p.clone, "show", "HEAD:"+p.unreleased)
-		if err != nil {
-			return nil, err
-		}
+		file := p.clone.Show("HEAD", p.unreleased)
 		if match := headVersion.FindStringSubmatch(file); match != nil {
 			last[versionOf(match)] = "HEAD"
 		}
 	}
-	for tag := range strings.FieldsSeq(tags) {
+	for _, tag := range p.clone.Tags() {
 		match := releaseTag.FindStringSubmatch(tag)
 		if match != nil && versionOf(match).compare(p.oldest) >= 0 {
 			last[versionOf(match)] = tag

@@ -1,66 +1,38 @@
 package main
 
 import (
-	"archive/tar"
 	"cmp"
-	"errors"
-	"fmt"
 	"go/ast"
 	"go/build"
 	"go/parser"
 	"go/token"
 	"io"
 	"maps"
-	"os/exec"
 	"path"
 	"slices"
 	"strings"
 )
 
-func git(clone string, args ...string) (string, error) {
-	out, err := exec.Command("git", append([]string{"-C", clone}, args...)...).Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s in %s: %w", args[0], clone, err)
-	}
-	return string(out), nil
-}
-
 // files returns the Go files of the program's folders at a revision.
 func (p program) files(revision string) (map[string]string, error) {
-	all, err := git(p.clone, "ls-tree", "-r", "-d", "--name-only", revision)
-	if err != nil {
-		return nil, err
-	}
-	args := []string{"archive", revision, p.main}
+	all := p.clone.Git("ls-tree", "-r", "-d", "--name-only", revision)
+	folders := []string{p.main}
 	for folder := range strings.FieldsSeq(all) {
 		isWanted := func(end string) bool {
 			return folder == end || strings.Contains(end, "/") && strings.HasSuffix(folder, "/"+end)
 		}
 		if slices.ContainsFunc(p.folders, isWanted) {
-			args = append(args, folder)
+			folders = append(folders, folder)
 		}
 	}
-	archive, err := git(p.clone, args...)
-	if err != nil {
-		return nil, err
-	}
+	archive, err := p.clone.Archive(revision, folders...)
 	files := map[string]string{}
-	for reader := tar.NewReader(strings.NewReader(archive)); ; {
-		header, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return files, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		if strings.HasSuffix(header.Name, ".go") && !strings.HasSuffix(header.Name, "_test.go") {
-			data, err := io.ReadAll(reader)
-			if err != nil {
-				return nil, err
-			}
-			files[header.Name] = string(data)
+	for name, data := range archive {
+		if strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
+			files[name] = string(data)
 		}
 	}
+	return files, err
 }
 
 // source parses the packages of one revision, as they are built for Linux on amd64.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"path"
 	"regexp"
 	"slices"
@@ -9,6 +8,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 const (
@@ -32,10 +33,10 @@ var (
 )
 
 // readFlatcar takes versions from the release notes, and packages and extensions from the tag of each release.
-func readFlatcar(website, scripts clone) (system, error) {
+func readFlatcar(website, scripts clone.Clone) (system, error) {
 	flatcar := newSystem("flatcar")
 	for _, channel := range []string{"stable", "lts"} {
-		err := website.readFolder("HEAD", "data/releases/"+channel, ".yml", func(_, data string) error {
+		err := website.ReadFolder("HEAD", "data/releases/"+channel, ".yml", func(_, data string) error {
 			var notes struct {
 				Version  string
 				Packages map[string]string `json:"image_packages"`
@@ -61,9 +62,9 @@ func readFlatcar(website, scripts clone) (system, error) {
 }
 
 // addTag reads the sources of one image. Old tags have the ebuilds in submodules, and give nothing.
-func (r *release) addTag(scripts clone, tag string) error {
+func (r *release) addTag(scripts clone.Clone, tag string) error {
 	files := map[string]string{}
-	err := scripts.read([]string{tag + ":" + imageEbuild, tag + ":" + keywords, tag + ":" + sysexts}, func(object, data string) error {
+	err := scripts.Read([]string{tag + ":" + imageEbuild, tag + ":" + keywords, tag + ":" + sysexts}, func(object, data string) error {
 		files[object[len(tag)+1:]] = data
 		return nil
 	})
@@ -84,27 +85,26 @@ func (r *release) addTag(scripts clone, tag string) error {
 			r.extensions = append(r.extensions, match[1])
 		}
 	}
-	return errors.Join(r.addBuildable(scripts, tag), r.addPodman(scripts, tag, files[keywords]))
+	r.addBuildable(scripts, tag)
+	return r.addPodman(scripts, tag, files[keywords])
 }
 
-func (r *release) addBuildable(scripts clone, tag string) error {
-	names, err := scripts.files(tag, portage)
+func (r *release) addBuildable(scripts clone.Clone, tag string) {
 	if r.buildable == nil {
 		r.buildable = map[string]bool{}
 	}
-	for _, name := range names {
+	for _, name := range scripts.Files(tag, portage) {
 		category := path.Base(path.Dir(path.Dir(name)))
 		if path.Ext(name) == ".ebuild" && !strings.HasPrefix(category, "acct-") {
 			r.buildable[path.Base(path.Dir(name))] = true
 		}
 	}
-	return err
 }
 
 // addPodman takes the newest ebuild that is stable or is let in by name, as Portage does.
-func (r *release) addPodman(scripts clone, tag, accepted string) error {
+func (r *release) addPodman(scripts clone.Clone, tag, accepted string) error {
 	var newest version
-	err := scripts.readFolder(tag, portage+"/portage-stable/app-containers/podman", ".ebuild", func(name, data string) error {
+	err := scripts.ReadFolder(tag, portage+"/portage-stable/app-containers/podman", ".ebuild", func(name, data string) error {
 		ebuild := strings.TrimSuffix(path.Base(name), ".ebuild")
 		if stable.MatchString(data) || strings.Contains(accepted, "=app-containers/"+ebuild+" ") {
 			v, _ := parseVersion(strings.TrimPrefix(ebuild, "podman-"))

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 // version is major*100+minor.
@@ -91,9 +93,9 @@ func (s system) spell(number int) string {
 }
 
 // readRHCOS reads the output of rpm -qa, which lies in a folder for each release.
-func readRHCOS(c clone) (system, error) {
+func readRHCOS(c clone.Clone) (system, error) {
 	rhcos := newSystem("rhcos")
-	return rhcos, c.readFolder("HEAD", "outputs", ".txt", func(name, data string) error {
+	return rhcos, c.ReadFolder("HEAD", "outputs", ".txt", func(name, data string) error {
 		number, ok := parseVersion(path.Base(path.Dir(name)))
 		packages := map[string]string{}
 		for line := range strings.FieldsSeq(data) {
@@ -118,7 +120,7 @@ var (
 )
 
 // readFCOS reads each lock file that there has been. Its release is the Fedora that its systemd was built for.
-func readFCOS(c clone) (system, error) {
+func readFCOS(c clone.Clone) (system, error) {
 	fcos := newSystem("fcos")
 	addLock := func(data string) error {
 		var lock struct {
@@ -140,7 +142,7 @@ func readFCOS(c clone) (system, error) {
 		return nil
 	}
 	for _, architecture := range architectures {
-		if err := c.readHistory(fcosBranch, "manifest-lock."+architecture+".json", addLock); err != nil {
+		if err := c.ReadHistory(fcosBranch, "manifest-lock."+architecture+".json", addLock); err != nil {
 			return fcos, err
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 func main() {
@@ -18,7 +20,7 @@ func main() {
 	if *clones == "" {
 		log.Fatal("give -clones")
 	}
-	in := func(name string) clone { return clone(filepath.Join(*clones, name)) }
+	in := func(name string) clone.Clone { return clone.Clone(filepath.Join(*clones, name)) }
 	tables, err := generate(sources{
 		rhcos:   in("openshift-rhcos-rpm-versions"),
 		fcos:    in("fedora-coreos-config"),
@@ -36,7 +38,7 @@ func main() {
 	}
 }
 
-type sources struct{ rhcos, fcos, website, scripts, specs clone }
+type sources struct{ rhcos, fcos, website, scripts, specs clone.Clone }
 
 const (
 	written  = "# Written by make components. Do not edit.\n"
@@ -59,13 +61,9 @@ func generate(from sources) (map[string]string, error) {
 	if len(rhcos.listed()) == 0 || len(fcos.listed()) == 0 || len(flatcar.listed()) == 0 || len(specs) == 0 {
 		return nil, errors.New("a clone holds no package list")
 	}
-	rhcosDay, rhcosErr := from.rhcos.date("HEAD")
-	fcosDay, fcosErr := from.fcos.date(fcosBranch)
-	flatcarDay, flatcarErr := from.website.date("HEAD")
-	specsDay, specsErr := from.specs.date(specBranch)
-	flatcarCredit := fmt.Sprintf(ofFlatcar, flatcarDay)
-	imagesCredit := fmt.Sprintf(ofImages, rhcosDay, fcosDay) + flatcarCredit
-	specsCredit := fmt.Sprintf(ofSpecs, specsDay)
+	flatcarCredit := fmt.Sprintf(ofFlatcar, from.website.Date("HEAD"))
+	imagesCredit := fmt.Sprintf(ofImages, from.rhcos.Date("HEAD"), from.fcos.Date(fcosBranch)) + flatcarCredit
+	specsCredit := fmt.Sprintf(ofSpecs, from.specs.Date(specBranch))
 
 	contents, patterns := contentsTables(specs, rhcos, fcos, flatcar)
 	return map[string]string{
@@ -74,5 +72,5 @@ func generate(from sources) (map[string]string, error) {
 		"stock/extensions.tsv":  written + extensionsHeader + flatcarCredit + extensionsTable(flatcar),
 		"stock/contents.tsv":    written + contentsHeader + specsCredit + contents,
 		"stock/patterns.tsv":    written + patternsHeader + specsCredit + patterns,
-	}, errors.Join(rhcosErr, fcosErr, flatcarErr, specsErr)
+	}, nil
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 // specBranch has Fedora's specs, each in a folder of its own.
@@ -123,9 +125,9 @@ func expandChoices(pattern string) []string {
 	return all
 }
 
-func readSpecs(c clone) ([]*spec, error) {
+func readSpecs(c clone.Clone) ([]*spec, error) {
 	var specs []*spec
-	err := c.readFolder(specBranch, "specs", ".spec", func(_, data string) error {
+	err := c.ReadFolder(specBranch, "specs", ".spec", func(_, data string) error {
 		specs = append(specs, parseSpec(data))
 		return nil
 	})

@@ -5,23 +5,13 @@ import (
 	"flag"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
-
-// clone is the folder of a Git repository, which needs no work tree.
-type clone string
-
-func (c clone) git(args ...string) string {
-	out, err := exec.Command("git", append([]string{"-C", string(c)}, args...)...).Output()
-	if err != nil {
-		log.Fatalf("git %s: %v", strings.Join(args, " "), err)
-	}
-	return string(out)
-}
 
 // releaseTag is the first of a stable series, which has an even number.
 var releaseTag = regexp.MustCompile(`(?m)^(1\.\d*[02468])\.0$`)
@@ -34,10 +24,10 @@ func main() {
 	output := flag.String("output", "", "the folder of package hostnet")
 	flag.Parse()
 
-	source := clone(*folder)
-	releases := captures(releaseTag, source.git("tag", "--sort=version:refname"))
+	source := clone.Clone(*folder)
+	releases := captures(releaseTag, strings.Join(source.Tags(), "\n"))
 	newest := releases[len(releases)-1]
-	read := func(name string) string { return source.git("show", newest+".0:src/"+name) }
+	read := func(name string) string { return source.Show(newest+".0", "src/"+name) }
 	write := func(name, table string) {
 		header := "# Written by tools/nmgen from NetworkManager up to " + newest + ". Do not edit.\n"
 		if err := os.WriteFile(filepath.Join(*output, name), []byte(header+table), 0o644); err != nil {
@@ -48,7 +38,7 @@ func main() {
 
 	all := keys{}
 	for _, release := range releases[slices.Index(releases, firstDescribed):] {
-		text := source.git("show", release+".0:src/libnm-core-impl/gen-metadata-nm-settings-libnm-core.xml.in")
+		text := source.Show(release+".0", "src/libnm-core-impl/gen-metadata-nm-settings-libnm-core.xml.in")
 		if err := all.add(release, text); err != nil {
 			log.Fatalf("%s: %v", release, err)
 		}

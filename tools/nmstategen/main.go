@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"regexp"
-	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 //go:embed amendments.txt
@@ -19,29 +19,22 @@ var amendments string
 var declaring = regexp.MustCompile(`^rust/src/lib/(ifaces/)?\w+\.rs$`)
 
 func main() {
-	clone := flag.String("nmstate", "", "a Git clone of nmstate/nmstate")
+	folder := flag.String("nmstate", "", "a Git clone of nmstate/nmstate")
 	output := flag.String("output", "", "the file to write")
 	flag.Parse()
 
-	git := func(args ...string) string {
-		out, err := exec.Command("git", append([]string{"-C", *clone}, args...)...).Output()
-		if err != nil {
-			log.Fatalf("git %s: %v", strings.Join(args, " "), err)
-		}
-		return string(out)
-	}
+	source := clone.Clone(*folder)
 	types := map[string]*rustType{}
-	for name := range strings.FieldsSeq(git("ls-tree", "-r", "--name-only", "HEAD", "rust/src/lib")) {
+	for _, name := range source.Files("HEAD", "rust/src/lib") {
 		if declaring.MatchString(name) {
-			parseTypes(git("show", "HEAD:"+name), types)
+			parseTypes(source.Show("HEAD", name), types)
 		}
 	}
 	schema, err := writeSchema(types, amendments)
 	if err != nil {
 		log.Fatal(err)
 	}
-	header := fmt.Sprintf("# Written by tools/nmstategen from nmstate/nmstate of %s. Do not edit.\n",
-		strings.TrimSpace(git("log", "-1", "--format=%cs")))
+	header := fmt.Sprintf("# Written by tools/nmstategen from nmstate/nmstate of %s. Do not edit.\n", source.Date("HEAD"))
 	if err := os.WriteFile(*output, []byte(header+schema), 0o644); err != nil {
 		log.Fatal(err)
 	}

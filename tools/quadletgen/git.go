@@ -5,13 +5,12 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
-)
 
-// clone is the folder of a Git repository, which needs no work tree.
-type clone string
+	"github.com/bootvet/bootvet/tools/internal/clone"
+)
 
 // version is Quadlet's source in one minor version of podman.
 type version struct {
@@ -32,20 +31,8 @@ var (
 	mainVersion = regexp.MustCompile(`RawVersion = "(\d+\.\d+)`)
 )
 
-func (c clone) git(args ...string) (string, error) {
-	out, err := exec.Command("git", append([]string{"-C", string(c)}, args...)...).Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s in %s: %w", strings.Join(args, " "), c, err)
-	}
-	return string(out), nil
-}
-
-// versions returns each minor version that has Quadlet, oldest first.
-func (c clone) versions() ([]version, error) {
-	refs, err := c.git("for-each-ref", "--sort=version:refname", "--format=%(refname)")
-	if err != nil {
-		return nil, err
-	}
+// versionsIn returns each minor version that has Quadlet, oldest first.
+func versionsIn(c clone.Clone) ([]version, error) {
 	var names []string
 	tags, branches := map[string]string{}, map[string]string{}
 	note := func(name, ref string) {
@@ -54,7 +41,7 @@ func (c clone) versions() ([]version, error) {
 		}
 		tags[name] = ref
 	}
-	for ref := range strings.FieldsSeq(refs) {
+	for _, ref := range c.Refs() {
 		if match := releaseTag.FindStringSubmatch(ref); match != nil {
 			note(match[1], ref)
 		}
@@ -62,17 +49,14 @@ func (c clone) versions() ([]version, error) {
 			branches[match[1]] = ref
 		}
 	}
-	declaration, err := c.git("show", "HEAD:version/rawversion/version.go")
-	if err != nil {
-		return nil, err
-	}
+	declaration := c.Show("HEAD", "version/rawversion/version.go")
 	if match := mainVersion.FindStringSubmatch(declaration); match != nil && tags[match[1]] == "" {
 		note(match[1], "HEAD")
 	}
 
 	var versions []version
 	for _, name := range names {
-		v, err := c.read(name, tags[name], branches[name])
+		v, err := readVersion(c, name, tags[name], branches[name])
 		if err != nil {
 			return nil, err
 		}
@@ -86,28 +70,19 @@ func (c clone) versions() ([]version, error) {
 	return versions, nil
 }
 
-func (c clone) read(name, tag, branch string) (version, error) {
+func readVersion(c clone.Clone, name, tag, branch string) (version, error) {
 	v := version{name: name}
-	files, err := c.git(append([]string{"ls-tree", "-r", "--name-only", tag}, sourcePaths...)...)
-	if err != nil || !strings.Contains(files, converterFile) {
-		return v, err
+	files := c.Files(tag, sourcePaths...)
+	if !slices.Contains(files, converterFile) {
+		return v, nil
 	}
-	for file := range strings.FieldsSeq(files) {
-		if strings.HasSuffix(file, "_test.go") {
-			continue
+	for _, file := range files {
+		if !strings.HasSuffix(file, "_test.go") {
+			v.code += c.Show(tag, file)
 		}
-		code, err := c.git("show", tag+":"+file)
-		if err != nil {
-			return v, err
-		}
-		v.code += code
 	}
 	for ref := range strings.FieldsSeq(tag + " " + branch) {
-		code, err := c.git("show", ref+":"+converterFile)
-		if err != nil {
-			return v, err
-		}
-		converter, err := parser.ParseFile(token.NewFileSet(), ref, code, parser.SkipObjectResolution)
+		converter, err := parser.ParseFile(token.NewFileSet(), ref, c.Show(ref, converterFile), parser.SkipObjectResolution)
 		if err != nil {
 			return v, err
 		}

@@ -8,6 +8,8 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 func main() {
@@ -17,13 +19,13 @@ func main() {
 	if *podman == "" {
 		log.Fatal("give -podman")
 	}
-	if err := generate(clone(*podman), *output); err != nil {
+	if err := generate(clone.Clone(*podman), *output); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func generate(podman clone, output string) error {
-	versions, err := podman.versions()
+func generate(podman clone.Clone, output string) error {
+	versions, err := versionsIn(podman)
 	if err != nil {
 		return err
 	}

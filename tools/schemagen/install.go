@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 //go:embed install_amendments.txt
@@ -57,7 +59,7 @@ func generateInstall(clones string) (string, error) {
 		return "", err
 	}
 	for _, file := range hubCRDs {
-		c, err := readCRD(branch{clone: filepath.Join(clones, file[0]), name: "HEAD"}, file[1])
+		c, err := readCRD(branch{clone: clone.Clone(filepath.Join(clones, file[0])), name: "HEAD"}, file[1])
 		if err != nil {
 			return "", err
 		}
@@ -71,8 +73,8 @@ func generateInstall(clones string) (string, error) {
 
 func (t *table) addKind(line string, s *shape) { t.types[line], t.kinds[line] = s, true }
 
-func (t *table) addInstaller(clone string) error {
-	branches, err := releaseBranches(clone, installerModule)
+func (t *table) addInstaller(folder string) error {
+	branches, err := releaseBranches(folder, installerModule)
 	if err != nil {
 		return err
 	}
@@ -104,8 +106,8 @@ func (t *table) addInstaller(clone string) error {
 }
 
 // addSiteConfig takes the fields of every release, since the generator is the hub's and not the new cluster's.
-func (t *table) addSiteConfig(clone string) error {
-	branches, err := releaseBranches(clone, ztpModule)
+func (t *table) addSiteConfig(folder string) error {
+	branches, err := releaseBranches(folder, ztpModule)
 	if err != nil {
 		return err
 	}
