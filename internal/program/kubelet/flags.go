@@ -90,7 +90,7 @@ type flagWord struct {
 
 func splitFlag(word source.Word) flagWord {
 	var f flagWord
-	f.written, f.argument, f.joined = cut(word, "=")
+	f.written, f.argument, f.joined = word.Cut("=")
 	written := f.written.Value
 	switch {
 	case strings.HasPrefix(written, "--"):

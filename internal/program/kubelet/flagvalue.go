@@ -202,7 +202,7 @@ func (s *settings) parseCSV(v value, argument source.Word) *source.Node {
 func (s *settings) parseMap(v value, flag *flagFacts, argument source.Word, separator string) *source.Node {
 	pairs := mapNode(argument.Span())
 	for pair := range split(argument, ",") {
-		key, text, found := cut(pair, separator)
+		key, text, found := pair.Cut(separator)
 		switch {
 		case pair.Value == "":
 			continue
@@ -227,8 +227,8 @@ func (s *settings) parseTaints(v value, argument source.Word) *source.Node {
 		return list
 	}
 	for taint := range split(argument, ",") {
-		pair, effect, hasEffect := cut(taint, ":")
-		key, text, hasValue := cut(pair, "=")
+		pair, effect, hasEffect := taint.Cut(":")
+		key, text, hasValue := pair.Cut("=")
 		switch {
 		case taint.Value == "":
 			s.stop(BadTaint, v, "has an empty taint", "remove the stray comma")
@@ -252,12 +252,12 @@ func (s *settings) parseReservedMemory(v value, argument source.Word) *source.No
 		if reservation.Value == "" {
 			continue
 		}
-		id, pairs, found := cut(reservation, ":")
+		id, pairs, found := reservation.Cut(":")
 		node := stringNode(id)
 		limits := mapNode(pairs.Span())
 		sound := found && toInteger(node, 10, 32) == nil
 		for pair := range split(pairs, ",") {
-			name, amount, _ := cut(pair, "=")
+			name, amount, _ := pair.Cut("=")
 			_, err := parseQuantity(amount.Value)
 			sound = sound && err == nil
 			limits.Fields = append(limits.Fields, source.Field{Key: stringNode(name), Value: stringNode(amount)})
@@ -276,7 +276,7 @@ func (s *settings) parseVModule(v value, argument source.Word) *source.Node {
 		if item.Value == "" {
 			continue
 		}
-		pattern, level, _ := cut(item, "=")
+		pattern, level, _ := item.Cut("=")
 		if _, err := strconv.ParseUint(level.Value, 10, 31); err != nil || pattern.Value == "" {
 			s.malformed(v.part(item), "of the form pattern=level", "write a file pattern and a level, such as kubelet*=4")
 		}

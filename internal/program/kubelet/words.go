@@ -20,15 +20,6 @@ func split(word source.Word, separator string) iter.Seq[source.Word] {
 	}
 }
 
-// cut is strings.Cut for a word.
-func cut(word source.Word, separator string) (before, after source.Word, found bool) {
-	i := strings.Index(word.Value, separator)
-	if i < 0 {
-		return word, word.Slice(len(word.Value), len(word.Value)), false
-	}
-	return word.Slice(0, i), word.Slice(i+len(separator), len(word.Value)), true
-}
-
 // trim is strings.TrimSpace for a word.
 func trim(word source.Word) source.Word {
 	trimmed := strings.TrimSpace(word.Value)

@@ -123,7 +123,7 @@ func (p *parser) joined() source.Word {
 
 func (p *parser) logical(line source.Word) {
 	text := line.Value
-	key, value, assigns := cut(line, "=")
+	key, value, assigns := line.Cut("=")
 	name, rest, isClosed := strings.Cut(strings.TrimPrefix(text, "["), "]")
 	switch {
 	case text == "":
@@ -144,7 +144,7 @@ func (p *parser) logical(line source.Word) {
 	default:
 		p.assign(entry{
 			key:   key.Slice(0, len(strings.TrimRightFunc(key.Value, unicode.IsSpace))),
-			value: from(value, len(value.Value)-len(strings.TrimLeftFunc(value.Value, unicode.IsSpace))),
+			value: value.From(len(value.Value) - len(strings.TrimLeftFunc(value.Value, unicode.IsSpace))),
 		})
 	}
 }

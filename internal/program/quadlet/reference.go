@@ -84,7 +84,7 @@ func (u *unit) image(name value) value {
 // networks adds the option for each Network=.
 func (c *command) networks() {
 	for _, network := range c.each("Network") {
-		name, options, hasOptions := cut(network.Word, ":")
+		name, options, hasOptions := network.Word.Cut(":")
 		kind := kindOfName(name.Value)
 		switch {
 		case kind == "Container" && !c.does(joinsContainers):

@@ -12,16 +12,16 @@ import (
 // volumes adds the option for each Volume=.
 func (c *command) volumes() {
 	for _, volume := range c.each("Volume") {
-		origin, rest, hasOrigin := cut(volume.Word, ":")
+		origin, rest, hasOrigin := volume.Word.Cut(":")
 		if hasOrigin && origin.Value != "" {
 			origin = c.storage(volume.with(origin), false)
 		}
 		switch {
 		case !hasOrigin:
 		case origin.Value == "":
-			volume.Word, _, _ = cut(rest, ":")
+			volume.Word, _, _ = rest.Cut(":")
 		default:
-			volume.Word = concat(origin, from(volume.Word, len(volume.Value)-len(rest.Value)-1))
+			volume.Word = concat(origin, volume.Word.From(len(volume.Value)-len(rest.Value)-1))
 		}
 		c.option("-v", volume)
 	}
@@ -89,7 +89,7 @@ func (u *unit) mount(mount value) source.Word {
 // resolveSource rewrites the last field of a mount that names its source.
 func (u *unit) resolveSource(mount value, fields []source.Word, isVolume bool) {
 	for i, field := range slices.Backward(fields) {
-		name, origin, _ := cut(field, "=")
+		name, origin, _ := field.Cut("=")
 		if name.Value != "source" && name.Value != "src" {
 			continue
 		}

@@ -143,7 +143,7 @@ func (u *unit) absolute(name source.Word) source.Word {
 	folder := path.Dir(u.main.Path)
 	whole := path.Join(folder, name.Value)
 	if rest := strings.TrimPrefix(name.Value, "./"); whole == folder+"/"+rest {
-		return concat(as(name.Slice(0, len(name.Value)-len(rest)), folder+"/"), from(name, len(name.Value)-len(rest)))
+		return concat(as(name.Slice(0, len(name.Value)-len(rest)), folder+"/"), name.From(len(name.Value)-len(rest)))
 	}
 	return as(name, whole)
 }

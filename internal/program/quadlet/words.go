@@ -38,16 +38,6 @@ func join(words []source.Word, separator string) source.Word {
 	return b.Take()
 }
 
-func from(w source.Word, start int) source.Word { return w.Slice(start, len(w.Value)) }
-
-func cut(w source.Word, separator string) (before, after source.Word, found bool) {
-	i := strings.Index(w.Value, separator)
-	if i < 0 {
-		return w, from(w, len(w.Value)), false
-	}
-	return w.Slice(0, i), from(w, i+len(separator)), true
-}
-
 // splitting is one of the two ways in which Quadlet splits a value into words. Both remove quotes.
 type splitting uint8
 
@@ -81,7 +71,7 @@ func splitWords(value source.Word, how splitting) (s split) {
 		case bad.Value != "":
 			return split{bad: bad}
 		case word.Value == "":
-			s.dropped = from(value, at)
+			s.dropped = value.From(at)
 			return s
 		}
 		s.words = append(s.words, word)
@@ -161,7 +151,7 @@ func (r *run) escaped(w source.Word) source.Word {
 		b.Add(w.At(at).As(escape))
 		run = at + len(string(c))
 	}
-	b.Add(from(w, run))
+	b.Add(w.From(run))
 	b.Add(own(`"`))
 	return b.Take()
 }

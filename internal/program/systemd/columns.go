@@ -33,7 +33,7 @@ func SplitColumns(line source.Word, count int, escapes bool, version target.Syst
 	for words.at < len(line.Value) && isSpace(line.Value[words.at]) {
 		words.at++
 	}
-	columns.Rest = from(line, words.at)
+	columns.Rest = line.From(words.at)
 	return columns
 }
 

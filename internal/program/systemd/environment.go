@@ -144,7 +144,7 @@ func (l *loader) buildEnvironment() {
 	}
 	for _, assignment := range u.List("Environment") {
 		name, _, _ := strings.Cut(assignment.Value, "=")
-		u.Variables[name] = from(assignment, len(name)+1)
+		u.Variables[name] = assignment.From(len(name) + 1)
 	}
 	for _, setting := range u.inGroup("EnvironmentFile") {
 		l.addEnvFiles(setting.Value)
@@ -173,7 +173,7 @@ func (e *Environment) remove(removals []source.Word) {
 func (l *loader) addEnvFiles(written source.Word) {
 	file := EnvFile{Path: written, Optional: strings.HasPrefix(written.Value, "-"), Presence: Unsure}
 	if file.Optional {
-		file.Path = from(written, 1)
+		file.Path = written.From(1)
 	}
 	folder, pattern := path.Split(file.Path.Value)
 	switch {

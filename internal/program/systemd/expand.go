@@ -143,7 +143,7 @@ func (b *behaviour) substitute(w source.Word, valueOf func(written source.Word) 
 	if run == 0 {
 		return w
 	}
-	out.Add(from(w, run))
+	out.Add(w.From(run))
 	return out.Take()
 }
 

@@ -243,9 +243,6 @@ func trim(w source.Word) source.Word {
 	return w
 }
 
-// from returns the word without its first n bytes.
-func from(w source.Word, n int) source.Word { return w.Slice(n, len(w.Value)) }
-
 // isSafe reports whether the text is free of quotes, backslashes and control characters.
 func isSafe(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return isControlRune(r) || r == '"' || r == '\'' || r == '\\' })

@@ -30,7 +30,7 @@ func (l *loader) items(s *Setting) bool {
 		}
 	}
 	if strings.HasPrefix(text.Value, "~") && isInvertible(kind) {
-		text = from(text, 1)
+		text = text.From(1)
 	}
 	words := split(l.behaviour, text, l.listSyntax(kind))
 	for arg, ok := words.next(); ok && !l.stopped; arg, ok = words.next() {

@@ -67,7 +67,7 @@ func (l *loader) specifyIn(w source.Word, inName bool) (source.Word, bool) {
 		run = at + len(written.Value)
 		at++
 	}
-	out.Add(from(w, run))
+	out.Add(w.From(run))
 	return out.Take(), true
 }
 

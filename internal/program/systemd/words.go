@@ -124,7 +124,7 @@ func (s *splitter) unquote(start int) (keptQuote bool) {
 	}
 	flush(0)
 	if opened >= 0 && (!s.relaxed || text[opened] == '"' && !s.has(toleratesOpenQuote)) {
-		s.openQuote = from(s.text, opened)
+		s.openQuote = s.text.From(opened)
 	}
 	return keptQuote
 }
@@ -140,7 +140,7 @@ func (s *splitter) escape() {
 	if s.syntax == retained {
 		s.word.Add(written)
 	} else if s.syntax == quoted {
-		s.word.Add(from(written, 1))
+		s.word.Add(written.From(1))
 	} else if value, n := s.decode(rest); n > 0 {
 		written = s.text.Slice(s.at, s.at+1+n)
 		s.word.Add(written.Span().As(value))

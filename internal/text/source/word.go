@@ -1,6 +1,9 @@
 package source
 
-import "sort"
+import (
+	"sort"
+	"strings"
+)
 
 // Word is a string put together from pieces of texts, such as an argument
 // after unquoting and expansion. Each byte knows where it was written.
@@ -82,6 +85,18 @@ func (w Word) Slice(start, end int) Word {
 		}
 	}
 	return out
+}
+
+// From returns the word from an offset on.
+func (w Word) From(start int) Word { return w.Slice(start, len(w.Value)) }
+
+// Cut is strings.Cut. Without the separator, after is the empty word at the end.
+func (w Word) Cut(separator string) (before, after Word, found bool) {
+	i := strings.Index(w.Value, separator)
+	if i < 0 {
+		return w, w.From(len(w.Value)), false
+	}
+	return w.Slice(0, i), w.From(i + len(separator)), true
 }
 
 // WordBuilder puts a word together. Its zero value is ready to use.

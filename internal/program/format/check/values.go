@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -87,3 +88,9 @@ func IsPlainText(s string) bool {
 
 // BOM is the byte-order mark of UTF-8.
 const BOM = "\uFEFF"
+
+// IsDuration reports whether Go reads a text as a duration.
+func IsDuration(text string) bool {
+	_, err := time.ParseDuration(text)
+	return err == nil
+}

@@ -72,7 +72,7 @@ func readContainerd(r *check.Reading) {
 		checkProxyPlugin(r, proxy)
 	}
 	for _, timeout := range root.Get("timeouts").Entries() {
-		if timeout.Value.Is(source.String) && !isDuration(timeout.Value.Value) {
+		if timeout.Value.Is(source.String) && !check.IsDuration(timeout.Value.Value) {
 			refuseValue(r, "timeouts", timeout.Value, "is not a duration", writeDuration)
 		}
 	}

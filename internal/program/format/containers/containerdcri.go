@@ -2,7 +2,6 @@ package containers
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
@@ -17,17 +16,12 @@ const (
 	shimV1Type = "io.containerd.runtime.v1.linux"
 )
 
-func isDuration(text string) bool {
-	_, err := time.ParseDuration(text)
-	return err == nil
-}
-
 // checkCRI makes the checks by which the CRI plugins fail to load, while containerd itself starts.
 // The section is that of config version 2 if isOld is set, or else one of those that took its place.
 func (c containerdReading) checkCRI(section *source.Node, isOld bool) {
 	amend(c.Reading, func() {
 		for _, key := range [...]string{"stream_idle_timeout", "image_pull_progress_timeout", "drain_exec_sync_io_timeout"} {
-			requireEach(c.Reading, section, key, isDuration, "is not a duration", writeDuration)
+			requireEach(c.Reading, section, key, check.IsDuration, "is not a duration", writeDuration)
 		}
 		c.checkRegistry(section.Get("registry"))
 		c.checkDefaultRuntime(section.Get("containerd"))

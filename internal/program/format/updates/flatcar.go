@@ -39,7 +39,7 @@ func readFlatcarUpdate(r *check.Reading) {
 			}
 		case strings.HasSuffix(name, "WINDOW_LENGTH"):
 			lengthKey = key
-			if !isDuration(text) {
+			if !check.IsDuration(text) {
 				r.Refuses(check.BadValue, value, check.Show(value)+" is not a duration for "+name, "write it as in 1h30m")
 			}
 		}
@@ -71,10 +71,5 @@ func isWindowStart(text string) bool {
 
 func isTimeOfDay(text string) bool {
 	_, err := time.Parse("15:4", text)
-	return err == nil
-}
-
-func isDuration(text string) bool {
-	_, err := time.ParseDuration(text)
 	return err == nil
 }
