@@ -6,6 +6,8 @@ import (
 	"log"
 	"path"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 const (
@@ -15,9 +17,9 @@ const (
 	runcOptions = "runc"
 )
 
-func containerdTables(c clone) (keys, plugins string) {
+func containerdTables(c clone.Clone) (keys, plugins string) {
 	const repository = "containerd/containerd"
-	releases := c.releases(`v(\d)\.(\d+)\.\d+`, 104)
+	releases := releasesIn(c, `v(\d)\.(\d+)\.\d+`, 104)
 	top := newKeyTable("containerd", releases)
 	sections := newKeyTable("containerd", releases)
 	for _, r := range releases {
@@ -55,7 +57,7 @@ func describePlugins(table *keyTable, v version, source *goSource) {
 // registrations returns the type of each plugin's settings, by its full name.
 func registrations(source *goSource) map[string]expression {
 	found := map[string]expression{}
-	files := source.clone.git("grep", "-l", "-F", "plugin.Registration{", source.revision, "--",
+	files := source.clone.Git("grep", "-l", "-F", "plugin.Registration{", source.revision, "--",
 		"*.go", ":!*_test.go", ":!vendor/golang.org", ":!vendor/k8s.io", ":!vendor/google.golang.org")
 	for line := range strings.FieldsSeq(files) {
 		_, name, _ := strings.Cut(line, ":")

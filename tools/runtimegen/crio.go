@@ -4,11 +4,13 @@ import (
 	"log"
 	"regexp"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
-func crioTables(c clone) (keys, annotations string) {
+func crioTables(c clone.Clone) (keys, annotations string) {
 	const repository = "cri-o/cri-o"
-	releases := c.releases(`(?:v|release-)(1)\.(\d+)(?:\.\d+)?`, 113)
+	releases := releasesIn(c, `(?:v|release-)(1)\.(\d+)(?:\.\d+)?`, 113)
 	settings := newKeyTable("crio", releases)
 	allowed := newKeyTable("crio", releases)
 	for _, r := range releases {
@@ -39,13 +41,13 @@ var (
 )
 
 // operatorTable lists what the Machine Config Operator sets. Its file is a template, and so is read by line.
-func operatorTable(c clone) string {
+func operatorTable(c clone.Clone) string {
 	const template = "templates/worker/01-worker-container-runtime/_base/files/crio.yaml"
-	releases := c.releases(`release-(\d)\.(\d+)`, 405)
+	releases := releasesIn(c, `release-(\d)\.(\d+)`, 405)
 	keys := newKeyTable("openshift", releases)
 	for _, r := range releases {
 		section := ""
-		for line := range strings.Lines(c.git("show", r.revisions[0]+":"+template)) {
+		for line := range strings.Lines(c.Git("show", r.revisions[0]+":"+template)) {
 			if header := tomlHeader.FindStringSubmatch(line); header != nil {
 				section = header[1]
 			}

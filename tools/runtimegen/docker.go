@@ -8,15 +8,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 // daemonFlag is a flag of dockerd. Its key is the name under which it answers for daemon.json.
 type daemonFlag struct{ name, short, key string }
 
 // dockerTables goes by the flags as well as by the struct, since dockerd takes a key only if a flag answers for it.
-func dockerTables(c clone) (keys, flags string) {
+func dockerTables(c clone.Clone) (keys, flags string) {
 	const repository = "moby/moby"
-	releases := c.releases(`(?:docker-)?v(\d\d)\.(\d+)\.\d+`, 1809)
+	releases := releasesIn(c, `(?:docker-)?v(\d\d)\.(\d+)\.\d+`, 1809)
 	settings := newKeyTable("docker", releases)
 	names := newKeyTable("docker", releases)
 	names.keepsLatest = true

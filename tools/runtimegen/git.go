@@ -3,23 +3,13 @@ package main
 import (
 	"log"
 	"maps"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
-
-// clone is the folder of a Git repository, which needs no work tree.
-type clone string
-
-func (c clone) git(args ...string) string {
-	out, err := exec.Command("git", append([]string{"-C", string(c)}, args...)...).Output()
-	if err != nil {
-		log.Fatalf("git %s in %s: %v", strings.Join(args, " "), c, err)
-	}
-	return string(out)
-}
 
 // version is major*100+minor.
 type version int
@@ -37,18 +27,18 @@ type release struct {
 	revisions []string
 }
 
-// releases returns the minor versions from the oldest on, each with its first and last tag and its branch.
+// releasesIn returns the minor versions from the oldest on, each with its first and last tag and its branch.
 // The pattern matches the names of those, and captures the major and the minor number.
-func (c clone) releases(pattern string, oldest version) []release {
+func releasesIn(c clone.Clone, pattern string, oldest version) []release {
 	name := regexp.MustCompile(`^refs/(heads|tags)/(?:` + pattern + `)$`)
 	tags := map[version][]string{}
 	revisions := map[version][]string{}
-	for ref := range strings.FieldsSeq(c.git("for-each-ref", "--sort=version:refname", "--format=%(refname)")) {
+	for _, ref := range c.Refs() {
 		match := name.FindStringSubmatch(ref)
 		if match == nil {
 			continue
 		}
-		v := version(must(strconv.Atoi(match[2]))*100 + must(strconv.Atoi(match[3])))
+		v := version(clone.Must(strconv.Atoi(match[2]))*100 + clone.Must(strconv.Atoi(match[3])))
 		switch {
 		case v < oldest:
 		case match[1] == "tags":
@@ -70,10 +60,10 @@ func (c clone) releases(pattern string, oldest version) []release {
 	return all
 }
 
-// files returns the object of each file directly in a folder, by name. It is empty if there is no such folder.
-func (c clone) files(revision, folder string) map[string]string {
+// objectsIn returns the object of each file directly in a folder, by name. It is empty if there is no such folder.
+func objectsIn(c clone.Clone, revision, folder string) map[string]string {
 	objects := map[string]string{}
-	for line := range strings.Lines(c.git("ls-tree", revision, folder+"/")) {
+	for line := range strings.Lines(c.Git("ls-tree", revision, folder+"/")) {
 		words := strings.Fields(line)
 		if words[1] == "blob" {
 			objects[strings.TrimPrefix(words[3], folder+"/")] = words[2]

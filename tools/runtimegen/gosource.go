@@ -13,11 +13,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 // goSource is the Go code of one revision, as it is built for Linux. It is only parsed, so no dependency is needed.
 type goSource struct {
-	clone    clone
+	clone    clone.Clone
 	revision string
 	// module matches the start of the repository's own import paths.
 	module   *regexp.Regexp
@@ -40,7 +42,7 @@ type expression struct {
 
 func (e expression) part(inner ast.Expr) expression { return expression{inner, e.file, e.in} }
 
-func newGoSource(c clone, revision, module string) *goSource {
+func newGoSource(c clone.Clone, revision, module string) *goSource {
 	return &goSource{c, revision, regexp.MustCompile("^" + module + "/"), map[string]*goPackage{}}
 }
 
@@ -51,12 +53,12 @@ func (s *goSource) parse(name, object string) *ast.File {
 	if file, found := parsed[object]; found {
 		return file
 	}
-	text := s.clone.git("cat-file", "blob", object)
+	text := s.clone.Git("cat-file", "blob", object)
 	linux := build.Context{GOOS: "linux", GOARCH: "amd64", Compiler: "gc", CgoEnabled: true, ReleaseTags: build.Default.ReleaseTags}
 	linux.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }
 	parsed[object] = nil
-	if must(linux.MatchFile("", name)) {
-		parsed[object] = must(parser.ParseFile(token.NewFileSet(), name, text, parser.SkipObjectResolution))
+	if clone.Must(linux.MatchFile("", name)) {
+		parsed[object] = clone.Must(parser.ParseFile(token.NewFileSet(), name, text, parser.SkipObjectResolution))
 	}
 	return parsed[object]
 }
@@ -68,7 +70,7 @@ func (s *goSource) folder(name string) *goPackage {
 	}
 	p := &goPackage{source: s, types: map[string]expression{}, values: map[string]expression{}, results: map[string]expression{}}
 	s.packages[name] = p
-	objects := s.clone.files(s.revision, name)
+	objects := objectsIn(s.clone, s.revision, name)
 	for _, base := range slices.Sorted(maps.Keys(objects)) {
 		if !strings.HasSuffix(base, ".go") || strings.HasSuffix(base, "_test.go") {
 			continue
@@ -124,7 +126,7 @@ func (e expression) name() (*goPackage, string) {
 	}
 	qualifier, _ := selector.X.(*ast.Ident)
 	for _, imported := range e.file.Imports {
-		full := must(strconv.Unquote(imported.Path.Value))
+		full := clone.Must(strconv.Unquote(imported.Path.Value))
 		names := []string{path.Base(full), strings.TrimPrefix(path.Base(majorSuffix.ReplaceAllString(full, "")), "go-")}
 		if imported.Name != nil {
 			names = []string{imported.Name.Name}
@@ -150,7 +152,7 @@ func (e expression) words() []string {
 	case nil:
 	case *ast.BasicLit:
 		if value.Kind == token.STRING {
-			return []string{must(strconv.Unquote(value.Value))}
+			return []string{clone.Must(strconv.Unquote(value.Value))}
 		}
 	case *ast.CompositeLit:
 		parts = value.Elts

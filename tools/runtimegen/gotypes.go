@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 // describer turns a Go type into the keys that its decoder takes.
@@ -66,7 +68,7 @@ func (d describer) tagged(field *ast.Field) string {
 	if field.Tag == nil {
 		return ""
 	}
-	key, _, _ := strings.Cut(reflect.StructTag(must(strconv.Unquote(field.Tag.Value))).Get(d.tag), ",")
+	key, _, _ := strings.Cut(reflect.StructTag(clone.Must(strconv.Unquote(field.Tag.Value))).Get(d.tag), ",")
 	return key
 }
 

@@ -7,6 +7,8 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 func main() {
@@ -16,7 +18,7 @@ func main() {
 	if *clones == "" || *output == "" {
 		log.Fatal("give -clones and -output")
 	}
-	in := func(name string) clone { return clone(filepath.Join(*clones, name)) }
+	in := func(name string) clone.Clone { return clone.Clone(filepath.Join(*clones, name)) }
 	crio, annotations := crioTables(in("cri-o"))
 	containerd, plugins := containerdTables(in("containerd"))
 	docker, flags := dockerTables(in("moby"))
@@ -40,12 +42,4 @@ func main() {
 			log.Fatal(err)
 		}
 	}
-}
-
-// must ends the run at an error, before any table is written.
-func must[T any](value T, err error) T {
-	if err != nil {
-		log.Fatal(err)
-	}
-	return value
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 var (
@@ -14,13 +16,13 @@ var (
 )
 
 // multipathTable has no versions, since RHEL backports keywords to an old release.
-func multipathTable(c clone) string {
-	releases := c.releases(`(0)\.(\d+)\.\d+`, 7)
+func multipathTable(c clone.Clone) string {
+	releases := releasesIn(c, `(0)\.(\d+)\.\d+`, 7)
 	keys := newKeyTable("", releases)
 	keys.keepsLatest = true
 	for _, r := range releases {
 		for _, revision := range r.revisions {
-			addKeywords(keys, disabledCode.ReplaceAllString(c.git("show", revision+":libmultipath/dict.c"), ""))
+			addKeywords(keys, disabledCode.ReplaceAllString(c.Git("show", revision+":libmultipath/dict.c"), ""))
 		}
 	}
 	return keys.text("The keywords of multipath.conf. A type is named after the function that reads it.", "opensvc/multipath-tools")

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 // oldestSystemd is the first that bootvet judges the files of.
@@ -35,10 +37,10 @@ var (
 )
 
 // networkdTable reads one of systemd's gperf files at each release.
-func networkdTable(source clone, suffix, gperf string) string {
+func networkdTable(source clone.Clone, suffix, gperf string) string {
 	var releases []release
-	for _, match := range systemdTag.FindAllStringSubmatch(source.git("tag", "--sort=version:refname"), -1) {
-		if number := must(strconv.Atoi(match[1])); number >= oldestSystemd {
+	for _, match := range systemdTag.FindAllStringSubmatch(strings.Join(source.Tags(), "\n"), -1) {
+		if number := clone.Must(strconv.Atoi(match[1])); number >= oldestSystemd {
 			releases = append(releases, release{version(number * 100), match[:1]})
 		}
 	}
@@ -46,7 +48,7 @@ func networkdTable(source clone, suffix, gperf string) string {
 	t.keepsLatest = true
 	retired := map[place]bool{}
 	for _, r := range releases {
-		for _, match := range gperfKey.FindAllStringSubmatch(source.git("show", r.revisions[0]+":"+gperf), -1) {
+		for _, match := range gperfKey.FindAllStringSubmatch(source.Git("show", r.revisions[0]+":"+gperf), -1) {
 			section, key, parser := match[1], match[2], match[3]
 			if parser == "warn_compat" || parser == "ip_forward_deprecated" {
 				retired[place{section, key}] = true
@@ -77,14 +79,14 @@ func networkdTable(source clone, suffix, gperf string) string {
 }
 
 // choices returns the names in a table of strings, in the oldest, a middle and the newest release.
-func choices(source clone, releases []release, constant string) string {
+func choices(source clone.Clone, releases []release, constant string) string {
 	entry := `\[` + constant + `[A-Z0-9_]+\] *= "([^"]+)"`
 	args := []string{"grep", "-h", "-E", entry}
 	for _, i := range [...]int{0, len(releases) / 2, len(releases) - 1} {
 		args = append(args, releases[i].revisions[0])
 	}
 	args = append(args, "--", "src/network/netdev/netdev.c", "src/network/netdev/bond.c", "src/shared/bond-util.c", "src/udev/net")
-	found := source.git(args...)
+	found := source.Git(args...)
 	var names []string
 	for _, match := range regexp.MustCompile(entry).FindAllStringSubmatch(found, -1) {
 		if !slices.Contains(names, match[1]) {
@@ -97,8 +99,8 @@ func choices(source clone, releases []release, constant string) string {
 // lastIfcfg is the NetworkManager of the last RHEL 9 that the tables know.
 const lastIfcfg = "1.54.0"
 
-func ifcfgTable(source clone) string {
-	text := source.git("show", lastIfcfg+":src/core/settings/plugins/ifcfg-rh/nms-ifcfg-rh-utils.c")
+func ifcfgTable(source clone.Clone) string {
+	text := source.Git("show", lastIfcfg+":src/core/settings/plugins/ifcfg-rh/nms-ifcfg-rh-utils.c")
 	var keys []string
 	for _, match := range regexp.MustCompile(`_KEY_TYPE\("(\w+)"`).FindAllStringSubmatch(text, -1) {
 		keys = append(keys, match[1])

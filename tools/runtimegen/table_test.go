@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"strings"
 	"testing"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 func TestStructsBecomeKeysWithTheirVersions(t *testing.T) {
@@ -17,7 +19,7 @@ func TestStructsBecomeKeysWithTheirVersions(t *testing.T) {
 	keys := newKeyTable("crio", []release{{version: 130}, {version: 131}, {version: 132}})
 	for i, code := range sources {
 		p := &goPackage{types: map[string]expression{}}
-		p.add(must(parser.ParseFile(token.NewFileSet(), "config.go", common+code, 0)))
+		p.add(clone.Must(parser.ParseFile(token.NewFileSet(), "config.go", common+code, 0)))
 		add := func(section, key, kind string) { keys.add(keys.releases[i].version, section, key, kind) }
 		describer{"toml", add}.fields("", p.types["Config"])
 	}

@@ -6,10 +6,11 @@ import (
 	"flag"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 func main() {
@@ -19,7 +20,7 @@ func main() {
 	if *clones == "" || *output == "" {
 		log.Fatal("give -clones and -output")
 	}
-	in := func(name string) clone { return clone(filepath.Join(*clones, name)) }
+	in := func(name string) clone.Clone { return clone.Clone(filepath.Join(*clones, name)) }
 	tables := map[string]string{
 		"names.tsv":   namesTable(in("tuned"), in("cluster-node-tuning-operator")),
 		"sysctls.tsv": sysctlTable(in("machine-config-operator")),
@@ -31,20 +32,9 @@ func main() {
 	}
 }
 
-// clone is the folder of a Git repository, which needs no work tree.
-type clone string
-
-func (c clone) git(args ...string) string {
-	out, err := exec.Command("git", append([]string{"-C", string(c)}, args...)...).Output()
-	if err != nil {
-		log.Fatalf("git %s in %s: %v", strings.Join(args, " "), c, err)
-	}
-	return string(out)
-}
-
-// refs returns the tags and branches that match, oldest version first.
-func (c clone) refs(pattern string) []string {
-	all := c.git("for-each-ref", "--sort=version:refname", "--format=%(refname:short)")
+// refsLike returns the branches and tags that match, oldest version first.
+func refsLike(c clone.Clone, pattern string) []string {
+	all := strings.Join(append(c.Branches(), c.Tags()...), "\n")
 	names := captures(`(?m)^(`+pattern+`)$`, all)
 	if len(names) == 0 {
 		log.Fatalf("%s has no tag or branch like %s", c, pattern)
@@ -52,10 +42,10 @@ func (c clone) refs(pattern string) []string {
 	return names
 }
 
-// files returns the text of each file of a revision that a glob matches, by path.
-func (c clone) files(revision string, globs ...string) map[string]string {
+// textsOf returns the text of each file of a revision that a glob matches, by path.
+func textsOf(c clone.Clone, revision string, globs ...string) map[string]string {
 	texts := map[string]string{}
-	for line := range strings.Lines(c.git(append([]string{"grep", "-z", "-I", "", revision, "--"}, globs...)...)) {
+	for line := range strings.Lines(c.Git(append([]string{"grep", "-z", "-I", "", revision, "--"}, globs...)...)) {
 		name, text, _ := strings.Cut(line, "\x00")
 		texts[strings.TrimPrefix(name, revision+":")] += text
 	}

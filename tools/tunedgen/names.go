@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 // names has the words of each row, by its kind and name.
@@ -20,17 +22,17 @@ func (n names) add(kind, name string, words ...string) {
 
 // namesTable has what any version has, from the one that OpenShift 4.1 began with. An image's
 // TuneD is a package that is renewed within a release, so a release does not tell its version.
-func namesTable(tuned, operator clone) string {
+func namesTable(tuned, operator clone.Clone) string {
 	n := names{}
-	tags := tuned.refs(`v2\.[1-9]\d\.\d+`)
+	tags := refsLike(tuned, `v2\.[1-9]\d\.\d+`)
 	for _, tag := range tags {
-		n.addPlugins(tuned.files(tag, "tuned/plugins/plugin_*.py"))
-		n.addFunctions(tuned.files(tag, "tuned/profiles/functions/function_*.py"))
-		n.addProfiles(tuned.files(tag, "profiles/*.conf"), tuned.git("show", tag+":tuned.spec"))
-		n.add("keys", "section", captures(`config\.pop\("(\w+)"`, tuned.git("show", tag+":tuned/profiles/unit.py"))...)
+		n.addPlugins(textsOf(tuned, tag, "tuned/plugins/plugin_*.py"))
+		n.addFunctions(textsOf(tuned, tag, "tuned/profiles/functions/function_*.py"))
+		n.addProfiles(textsOf(tuned, tag, "profiles/*.conf"), tuned.Git("show", tag+":tuned.spec"))
+		n.add("keys", "section", captures(`config\.pop\("(\w+)"`, tuned.Git("show", tag+":tuned/profiles/unit.py"))...)
 	}
-	for _, branch := range operator.refs(`release-\d+\.\d+`) {
-		for _, text := range operator.files(branch, "assets/tuned/*cr-tuned.yaml") {
+	for _, branch := range refsLike(operator, `release-\d+\.\d+`) {
+		for _, text := range textsOf(operator, branch, "assets/tuned/*cr-tuned.yaml") {
 			n.add("profiles", "stock", captures(`(?m)^  - name: "?([\w-]+)`, text)...)
 		}
 	}

@@ -4,19 +4,21 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 var assignment = regexp.MustCompile(`(?m)^ +([\w.-]+) *= *(.*\S)`)
 
 // sysctlTable has a row for each run of releases in which a file gives a sysctl one value.
-func sysctlTable(operator clone) string {
+func sysctlTable(operator clone.Clone) string {
 	type run struct{ setting, first, last string }
 	var runs []*run
 	latest := map[string]*run{}
 	previous := ""
-	for _, branch := range operator.refs(`release-(?:4\.[1-9]\d*|[5-9]\.\d+)`) {
+	for _, branch := range refsLike(operator, `release-(?:4\.[1-9]\d*|[5-9]\.\d+)`) {
 		release := strings.TrimPrefix(branch, "release-")
-		for _, text := range operator.files(branch, "templates/*sysctl*") {
+		for _, text := range textsOf(operator, branch, "templates/*sysctl*") {
 			paths := captures(`(?m)^path: "?(/etc/sysctl\.d/[^"\s]+)`, text)
 			if len(paths) == 0 || strings.Contains(text, "{{") {
 				// Only some clusters get a file with a condition.
