@@ -68,7 +68,7 @@ func (f inputFiles) check(tb testing.TB) *validate.Report {
 
 const configMaps = "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: m#, namespace: default}}\n"
 
-const quadlet = "[Container]\nImage=quay.io/example/app\n"
+const smallQuadlet = "[Container]\nImage=quay.io/example/app\n"
 
 func TestWhatMultipliesIsRefused(t *testing.T) {
 	lines := func(n int) string { return "[Service]\nExecStart=/bin/true\n" + strings.Repeat("Nice=1\n", n) }
@@ -92,12 +92,12 @@ func TestWhatMultipliesIsRefused(t *testing.T) {
 			dropIn := "  - {path: /etc/containers/systemd/container.d/a.conf, contents: {local: a}}\n"
 			files := dropIn + numbered(n, "  - {path: /etc/containers/systemd/c#.container, contents: {local: c}}\n")
 			labels := "[Container]\n" + numbered(n, "Label=a#=b\n")
-			return inputFiles{"a": labels, "c": quadlet, "a.bu": butaneHead + "storage:\n  files:\n" + files}
+			return inputFiles{"a": labels, "c": smallQuadlet, "a.bu": butaneHead + "storage:\n  files:\n" + files}
 		}},
 		{"Quadlets of all users", "300000 lines", 3, 100, func(n int) inputFiles {
 			files := numbered(n, "  - {path: /etc/containers/systemd/users/c#.container, contents: {local: c}}\n"+
 				"  - {path: /etc/containers/systemd/users/10#/own.container, contents: {local: c}}\n")
-			return inputFiles{"c": quadlet, "a.bu": butaneHead + "storage:\n  files:\n" + files}
+			return inputFiles{"c": smallQuadlet, "a.bu": butaneHead + "storage:\n  files:\n" + files}
 		}},
 		{"Compose file of all units", "repeat container commands", 3, 150, func(n int) inputFiles {
 			file := "storage: {files: [{path: /etc/compose.yaml, contents: {local: c}}]}\n"
@@ -173,6 +173,9 @@ func BenchmarkPairs(b *testing.B) {
 		"links and folders": func(n int) inputFiles {
 			links, folders := numbered(n, "  - {path: /etc/l#, target: /etc/l^}\n"), numbered(n, "  - {path: /etc/d#}\n")
 			return inputFiles{"a.bu": butaneHead + "storage:\n  links:\n" + links + "  directories:\n" + folders}
+		},
+		"sources and a missing file": func(n int) inputFiles {
+			return inputFiles{}.withNumbered(n, "f#.bu", butaneHead+"storage: {files: [{path: /etc/a, contents: {local: absent}}]}\n")
 		},
 		"fields and typos": func(n int) inputFiles {
 			text := fmt.Sprintf(crd, numbered(n, "fieldname#: {type: string},\n "), numbered(n, "fieldnme#: a,\n "))

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/base/say"
-	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -22,6 +21,8 @@ type Folder struct {
 	FS   fs.FS
 	// Source is the folder of the source, where this one was chosen from those above it.
 	Source *Folder
+	// Listed, unless nil, keeps a folder from being listed again for each file that is missing there.
+	Listed Listings
 }
 
 // ErrLinkedOut is what a Folder's FS answers for a link that leaves it.
@@ -88,8 +89,6 @@ type translator struct {
 	// costs has what it takes to copy each local file again, and repeated what has been spent so.
 	costs    map[string]int
 	repeated int
-	// listed has the folders in which a local file was missing.
-	listed map[string]*spelling.Index
 }
 
 // Translate reads a source. Local files come from the first folder that has them.

@@ -55,9 +55,10 @@ func (t *translator) locate(local *source.Node) (folder Folder, name string, inf
 		}
 		places = append(places, folder.Name+"/")
 	}
-	f := missing(Absent, local, local.Value, "does not exist in "+cmp.Or(strings.Join(places, " or "), "any files directory"))
+	searched := strings.Join(places, " or ")
+	f := missing(Absent, local, local.Value, "does not exist in "+cmp.Or(searched, "any files directory"))
 	f.Hint = "give --files-dir as you do to butane, or have the build write the file; keep a secret out of Git"
-	if nearest, found := t.namesIn(path.Dir(name)).Nearest(path.Base(name), nil); found {
+	if nearest, found := t.namesIn(listing{searched, path.Dir(name)}).Nearest(path.Base(name), nil); found {
 		f.Meant = path.Join(path.Dir(name), nearest)
 		f.Hint = say.Correct(name, f.Meant)
 	}
@@ -69,23 +70,33 @@ func (t *translator) locate(local *source.Node) (folder Folder, name string, inf
 	return folder, name, nil
 }
 
+// Listings has the names in the folders in which a local file was missing. Sources may share one.
+type Listings map[listing]*spelling.Index
+
+// listing is a folder below some files directories, as a message names them.
+type listing struct{ below, folder string }
+
 // namesIn returns the names in a folder of any of the files directories.
-func (t *translator) namesIn(name string) *spelling.Index {
-	if t.listed[name] != nil {
-		return t.listed[name]
+func (t *translator) namesIn(key listing) *spelling.Index {
+	if len(t.folders) == 0 {
+		return &spelling.Index{}
+	}
+	listed := t.folders[0].Listed
+	if listed[key] != nil {
+		return listed[key]
 	}
 	var names []string
 	for _, folder := range t.folders {
-		entries, _ := fs.ReadDir(folder.FS, name)
+		entries, _ := fs.ReadDir(folder.FS, key.folder)
 		for _, entry := range entries {
 			names = append(names, entry.Name())
 		}
 	}
-	if t.listed == nil {
-		t.listed = map[string]*spelling.Index{}
+	index := spelling.NewIndex(slices.Values(names))
+	if listed != nil {
+		listed[key] = index
 	}
-	t.listed[name] = spelling.NewIndex(slices.Values(names))
-	return t.listed[name]
+	return index
 }
 
 // missing returns the fault of a local file that gave no content. A build may make it, or keep it elsewhere.

@@ -42,6 +42,7 @@ type sources struct {
 	merged map[string]bool
 	// entered has the Sources of each cluster.
 	entered map[membership]bool
+	listed  butane.Listings
 }
 
 type membership struct {
@@ -57,6 +58,7 @@ func newSources() sources {
 		byObject: map[string]*Source{},
 		merged:   map[string]bool{},
 		entered:  map[membership]bool{},
+		listed:   butane.Listings{},
 	}
 }
 
@@ -160,7 +162,9 @@ func (l *loader) isOnlySource(m member) bool {
 
 // localFolders returns the places where the local files of a source may lie.
 func (l *loader) localFolders(name string, root *source.Node) []butane.Folder {
-	at := func(folder string) butane.Folder { return butane.Folder{Name: folder, FS: confined{l.FS, folder}} }
+	at := func(folder string) butane.Folder {
+		return butane.Folder{Name: folder, FS: confined{l.FS, folder}, Listed: l.sources.listed}
+	}
 	own := path.Dir(name)
 	switch {
 	case l.FilesDir != "" && (name == Stdin || path.Clean(l.FilesDir) == own):
