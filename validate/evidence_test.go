@@ -20,3 +20,21 @@ systemd: {units: [{name: locksmithd.service, mask: true}]}
 		{"Flatcar's units in the variant fcos", flatcarInFCOS, "warning ignition/missing-overwrite: on Fedora CoreOS"},
 	})
 }
+
+func TestWhatIsPlainlyToBeFilledIn(t *testing.T) {
+	source := func(settings string) string {
+		return "\n-- node.bu --\nvariant: fcos\nversion: 1.5.0\nstorage: {files: [{path: /etc/hostname, contents: {inline: '<host name>'}}]}\n" + settings
+	}
+	policy := func(address string) string {
+		return manifestFile("a.yaml", manifestDocument("nmstate.io/v1", "NodeNetworkConfigurationPolicy", "name: a",
+			"spec: {desiredState: {dns-resolver: {config: {server: ["+address+"]}}}}"))
+	}
+	checkOnNode(t, []onNode{
+		{"one name that was forgotten", source(""), "warning file/bad-value: <host name>"},
+		{"a form", source("passwd: {users: [{name: core, gecos: '<your name>', ssh_authorized_keys: ['<your key>']}]}"), ""},
+		{"an address with letters", policy("10.0.Y.Y"), "warning network/bad-value: 10.0.Y.Y"},
+		{"a wrong address", policy("10.0.1"), "error network/bad-value: 10.0.1"},
+		{"a backup on the node", "--os fcos\n-- /etc/sysctl.d/site.conf.bak --\nvm.swappiness=1\n", ""},
+		{"a unit of an OS that is not known", withSections(`"systemd": {"units": [{"name": "lvm2-lvmetad.socket", "enabled": true}]}`), ""},
+	})
+}

@@ -42,7 +42,7 @@ func (w *walker) versions(f source.Field, key *Key) {
 	if withdrawn.Extent() != target.Nowhere {
 		last := key.Versions[0].Last
 		withdrawn.Message = say.Quote(key.Name) + ", which " + w.component.String() + " had until " + last.String() + ", is unknown"
-		withdrawn.Hint = "remove it"
+		withdrawn.Hint = "write what took its place, if " + w.component.String() + " has anything, and only then remove it"
 		w.add(withdrawn)
 	}
 }

@@ -142,7 +142,7 @@ func (v Value) prefix() netip.Prefix {
 }
 
 // isStandIn reports whether a string has a part that people write for one that is yet to come, with no template's
-// syntax: CLUSTERNAME, APIVIP/24, 10.0.x.x or xx:xx.
+// syntax: CLUSTERNAME, APIVIP/24 or xx:xx.
 func (v Value) isStandIn() bool {
 	const (
 		capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"

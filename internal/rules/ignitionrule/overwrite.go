@@ -101,10 +101,13 @@ func describeCollision(e placedEntry, on rule.OnOS) fault.Fault {
 	}
 	if presence != stock.Present {
 		finding.Doubt = fault.Unsure
+		if e.node.DoubtOfOS() != fault.Sure {
+			finding.Doubt = fault.Unlikely
+		}
 		finding.Message = exists + " in some versions of the image" + on.Where + ", and overwrite is not true"
 	}
 	if mayGetNoNewNode(e.node) {
-		finding.Doubt = fault.Unsure
+		finding.Doubted(fault.Unsure)
 	}
 	if e.node.IsManaged() {
 		finding.Effect = "Ignition fails on every new node" + finding.Where() + ", which stops in the emergency shell"

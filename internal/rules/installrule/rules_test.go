@@ -353,7 +353,8 @@ func TestAPlaceholderIsNoValue(t *testing.T) {
 		on("", "", "node-11", "<name>", "node-12", "<name>"),
 		on("", "", "replicas: 1", "replicas: '${WORKERS}'"),
 		on("", "", "ip: 192.0.2.10", "ip: '${ADDRESS}'"),
-		on("", "warning invalid-value", "rendezvousIP: 192.0.2.10", "rendezvousIP: 192.0.x.x"),
+		on("", "", "rendezvousIP: 192.0.2.10", "rendezvousIP: 192.0.x.x"),
+		on("", "warning invalid-value", "rendezvousIP: 192.0.2.10", "rendezvousIP: FIRSTHOST"),
 	)
 	check(t, head+networks+pools+"platform: {"+vips+`}
 -- agent-config.yaml.j2 --

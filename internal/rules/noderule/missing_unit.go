@@ -92,8 +92,14 @@ func checkExists(p *rule.Pass, n *node.Node, name source.Word, what string) {
 	if !found || g.mayBeFilled(n) {
 		return
 	}
+	doubt := fault.Sure
+	if g.meant == "" && n.DoubtOfOS() != fault.Sure {
+		// Another OS may well ship it.
+		doubt = fault.Unlikely
+	}
 	p.Report(fault.Fault{
 		Outcome: fault.Unintended,
+		Doubt:   doubt,
 		At:      name.Span(),
 		Message: fmt.Sprintf("%s %s, but neither the configs nor the OS provide that unit%s", name.Value, what, g.Where),
 		Effect:  "that does nothing",

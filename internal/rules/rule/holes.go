@@ -19,12 +19,18 @@ func (p *Pass) doubtOfBuild(f fault.Fault) fault.Doubt {
 		return fault.Unlikely
 	case f.Code == input.BadTemplate:
 		return fault.Sure
-	case !p.rule.Structural && (c.BuildFills(startOf(f.At)) || template.IsPlainSample(startOf(f.At)) && p.IsInSource(f.At)):
+	case !p.rule.Structural && p.isReplaced(startOf(f.At)):
 		return fault.Unlikely
 	case f.Severity() == fault.Error && c.BuildFills(markerLineAfter(f.At)):
 		return fault.Unsure
 	}
 	return fault.Sure
+}
+
+// isReplaced reports whether the repository's build, or whoever uses it, is plainly meant to replace some of a span.
+func (p *Pass) isReplaced(at source.Span) bool {
+	isBeingInstalled := p.Cluster.Install && p.Cluster.IsNamed()
+	return p.Cluster.BuildFills(at) || template.IsPlainSample(at) && p.IsInSource(at) || !isBeingInstalled && template.IsBlankOfForm(at)
 }
 
 // IsInSource reports whether a span is in a Butane source, where people keep stand-ins on purpose. In an install it is too late.

@@ -33,6 +33,7 @@ type mark struct {
 	blocks   lazy[bool]
 	assigned lazy[map[string]bool]
 	signs    lazy[bool]
+	form     lazy[bool]
 }
 
 // lazy is a value that is computed once.

@@ -147,10 +147,35 @@ func word(data string, at int) (Hole, bool) {
 			return Hole{at, max(after, end), Sample, Value}, true
 		}
 	}
+	if after, found := sampleAddress(data, at); found {
+		return Hole{at, after, Sample, Value}, true
+	}
 	if name == "REPLACE" || len(name) > 2 && strings.Trim(name, "xX") == "" {
 		return Hole{at, end, Sample, Value}, true
 	}
 	return Hole{at, end, Marker, Value}, isMarker(name) || isCapitals(name) && strings.HasSuffix(data[:at], ";base64,")
+}
+
+// sampleAddress reads an IPv4 address that has a letter for some of its numbers, as 10.0.x.x and Y.Y.Y.Y have.
+func sampleAddress(data string, at int) (end int, found bool) {
+	const parts, longestPart = 4, 3
+	if byteAt(data, at-1) == '.' {
+		return 0, false
+	}
+	for part := range parts {
+		end = nameEnd(data, at)
+		text := data[at:end]
+		isLetter := text != "" && !isDigit(text[0]) && strings.Trim(text, text[:1]) == "" && strings.ContainsAny(text, "xyzXYZ")
+		if len(text) > longestPart || !isLetter && (text == "" || strings.Trim(text, "0123456789") != "") {
+			return 0, false
+		}
+		if (byteAt(data, end) == '.') != (part < parts-1) {
+			return 0, false
+		}
+		found = found || isLetter
+		at = end + 1
+	}
+	return end, found
 }
 
 // isKey reports whether a word stands before an = or YAML's colon, or in udev's ENV{…}.

@@ -6,7 +6,9 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/input"
 )
 
 // NeverRead records that nothing reads the file, unless something names it. It reports whether it did.
@@ -22,6 +24,9 @@ func (r *Reading) NeverReadOn(reach target.Reach, message, hint string) bool {
 	}
 	f := r.Suspects(NeverRead, r.PathAt, message, "the file is never read and has no effect", hint)
 	f.Reach = new(reach)
+	if input.IsSetAside(r.Path) {
+		f.Outcome = fault.Harmless
+	}
 	return true
 }
 
