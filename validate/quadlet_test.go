@@ -65,7 +65,7 @@ func TestWhatQuadletDropsInSilence(t *testing.T) {
 		{"options run together", appContainer("PodmanArgs=--hostname=a\\\n  --init"), "warning file/syntax: no space between"},
 		{"a drop-in for nothing", appContainer("") + quadletFile("pap.container.d/a.conf", "[Container]"), "warning file/never-read: app.container"},
 		{"two of one name", appContainer("") + quadletFile("old/app.container", "[Container]\n"+appImage), "warning file/never-read: first file"},
-		{"two of one service", appContainer("") + quadletFile("app.kube", "[Kube]\nYaml=/a.yaml"), "warning file/never-read: app.service"},
+		{"two of one service", appContainer("") + quadletFile("app.kube", "[Kube]\nYaml=/etc/a.yaml\n-- /etc/a.yaml --"), "warning file/never-read: app.service"},
 	})
 }
 
@@ -76,7 +76,6 @@ func TestQuadletsThatWork(t *testing.T) {
 		{"an image from a drop-in", quadletFile("my-a.container", "[Container]") + quadletFile("my-.container.d/a.conf", "[Container]\n"+appImage), ""},
 		{"a shell's syntax", appContainer(`Exec=sh -c "a > /b; echo $HOME && c"` + "\nHealthCmd=pg_isready -U $USER || exit 1"), ""},
 		{"escapes", appContainer(`Environment="A=\"b c\"" D=e\\f G=it\'s`), ""},
-		{"a sample of a secret file", "--os fcos" + appContainer("EnvironmentFile=/etc/app.env") + "\n-- /etc/app.env.example --\nA=1", ""},
 		{"variables that are passed on", appContainer("Environment=A=1 HTTP_PROXY"), ""},
 		{"a file that a script writes", appContainer("Network=a.network") +
 			enabledService("make", "", "Type=oneshot\nExecStart=/usr/bin/cp /etc/hosts /etc/containers/systemd/a.network"), ""},

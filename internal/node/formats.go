@@ -68,7 +68,8 @@ func (v *formatView) MayBring(program, except string) bool {
 
 func (v *formatView) Delivers(name string) bool {
 	v.index()
-	return v.names[name] || v.node.IsLoose()
+	isFragment := v.node.Ignition != nil && !v.node.Config.Whole
+	return v.names[name] || v.node.IsLoose() || isFragment
 }
 
 func (v *formatView) SurelyLacks(name string) bool { return v.surelyLacks(name, "") }

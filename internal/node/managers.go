@@ -43,6 +43,15 @@ func (n *Node) Manager() *systemd.Manager {
 	return nil
 }
 
+// RunsAs returns the account of a unit's commands, if it is known, and reports whether that is another than root.
+func (n *Node) RunsAs(u *systemd.Unit) (user string, isRootless bool) {
+	if m := n.Manager(); m != nil {
+		return m.User, m.User != "root" && m.UID != "0"
+	}
+	user = u.Value("User")
+	return user, user != "" && user != "root" && user != "0"
+}
+
 // System returns the machine as the system's manager has it.
 func (n *Node) System() *Node {
 	if n.IsUser() {

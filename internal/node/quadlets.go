@@ -63,7 +63,7 @@ func (n *Node) runQuadlet() *generated {
 func (n *Node) quadletFiles() (files []quadlet.File) {
 	var roots []string
 	for _, entry := range n.managed() {
-		if entry.Kind == config.Directory || !strings.Contains(entry.Path, "/containers/systemd/") || n.Entry(entry.Path) != entry {
+		if entry.Kind == config.Directory || !inQuadletFolder(entry.Path) || n.Entry(entry.Path) != entry {
 			continue
 		}
 		if !n.IsUser() && IsBelow(entry.Path, input.UserQuadletFolder) {
@@ -84,6 +84,26 @@ func (n *Node) quadletFiles() (files []quadlet.File) {
 	slices.SortStableFunc(files, func(a, b quadlet.File) int { return slices.Index(roots, a.Root) - slices.Index(roots, b.Root) })
 	return files
 }
+
+// AsQuadlet returns a link in Quadlet's folders as the file that Quadlet reads through it.
+// Any other link it returns as it is, and so one to a file that lies in those folders itself.
+func (n *Node) AsQuadlet(link *config.Entry) *config.Entry {
+	if kind, _ := quadlet.KindOf(link.Path); kind == "" || !inQuadletFolder(link.Path) {
+		return link
+	}
+	file := n.Reached(link.Path)
+	if text, _ := n.Open(link.Path); text == nil || file == nil {
+		return link
+	}
+	if kind, _ := quadlet.KindOf(file.Path); kind != "" && inQuadletFolder(file.Path) {
+		return link
+	}
+	through := *file
+	through.Path, through.At = link.Path, link.At
+	return &through
+}
+
+func inQuadletFolder(name string) bool { return strings.Contains(name, "/containers/systemd/") }
 
 // Quadlets returns the manager's Quadlets, in order of their services' names.
 func (n *Node) Quadlets() []*quadlet.Service { return n.generated().Services }

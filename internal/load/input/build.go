@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/gitignore"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -19,7 +20,18 @@ import (
 // Its scripts are only searched for words, and only when a finding depends on it.
 
 // buildFiles has the lines of each folder's build files. All the groups of a run share it.
-type buildFiles struct{ byFolder sync.Map }
+type buildFiles struct {
+	byFolder sync.Map
+	// templates are the files that a Terraform module renders. Only the walk writes to it.
+	templates map[string]bool
+}
+
+func (b *buildFiles) addTemplate(name string) {
+	if b.templates == nil {
+		b.templates = map[string]bool{}
+	}
+	b.templates[path.Clean(name)] = true
+}
 
 // buildLines is what the build files of one folder say.
 type buildLines struct {
@@ -117,7 +129,7 @@ func (l *loader) buildSays(file, word string, verbs ...string) bool {
 	return false
 }
 
-// BuildFills reports whether the repository's build replaces some of a span, by sed or envsubst.
+// BuildFills reports whether the repository's build replaces some of a span, by sed, envsubst or Terraform.
 func (c *Cluster) BuildFills(at source.Span) bool {
 	const longest = 4 << 10
 	file := at.File()
@@ -125,7 +137,9 @@ func (c *Cluster) BuildFills(at source.Span) bool {
 		return false
 	}
 	at = at.InPart().Slice(0, longest)
-	if template.HasVariable(at) && c.loader.buildSays(file, path.Base(file), "envsubst") {
+	// Another config may merge what is built from a template, and then that is read as it stands. Terraform fills in no $${NAME}.
+	isUnrendered := c.loader.build.templates[path.Clean(file)] && !strings.Contains(at.Text.Span(at.Start-1, at.End).String(), "$${")
+	if template.HasVariable(at) && (isUnrendered || c.loader.buildSays(file, path.Base(file), "envsubst")) {
 		return true
 	}
 	for lines := range c.loader.buildsNear(file) {
@@ -138,6 +152,19 @@ func (c *Cluster) BuildFills(at source.Span) bool {
 		}
 	}
 	return false
+}
+
+// SampleEndings yields what people put after a file's name to name a sample of it.
+func SampleEndings() iter.Seq[string] { return lists.Get("aside.samples").All() }
+
+// BuildAdds reports whether a tree delivers a sample, such as app.env.example, and the build has the real file beside it.
+func (c *Cluster) BuildAdds(entry *config.Entry) bool {
+	// Only an entry of a tree is written in a file of its own name.
+	sample := entry.At.File()
+	if c.loader.Complete || path.Base(sample) != path.Base(entry.Path) {
+		return false
+	}
+	return c.loader.whySupplied(sample, strings.TrimSuffix(sample, path.Ext(sample))) != ""
 }
 
 // BuildStarts reports whether a script of the repository starts or enables a unit, as one that logs in after the boot does.

@@ -77,6 +77,7 @@ func (w *walker) groupModules() {
 			if walked || slices.Contains(m.asked, d.In.File) && w.leftOut(name) == "" {
 				m.templates[opened.places[d.Template.Text]] = template
 				taken[template.name] = true
+				w.build.addTemplate(template.name)
 			}
 		}
 		for _, name := range m.asked {

@@ -26,7 +26,10 @@ func RefusesRelabel(name string) bool { return lists.Get("never-relabelled").Has
 // IsClosed reports whether the stock policy denies a path to containers. It is given as the OS's links spell it.
 func IsClosed(name string) bool {
 	isAround := func(folder string) bool { return strings.HasPrefix(name+"/", folder+"/") }
-	return strings.HasPrefix(name, "/var/") && !slices.ContainsFunc(slices.Collect(lists.Get("open-to-containers").All()), isAround)
+	isAroundInHome := func(folder string) bool { return strings.Contains(name+"/", folder+"/") }
+	return strings.HasPrefix(name, "/var/") &&
+		!slices.ContainsFunc(slices.Collect(lists.Get("open-to-containers").All()), isAround) &&
+		!slices.ContainsFunc(slices.Collect(lists.Get("open-in-homes").All()), isAroundInHome)
 }
 
 // NeedsItsLabel reports whether the host's own services are locked out of such a path once it has a container's label.

@@ -143,6 +143,34 @@ func (c *Command) needsToCreate() (needed []Object) {
 	return needed
 }
 
+// Pulls returns the image that the command gets from a registry, on a node that does not have it yet.
+func (c *Command) Pulls() source.Word {
+	var image source.Word
+	switch {
+	case c.Verb == "pull" && len(c.Operands) > 0:
+		image = c.Operands[0]
+	case strings.HasSuffix(c.Verb, "runlabel") && len(c.Operands) > 1:
+		image = c.Operands[1]
+	case c.Value("--pull").Value != "never":
+		image = c.Image()
+	}
+	if host := imageref.Parse(image.Value).Host; !IsPlain(image) || !strings.Contains(host, ".") || strings.HasPrefix(host, "127.") {
+		return source.Word{}
+	}
+	return image
+}
+
+// Recipes returns the files of the host from which the command makes pods or an image.
+func (c *Command) Recipes() []source.Word {
+	switch c.Verb {
+	case "kube play":
+		return append(c.Values("--configmap"), c.Operands...)
+	case "build":
+		return c.Values("--file")
+	}
+	return nil
+}
+
 // Removes returns the containers or pods that the command removes by name.
 func (c *Command) Removes() []Object {
 	switch c.Verb {

@@ -36,6 +36,7 @@ func (k *checker) checkOperands() {
 	case k.Creates() && len(k.Operands) > 0:
 		k.checkImage(k.Image())
 		k.checkLateOption()
+		k.checkHostArguments()
 	}
 }
 
@@ -150,4 +151,42 @@ func (k *checker) checkLateOption() {
 			Hint:    "move it before the image",
 		})
 	}
+}
+
+// checkHostArguments looks for a word after the image that names a volume by its path on the host.
+func (k *checker) checkHostArguments() {
+	// A command with more words than this is a script of its own.
+	const mostCompared = 256
+	mounts, words := k.Mounts(), k.Arguments()
+	isUnknown := func(m Mount) bool { return !IsPlain(m.Word) }
+	if len(mounts)+len(words) > mostCompared || slices.ContainsFunc(mounts, isUnknown) || k.Option("--volumes-from", "--pod") != nil {
+		return
+	}
+	for _, word := range words {
+		if _, value := cut(word, "="); strings.HasPrefix(word.Value, "--") {
+			word = value
+		}
+		isInside := func(m Mount) bool { return isAtOrBelow(word.Value, m.Target.Value) }
+		// An image has its own /proc, /etc and the like.
+		isOutside := func(m Mount) bool {
+			return m.Bind && strings.Count(path.Clean(m.Source.Value), "/") > 1 && path.Clean(word.Value) == path.Clean(m.Source.Value)
+		}
+		i := slices.IndexFunc(mounts, isOutside)
+		if i < 0 || !IsPlain(word) || slices.ContainsFunc(mounts, isInside) {
+			continue
+		}
+		inside := say.Quote(mounts[i].Target.Value)
+		k.faults = append(k.faults, fault.Fault{
+			Code:    BadOperand,
+			Outcome: fault.Unintended,
+			At:      word.Span(),
+			Message: say.Quote(word.Value) + " is the volume's path on the host, and the container has it at " + inside,
+			Effect:  "the container's command does not find it",
+			Hint:    "write " + inside,
+		})
+	}
+}
+
+func isAtOrBelow(name, folder string) bool {
+	return strings.HasPrefix(name+"/", path.Clean(folder)+"/")
 }

@@ -22,6 +22,8 @@ type Mount struct {
 	ReadOnly    bool
 	// Overlay is set for podman's O, which needs no label.
 	Overlay bool
+	// Propagates is set if what is later mounted on the source shows in the container too.
+	Propagates bool
 	// Relabel is the option that gives the source a container's SELinux label, and Private is set if only this one's.
 	Relabel source.Word
 	Private bool
@@ -92,6 +94,10 @@ func (m *Mount) set(option source.Word) {
 		m.Overlay = true
 	case "bind-create-src":
 		m.Makes = true
+	}
+	switch strings.TrimPrefix(option.Value, "bind-propagation=") {
+	case "shared", "rshared", "slave", "rslave":
+		m.Propagates = true
 	}
 }
 

@@ -126,6 +126,10 @@ func (p *parser) checkKey(key source.Word) bool {
 		f.Message = say.Quote(key.Value) + " is an unknown key in [" + section + "]"
 		p.typos = append(p.typos, typo{f.At, key.Value})
 	}
+	if homes := schema.Homes(sectionsOf(p.kind), key.Value); isCopied && !isKnown && f.Meant != "" && len(homes) > 0 {
+		// StartLimitIntervalSec= is a key of [Unit], and no typo for the older one that [Service] has.
+		f.Meant, f.Fix, f.Hint = "", nil, "move it to ["+homes[0]+"]"
+	}
 	if f.Meant != "" {
 		p.typos = append(p.typos, typo{f.At, f.Meant})
 	}

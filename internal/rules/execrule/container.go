@@ -1,6 +1,7 @@
 package execrule
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -148,7 +149,7 @@ var containerName = &rule.Rule{
 	Explanation: `A stopped container keeps its name, even over a reboot, so the next run fails with "name is already in
 use". An ExecStop= that was copied from another unit stops that unit's container.`,
 	Bad:  appService + "Restart=always\nExecStart=/usr/bin/podman run --name app quay.io/example/app",
-	Good: appService + "Restart=always\nExecStart=/usr/bin/podman run --rm --replace --name app quay.io/example/app",
+	Good: appService + "Restart=always\nExecStartPre=-/usr/bin/podman rm app\nExecStart=/usr/bin/podman run --name app quay.io/example/app",
 	Check: func(p *rule.Pass) {
 		for _, s := range unitpass.Services(p) {
 			i := slices.IndexFunc(s.Calls, func(c node.ContainerCall) bool {
@@ -195,7 +196,8 @@ func checkLeftBehind(p *rule.Pass, s unitpass.Service, run node.ContainerCall) {
 		At:      name.Span(),
 		Message: "nothing removes the container " + say.Quote(name.Value) + " when it has stopped",
 		Effect:  `each restart fails with "name is already in use"`,
-		Hint:    "add --rm, and remove it in an ExecStartPre=-",
+		Hint: fmt.Sprintf("if its data is all in named volumes or on the host, add ExecStartPre=-%[1]s rm %[2]s; "+
+			"otherwise create it once, and run %[1]s start --attach %[2]s", run.Program.Value, say.Value(name.Value)),
 	}
 	if s.Get("Restart") == nil || s.Value("Restart") == "no" {
 		f.Effect = `the second start, or the next boot, fails with "name is already in use"`

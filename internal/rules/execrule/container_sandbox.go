@@ -38,6 +38,8 @@ func mountsInSandbox(c node.ContainerCall) bool {
 	return c.Tool == container.Podman && !isRemote && !strings.Contains(c.Exec.Prefixes, "+") && mounts
 }
 
+func publishes(c node.ContainerCall) bool { return len(c.Ports()) > 0 }
+
 func isSet(u *systemd.Unit, variable string) bool {
 	_, certainty := u.Lookup(variable)
 	return certainty == systemd.Set
@@ -54,6 +56,9 @@ func checkSandbox(p *rule.Pass, s unitpass.Service) {
 		setting := &s.Settings[i]
 		isOn, isBool := systemd.ParseBool(setting.Value.Value)
 		if s.Get(setting.Key) != setting || isBool && !isOn || setting.Value.Value == "" || setting.Value.Unknown {
+			continue
+		}
+		if lists.Get("open-settings").Has(setting.Key + "=" + setting.Value.Value) {
 			continue
 		}
 		if loss := sandboxLoss(s, setting, isOn); loss != "" {
@@ -84,8 +89,7 @@ func checkSandbox(p *rule.Pass, s unitpass.Service) {
 
 // sandboxLoss says what a directive keeps podman from doing, if that is something it cannot do without.
 func sandboxLoss(s unitpass.Service, setting *systemd.Setting, isOn bool) string {
-	user := s.Value("User")
-	isRootless := s.Node.IsUser() || user != "" && user != "root" && user != "0"
+	_, isRootless := s.Node.RunsAs(s.Unit)
 	switch key := setting.Key; {
 	case key == "ProtectSystem" && setting.Value.Value == "strict" && s.Get("ReadWritePaths") == nil:
 		return "write to its storage"
@@ -93,9 +97,11 @@ func sandboxLoss(s unitpass.Service, setting *systemd.Setting, isOn bool) string
 		return "make the container's namespaces"
 	case key == "ProtectControlGroups" && isOn && !isRootless:
 		return "make the container's cgroup"
+	case key == "PrivateNetwork" && isOn && s.Get("JoinsNamespaceOf") == nil && slices.ContainsFunc(s.Calls, publishes):
+		return "publish a port of the host"
 	case key == "DynamicUser" && isOn:
 		return "find a home or subordinate IDs for its user"
-	case key == "NoNewPrivileges" && isOn && isRootless:
+	case lists.Get("no-new-privileges").Has(key) && isRootless:
 		return "run newuidmap, as it must without root"
 	}
 	return ""

@@ -37,6 +37,9 @@ var read = rule.Shared(func(p *rule.Pass) results {
 	for _, n := range p.Nodes {
 		around := n.ForFormats()
 		for _, entry := range n.Config.Entries {
+			if entry.Kind == config.Link {
+				entry = n.AsQuadlet(entry)
+			}
 			if entry.Kind != config.File || entry.FromUnit {
 				continue
 			}
@@ -100,22 +103,12 @@ func fileOf(entry *config.Entry) check.File {
 		PathAt:      entry.At,
 		ModeAt:      mode.Span(),
 	}
-	file.User, file.UserAt = account(entry.Node.Get("user"))
-	file.Group, _ = account(entry.Node.Get("group"))
+	file.User, file.UserAt = entry.Account("user")
+	file.Group, _ = entry.Account("group")
 	file.SetMode = func(wanted int) []source.Edit {
 		return entry.Node.Set("mode", entry.Node.Get("path").ModeLiteral(wanted), "path")
 	}
 	return file
-}
-
-// account returns the name or number of a user or group, and "" for root.
-func account(n *source.Node) (string, source.Span) {
-	for _, value := range [...]*source.Node{n.Get("name"), n.Get("id")} {
-		if value.IsSet() && value.Value != "" && value.Value != "root" && value.Value != "0" {
-			return value.Value, value.Span()
-		}
-	}
-	return "", source.Span{}
 }
 
 // findingOf names the file and the versions in a fault's message.

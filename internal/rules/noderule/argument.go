@@ -74,6 +74,9 @@ func (c call) checkHostPaths(p *rule.Pass) {
 	for _, file := range c.EnvFiles() {
 		c.checkHostPath(p, file, "--env-file", path.Ext(file.Value) == ".env")
 	}
+	for _, file := range c.Recipes() {
+		c.checkHostPath(p, file, c.Verb, true)
+	}
 	for _, m := range c.Mounts() {
 		switch {
 		case !m.Bind:
@@ -138,13 +141,28 @@ func (u unit) lacksPath(name string) bool {
 // neverGets is for the places that only the configs fill, and for a path that is known to be the user's own.
 func (u unit) neverGets(name string, isOwn bool) bool {
 	n := u.on
-	isOwn = isOwn || isInAny(n.Canonical(n.LikelyOS(), name), lists.Get("own-folders"))
+	isOwn = isOwn || isInAny(n.Canonical(n.LikelyOS(), name), lists.Get("own-folders")) || u.isInOwnFolder(name)
 	if !isOwn || !n.Complete || u.mayWait || u.Partial {
 		return false
 	}
 	mayPrepare := func(c *systemd.Command) bool { return u.mayPrepare(c, name) }
 	return !slices.ContainsFunc(u.Exec("ExecStartPre"), mayPrepare) && !n.Installs() && n.IsWanted(u.Name) &&
 		u.lacksPath(name) && !u.hasFolder(name)
+}
+
+// isInOwnFolder reports whether a path is in a folder of /etc or /var/lib that belongs to none of the OS's programs.
+func (u unit) isInOwnFolder(name string) bool {
+	if !u.on.HasKnownOS() || u.on.Target.OpenShift {
+		return false
+	}
+	for folder := range upwards(name) {
+		// The boot writes some files directly in /etc.
+		if parent := path.Dir(folder); parent == "/var/lib" || parent == "/etc" && folder != name {
+			service := systemd.Name(path.Base(folder) + ".service")
+			return !u.isShipped(folder) && !u.on.Ships(shipsUnit(service)).Possible() && !lists.Get("state-folders").Has(folder)
+		}
+	}
+	return false
 }
 
 // mayPrepare reports whether an ExecStartPre= command may make a path that it does not name.

@@ -1,6 +1,7 @@
 package noderule
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -11,8 +12,10 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/container"
+	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/shell"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 const (
@@ -38,8 +41,12 @@ Network=backend.network, and not the name that comes of it.`,
 				continue
 			}
 			for _, object := range c.Needs() {
-				if makers := made[c.keyOf(object)]; len(makers) > 0 && container.IsPlain(object.Word) {
+				switch makers := made[c.keyOf(object)]; {
+				case !container.IsPlain(object.Word):
+				case len(makers) > 0:
 					c.checkOrder(p, object, makers)
+				default:
+					c.checkGeneratedName(p, object)
 				}
 			}
 		}
@@ -97,20 +104,53 @@ func (c call) checkOrder(p *rule.Pass, object container.Object, makers []call) {
 		Effect: "on a new node it may start first, and fail",
 		Hint:   fmt.Sprintf("add Wants=%s and After=%[1]s to [Unit]", maker.Name),
 	}
-	key := map[container.Kind]string{container.Network: "Network", container.Pod: "Pod", container.Image: "Image"}[object.Kind]
-	if key != "" && c.isQuadlets() && makers[0].isQuadlets() {
-		file := path.Base(u.on.Quadlet(maker.Name).Files[0].Path)
-		f.Hint = "write " + key + "=" + file + ", which brings the ordering with it"
-	}
+	f.Hint = cmp.Or(c.hintAtFile(object.Kind, makers[0]), f.Hint)
 	if maker.awaits(u) {
 		f.Hint = fmt.Sprintf("order it after %s, and not before", maker.Name)
 	}
 	// A build outlasts the five quick starts that systemd allows.
 	waitsItOut := u.mayRetry() && (object.Kind != container.Image || u.Get("RestartSec") != nil)
-	if !u.startsAtBoot() || waitsItOut && u.on.IsWanted(maker.Name) {
+	if !u.startsAtBoot() && !firesAtOnce(p)[subject{u.on, string(u.Name)}] || waitsItOut && u.on.IsWanted(maker.Name) {
 		f.Doubt = fault.Unlikely
 	}
 	u.report(p, f)
+}
+
+// hintAtFile is for a Quadlet that needs what another makes. It is empty for any other two.
+func (c call) hintAtFile(kind container.Kind, maker call) string {
+	key := map[container.Kind]string{container.Network: "Network", container.Pod: "Pod", container.Image: "Image"}[kind]
+	if key == "" || !c.isQuadlets() || !maker.isQuadlets() {
+		return ""
+	}
+	return "write " + key + "=" + path.Base(c.of.on.Quadlet(maker.of.Name).Files[0].Path) + ", which brings the ordering with it"
+}
+
+// quadletPrefix is what Quadlet puts before the name of what it is not given one for.
+const quadletPrefix = "systemd-"
+
+// checkGeneratedName is for a network whose name shows that a Quadlet makes it, where that file is not in the input.
+func (c call) checkGeneratedName(p *rule.Pass, object container.Object) {
+	u := c.of
+	stem, isGenerated := strings.CutPrefix(object.Value, quadletPrefix)
+	if !isGenerated || object.Kind != container.Network || !c.isQuadlets() || u.on.Complete || !u.startsAtBoot() {
+		return
+	}
+	// Any service that it waits for may lead to the network's.
+	isOwn := func(other source.Word) bool {
+		return other.Span().File() != "" && systemd.Name(other.Value).Type() != "target"
+	}
+	if slices.ContainsFunc(u.List("After"), isOwn) {
+		return
+	}
+	u.report(p, fault.Fault{
+		Outcome: fault.Fails,
+		Doubt:   fault.Unsure,
+		At:      object.Span(),
+		Message: fmt.Sprintf("%s is the name that Quadlet gives to %s.network, and %s neither starts nor waits for that",
+			say.Quote(object.Value), say.Value(stem), u.Name),
+		Effect: "on a new node it may start first, and fail",
+		Hint:   "write Network=" + say.Value(stem) + ".network, which brings the ordering with it",
+	})
 }
 
 var missingContainer = &rule.Rule{
@@ -166,9 +206,7 @@ func stockOf(n *node.Node, calls []call) containerStock {
 
 // nearest returns the name of a tool's and a kind that was likely meant.
 func (s containerStock) nearest(wanted objectKey) (string, bool) {
-	// Quadlet puts this before the name of what it is not given one for.
-	const prefix = "systemd-"
-	for _, name := range [...]string{prefix + wanted.name, strings.TrimPrefix(wanted.name, prefix)} {
+	for _, name := range [...]string{quadletPrefix + wanted.name, strings.TrimPrefix(wanted.name, quadletPrefix)} {
 		if s.made[wanted.named(name)] != nil {
 			return name, true
 		}
@@ -203,7 +241,7 @@ func (s containerStock) checkMissing(p *rule.Pass, c call, object container.Obje
 	meant, isNear := s.nearest(c.keyOf(object))
 	switch {
 	case isNear:
-		f.Hint = say.DidYouMean(meant)
+		f.Hint = cmp.Or(c.hintAtFile(object.Kind, s.made[c.keyOf(object).named(meant)][0]), say.DidYouMean(meant))
 	case !n.Complete || n.HasUnreadQuadlet() || !n.IsWanted(c.of.Name):
 		return
 	case s.unnamed[object.Kind] || n.Installs() || s.hasUnfollowed(n, shell.RunsContainer, node.Anything):
@@ -228,4 +266,45 @@ func (s containerStock) hasUnfollowed(n *node.Node, verb shell.Verb, object stri
 		}
 	}
 	return false
+}
+
+var containerNamesake = &rule.Rule{
+	ID:       "node/container-namesake",
+	Severity: fault.Warning,
+	Summary:  "Two services run containers of one name",
+	Explanation: `A name belongs to one container. The second service fails with "name is already in use" or, with --replace,
+which Quadlet always gives, removes the first one's container.`,
+	Bad:  webService + podmanRun + "--name web quay.io/example/web\n" + wantedApp + podmanRun + "--name web quay.io/example/app",
+	Good: webService + podmanRun + "--name web quay.io/example/web\n" + wantedApp + podmanRun + "--name app quay.io/example/app",
+	Check: forManagers(func(p *rule.Pass, n *node.Node, calls []call) {
+		first := map[objectKey]unit{}
+		for _, c := range calls {
+			name := c.Name()
+			if c.Verb != "run" || name.Value == "" || !container.IsPlain(name) || !c.isAtStart() || c.isJob() {
+				continue
+			}
+			key := c.keyOf(container.Object{Kind: container.Container, Word: name})
+			other, found := first[key]
+			if !found {
+				first[key] = c.of
+				continue
+			}
+			if other.Name == c.of.Name || !c.of.startsAtBoot() || !other.startsAtBoot() || c.of.mayExclude(other) {
+				continue
+			}
+			f := fault.Fault{
+				Outcome: fault.Fails,
+				Doubt:   fault.Unsure,
+				At:      name.Span(),
+				Message: fmt.Sprintf("%s names its container %s, and so does %s", c.of.Name, say.Quote(name.Value), other.Name),
+				Effect:  "only one of the two can run",
+				Hint:    "give one of them another name",
+			}
+			if n.IsLoose() {
+				// A folder of units may be a choice, or serve several machines.
+				f.Doubt = fault.Unlikely
+			}
+			c.of.report(p, f)
+		}
+	}),
 }

@@ -94,7 +94,9 @@ since it may have been labelled before.`,
 			case !b.by.IsConfined() || b.Word.Unknown || b.by.of.on.IsNamed("semodule"):
 			case b.isToolsSocket():
 				b.reportSocket(p, enforcing)
-			case !isLabelled && !b.Overlay && b.isDenied():
+			case b.Overlay, b.Propagates:
+				// What the container sees there has a label of its own, and those of FUSE and NFS are open to it.
+			case !isLabelled && b.isDenied():
 				b.reportDenied(p, enforcing, relabelsData)
 			}
 		}
@@ -231,7 +233,11 @@ func (b bind) checkSystemFolder(p *rule.Pass, enforcing rule.OnOS) bool {
 		f.Outcome = fault.Unintended
 		f.Message = relabels + ", whose label the system needs"
 		f.Effect = "SELinux then denies it to the host's own services, such as sshd"
-	case u.on.IsUser() && node.IsBelow(b.path, "/etc") && !u.on.ChangesOwners(b.path):
+	case b.by.isRootless() && b.isRoots():
+		f.Message = relabels + ", which is root's, and a container without root may do that only to its user's own files"
+		f.Effect = `podman fails with "lsetxattr: operation not permitted"`
+		f.Hint = "give it to the user who runs the container, or remove " + b.Relabel.Value
+	case b.by.isRootless() && node.IsBelow(b.path, "/etc") && u.on.Entry(b.path) == nil && !u.on.ChangesOwners(b.path):
 		f.Message = relabels + ", which a container without root may do only to its user's own files"
 		f.Effect = `podman fails with "lsetxattr: operation not permitted" if it is root's`
 		f.Doubt = fault.Unlikely
@@ -252,6 +258,10 @@ func (b bind) checkSharing(p *rule.Pass, other bind, enforcing rule.OnOS) {
 	}
 	// What mounts a wide folder with no label of its own may never look at this part of it.
 	if other.Relabel.Value == "" && !node.IsBelow(other.path, b.path) && other.path != b.path {
+		return
+	}
+	// An unconfined container is denied nothing, and relabels only as it starts. With z, it does so for others.
+	if !other.by.IsConfined() && other.Private && (b.by.isJob() || u.awaits(rival)) {
 		return
 	}
 	if b.by.sharesLabel(other.by) || u.mayExclude(rival) || b.by.isOverBefore(other.by) || other.by.isOverBefore(b.by) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/shell"
@@ -19,9 +20,10 @@ func (u unit) isShipped(name string) bool {
 
 // writersOf says whether anything else may write a path and, if not, whether the unit itself or a script that it runs may.
 func (u unit) writersOf(name string) (own, others bool) {
-	// A sample stands in a repository for a file that its owner keeps out of it.
-	if u.on.Entry(name+".example") != nil || u.on.Entry(name+".sample") != nil {
-		return false, true
+	for ending := range input.SampleEndings() {
+		if sample := u.on.Entry(name + ending); sample != nil && u.on.Cluster.BuildAdds(sample) {
+			return false, true
+		}
 	}
 	for writer := range u.on.Writers(name) {
 		runsIt := func(c *systemd.Command) bool {

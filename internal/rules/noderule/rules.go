@@ -24,7 +24,8 @@ var Rules = []*rule.Rule{
 	missingUnit, noInstall, neverStarted, notEnabled,
 	mountAtTop, mountArguments, missingArgument, readOnlyWrite, idleTimer,
 	scriptCall, misnamedUnit, unorderedRequirement, downloadsEarly, unreadEnvFile,
-	portConflict, missingContainer, containerOrder, volumeRelabel, unlabelledVolume,
+	portConflict, privilegedPort, containerNamesake, missingContainer, containerOrder,
+	unreadableFile, volumeRelabel, unlabelledVolume,
 }
 
 // unit is a unit on one node, as the newest systemd that is left loads it.

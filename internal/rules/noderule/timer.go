@@ -3,6 +3,7 @@ package noderule
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/bootvet/bootvet/internal/program/systemd"
 
@@ -80,4 +81,20 @@ var pulledUnits = rule.Shared(func(p *rule.Pass) map[subject]bool {
 		}
 	}
 	return pulled
+})
+
+// firesAtOnce has the services that a timer starts within a minute of the boot.
+var firesAtOnce = rule.Shared(func(p *rule.Pass) map[subject]bool {
+	isSoon := func(s systemd.Setting) bool {
+		seconds, isSpan := systemd.ParseTimespan(s.Value.Value)
+		return s.Key != "OnCalendar" && lists.Get("first-triggers").Has(s.Key) && isSpan && seconds < 60
+	}
+	services := map[subject]bool{}
+	for _, u := range loadedUnits(p) {
+		if u.Name.Type() == "timer" && slices.ContainsFunc(u.Settings, isSoon) && u.startsAtBoot() {
+			name, _ := node.Triggered(u.Unit)
+			services[subject{u.on, string(name)}] = true
+		}
+	}
+	return services
 })

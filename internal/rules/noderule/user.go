@@ -23,7 +23,7 @@ var systemUnitForUser = &rule.Rule{
 	Summary:  "A user's unit names a unit of the system",
 	Explanation: `Each user has a systemd of their own, which knows nothing of multi-user.target, network-online.target or the
 system's services. A unit that only those want never starts. In After= or Wants= such a name does nothing,
-which is an info.`,
+which is an info unless the unit downloads as it starts.`,
 	Bad:  userApp + "[Install]\nWantedBy=multi-user.target",
 	Good: userApp + "[Install]\nWantedBy=default.target",
 	Check: forUnits(func(p *rule.Pass, u unit) {
@@ -70,12 +70,19 @@ func (u unit) checkSystemOrder(p *rule.Pass) {
 		if i < 0 || u.names("Requires", others[i].Value) {
 			continue
 		}
-		u.report(p, fault.Fault{
+		f := fault.Fault{
 			Outcome: fault.Harmless,
 			At:      others[i].Span(),
 			Message: fmt.Sprintf("%s=%s does nothing: a user's systemd has no such unit", key, others[i].Value),
 			Hint:    "remove it",
-		})
+		}
+		isEarly := u.startsAtBoot() || firesAtOnce(p)[subject{u.on, string(u.Name)}]
+		if others[i].Value == online && isEarly && failsOffline(p)[u.Unit] {
+			f.Outcome = fault.Unintended
+			f.Effect = fmt.Sprintf("%s downloads, and fails if the network is not up yet", u.Name)
+			f.Hint = "wait for the network in an ExecStartPre=, as nm-online does, or set Restart=on-failure"
+		}
+		u.report(p, f)
 		return
 	}
 }

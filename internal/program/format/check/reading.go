@@ -45,7 +45,7 @@ type Node interface {
 	// MayBring reports whether the configs may add a program that the OS lacks.
 	MayBring(program, except string) bool
 	// Delivers reports whether a file of that name is delivered, to any folder.
-	// It does for any name if the files are loose ones, since the others may be anywhere.
+	// It does for any name if the files are loose ones or a part of a config, since the others may be anywhere.
 	Delivers(name string) bool
 	// SurelyLacks reports whether nothing that is not in the input can put a file at the path.
 	SurelyLacks(path string) bool

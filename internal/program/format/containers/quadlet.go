@@ -6,6 +6,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/quadlet"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -28,8 +29,8 @@ func readQuadlet(r *check.Reading) {
 	case kind == "" && strings.HasSuffix(path.Dir(r.Path), ".service.d"):
 		r.NeverRead("Quadlet reads no drop-ins of a service", "name the folder after the Quadlet file, as in web.container.d")
 	case kind == "":
-		// Environment files, pod manifests and the like are kept here too.
-		if systemd.HasSection(r.Text, "Container") {
+		// Environment files, pod manifests and the like are kept here too, and a name such as web.container.bak turns one off.
+		if systemd.HasSection(r.Text, "Container") && !input.IsSetAside(r.Path) {
 			r.RequireSuffix(".container")
 		}
 	case !isDropIn || r.RequireSuffix(".conf"):
