@@ -43,6 +43,11 @@ tables: install-schemas
 install-schemas:
 	go -C tools run ./schemagen -installers $(clones) -output ../internal/knowledge/schema/install.txt
 
+.PHONY: tuning-schemas
+tables: tuning-schemas
+tuning-schemas:
+	go -C tools run ./schemagen -tuning $(clones) -output ../internal/knowledge/schema/tuning.txt
+
 tables: components
 components:
 	go -C tools run ./componentgen -clones $(clones) -output ../internal/knowledge

@@ -32,6 +32,8 @@ func unitsOf(n *node.Node, items []*source.Node) []Unit {
 			u.State = "masked"
 		case item.Get("enabled").IsTrue():
 			u.State = "enabled"
+			// The text of an operator's own unit is unknown, and it enables only those that something then wants.
+			u.Starts = item.Span().IsGenerated()
 		case item.Get("enabled").IsFalse():
 			u.State = "disabled"
 		}
@@ -59,7 +61,7 @@ func unitsOf(n *node.Node, items []*source.Node) []Unit {
 	for _, u := range byName {
 		// A unit that the configs disable, and do not supply, is the OS's, which then leaves it alone.
 		u.Starts = u.State != "masked" && u.State != "refused" && (u.State != "disabled" || u.Path != "") &&
-			(u.State == "enabled" && u.Path == "" || n.IsWanted(systemd.Name(u.Name)))
+			(u.Starts || u.State == "enabled" && u.Path == "" || n.IsWanted(systemd.Name(u.Name)))
 		all = append(all, *u)
 	}
 	slices.SortFunc(all, func(a, b Unit) int { return strings.Compare(a.Name, b.Name) })

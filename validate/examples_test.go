@@ -11,7 +11,7 @@ import (
 )
 
 func TestEveryRuleIsDocumentedAndHoldsOnItsExamples(t *testing.T) {
-	id := regexp.MustCompile(`^(input|ignition|unit|exec|node|kubelet|file|network|kernel|tls|mco|manifest|install|tuned)/[a-z0-9]+(-[a-z0-9]+)*$`)
+	id := regexp.MustCompile(`^(input|ignition|unit|exec|node|kubelet|file|network|kernel|tls|mco|manifest|install|tuned|tuning)/[a-z0-9]+(-[a-z0-9]+)*$`)
 	seen := map[string]bool{}
 	for _, r := range validate.Rules() {
 		if !id.MatchString(r.ID) || seen[r.ID] || r.Summary == "" || strings.HasSuffix(r.Summary, ".") || r.Explanation == "" {

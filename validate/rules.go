@@ -18,6 +18,7 @@ import (
 	"github.com/bootvet/bootvet/internal/rules/noderule"
 	"github.com/bootvet/bootvet/internal/rules/tlsrule"
 	"github.com/bootvet/bootvet/internal/rules/tunedrule"
+	"github.com/bootvet/bootvet/internal/rules/tuningrule"
 	"github.com/bootvet/bootvet/internal/rules/unitrule"
 )
 
@@ -26,7 +27,7 @@ var allRules = slices.Concat(
 	inputrule.Rules, ignitionrule.Rules, unitrule.Rules, execrule.Rules, noderule.Rules,
 	kubeletrule.Rules, filerule.Rules, networkrule.Rules, tlsrule.Rules, mcorule.Rules, kernelrule.Rules,
 	manifestrule.Rules, installrule.Rules,
-	tunedrule.Rules,
+	tuningrule.Rules, tunedrule.Rules,
 )
 
 // looseRules are those of the families that judge units which are files of their own.

@@ -60,7 +60,11 @@ func render(c *cli.Context) error {
 func sourceNames(rendered *mco.Rendered) []string {
 	var names []string
 	for _, o := range rendered.Sources {
-		names = append(names, o.Name)
+		name := o.Name
+		if from := o.MadeFrom(); from != nil {
+			name += ", generated from " + from.String()
+		}
+		names = append(names, name)
 	}
 	switch {
 	case len(names) == 0:

@@ -117,6 +117,10 @@ func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 			add(&Node{Name: o.Name, Target: targetAlone(c, o), Complete: mco.IsRendered(o), MachineConfig: o}, o.Config)
 		}
 	}
+	for _, profile := range mco.HomelessProfiles(c, pools) {
+		o := profile.Alone(c.Target.NewestRelease())
+		add(&Node{Name: o.Name, Target: c.Target, MachineConfig: o}, o.Config)
+	}
 	return nodes
 }
 

@@ -52,10 +52,14 @@ var crdFiles = [][2]string{
 func main() {
 	output := flag.String("output", "types.txt", "the file to write")
 	clones := flag.String("installers", "", "a folder of Git clones: write the table of the installers' files instead")
+	tuning := flag.String("tuning", "", "a folder of Git clones: write the table of PerformanceProfile instead")
 	flag.Parse()
 	write := generate
 	if *clones != "" {
 		write = func() (string, error) { return generateInstall(*clones) }
+	}
+	if *tuning != "" {
+		write = func() (string, error) { return generateTuning(*tuning) }
 	}
 	text, err := write()
 	if err == nil {

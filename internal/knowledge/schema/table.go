@@ -19,6 +19,11 @@ var types string
 //go:embed install.txt
 var installTypes string
 
+// tuningTypes is another, for the versions of PerformanceProfile.
+//
+//go:embed tuning.txt
+var tuningTypes string
+
 // parsed holds the types that were looked up, by name.
 var parsed sync.Map
 
@@ -46,6 +51,9 @@ func find(name string) *Type {
 	text, found := table.Bisect(types, name)
 	if !found {
 		text, found = table.Bisect(installTypes, name)
+	}
+	if !found {
+		text, found = table.Bisect(tuningTypes, name)
 	}
 	if !found {
 		return nil

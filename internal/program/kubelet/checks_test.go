@@ -171,16 +171,3 @@ func TestKubeletConfigs(t *testing.T) {
 		requireFault(t, c.spec+" on "+c.release, faults, c.want)
 	}
 }
-
-func TestProfiles(t *testing.T) {
-	const overridden = `metadata: {annotations: {kubeletconfig.experimental: '{"cpuManagerPolicy": "none"}'}}` + "\n"
-	for profile, want := range map[string]string{
-		"spec: {cpu: {reserved: 0, isolated: 1-3}}":                 "error bad-cpu-list: must be a string",
-		"spec: {cpu: {reserved: 0-1, isolated: ''}}":                "error bad-cpu-list: may not be empty",
-		"spec: {cpu: {reserved: 0-1, isolated: 2-3, offlined: ''}}": "",
-		overridden + "spec: {cpu: {reserved: 0-1, isolated: 2-3}}":  "warning ignored-value: writes static over it",
-	} {
-		faults := dryRun(t, target.Flags{OpenShift: "4.16"}).CheckProfile(parse(t, profile), Worker)
-		requireFault(t, profile, faults, want)
-	}
-}

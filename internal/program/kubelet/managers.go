@@ -12,8 +12,8 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 )
 
-// cpuList parses a list of CPUs. It gives the reason and a hint if that fails.
-func cpuList(text string) (cpus cpuset.CPUSet, reason, hint string) {
+// CPUList parses a list of CPUs. It gives the reason and a hint if that fails.
+func CPUList(text string) (cpus cpuset.CPUSet, reason, hint string) {
 	// The numbers come first, since the parser would make a set of any size.
 	for number := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < '0' || r > '9' }) {
 		if cpu, err := strconv.Atoi(number); err != nil || cpu >= mostCPUs {
@@ -30,7 +30,7 @@ func cpuList(text string) (cpus cpuset.CPUSet, reason, hint string) {
 
 func (s *settings) checkCPUManager() {
 	for v := range s.written("reservedSystemCPUs") {
-		if _, reason, hint := cpuList(v.Value); reason != "" {
+		if _, reason, hint := CPUList(v.Value); reason != "" {
 			s.stop(BadCPUList, v, reason, hint)
 		}
 	}

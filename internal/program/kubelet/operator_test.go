@@ -81,10 +81,11 @@ func FuzzSettings(f *testing.F) {
 			spec := mapNode(document.Span(), entry("kubeletConfig", document))
 			requireSound(t, run.CheckKubeletConfig(spec, Worker))
 			PoolSettings(422, Worker, spec).AppendJSON(nil)
-			annotations := mapNode(text.All(), entry(snippetAnnotation, source.NewString(text, text.All())))
-			metadata := mapNode(text.All(), entry("annotations", annotations))
-			profile := mapNode(text.All(), entry("metadata", metadata), entry("spec", document))
-			requireSound(t, run.CheckProfile(profile, Worker))
+			overlay := Overlay{Base: document}
+			overlay.Impose("cpuManagerPolicy", builtinString("static"), "remove it")
+			overlay.Fill("kubeReserved", "memory", "500Mi")
+			overlay.Tree().AppendJSON(nil)
+			requireSound(t, run.CheckOverlay(overlay, Worker))
 		}
 	})
 }

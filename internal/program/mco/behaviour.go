@@ -28,6 +28,7 @@ const (
 )
 
 const (
+	alwaysAppliesGates       Behaviour = "always-applies-gates"
 	checksAppendOnDisk       Behaviour = "checks-append-on-disk"
 	checksExtensions         Behaviour = "checks-extensions"
 	checksKernelType         Behaviour = "checks-kernel-type"

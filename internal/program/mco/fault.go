@@ -144,6 +144,9 @@ func (d draft) sentence() string {
 
 // Describe names another object than the one that a fault is in.
 func Describe(o *input.Object) string {
+	if from := o.MadeFrom(); from != nil {
+		return o.Kind + " " + say.Quote(o.Name) + ", generated from " + Describe(from)
+	}
 	return o.Kind + " " + say.Quote(o.Name) + " in " + o.At().File()
 }
 

@@ -49,6 +49,10 @@ func (p *Pool) Generated(release target.Release) map[string]Generated {
 			runtimeFiles(Generated{Place: owner.generatedPlace("containerruntime", i, release), From: o}, add)
 		}
 	}
+	// A custom pool's own stock settings come after all that it inherits.
+	if g, found := files[KubeletFile]; found && g.Compare(p.StockPlace(KubeletFile, release), release) < 0 {
+		delete(files, KubeletFile)
+	}
 	if base := p.Base(); base != "" {
 		registryFiles(p.cluster, Generated{Place: Place{"99-" + base + "-generated-registries", base}}, add)
 	}
@@ -135,6 +139,12 @@ func registryFiles(c *input.Cluster, g Generated, add func(Generated)) {
 func (p *Pool) StockPlace(path string, release target.Release) Place {
 	base := p.Base()
 	switch {
+	case path == KubeletFile && p.HasOwnKubelet(release):
+		number := "97-"
+		if alwaysAppliesGates.In(release) {
+			number = "98-"
+		}
+		return Place{number + p.Name + "-generated-kubelet", p.Name}
 	case path == KubeletFile && generatesDefaultKubelet.In(release):
 		return Place{"98-" + base + "-generated-kubelet", base}
 	case lists.Get("stock.kubelet-files").Has(path):
@@ -143,4 +153,9 @@ func (p *Pool) StockPlace(path string, release target.Release) Place {
 		return Place{"01-" + base + "-container-runtime", base}
 	}
 	return Place{"00-" + base, base}
+}
+
+// HasOwnKubelet reports whether the pool is a custom one whose own generated kubelet.conf replaces the worker pool's.
+func (p *Pool) HasOwnKubelet(release target.Release) bool {
+	return !IsStock(p.Name) && p.Base() == Worker && p.TakesRole(p.Name) && MergesWorkerFirst.In(release)
 }

@@ -31,6 +31,9 @@ func (p *Pool) KubeletSettings(release target.Release) (settings *source.Node, f
 	from = "the stock settings, less those that depend on the cluster"
 	if found {
 		from = generated.From.String() + " over " + from
+		if profile := generated.From.MadeFrom(); profile != nil {
+			from = profile.String() + ", as " + from
+		}
 	}
 	return p.KubeletSettingsWith(generated.Settings, release), from
 }

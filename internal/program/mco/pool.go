@@ -13,6 +13,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/tuning"
 )
 
 const (
@@ -42,6 +43,8 @@ type Pool struct {
 	MachineConfigs []*input.Object
 	// KubeletConfigs and RuntimeConfigs are those that select the pool. The last one wins.
 	KubeletConfigs, RuntimeConfigs []*input.Object
+	// Profile is the PerformanceProfile that tunes the pool, or nil. What it generates is in the lists above.
+	Profile *tuning.Profile
 
 	selector label.Selector
 	cluster  *input.Cluster
@@ -72,7 +75,7 @@ func LikelyPools(c *input.Cluster) []*Pool {
 		byName[pool.Name] = pool
 	}
 	for _, o := range c.Objects {
-		name, own := poolNamedBy(o)
+		name, own := poolNamedBy(c, o)
 		if name == "" || slices.ContainsFunc(pools, func(p *Pool) bool { return p.Takes(o) }) {
 			continue
 		}
@@ -88,12 +91,15 @@ func LikelyPools(c *input.Cluster) []*Pool {
 }
 
 // poolNamedBy returns the pool that an object seems to be for, and the labels that it expects of it.
-func poolNamedBy(o *input.Object) (name string, own label.Set) {
+func poolNamedBy(c *input.Cluster, o *input.Object) (name string, own label.Set) {
 	if o.IsMCO("MachineConfig") {
 		return Role(o), nil
 	}
-	if o.Kind == "PerformanceProfile" {
-		return profileRole(o.Root.Get("spec")), nil
+	if profile := tuning.ProfileOf(c, o); profile != nil {
+		if IsStock(profile.Role()) {
+			return profile.Role(), nil
+		}
+		return profile.Role(), profile.PoolLabels()
 	}
 	if !selectsPools(o) {
 		return "", nil
@@ -165,6 +171,9 @@ func stockPool(name string) *Pool {
 func fill(c *input.Cluster, pools []*Pool) []*Pool {
 	for _, o := range c.Objects {
 		assign(o, pools)
+		if profile := tuning.ProfileOf(c, o); profile != nil {
+			assignProfile(c, profile, pools)
+		}
 	}
 	shared := sync.OnceValue(func() []draft { return drafts(c, pools) })
 	for _, pool := range pools {
@@ -178,6 +187,9 @@ func fill(c *input.Cluster, pools []*Pool) []*Pool {
 		pool.MachineConfigs = pool.inOrder(c.Target.NewestRelease())
 		slices.SortStableFunc(pool.KubeletConfigs, bySuffix)
 		slices.SortStableFunc(pool.RuntimeConfigs, bySuffix)
+	}
+	for _, pool := range pools {
+		pool.tuneByProfile()
 	}
 	return pools
 }

@@ -1,9 +1,8 @@
 package mco
 
 import (
-	"strings"
-
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/tuning"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -14,8 +13,8 @@ func (p *Pool) Settings() map[*input.Object]*source.Node {
 		var part *source.Node
 		spec := o.Root.Get("spec")
 		switch {
-		case o.Kind == "PerformanceProfile" && p.TakesRole(profileRole(spec)):
-			part = spec
+		case tuning.IsProfile(o):
+			part = p.profileSettings(tuning.ProfileOf(p.cluster, o))
 		case isConfig(o, "config", "Node") && p.Base() == Worker:
 			part = only(spec, "cgroupMode", "workerLatencyProfile")
 		case isConfig(o, "config", "Node"):
@@ -32,17 +31,4 @@ func (p *Pool) Settings() map[*input.Object]*source.Node {
 		}
 	}
 	return settings
-}
-
-// profileRole returns the role of the MachineConfig that a PerformanceProfile becomes.
-func profileRole(spec *source.Node) string {
-	if role := spec.Get("machineConfigLabel", RoleLabel); role != nil {
-		return role.Value
-	}
-	for _, f := range spec.Get("nodeSelector").Entries() {
-		if role, found := strings.CutPrefix(f.Key.Value, "node-role.kubernetes.io/"); found {
-			return role
-		}
-	}
-	return ""
 }

@@ -11,8 +11,10 @@ import (
 
 // ArgumentsConfig returns the MachineConfig in which the operator gives a pool the kernel arguments of its TuneD profile.
 func ArgumentsConfig(pool string, from *input.Object, labels label.Set, arguments []*source.Node) *input.Object {
-	return newObject("MachineConfig", "50-nto-"+pool, from, labels, mapOf("kernelArguments", listOf(arguments)))
+	return newObject("MachineConfig", argumentsName(pool), from, labels, mapOf("kernelArguments", listOf(arguments)))
 }
+
+func argumentsName(pool string) string { return "50-nto-" + pool }
 
 // newObject returns an object of the Machine Config Operator's that lies in no file. Its name stands for its source's.
 func newObject(kind, name string, from *input.Object, labels label.Set, spec *source.Node) *input.Object {

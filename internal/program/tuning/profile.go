@@ -4,6 +4,7 @@ package tuning
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -24,6 +25,8 @@ type Profile struct {
 	*input.Object
 	cluster *input.Cluster
 	spec    *source.Node
+	// configs returns the cluster's own objects of config.openshift.io, by kind.
+	configs func() map[string]*source.Node
 }
 
 // IsProfile reports whether the object is a PerformanceProfile.
@@ -34,7 +37,15 @@ func ProfileOf(c *input.Cluster, o *input.Object) *Profile {
 	if !IsProfile(o) {
 		return nil
 	}
-	return &Profile{Object: o, cluster: c, spec: o.Root.Get("spec")}
+	return &Profile{Object: o, cluster: c, spec: o.Root.Get("spec"), configs: sync.OnceValue(func() map[string]*source.Node {
+		configs := map[string]*source.Node{}
+		for _, o := range c.Objects {
+			if o.Group == "config.openshift.io" && o.Name == "cluster" {
+				configs[o.Kind] = o.Root
+			}
+		}
+		return configs
+	})}
 }
 
 // Profiles returns the PerformanceProfiles of a cluster, patches included.
@@ -42,6 +53,7 @@ func Profiles(c *input.Cluster) (profiles []*Profile) {
 	for _, o := range c.Objects {
 		if p := ProfileOf(c, o); p != nil {
 			profiles = append(profiles, p)
+			p.configs = profiles[0].configs
 		}
 	}
 	return profiles

@@ -7,6 +7,7 @@ import (
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/kubelet"
 	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/program/tuning"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -101,8 +102,11 @@ func (c *collector) checkFile(file rule.Delivered) {
 func (c *collector) checkObject(o *input.Object) {
 	run := kubelet.DryRun{Target: c.Cluster.Target, Partial: o.Partial}
 	switch {
-	case o.Kind == "PerformanceProfile" && o.Group == "performance.openshift.io":
-		c.add(run.Target, run.CheckProfile(o.Root, roleOf(c.Pass, o))...)
+	case tuning.IsProfile(o):
+		profile := tuning.ProfileOf(c.Cluster, o)
+		// Each rule picks its own code among these.
+		c.add(run.Target, profile.Faults()...)
+		c.add(run.Target, run.CheckOverlay(profile.KubeletSettings(run.Target.NewestRelease()), roleOf(c.Pass, o))...)
 	case o.IsMCO("KubeletConfig"):
 		c.add(run.Target, run.CheckKubeletConfig(o.Root.Get("spec"), roleOf(c.Pass, o))...)
 	case o.Kind == "KubeletConfiguration":

@@ -151,6 +151,9 @@ from OpenShift 4.10. The cluster then renders another, and the masters look for 
 		}
 		masters := p.Pools[slices.IndexFunc(p.Pools, func(pool *mco.Pool) bool { return pool.Name == mco.Master })]
 		for _, o := range slices.Concat(masters.KubeletConfigs, masters.RuntimeConfigs) {
+			if o.MadeFrom() != nil {
+				continue
+			}
 			reach := t.OnRelease(mco.GeneratesAtBootstrap.NotIn)
 			p.Report(fault.Fault{
 				At:      o.At(),

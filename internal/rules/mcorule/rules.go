@@ -11,5 +11,6 @@ var Rules = []*rule.Rule{
 	runtimeValue, runcOnRHEL10, mirror, registrySources, blockedRelease, disruptionPolicy,
 	invalidSelector, poolWithoutBase, poolsShareNodes, missingRole, unselectedRole,
 	missingSelector, impossibleSelector, unmatchedSelector, poolMissesOwnRole, severalKubeletConfigs, severalRuntimeConfigs,
+	uninheritedKubeletConfig,
 	unseenByBootstrap, reservedName, copiedAnnotation, overridden, fileAndUnit, rewrittenFile, essentialUnit, poolSetting,
 }

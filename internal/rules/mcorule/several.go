@@ -7,9 +7,11 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/program/tuning"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -19,7 +21,8 @@ var severalKubeletConfigs = &rule.Rule{
 	Severity: fault.Warning,
 	Summary:  "A pool has more than one KubeletConfig",
 	Explanation: `KubeletConfigs do not combine. Each gives a whole kubelet.conf, and the one that was created last
-replaces the others, all of which still report success. From OpenShift 4.10 a second one stops the install.`,
+replaces the others, all of which still report success. From OpenShift 4.10 a second one stops the install.
+A PerformanceProfile generates one, so beside a profile the settings belong in its annotation kubeletconfig.experimental.`,
 	Bad: kubeletSpec + forWorkers + "\n-- logs.yaml --" + header +
 		"KubeletConfig\nmetadata:\n  name: logs\nspec:\n  kubeletConfig:\n    containerLogMaxFiles: 8" + forWorkers,
 	Good: kubeletSpec + "\n    containerLogMaxFiles: 8" + forWorkers,
@@ -71,9 +74,9 @@ func rivalsOf(p *rule.Pass, kind string) []rivals {
 		}
 	}
 	index := map[string]int{}
-	for o, selector := range unmatched(p) {
+	add := func(o *input.Object, selector label.Selector) {
 		if o.Kind != kind || len(selector) == 0 || p.Cluster.Complete {
-			continue
+			return
 		}
 		name := "the pool " + say.Quote(selector.String())
 		if _, found := index[name]; !found {
@@ -81,6 +84,15 @@ func rivalsOf(p *rule.Pass, kind string) []rivals {
 			all = append(all, rivals{pool: name})
 		}
 		all[index[name]].objects = append(all[index[name]].objects, o)
+	}
+	for _, profile := range mco.HomelessProfiles(p.Cluster, p.Pools) {
+		if labels := profile.PoolLabels(); labels != nil && !profile.Partial {
+			made := profile.KubeletConfig(p.Cluster.Target.NewestRelease(), labels)
+			add(made, mco.PoolSelector(made))
+		}
+	}
+	for o, selector := range unmatched(p) {
+		add(o, selector)
 	}
 	return all
 }
@@ -94,7 +106,10 @@ func (r rivals) check(p *rule.Pass, lost func(loser, winner *input.Object) []str
 		named[o.Name] = true
 		return repeated || !isWhole(o)
 	})
-	if len(objects) < 2 {
+	// What the tuning operator generates is not the one to change.
+	generated := slices.DeleteFunc(slices.Clone(objects), func(o *input.Object) bool { return !tuning.IsGenerated(o) })
+	objects = slices.Concat(generated, slices.DeleteFunc(objects, tuning.IsGenerated))
+	if len(objects) < 2 || len(generated) == len(objects) {
 		return
 	}
 	winner := objects[len(objects)-1]
@@ -102,6 +117,9 @@ func (r rivals) check(p *rule.Pass, lost func(loser, winner *input.Object) []str
 		At:      winner.At(),
 		Outcome: fault.Fails,
 		Hint:    "put all the pool's settings in one " + winner.Kind,
+	}
+	if len(generated) > 0 {
+		finding.Hint = "remove it, and put its kubeletConfig as JSON in the PerformanceProfile's annotation kubeletconfig.experimental"
 	}
 	second := func(other *input.Object) string {
 		return fmt.Sprintf("%s has multiple %ss: this one, and %s", r.pool, winner.Kind, mco.Describe(other))

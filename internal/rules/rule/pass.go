@@ -54,9 +54,9 @@ func (p *Pass) Run(r *Rule) {
 }
 
 // Report adds a fault to the running rule's findings. The same one may be reported for each pool or
-// version that it reaches: Findings folds them. One that is in no user's file is dropped.
+// version that it reaches: Findings folds them. One that is in nothing that a user wrote is dropped.
 func (p *Pass) Report(f fault.Fault) {
-	if f.Severity() == fault.None || f.At.File() == "" {
+	if f.Severity() == fault.None || f.At.File() == "" || f.At.IsGenerated() {
 		return
 	}
 	doubt, filledIn := p.doubtOfHoles(f)

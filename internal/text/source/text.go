@@ -63,6 +63,8 @@ type Text struct {
 	unknown regions
 	holes   Holes
 	sealed  bool
+	// generatedIn is the object that Generate was given.
+	generatedIn string
 }
 
 // NewFile returns the text of a user's file.

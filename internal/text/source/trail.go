@@ -31,6 +31,9 @@ func (s Span) Trail() []Step {
 		for _, r := range slices.Backward(s.Text.objects.touching(s.Slice(0, 0))) {
 			trail = append(trail, Step{Name: r.label})
 		}
+		if s.Text.generatedIn != "" {
+			trail = append(trail, Step{Name: s.Text.generatedIn})
+		}
 		if s.Text.Label != "" {
 			trail = append(trail, Step{s.Text.Label, s.Text.LineOf(s.Start)})
 		}
