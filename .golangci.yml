@@ -10,6 +10,9 @@ linters:
     - unconvert
     - unparam
   settings:
+    misspell:
+      # The Node Tuning Operator's short name.
+      ignore-rules: [nto]
     lll:
       line-length: 140
       tab-width: 4

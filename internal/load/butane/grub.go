@@ -15,13 +15,15 @@ func (t *translator) expandGrub(tree *source.Node) {
 		return
 	}
 	if slices.Contains(t.refuses, "grub") {
-		t.unsupported(section, section.Key.Span(), "", "grub, which appends to a file,", "deliver /boot/grub2/user.cfg whole, in storage.files")
+		const hint = "deliver /boot/grub2/user.cfg whole, in storage.files"
+		t.unsupported(section, section.Key.Span(), "", "grub, which appends to a file,", hint)
 		return
 	}
 	for _, user := range users {
 		for _, key := range [...]struct{ name, written string }{{"name", "name"}, {"passwordHash", "password_hash"}} {
 			if user.Get(key.name).Str() == "" && !t.Incomplete {
-				t.refuse(user.Nearest(key.name), "", "a user of grub needs "+key.written, "give name, and password_hash from grub2-mkpasswd-pbkdf2")
+				const hint = "give name, and password_hash from grub2-mkpasswd-pbkdf2"
+				t.refuse(user.Nearest(key.name), "", "a user of grub needs "+key.written, hint)
 			}
 		}
 	}

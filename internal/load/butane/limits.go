@@ -93,7 +93,8 @@ func (t *translator) checkCEXKey(tree *source.Node) {
 	}
 	for _, volume := range tree.Get("storage", "luks").List() {
 		if enabled := volume.Get("cex", "enabled"); enabled.IsTrue() && volume.Get("name").Str() == "root" {
-			t.refuse(enabled.Span(), "", "cex on the root volume needs the kernel argument "+argument, "add it to openshift.kernel_arguments")
+			t.refuse(enabled.Span(), "", "cex on the root volume needs the kernel argument "+argument,
+				"add it to openshift.kernel_arguments")
 		}
 	}
 }

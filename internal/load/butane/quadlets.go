@@ -36,7 +36,8 @@ func (t *translator) expandQuadlets(tree *source.Node) {
 	for _, quadlet := range take(tree.Get("systemd"), "quadlets").List() {
 		name := quadlet.Get("name")
 		if !quadletEndings.Has(path.Ext(name.Str())) && !template.Holds(name.Str()) {
-			t.refuse(quadlet.Nearest("name"), name.Str(), "does not end as a Quadlet's name does", "end it in .container, .volume or the like")
+			t.refuse(quadlet.Nearest("name"), name.Str(), "does not end as a Quadlet's name does",
+				"end it in .container, .volume or the like")
 			continue
 		}
 		to := "/etc/containers/systemd/users/" + name.Value

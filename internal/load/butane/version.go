@@ -88,7 +88,8 @@ func (t *translator) chooseDialect(root *source.Node) (found bool) {
 	case template.Holds(written):
 	case written+"-experimental" == experimental.version && t.variant != "openshift":
 		t.dialect = experimental
-		f := refusal(version.Span(), written, "is not yet a version of Butane's "+variant.Value+" variant", hint+", or "+experimental.version)
+		f := refusal(version.Span(), written, "is not yet a version of Butane's "+variant.Value+" variant",
+			hint+", or "+experimental.version)
 		// A later Butane may have made it stable.
 		f.Doubt = fault.Unsure
 		t.add(f)

@@ -24,7 +24,7 @@ func (u *unit) convertKube() {
 	c.networks()
 	for _, update := range u.words("AutoUpdate", asList) {
 		prefix := "--annotation=" + autoUpdateLabel + "="
-		if container, policy, isForOne := update.Word.Cut("/"); isForOne {
+		if container, policy, isForOne := update.Cut("/"); isForOne {
 			prefix, update.Word = "--annotation="+autoUpdateLabel+"/"+container.Value+"=", policy
 		}
 		c.values(update.after(prefix))

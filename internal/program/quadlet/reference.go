@@ -84,7 +84,7 @@ func (u *unit) image(name value) value {
 // networks adds the option for each Network=.
 func (c *command) networks() {
 	for _, network := range c.each("Network") {
-		name, options, hasOptions := network.Word.Cut(":")
+		name, options, hasOptions := network.Cut(":")
 		kind := kindOfName(name.Value)
 		switch {
 		case kind == "Container" && !c.does(joinsContainers):

@@ -12,7 +12,7 @@ import (
 // volumes adds the option for each Volume=.
 func (c *command) volumes() {
 	for _, volume := range c.each("Volume") {
-		origin, rest, hasOrigin := volume.Word.Cut(":")
+		origin, rest, hasOrigin := volume.Cut(":")
 		if hasOrigin && origin.Value != "" {
 			origin = c.storage(volume.with(origin), false)
 		}

@@ -67,7 +67,8 @@ func isSampleKey(line string) bool {
 func saysReplaceMe(line string) bool {
 	_, rest, _ := strings.Cut(line, " ")
 	body, _, _ := strings.Cut(strings.ToLower(rest), " ")
-	return slices.ContainsFunc([]string{"yourkey", "keyhere", "example", "xxxxx"}, func(words string) bool { return strings.Contains(body, words) })
+	isInBody := func(words string) bool { return strings.Contains(body, words) }
+	return slices.ContainsFunc([]string{"yourkey", "keyhere", "example", "xxxxx"}, isInBody)
 }
 
 // doubtOfSample says how likely it is that a stand-in for a key or a hash is replaced before use.

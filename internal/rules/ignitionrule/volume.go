@@ -147,7 +147,7 @@ the root partition does, only with wipeVolume.`,
 				Doubt:   n.DoubtOfOS(),
 				Message: "the root partition holds a filesystem, and wipeVolume is not true",
 				Effect:  stopsBoot,
-				Hint:    "if the root is to be made anew and encrypted, set wipeVolume to true, which erases it; otherwise name another device",
+				Hint:    "to make the root anew and encrypted, set wipeVolume to true, which erases it; or name another device",
 			}
 			// With no new filesystem, the config is a part of one, and the rest may set it.
 			if len(n.Storage("filesystems")) == 0 {

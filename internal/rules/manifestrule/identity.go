@@ -172,7 +172,7 @@ the name cluster. One with any other name has no effect.`,
 					Outcome: fault.Unintended,
 					Message: fmt.Sprintf("this %s has the name %s, but only the one named cluster is read", o.Kind, say.Quote(o.Name)),
 					Effect:  "it is ignored",
-					Hint:    "write name: cluster, and keep the settings that the cluster's own " + o.Kind + " has, which this then changes",
+					Hint:    "write name: cluster, and keep the settings of the cluster's own " + o.Kind + ", which this then changes",
 				})
 			}
 		}

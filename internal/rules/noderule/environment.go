@@ -108,7 +108,7 @@ func (u unit) describeEnvFile(name string) (finding fault.Fault, found bool) {
 	finding = fault.Fault{
 		Doubt:   u.doubtOfAbsence(true),
 		Message: fmt.Sprintf("the environment file %s is not on the node: no config delivers it", say.Quote(name)),
-		Hint:    `deliver it in storage.files, from a local file outside Git if it holds secrets, or write "-" before the path if it is optional`,
+		Hint:    `deliver it in storage.files, from outside Git if it holds secrets, or write "-" before the path if it is optional`,
 	}
 	meant := n.NearestFile(name, func(entry *config.Entry) bool {
 		return entry.Mode&0o111 == 0 && !u.readsEnvFile(entry) && n.IsUnused(entry)

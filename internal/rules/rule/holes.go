@@ -10,7 +10,8 @@ import (
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
-// doubtOfBuild says how likely it is that the text at fault is never used as it stands: a person or a script replaces it, or nobody builds it.
+// doubtOfBuild says how likely it is that the text at fault is never used as it stands:
+// a person or a script replaces it, or nobody builds it.
 func (p *Pass) doubtOfBuild(f fault.Fault) fault.Doubt {
 	switch c := p.Cluster; {
 	case f.Severity() == fault.Info:

@@ -113,7 +113,8 @@ func fenced(data string, at int) (Hole, bool) {
 	fence := data[at:start]
 	end := nameEnd(data, start)
 	name := data[start:end]
-	found := len(name) > 2 && !isDigit(name[0]) && strings.HasPrefix(data[end:], fence) && (fence != "%" && fence[0] != '#' || isCapitals(name))
+	needsCapitals := fence == "%" || fence[0] == '#'
+	found := len(name) > 2 && !isDigit(name[0]) && strings.HasPrefix(data[end:], fence) && (!needsCapitals || isCapitals(name))
 	return Hole{at, end + len(fence), Marker, Value}, found
 }
 
