@@ -56,27 +56,27 @@ func (p *Profile) additionalArguments() (arguments []*source.Node) {
 	return arguments
 }
 
-// cpus returns the union of some sets under spec.cpu, and whether each is absent or can be read.
-func (p *Profile) cpus(keys ...string) (all cpuset.CPUSet, known bool) {
+// cpus returns the union of some sets under spec.cpu. It is empty if one of them cannot be read.
+func (p *Profile) cpus(keys ...string) (all cpuset.CPUSet) {
 	for _, key := range keys {
 		written := p.spec.Get("cpu", key)
 		cpus, reason, _ := kubelet.CPUList(written.Str())
 		if reason != "" || written.IsSet() && !isText(written) {
-			return cpuset.New(), false
+			return cpuset.New()
 		}
 		all = all.Union(cpus)
 	}
-	return all, true
+	return all
 }
 
 // cpuValues returns what the $words of output.tsv stand for. One that cannot be known is "".
 func (p *Profile) cpuValues(release target.Release) map[string]string {
-	isolated, _ := p.cpus("isolated")
+	isolated := p.cpus("isolated")
 	if hasOVSCPUs.in(release) {
-		isolated, _ = p.cpus("isolated", "ovsDpdk")
+		isolated = p.cpus("isolated", "ovsDpdk")
 	}
-	others, _ := p.cpus("reserved", "shared")
-	interrupts, _ := p.cpus("reserved", "shared", "isolated")
+	others := p.cpus("reserved", "shared")
+	interrupts := p.cpus("reserved", "shared", "isolated")
 	values := map[string]string{
 		"isolated":   isolated.String(),
 		"others":     strings.ReplaceAll(strings.Trim(fmt.Sprint(others.List()), "[]"), " ", ","),

@@ -69,7 +69,8 @@ func (p *Profile) reservedCPUs(release target.Release) *source.Node {
 		keys = append(keys, "ovsDpdk")
 	}
 	written := p.spec.Get("cpu", "reserved")
-	switch cpus, _ := p.cpus(keys...); {
+	cpus := p.cpus(keys...)
+	switch {
 	case cpus.IsEmpty() && written != nil && written.Unknown:
 		return written
 	case cpus.IsEmpty() || written == nil:
