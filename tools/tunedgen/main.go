@@ -23,6 +23,7 @@ func main() {
 	in := func(name string) clone.Clone { return clone.Clone(filepath.Join(*clones, name)) }
 	tables := map[string]string{
 		"names.tsv":   namesTable(in("tuned"), in("cluster-node-tuning-operator")),
+		"cmdline.tsv": cmdlineTable(in("cluster-node-tuning-operator")),
 		"sysctls.tsv": sysctlTable(in("machine-config-operator")),
 	}
 	for name, text := range tables {

@@ -13,6 +13,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/tuned"
 	"github.com/bootvet/bootvet/internal/program/tuning"
 )
 
@@ -100,6 +101,9 @@ func poolNamedBy(c *input.Cluster, o *input.Object) (name string, own label.Set)
 			return profile.Role(), nil
 		}
 		return profile.Role(), profile.PoolLabels()
+	}
+	if tuned.IsTuned(o) {
+		return tuned.Role(o), nil
 	}
 	if !selectsPools(o) {
 		return "", nil
@@ -191,6 +195,7 @@ func fill(c *input.Cluster, pools []*Pool) []*Pool {
 	for _, pool := range pools {
 		pool.tuneByProfile()
 	}
+	tune(c, pools)
 	return pools
 }
 

@@ -1,7 +1,10 @@
 package mco
 
 import (
+	"slices"
+
 	"github.com/bootvet/bootvet/internal/knowledge/label"
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/tuned"
 )
 
@@ -12,4 +15,21 @@ func (p *Pool) ForTuned() tuned.Pool {
 		nodes = label.ParseSelector(p.Object.Root.Get("spec", "nodeSelector"))
 	}
 	return tuned.Pool{Name: p.Name, Configs: p.selector, Nodes: nodes}
+}
+
+// tune gives each pool the kernel arguments of the Tuned that wins there.
+func tune(c *input.Cluster, pools []*Pool) {
+	if !slices.ContainsFunc(c.Objects, tuned.IsTuned) {
+		return
+	}
+	seen := make([]tuned.Pool, len(pools))
+	for i, pool := range pools {
+		seen[i] = pool.ForTuned()
+	}
+	boots := tuned.Boots(c, seen)
+	for _, pool := range pools {
+		if boot, has := boots[pool.Name]; has {
+			pool.Tune(boot.From, boot.Labels, boot.Arguments)
+		}
+	}
 }

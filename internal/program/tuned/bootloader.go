@@ -7,7 +7,9 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/label"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/tuning"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -33,22 +35,88 @@ func Boots(c *input.Cluster, pools []Pool) map[string]Boot {
 	for i, pool := range pools {
 		on := machineOf(&pools[i])
 		r := m.choose(on)
-		if r == nil || r.entry == nil || r.matchesNodes(on) || len(m.poolsSelecting(r.configLabels)) > 1 || m.load(r).broken {
+		if r == nil || r.entry == nil || r.matchesNodes(on) || m.load(r).broken {
 			continue
 		}
-		boot := Boot{From: r.object, Labels: r.configLabels}
-		for _, word := range m.load(r).arguments() {
-			argument := source.New(source.String, word.Value, word.Span())
-			argument.Unknown = strings.Contains(word.Value, "${") || word.Span().IsUnknown()
-			boot.Arguments = append(boot.Arguments, argument)
+		if len(m.poolsSelecting(r.configLabels)) == 1 || !behaviours.Get("refuses-several-pools").In(c.Target.NewestRelease()) {
+			boots[pool.Name] = m.boot(r, pool.Name)
 		}
-		boots[pool.Name] = boot
 	}
 	return boots
 }
 
-// arguments returns the command line. TuneD removes words as they are written, and expands what is left.
-func (m *merged) arguments() (all []source.Word) {
+func (m *model) boot(r *recommendation, pool string) Boot {
+	boot, loaded := Boot{From: r.object, Labels: r.configLabels}, m.load(r)
+	variables := map[string]source.Word{}
+	if from := m.generatedParent(r); from != nil {
+		boot.Arguments = loaded.inherited(from, m.cluster.Target.NewestRelease(), pool)
+		if isolated := from.Root.Get("spec", "cpu", "isolated"); isolated.Is(source.String) && !isolated.Unknown {
+			variables["isolated_cores"] = isolated.Word()
+		}
+	}
+	for _, word := range loaded.arguments(variables) {
+		argument := source.New(source.String, word.Value, word.Span())
+		argument.Unknown = strings.Contains(word.Value, "${") || word.Span().IsUnknown()
+		boot.Arguments = append(boot.Arguments, argument)
+	}
+	return boot
+}
+
+// generatedParent returns the PerformanceProfile whose profile a recommendation's includes, or nil.
+// Parents that cannot be seen are taken to lead to that of the same nodes, as is the custom.
+func (m *model) generatedParent(r *recommendation) *tuning.Profile {
+	for _, p := range m.load(r).generated {
+		if p.name == p.madeBy.TunedName() {
+			return p.madeBy
+		}
+	}
+	if generated := m.generatedFor(r); generated != nil && m.load(r).open {
+		return tuning.ProfileOf(m.cluster, generated.object)
+	}
+	return nil
+}
+
+// inherited returns the kernel arguments of a generated parent that the input's profiles leave in place.
+func (m *merged) inherited(from *tuning.Profile, release target.Release, pool string) []*source.Node {
+	if m.resets {
+		return nil
+	}
+	// gone has names, whatever their values, and removed whole words.
+	gone := map[string]bool{}
+	for _, k := range generatedKeys() {
+		if m.takenBack[k.key] && k.releases.Has(release) {
+			gone[k.argument] = true
+		}
+	}
+	removed := map[string]bool{}
+	for _, s := range m.options("bootloader") {
+		words, removes := s.cmdline()
+		for _, word := range words {
+			// The parent has a variable where the model has its value.
+			name, _, _ := strings.Cut(word.Value, "=")
+			if removes && strings.Contains(word.Value, "${") {
+				gone[name] = true
+			} else if removes {
+				removed[word.Value] = true
+			}
+		}
+	}
+	additional := map[*source.Node]bool{}
+	for _, item := range from.Root.Get("spec", "additionalKernelArgs").List() {
+		additional[item] = true
+	}
+	return slices.DeleteFunc(from.KernelArguments(release, pool), func(argument *source.Node) bool {
+		name, _, _ := strings.Cut(argument.Value, "=")
+		if additional[argument] {
+			return removed[argument.Value] || m.takenBack["cmdline_additionalArg"]
+		}
+		return removed[argument.Value] || gone[name]
+	})
+}
+
+// arguments returns what the input's profiles add to the command line, given their parents'
+// variables. TuneD removes words as they are written, and expands what is left.
+func (m *merged) arguments(inherited map[string]source.Word) (all []source.Word) {
 	var written []source.Word
 	// removed has, for a word, how many had been written when it was last removed.
 	removed := map[string]int{}
@@ -62,7 +130,7 @@ func (m *merged) arguments() (all []source.Word) {
 			removed[word.Value] = len(written)
 		}
 	}
-	variables := m.variables()
+	variables := m.variables(inherited)
 	for i, word := range written {
 		if i >= removed[word.Value] {
 			all = append(all, fields(expand(word, variables))...)

@@ -1,6 +1,7 @@
 package tuned
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,6 +15,9 @@ type merged struct {
 	loaded map[string]bool
 	// generated are the parents that come from a PerformanceProfile.
 	generated []parent
+	// takenBack has the keys of [bootloader] that are set or dropped after a generated parent, and resets is set if all are.
+	takenBack map[string]bool
+	resets    bool
 	// open is set when there may be parents or lines that cannot be seen.
 	open bool
 	// broken is set when TuneD refuses one of the texts.
@@ -39,7 +43,7 @@ type unit struct {
 // load returns what TuneD makes of a recommendation's profiles.
 func (m *model) load(r *recommendation) *merged {
 	if r.merged == nil {
-		r.merged = &merged{loaded: map[string]bool{}}
+		r.merged = &merged{loaded: map[string]bool{}, takenBack: map[string]bool{}}
 		for _, name := range r.names {
 			m.loadInto(r.merged, name)
 		}
@@ -93,11 +97,14 @@ func (m *merged) add(name string, s *section) {
 		u = &unit{}
 		m.units.set(name, u)
 	}
+	overrides := name == "bootloader" && len(m.generated) > 0
+	m.resets = m.resets || overrides && (s.is("replace", false) || !s.is("enabled", true))
 	u.plugin = plugin
 	u.enabled = s.is("enabled", true)
 	u.conditional = u.conditional || s.isConditional()
 	if drop := s.get("drop"); drop != nil {
 		for _, key := range splitList(drop.value) {
+			m.takenBack[key.Value] = m.takenBack[key.Value] || overrides
 			if u.options.byKey[key.Value] != nil {
 				u.options.set(key.Value, nil)
 			}
@@ -105,6 +112,7 @@ func (m *merged) add(name string, s *section) {
 	}
 	for key, one := range s.settings.all() {
 		if !known().sectionKeys.Has(key) {
+			m.takenBack[key] = m.takenBack[key] || overrides
 			u.options.set(key, one)
 		}
 	}
@@ -143,8 +151,9 @@ func (m *merged) variableNames() []string {
 const longestExpansion = 4 << 10
 
 // variables returns their values. Each is expanded by those before it.
-func (m *merged) variables() map[string]source.Word {
+func (m *merged) variables(inherited map[string]source.Word) map[string]source.Word {
 	values := map[string]source.Word{}
+	maps.Copy(values, inherited)
 	for _, s := range m.options(variablesSection) {
 		values[s.key.String()] = expand(s.value, values)
 	}

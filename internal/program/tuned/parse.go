@@ -16,6 +16,8 @@ type document struct {
 	sections ordered[*section]
 	// replaced are the settings that a later one of the same key took the place of.
 	replaced []replacement
+	// crowded are the settings that stand on the line of a header.
+	crowded []source.Span
 	// open is set when a template has yet to fill in whole lines.
 	open bool
 	// faults are the lines for which the whole text is refused.
@@ -178,6 +180,9 @@ func (p *parser) begin(content source.Span) {
 	switch {
 	case text[0] == '[' && end > 1:
 		p.beginSection(content.Slice(1, end))
+		if first := strings.IndexByte(text, ']'); equals > first {
+			p.crowded = append(p.crowded, trim(content.Slice(first+1, len(text))))
+		}
 	case template.StandsForLines(content), equals < 0 && hasHole(content):
 		// It may begin a section, so what follows is in none that is known.
 		p.open = true

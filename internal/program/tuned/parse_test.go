@@ -129,12 +129,12 @@ func FuzzProfile(f *testing.F) {
 		c := checker{model: &model{cluster: &input.Cluster{Target: table.Must(target.New(target.Flags{}))}}}
 		c.checkText(d)
 		d.includes()
-		var m merged
+		m := merged{takenBack: map[string]bool{}}
 		for name, s := range d.sections.all() {
 			m.add(name, s)
 		}
 		c.checkReferences(&m)
-		m.arguments()
+		m.arguments(nil)
 		for _, f := range c.faults {
 			if f.Hint == "" || f.At.IsZero() {
 				t.Errorf("%q has no hint or no place", f.Message)

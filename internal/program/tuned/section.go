@@ -43,13 +43,17 @@ func (s *section) isConditional() bool {
 // checkText judges what a profile says by itself.
 func (c *checker) checkText(d *document) {
 	c.faults = append(c.faults, d.faults...)
+	for _, rest := range d.crowded {
+		c.warn(LostSetting, rest, say.Quote(rest.String())+" is on the line of a section's header", "TuneD does not read it as a setting",
+			`give each setting a line of its own: in YAML write "data: |", since ">" joins the lines`)
+	}
 	for name, s := range d.sections.all() {
 		for _, one := range s.settings.all() {
 			c.checkSwallowed(s, one)
 		}
 		if name == mainSection {
 			c.checkMain(s)
-		} else {
+		} else if !strings.Contains(name, "]") || len(d.crowded) == 0 {
 			c.checkSection(s)
 		}
 	}

@@ -83,7 +83,7 @@ func (c *checker) checkSetAgain(r *recommendation) {
 	if len(sysctls) == 0 || isPatch(r.object) || reapply.IsSet() && !reapply.IsTrue() {
 		return
 	}
-	variables := loaded.variables()
+	variables := loaded.variables(nil)
 	for _, pool := range c.poolsOf(r) {
 		own := pool.sysctls()
 		for _, s := range sysctls {

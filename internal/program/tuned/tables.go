@@ -17,6 +17,8 @@ var (
 	namesTSV string
 	//go:embed sysctls.tsv
 	sysctlsTSV string
+	//go:embed cmdline.tsv
+	cmdlineTSV string
 	//go:embed behaviours.tsv
 	behavioursTSV string
 	//go:embed lists.tsv
@@ -89,4 +91,17 @@ var operatorSysctls = sync.OnceValue(func() map[string][]fileSysctl {
 		byName[row.Get("name")] = append(byName[row.Get("name")], s)
 	}
 	return byName
+})
+
+// generatedKey is an option of [bootloader] in a generated profile, with the name of one of its arguments.
+type generatedKey struct {
+	key, argument string
+	releases      target.Range[target.Release]
+}
+
+var generatedKeys = sync.OnceValue(func() (keys []generatedKey) {
+	for row := range table.Rows(cmdlineTSV) {
+		keys = append(keys, generatedKey{row.Get("key"), row.Get("argument"), target.ReleasesIn(row)})
+	}
+	return keys
 })

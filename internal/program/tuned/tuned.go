@@ -272,3 +272,13 @@ func (m *model) doubtOfPair(a, b *input.Object) fault.Doubt {
 	}
 	return fault.Unsure
 }
+
+// Role returns the first role of MachineConfigs by which a Tuned recommends a profile, or "".
+func Role(o *input.Object) string {
+	for _, entry := range o.Root.Get("spec", "recommend").List() {
+		if role := entry.Get("machineConfigLabels", configRole); role.Str() != "" && !isTemplate(role) {
+			return role.Value
+		}
+	}
+	return ""
+}

@@ -37,15 +37,15 @@ spec:
 
 func text(lines string) string { return object("site", lines, 20, workers) }
 
-func performance(name, role string) string {
-	return fmt.Sprintf(`-- %[1]s-profile.yaml --
+func performance(role string) string {
+	return fmt.Sprintf(`-- ran.yaml --
 apiVersion: performance.openshift.io/v2
 kind: PerformanceProfile
-metadata: {name: %[1]s}
+metadata: {name: ran}
 spec:
   cpu: {reserved: 0-1, isolated: 2-7}
-  nodeSelector: {node-role.kubernetes.io/%[2]s: ""}
-`, name, role)
+  nodeSelector: {node-role.kubernetes.io/%s: ""}
+`, role)
 }
 
 const infra = `-- pool.yaml --
@@ -76,6 +76,7 @@ func TestFindings(t *testing.T) {
 	for _, c := range []struct{ name, input, want string }{
 		{"header not closed", text("[sysctl|vm.swappiness=1"), "error syntax header"},
 		{"a template's lines", text(parent + "[vm]|{{hub .extra hub}}|vm.swappiness=1|$more"), ""},
+		{"folded by YAML", strings.Replace(text(parent+"[vm]|transparent_hugepages=never"), "data: |", "data: >", 1), "warning lost-setting joins"},
 		{"two includes", text(parent + "include=realtime"), "warning lost-setting commas"},
 		{"continued arguments", object("site", pages+"|  iommu=pt", 20, role("worker")), ""},
 		{"swallowed include", text("summary=x|  include=openshift-node"), "warning lost-setting summary"},
@@ -112,13 +113,13 @@ func TestFindings(t *testing.T) {
 		{"trailing comma", text("include=openshift-node,"), "error missing-profile empty"},
 		{"space between parents", text("include=openshift-node realtime"), "error missing-profile comma"},
 		{"own variable as a parent", text("include=${base}|[variables]|base=realtime"), "warning missing-profile before [variables]"},
-		{"prefix left out", performance("ran", "worker") + object("site", "include=ran", 19, role("worker")), "warning missing-profile performance-ran"},
-		{"another generated name", performance("ran", "worker") + object("site", ran+"-du-profile", 19, role("worker")), "warning missing-profile for these nodes"},
-		{"sound patch", performance("ran", "worker") + object("site", ran, 19, role("worker")), ""},
-		{"patch that ties", performance("ran", "worker") + object("site", ran, 20, role("worker")), "warning never-chosen sorts first"},
-		{"generated profile displaced", performance("ran", "worker") + object("site", parent, 19, workers), "warning never-chosen include="},
-		{"patch by node label", performance("ran", "worker") + object("site", ran, 19, workers), "warning unused-kernel-arguments no longer"},
-		{"another pool's parent", performance("ran", "master") + object("site-patch", ran, 19, role("worker")), "warning wrong-pool another pool"},
+		{"prefix left out", performance("worker") + object("site", "include=ran", 19, role("worker")), "warning missing-profile performance-ran"},
+		{"another generated name", performance("worker") + object("site", ran+"-du-profile", 19, role("worker")), "warning missing-profile for these nodes"},
+		{"sound patch", performance("worker") + object("site", ran, 19, role("worker")), ""},
+		{"patch that ties", performance("worker") + object("site", ran, 20, role("worker")), "warning never-chosen sorts first"},
+		{"generated profile displaced", performance("worker") + object("site", parent, 19, workers), "warning never-chosen include="},
+		{"patch by node label", performance("worker") + object("site", ran, 19, workers), "warning unused-kernel-arguments no longer"},
+		{"another pool's parent", performance("master") + object("site-patch", ran, 19, role("worker")), "warning wrong-pool another pool"},
 		{"outranked by a Tuned", text(parent) + object("first", parent, 10, workers), "warning never-chosen Tuned first"},
 		{"outranked by its child", text(parent) + object("first", "include=site", 10, workers), ""},
 		{"outranked on some nodes", text(parent) + object("first", parent, 10, "match: [{label: node-role.kubernetes.io/worker, match: [{label: gpu}]}]"), ""},
