@@ -35,10 +35,32 @@ func (b *buildFiles) addTemplate(name string) {
 
 // buildLines is what the build files of one folder say.
 type buildLines struct {
-	// byWord has, for each word, the lines that hold it.
-	byWord map[string][][]string
+	// byWord has, for each word, what the lines that hold it do.
+	byWord map[string]deeds
 	// replaced are the markers that sed replaces.
 	replaced []string
+}
+
+// deeds is a set of what lines of a build do.
+type deeds uint8
+
+const (
+	namesIt deeds = 1 << iota
+	fillsIt
+	startsIt
+)
+
+func deedsOf(line []string) deeds {
+	all := namesIt
+	for _, word := range line {
+		switch word {
+		case "envsubst":
+			all |= fillsIt
+		case "start", "restart", "enable":
+			all |= startsIt
+		}
+	}
+	return all
 }
 
 func (b *buildFiles) in(fsys fs.FS, folder string) *buildLines {
@@ -48,7 +70,7 @@ func (b *buildFiles) in(fsys fs.FS, folder string) *buildLines {
 }
 
 func readBuildFiles(fsys fs.FS, folder string) *buildLines {
-	lines := &buildLines{byWord: map[string][][]string{}}
+	lines := &buildLines{byWord: map[string]deeds{}}
 	entries, _ := fs.ReadDir(fsys, folder)
 	for _, entry := range entries {
 		isBuildFile := lists.Get("build.files").Has(entry.Name()) || lists.Get("build.extensions").Has(path.Ext(entry.Name()))
@@ -77,8 +99,9 @@ func (lines *buildLines) add(script string) {
 		if len(words) == 0 || words[0][0] == '#' {
 			continue
 		}
+		does := deedsOf(words)
 		for _, word := range words {
-			lines.byWord[word] = append(lines.byWord[word], words)
+			lines.byWord[word] |= does
 		}
 		for _, match := range substitution().FindAllStringSubmatch(line, -1) {
 			// A word in lower case may as well be a value that the script changes.
@@ -116,13 +139,10 @@ func (l *loader) findBuilds(folder string) {
 	}
 }
 
-// buildSays reports whether a build file near a file has the word, on a line with one of the verbs if any are given.
-func (l *loader) buildSays(file, word string, verbs ...string) bool {
-	hasVerb := func(line []string) bool {
-		return len(verbs) == 0 || slices.ContainsFunc(verbs, func(verb string) bool { return slices.Contains(line, verb) })
-	}
+// buildSays reports whether a build file near a file has the word, on a line that does the deed.
+func (l *loader) buildSays(file, word string, deed deeds) bool {
 	for lines := range l.buildsNear(file) {
-		if slices.ContainsFunc(lines.byWord[word], hasVerb) {
+		if lines.byWord[word]&deed != 0 {
 			return true
 		}
 	}
@@ -139,7 +159,7 @@ func (c *Cluster) BuildFills(at source.Span) bool {
 	at = at.InPart().Slice(0, longest)
 	// Another config may merge what is built from a template, and then that is read as it stands. Terraform fills in no $${NAME}.
 	isUnrendered := c.loader.build.templates[path.Clean(file)] && !strings.Contains(at.Text.Span(at.Start-1, at.End).String(), "$${")
-	if template.HasVariable(at) && (isUnrendered || c.loader.buildSays(file, path.Base(file), "envsubst")) {
+	if template.HasVariable(at) && (isUnrendered || c.loader.buildSays(file, path.Base(file), fillsIt)) {
 		return true
 	}
 	for lines := range c.loader.buildsNear(file) {
@@ -169,7 +189,7 @@ func (c *Cluster) BuildAdds(entry *config.Entry) bool {
 
 // BuildStarts reports whether a script of the repository starts or enables a unit, as one that logs in after the boot does.
 func (c *Cluster) BuildStarts(file, unit string) bool {
-	starts := func(name string) bool { return c.loader.buildSays(file, name, "start", "restart", "enable") }
+	starts := func(name string) bool { return c.loader.buildSays(file, name, startsIt) }
 	return starts(unit) || starts(strings.TrimSuffix(unit, ".service"))
 }
 
@@ -199,7 +219,7 @@ func (l *loader) whySupplied(file, name string) string {
 		return "Git ignores it"
 	case supply.rendered[base]:
 		return "its template lies beside it"
-	case !lists.Get("build.common-names").Has(base) && l.buildSays(file, base):
+	case !lists.Get("build.common-names").Has(base) && l.buildSays(file, base, namesIt):
 		return "a build file names it"
 	case l.isInTemplates(file):
 		return "a folder of templates is copied elsewhere first"

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
@@ -92,7 +93,9 @@ func (c call) checkOrder(p *rule.Pass, object container.Object, makers []call) {
 	isReady := func(other call) bool {
 		return other.of.Name == u.Name || other.of.Name.IsTemplate() || u.awaits(other.of)
 	}
-	if slices.ContainsFunc(makers, isReady) {
+	// Of a name that more commands make than this, one may well come first.
+	const mostMakers = 32
+	if len(makers) > mostMakers || slices.ContainsFunc(makers, isReady) {
 		return
 	}
 	f := fault.Fault{
@@ -185,6 +188,8 @@ type containerStock struct {
 	// followed has the units and scripts whose calls are known.
 	followed      map[string]bool
 	hasContainers bool
+	// mayRunOthers reports whether something whose calls are not known may run a container.
+	mayRunOthers func() bool
 }
 
 func stockOf(n *node.Node, calls []call) containerStock {
@@ -201,6 +206,7 @@ func stockOf(n *node.Node, calls []call) containerStock {
 	if len(n.Folder("/etc/containers/networks"))+len(n.Folder("/etc/cni/net.d")) > 0 {
 		s.unnamed[container.Network] = true
 	}
+	s.mayRunOthers = sync.OnceValue(func() bool { return s.hasUnfollowed(n, shell.RunsContainer, node.Anything) })
 	return s
 }
 
@@ -244,7 +250,7 @@ func (s containerStock) checkMissing(p *rule.Pass, c call, object container.Obje
 		f.Hint = cmp.Or(c.hintAtFile(object.Kind, s.made[c.keyOf(object).named(meant)][0]), say.DidYouMean(meant))
 	case !n.Complete || n.HasUnreadQuadlet() || !n.IsWanted(c.of.Name):
 		return
-	case s.unnamed[object.Kind] || n.Installs() || s.hasUnfollowed(n, shell.RunsContainer, node.Anything):
+	case s.unnamed[object.Kind] || n.Installs() || s.mayRunOthers():
 		return
 	case object.Kind == container.Container && !s.hasContainers:
 		// Whatever starts the node's containers is not among its configs.

@@ -21,6 +21,8 @@ type bind struct {
 	by call
 	// path is where the OS's links lead.
 	path string
+	// isConfined is asked once of a command, which may have a great many mounts.
+	isConfined bool
 }
 
 // forBinds makes a rule's function from a check of one tool's bind mounts, on a node where SELinux confines its containers.
@@ -45,9 +47,10 @@ func forBinds(check func(p *rule.Pass, binds []bind, enforcing rule.OnOS)) func(
 
 func bindsOf(n *node.Node, calls []call, tool container.Tool) (binds []bind) {
 	for _, c := range calls {
+		isConfined := c.IsConfined()
 		for _, m := range c.Mounts() {
 			if c.Tool == tool && m.Bind && path.IsAbs(m.Source.Value) && container.IsPlain(m.Source) {
-				binds = append(binds, bind{m, c, n.Canonical(n.LikelyOS(), path.Clean(m.Source.Value))})
+				binds = append(binds, bind{m, c, n.Canonical(n.LikelyOS(), path.Clean(m.Source.Value)), isConfined})
 			}
 		}
 	}
@@ -91,7 +94,7 @@ since it may have been labelled before.`,
 		for _, b := range binds {
 			isLabelled := slices.ContainsFunc(slices.Collect(upwards(b.path)), func(name string) bool { return labelled[name] })
 			switch {
-			case !b.by.IsConfined() || b.Word.Unknown || b.by.of.on.IsNamed("semodule"):
+			case !b.isConfined || b.Word.Unknown || b.by.of.on.IsNamed("semodule"):
 			case b.isToolsSocket():
 				b.reportSocket(p, enforcing)
 			case b.Overlay, b.Propagates:
@@ -221,7 +224,7 @@ func (b bind) checkSystemFolder(p *rule.Pass, enforcing rule.OnOS) bool {
 	}
 	relabels := b.Relabel.Value + " relabels " + say.Quote(b.Source.Value)
 	switch {
-	case !b.by.IsConfined():
+	case !b.isConfined:
 		return false
 	case container.RefusesRelabel(b.Source.Value):
 		f.Message = relabels + ", which " + string(b.by.Tool) + " does not allow"
@@ -253,7 +256,7 @@ func (b bind) checkSharing(p *rule.Pass, other bind, enforcing rule.OnOS) {
 	u, rival := b.by.of, other.by.of
 	// The commands of one unit run one after another.
 	isRival := b.by.Command != other.by.Command && (u.Unit != rival.Unit || b.by.Composed)
-	if !b.Private || !isRival || !b.by.IsConfined() || !other.by.IsConfined() && other.Relabel.Value == "" {
+	if !b.Private || !isRival || !b.isConfined || !other.isConfined && other.Relabel.Value == "" {
 		return
 	}
 	// What mounts a wide folder with no label of its own may never look at this part of it.
@@ -261,7 +264,7 @@ func (b bind) checkSharing(p *rule.Pass, other bind, enforcing rule.OnOS) {
 		return
 	}
 	// An unconfined container is denied nothing, and relabels only as it starts. With z, it does so for others.
-	if !other.by.IsConfined() && other.Private && (b.by.isJob() || u.awaits(rival)) {
+	if !other.isConfined && other.Private && (b.by.isJob() || u.awaits(rival)) {
 		return
 	}
 	if b.by.sharesLabel(other.by) || u.mayExclude(rival) || b.by.isOverBefore(other.by) || other.by.isOverBefore(b.by) {
