@@ -62,7 +62,6 @@ type Node struct {
 	// These index names for the search for near misses, which so costs little however many there are.
 	unitNames    map[target.OS]*unitNames
 	fileNames    map[string]*fileNames
-	programNames map[target.OS]*spelling.Index
 	accountNames map[accountKind]*spelling.Index
 	orphans      map[string]systemd.Name
 	instantiated map[systemd.Name]bool
