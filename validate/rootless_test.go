@@ -1,6 +1,9 @@
 package validate_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 const (
 	podmanRuns = "ExecStart=/usr/bin/podman run --rm "
@@ -33,6 +36,12 @@ func TestPodmanWithoutRoot(t *testing.T) {
 		{"an open file", onCoreOS(asCore+"-v /etc/app/key:/key:ro x") + open, ""},
 		{"root's file, relabelled", onCoreOS(asCore+"-v /etc/app/key:/key:ro,Z x") + open, "warning node/volume-relabel: which is root's"},
 		{"a filter of system calls", onCoreOS("SystemCallFilter=@system-service\n" + asCore + "x"), "warning exec/container-sandbox: newuidmap"},
+		{
+			"a user's download", "--os fcos\n-- /etc/systemd/user/a.service --\n[Unit]\n" + awaitsNet +
+				"\n[Service]\nExecStart=/usr/bin/podman pull quay.io/example/app\n-- /etc/containers/systemd/users/1000/b.container --\n" +
+				"[Unit]\nWants=a.service\n[Container]\n" + appImage + atLogin + coreLingers,
+			"warning node/system-unit-for-user: fails if the network is not up",
+		},
 		{"a filter for root", onCoreOS("LockPersonality=yes\nProtectProc=default\n" + podmanRuns + "x"), ""},
 	})
 }
@@ -69,6 +78,8 @@ func TestAQuadletAmongOtherFiles(t *testing.T) {
 	const (
 		linked  = "  links: [{path: /etc/containers/systemd/a.container, target: /etc/app/a.container}]\n"
 		faulty  = `  files: [{path: /etc/app/a.container, contents: {inline: "[Container]\nImage=a\nColour=blue"}}]` + "\n"
+		folder  = "  links: [{path: /etc/containers/systemd/app, target: /etc/app}]\n"
+		network = "{path: /etc/app/n.network, contents: {inline: '[Network]'}}"
 		tree    = "  trees: [{local: root}]\n"
 		withEnv = "-- root/etc/containers/systemd/a.container --\n[Container]\n" + appImage + "EnvironmentFile=/etc/app/a.env" + atBoot
 		remote  = "ignition: {config: {merge: [{source: https://example.com/base.ign}]}}\n"
@@ -77,6 +88,13 @@ func TestAQuadletAmongOtherFiles(t *testing.T) {
 	checkOnNode(t, []onNode{
 		{"a start limit", appContainer("[Service]\nStartLimitIntervalSec=0"), "warning file/unknown-key: move it to [Unit]"},
 		{"through a link", butaneWith(linked + faulty), "error file/unknown-key: Colour"},
+		{"in a linked folder", butaneWith(folder + faulty), "error file/unknown-key: Colour"},
+		{"a network in a linked folder", butaneWith(folder + strings.Replace(needs, "}]", "}, "+network+"]", 1)), ""},
+		{
+			"a variable of the container's in a template",
+			"\n-- a.container.tftpl --\n[Container]\n" + appImage + "Environment=DB=${name}\nHealthCmd=check $${DB}" + atBoot,
+			"warning exec/unset-variable: DB",
+		},
 		{"set aside", quadletFile("a.container.bak", "[Container]\n"+appImage), ""},
 		{"a network of a config that is merged", butaneWith(needs) + remote, ""},
 		{"a sample in a tree", butaneWith(tree) + withEnv + "-- root/etc/app/a.env.example --\nA=1\n-- .git/HEAD --\n-- .gitignore --\n*.env\n", ""},

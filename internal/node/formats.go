@@ -97,8 +97,10 @@ func (v *formatView) QuadletFaults(name string) []fault.Fault {
 			}
 		}
 	}
-	text, _ := v.node.Open(name)
-	return v.quadlets[text]
+	if file := v.node.Reached(name); file != nil {
+		return v.quadlets[file.Text]
+	}
+	return nil
 }
 
 func (v *formatView) MeantSibling(name string) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/quadlet"
 	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // generated is what Quadlet makes for one manager.
@@ -21,6 +22,9 @@ type generated struct {
 	files map[systemd.Name]systemd.File
 	// inputs are the paths of the files that those are made from.
 	inputs map[string]bool
+	// linked are the files that it reads through links, of which folderLinks may be to folders.
+	linked      []*config.Entry
+	folderLinks int
 }
 
 // noQuadlets is shared by all the nodes that have none, and never changed.
@@ -34,17 +38,16 @@ func (n *Node) generated() *generated {
 }
 
 func (n *Node) runQuadlet() *generated {
-	files := n.quadletFiles()
+	g := &generated{}
+	files := n.quadletFiles(g)
 	if len(files) == 0 {
 		return noQuadlets
 	}
-	g := &generated{
-		Output: quadlet.Generate(quadlet.Input{Files: files, User: n.IsUser(), Target: n.Target, Complete: n.Complete}),
-		byName: map[systemd.Name]*quadlet.Service{},
-		byStem: map[systemd.Name]systemd.Name{},
-		files:  map[systemd.Name]systemd.File{},
-		inputs: map[string]bool{},
-	}
+	g.Output = quadlet.Generate(quadlet.Input{Files: files, User: n.IsUser(), Target: n.Target, Complete: n.Complete})
+	g.byName = map[systemd.Name]*quadlet.Service{}
+	g.byStem = map[systemd.Name]systemd.Name{}
+	g.files = map[systemd.Name]systemd.File{}
+	g.inputs = map[string]bool{}
 	for _, service := range g.Services {
 		g.byName[service.Name] = service
 		g.byStem[systemd.Name(systemd.Name(path.Base(service.Files[0].Path)).Stem()+".service")] = service.Name
@@ -60,7 +63,7 @@ func (n *Node) runQuadlet() *generated {
 	return g
 }
 
-func (n *Node) quadletFiles() (files []quadlet.File) {
+func (n *Node) quadletFiles(g *generated) (files []quadlet.File) {
 	var roots []string
 	for _, entry := range n.managed() {
 		if entry.Kind == config.Directory || !inQuadletFolder(entry.Path) || n.Entry(entry.Path) != entry {
@@ -74,33 +77,65 @@ func (n *Node) quadletFiles() (files []quadlet.File) {
 		}
 		// The folder of one ID lies in that of every user.
 		for _, root := range slices.Backward(roots) {
-			if IsBelow(entry.Path, root) {
-				text, _ := n.Open(entry.Path)
-				files = append(files, quadlet.File{Root: root, Path: entry.Path, Text: text, At: entry.At})
-				break
+			if !IsBelow(entry.Path, root) {
+				continue
 			}
+			found := []*config.Entry{entry}
+			if entry.Kind == config.Link {
+				found = n.behindLink(g, entry)
+			}
+			for _, file := range found {
+				text, _ := n.Open(file.Path)
+				files = append(files, quadlet.File{Root: root, Path: file.Path, Text: text, At: file.At})
+			}
+			break
 		}
 	}
 	slices.SortStableFunc(files, func(a, b quadlet.File) int { return slices.Index(roots, a.Root) - slices.Index(roots, b.Root) })
 	return files
 }
 
-// AsQuadlet returns a link in Quadlet's folders as the file that Quadlet reads through it.
-// Any other link it returns as it is, and so one to a file that lies in those folders itself.
-func (n *Node) AsQuadlet(link *config.Entry) *config.Entry {
-	if kind, _ := quadlet.KindOf(link.Path); kind == "" || !inQuadletFolder(link.Path) {
-		return link
+// LinkedQuadlets returns the files that Quadlet reads through links, each under its path through the link.
+// It leaves out a file that lies in Quadlet's folders itself.
+func (n *Node) LinkedQuadlets() (files []*config.Entry) {
+	for _, manager := range n.Managers() {
+		files = append(files, manager.generated().linked...)
 	}
-	file := n.Reached(link.Path)
-	if text, _ := n.Open(link.Path); text == nil || file == nil {
-		return link
+	return files
+}
+
+// mostFolderLinks bounds the searches of all entries for those in a linked folder.
+const mostFolderLinks = 64
+
+// behindLink returns the Quadlet files that a link in Quadlet's folders leads to, and records their paths through it.
+func (n *Node) behindLink(g *generated, link *config.Entry) (files []*config.Entry) {
+	add := func(file *config.Entry, name string, at source.Span) bool {
+		kind, _ := quadlet.KindOf(name)
+		own, _ := quadlet.KindOf(file.Path)
+		if kind == "" || file.Kind != config.File || own != "" && inQuadletFolder(file.Path) {
+			return false
+		}
+		through := *file
+		through.Path, through.At = name, at
+		g.linked = append(g.linked, &through)
+		return true
 	}
-	if kind, _ := quadlet.KindOf(file.Path); kind != "" && inQuadletFolder(file.Path) {
-		return link
+	if file := n.Reached(link.Path); file != nil && file.Kind == config.File {
+		add(file, link.Path, link.At)
+		return []*config.Entry{link}
 	}
-	through := *file
-	through.Path, through.At = link.Path, link.At
-	return &through
+	os := n.LikelyOS()
+	folder := n.Canonical(os, link.Path)
+	g.folderLinks++
+	if g.folderLinks > mostFolderLinks || !n.HasFolder(folder) {
+		return []*config.Entry{link}
+	}
+	for _, file := range n.Config.Entries {
+		if landing := n.Landing(os, file.Path); IsBelow(landing, folder) && add(file, link.Path+landing[len(folder):], file.At) {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 func inQuadletFolder(name string) bool { return strings.Contains(name, "/containers/systemd/") }

@@ -21,7 +21,7 @@ func (c *command) volumes() {
 		case origin.Value == "":
 			volume.Word, _, _ = rest.Cut(":")
 		default:
-			volume.Word = concat(origin, volume.Word.From(len(volume.Value)-len(rest.Value)-1))
+			volume.Word = concat(origin, volume.From(len(volume.Value)-len(rest.Value)-1))
 		}
 		c.option("-v", volume)
 	}

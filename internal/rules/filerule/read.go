@@ -1,6 +1,8 @@
 package filerule
 
 import (
+	"slices"
+
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
@@ -29,6 +31,7 @@ var read = rule.Shared(func(p *rule.Pass) results {
 	type identity struct {
 		text         *source.Text
 		path, access source.Span
+		isLinked     bool
 	}
 	found := map[fault.Code][]fault.Fault{}
 	networks := map[*node.Node]map[*config.Entry]*hostnet.Host{}
@@ -36,15 +39,12 @@ var read = rule.Shared(func(p *rule.Pass) results {
 	seen := map[identity]*hostnet.Host{}
 	for _, n := range p.Nodes {
 		around := n.ForFormats()
-		for _, entry := range n.Config.Entries {
-			if entry.Kind == config.Link {
-				entry = n.AsQuadlet(entry)
-			}
+		for i, entry := range append(slices.Clip(n.Config.Entries), n.LinkedQuadlets()...) {
 			if entry.Kind != config.File || entry.FromUnit {
 				continue
 			}
 			file := fileOf(entry)
-			id := identity{file.Text, file.PathAt, file.ModeAt}
+			id := identity{file.Text, file.PathAt, file.ModeAt, i >= len(n.Config.Entries)}
 			if _, isRead := seen[id]; !isRead {
 				seen[id] = collect(format.Read(file, around, p.Scripts), entry, n, found)
 			}

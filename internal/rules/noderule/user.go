@@ -76,8 +76,7 @@ func (u unit) checkSystemOrder(p *rule.Pass) {
 			Message: fmt.Sprintf("%s=%s does nothing: a user's systemd has no such unit", key, others[i].Value),
 			Hint:    "remove it",
 		}
-		isEarly := u.startsAtBoot() || firesAtOnce(p)[subject{u.on, string(u.Name)}]
-		if others[i].Value == online && isEarly && failsOffline(p)[u.Unit] {
+		if others[i].Value == online && u.on.IsWanted(u.Name) && failsOffline(p)[u.Unit] {
 			f.Outcome = fault.Unintended
 			f.Effect = fmt.Sprintf("%s downloads, and fails if the network is not up yet", u.Name)
 			f.Hint = "wait for the network in an ExecStartPre=, as nm-online does, or set Restart=on-failure"

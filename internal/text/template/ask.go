@@ -184,6 +184,9 @@ func (m *mark) variableCertainty(hole Hole, at source.Span) Certainty {
 	name, hasBraces := variableName(at.String()), strings.HasPrefix(at.String(), "${")
 	mayBeFilledIn := hasBraces || hole.Role == Escape
 	switch {
+	case hasBraces && m.context != Fields && at.IsRendered() && m.assigns(name):
+		// The template is done with it, and the file has a variable of that name.
+		return None
 	case mayBeFilledIn && hasTemplateName(m.text):
 		return Likely
 	case m.context == Fields && hasBraces:
