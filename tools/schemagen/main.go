@@ -52,7 +52,7 @@ var crdFiles = [][2]string{
 func main() {
 	output := flag.String("output", "types.txt", "the file to write")
 	clones := flag.String("installers", "", "a folder of Git clones: write the table of the installers' files instead")
-	tuning := flag.String("tuning", "", "a folder of Git clones: write the table of PerformanceProfile instead")
+	tuning := flag.String("tuning", "", "a folder of Git clones: write the table of PerformanceProfile and Tuned instead")
 	flag.Parse()
 	write := generate
 	if *clones != "" {

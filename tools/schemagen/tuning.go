@@ -10,14 +10,31 @@ var profileCRDs = [][2]string{
 	{"cluster-node-tuning-operator", "manifests/20-performance-profile.crd.yaml"},
 }
 
-// generateTuning returns the table of each version of PerformanceProfile, from a folder of clones.
+// tunedCRDs are where that of Tuned lies.
+var tunedCRDs = [][2]string{
+	{"cluster-node-tuning-operator", "manifests/20-crd-tuned.yaml"},
+	{"cluster-node-tuning-operator", "manifests/20-tuned.crd.yaml"},
+}
+
+// generateTuning returns the table of each version of PerformanceProfile and Tuned, from a folder of clones.
 func generateTuning(clones string) (string, error) {
+	t := newTable()
+	for _, places := range [...][][2]string{profileCRDs, tunedCRDs} {
+		if err := t.addHistory(clones, places); err != nil {
+			return "", err
+		}
+	}
+	return t.String(), nil
+}
+
+// addHistory adds a kind, with the releases in which its CRD has each field.
+func (t *table) addHistory(clones string, places [][2]string) error {
 	var releases []string
 	crds := map[string]crd{}
-	for _, place := range profileCRDs {
+	for _, place := range places {
 		branches, err := releaseBranches(filepath.Join(clones, place[0]), "")
 		if err != nil {
-			return "", err
+			return err
 		}
 		for _, b := range branches {
 			if !b.has(place[1]) {
@@ -28,11 +45,10 @@ func generateTuning(clones string) (string, error) {
 			}
 			crds[b.release()], err = readCRD(b, place[1])
 			if err != nil {
-				return "", err
+				return err
 			}
 		}
 	}
-	t := newTable()
 	histories := map[string][]dated{}
 	for _, release := range releases {
 		c := crds[release]
@@ -46,21 +62,25 @@ func generateTuning(clones string) (string, error) {
 	for line, history := range histories {
 		spec := t.types[line].fields["spec"]
 		merged := merge(history, releases[len(releases)-1])
-		merged.takeRequired(spec.shape)
+		merged.takeConstraints(spec.shape)
 		spec.shape = merged
 	}
-	return t.String(), nil
+	return nil
 }
 
-// takeRequired requires the fields that another shape does.
-func (s *shape) takeRequired(from *shape) {
+// takeConstraints gives a merged shape the required fields, the openness and the limits of the newest release's.
+func (s *shape) takeConstraints(from *shape) {
+	s.open = from.open
+	if s.name == from.name {
+		s.limits = from.limits
+	}
 	if s.elem != nil && from.elem != nil {
-		s.elem.takeRequired(from.elem)
+		s.elem.takeConstraints(from.elem)
 	}
 	for name, field := range s.fields {
 		if other := from.fields[name]; other != nil {
 			field.required = other.required
-			field.takeRequired(other.shape)
+			field.takeConstraints(other.shape)
 		}
 	}
 }

@@ -19,7 +19,7 @@ var types string
 //go:embed install.txt
 var installTypes string
 
-// tuningTypes is another, for the versions of PerformanceProfile.
+// tuningTypes is another, for the versions of PerformanceProfile and Tuned.
 //
 //go:embed tuning.txt
 var tuningTypes string

@@ -146,3 +146,20 @@ func TestFindings(t *testing.T) {
 		})
 	}
 }
+
+func TestSchema(t *testing.T) {
+	for nodes, want := range map[string]string{
+		"match: [{label: a, match: [{label: b, value: c}]}], operand: {tunedConfig: {reapply_sysctl: false}}": "",
+		"matches: [{label: a}]":                          "manifest/unknown-field",
+		"match: [{label: a, type: Node}]":                "manifest/invalid-value",
+		"operand: {tunedConfig: {reapplySysctl: false}}": "manifest/unknown-field",
+	} {
+		got := ""
+		for _, f := range ruletest.Check(t, object("site", parent, 20, nodes)) {
+			got += f.Rule
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", nodes, got, want)
+		}
+	}
+}
