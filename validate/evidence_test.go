@@ -38,3 +38,15 @@ func TestWhatIsPlainlyToBeFilledIn(t *testing.T) {
 		{"a unit of an OS that is not known", withSections(`"systemd": {"units": [{"name": "lvm2-lvmetad.socket", "enabled": true}]}`), ""},
 	})
 }
+
+func TestWhatIsLikelyOutOfSight(t *testing.T) {
+	uses := func(name string) string { return enabledService(name, "", "ExecStart=/usr/bin/echo ${SITE_DOMAIN}") }
+	const compose = "ExecStart=/usr/bin/docker-compose up"
+	checkOnNode(t, []onNode{
+		{"a variable of one unit", uses("a"), "warning exec/unset-variable: SITE_DOMAIN"},
+		{"a variable that three count on", uses("a") + uses("b") + uses("c"), ""},
+		{"a variable of a Quadlet by itself", "\n-- web/a.container --\n[Container]\nImage=quay.io/a/b\nEnvironment=URL=https://${SITE_DOMAIN}\n", ""},
+		{"a program that the OS lacks", "--os fcos" + enabledService("a", "", compose), "error node/missing-program: docker-compose"},
+		{"the same on an assumed OS", enabledService("a", "", compose), "warning node/missing-program: docker-compose"},
+	})
+}

@@ -59,6 +59,7 @@ type Node struct {
 	startup      *startup
 	boots        map[Platform]*Boot
 	linked       map[*config.Entry]bool
+	lacking      map[string]int
 	// These index names for the search for near misses, which so costs little however many there are.
 	unitNames    map[target.OS]*unitNames
 	fileNames    map[string]*fileNames

@@ -91,7 +91,8 @@ var unsetVariable = &rule.Rule{
 	Explanation: `A service inherits no login environment, and has HOME only with User=. An unset ${NAME}
 becomes an empty string. This is reported only where all of the unit's environment can be
 seen. A lone $NAME is how units leave room for options, so that is an info, unless it is
-nearly the name of a variable that is set.`,
+nearly the name of a variable that is set. So is a variable that three units count on, or
+that of a Quadlet whose machine is not all in the input.`,
 	Bad: `
 -- app.service --
 [Service]
@@ -132,6 +133,9 @@ func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) fau
 	if len(u.Variables) <= mostCompared {
 		nearest, near = spelling.Nearest(r.Name, maps.Keys(u.Variables))
 	}
+	if !near && maySetElsewhere(u, r.Name) {
+		f.Doubt = fault.Unlikely
+	}
 	if !r.Braced {
 		f.Effect = say.Quote(r.Written.Value) + " vanishes from the command"
 		if holdsOptions(r.Name) && !near {
@@ -152,6 +156,13 @@ func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) fau
 		f.Hint = "set User=, or write the folder out"
 	}
 	return f
+}
+
+// maySetElsewhere reports whether something that is not in sight likely sets a variable for many units:
+// a shared drop-in beside Quadlets that are checked by themselves, or whatever several units count on.
+func maySetElsewhere(u unitpass.View, name string) bool {
+	const several = 3
+	return u.Node.IsGenerated(u.Name) && !u.Node.Complete || u.Node.UnitsThatLack(name) >= several
 }
 
 // holdsOptions reports whether a word of a variable's name says that it is for options, as in OPT_NAME or CRONDARGS.

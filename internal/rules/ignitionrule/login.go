@@ -63,10 +63,15 @@ func isSampleKey(line string) bool {
 		!strings.Contains(line, "AAAA") && !hasArmor(line) && !strings.HasSuffix(line, ".pub")
 }
 
-// saysReplaceMe reports whether the body of a key has words in it, as AAAAyourkeyhere has.
+// saysReplaceMe reports whether the body of a key is a few letters, or has words in it, as AAAAyourkeyhere has.
 func saysReplaceMe(line string) bool {
 	_, rest, _ := strings.Cut(line, " ")
 	body, _, _ := strings.Cut(strings.ToLower(rest), " ")
+	// The type alone takes this much of a real key.
+	const shortestStart = 20
+	if strings.HasPrefix(body, "aaaa") && len(body) < shortestStart {
+		return true
+	}
 	isInBody := func(words string) bool { return strings.Contains(body, words) }
 	return slices.ContainsFunc([]string{"yourkey", "keyhere", "example", "xxxxx"}, isInBody)
 }

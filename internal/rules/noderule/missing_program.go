@@ -115,7 +115,8 @@ func (c command) absenceOf(name string) (missing absence, found bool) {
 		return absence{}, false
 	}
 	isUnusedProgram := func(entry *config.Entry) bool {
-		return (entry.Mode&0o111 != 0 || path.Ext(entry.Path) == ".sh") && n.IsUnused(entry)
+		ending := path.Ext(entry.Path)
+		return (entry.Mode&0o111 != 0 || ending == ".sh") && !lists.Get("data-endings").Has(ending) && n.IsUnused(entry)
 	}
 	switch meant := n.NearestFile(name, isUnusedProgram); {
 	case meant != "":
@@ -123,9 +124,14 @@ func (c command) absenceOf(name string) (missing absence, found bool) {
 	case inImage && lists.Get("kubernetes-programs").Has(base):
 		return absence{}, false
 	case image.Program(base) == stock.Present && (inImage || n.Complete):
-		return absence{u.doubtOfStart(), "the OS has it at " + stockPath(n, base)}, true
+		return absence{max(u.doubtOfStart(), n.DoubtOfOS()), "the OS has it at " + stockPath(n, base)}, true
 	case programPresence(n, os, name) == stock.Absent:
-		return absence{u.doubtOfAbsence(true), "run it in a container, or deliver it in storage.files"}, true
+		doubt := max(u.doubtOfAbsence(true), n.DoubtOfOS())
+		if n.Ignition != nil && !n.Complete {
+			// Another piece of the machine may well install it.
+			doubt = fault.Unlikely
+		}
+		return absence{doubt, "run it in a container, or deliver it in storage.files"}, true
 	case inImage:
 		return absenceOfUnlisted(n, name)
 	case n.Complete && n.IsWanted(u.Name):
