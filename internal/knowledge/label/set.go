@@ -7,6 +7,9 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
+// NodeRole, with a role after it, is the label by which a pool selects its nodes.
+const NodeRole = "node-role.kubernetes.io/"
+
 // Set is the labels, or the annotations, of one object.
 type Set = labels.Set
 

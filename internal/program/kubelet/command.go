@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/container"
 	"github.com/bootvet/bootvet/internal/text/shell"
@@ -147,6 +148,6 @@ func (c *Command) hasOpenShiftLabels() bool {
 		has := func(start string) bool {
 			return slices.ContainsFunc(labels, func(label string) bool { return strings.HasPrefix(strings.TrimSpace(label), start) })
 		}
-		return has("node.openshift.io/os_id=") && has(rolePrefix)
+		return has("node.openshift.io/os_id=") && has(label.NodeRole)
 	})
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/label"
 )
 
-const rolePrefix = "node-role.kubernetes.io/"
-
 const (
 	labelSyntax    = "at most 63 letters, digits, dots, dashes and underscores, with a letter or digit at each end"
 	labelKeyHint   = "write [prefix/]name, in " + labelSyntax
@@ -23,7 +21,7 @@ func (s *settings) checkLabels() {
 		key, v := f.Key.Value, s.child(labels, f)
 		name := value{Node: f.Key, key: labels.key, name: "the node label", on: labels.on, origin: fromFlag}
 		switch {
-		case v.unknown && !strings.HasPrefix(key, rolePrefix):
+		case v.unknown && !strings.HasPrefix(key, label.NodeRole):
 		case isRestricted(key):
 			s.restrictedLabel(name, v.unknown)
 		case !label.IsKey(key):
@@ -54,7 +52,7 @@ func (s *settings) restrictedLabel(key value, partlyUnknown bool) {
 		hint   = "use node.kubernetes.io/ or a prefix of your own in --node-labels, " +
 			"or label the node through the API once it has joined"
 	)
-	role, isRole := strings.CutPrefix(key.Value, rolePrefix)
+	role, isRole := strings.CutPrefix(key.Value, label.NodeRole)
 	if s.openShift && (partlyUnknown || isRole && lists.Get("labels.openshift-roles").Has(role)) {
 		return
 	}

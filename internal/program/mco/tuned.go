@@ -3,18 +3,13 @@ package mco
 import (
 	"slices"
 
-	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/tuned"
 )
 
 // ForTuned returns the pool as the Node Tuning Operator sees it.
 func (p *Pool) ForTuned() tuned.Pool {
-	nodes := label.OneOf("node-role.kubernetes.io/"+p.Name, "")
-	if p.Object != nil && p.Object.Root.Get("spec", "nodeSelector") != nil {
-		nodes = label.ParseSelector(p.Object.Root.Get("spec", "nodeSelector"))
-	}
-	return tuned.Pool{Name: p.Name, Configs: p.selector, Nodes: nodes}
+	return tuned.Pool{Name: p.Name, Configs: p.selector, Nodes: p.forTuning().Nodes()}
 }
 
 // tune gives each pool the kernel arguments of the Tuned that wins there.

@@ -21,11 +21,15 @@ func (p *Pool) Tune(from *input.Object, labels label.Set, arguments []*source.No
 	}
 }
 
+func (p *Pool) forTuning() tuning.Pool {
+	return tuning.Pool{Name: p.Name, Object: p.Object, Stock: IsStock(p.Name), Labels: p.Labels, Configs: p.selector}
+}
+
 // TuningPools returns the pools as the tuning operator sees them.
 func TuningPools(pools []*Pool) []tuning.Pool {
 	seen := make([]tuning.Pool, len(pools))
 	for i, p := range pools {
-		seen[i] = tuning.Pool{Name: p.Name, Object: p.Object, Stock: IsStock(p.Name), Labels: p.Labels, Configs: p.selector}
+		seen[i] = p.forTuning()
 	}
 	return seen
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/load/input"
 )
 
@@ -137,7 +138,7 @@ func (c *checker) checkUnselected(r *recommendation) {
 
 // isNoConfigLabel reports a label that nodes or pools have, or a typo of the one for a MachineConfig's role.
 func isNoConfigLabel(key string) bool {
-	return strings.HasPrefix(key, nodeRole) || strings.HasPrefix(key, "pools.operator."+input.MCOGroup+"/") ||
+	return strings.HasPrefix(key, label.NodeRole) || strings.HasPrefix(key, "pools.operator."+input.MCOGroup+"/") ||
 		spelling.IsTypo(key, configRole)
 }
 

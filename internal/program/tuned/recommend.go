@@ -15,7 +15,6 @@ import (
 const (
 	// defaultObject is the operator's own Tuned.
 	defaultObject = "default"
-	nodeRole      = "node-role.kubernetes.io/"
 	configRole    = input.MCOGroup + "/role"
 	// mostRecommendations bounds those that are held against each other, with the alternatives of their matches.
 	mostRecommendations = 300
@@ -116,7 +115,7 @@ func (m *model) rank(addStock bool) {
 		m.recommendations = append(m.recommendations, r)
 	}
 	if addStock {
-		stock("openshift-control-plane", 30, conditions{{key: nodeRole + "master"}}, conditions{{key: nodeRole + "infra"}})
+		stock("openshift-control-plane", 30, conditions{{key: label.NodeRole + "master"}}, conditions{{key: label.NodeRole + "infra"}})
 		stock("openshift-node", 40, nil)
 	}
 	slices.SortStableFunc(m.recommendations, func(a, b *recommendation) int {
@@ -145,7 +144,7 @@ func (m *model) machines(r *recommendation) (all []machine) {
 		// The pool is outside the input. By custom its nodes have the role of its MachineConfigs.
 		labels := conditionsOf(r.selected)
 		if role := r.configLabels[configRole]; role != "" {
-			labels = append(labels, condition{key: nodeRole + role, hasValue: true})
+			labels = append(labels, condition{key: label.NodeRole + role, hasValue: true})
 		}
 		all = append(all, machine{labels: labels, configLabels: r.configLabels})
 	}
@@ -178,7 +177,7 @@ func machineOf(pool *Pool) machine {
 
 // withControlPlane adds the other of the two roles that a control plane node has.
 func (c conditions) withControlPlane() conditions {
-	roles := conditions{{key: nodeRole + "master", hasValue: true}, {key: nodeRole + "control-plane", hasValue: true}}
+	roles := conditions{{key: label.NodeRole + "master", hasValue: true}, {key: label.NodeRole + "control-plane", hasValue: true}}
 	if slices.ContainsFunc(c, func(one condition) bool { return one.key == roles[0].key || one.key == roles[1].key }) {
 		return slices.Concat(c, roles)
 	}
@@ -209,7 +208,7 @@ func (c conditions) meet(wanted conditions) bool {
 	for _, want := range wanted {
 		meets := func(has condition) bool {
 			// A role has no value.
-			hasValue := has.hasValue || strings.HasPrefix(has.key, nodeRole)
+			hasValue := has.hasValue || strings.HasPrefix(has.key, label.NodeRole)
 			return has.key == want.key && (!want.hasValue || hasValue && has.value == want.value)
 		}
 		if !slices.ContainsFunc(c, meets) {

@@ -15,9 +15,6 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// nodeRoleLabel, with a role after it, is the label by which a pool selects its nodes.
-const nodeRoleLabel = "node-role.kubernetes.io/"
-
 // Pool is what the operator reads of a MachineConfigPool.
 type Pool struct {
 	Name string
@@ -29,12 +26,12 @@ type Pool struct {
 	Configs label.Selector
 }
 
-// nodes returns the pool's node selector. One that the input does not give is taken to be the customary one.
-func (p Pool) nodes() label.Selector {
+// Nodes returns the pool's node selector. One that the input does not give is taken to be the customary one.
+func (p Pool) Nodes() label.Selector {
 	if p.Object != nil && p.Object.Root.Get("spec", "nodeSelector").IsSet() {
 		return label.ParseSelector(p.Object.Root.Get("spec", "nodeSelector"))
 	}
-	return label.OneOf(nodeRoleLabel+p.Name, "")
+	return label.OneOf(label.NodeRole+p.Name, "")
 }
 
 // isKnown reports whether the input shows all of the pool that the operator reads.
@@ -61,9 +58,9 @@ func (p *Profile) homes(pools []Pool) (homes []Pool) {
 	nodes := p.nodeLabels()
 	for _, pool := range pools {
 		isDuplicate := func(other Pool) bool {
-			return other.nodes().String() == pool.nodes().String() && other.Configs.String() == pool.Configs.String()
+			return other.Nodes().String() == pool.Nodes().String() && other.Configs.String() == pool.Configs.String()
 		}
-		if len(nodes) > 0 && pool.nodes().Matches(nodes) && !slices.ContainsFunc(homes, isDuplicate) {
+		if len(nodes) > 0 && pool.Nodes().Matches(nodes) && !slices.ContainsFunc(homes, isDuplicate) {
 			homes = append(homes, pool)
 		}
 	}
@@ -188,10 +185,10 @@ func (k *checker) checkNoPool(pools []Pool) {
 		}
 	}
 	if meant.Name != "" {
-		p.hint = "pool " + meant.Name + " selects its nodes by " + say.Quote(meant.nodes().Sample().String()) + "; write that label"
+		p.hint = "pool " + meant.Name + " selects its nodes by " + say.Quote(meant.Nodes().Sample().String()) + "; write that label"
 	}
 	isStockRole := isNamed && meant.Stock && len(k.nodeLabels()) == 1 &&
-		slices.Contains([]string{nodeRoleLabel + role, nodeRoleLabel + "control-plane"}, nodes.Key.Value)
+		slices.Contains([]string{label.NodeRole + role, label.NodeRole + "control-plane"}, nodes.Key.Value)
 	switch {
 	case k.cluster.Complete || isStockRole:
 	case meant.Name == "":

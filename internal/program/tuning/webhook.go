@@ -10,6 +10,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/kubelet"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -88,7 +89,7 @@ func (k *checker) checkSelectors() {
 			at:        key.Span(),
 			doubt:     k.doubtOfOmission(),
 			message:   "the nodeSelector " + say.Quote(key.Value) + " is not of the form domain/role, so no pool follows from it",
-			hint:      "select " + nodeRoleLabel + "POOL, or set both machineConfigLabel and machineConfigPoolSelector",
+			hint:      "select " + label.NodeRole + "POOL, or set both machineConfigLabel and machineConfigPoolSelector",
 			unchecked: "what is generated may lack its role, and reach no pool",
 		})
 	}

@@ -14,9 +14,6 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// nodeRoleLabel, with a role after it, is the label by which a pool selects its nodes.
-const nodeRoleLabel = "node-role.kubernetes.io/"
-
 const inheritHint = "select the role with matchExpressions, operator In and values [worker, "
 
 var poolWithoutBase = &rule.Rule{
@@ -207,7 +204,7 @@ func checkNodeSelector(p *rule.Pass, pool *input.Object) {
 			Outcome: fault.Unintended,
 			Message: "the pool " + say.Quote(pool.Name) + " has no nodeSelector",
 			Effect:  "no node joins it",
-			Hint:    "select the label " + nodeRoleLabel + pool.Name,
+			Hint:    "select the label " + label.NodeRole + pool.Name,
 		})
 	}
 }

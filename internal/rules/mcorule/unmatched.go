@@ -59,7 +59,7 @@ func nearLabel(p *rule.Pass, r label.Requirement) string {
 	for _, pool := range p.Pools {
 		own := mco.PoolLabel + pool.Name
 		stock := mco.IsStock(pool.Name)
-		forNodes := r.Key == nodeRoleLabel+pool.Name || r.Key == mco.RoleLabel && slices.Equal(r.Values, []string{pool.Name})
+		forNodes := r.Key == label.NodeRole+pool.Name || r.Key == mco.RoleLabel && slices.Equal(r.Values, []string{pool.Name})
 		switch {
 		case stock && r.Key == own:
 			return "write " + own + `: "", with an empty value`
