@@ -75,9 +75,10 @@ func LikelyPools(c *input.Cluster) []*Pool {
 	for _, pool := range likely {
 		byName[pool.Name] = pool
 	}
+	index := indexPools(pools)
 	for _, o := range c.Objects {
 		name, own := poolNamedBy(c, o)
-		if name == "" || slices.ContainsFunc(pools, func(p *Pool) bool { return p.Takes(o) }) {
+		if name == "" || slices.ContainsFunc(index.candidates(o), func(p *Pool) bool { return p.Takes(o) }) {
 			continue
 		}
 		if byName[name] == nil {
@@ -173,10 +174,11 @@ func stockPool(name string) *Pool {
 }
 
 func fill(c *input.Cluster, pools []*Pool) []*Pool {
+	index := indexPools(pools)
 	for _, o := range c.Objects {
-		assign(o, pools)
+		index.assign(o)
 		if profile := tuning.ProfileOf(c, o); profile != nil {
-			assignProfile(c, profile, pools)
+			index.assignProfile(c, profile)
 		}
 	}
 	shared := sync.OnceValue(func() []draft { return drafts(c, pools) })
@@ -197,30 +199,6 @@ func fill(c *input.Cluster, pools []*Pool) []*Pool {
 	}
 	tune(c, pools)
 	return pools
-}
-
-func assign(o *input.Object, pools []*Pool) {
-	switch {
-	case o.IsMCO("MachineConfig"):
-		own := label.SetOf(o.Labels())
-		for _, pool := range pools {
-			if selects(pool.selector, own) && !IsRendered(o) {
-				pool.MachineConfigs = append(pool.MachineConfigs, o)
-			}
-		}
-	case selectsPools(o):
-		selector := PoolSelector(o)
-		for _, pool := range pools {
-			if !selects(selector, pool.Labels) {
-				continue
-			}
-			if o.Kind == "KubeletConfig" {
-				pool.KubeletConfigs = append(pool.KubeletConfigs, o)
-			} else {
-				pool.RuntimeConfigs = append(pool.RuntimeConfigs, o)
-			}
-		}
-	}
 }
 
 // bySuffix puts first what a cluster has numbered. The rest stay in the order in which they are applied.

@@ -35,7 +35,8 @@ func TuningPools(pools []*Pool) []tuning.Pool {
 }
 
 // assignProfile gives the pools what a PerformanceProfile generates, less what the input has already, as a dump does.
-func assignProfile(c *input.Cluster, profile *tuning.Profile, pools []*Pool) {
+func (x poolIndex) assignProfile(c *input.Cluster, profile *tuning.Profile) {
+	pools := x.all
 	found, hasHome := profile.Home(TuningPools(pools))
 	if !hasHome || profile.Partial {
 		return
@@ -48,7 +49,7 @@ func assignProfile(c *input.Cluster, profile *tuning.Profile, pools []*Pool) {
 	home.Profile = profile
 	release := c.Target.NewestRelease()
 	if !hasObject(c, "MachineConfig", profile.ConfigName()) {
-		assign(profile.MachineConfig(release), pools)
+		x.assign(profile.MachineConfig(release))
 	}
 	if hasObject(c, "KubeletConfig", profile.KubeletConfigName()) {
 		return
@@ -58,7 +59,7 @@ func assignProfile(c *input.Cluster, profile *tuning.Profile, pools []*Pool) {
 		labels = home.Labels
 	}
 	made := profile.KubeletConfig(release, labels)
-	assign(made, pools)
+	x.assign(made)
 	if !slices.ContainsFunc(pools, func(p *Pool) bool { return p.Takes(made) }) {
 		// The pool may get the label by hand.
 		home.KubeletConfigs = append(home.KubeletConfigs, made)
