@@ -54,7 +54,7 @@ func TestAUnitThatNothingStartsGetsNoError(t *testing.T) {
 			"node/missing-working-directory"},
 		{"ExecStart=/usr/bin/sync\n[Unit]\nRequires=other.service", masked, "node/missing-requirement"},
 	} {
-		unit := "\n-- app.service --\n[Service]\n" + c.lines + "\n"
+		unit := "--os fcos\n-- app.service --\n[Service]\n" + c.lines + "\n"
 		cases = append(cases,
 			onNode{"wanted " + c.rule, unit + "[Install]\nWantedBy=multi-user.target\n" + c.files, "error " + c.rule + ": "},
 			onNode{"idle " + c.rule, unit + c.files, "warning " + c.rule + ": "})

@@ -133,7 +133,7 @@ func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) fau
 	if len(u.Variables) <= mostCompared {
 		nearest, near = spelling.Nearest(r.Name, maps.Keys(u.Variables))
 	}
-	if !near && maySetElsewhere(u, r.Name) {
+	if !near && !assigns(c, r.Name) && maySetElsewhere(u, r.Name) {
 		f.Doubt = fault.Unlikely
 	}
 	if !r.Braced {
@@ -156,6 +156,11 @@ func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) fau
 		f.Hint = "set User=, or write the folder out"
 	}
 	return f
+}
+
+// assigns reports whether a command gives the variable to what it runs, which its author took for the unit's own.
+func assigns(c *systemd.Command, name string) bool {
+	return len(c.Args) <= mostCompared && slices.ContainsFunc(c.Args, func(a systemd.Arg) bool { return strings.HasPrefix(a.Value, name+"=") })
 }
 
 // maySetElsewhere reports whether something that is not in sight likely sets a variable for many units:
