@@ -6,14 +6,16 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/bootvet/bootvet/tools/internal/clone"
 )
 
 // commit makes a repository with one commit for each set of files.
-func commit(t *testing.T, revisions ...map[string]string) clone {
+func commit(t *testing.T, revisions ...map[string]string) clone.Clone {
 	t.Helper()
-	c := clone(t.TempDir())
+	c := clone.Clone(t.TempDir())
 	run := func(args ...string) {
-		if _, err := c.git(args...); err != nil {
+		if _, err := c.Try(args...); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -82,8 +84,8 @@ func testSources(t *testing.T) sources {
 		}),
 		specs: commit(t, map[string]string{"specs/p.spec": podmanSpec, "specs/h.spec": "Name: htop\n%files\n%{_bindir}/htop\n"}),
 	}
-	_, tagErr := from.scripts.git("tag", "stable-4152.2.0")
-	_, branchErr := from.specs.git("branch", specBranch)
+	_, tagErr := from.scripts.Try("tag", "stable-4152.2.0")
+	_, branchErr := from.specs.Try("branch", specBranch)
 	if err := errors.Join(tagErr, branchErr); err != nil {
 		t.Fatal(err)
 	}

@@ -129,7 +129,7 @@ func (l *loader) command(words *splitter) (c *Command, more bool) {
 
 func (l *loader) argument(c *Command, arg Arg, words *splitter) bool {
 	if arg.Value == `\;` && (arg.Written.Value == `\;` || len(arg.Written.Value) == 4 && !l.has(quotesAnywhere)) {
-		arg.Word = arg.Word.From(1)
+		arg.Word = arg.From(1)
 	} else if !l.checkEscapes(c, words) {
 		return false
 	}
@@ -187,7 +187,7 @@ func (l *loader) prefixes(w source.Word) string {
 
 // program takes the first word of a command as its path and, without "@", as argv[0].
 func (l *loader) program(c *Command, first Arg) bool {
-	written := first.Word.From(len(c.Prefixes))
+	written := first.From(len(c.Prefixes))
 	program, ok := l.specify(written)
 	if !ok {
 		return l.rejectCommand(c, UnknownSpecifier, program)

@@ -160,7 +160,8 @@ func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) fau
 
 // assigns reports whether a command gives the variable to what it runs, which its author took for the unit's own.
 func assigns(c *systemd.Command, name string) bool {
-	return len(c.Args) <= mostCompared && slices.ContainsFunc(c.Args, func(a systemd.Arg) bool { return strings.HasPrefix(a.Value, name+"=") })
+	isAssignment := func(a systemd.Arg) bool { return strings.HasPrefix(a.Value, name+"=") }
+	return len(c.Args) <= mostCompared && slices.ContainsFunc(c.Args, isAssignment)
 }
 
 // maySetElsewhere reports whether something that is not in sight likely sets a variable for many units:

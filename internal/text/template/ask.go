@@ -128,7 +128,8 @@ func IsPlainSample(s source.Span) bool {
 	s = s.InPart().Slice(0, longestName)
 	return slices.ContainsFunc(touching(s), func(h Hole) bool {
 		written := s.Text.Data[h.Start:h.End]
-		return h.Dialect == Sample || h.Dialect == Marker && len(written) > 1 && written[0] == written[1] && strings.IndexAny(written, "_@%#") == 0
+		isDoubled := len(written) > 1 && written[0] == written[1] && strings.IndexAny(written, "_@%#") == 0
+		return h.Dialect == Sample || h.Dialect == Marker && isDoubled
 	})
 }
 
