@@ -1,6 +1,9 @@
 package validate_test
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestEvidenceNarrowsTheTarget(t *testing.T) {
 	kubelet := func(tag string) string {
@@ -48,5 +51,30 @@ func TestWhatIsLikelyOutOfSight(t *testing.T) {
 		{"a variable of a Quadlet by itself", "\n-- web/a.container --\n[Container]\nImage=quay.io/a/b\nEnvironment=URL=https://${SITE_DOMAIN}\n", ""},
 		{"a program that the OS lacks", "--os fcos" + enabledService("a", "", compose), "error node/missing-program: docker-compose"},
 		{"the same on an assumed OS", enabledService("a", "", compose), "warning node/missing-program: docker-compose"},
+	})
+}
+
+func TestWhatOnlyLooksLikeAFault(t *testing.T) {
+	const (
+		fcos = "--os fcos"
+		uids = "\n-- a.bu --\nvariant: fcos\nversion: 1.5.0\npasswd:\n  users:\n  - {name: runner, uid: 1000}\n"
+		unit = "\n-- a.bu --\nvariant: fcos\nversion: 1.5.0\n" +
+			"storage: {files: [{path: /etc/application.conf, contents: {local: application.conf}}]}\n"
+		pod = "\n-- pod.yaml --\napiVersion: v1\nkind: Pod\nmetadata: {name: a, annotations: {%s: b}}\n" +
+			"spec: {containers: [{name: a, image: quay.io/a/b}], volumes: [{name: a.conf, emptyDir: {}}]}\n"
+	)
+	checkOnNode(t, []onNode{
+		{"sed's address", fcos + running("/usr/bin/sed -i '/updates/,/fedora/ s/0/1/' /etc/yum.repos.d/a.repo"), ""},
+		{"sed's file", fcos + running("/usr/bin/sed -i /a/d /usr/lib/os-release"), "warning node/read-only-write: os-release"},
+		{"sed's file after -e", fcos + running("/usr/bin/sed -i -e /a/d /usr/lib/os-release"), "warning node/read-only-write: os-release"},
+		{"an operator in a label", appContainer("Label=rule=a || b"), "warning file/bad-value: a space ends"},
+		{"an operator in a container's command", appContainer("Exec=app --verbose || true"), "warning exec/shell-syntax: ||"},
+		{"the uid of core", uids, "error ignition/account-exists: 1000"},
+		{"the same, where a template may renumber core", uids + "  - name: ${user}\n    uid: 1001\n", ""},
+		{"the mode of a link", butaneWith("  links: [{path: /etc/a, target: /etc/hosts, mode: 0755}]\n"), ""},
+		{"a local file beside its template", unit + "-- application.conf.tpl --\n", ""},
+		{"a local file beside a near miss", unit + "-- aplication.conf --\n", "warning input/local-missing: aplication.conf"},
+		{"a pod for Kubernetes", "--complete" + fmt.Sprintf(pod, "a"), "error manifest/invalid-workload: a.conf"},
+		{"a pod that podman wrote", fmt.Sprintf(pod, "io.podman.annotations.init/a"), ""},
 	})
 }

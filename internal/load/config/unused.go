@@ -23,7 +23,8 @@ const (
 
 // ExplainUnused says of an unused key whether anything is lost with it, and what to write if it is another language's.
 func ExplainUnused(f *fault.Fault, spec target.Spec, language Language) {
-	if isIdle(f.Field) || f.Subject == "ignition.version" {
+	isModeOfLink := f.Field.Key.Value == "mode" && parentOf(f.Subject, "mode") == "links"
+	if isIdle(f.Field) || isModeOfLink || f.Subject == "ignition.version" {
 		f.Outcome = fault.Harmless
 		f.Effect = "it is ignored, and changes nothing"
 		f.Hint = "remove it"

@@ -69,13 +69,14 @@ func (c *Cluster) noteGap(cause GapCause, at source.Span, reason string) {
 func (c *Cluster) gap(at source.Span, reason string) { c.noteGap(GapTemplate, at, reason) }
 
 // IsGap reports whether a fault of the source says only that a local file was not checked. A build may make the file,
-// or keep it out of Git, unless the user has said where the files are or one has nearly its name.
+// or keep it out of Git, unless the user has said where the files are or one that is not its template has nearly its name.
 func (s *Source) IsGap(f fault.Fault) bool {
 	switch {
 	case s.FilesKnown:
 		return false
 	case f.Code == butane.Absent:
-		return f.Meant == "" && !s.HasFreshCopy()
+		isRenderedFromMeant := path.Base(outputName(f.Meant)) == path.Base(f.Subject) && outputName(f.Meant) != f.Meant
+		return (f.Meant == "" || isRenderedFromMeant) && !s.HasFreshCopy()
 	}
 	return f.Code == butane.Unreadable
 }

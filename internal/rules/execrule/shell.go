@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -53,7 +54,7 @@ ExecStart=/bin/sh -c 'echo 1 > /proc/sys/vm/drop_caches'`,
 		interpreter := firstInterpreter(c)
 		for i := max(script+1, 1); i < len(c.Args) && !strings.HasPrefix(c.Args[i].Written.Value, "#"); i++ {
 			what := shellConstruct(c, i, interpreter < i)
-			if what == "" || interpreter < i && script < 0 && joinsArguments(c, interpreter) {
+			if what == "" || isGeneratedValue(u, c, i) || interpreter < i && script < 0 && joinsArguments(c, interpreter) {
 				continue
 			}
 			at := c.Args[i].Written.Span()
@@ -78,6 +79,12 @@ ExecStart=/bin/sh -c 'echo 1 > /proc/sys/vm/drop_caches'`,
 			return
 		}
 	}),
+}
+
+// isGeneratedValue reports whether a word is an item of one of a Quadlet's lists of pairs, which is judged as such.
+func isGeneratedValue(u unitpass.View, c *systemd.Command, i int) bool {
+	const pairOptions table.Words = "--label --env --annotation"
+	return pairOptions.Has(c.Args[i-1].Value) && u.Node.IsGenerated(u.Name)
 }
 
 // joinsArguments reports whether a program may itself make something of an operator among its arguments.

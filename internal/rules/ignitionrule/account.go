@@ -12,6 +12,7 @@ import (
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var unknownGroup = &rule.Rule{
@@ -225,6 +226,10 @@ func checkNewUser(p *rule.Pass, n *node.Node, user *source.Node, listedGroups ma
 
 func checkIDs(p *rule.Pass, n *node.Node, accounts []*source.Node, key string) {
 	taken := map[int64]string{}
+	// An account whose name a template fills in may be the OS's own, with a new number.
+	mayRenumber := slices.ContainsFunc(accounts, func(account *source.Node) bool {
+		return account.Get(key) != nil && template.Holds(account.Get("name").Str())
+	})
 	for _, account := range accounts {
 		id, given := account.Get(key).Int()
 		if !given {
@@ -234,6 +239,9 @@ func checkIDs(p *rule.Pass, n *node.Node, accounts []*source.Node, key string) {
 		holder := func(os target.OS) string {
 			if other := taken[id]; other != "" {
 				return other
+			}
+			if mayRenumber {
+				return ""
 			}
 			return stockHolder(n, os, key, int(id))
 		}

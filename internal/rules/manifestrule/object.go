@@ -64,10 +64,20 @@ func isInstalled(c *input.Cluster, f *input.File) bool {
 	return f.IsInstalled() || !c.Install && c.Target.Named.Stage && c.Target.Stages[0] == target.Install
 }
 
+// isPodmans reports whether podman wrote the object.
+func (o *object) isPodmans() bool {
+	isOwn := func(f source.Field) bool { return strings.HasPrefix(f.Key.Value, "io.podman.annotations.") }
+	return slices.ContainsFunc(o.Root.Get("metadata", "annotations").Entries(), isOwn)
+}
+
 // isAPIObject reports whether the object is surely bound for an API server, and no tool's config file.
 func (o *object) isAPIObject() bool {
 	if o.loose && o.Root.Get("sops") != nil {
 		// Its values are encrypted.
+		return false
+	}
+	if o.loose && o.isPodmans() {
+		// It is for podman's kube play, which takes names that the API server refuses.
 		return false
 	}
 	if o.loose && o.Annotation("config.kubernetes.io/local-config").Str() == "true" {

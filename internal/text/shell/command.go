@@ -174,6 +174,8 @@ func (a action) objects(program source.Word, options []Option, operands []source
 		objects = append(objects, program)
 	case slices.Contains(a.to, "operands"):
 		objects = operands
+	case slices.Contains(a.to, "inputs"):
+		objects = inputs(options, operands)
 	case slices.Contains(a.to, "rest"):
 		objects = operands[1:]
 	case slices.Contains(a.to, "first") && len(operands) > 0:
@@ -185,6 +187,15 @@ func (a action) objects(program source.Word, options []Option, operands []source
 		return variableNames(objects)
 	}
 	return objects
+}
+
+// inputs returns the files among the operands of a program such as sed.
+func inputs(options []Option, operands []source.Word) []source.Word {
+	givesCode := func(o Option) bool { return o.Value.Value != "" && lists.Get("code-options").Has(o.Name) }
+	if len(operands) == 0 || slices.ContainsFunc(options, givesCode) {
+		return operands
+	}
+	return operands[1:]
 }
 
 // variableNames cuts NAME=VALUE down to the name, which is known even where the value is not.
