@@ -2,6 +2,7 @@ package validate_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 )
 
@@ -74,7 +75,30 @@ func TestWhatOnlyLooksLikeAFault(t *testing.T) {
 		{"the mode of a link", butaneWith("  links: [{path: /etc/a, target: /etc/hosts, mode: 0755}]\n"), ""},
 		{"a local file beside its template", unit + "-- application.conf.tpl --\n", ""},
 		{"a local file beside a near miss", unit + "-- aplication.conf --\n", "warning input/local-missing: aplication.conf"},
+		{
+			"a template that wants the network",
+			enabledService("a@", "Wants=network-online.target\nAfter=network-online.target", "ExecStart=/usr/bin/sync"),
+			"warning node/never-started: template",
+		},
 		{"a pod for Kubernetes", "--complete" + fmt.Sprintf(pod, "a"), "error manifest/invalid-workload: a.conf"},
 		{"a pod that podman wrote", fmt.Sprintf(pod, "io.podman.annotations.init/a"), ""},
 	})
+}
+
+func TestAMisplacedKeyIsSentToTheMapBesideIt(t *testing.T) {
+	const config = `apiVersion: v1
+baseDomain: example.com
+metadata: {name: site}
+compute: [{name: worker, platform: {aws: {}, zones: [us-east-1a]}}]
+platform: {aws: {region: us-east-1}}
+`
+	var hints []string
+	for _, f := range (inputFiles{"install-config.yaml": config}).check(t).Findings {
+		if f.Rule == "install/unknown-key" {
+			hints = append(hints, f.Hint)
+		}
+	}
+	if !slices.Equal(hints, []string{"indent zones under aws"}) {
+		t.Errorf("got %q", hints)
+	}
 }

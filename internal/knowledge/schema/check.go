@@ -40,7 +40,9 @@ type walker struct {
 	// decodes is set when the caller wants the decoded tree.
 	decodes bool
 	path    Path
-	faults  []fault.Fault
+	// holder is the map whose key is being looked up, if it is known.
+	holder *source.Node
+	faults []fault.Fault
 }
 
 func newWalker(root *Type, options Options) walker {
@@ -138,6 +140,7 @@ func (w *walker) entries(at source.Field, t *Type) *source.Node {
 		if f.Key.Unknown && !w.decodes || w.Partial && strings.HasPrefix(f.Key.Value, "$") {
 			complete = false
 		} else {
+			w.holder = n
 			decoded = w.entry(f, t)
 		}
 		if w.decodes && !changed && decoded != f {

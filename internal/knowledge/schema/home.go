@@ -91,6 +91,11 @@ func (s *homeSearch) visit(t *Type, at home, via string) {
 func (w *walker) moveHint(name string, homes []home) string {
 	const mostSections = 3
 	nearest := homes[0]
+	// Of the maps one level down, such as the platforms, one that is written beside the key is meant.
+	isBeside := func(h home) bool { return h.out == 0 && h.down == 1 && w.holder.Get(h.via) != nil }
+	if i := slices.IndexFunc(homes, isBeside); i >= 0 && nearest.down > 0 {
+		nearest = homes[i]
+	}
 	switch {
 	case w.Notation == ByPath:
 		return "it belongs at " + dotted(nearest.path, name) + ": check the nesting"

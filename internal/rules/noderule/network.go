@@ -48,6 +48,10 @@ WantedBy=multi-user.target`,
 		if i < 0 || !n.Complete || n.Target.OpenShift || u.Partial || n.IsUser() || n.HasUnreadQuadlet() {
 			return
 		}
+		// The boot does not follow a template that has no instance.
+		if indexOfName(u.List("Wants"), online) >= 0 || indexOfName(u.List("Requires"), online) >= 0 {
+			return
+		}
 		if boot := n.Boot(likelyPlatform(n)); boot.Starts(u.Name) && !boot.Starts(online) {
 			u.report(p, fault.Fault{
 				Outcome: fault.Unintended,
