@@ -126,5 +126,5 @@ linters:
       - path: ^(cmd|tools|internal/(testkit|load/boundary|base/(atomicfile|folder)|output/baseline))/|^internal/output/inspect/extract\.go
         linters: [forbidigo]
 run:
-  build-tags: [apiserver]
+  build-tags: [apiserver, upstream]
   allow-parallel-runners: true

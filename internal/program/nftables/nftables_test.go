@@ -20,10 +20,9 @@ import (
 )
 
 var (
-	seed     = flag.Uint64("seed", 1, "the seed of the rulesets that are given to nft")
-	count    = flag.Int("rulesets", 300, "how many they are")
-	update   = flag.Bool("update", false, "rewrite testdata/answers.tsv")
-	upstream = flag.String("upstream", "", "a folder with the source of nftables")
+	seed   = flag.Uint64("seed", 1, "the seed of the rulesets that are given to nft")
+	count  = flag.Int("rulesets", 300, "how many they are")
+	update = flag.Bool("update", false, "rewrite testdata/answers.tsv")
 )
 
 const root = "/etc/sysconfig/nftables.conf"
@@ -167,39 +166,6 @@ func TestKeywordsAreNoNames(t *testing.T) {
 		rulesets = append(rulesets, "table t {\nchain "+keyword+" {\n}\n}\n")
 	}
 	compare(t, rulesets, ask(t, rulesets))
-}
-
-// TestUpstream reads the examples of nftables, the dumps of its shell tests, and the rules of its other tests.
-func TestUpstream(t *testing.T) {
-	if *upstream == "" {
-		t.Skip("-upstream names no folder")
-	}
-	var suspects []string
-	total := 0
-	err := filepath.WalkDir(*upstream, func(file string, _ os.DirEntry, err error) error {
-		var rulesets []string
-		switch filepath.Ext(file) {
-		case ".nft":
-			rulesets = append(rulesets, string(table.Must(os.ReadFile(file))))
-		case ".t":
-			for line := range strings.Lines(string(table.Must(os.ReadFile(file)))) {
-				if rule, _, isSound := strings.Cut(line, ";ok"); isSound && !strings.ContainsAny(rule[:1], "-#!?%") {
-					rulesets = append(rulesets, "table inet t {\nchain c {\n"+rule+"\n}\n}\n")
-				}
-			}
-		}
-		total += len(rulesets)
-		suspects = append(suspects, slices.DeleteFunc(rulesets, func(ruleset string) bool { return len(faultsOf(ruleset)) == 0 })...)
-		return err
-	})
-	if err != nil || total == 0 {
-		t.Fatal("nothing was read: ", err)
-	}
-	for _, ruleset := range suspects {
-		t.Log(faultsOf(ruleset)[0].Message)
-	}
-	t.Logf("%d rulesets, of which %d have a fault", total, len(suspects))
-	compare(t, suspects, ask(t, suspects))
 }
 
 func FuzzFaults(f *testing.F) {
