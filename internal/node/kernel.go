@@ -5,16 +5,21 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
+// MachineConfigs returns the objects that the node is made from.
+func (n *Node) MachineConfigs() []*input.Object {
+	switch {
+	case n.Pool != nil:
+		return n.Pool.MachineConfigs
+	case n.MachineConfig != nil:
+		return []*input.Object{n.MachineConfig}
+	}
+	return nil
+}
+
 // KernelArguments returns the items that the configs add to the kernel's command line.
 func (n *Node) KernelArguments() (items []*source.Node) {
-	objects := []*input.Object{n.MachineConfig}
-	if n.Pool != nil {
-		objects = n.Pool.MachineConfigs
-	}
-	for _, o := range objects {
-		if o != nil {
-			items = append(items, o.Root.Get("spec", "kernelArguments").List()...)
-		}
+	for _, o := range n.MachineConfigs() {
+		items = append(items, o.Root.Get("spec", "kernelArguments").List()...)
 	}
 	return append(items, n.Config.Tree.Get("kernelArguments", "shouldExist").List()...)
 }

@@ -95,19 +95,31 @@ as hugepagesz and hugepages. The names and values of the common arguments are ch
 	Check: func(p *rule.Pass) {
 		for o := range written(p, "MachineConfig") {
 			arguments := o.Root.Get("spec", "kernelArguments").List()
-			for _, argument := range arguments {
-				if reason, hint := judgeArgument(argument.Str()); reason != "" {
-					p.Report(fault.Fault{
-						At:      argument.Span(),
-						Outcome: fault.Unintended,
-						Message: "the kernel argument " + say.Quote(argument.Value) + " " + reason,
-						Hint:    hint,
-					})
-				}
-			}
+			checkArguments(p, arguments)
 			checkRepeatedPages(p, arguments)
 		}
+		// What the tuning operator generates has the arguments of a PerformanceProfile or a Tuned.
+		for _, n := range p.Nodes {
+			for _, o := range n.MachineConfigs() {
+				if o.MadeFrom() != nil {
+					checkArguments(p, o.Root.Get("spec", "kernelArguments").List())
+				}
+			}
+		}
 	},
+}
+
+func checkArguments(p *rule.Pass, arguments []*source.Node) {
+	for _, argument := range arguments {
+		if reason, hint := judgeArgument(argument.Str()); reason != "" {
+			p.Report(fault.Fault{
+				At:      argument.Span(),
+				Outcome: fault.Unintended,
+				Message: "the kernel argument " + say.Quote(argument.Value) + " " + reason,
+				Hint:    hint,
+			})
+		}
+	}
 }
 
 func judgeArgument(argument string) (reason, hint string) {

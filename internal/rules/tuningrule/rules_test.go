@@ -96,6 +96,7 @@ func TestFindings(t *testing.T) {
 
 		{"", profile(cpus + "nodeSelector: {radio: 'yes'}"), "error tuning/profile-selector"},
 		{"", profile(cpus + nodes("radio")), ""},
+		{"", masters("additionalKernelArgs: [vm.swappiness=1]"), "warning mco/kernel-argument"},
 		{"--complete", profile(cpus + nodes("radio")), "error tuning/no-pool"},
 		{"", profile(cpus + nodes("wroker")), "warning tuning/no-pool"},
 		{"", profile(cpus + "nodeSelector: {node-role.kubernetes.io/worker: 'true'}"), "error tuning/no-pool"},
