@@ -69,7 +69,8 @@ type tally struct{ exact, loose map[entry]int }
 func newTally(entries []entry) tally {
 	t := tally{map[entry]int{}, map[entry]int{}}
 	for _, e := range entries {
-		t.exact[e]++
+		e = e.migrated()
+		t.exact[e.atAnySeverity()]++
 		e.Wording = ""
 		t.loose[e]++
 	}
@@ -77,11 +78,16 @@ func newTally(entries []entry) tally {
 }
 
 func (t tally) takeExactly(e entry) bool {
-	if t.exact[e] == 0 {
+	if t.exact[e.atAnySeverity()] == 0 || !t.takeReworded(e) {
 		return false
 	}
-	t.exact[e]--
-	return t.takeReworded(e)
+	t.exact[e.atAnySeverity()]--
+	return true
+}
+
+func (e entry) atAnySeverity() entry {
+	e.Severity = ""
+	return e
 }
 
 func (t tally) takeReworded(e entry) bool {

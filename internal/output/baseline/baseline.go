@@ -17,6 +17,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/atomicfile"
 	"github.com/bootvet/bootvet/internal/base/folder"
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/validate"
 )
 
@@ -31,6 +32,23 @@ type entry struct {
 	Fingerprint string            `json:"fingerprint"`
 	// Wording is a hash of the message. It only decides which of several findings with one fingerprint is the new one.
 	Wording string `json:"wording"`
+	// Grading says by which release's measure the severity was given. 0.1.0 wrote none.
+	Grading int `json:"grading,omitempty"`
+}
+
+// grading goes up with a release that makes findings more severe.
+const grading = 2
+
+// regraded are the families in which some warnings of 0.1.0 are errors now.
+const regraded table.Words = "exec file ignition input manifest node"
+
+// migrated returns the entry as it counts today. A finding that bootvet itself has made more severe is still known.
+func (e entry) migrated() entry {
+	if family, _, _ := strings.Cut(e.Rule, "/"); e.Grading < grading && regraded.Has(family) {
+		e.Severity = validate.Error
+	}
+	e.Grading = grading
+	return e
 }
 
 // Baseline is the known findings, with their files named from the folder that holds it.
@@ -100,7 +118,7 @@ func (e entry) isIncomplete() bool {
 
 func (b *Baseline) entryOf(f validate.Finding) entry {
 	sum := sha256.Sum256([]byte(f.Message))
-	return entry{b.folder.Relative(f.File), f.Rule, f.Severity, f.Fingerprint, hex.EncodeToString(sum[:2])}
+	return entry{b.folder.Relative(f.File), f.Rule, f.Severity, f.Fingerprint, hex.EncodeToString(sum[:2]), grading}
 }
 
 // within returns a test of whether a check of the paths would see an entry's file.

@@ -62,3 +62,25 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAWarningThatBootvetMadeAnErrorIsStillKnown(t *testing.T) {
+	for _, c := range []struct {
+		rule, grading string
+		shown         int
+	}{
+		{"file/unknown-key", "", 0},
+		{"file/unknown-key", `, "grading": 2`, 1},
+		{"kubelet/removed-flag", "", 1},
+	} {
+		stored := `{"file": "a.yaml", "rule": "` + c.rule + `", "severity": "warning", "fingerprint": "1"` + c.grading + "}"
+		b, err := parse("known.json", []byte(`{"version": 1, "findings": [`+stored+"]}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		report := &validate.Report{Findings: []validate.Finding{{File: "a.yaml", Rule: c.rule, Fingerprint: "1", Severity: validate.Error}}}
+		b.Apply(report, []string{"."})
+		if len(report.Findings) != c.shown {
+			t.Errorf("with %s, %d findings are shown, want %d", stored, len(report.Findings), c.shown)
+		}
+	}
+}
