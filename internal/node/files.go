@@ -183,14 +183,7 @@ func withoutProse(text *source.Text) source.Word {
 
 // layeredImage returns where a MachineConfig adds packages to the OS, or replaces it.
 func (n *Node) layeredImage() (at source.Span, found bool) {
-	objects := []*input.Object{n.MachineConfig}
-	if n.Pool != nil {
-		objects = n.Pool.MachineConfigs
-	}
-	for _, o := range objects {
-		if o == nil {
-			continue
-		}
+	for _, o := range n.MachineConfigs() {
 		if extensions := o.Root.Get("spec", "extensions"); len(extensions.List()) > 0 {
 			return extensions.Span(), true
 		}

@@ -31,9 +31,9 @@ func (n *Node) Image(os target.OS) stock.Image {
 // HasOperatorConfigs reports whether the Machine Config Operator's own configs are among the node's.
 func (n *Node) HasOperatorConfigs() bool {
 	byOperator := func(o *input.Object) bool {
-		return o != nil && (o.Annotation(input.GeneratedBy) != nil || mco.IsRendered(o))
+		return o.Annotation(input.GeneratedBy) != nil || mco.IsRendered(o)
 	}
-	return n.served || byOperator(n.MachineConfig) || n.Pool != nil && slices.ContainsFunc(n.Pool.MachineConfigs, byOperator)
+	return n.served || slices.ContainsFunc(n.MachineConfigs(), byOperator)
 }
 
 // Ships returns the most that any OS that is left has of something.

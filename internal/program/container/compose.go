@@ -39,7 +39,7 @@ func ParseCompose(argv []source.Word) *Compose {
 	}
 	c := &Compose{Tool: Tool(tool)}
 	for i, word := range words[:up] {
-		switch name, value := cut(word, "="); {
+		switch name, value, _ := word.Cut("="); {
 		case word.Unknown || name.Value == "--project-directory":
 			return nil
 		case name.Value != "-f" && name.Value != "--file":

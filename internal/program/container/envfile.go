@@ -17,7 +17,7 @@ func (t Tool) CheckEnvFile(text *source.Text) (faults []fault.Fault) {
 		if !strings.Contains(trimmed, "=") || trimmed[0] == '#' {
 			continue
 		}
-		key, value := cut(line.Slice(len(line.Value)-len(trimmed), len(strings.TrimSuffix(line.Value, "\r"))), "=")
+		key, value, _ := line.Slice(len(line.Value)-len(trimmed), len(strings.TrimSuffix(line.Value, "\r"))).Cut("=")
 		name := strings.TrimSpace(strings.TrimPrefix(key.Value, "export "))
 		switch {
 		case !isName(strings.TrimLeft(name, "_")) || !IsPlain(key):

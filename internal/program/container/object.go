@@ -112,7 +112,7 @@ func (c *Command) Needs() []Object {
 	case "cp":
 		var names []source.Word
 		for _, operand := range c.Operands {
-			if name, _ := cut(operand, ":"); name.Value != operand.Value && isName(name.Value) {
+			if name, _, _ := operand.Cut(":"); name.Value != operand.Value && isName(name.Value) {
 				names = append(names, name)
 			}
 		}
@@ -126,7 +126,7 @@ func (c *Command) needsToCreate() (needed []Object) {
 		needed = objects(Pod, []source.Word{pod})
 	}
 	for _, network := range c.Values("--network", "--net") {
-		switch name, rest := cut(network, ":"); {
+		switch name, rest, _ := network.Cut(":"); {
 		case name.Value == "container":
 			needed = append(needed, Object{Container, rest})
 		case isName(name.Value) && !lists.Get("network-modes").Has(name.Value):
@@ -134,7 +134,7 @@ func (c *Command) needsToCreate() (needed []Object) {
 		}
 	}
 	for _, other := range c.Values("--volumes-from", "--requires") {
-		name, _ := cut(other, ":")
+		name, _, _ := other.Cut(":")
 		needed = append(needed, Object{Container, name})
 	}
 	if image := c.Image(); strings.HasPrefix(image.Value, "localhost/") {

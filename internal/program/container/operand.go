@@ -163,7 +163,7 @@ func (k *checker) checkHostArguments() {
 		return
 	}
 	for _, word := range words {
-		if _, value := cut(word, "="); strings.HasPrefix(word.Value, "--") {
+		if _, value, _ := word.Cut("="); strings.HasPrefix(word.Value, "--") {
 			word = value
 		}
 		isInside := func(m Mount) bool { return isAtOrBelow(word.Value, m.Target.Value) }

@@ -167,7 +167,7 @@ func (k *checker) checkAutoUpdate() {
 		return
 	}
 	for _, label := range k.Values("--label") {
-		key, policy := cut(label, "=")
+		key, policy, _ := label.Cut("=")
 		if key.Value == "io.containers.autoupdate" && (policy.Value == "registry" || policy.Value == "image") {
 			message := "updates from a registry need a fully qualified image, and " + say.Quote(image.Value) + " is a short name"
 			k.refuses(BadValue, policy, message, "auto updates require fully-qualified image reference",

@@ -67,7 +67,7 @@ func volume(word source.Word) Mount {
 func longMount(word source.Word) Mount {
 	m := Mount{Word: word, Long: true}
 	for _, setting := range split(word, ",") {
-		key, value := cut(setting, "=")
+		key, value, _ := setting.Cut("=")
 		switch key.Value {
 		case "type":
 			m.Bind = value.Value == "bind"
@@ -99,11 +99,6 @@ func (m *Mount) set(option source.Word) {
 	case "shared", "rshared", "slave", "rslave":
 		m.Propagates = true
 	}
-}
-
-func cut(word source.Word, separator string) (before, after source.Word) {
-	first, rest, _ := strings.Cut(word.Value, separator)
-	return word.Slice(0, len(first)), word.Slice(len(word.Value)-len(rest), len(word.Value))
 }
 
 func (k *checker) checkMounts() {
@@ -185,7 +180,7 @@ func (k *checker) checkLongMount(m Mount) {
 		keys, types = lists.Get("docker.mount-keys"), lists.Get("docker.mount-types")
 	}
 	for _, setting := range split(m.Word, ",") {
-		switch key, value := cut(setting, "="); {
+		switch key, value, _ := setting.Cut("="); {
 		case !keys.HasFold(key.Value):
 			hint := say.Nearest(key.Value, keys.All(), "write type=bind,source=/PATH,target=/PATH")
 			k.refuses(BadValue, setting, say.Quote(key.Value)+" is not an option of a mount", "invalid mount option", hint)
