@@ -21,6 +21,9 @@ type Options struct {
 	// OpenShift is the release, such as 4.16, by whose rules pools are merged.
 	// It defaults to what the input shows, or else the newest.
 	OpenShift string
+	// Config is the path in fsys of a config file, such as .bootvet.yaml, whose targets and exclude apply.
+	// Load looks for none by itself. OpenShift wins over what the file says.
+	Config string
 	// Node keeps only the pool or the Ignition file of this name, or for LoadContents the host.
 	Node string
 	// Remote maps the URL of a remote source to a file that stands in for it.
@@ -84,19 +87,24 @@ func LoadContents(ctx context.Context, fsys fs.FS, paths []string, options Optio
 }
 
 func read(ctx context.Context, fsys fs.FS, paths []string, options Options) ([]*node.Node, []*input.Cluster, error) {
-	said, err := target.New(target.Flags{OpenShift: options.OpenShift})
+	flags := target.Flags{OpenShift: options.OpenShift}
+	said, err := target.New(flags)
 	if err != nil {
 		return nil, nil, err
 	}
 	load := input.Options{FS: fsys,
 		Stdin: options.Stdin, Target: said, Remote: options.Remote, FilesDir: options.FilesDir, Values: options.Values}
-	confined, err := load.Confine(options.Root)
+	confined, err := load.Confine(options.Root, options.Config)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer confined.Close()
 	confined.OnOutside = options.OnOutside
-	return node.LoadClusters(ctx, paths, load)
+	scope, err := input.ReadScope(load.FS, options.Config, flags, false, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	return node.LoadClusters(ctx, paths, scope, load)
 }
 
 func nodesNamed(all []*node.Node, name string) ([]Node, error) {

@@ -93,7 +93,7 @@ func Check(ctx context.Context, fsys fs.FS, paths []string, options Options) (*R
 		return nil, err
 	}
 	defer files.Close()
-	config, err := readPolicy(load.FS, options.Config, paths)
+	config, err := readPolicy(load.FS, paths, options)
 	if err != nil {
 		return nil, err
 	}
@@ -101,11 +101,11 @@ func Check(ctx context.Context, fsys fs.FS, paths []string, options Options) (*R
 	if err != nil {
 		return nil, err
 	}
-	groups, err := input.FindExcept(ctx, load.FS, paths, config.leavesOut)
+	groups, err := input.FindExcept(ctx, load.FS, paths, config.LeavesOut)
 	if err != nil {
 		return nil, err
 	}
-	jobs, err := config.jobs(groups, load, options)
+	jobs, err := config.jobs(groups, load, options.OneCluster)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func Check(ctx context.Context, fsys fs.FS, paths []string, options Options) (*R
 	return report, nil
 }
 
-func checkAll(ctx context.Context, jobs []job, options Options) []result {
+func checkAll(ctx context.Context, jobs []input.Job, options Options) []result {
 	options.hasIdleCore = len(jobs) < runtime.GOMAXPROCS(0)
 	results := make([]result, len(jobs))
 	var next, done atomic.Int64
@@ -129,7 +129,7 @@ func checkAll(ctx context.Context, jobs []job, options Options) []result {
 	for range min(runtime.GOMAXPROCS(0), len(jobs)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(jobs) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				results[i].checkGroup(ctx, jobs[i].group, jobs[i].load, options, scripts)
+				results[i].checkGroup(ctx, jobs[i].Group, jobs[i].Options, options, scripts)
 				if options.Progress != nil {
 					options.Progress(int(done.Add(1)), len(jobs))
 				}

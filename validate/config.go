@@ -3,101 +3,39 @@ package validate
 import (
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 
-	"github.com/bootvet/bootvet/internal/base/folder"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
-	"github.com/bootvet/bootvet/internal/load/settings"
 	"github.com/bootvet/bootvet/internal/rules/inputrule"
 )
 
 // policy applies a config file, and the caller's own ignores, to one run.
 type policy struct {
-	*settings.File
+	*input.Scope
 	given givenIgnores
 	paths []string
-	// usedTargets and usedIgnores hold the index of each entry that matched something.
-	usedTargets, usedIgnores map[int]bool
+	// usedIgnores holds the index of each entry that matched something.
+	usedIgnores map[int]bool
 }
 
-func readPolicy(fsys fs.FS, name string, paths []string) (*policy, error) {
-	p := &policy{File: &settings.File{}, paths: paths, usedTargets: map[int]bool{}, usedIgnores: map[int]bool{}}
-	if name == "" {
-		return p, nil
-	}
-	text, err := input.ReadText(fsys, name)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", name, err)
-	}
-	in, err := folder.At(filepath.Dir(name))
-	if err != nil {
-		return nil, err
-	}
-	p.File, err = settings.Parse(text, in, ruleIDs())
-	return p, err
+func readPolicy(fsys fs.FS, paths []string, options Options) (*policy, error) {
+	scope, err := input.ReadScope(fsys, options.Config, target.Flags(options.Target), options.Complete, ruleIDs())
+	return &policy{Scope: scope, paths: paths, usedIgnores: map[int]bool{}}, err
 }
 
-// leavesOut says why a file or folder is not to be read, if it is not.
-func (p *policy) leavesOut(name string) string {
-	if p.Excludes(name) {
-		return "excluded by " + p.Name
+func (p *policy) jobs(groups []*input.Group, load input.Options, oneCluster bool) ([]input.Job, error) {
+	jobs, err := p.Jobs(groups, load)
+	if !oneCluster || len(jobs) == 0 {
+		return jobs, err
 	}
-	return ""
-}
-
-// job is a group of files, and how to load it.
-type job struct {
-	group *input.Group
-	load  input.Options
-}
-
-// jobs gives each group its target. Files of one folder that have different targets become separate groups.
-func (p *policy) jobs(groups []*input.Group, load input.Options, options Options) ([]job, error) {
-	given := settings.Assumption{Flags: target.Flags(options.Target), Complete: options.Complete}
-	sets := map[target.Flags]*target.Set{given.Flags: load.Target}
-	var jobs []job
-	for _, group := range groups {
-		parts, assumed := []*input.Group{group}, []settings.Assumption{given}
-		if len(p.Targets) > 0 {
-			parts, assumed = input.Split(group, func(name string) settings.Assumption { return p.assume(name, given) })
-		}
-		for i, part := range parts {
-			if flags := assumed[i].Flags; sets[flags] == nil {
-				set, err := target.New(flags)
-				if err != nil {
-					return nil, fmt.Errorf("%s, for %s: %w", p.Name, part.Name, err)
-				}
-				sets[flags] = set
-			}
-			load.Target, load.Complete = sets[assumed[i].Flags], assumed[i].Complete
-			jobs = append(jobs, job{part, load})
-		}
-	}
-	if options.OneCluster && len(jobs) > 0 {
-		return p.join(jobs, groups)
-	}
-	return jobs, nil
-}
-
-func (p *policy) assume(name string, given settings.Assumption) settings.Assumption {
-	assumed, entries := p.Assume(name, given)
-	for _, i := range entries {
-		p.usedTargets[i] = true
-	}
-	return assumed
-}
-
-func (p *policy) join(jobs []job, groups []*input.Group) ([]job, error) {
-	first := jobs[max(slices.IndexFunc(jobs, func(j job) bool { return j.group.HasFiles() }), 0)]
+	first := jobs[max(slices.IndexFunc(jobs, input.Job.HasFiles), 0)]
 	for _, j := range jobs {
-		if j.group.HasFiles() && (j.load.Target != first.load.Target || j.load.Complete != first.load.Complete) {
-			return nil, fmt.Errorf("files in %s and in %s cannot be one cluster: %s gives them different targets",
-				first.group.Name, j.group.Name, p.Name)
+		if j.HasFiles() && (j.Options.Target != first.Options.Target || j.Options.Complete != first.Options.Complete) {
+			return nil, fmt.Errorf("files in %s and in %s cannot be one cluster: %s gives them different targets", first.Name, j.Name, p.Name)
 		}
 	}
-	return []job{{input.Join(groups), first.load}}, nil
+	return []input.Job{{Group: input.Join(groups), Options: first.Options}}, nil
 }
 
 // apply sets severities and marks what is ignored, and adds a finding for each ignore that matched nothing.
@@ -146,7 +84,7 @@ func (p *policy) judge(f *pending) {
 // notes name the targets that matched nothing, since a typo in a path would otherwise go unseen.
 func (p *policy) notes() (notes []string) {
 	for i, entry := range p.Targets {
-		if !p.usedTargets[i] && p.CoversTarget(p.paths, entry) {
+		if !p.Used[i] && p.CoversTarget(p.paths, entry) {
 			notes = append(notes, fmt.Sprintf("%s:%d: the paths of this target match nothing", p.Name, entry.Line))
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // recheckParts checks again each group with a finding in what the rest of the input shows to be only a part.
-func recheckParts(ctx context.Context, jobs []job, results []result, options Options) {
+func recheckParts(ctx context.Context, jobs []input.Job, results []result, options Options) {
 	surveys := make([]input.Survey, len(results))
 	for i, r := range results {
 		surveys[i] = r.survey
@@ -17,12 +17,12 @@ func recheckParts(ctx context.Context, jobs []job, results []result, options Opt
 	mayChange := func(f pending) bool {
 		return f.Severity != Info && parts.IsPiece(f.File) || f.Severity == Error && parts.IsAppliedOnServer(f.cluster)
 	}
-	var again []job
+	var again []input.Job
 	var places []int
 	for i, r := range results {
 		// Standard input cannot be read twice.
 		if slices.ContainsFunc(r.findings, mayChange) && !slices.Contains(r.own, input.Stdin) {
-			jobs[i].load.Parts = parts
+			jobs[i].Options.Parts = parts
 			again = append(again, jobs[i])
 			places = append(places, i)
 		}

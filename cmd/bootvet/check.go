@@ -11,10 +11,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/bootvet/bootvet/internal/base/folder"
-	"github.com/bootvet/bootvet/internal/load/boundary"
-	"github.com/bootvet/bootvet/internal/load/input"
-	"github.com/bootvet/bootvet/internal/load/settings"
 	"github.com/bootvet/bootvet/internal/output/baseline"
 	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/validate"
@@ -36,8 +32,6 @@ func checkCommand() *cli.Command {
 			&cli.BoolFlag{Name: "shellcheck", Usage: "also run shellcheck on each delivered script"},
 			&cli.BoolFlag{Name: "fix", Usage: "correct, in place, the findings that have one right answer"},
 			&cli.BoolFlag{Name: "diff", Usage: "show what --fix would change, and change nothing"},
-			&cli.StringFlag{Name: "config", Usage: "the config `FILE`, in place of the nearest " + settings.Name},
-			&cli.BoolFlag{Name: "no-config", Usage: "read no config file"},
 			&cli.StringFlag{Name: "baseline", Usage: "leave out the findings that `FILE` records"},
 			&cli.StringFlag{Name: "write-baseline", Usage: "record the present findings in `FILE`"},
 		),
@@ -53,7 +47,11 @@ func check(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	unread := dropOutsideConfig(c, &options)
+	var unread []validate.Skipped
+	options.Config, unread, err = configFile(c)
+	if err != nil {
+		return err
+	}
 	if c.Bool("diff") {
 		for _, gap := range unread {
 			sayUnread(c, gap.File, gap.Reason)
@@ -115,46 +113,8 @@ func checkOptions(c *cli.Context) (validate.Options, error) {
 	if err != nil {
 		return options, err
 	}
-	options.Config, err = configFile(c)
-	if err != nil {
-		return options, err
-	}
 	options.Remote, err = remotes(c)
 	return options, err
-}
-
-func configFile(c *cli.Context) (string, error) {
-	switch named := c.String("config"); {
-	case c.Bool("no-config") && named != "":
-		return "", errors.New("give --config or --no-config, not both")
-	case c.Bool("no-config") || named != "":
-		return named, nil
-	}
-	found := folder.Upward(settings.Name, ".bootvet.yml")
-	if strings.HasSuffix(found, ".yml") {
-		return "", fmt.Errorf("%s would not be read: rename it to %s", found, settings.Name)
-	}
-	return found, nil
-}
-
-// dropOutsideConfig passes over a config file that was found, and not named, beyond the boundary. It returns the gap.
-func dropOutsideConfig(c *cli.Context, options *validate.Options) []validate.Skipped {
-	found := options.Config
-	if found == "" || c.String("config") != "" {
-		return nil
-	}
-	files, err := boundary.New(nil, options.Root)
-	if err != nil {
-		// The check fails in the same way.
-		return nil
-	}
-	defer files.Close()
-	if _, err := files.From(".").Stat(found); !errors.Is(err, boundary.ErrOutside) {
-		return nil
-	}
-	options.Config = ""
-	reason := "it " + boundary.Beyond + ", so its settings do not apply: name it with --config"
-	return []validate.Skipped{{File: found, Reason: reason, Gap: true, Cause: string(input.GapOutside)}}
 }
 
 func openBaseline(c *cli.Context) (*baseline.Baseline, error) {

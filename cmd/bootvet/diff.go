@@ -29,12 +29,12 @@ func compare(c *cli.Context) error {
 	if c.NArg() != 2 {
 		return usage(c)
 	}
-	options, err := inputOptions(c)
+	options, scope, err := inputOptions(c)
 	if err != nil {
 		return err
 	}
 	result, err := diff.Compare(c.Context, c.Args().Get(0), c.Args().Get(1),
-		diff.Options{Options: options, OneCluster: c.Bool("one-cluster"), ShowSecrets: c.Bool("show-secrets")})
+		diff.Options{Options: options, Scope: scope, OneCluster: c.Bool("one-cluster"), ShowSecrets: c.Bool("show-secrets")})
 	if err != nil {
 		return err
 	}

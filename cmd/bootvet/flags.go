@@ -39,6 +39,8 @@ func inputFlags(own ...cli.Flag) []cli.Flag {
 			Action:    checkValues,
 		},
 		rootFlag(),
+		configFlag(),
+		noConfigFlag(),
 	}, own...)
 }
 
@@ -109,22 +111,29 @@ func remotes(c *cli.Context) (map[string]string, error) {
 	return files, nil
 }
 
-func inputOptions(c *cli.Context) (input.Options, error) {
+// inputOptions returns how to read files, and what the config file and the flags say of each.
+func inputOptions(c *cli.Context) (input.Options, *input.Scope, error) {
 	said, err := target.New(targetFlags(c))
 	if err != nil {
-		return input.Options{}, err
+		return input.Options{}, nil, err
 	}
 	remote, err := remotes(c)
 	if err != nil {
-		return input.Options{}, err
+		return input.Options{}, nil, err
 	}
 	options := input.Options{Stdin: c.App.Reader, Target: said, Complete: c.Bool("complete"), Remote: remote,
 		FilesDir: c.String("files-dir"), Values: c.StringSlice("values")}
-	files, err := options.Confine(c.String("root"))
-	if err == nil {
-		files.OnOutside = func(file, reason string) { sayUnread(c, file, reason) }
+	config, err := configToShowWith(c)
+	if err != nil {
+		return options, nil, err
 	}
-	return options, err
+	files, err := options.Confine(c.String("root"), config)
+	if err != nil {
+		return options, nil, err
+	}
+	files.OnOutside = func(file, reason string) { sayUnread(c, file, reason) }
+	scope, err := input.ReadScope(options.FS, config, targetFlags(c), options.Complete, nil)
+	return options, scope, err
 }
 
 // sayUnread names a gap on standard error, where the output has no place for it.
@@ -137,11 +146,11 @@ func loadNodes(c *cli.Context, paths []string) ([]*node.Node, error) {
 	if len(paths) == 0 {
 		return nil, usage(c)
 	}
-	options, err := inputOptions(c)
+	options, scope, err := inputOptions(c)
 	if err != nil {
 		return nil, err
 	}
-	nodes, err := node.Load(c.Context, paths, options)
+	nodes, err := node.Load(c.Context, paths, scope, options)
 	if err != nil {
 		return nil, err
 	}

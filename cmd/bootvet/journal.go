@@ -12,12 +12,18 @@ func journalCommand() *cli.Command {
 		Name:      "journal",
 		Usage:     "pass an install's log on from standard input, less its noise, and name what stops it",
 		ArgsUsage: "[INSTALL-DIR]",
-		Flags:     []cli.Flag{&cli.StringFlag{Name: "openshift", Usage: "the OpenShift `RELEASE`, such as 4.16"}, rootFlag()},
+		Flags: []cli.Flag{&cli.StringFlag{Name: "openshift", Usage: "the OpenShift `RELEASE`, such as 4.16"}, rootFlag(),
+			configFlag(), noConfigFlag()},
 		Action: func(c *cli.Context) error {
 			if c.NArg() > 1 || c.Args().First() == "-" {
 				return usage(c)
 			}
-			options, err := journal.Learn(c.Context, c.Args().First(), c.String("root"), validate.Target{OpenShift: c.String("openshift")})
+			config, err := configToShowWith(c)
+			if err != nil {
+				return err
+			}
+			options, err := journal.Learn(c.Context, c.Args().First(),
+				validate.Options{Target: validate.Target{OpenShift: c.String("openshift")}, Root: c.String("root"), Config: config})
 			if err != nil {
 				return err
 			}

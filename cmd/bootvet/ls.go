@@ -44,9 +44,12 @@ func loadOptions(c *cli.Context, paths []string) (ignition.Options, error) {
 	if len(paths) == 0 {
 		return ignition.Options{}, usage(c)
 	}
-	options, err := inputOptions(c)
+	options, scope, err := inputOptions(c)
+	if err != nil {
+		return ignition.Options{}, err
+	}
 	return ignition.Options{
 		OpenShift: c.String("openshift"), Node: c.String("node"), Remote: options.Remote, FilesDir: options.FilesDir,
-		Values: options.Values, Stdin: options.Stdin, Root: c.String("root"),
-		OnOutside: func(file, reason string) { sayUnread(c, file, reason) }}, err
+		Values: options.Values, Stdin: options.Stdin, Root: c.String("root"), Config: scope.Name,
+		OnOutside: func(file, reason string) { sayUnread(c, file, reason) }}, nil
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/urfave/cli/v2"
 	"sigs.k8s.io/yaml"
 
-	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/text/secret"
@@ -76,16 +75,20 @@ func sourceNames(rendered *mco.Rendered) []string {
 }
 
 func loadPool(c *cli.Context) (*mco.Pool, error) {
-	options, err := inputOptions(c)
+	options, scope, err := inputOptions(c)
 	if err != nil {
 		return nil, err
 	}
-	groups, err := input.Find(c.Context, options.FS, c.Args().Slice())
+	groups, err := scope.Find(c.Context, options.FS, c.Args().Slice())
+	if err != nil {
+		return nil, err
+	}
+	job, err := scope.Joined(groups, options)
 	if err != nil {
 		return nil, err
 	}
 	var names []string
-	for _, cluster := range input.Join(groups).Open(options) {
+	for _, cluster := range job.Clusters() {
 		if err := cluster.Err(); err != nil {
 			return nil, err
 		}

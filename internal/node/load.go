@@ -15,8 +15,8 @@ import (
 
 // Load reads all that is at the paths as one cluster, and returns its machines, or else its loose units.
 // It fails if a file does not parse, since the answer would silently lack it.
-func Load(ctx context.Context, paths []string, options input.Options) ([]*Node, error) {
-	nodes, _, err := LoadClusters(ctx, paths, options)
+func Load(ctx context.Context, paths []string, scope *input.Scope, options input.Options) ([]*Node, error) {
+	nodes, _, err := LoadClusters(ctx, paths, scope, options)
 	if err == nil && len(nodes) == 0 {
 		return nil, NoneIn(paths)
 	}
@@ -29,15 +29,19 @@ func NoneIn(paths []string) error {
 }
 
 // LoadClusters is Load for a caller that needs more than machines: there may be none, and it returns what was read too.
-func LoadClusters(ctx context.Context, paths []string, options input.Options) ([]*Node, []*input.Cluster, error) {
-	groups, err := input.Find(ctx, options.FS, paths)
+func LoadClusters(ctx context.Context, paths []string, scope *input.Scope, options input.Options) ([]*Node, []*input.Cluster, error) {
+	groups, err := scope.Find(ctx, options.FS, paths)
+	if err != nil {
+		return nil, nil, err
+	}
+	options.NodesOnly, options.Loose = true, true
+	job, err := scope.Joined(groups, options)
 	if err != nil {
 		return nil, nil, err
 	}
 	var nodes, loose []*Node
 	scripts := new(shell.Cache)
-	options.NodesOnly, options.Loose = true, true
-	clusters := input.Join(groups).Open(options)
+	clusters := job.Clusters()
 	for _, cluster := range clusters {
 		if err := cluster.Err(); err != nil {
 			return nil, nil, err

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,7 +37,7 @@ func (c *Cluster) narrow(said *target.Set) {
 		case machine.Bootstrap:
 			machine.Target = said.ForOpenShift().WithoutWorkers()
 		default:
-			machine.Target = said
+			machine.Target = cmp.Or(c.loader.machines[machine.Name], said)
 		}
 	}
 }

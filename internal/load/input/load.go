@@ -36,6 +36,9 @@ type Options struct {
 	Loose bool
 	// Parts is what a first reading of all the input has shown.
 	Parts Parts
+
+	// machines has the target of each file, where a joined group's differ.
+	machines map[string]*target.Set
 }
 
 // loader reads one group.

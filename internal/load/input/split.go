@@ -7,9 +7,9 @@ import (
 // HasFiles reports whether the group has any file to read.
 func (g *Group) HasFiles() bool { return len(g.members)+len(g.roots) > 0 }
 
-// Split parts the loose files of a folder by the key of each. What belongs
+// split parts the loose files of a folder by the key of each. What belongs
 // together in any other way stays whole, and has the key of its folder.
-func Split[K comparable](g *Group, keyOf func(name string) K) (parts []*Group, keys []K) {
+func split[K comparable](g *Group, keyOf func(name string) K) (parts []*Group, keys []K) {
 	if !g.isLoose() {
 		return []*Group{g}, []K{keyOf(g.Name)}
 	}
@@ -32,4 +32,15 @@ func Split[K comparable](g *Group, keyOf func(name string) K) (parts []*Group, k
 
 func (g *Group) isLoose() bool {
 	return g.HasFiles() && !g.install && len(g.roots) == 0
+}
+
+// targetNames returns the names by which the config file gives the group its targets.
+func (g *Group) targetNames() (names []string) {
+	if g.HasFiles() && !g.isLoose() {
+		return []string{g.Name}
+	}
+	for _, m := range g.members {
+		names = append(names, m.name)
+	}
+	return names
 }

@@ -37,6 +37,7 @@ var (
 )
 
 // Parse reads a config file that lies in the folder. The error gives the place of its first mistake.
+// With no rules, any rule id passes.
 func Parse(text *source.Text, in folder.Folder, rules []string) (*File, error) {
 	p := parser{text: text, rules: rules}
 	root := p.document()
@@ -122,7 +123,7 @@ const mostListed = 8
 
 func (p *parser) oneOf(n *source.Node, what string, known []string) string {
 	word := written(n)
-	if n == nil || slices.Contains(known, word) {
+	if n == nil || known == nil || slices.Contains(known, word) {
 		return word
 	}
 	hint := say.Choose(word, known)

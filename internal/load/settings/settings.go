@@ -90,16 +90,27 @@ func (f *File) Excludes(name string) bool {
 func (f *File) Assume(name string, given Assumption) (all Assumption, entries []int) {
 	relative := f.folder.Relative(name)
 	for _, i := range f.index().targets.candidates(relative, nil) {
-		t := f.Targets[i]
-		if t.paths.allow(relative) {
-			all.Flags, entries = override(all.Flags, t.flags), append(entries, i)
-			if t.complete != nil {
-				all.Complete = *t.complete
-			}
+		if f.Targets[i].paths.allow(relative) {
+			entries = append(entries, i)
 		}
 	}
-	return Assumption{override(all.Flags, given.Flags), all.Complete || given.Complete}, entries
+	return f.Combine(entries, given), entries
 }
+
+// Combine returns what some entries of Targets say together, under what was given.
+func (f *File) Combine(entries []int, given Assumption) (all Assumption) {
+	for _, i := range entries {
+		t := f.Targets[i]
+		all.Flags = override(all.Flags, t.flags)
+		if t.complete != nil {
+			all.Complete = *t.complete
+		}
+	}
+	return Assumption{override(all.Flags, given.Flags), all.Complete || given.Complete}
+}
+
+// NamesRelease reports whether the entry gives some paths an OpenShift release of their own.
+func (t Target) NamesRelease() bool { return t.paths != nil && t.flags.OpenShift != "" }
 
 func override(old, with target.Flags) target.Flags {
 	return target.Flags{OpenShift: cmp.Or(with.OpenShift, old.OpenShift), OS: cmp.Or(with.OS, old.OS),

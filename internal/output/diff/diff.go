@@ -80,6 +80,8 @@ func (r *Report) Worst() (worst mco.Action) {
 // Options adjust a comparison.
 type Options struct {
 	input.Options
+	// Scope, if set, gives each path its target in place of Target.
+	Scope *input.Scope
 	// OneCluster takes each side as one cluster, and not folder by folder.
 	OneCluster  bool
 	ShowSecrets bool

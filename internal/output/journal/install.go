@@ -19,30 +19,39 @@ import (
 )
 
 // Learn checks an install directory or a bootstrap.ign, if one is named, for what the filter can use.
-func Learn(ctx context.Context, directory, root string, said validate.Target) (Options, error) {
-	set, err := target.New(target.Flags(said))
-	if err != nil {
-		return Options{}, err
-	}
-	if directory == "" {
-		return Options{Releases: set.Releases}, nil
-	}
-	load := input.Options{Target: set}
-	confined, err := load.Confine(root)
+func Learn(ctx context.Context, directory string, options validate.Options) (Options, error) {
+	var load input.Options
+	confined, err := load.Confine(options.Root, options.Config)
 	if err != nil {
 		return Options{}, err
 	}
 	defer confined.Close()
-	groups, err := input.Find(ctx, load.FS, []string{directory})
+	scope, err := input.ReadScope(load.FS, options.Config, target.Flags(options.Target), false, nil)
 	if err != nil {
 		return Options{}, err
 	}
-	c := clusterToInstall(groups, load)
+	if directory == "" {
+		assumed, _ := scope.Assume(input.Stdin, scope.Given)
+		set, err := target.New(assumed.Flags)
+		if err != nil {
+			return Options{}, err
+		}
+		return Options{Releases: set.Releases}, nil
+	}
+	groups, err := scope.Find(ctx, load.FS, []string{directory})
+	if err != nil {
+		return Options{}, err
+	}
+	jobs, err := scope.Jobs(groups, load)
+	if err != nil {
+		return Options{}, err
+	}
+	c := clusterToInstall(jobs)
 	if c == nil {
 		return Options{}, fmt.Errorf("%s holds no install manifests: "+
 			"name the directory with install-config.yaml, manifests/ or bootstrap.ign in it", directory)
 	}
-	checked, err := validate.Check(ctx, nil, []string{directory}, validate.Options{Target: said, Root: root})
+	checked, err := validate.Check(ctx, nil, []string{directory}, options)
 	if err != nil {
 		return Options{}, err
 	}
@@ -50,9 +59,9 @@ func Learn(ctx context.Context, directory, root string, said validate.Target) (O
 }
 
 // clusterToInstall returns the first cluster that has manifests for bootkube, or else the first that describes an install.
-func clusterToInstall(groups []*input.Group, load input.Options) (described *input.Cluster) {
-	for _, group := range groups {
-		for _, c := range group.Open(load) {
+func clusterToInstall(jobs []input.Job) (described *input.Cluster) {
+	for _, job := range jobs {
+		for _, c := range job.Clusters() {
 			if slices.ContainsFunc(c.Files, (*input.File).IsInstalled) {
 				return c
 			}
