@@ -39,7 +39,7 @@ type Options struct {
 	OneCluster bool
 	// Remote maps the URL of a remote source to a file that stands in for it.
 	Remote map[string]string
-	// FilesDir is where the local files of Butane sources lie, if not beside them.
+	// FilesDir is where the local files of Butane sources lie, if not beside them. It wins over the config file.
 	FilesDir string
 	// Values are the paths in fsys of files that override the values of each Helm chart, as with helm --values.
 	Values []string
@@ -57,6 +57,12 @@ type Options struct {
 	Config string
 	// Ignore leaves findings out, beside those that the config file and the input itself ignore.
 	Ignore []Ignore
+	// Exclude leaves out files and folders, beside those that the config file does. Each is a glob
+	// from the top of fsys, or the working folder. One with no slash matches a name in any folder.
+	Exclude []string
+	// MayFix, if set, says of each finding of a report whether Fix may mend it. The others are still
+	// looked for, so that no fix brings one.
+	MayFix func(*Report) ([]bool, error)
 	// Progress, if set, is called from any goroutine each time a folder or cluster is done.
 	Progress func(done, total int)
 
@@ -101,7 +107,7 @@ func Check(ctx context.Context, fsys fs.FS, paths []string, options Options) (*R
 	if err != nil {
 		return nil, err
 	}
-	groups, err := input.FindExcept(ctx, load.FS, paths, config.LeavesOut)
+	groups, err := input.FindExcept(ctx, load.FS, paths, config.leavesOut)
 	if err != nil {
 		return nil, err
 	}

@@ -1,19 +1,24 @@
 package validate
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/load/settings"
 	"github.com/bootvet/bootvet/internal/rules/inputrule"
 )
 
 // policy applies a config file, and the caller's own ignores, to one run.
 type policy struct {
 	*input.Scope
-	given givenIgnores
+	given    givenIgnores
+	excluded settings.Exclusion
+	// paths are those that the run covers whole.
 	paths []string
 	// usedIgnores holds the index of each entry that matched something.
 	usedIgnores map[int]bool
@@ -21,7 +26,39 @@ type policy struct {
 
 func readPolicy(fsys fs.FS, paths []string, options Options) (*policy, error) {
 	scope, err := input.ReadScope(fsys, options.Config, target.Flags(options.Target), options.Complete, ruleIDs())
-	return &policy{Scope: scope, paths: paths, usedIgnores: map[int]bool{}}, err
+	if err != nil {
+		return nil, err
+	}
+	p := &policy{Scope: scope, usedIgnores: map[int]bool{}}
+	if p.excluded, err = settings.NewExclusion(options.Exclude); err != nil {
+		return nil, err
+	}
+	if p.excluded.IsEmpty() {
+		p.paths = paths
+	}
+	if p.FilesDir != "" && options.FilesDir == "" {
+		return p, p.checkFilesDir(fsys)
+	}
+	return p, nil
+}
+
+func (p *policy) checkFilesDir(fsys fs.FS) error {
+	info, err := fs.Stat(boundary.Of(fsys).From(p.Name), p.FilesDir)
+	switch {
+	case errors.Is(err, boundary.ErrOutside):
+		return fmt.Errorf("the files-dir %s of %s %s: name it with --files-dir", p.FilesDir, p.Name, boundary.Beyond)
+	case err != nil || !info.IsDir():
+		return fmt.Errorf("%s: files-dir takes a folder, and %s is none", p.Name, p.FilesDir)
+	}
+	return nil
+}
+
+// leavesOut says why a file or folder is not to be read, if it is not.
+func (p *policy) leavesOut(name string) string {
+	if p.excluded.Excludes(name) {
+		return "excluded by --exclude"
+	}
+	return p.LeavesOut(name)
 }
 
 func (p *policy) jobs(groups []*input.Group, load input.Options, oneCluster bool) ([]input.Job, error) {
@@ -40,10 +77,10 @@ func (p *policy) jobs(groups []*input.Group, load input.Options, oneCluster bool
 
 // apply sets severities and marks what is ignored, and adds a finding for each ignore that matched nothing.
 func (p *policy) apply(findings []pending, skipped []Skipped) []pending {
-	if p.Name == "" && len(p.given) == 0 {
+	if p.Name == "" && len(p.given) == 0 && p.excluded.IsEmpty() {
 		return findings
 	}
-	findings = slices.DeleteFunc(findings, func(f pending) bool { return p.Excludes(f.File) })
+	findings = slices.DeleteFunc(findings, func(f pending) bool { return p.leavesOut(f.File) != "" })
 	for i := range findings {
 		p.judge(&findings[i])
 	}

@@ -48,7 +48,11 @@ func Fix(ctx context.Context, fsys fs.FS, paths []string, options Options) (*Rep
 	options.keepFixes = true
 	c := &checker{check: func(files fix.Overlay, w *watch) (*Report, error) {
 		options.watch = w
-		return Check(ctx, files, paths, options)
+		report, err := Check(ctx, files, paths, options)
+		if err == nil && options.MayFix != nil {
+			err = keepAllowedFixes(report, options.MayFix)
+		}
+		return report, err
 	}}
 	now, err := c.stateOf(fix.Overlay{Base: fsys}, nil)
 	if err != nil {
@@ -78,4 +82,14 @@ func Fix(ctx context.Context, fsys fs.FS, paths []string, options Options) (*Rep
 	}
 	repair.Report = now.report
 	return repair, nil
+}
+
+func keepAllowedFixes(report *Report, mayFix func(*Report) ([]bool, error)) error {
+	may, err := mayFix(report)
+	for i := range report.Findings {
+		if f := &report.Findings[i]; i >= len(may) || !may[i] {
+			f.Fixable, f.Fix, f.doubt = false, nil, ""
+		}
+	}
+	return err
 }

@@ -111,7 +111,7 @@ type Summary struct {
 	Errors   int `json:"errors"`
 	Warnings int `json:"warnings"`
 	Infos    int `json:"infos"`
-	// Ignored counts the findings that an ignore left out of the report.
+	// Ignored counts the findings that an ignore left out of the report, or the command's --select and --ignore.
 	Ignored int `json:"ignored"`
 	// Baselined counts those that the command's --baseline left out.
 	Baselined int `json:"baselined,omitempty"`
@@ -126,6 +126,9 @@ type Summary struct {
 	Config string `json:"config,omitempty"`
 	// FailOnGap is set if the config file, or the command's --fail-on-gap, says that a gap fails the run.
 	FailOnGap bool `json:"failOnGap,omitempty"`
+	// FailOn and Baseline are those that the config file names, which Check leaves to its caller. The command gives those that held.
+	FailOn   string `json:"failOn,omitempty"`
+	Baseline string `json:"baseline,omitempty"`
 	// Notes are about the run, such as that a version is newer than bootvet's tables.
 	Notes []string `json:"notes,omitempty"`
 	// Faults are bootvet's own failures. If there are any, some checks did not finish.

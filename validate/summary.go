@@ -73,7 +73,7 @@ func span[V target.Release | target.Systemd | target.Kubelet](versions []V) stri
 func assemble(results []result, config *policy) *Report {
 	report := &Report{Summary: Summary{Skipped: []Skipped{}, Clusters: []Cluster{}, Config: config.Name, Notes: config.notes()}}
 	s := &report.Summary
-	s.FailOnGap = config.FailOnGap
+	s.FailOn, s.FailOnGap, s.Baseline = config.FailOn, config.FailOnGap, config.Baseline
 	settleLoose(results)
 	settleSharedFiles(results)
 	findings := unusedInPlace(results)
@@ -81,7 +81,7 @@ func assemble(results []result, config *policy) *Report {
 		findings = append(findings, r.findings...)
 		s.add(r.summary)
 		for _, gap := range r.gaps {
-			if !config.Excludes(gap.File) {
+			if config.leavesOut(gap.File) == "" {
 				s.Skipped = append(s.Skipped, gap.Skipped)
 			}
 		}

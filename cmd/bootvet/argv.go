@@ -14,13 +14,16 @@ func argvCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "argv",
 		Usage:     "show the words that systemd will execute for a unit",
-		ArgsUsage: "UNIT PATH...",
+		ArgsUsage: "UNIT [PATH...]",
 		Flags:     inputFlags(nodeFlag(), formatFlag("text", "json"), showSecrets),
 		Action:    argv,
 	}
 }
 
 func argv(c *cli.Context) error {
+	if c.NArg() == 0 {
+		return usage(c)
+	}
 	nodes, err := loadNodes(c, c.Args().Tail())
 	if err != nil {
 		return err

@@ -13,9 +13,12 @@ func catCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "cat",
 		Usage:     "print one decoded file, or a unit with its drop-ins",
-		ArgsUsage: "NAME PATH...",
+		ArgsUsage: "NAME [PATH...]",
 		Flags:     inputFlags(nodeFlag()),
 		Action: func(c *cli.Context) error {
+			if c.NArg() == 0 {
+				return usage(c)
+			}
 			nodes, err := loadContents(c, c.Args().Tail())
 			if err != nil {
 				return err

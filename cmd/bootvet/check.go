@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,7 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/bootvet/bootvet/internal/output/baseline"
+	"github.com/bootvet/bootvet/internal/output/project"
 	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/validate"
 )
@@ -19,134 +20,129 @@ import (
 func checkCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "check",
-		Usage:     "find what will fail in files, folders, or - for standard input (the default command)",
-		ArgsUsage: "PATH...",
+		Usage:     "find what will fail (the default command)",
+		ArgsUsage: "[PATH...]",
 		Flags: inputFlags(
+			&cli.StringSliceFlag{Name: "select", Usage: "report and fix only these `RULES`: ids, or families as in 'unit/*', with commas"},
+			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out these `RULES`, even if they are selected"},
+			&cli.StringSliceFlag{Name: "exclude", Usage: "leave out the paths that match `GLOB`, or with no slash that name in any folder",
+				KeepSpace: true},
+			&cli.StringFlag{Name: "stdin-filename", Usage: "take standard input for the text of `FILE`, which need not exist"},
 			&cli.BoolFlag{Name: "one-cluster", Usage: "judge all the input together, and not folder by folder"},
 			formatFlag(report.Formats()...),
 			&cli.StringSliceFlag{Name: "report", Usage: "also write a report, as `FORMAT=FILE`", KeepSpace: true},
 			choiceFlag("fail-on", "the least `SEVERITY` that gives exit status 1", "error", "warning", "info", "never"),
 			&cli.BoolFlag{Name: "fail-on-gap", Usage: "also give exit status 1 if something that looks like node config was not checked"},
-			&cli.BoolFlag{Name: "verbose", Usage: "also list infos, skipped files and each cluster's target"},
+			&cli.BoolFlag{Name: "verbose", Aliases: []string{"v"}, Usage: "also list infos, skipped files and each cluster's target"},
+			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "show findings and gaps, and no summary"},
 			&cli.StringFlag{Name: "at", Usage: "judge certificates as of `TIME`, such as 2026-03-01 or 2026-03-01T12:00:00Z"},
 			&cli.BoolFlag{Name: "shellcheck", Usage: "also run shellcheck on each delivered script"},
 			&cli.BoolFlag{Name: "fix", Usage: "correct, in place, the findings that have one right answer"},
 			&cli.BoolFlag{Name: "diff", Usage: "show what --fix would change, and change nothing"},
 			&cli.StringFlag{Name: "baseline", Usage: "leave out the findings that `FILE` records"},
+			&cli.BoolFlag{Name: "no-baseline", Usage: "do not apply the baseline that the config file names"},
 			&cli.StringFlag{Name: "write-baseline", Usage: "record the present findings in `FILE`"},
 		),
 		Action: check,
 	}
 }
 
+// request is one check, as the command line asks for it.
+type request struct {
+	project.Run
+	options validate.Options
+	// files is nil for the operating system's own.
+	files fs.FS
+}
+
 func check(c *cli.Context) error {
-	if c.NArg() == 0 {
-		return usage(c)
-	}
-	options, err := checkOptions(c)
-	if err != nil {
-		return err
-	}
-	var unread []validate.Skipped
-	options.Config, unread, err = configFile(c)
+	r, err := readRequest(c)
 	if err != nil {
 		return err
 	}
 	if c.Bool("diff") {
-		for _, gap := range unread {
+		for _, gap := range r.Unread {
 			sayUnread(c, gap.File, gap.Reason)
 		}
-		return previewFix(c, options)
+		return previewFix(c, r)
 	}
 	files, err := reportFiles(c)
+	if err == nil {
+		err = keepApart(files, append([]string{r.options.Config, r.Baseline, r.WriteBaseline, c.String("stdin-filename")}, r.Paths...))
+	}
 	if err != nil {
 		return err
 	}
-	known, err := openBaseline(c)
+	result, err := checkPaths(c, r)
+	if err == nil {
+		err = keepApart(files, []string{result.Summary.Baseline})
+	}
+	if err == nil {
+		err = r.Settle(result)
+	}
+	if err == nil {
+		err = writeReports(c, result, files)
+	}
 	if err != nil {
 		return err
 	}
-	result, err := checkPaths(c, options)
-	if err != nil {
-		return err
-	}
-	for _, gap := range unread {
-		// The walk may have met it too.
-		others := slices.DeleteFunc(result.Summary.Skipped, func(s validate.Skipped) bool { return s.File == gap.File })
-		result.Summary.Skipped = slices.Insert(others, 0, gap)
-	}
-	// The command line wins over the config file.
-	if c.IsSet("fail-on-gap") || c.String("fail-on") == "never" {
-		result.Summary.FailOnGap = c.Bool("fail-on-gap")
-	}
-	if err := applyBaseline(c, known, result); err != nil {
-		return err
-	}
-	if err := writeReports(c, result, files); err != nil {
-		return err
-	}
-	return verdict(result, c.String("fail-on"))
+	return verdict(result)
 }
 
-func checkPaths(c *cli.Context, options validate.Options) (*validate.Report, error) {
+func checkPaths(c *cli.Context, r request) (*validate.Report, error) {
 	if isTerminal(c.App.Writer) && isTerminal(c.App.ErrWriter) && os.Getenv("TERM") != "dumb" && !c.Bool("fix") {
 		line := showProgress(c.App.ErrWriter, progressDelay)
 		defer line.erase()
-		options.Progress = line.update
+		r.options.Progress = line.update
 	}
-	result, err := checkOrFix(c, options)
+	result, err := checkOrFix(c, r)
 	if err == nil && hasNothing(result.Summary) {
-		err = nothingToCheck(c.Args().Slice(), result.Summary.Skipped)
+		err = nothingToCheck(r.Paths, result.Summary.Skipped)
 	}
 	return result, err
 }
 
-func checkOptions(c *cli.Context) (validate.Options, error) {
-	options := validate.Options{Target: validate.Target(targetFlags(c)), Stdin: c.App.Reader, FilesDir: c.String("files-dir"),
-		Values: c.StringSlice("values"), Complete: c.Bool("complete"), Root: c.String("root"),
+func readRequest(c *cli.Context) (r request, err error) {
+	if r.Run, err = runFlags(c); err != nil {
+		return r, err
+	}
+	r.options = validate.Options{Target: validate.Target(targetFlags(c)), Stdin: c.App.Reader, FilesDir: c.String("files-dir"),
+		Values: c.StringSlice("values"), Complete: c.Bool("complete"), Root: r.Root, Exclude: r.Exclude, MayFix: r.MayFix,
 		OneCluster: c.Bool("one-cluster"), ShellCheck: c.Bool("shellcheck")}
-	if c.String("baseline") != "" && (c.Bool("fix") || c.Bool("diff")) {
-		return options, errors.New("a fix would also change what the baseline records: name the files to fix, without --baseline")
+	if r.options.Now, err = parseTime(c.String("at")); err != nil {
+		return r, err
 	}
-	var err error
-	options.Now, err = parseTime(c.String("at"))
-	if err != nil {
-		return options, err
+	if r.options.Remote, err = remotes(c); err != nil {
+		return r, err
 	}
-	options.Remote, err = remotes(c)
-	return options, err
+	if r.options.Config, r.Unread, err = configFile(c); err != nil {
+		return r, err
+	}
+	r.files, r.Paths, err = filesToCheck(c)
+	return r, err
 }
 
-func openBaseline(c *cli.Context) (*baseline.Baseline, error) {
-	switch read, write := c.String("baseline"), c.String("write-baseline"); {
-	case read != "" && write != "" && filepath.Clean(read) != filepath.Clean(write):
-		return nil, errors.New("--baseline and --write-baseline name different files: give one of them")
-	case write != "":
-		return baseline.ReadToRewrite(write)
-	case read != "":
-		return baseline.Read(read)
+func runFlags(c *cli.Context) (run project.Run, err error) {
+	run = project.Run{Root: c.String("root"), Exclude: c.StringSlice("exclude"), Baseline: c.String("baseline"),
+		WriteBaseline: c.String("write-baseline"), NoBaseline: c.Bool("no-baseline")}
+	if c.IsSet("fail-on") {
+		run.FailOn = c.String("fail-on")
 	}
-	return nil, nil
-}
-
-func applyBaseline(c *cli.Context, known *baseline.Baseline, result *validate.Report) error {
-	if known == nil {
-		return nil
+	if c.IsSet("fail-on-gap") {
+		run.FailOnGap = new(c.Bool("fail-on-gap"))
 	}
-	// A run that did not finish would drop findings from the baseline.
-	if name := c.String("write-baseline"); name != "" && len(result.Summary.Faults) == 0 {
-		findings := result.Findings
-		if c.String("fail-on") != "info" {
-			findings = report.WithoutInfos(findings)
-		}
-		if err := known.Write(findings, c.Args().Slice()); err != nil {
-			return err
-		}
-		note := fmt.Sprintf("wrote %s: check with --baseline %[1]s to see only new findings", name)
-		result.Summary.Notes = append(result.Summary.Notes, note)
+	switch {
+	case run.Baseline == "":
+	case run.NoBaseline:
+		return run, errors.New("give --baseline or --no-baseline, not both")
+	case run.WriteBaseline != "" && filepath.Clean(run.Baseline) != filepath.Clean(run.WriteBaseline):
+		return run, errors.New("--baseline and --write-baseline name different files: give one of them")
+	case c.Bool("fix") || c.Bool("diff"):
+		return run, errors.New("a fix would also change what the baseline records: name the files to fix, without --baseline, " +
+			"or set baseline in .bootvet.yaml to fix only what is new")
 	}
-	known.Apply(result, c.Args().Slice())
-	return nil
+	run.Rules, err = project.Select(c.StringSlice("select"), c.StringSlice("ignore"))
+	return run, err
 }
 
 func hasNothing(s validate.Summary) bool { return len(s.Clusters)+len(s.Faults)+len(s.Gaps()) == 0 }
@@ -162,18 +158,17 @@ func nothingToCheck(paths []string, skipped []validate.Skipped) error {
 	if len(skipped) > 1 {
 		message += fmt.Sprintf(", and %d more were skipped", len(skipped)-1)
 	}
+	if slices.Equal(paths, []string{"."}) {
+		message += "; name a file or folder, or see bootvet --help"
+	}
 	return errors.New(message)
 }
 
-func verdict(result *validate.Report, failOn string) error {
+func verdict(result *validate.Report) error {
 	if faults := result.Summary.Faults; len(faults) > 0 {
 		return errors.New("a fault in bootvet itself, not in your files, kept some checks from finishing: " + strings.Join(faults, "; "))
 	}
-	fails := func(f validate.Finding) bool { return f.Severity.AtLeast(validate.Severity(failOn)) }
-	if failOn != "never" && slices.ContainsFunc(result.Findings, fails) {
-		return errFindings
-	}
-	if result.Summary.FailOnGap && len(result.Summary.Gaps()) > 0 {
+	if project.Fails(result) {
 		return errFindings
 	}
 	return nil

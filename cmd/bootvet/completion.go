@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/output/project"
 	"github.com/bootvet/bootvet/internal/output/report"
 )
 
@@ -75,17 +76,17 @@ func completion(args []string) (answer string, asked bool) {
 // candidates returns what may come after the words. With none, the shell offers files.
 func candidates(before []string, current string) []string {
 	all := commands()
-	command, arguments := all[slices.IndexFunc(all, func(c *cli.Command) bool { return c.Name == "check" })], 0
+	command, arguments := commandNamed(all, defaultCommand), 0
 	var pending cli.Flag
 	for _, word := range before {
-		named := slices.IndexFunc(all, func(c *cli.Command) bool { return c.Name == word })
+		named := commandNamed(all, word)
 		switch {
 		case pending != nil:
 			pending = nil
 		case strings.HasPrefix(word, "-") && word != "-":
 			pending = flagWithValue(command, word)
-		case arguments == 0 && named >= 0:
-			command, arguments = all[named], 1
+		case arguments == 0 && named != nil:
+			command, arguments = named, 1
 		default:
 			arguments++
 		}
@@ -97,15 +98,13 @@ func candidates(before []string, current string) []string {
 	case hasValue && flagWithValue(command, flag) != nil:
 		return each(flag+"=%s", flagValues(flagWithValue(command, flag), value))
 	case strings.HasPrefix(current, "-"):
-		names := []string{"help"}
-		for _, f := range command.Flags {
-			names = append(names, f.Names()[0])
-		}
-		return each("--%s", names)
+		return each("--%s", longNames(slices.Concat(command.Flags, ownFlags)))
 	case arguments == 0:
 		return commandsOrFiles(all, current)
 	case command.Name == "explain" && arguments == 1:
-		return ruleIDs()
+		return project.RuleIDs()
+	case command.Name == "help" && arguments == 1:
+		return commandNames(all)
 	case command.Name == "completion" && arguments == 1:
 		return shells
 	}
@@ -113,22 +112,17 @@ func candidates(before []string, current string) []string {
 }
 
 // commandsOrFiles leaves the word to the shell if a file starts so too, since check is the default command.
-func commandsOrFiles(all []*cli.Command, current string) (names []string) {
+func commandsOrFiles(all []*cli.Command, current string) []string {
 	entries, _ := os.ReadDir(".")
 	if current != "" && slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), current) }) {
 		return nil
 	}
-	for _, c := range all {
-		names = append(names, c.Name)
-	}
-	return names
+	return commandNames(all)
 }
 
 func flagWithValue(command *cli.Command, word string) cli.Flag {
-	for _, f := range command.Flags {
-		if word == "--"+f.Names()[0] && f.(cli.DocGenerationFlag).TakesValue() {
-			return f
-		}
+	if f := flagNamed(command.Flags, strings.TrimLeft(word, "-")); f != nil && word[0] == '-' && takesValue(f) {
+		return f
 	}
 	return nil
 }
@@ -168,6 +162,9 @@ func flagValues(flag cli.Flag, current string) []string {
 			versions = append(versions, version.String())
 		}
 		return versions
+	case "select", "ignore":
+		before := current[:strings.LastIndexByte(current, ',')+1]
+		return each(strings.ReplaceAll(before, "%", "%%")+"%s", project.RuleIDs())
 	case "report":
 		if !strings.Contains(current, "=") {
 			return each("%s=", report.Formats())

@@ -2,20 +2,16 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/bootvet/bootvet/internal/base/folder"
-	"github.com/bootvet/bootvet/internal/load/boundary"
-	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/load/settings"
+	"github.com/bootvet/bootvet/internal/output/project"
 	"github.com/bootvet/bootvet/validate"
 )
 
 func configFlag() cli.Flag {
-	return &cli.StringFlag{Name: "config", Usage: "the config `FILE`, in place of the nearest " + settings.Name}
+	return &cli.StringFlag{Name: "config", Aliases: []string{"c"}, Usage: "the config `FILE`, in place of the nearest " + settings.Name}
 }
 
 func noConfigFlag() cli.Flag { return &cli.BoolFlag{Name: "no-config", Usage: "read no config file"} }
@@ -28,26 +24,7 @@ func configFile(c *cli.Context) (name string, unread []validate.Skipped, err err
 	case c.Bool("no-config") || named != "":
 		return named, nil, nil
 	}
-	found := folder.Upward(settings.Name, ".bootvet.yml")
-	if strings.HasSuffix(found, ".yml") {
-		return "", nil, fmt.Errorf("%s would not be read: rename it to %s", found, settings.Name)
-	}
-	if found == "" || !isOutside(found, c.String("root")) {
-		return found, nil, nil
-	}
-	reason := "it " + boundary.Beyond + ", so its settings do not apply: name it with --config"
-	return "", []validate.Skipped{{File: found, Reason: reason, Gap: true, Cause: string(input.GapOutside)}}, nil
-}
-
-func isOutside(name, root string) bool {
-	files, err := boundary.New(nil, root)
-	if err != nil {
-		// The command fails in the same way.
-		return false
-	}
-	defer files.Close()
-	_, err = files.From(".").Stat(name)
-	return errors.Is(err, boundary.ErrOutside)
+	return project.FindConfig(".", c.String("root"))
 }
 
 // configToShowWith is configFile for a command whose output has no place for gaps.

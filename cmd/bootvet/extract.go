@@ -14,9 +14,10 @@ func extractCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "extract",
 		Usage:     "write a node's files into a new folder",
-		ArgsUsage: "--output DIR PATH...",
-		Flags:     inputFlags(nodeFlag(), &cli.StringFlag{Name: "output", Usage: "the `DIR` to write, which must be empty or absent"}),
-		Action:    extract,
+		ArgsUsage: "--output DIR [PATH...]",
+		Flags: inputFlags(nodeFlag(),
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "the `DIR` to write, which must be empty or absent"}),
+		Action: extract,
 	}
 }
 

@@ -15,23 +15,26 @@ import (
 )
 
 // checkOrFix returns the report of a check, which with --fix is of the files as they then are.
-func checkOrFix(c *cli.Context, options validate.Options) (*validate.Report, error) {
+func checkOrFix(c *cli.Context, r request) (*validate.Report, error) {
 	if !c.Bool("fix") {
-		return validate.Check(c.Context, nil, c.Args().Slice(), options)
+		return validate.Check(c.Context, r.files, r.Paths, r.options)
 	}
-	repair, err := validate.Fix(c.Context, nil, c.Args().Slice(), options)
+	if c.IsSet("stdin-filename") {
+		return nil, errors.New("standard input cannot be fixed: save it to a file first, or see the changes with --diff")
+	}
+	repair, err := validate.Fix(c.Context, r.files, r.Paths, r.options)
 	if err != nil {
 		return nil, err
 	}
 	// Ctrl-C now would leave a temporary file behind, and the writing is soon over.
 	signal.Ignore(os.Interrupt)
 	defer signal.Reset(os.Interrupt)
-	files, err := boundary.New(nil, options.Root)
+	files, err := boundary.New(nil, r.Root)
 	if err != nil {
 		return nil, err
 	}
 	defer files.Close()
-	checked := files.Checking(c.Args().Slice()...)
+	checked := files.Checking(r.Paths...)
 	for _, file := range repair.Files {
 		if err := checked.Write(file.Name, file.Data); err != nil {
 			return nil, err
@@ -41,16 +44,16 @@ func checkOrFix(c *cli.Context, options validate.Options) (*validate.Report, err
 }
 
 // previewFix prints what --fix would change, and fails if that is anything.
-func previewFix(c *cli.Context, options validate.Options) error {
+func previewFix(c *cli.Context, r request) error {
 	if c.String("format") != "text" {
 		return errors.New("--diff prints a diff, so it takes no --format")
 	}
-	repair, err := validate.Fix(c.Context, nil, c.Args().Slice(), options)
+	repair, err := validate.Fix(c.Context, r.files, r.Paths, r.options)
 	if err != nil {
 		return err
 	}
 	if summary := repair.Report.Summary; hasNothing(summary) {
-		return nothingToCheck(c.Args().Slice(), summary.Skipped)
+		return nothingToCheck(r.Paths, summary.Skipped)
 	}
 	if _, err := fmt.Fprint(c.App.Writer, report.InertLines(repair.Diff)); err != nil {
 		return err
@@ -64,15 +67,18 @@ func previewFix(c *cli.Context, options validate.Options) error {
 // listFixed writes to standard error, which leaves standard output to the report or the diff.
 func listFixed(c *cli.Context, verb string, repair *validate.Repair) error {
 	var said strings.Builder
+	say := func(line string) {
+		said.WriteString(report.Wrap(report.Inert(line), widthOf(c.App.ErrWriter), "  ") + "\n")
+	}
 	if len(repair.Fixed)+len(repair.Held) == 0 {
-		said.WriteString("no finding has a fix\n")
+		say("no finding has a fix")
 	}
 	for _, f := range repair.Fixed {
-		said.WriteString(report.Inert(fmt.Sprintf("%s %s:%d: %s: %s", verb, f.File, f.Line, f.Rule, f.Hint)) + "\n")
+		say(fmt.Sprintf("%s %s:%d: %s: %s", verb, f.File, f.Line, f.Rule, f.Hint))
 	}
 	for _, held := range repair.Held {
 		f := held.Finding
-		said.WriteString(report.Inert(fmt.Sprintf("held back %s:%d: %s: %s", f.File, f.Line, f.Rule, held.Reason)) + "\n")
+		say(fmt.Sprintf("held back %s:%d: %s: %s", f.File, f.Line, f.Rule, held.Reason))
 	}
 	_, err := fmt.Fprint(c.App.ErrWriter, said.String())
 	return err

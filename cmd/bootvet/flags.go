@@ -3,13 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
@@ -28,9 +26,10 @@ func inputFlags(own ...cli.Flag) []cli.Flag {
 		&cli.BoolFlag{Name: "complete", Usage: "the input is all that the cluster gets, so what is absent is missing"},
 		&cli.StringSliceFlag{Name: "remote", Usage: "read a remote source from a local file, as `URL=FILE`", KeepSpace: true},
 		&cli.StringFlag{
-			Name:   "files-dir",
-			Usage:  "look for the local files of Butane sources in `DIR`, and then beside each source",
-			Action: checkFilesDir,
+			Name:    "files-dir",
+			Aliases: []string{"d"},
+			Usage:   "look for the local files of Butane sources in `DIR`, and then beside each source",
+			Action:  checkFilesDir,
 		},
 		&cli.StringSliceFlag{
 			Name:      "values",
@@ -65,11 +64,14 @@ func checkValues(_ *cli.Context, names []string) error {
 }
 
 func nodeFlag() cli.Flag {
-	return &cli.StringFlag{Name: "node", Usage: "the pool or Ignition file to look at, by `NAME`"}
+	return &cli.StringFlag{Name: "node", Aliases: []string{"pool", "n", "p"}, Usage: "the pool or Ignition file to look at, by `NAME`"}
 }
 
 func formatFlag(formats ...string) cli.Flag {
-	return choiceFlag("format", "the output `FORMAT`", formats...)
+	flag := choiceFlag("format", "the output `FORMAT`", formats...)
+	// oc and kubectl call it -o.
+	flag.(choice).Aliases = []string{"f", "o"}
+	return flag
 }
 
 // choice is a flag that takes one of a few words.
@@ -143,14 +145,11 @@ func sayUnread(c *cli.Context, file, reason string) {
 
 // loadNodes reads the paths as one cluster, and returns the machines that --node leaves.
 func loadNodes(c *cli.Context, paths []string) ([]*node.Node, error) {
-	if len(paths) == 0 {
-		return nil, usage(c)
-	}
 	options, scope, err := inputOptions(c)
 	if err != nil {
 		return nil, err
 	}
-	nodes, err := node.Load(c.Context, paths, scope, options)
+	nodes, err := node.Load(c.Context, orWorkingFolder(paths), scope, options)
 	if err != nil {
 		return nil, err
 	}
@@ -158,14 +157,5 @@ func loadNodes(c *cli.Context, paths []string) ([]*node.Node, error) {
 }
 
 func usage(c *cli.Context) error {
-	return fmt.Errorf("usage: bootvet %s [flags] %s", c.Command.Name, c.Command.ArgsUsage)
-}
-
-func isTerminal(w io.Writer) bool {
-	file, isFile := w.(*os.File)
-	return isFile && term.IsTerminal(int(file.Fd()))
-}
-
-func wantsColor(w io.Writer) bool {
-	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return errors.New("usage: " + synopsis(c.App.Name, c.Command))
 }

@@ -12,14 +12,14 @@ func lsCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "ls",
 		Usage:     "list the hosts of an install, what each node gets, and from which config",
-		ArgsUsage: "PATH...",
+		ArgsUsage: "[PATH...]",
 		Flags:     inputFlags(nodeFlag(), formatFlag("text", "json")),
 		Action: func(c *cli.Context) error {
-			options, err := loadOptions(c, c.Args().Slice())
+			options, err := loadOptions(c)
 			if err != nil {
 				return err
 			}
-			contents, err := ignition.LoadContents(c.Context, nil, c.Args().Slice(), options)
+			contents, err := ignition.LoadContents(c.Context, nil, orWorkingFolder(c.Args().Slice()), options)
 			if err != nil {
 				return err
 			}
@@ -33,17 +33,14 @@ func lsCommand() *cli.Command {
 
 // loadContents reads the paths as one cluster, and returns what each machine that --node leaves gets.
 func loadContents(c *cli.Context, paths []string) ([]ignition.Node, error) {
-	options, err := loadOptions(c, paths)
+	options, err := loadOptions(c)
 	if err != nil {
 		return nil, err
 	}
-	return ignition.Load(c.Context, nil, paths, options)
+	return ignition.Load(c.Context, nil, orWorkingFolder(paths), options)
 }
 
-func loadOptions(c *cli.Context, paths []string) (ignition.Options, error) {
-	if len(paths) == 0 {
-		return ignition.Options{}, usage(c)
-	}
+func loadOptions(c *cli.Context) (ignition.Options, error) {
 	options, scope, err := inputOptions(c)
 	if err != nil {
 		return ignition.Options{}, err

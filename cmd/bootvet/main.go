@@ -30,7 +30,7 @@ func main() {
 }
 
 func commands() []*cli.Command {
-	return []*cli.Command{
+	all := []*cli.Command{
 		checkCommand(),
 		argvCommand(),
 		lsCommand(),
@@ -43,7 +43,16 @@ func commands() []*cli.Command {
 		explainCommand(),
 		versionCommand(),
 		completionCommand(),
+		helpCommand(),
 	}
+	for _, command := range all {
+		command.Flags, command.Before = append(command.Flags, colorFlag()), obeyColor
+		command.HideHelp = true
+		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error {
+			return fmt.Errorf("%w; see bootvet %s --help", err, command.Name)
+		}
+	}
+	return all
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
@@ -58,25 +67,16 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		_, _ = io.WriteString(stdout, answer)
 		return exitClean
 	}
-	name := invokedAs(args[0])
 	app := &cli.App{
-		Name:                      name,
-		HelpName:                  name,
-		Usage:                     "tell why a node will not boot",
-		UsageText:                 name + " [check] [flags] PATH...\n" + name + " COMMAND [flags] [arguments]",
+		Name:                      invokedAs(args[0]),
 		Commands:                  commands(),
 		Reader:                    stdin,
 		Writer:                    stdout,
 		ErrWriter:                 stderr,
+		HideHelp:                  true,
 		HideVersion:               true,
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},
-	}
-	for _, command := range app.Commands {
-		command.HideHelpCommand = true
-		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error {
-			return fmt.Errorf("%w; see bootvet %s --help", err, command.Name)
-		}
 	}
 	ordered, err := orderArguments(app.Commands, args[1:])
 	if err == nil {
@@ -88,6 +88,6 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, errFindings):
 		return exitFindings
 	}
-	_, _ = fmt.Fprintln(stderr, "bootvet:", report.Inert(secret.Prose(err.Error())))
+	_, _ = fmt.Fprintln(stderr, report.Wrap("bootvet: "+report.Inert(secret.Prose(err.Error())), widthOf(stderr), "  "))
 	return exitFailure
 }

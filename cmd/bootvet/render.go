@@ -21,9 +21,9 @@ func renderCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "render",
 		Usage:     "print a pool's merged MachineConfig, or its kubelet's settings",
-		ArgsUsage: "--pool NAME PATH...",
+		ArgsUsage: "--pool NAME [PATH...]",
 		Flags: inputFlags(
-			&cli.StringFlag{Name: "pool", Aliases: []string{"node"}, Usage: "the pool to render, by `NAME`"},
+			&cli.StringFlag{Name: "pool", Aliases: []string{"node", "p", "n"}, Usage: "the pool to render, by `NAME`"},
 			&cli.BoolFlag{Name: "kubelet-config", Usage: "print the kubelet's effective settings instead"},
 			formatFlag("yaml", "json"),
 		),
@@ -32,7 +32,7 @@ func renderCommand() *cli.Command {
 }
 
 func render(c *cli.Context) error {
-	if c.NArg() == 0 || c.String("pool") == "" {
+	if c.String("pool") == "" {
 		return usage(c)
 	}
 	pool, err := loadPool(c)
@@ -79,7 +79,8 @@ func loadPool(c *cli.Context) (*mco.Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	groups, err := scope.Find(c.Context, options.FS, c.Args().Slice())
+	paths := orWorkingFolder(c.Args().Slice())
+	groups, err := scope.Find(c.Context, options.FS, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +101,7 @@ func loadPool(c *cli.Context) (*mco.Pool, error) {
 		}
 	}
 	if len(names) == 0 || slices.Contains(names, c.String("pool")) {
-		return nil, errors.New("there is no OpenShift manifest in " + strings.Join(c.Args().Slice(), ", "))
+		return nil, errors.New("there is no OpenShift manifest in " + strings.Join(paths, ", "))
 	}
 	return nil, fmt.Errorf("there is no pool %q: the input has %s", c.String("pool"), strings.Join(names, ", "))
 }

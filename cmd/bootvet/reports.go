@@ -15,6 +15,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/atomicfile"
 	"github.com/bootvet/bootvet/internal/load/boundary"
+	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/validate"
 )
@@ -23,7 +24,6 @@ type reportFile struct{ format, name string }
 
 func reportFiles(c *cli.Context) ([]reportFile, error) {
 	var files []reportFile
-	taken := append(c.Args().Slice(), c.String("config"), c.String("baseline"), c.String("write-baseline"))
 	for _, pair := range c.StringSlice("report") {
 		format, name, _ := strings.Cut(pair, "=")
 		switch {
@@ -33,18 +33,29 @@ func reportFiles(c *cli.Context) ([]reportFile, error) {
 			return nil, unknownName("format", format, report.Formats())
 		case name == "-":
 			return nil, errors.New("--report writes a file: for standard output, use --format " + format)
-		case slices.ContainsFunc(taken, func(other string) bool { return filepath.Clean(other) == filepath.Clean(name) }):
-			return nil, fmt.Errorf("--report %s would replace a file that this run also uses", pair)
 		}
-		files, taken = append(files, reportFile{format, name}), append(taken, name)
+		files = append(files, reportFile{format, name})
 	}
 	return files, nil
+}
+
+// keepApart returns an error if a report would replace another, or one of the files that are taken.
+func keepApart(files []reportFile, taken []string) error {
+	for _, file := range files {
+		if slices.ContainsFunc(taken, func(other string) bool { return filepath.Clean(other) == filepath.Clean(file.name) }) {
+			return fmt.Errorf("--report %s=%s would replace a file that this run also uses", file.format, file.name)
+		}
+		taken = append(taken, file.name)
+	}
+	return nil
 }
 
 // writeReports writes standard output and each file, even if another fails.
 func writeReports(c *cli.Context, result *validate.Report, files []reportFile) error {
 	options := report.Options{Verbose: c.Bool("verbose"), Version: version(), InRepository: inRepository(),
-		FailOn: validate.Severity(strings.Replace(c.String("fail-on"), "never", "error", 1))}
+		FailOn: validate.Severity(strings.Replace(result.Summary.FailOn, "never", "error", 1))}
+	// What --fix has left, it has held back.
+	options.OffersFix = !c.Bool("fix") && !c.IsSet("stdin-filename") && !slices.Contains(c.Args().Slice(), input.Stdin)
 	var failures []error
 	for _, file := range files {
 		var data bytes.Buffer
@@ -59,7 +70,7 @@ func writeReports(c *cli.Context, result *validate.Report, files []reportFile) e
 			failures = append(failures, fmt.Errorf("cannot write the report %s: %w", file.name, err))
 		}
 	}
-	options.Color = wantsColor(c.App.Writer)
+	options.Color, options.Width, options.Quiet = wantsColor(c.App.Writer), widthOf(c.App.Writer), c.Bool("quiet")
 	return errors.Join(append(failures, report.Write(c.App.Writer, c.String("format"), result, options))...)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/bootvet/bootvet/internal/output/project"
 	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/validate"
 )
@@ -21,7 +22,7 @@ func rulesCommand() *cli.Command {
 			case "markdown":
 				return report.RulesPage(c.App.Writer, validate.Rules(), nil)
 			}
-			return report.RuleList(c.App.Writer, validate.Rules())
+			return report.RuleList(c.App.Writer, validate.Rules(), widthOf(c.App.Writer))
 		},
 	}
 }
@@ -35,19 +36,11 @@ func explainCommand() *cli.Command {
 			if c.NArg() != 1 {
 				return usage(c)
 			}
-			i := slices.Index(ruleIDs(), c.Args().First())
+			i := slices.Index(project.RuleIDs(), c.Args().First())
 			if i < 0 {
-				return unknownName("rule", c.Args().First(), ruleIDs())
+				return project.UnknownRule(c.Args().First(), project.RuleIDs())
 			}
-			return report.Explain(c.App.Writer, validate.Rules()[i])
+			return report.Explain(c.App.Writer, validate.Rules()[i], widthOf(c.App.Writer))
 		},
 	}
-}
-
-func ruleIDs() []string {
-	var ids []string
-	for _, r := range validate.Rules() {
-		ids = append(ids, r.ID)
-	}
-	return ids
 }

@@ -47,17 +47,17 @@ func Holds(outer, name string) bool {
 	return filepath.IsLocal(way)
 }
 
-// Upward returns the nearest of the names in the working folder or one above
-// it, as a path from the working folder, or "" if there is none.
-func Upward(names ...string) string {
-	at, err := os.Getwd()
-	for way := "."; err == nil; way, at = filepath.Join(way, ".."), filepath.Dir(at) {
+// Upward returns the nearest of the names in a folder or one above it, as a
+// path that starts as the folder's does, or "" if there is none.
+func Upward(from string, names ...string) string {
+	at, err := filepath.Abs(from)
+	for way := from; err == nil; way, at = filepath.Join(way, ".."), filepath.Dir(at) {
 		for _, name := range names {
 			found, err := os.Stat(filepath.Join(at, name))
 			if err != nil {
 				continue
 			}
-			// Where the working folder was reached through a link, ".." leads elsewhere.
+			// Where the folder was reached through a link, ".." leads elsewhere.
 			if near, err := os.Stat(filepath.Join(way, name)); err != nil || !os.SameFile(found, near) {
 				way = at
 			}

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -118,6 +119,8 @@ func (s *Scope) job(g *Group, assumed settings.Assumption, load Options) (Job, e
 		s.sets[assumed.Flags] = set
 	}
 	load.Target, load.Complete = s.sets[assumed.Flags], assumed.Complete
+	// It is not among the paths that the user named, so it ends at the boundary.
+	load.FilesDir = cmp.Or(load.FilesDir, s.FilesDir)
 	return Job{g, load}, nil
 }
 

@@ -1,8 +1,10 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,6 +27,9 @@ var fileType = schema.Declare(`{
 	version:any
 	targets:[{paths:[string] openshift:any os:any systemd:any kubelet:any stage:any complete:bool}]
 	exclude:[string]
+	baseline:string
+	files-dir:string
+	fail-on:any
 	fail-on-gap:bool
 	severity:map[any]
 	ignore:[{rule:any paths:[string] within:string reason:string}]
@@ -32,6 +37,7 @@ var fileType = schema.Declare(`{
 
 var (
 	severities = []string{"error", "warning", "info"}
+	thresholds = append(slices.Clone(severities), "never")
 	systems    = []string{string(target.RHCOS), string(target.FCOS), string(target.Flatcar)}
 	stages     = []string{string(target.Install), string(target.Day2)}
 )
@@ -52,6 +58,9 @@ func Parse(text *source.Text, in folder.Folder, rules []string) (*File, error) {
 		folder:    in,
 		exclude:   p.patterns(root, "exclude"),
 		FailOnGap: root.Get("fail-on-gap").IsTrue(),
+		FailOn:    p.oneOf(root.Get("fail-on"), "a severity", thresholds),
+		Baseline:  p.path(root, "baseline"),
+		FilesDir:  p.path(root, "files-dir"),
 		Severity:  p.severities(root.Get("severity")),
 	}
 	for _, entry := range root.Get("targets").List() {
@@ -152,18 +161,39 @@ func (p *parser) words(parent *source.Node, key string) string {
 	return strings.TrimSpace(n.Str())
 }
 
+// path returns a path from the file's folder as the file itself is named, if its key is there.
+func (p *parser) path(parent *source.Node, key string) string {
+	name := p.words(parent, key)
+	if name == "" {
+		return ""
+	}
+	if path.IsAbs(name) || filepath.IsAbs(name) {
+		p.fail(parent.Nearest(key), key+" must be a path from the folder of this file, so that it holds in every checkout")
+	}
+	return filepath.ToSlash(filepath.Join(filepath.Dir(p.text.File), name))
+}
+
+// mistakeIn says what is wrong with a glob, if anything.
+func mistakeIn(pattern string) string {
+	switch {
+	case pattern == "":
+		return "a pattern must be a string that is not empty"
+	case !doublestar.ValidatePattern(pattern):
+		return fmt.Sprintf("the pattern %q leaves a bracket, a brace or a backslash open", pattern)
+	case glob.HasTooManyChoices(pattern):
+		return fmt.Sprintf("the braces of this pattern multiply past the limit of %d choices", glob.MostChoices)
+	case pattern[0] == '!':
+		return fmt.Sprintf("the pattern %q starts with !, but patterns cannot be negated", pattern)
+	}
+	return ""
+}
+
 func (p *parser) patterns(parent *source.Node, key string) (all patterns) {
 	for _, n := range parent.Get(key).List() {
 		pattern := path.Clean(strings.TrimPrefix(n.Str(), "/"))
-		switch {
-		case n.Str() == "":
-			p.fail(n.Span(), "a pattern must be a string that is not empty")
-		case !doublestar.ValidatePattern(pattern):
-			p.fail(n.Span(), fmt.Sprintf("the pattern %q leaves a bracket, a brace or a backslash open", n.Value))
-		case glob.HasTooManyChoices(pattern):
-			p.fail(n.Span(), fmt.Sprintf("the braces of this pattern multiply past the limit of %d choices", glob.MostChoices))
-		case pattern[0] == '!':
-			p.fail(n.Span(), fmt.Sprintf("the pattern %q starts with !, but patterns cannot be negated", n.Value))
+		switch mistake := cmp.Or(mistakeIn(n.Str()), mistakeIn(pattern)); {
+		case mistake != "":
+			p.fail(n.Span(), mistake)
 		case !folder.Holds(".", pattern) && pattern != "-":
 			p.fail(n.Span(), fmt.Sprintf("the pattern %q leaves the folder of this file", n.Value))
 		case pattern == ".":

@@ -28,6 +28,10 @@ type File struct {
 	Targets  []Target
 	// FailOnGap makes a gap fail the run.
 	FailOnGap bool
+	// FailOn is the least severity that fails the run, or never.
+	FailOn string
+	// Baseline and FilesDir are named as the file itself is: from the working folder, unless Name is absolute.
+	Baseline, FilesDir string
 
 	folder  folder.Folder
 	exclude patterns

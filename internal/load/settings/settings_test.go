@@ -46,6 +46,12 @@ var mistakes = []struct {
 	{v1 + "exclude: [../other]", "leaves the folder", true},
 	{v1 + "exclude: [{}]", "exclude[0] must be a string", false},
 	{v1 + "exclude: ['']", "a pattern must be a string that is not empty", false},
+	{v1 + "fail-on: warnings", `2:10: "warnings" is not a severity; did you mean "warning"?`, false},
+	{v1 + "fail-on: false", "use one of: error, warning, info, never", false},
+	{v1 + "baseline: [a.json]", "baseline must be a string", false},
+	{v1 + "baseline: ''", "baseline must be some text", false},
+	{v1 + "files-dir: /srv/files", "files-dir must be a path from the folder of this file", false},
+	{v1 + "files_dir: files", "files-dir", false},
 	{v1 + "targets:\n- opnshift: 4.16", `3:3: unknown field targets[0].opnshift; did you mean "openshift"?`, false},
 	{v1 + "targets:\n- openshift: four", "3:14: \"four\" is not an OpenShift release", true},
 	{v1 + "targets:\n- openshift:", "openshift must be a version", false},
@@ -70,6 +76,9 @@ targets:
 - {openshift: 4.20, stage: day2, complete: true}
 - {paths: [lab, "hosts/*.ign"], openshift: "4.14..4.16", os: rhcos, systemd: 239, kubelet: 1.30, complete: false}
 exclude: [./old/, "**/*.j2"]
+baseline: known.json
+files-dir: ../files
+fail-on: never
 severity: {unit/bad-value: error}
 ignore:
 - {rule: tls/expired, paths: ["lab/**/*.ign"], within: a.service, reason: kept as a record}

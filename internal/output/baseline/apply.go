@@ -13,20 +13,11 @@ import (
 func (b *Baseline) Apply(report *validate.Report, paths []string) {
 	left := newTally(b.entries)
 	known := b.match(report.Findings, left)
-	s, fresh := &report.Summary, report.Findings[:0]
-	counts := map[validate.Severity]*int{validate.Error: &s.Errors, validate.Warning: &s.Warnings, validate.Info: &s.Infos}
-	for i, f := range report.Findings {
-		if known[i] {
-			s.Baselined++
-			*counts[f.Severity]--
-		} else {
-			fresh = append(fresh, f)
-		}
-	}
-	report.Findings = fresh
+	s := &report.Summary
+	s.Baselined += Drop(report, func(i int) bool { return known[i] })
 	gone, checked := 0, b.within(paths)
 	for e, count := range left.loose {
-		if checked(e) && !inputrule.IsNarrowed(e.Rule) {
+		if checked(e) && b.isJudged(e) && !inputrule.IsNarrowed(e.Rule) {
 			gone += count
 		}
 	}
@@ -34,6 +25,30 @@ func (b *Baseline) Apply(report *validate.Report, paths []string) {
 	if gone > 0 && s.Errors == 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("%s has findings that no longer occur (%d): drop them with --write-baseline", b.name, gone))
 	}
+}
+
+// Knows says which of the findings Apply would take out. A nil Baseline knows none.
+func (b *Baseline) Knows(findings []validate.Finding) []bool {
+	if b == nil {
+		return make([]bool, len(findings))
+	}
+	return b.match(findings, newTally(b.entries))
+}
+
+// Drop takes some findings out of a report and its counts, by their indexes, and returns how many.
+func Drop(report *validate.Report, goes func(i int) bool) (dropped int) {
+	s, kept := &report.Summary, report.Findings[:0]
+	counts := map[validate.Severity]*int{validate.Error: &s.Errors, validate.Warning: &s.Warnings, validate.Info: &s.Infos}
+	for i, f := range report.Findings {
+		if goes(i) {
+			dropped++
+			*counts[f.Severity]--
+		} else {
+			kept = append(kept, f)
+		}
+	}
+	report.Findings = kept
+	return dropped
 }
 
 // match takes an entry for each finding that has one, and says which do. The closest matches come first, so that

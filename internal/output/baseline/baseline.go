@@ -53,10 +53,16 @@ func (e entry) migrated() entry {
 
 // Baseline is the known findings, with their files named from the folder that holds it.
 type Baseline struct {
+	// Unjudged, if set, picks the entries that a run did not look for. They are kept, and are not called gone.
+	Unjudged func(file, rule string) bool
+
 	name    string
 	folder  folder.Folder
 	entries []entry
 }
+
+// Name returns the name of the file.
+func (b *Baseline) Name() string { return b.name }
 
 // Read reads a baseline.
 func Read(name string) (*Baseline, error) {
@@ -132,6 +138,10 @@ func (b *Baseline) within(paths []string) func(entry) bool {
 	}
 }
 
+func (b *Baseline) isJudged(e entry) bool {
+	return b.Unjudged == nil || !b.Unjudged(filepath.Join(filepath.Dir(b.name), e.File), e.Rule)
+}
+
 // Write records the findings of a check of the paths. What it knew of other files is kept.
 func (b *Baseline) Write(findings []validate.Finding, paths []string) error {
 	fresh, files, checked := make([]entry, len(findings)), map[string]bool{}, b.within(paths)
@@ -139,7 +149,8 @@ func (b *Baseline) Write(findings []validate.Finding, paths []string) error {
 		fresh[i] = b.entryOf(f)
 		files[fresh[i].File] = true
 	}
-	b.entries = append(slices.DeleteFunc(b.entries, func(e entry) bool { return files[e.File] || checked(e) }), fresh...)
+	isReplaced := func(e entry) bool { return (files[e.File] || checked(e)) && b.isJudged(e) }
+	b.entries = append(slices.DeleteFunc(b.entries, isReplaced), fresh...)
 	slices.SortFunc(b.entries, func(a, b entry) int {
 		return cmp.Or(strings.Compare(a.File, b.File), strings.Compare(a.Rule, b.Rule), strings.Compare(a.Fingerprint, b.Fingerprint),
 			cmp.Compare(a.Severity, b.Severity), strings.Compare(a.Wording, b.Wording))

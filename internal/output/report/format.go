@@ -14,7 +14,13 @@ import (
 type Options struct {
 	// Verbose also lists infos and skipped files.
 	Verbose bool
-	Color   bool
+	// Quiet leaves out the summary, but for the gaps.
+	Quiet bool
+	Color bool
+	// Width is that of the terminal, to which text is wrapped. Zero wraps nothing.
+	Width int
+	// OffersFix says in the summary how many findings have a fix.
+	OffersFix bool
 	// FailOn is the least severity that fails the run.
 	FailOn validate.Severity
 	// Version is bootvet's.

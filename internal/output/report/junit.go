@@ -39,7 +39,7 @@ type junitOutcome struct {
 // junit writes a case for each finding and gap: failed if it fails the run, and otherwise
 // skipped. One more stands for the run itself, since Jenkins fails a report with none.
 func junit(out io.Writer, report *validate.Report, options Options) error {
-	options.Color = false
+	options.Color, options.Width = false, 0
 	findings := slices.Concat(report.Findings, gapsAsFindings(report.Summary))
 	suite := junitSuite{Name: "bootvet", Tests: len(findings) + 1}
 	named := map[string]int{}

@@ -4,32 +4,36 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/bootvet/bootvet/validate"
 )
 
-// RuleList writes each rule's id and summary.
-func RuleList(out io.Writer, rules []validate.Rule) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+// RuleList writes each rule's id and summary, wrapped to the width if there is one.
+func RuleList(out io.Writer, rules []validate.Rule, width int) error {
+	longest := 0
 	for _, r := range rules {
-		if _, err := fmt.Fprintf(w, "%s\t%s\n", r.ID, r.Summary); err != nil {
-			return err
-		}
+		longest = max(longest, len(r.ID))
 	}
-	return w.Flush()
-}
-
-// Explain writes all that is documented of a rule.
-func Explain(out io.Writer, r validate.Rule) error {
-	_, err := io.WriteString(out, explanation(r))
+	var list strings.Builder
+	for _, r := range rules {
+		list.WriteString(Beside(fmt.Sprintf("%-*s", longest+2, r.ID), r.Summary, width) + "\n")
+	}
+	_, err := io.WriteString(out, list.String())
 	return err
 }
 
-func explanation(r validate.Rule) string {
+// Explain writes all that is documented of a rule, with its prose wrapped to the width if there is one.
+func Explain(out io.Writer, r validate.Rule, width int) error {
+	_, err := io.WriteString(out, wrappedExplanation(r, width))
+	return err
+}
+
+func explanation(r validate.Rule) string { return wrappedExplanation(r, 0) }
+
+func wrappedExplanation(r validate.Rule, width int) string {
 	indent := func(text string) string { return "    " + strings.ReplaceAll(text, "\n", "\n    ") }
-	return fmt.Sprintf("%s: %s\n\n%s\n\nUsual severity: %s\n\nBad:\n\n%s\n\nGood:\n\n%s\n",
-		r.ID, r.Summary, r.Explanation, r.Severity, indent(r.Bad), indent(r.Good))
+	return fmt.Sprintf("%s\n\n%s\n\nUsual severity: %s\n\nBad:\n\n%s\n\nGood:\n\n%s\n",
+		Wrap(r.ID+": "+r.Summary, width, "  "), reflow(r.Explanation, width), r.Severity, indent(r.Bad), indent(r.Good))
 }
 
 const rulesIntroduction = `# Rules

@@ -37,7 +37,12 @@ func text(out io.Writer, report *validate.Report, options Options) error {
 	for _, m := range foldRepeats(report.Findings) {
 		w.finding(m.Finding, m.repeats)
 	}
+	if options.Quiet {
+		w.gaps(report.Summary.Gaps())
+		return w.Flush()
+	}
 	w.summary(report.Summary)
+	w.nextSteps(report.Findings)
 	return w.Flush()
 }
 
@@ -48,8 +53,11 @@ func (w textWriter) paint(s style, text string) string {
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 }
 
-// line writes one line. The buffer keeps an error for Flush.
-func (w textWriter) line(parts ...string) {
+// line writes one line of prose, which a terminal gets wrapped.
+func (w textWriter) line(parts ...string) { w.whole(Wrap(strings.Join(parts, ""), w.Width, "  ")) }
+
+// whole writes one line as it is. The buffer keeps an error for Flush.
+func (w textWriter) whole(parts ...string) {
 	_, _ = w.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
 }
 
@@ -58,34 +66,67 @@ func (w textWriter) finding(f validate.Finding, repeats []string) {
 	width := max(len(strconv.Itoa(e.First+len(e.Lines)-1)), 2)
 	margin := strings.Repeat(" ", width)
 	w.line(w.paint(color, fmt.Sprintf("%s[%s]", f.Severity, f.Rule)), w.paint(bold, ": "+Inert(f.Problem)))
-	w.line(margin, w.paint(blue, "--> "), fmt.Sprintf("%s:%d:%d", Inert(f.File), f.Line, f.Column))
+	w.whole(margin, w.paint(blue, "--> "), fmt.Sprintf("%s:%d:%d", Inert(f.File), f.Line, f.Column))
 	if trail := Inert(strings.Join(f.Within, " › ")); trail != "" {
 		if e.Decoded {
 			trail += " (decoded)"
 		}
-		w.line(margin, w.paint(blue, " |  "), trail)
+		w.whole(Beside(margin+w.paint(blue, " |  "), trail, w.Width))
 	}
-	for i, shown := range e.Lines {
-		w.line(w.paint(blue, fmt.Sprintf("%*d | ", width, e.First+i)), Inert(shown))
-		if i == 0 {
-			characters := []rune(shown)
-			start := min(e.Start, len(characters))
-			indent := displayWidth(string(characters[:start]))
-			carets := max(displayWidth(string(characters[:min(start+e.Width, len(characters))]))-indent, 1)
-			w.line(margin, w.paint(blue, " | "), strings.Repeat(" ", indent),
-				w.paint(color, strings.TrimSpace(strings.Repeat("^", carets)+" "+Inert(e.Label))))
-		}
-	}
+	w.excerpt(e, margin, color)
 	notes := [...]string{
 		f.Effect, f.Hint,
 		w.listed("it reaches", f.Clusters), w.listed("it is repeated in", f.Copies), w.listed("the same mistake is at", repeats),
 	}
 	for _, note := range notes {
 		if note != "" {
-			w.line(margin, w.paint(blue, " = "), Inert(note))
+			w.whole(Beside(margin+w.paint(blue, " = "), Inert(note), w.Width))
 		}
 	}
 	w.line()
+}
+
+// excerpt writes the lines around a finding, with carets under the text at fault.
+func (w textWriter) excerpt(e validate.Excerpt, margin string, color style) {
+	gutter := margin + w.paint(blue, " | ")
+	room := w.Width - cells(gutter)
+	for i, line := range e.Lines {
+		characters, start, end := []rune(line), 0, 0
+		if i == 0 {
+			start, end = min(e.Start, len(characters)), min(e.Start+e.Width, len(characters))
+		}
+		characters, start, end = window(characters, start, end, room)
+		w.whole(w.paint(blue, fmt.Sprintf("%*d | ", len(margin), e.First+i)), Inert(string(characters)))
+		if i > 0 {
+			continue
+		}
+		indent := displayWidth(string(characters[:start]))
+		carets := strings.Repeat("^", max(displayWidth(string(characters[:end]))-indent, 1))
+		marks, label := strings.Repeat(" ", indent), Inert(e.Label)
+		if room < narrowest || label == "" || indent+len(carets)+1+cells(label) <= room {
+			w.whole(gutter, marks, w.paint(color, strings.TrimSpace(carets+" "+label)))
+			continue
+		}
+		w.whole(gutter, marks, w.paint(color, carets))
+		marks = marks[:max(min(indent, room-cells(label)), 0)]
+		w.whole(Beside(gutter+marks, w.paint(color, label), w.Width))
+	}
+}
+
+// nextSteps names the commands that help with the findings.
+func (w textWriter) nextSteps(findings []validate.Finding) {
+	fixable := 0
+	for _, f := range findings {
+		if f.Fixable {
+			fixable++
+		}
+	}
+	if fixable > 0 && w.OffersFix {
+		w.line(say.Count(fixable, "finding"), " can be fixed with --fix; --diff shows how")
+	}
+	if len(findings) > 0 {
+		w.line("for more on a rule: bootvet explain RULE")
+	}
 }
 
 func (w textWriter) summary(s validate.Summary) {
