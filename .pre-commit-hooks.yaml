@@ -3,7 +3,6 @@
   name: bootvet
   description: Tell why a node will not boot. pre-commit builds bootvet with Go.
   entry: bootvet check
-  args: [.]
   language: golang
   pass_filenames: false
   always_run: true
@@ -11,7 +10,6 @@
   name: bootvet
   description: Tell why a node will not boot, with the bootvet that is on PATH.
   entry: bootvet check
-  args: [.]
   language: system
   pass_filenames: false
   always_run: true

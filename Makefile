@@ -4,7 +4,7 @@ build:
 	go build -trimpath -o bin/bootvet ./cmd/bootvet
 
 # Some tests compare bootvet with these programs, or run it in them. .ci/run installs them.
-OPTIONAL = systemd-analyze systemd-tmpfiles sshd visudo chronyd logrotate shellcheck actionlint kubectl python3 bash zsh fish
+OPTIONAL = systemd-analyze systemd-tmpfiles sshd visudo chronyd logrotate shellcheck actionlint kubectl python3 bash zsh fish groff script
 
 # Without one of them its tests are skipped, and in CI a skipped test fails.
 GOTEST = $(if $(CI),"$(CURDIR)/.ci/no-skips",go test)

@@ -19,5 +19,7 @@ contents:
   - {src: fish, dst: /usr/share/fish/vendor_completions.d/bootvet.fish, file_info: {mode: 0644}}
   - {src: zsh, dst: /usr/share/zsh/vendor-completions/_bootvet, file_info: {mode: 0644}, packager: deb}
   - {src: zsh, dst: /usr/share/zsh/site-functions/_bootvet, file_info: {mode: 0644}, packager: rpm}
+  - {src: bootvet.1.gz, dst: /usr/share/man/man1/bootvet.1.gz, file_info: {mode: 0644}}
+  - {src: manual, dst: /usr/share/doc/bootvet, type: tree}
   - {src: LICENSE, dst: /usr/share/doc/bootvet/copyright, file_info: {mode: 0644}, packager: deb}
   - {src: LICENSE, dst: /usr/share/licenses/bootvet/LICENSE, file_info: {mode: 0644}, packager: rpm}

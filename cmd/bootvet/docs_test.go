@@ -104,7 +104,7 @@ func TestDocsShowWhatWorks(t *testing.T) {
 			case language == "yaml" && strings.HasPrefix(text, "version: 1\n"):
 				checkConfig(t, text)
 			case language == "yaml" && strings.Contains(text, "\njobs:\n"):
-				t.Run("workflow", func(t *testing.T) { lintWorkflow(t, strings.ReplaceAll(text, "OWNER/bootvet@v0.1.0", "./bootvet")) })
+				t.Run("workflow", func(t *testing.T) { lintWorkflow(t, strings.ReplaceAll(text, "OWNER/bootvet@main", "./bootvet")) })
 			case language == "sh" || language == "yaml":
 				for _, line := range commandLine.FindAllStringSubmatch(text, -1) {
 					if _, err := orderArguments(commands(), strings.Fields(line[1])); err != nil {
