@@ -17,14 +17,7 @@ func (n *Node) CommandEffects(u *systemd.Unit, c *systemd.Command) []shell.Effec
 	if known {
 		return effects
 	}
-	argv := c.CommandLine()
-	if i, _ := shell.FindInline(argv); i >= 0 && argv[i].Unknown {
-		if code, found := u.InlineCode(c); found {
-			argv = slices.Clone(argv)
-			argv[i] = code
-		}
-	}
-	n.commands[c] = n.Scripts.Command(argv)
+	n.commands[c] = n.Scripts.Command(commandLine(u, c))
 	return n.commands[c]
 }
 
@@ -34,6 +27,17 @@ func (n *Node) Executed(e shell.Effect) *config.Entry {
 		return nil
 	}
 	return n.Reached(e.Object.Value)
+}
+
+// Program returns the delivered file that a path or a bare name is, as systemd's search finds it, or nil.
+func (n *Node) Program(name string) *config.Entry {
+	if path.IsAbs(name) {
+		return n.Reached(name)
+	}
+	if entry := n.Reached("/usr/local/sbin/" + name); entry != nil {
+		return entry
+	}
+	return n.Reached("/usr/local/bin/" + name)
 }
 
 // ScriptOf returns the delivered shell script that an effect runs or reads, if there is one.

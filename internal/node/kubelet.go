@@ -60,11 +60,7 @@ func isOSRelease(file systemd.EnvFile) bool {
 
 // kubeletOf returns the kubelet that a unit starts, or nil. Given an OS, it fills in that one's os-release.
 func (n *Node) kubeletOf(unit *systemd.Unit, os target.OS) *kubelet.Command {
-	env := func(name string) (source.Word, bool) {
-		word, certainty := unit.Lookup(name)
-		word.Unknown = word.Unknown || certainty == systemd.Unknowable
-		return word, certainty != systemd.Unset
-	}
+	env := environmentOf(unit)
 	for _, command := range slices.Backward(unit.Commands) {
 		if command.Line.Key != "ExecStart" || len(command.Argv) == 0 || unit.Masked {
 			continue

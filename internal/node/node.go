@@ -45,6 +45,8 @@ type Node struct {
 	// served is set for an Ignition config that the operator rendered.
 	served    bool
 	doubtOfOS fault.Doubt
+	// followed counts the steps of its jobs.
+	followed int
 	// These are worked out when they are first needed.
 	images       []stock.Image
 	written      map[target.OS]map[string]*config.Entry

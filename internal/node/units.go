@@ -27,6 +27,7 @@ type unitIndex struct {
 	byName      map[systemd.Name]*Unit
 	folders     map[string][]string
 	generated   *generated
+	jobs        map[*systemd.Unit]*Job
 	// user is set for a user's manager. The other three are only for the system's.
 	user     *userManager
 	managers []*Node

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/load/config"
-	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/shell"
@@ -28,22 +27,12 @@ var commands = rule.Shared(func(p *rule.Pass) []command {
 		}
 		for _, c := range u.Commands {
 			if !c.Path.Unknown && !c.ThroughShell() && !strings.ContainsAny(c.Path.Value, "$={") {
-				all = append(all, command{c, u, findProgram(u.on, c.Path.Value)})
+				all = append(all, command{c, u, u.on.Program(c.Path.Value)})
 			}
 		}
 	}
 	return all
 })
-
-func findProgram(n *node.Node, name string) *config.Entry {
-	if path.IsAbs(name) {
-		return n.Reached(name)
-	}
-	if entry := n.Reached("/usr/local/sbin/" + name); entry != nil {
-		return entry
-	}
-	return n.Reached("/usr/local/bin/" + name)
-}
 
 func forDelivered(check func(*rule.Pass, command)) func(*rule.Pass) {
 	return func(p *rule.Pass) {

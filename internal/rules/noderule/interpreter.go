@@ -92,7 +92,7 @@ func (c command) checkInterpreter(p *rule.Pass, line source.Span) {
 			name = words[1]
 		}
 	}
-	if findProgram(c.of.on, name) != nil || c.of.on.Reached("/opt/bin/"+name) != nil {
+	if c.of.on.Program(name) != nil || c.of.on.Reached("/opt/bin/"+name) != nil {
 		return
 	}
 	if finding, found := c.lacks(name); found {

@@ -143,7 +143,7 @@ func (c command) checkCalledProgram(p *rule.Pass, call shell.Effect, care func()
 	n := c.of.on
 	name := call.Object.Value
 	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Image(os).Program(name) == stock.Absent })
-	if !found || !n.HasKnownOS() || n.MayBeLayered() || findProgram(n, name) != nil || n.Entry("/opt/bin/"+name) != nil {
+	if !found || !n.HasKnownOS() || n.MayBeLayered() || n.Program(name) != nil || n.Entry("/opt/bin/"+name) != nil {
 		return
 	}
 	if care().setsPath || care().sought[name] || care().seeksAny || care().adapts && call.Conditional || n.Installs() {

@@ -124,90 +124,14 @@ func (r *reader) evaluate(code source.Word, in scope) {
 
 // act adds what tools.tsv says of a command.
 func (r *reader) act(p *program, argv []source.Word, in scope) {
-	if len(p.actions) == 0 {
-		return
-	}
-	tool := baseName(argv[0].Value)
-	options, operands := p.arguments(argv[1:])
-	if tool == "[" && len(operands) > 0 {
-		// The last one is its ].
-		operands = operands[:len(operands)-1]
-	}
-	has := func(word string) bool {
-		return hasOption(options, word) || slices.ContainsFunc(operands, func(operand source.Word) bool { return operand.Value == word })
-	}
-	for _, a := range p.actions {
-		// A subcommand that cannot be known may be any that takes objects.
-		maySelect := len(operands) > 0 && operands[0].Unknown && slices.Contains(a.to, "rest")
-		if !a.holds(has) && !maySelect {
-			continue
-		}
-		for _, object := range a.objects(argv[0], options, operands) {
-			if a.verb == evaluates {
-				r.evaluate(object, in.conditional())
-			} else {
-				r.add(Effect{Verb: a.verb, Object: object, Tool: tool}, in)
-			}
+	for effect := range p.effects(argv) {
+		switch {
+		case effect.Verb == evaluates:
+			r.evaluate(effect.Object, in.conditional())
+		case !effect.Verb.isForSteps():
+			r.add(effect, in)
 		}
 	}
-}
-
-// holds reports whether a command that has certain words meets the action's condition.
-func (a action) holds(has func(word string) bool) bool {
-	return len(a.when) == 0 || slices.ContainsFunc(a.when, func(condition string) bool {
-		first, second, both := strings.Cut(condition, "+")
-		return has(first) && (!both || has(second))
-	})
-}
-
-// objects returns the arguments that an action is done to.
-func (a action) objects(program source.Word, options []Option, operands []source.Word) (objects []source.Word) {
-	program.Unknown = true
-	for _, option := range options {
-		if slices.Contains(a.to, option.Name) && option.Value.Value != "" {
-			objects = append(objects, option.Value)
-		}
-	}
-	switch {
-	case len(objects) > 0:
-	case len(a.to) == 0, slices.Contains(a.to, "rest") && len(operands) < 2:
-		objects = append(objects, program)
-	case slices.Contains(a.to, "operands"):
-		objects = operands
-	case slices.Contains(a.to, "inputs"):
-		objects = inputs(options, operands)
-	case slices.Contains(a.to, "rest"):
-		objects = operands[1:]
-	case slices.Contains(a.to, "first") && len(operands) > 0:
-		objects = operands[:1]
-	case slices.Contains(a.to, "last") && len(operands) > 1:
-		objects = operands[len(operands)-1:]
-	}
-	if a.verb == SetsManagerVariable {
-		return variableNames(objects)
-	}
-	return objects
-}
-
-// inputs returns the files among the operands of a program such as sed.
-func inputs(options []Option, operands []source.Word) []source.Word {
-	givesCode := func(o Option) bool { return o.Value.Value != "" && lists.Get("code-options").Has(o.Name) }
-	if len(operands) == 0 || slices.ContainsFunc(options, givesCode) {
-		return operands
-	}
-	return operands[1:]
-}
-
-// variableNames cuts NAME=VALUE down to the name, which is known even where the value is not.
-func variableNames(assignments []source.Word) []source.Word {
-	names := slices.Clone(assignments)
-	for i, word := range names {
-		if isAssignment(word.Value) {
-			names[i] = word.Slice(0, strings.IndexByte(word.Value, '='))
-			names[i].Unknown = false
-		}
-	}
-	return names
 }
 
 // finish returns the effects. A known program that was only named may do all that it can, to anything.
@@ -216,7 +140,7 @@ func (r *reader) finish() []Effect {
 	for _, program := range r.mayRun {
 		program.Unknown = true
 		for _, a := range lookUp(program.Value).actions {
-			if !runsCode(a) && a.verb != SetsUp && a.verb != LooksFor && a.holds(isNamed) {
+			if !runsCode(a) && !a.verb.isForSteps() && a.verb != SetsUp && a.verb != LooksFor && a.holds(isNamed) {
 				r.add(Effect{Verb: a.verb, Object: program, Tool: baseName(program.Value)}, scope{}.conditional())
 			}
 		}

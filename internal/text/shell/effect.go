@@ -47,9 +47,62 @@ const (
 	// SetsUp leaves something in place that is meant to be taken down later.
 	SetsUp
 
+	// Only a Step has the verbs from here on, which say what a command takes for granted, or does once it is sure to run.
+
+	// Needs is a path that must be there.
+	Needs
+	// Removes is a path.
+	Removes
+	// MakesParents is a path whose missing folders are made too.
+	MakesParents
+	// MakesFolder is a path that is made as a folder.
+	MakesFolder
+	// Fills is a folder in which files are made that the command does not name.
+	Fills
+	// Downloads is a file that is fetched, and so has no exec bit.
+	Downloads
+	// Creates is a path that must not be there yet.
+	Creates
+	// Registers is something that lasts, such as an account, and must not be there yet.
+	Registers
+	// Occupies is something that lasts until the next boot, such as a swap area, and must not be there yet.
+	Occupies
+	// Unregisters takes away something that Registers or Occupies makes.
+	Unregisters
+	// NeedsUnit is a unit, with or without its suffix, that must be there.
+	NeedsUnit
+	// DisablesUnit is a unit that later boots do not start.
+	DisablesUnit
+	// NeedsUser is an account, which a colon and a group may follow.
+	NeedsUser
+	// NeedsGroup is a group, or several with commas between them.
+	NeedsGroup
+	// Layers is a package that is there only after the next boot.
+	Layers
+	// NeedsRoot, like the verbs below, has the program for its object.
+	NeedsRoot
+	// NeedsNetwork fails at once without it.
+	NeedsNetwork
+	// Waits may be there to let something else get ready.
+	Waits
+	// Reboots starts the shutdown.
+	Reboots
+	// Probes is run for its status.
+	Probes
+
 	// evaluates is a word that is shell code. It is replaced by that code's effects.
 	evaluates
 )
+
+func (v Verb) isForSteps() bool { return v >= Needs && v <= Probes }
+
+func (v Verb) takesPath() bool {
+	switch v {
+	case Sources, Tests, Writes, Copies, SetsMode, SetsOwner:
+		return true
+	}
+	return v >= Needs && v <= Creates
+}
 
 // Effect is one thing that a command may do.
 type Effect struct {

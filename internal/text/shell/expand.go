@@ -23,6 +23,8 @@ type expander struct {
 	standIn string
 	// opaque is set once the script has run code that is not in it.
 	opaque bool
+	// onUnset, if it is set, says that env has all that is set, and is told of each other variable that is used.
+	onUnset func(name source.Word)
 }
 
 func (e *expander) text(node syntax.Node) source.Word {
@@ -30,17 +32,26 @@ func (e *expander) text(node syntax.Node) source.Word {
 	return e.code.Slice(min(int(node.Pos().Offset()), end), end)
 }
 
-func (e *expander) unknown(node syntax.Node) source.Word {
-	word := e.text(node).Span().As(e.standIn)
+func (e *expander) unknown(node syntax.Node) source.Word { return e.unknownAt(e.text(node).Span()) }
+
+func (e *expander) unknownAt(at source.Span) source.Word {
+	word := at.As(e.standIn)
 	word.Unknown = true
 	return word
+}
+
+// word returns a word less its quotes. It is Unknown if the shell expands any of it in a way that is not followed.
+func (e *expander) word(word *syntax.Word) source.Word {
+	joined := e.join(word.Parts, false)
+	joined.Unknown = joined.Unknown || joined.Value != "[" && slices.ContainsFunc(word.Parts, isPattern)
+	return joined
 }
 
 // longestVariable keeps a script that doubles a variable from growing without end.
 const longestVariable = 1 << 14
 
 func (e *expander) variable(p *syntax.ParamExp) source.Word {
-	if p.Param == nil || p.Excl || p.Length || p.Index != nil || p.Slice != nil || p.Repl != nil || p.Exp != nil {
+	if p.Param == nil || p.Excl || p.Length || p.Index != nil || p.Slice != nil || p.Repl != nil {
 		return e.unknown(p)
 	}
 	word, set := e.variables[p.Param.Value]
@@ -49,10 +60,18 @@ func (e *expander) variable(p *syntax.ParamExp) source.Word {
 		// Code that was sourced may well fill in what the unit leaves empty.
 		set = set && (word.Value != "" || !e.opaque)
 	}
-	if !set || len(word.Value) > longestVariable {
-		return e.unknown(p)
+	isUnset := !set && e.onUnset != nil && !e.opaque && syntax.ValidName(p.Param.Value)
+	switch {
+	case p.Exp != nil && (e.onUnset == nil || p.Exp.Op != syntax.DefaultUnsetOrNull || p.Exp.Word == nil):
+	case p.Exp != nil && isUnset:
+		return e.join(p.Exp.Word.Parts, true)
+	case isUnset:
+		e.onUnset(e.text(p).Span().As(p.Param.Value))
+	case set && word.Unknown && word.Value == "":
+	case set && len(word.Value) <= longestVariable && (p.Exp == nil || word.Value != ""):
+		return word
 	}
-	return word
+	return e.unknown(p)
 }
 
 // join expands the parts of one word, with no splitting.

@@ -87,6 +87,12 @@ func TestADamagedScriptIsStillRead(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		script := parse(drawDamaged(t))
 		script.Trace(nil, nil)
+		host := shell.Host{Closed: true, Open: func(call shell.Effect) (shell.Script, bool) { return script, call.Object.Value == "/main" }}
+		for _, step := range host.Follow(argvOf("/main one")).Steps {
+			if len(step.Argv) == 0 || step.Argv[0].Span().Text == nil {
+				t.Fatalf("%q has a step with no place", script.Code.Value)
+			}
+		}
 		calls := slices.DeleteFunc(slices.Collect(script.Effects()), func(e shell.Effect) bool { return !e.IsCall() })
 		if got := slices.Collect(script.Calls()); len(got)+len(calls) > 0 && !reflect.DeepEqual(got, calls) {
 			t.Fatalf("the calls of %q are not those among its effects", script.Code.Value)

@@ -41,6 +41,7 @@ const (
 	prints
 	takesData
 	ignoresAll
+	changesUser
 )
 
 // program is what the tables say of one. The zero value is a program that they do not know.
@@ -53,8 +54,8 @@ type program struct {
 
 // action is a row of tools.tsv.
 type action struct {
-	verb     Verb
-	when, to []string
+	verb             Verb
+	when, unless, to []string
 }
 
 func (p *program) is(trait Trait) bool { return p.traits&trait != 0 }
@@ -98,12 +99,18 @@ var programs = sync.OnceValue(func() map[string]*program {
 		"bash": Bash, "wrapper": Wrapper, "container": Container, "expands": Expands, "joins": Joins, "files": TakesFiles,
 		"builtin": Builtin, "optional": Optional, "shell": isShell, "interpreter": isInterpreter,
 		"elsewhere": runsElsewhere, "downloads": downloads, "prints": prints, "data": takesData, "ignores": ignoresAll,
+		"user": changesUser,
 	}
 	verbs := map[string]Verb{
 		"sources": Sources, "evaluates": evaluates, "looks-for": LooksFor, "writes": Writes, "copies": Copies,
 		"sets-mode": SetsMode, "sets-owner": SetsOwner, "makes-account": MakesAccount, "starts-unit": StartsUnit,
 		"sets-manager-variable": SetsManagerVariable, "installs": Installs, "runs-container": RunsContainer,
 		"unlocks": Unlocks, "tests": Tests, "adds-package": AddsPackage, "sets-up": SetsUp,
+		"needs": Needs, "removes": Removes, "makes-parents": MakesParents, "makes-folder": MakesFolder, "fills": Fills,
+		"downloads": Downloads, "creates": Creates, "registers": Registers, "occupies": Occupies, "unregisters": Unregisters,
+		"needs-unit": NeedsUnit, "disables-unit": DisablesUnit, "needs-user": NeedsUser, "needs-group": NeedsGroup,
+		"layers": Layers, "needs-root": NeedsRoot, "needs-network": NeedsNetwork, "waits": Waits, "reboots": Reboots,
+		"probes": Probes,
 	}
 	all := map[string]*program{}
 	for row := range table.Rows(programsTable) {
@@ -119,7 +126,7 @@ var programs = sync.OnceValue(func() map[string]*program {
 		}
 	}
 	for row := range table.Rows(toolsTable) {
-		does := action{listed(verbs, row.Get("does")), row.List("when"), row.List("to")}
+		does := action{listed(verbs, row.Get("does")), row.List("when"), row.List("unless"), row.List("to")}
 		for _, name := range row.List("program") {
 			if all[name] == nil {
 				all[name] = &program{}

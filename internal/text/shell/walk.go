@@ -177,14 +177,14 @@ func (w *walker) call(call *syntax.CallExpr, in scope) {
 	for _, word := range call.Args {
 		w.expansions(word, in)
 	}
-	program := w.word(call.Args[0])
+	program := w.expander.word(call.Args[0])
 	if w.onlyCalls && !lookUp(program.Value).callsOthers() {
 		w.add(Effect{Verb: Runs, Object: program}, in)
 		return
 	}
 	argv := append(make([]source.Word, 0, len(call.Args)), program)
 	for _, word := range call.Args[1:] {
-		argv = append(argv, w.word(word))
+		argv = append(argv, w.expander.word(word))
 	}
 	fetched, shells := w.downloads > before, w.shells
 	w.command(argv, in)
@@ -203,13 +203,6 @@ func (w *walker) call(call *syntax.CallExpr, in scope) {
 	case "getopts", "shift", "source", ".", "eval", StandIn:
 		w.usesArguments = true
 	}
-}
-
-// word returns a word less its quotes. It is Unknown if the shell expands any of it.
-func (w *walker) word(word *syntax.Word) source.Word {
-	joined := w.expander.join(word.Parts, false)
-	joined.Unknown = joined.Unknown || joined.Value != "[" && slices.ContainsFunc(word.Parts, isPattern)
-	return joined
 }
 
 func isPattern(part syntax.WordPart) bool {
@@ -232,7 +225,7 @@ func (w *walker) inside(root syntax.Node, in scope) {
 			return false
 		case *syntax.Word:
 			w.expansions(node, in)
-			w.argument(w.word(node), true)
+			w.argument(w.expander.word(node), true)
 			return false
 		case *syntax.DeclClause:
 			for _, assign := range node.Args {
@@ -262,9 +255,9 @@ func (w *walker) test(test *syntax.UnaryTest, in scope) {
 	}
 	switch test.Op {
 	case syntax.TsExec:
-		w.add(Effect{Verb: LooksFor, Object: w.word(word)}, in)
+		w.add(Effect{Verb: LooksFor, Object: w.expander.word(word)}, in)
 	case syntax.TsExists, syntax.TsRegFile, syntax.TsRead, syntax.TsNoEmpty:
-		w.add(Effect{Verb: Tests, Object: w.word(word)}, in)
+		w.add(Effect{Verb: Tests, Object: w.expander.word(word)}, in)
 	}
 }
 
@@ -300,7 +293,7 @@ func (w *walker) expansion(part syntax.WordPart, in scope) {
 
 func (w *walker) redirect(redirect *syntax.Redirect, in scope) {
 	w.expansions(redirect.Word, in)
-	target := w.word(redirect.Word)
+	target := w.expander.word(redirect.Word)
 	if writesFile(redirect) {
 		w.add(Effect{Verb: Writes, Object: target}, in)
 	}

@@ -138,7 +138,7 @@ func (r *reader) line(text source.Word, start, end int, as Reading, mayRun bool)
 			}
 			download = from
 		}
-		if len(p.actions) > 0 && !slices.ContainsFunc(r.mayRun, func(other source.Word) bool { return lookUp(other.Value) == p }) {
+		if slices.ContainsFunc(p.actions, isForAll) && !slices.ContainsFunc(r.mayRun, func(other source.Word) bool { return lookUp(other.Value) == p }) {
 			r.mayRun = append(r.mayRun, text.Slice(from, to))
 		}
 	}

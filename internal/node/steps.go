@@ -1,0 +1,141 @@
+package node
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/shell"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Step is one command of a unit, of its sh -c code, or of a delivered script that these run.
+type Step struct {
+	shell.Step
+	// Exec is the unit's command that it is, or that leads to it.
+	Exec *systemd.Command
+	// Job is the unit's whole run, and Index the step's place in that.
+	Job   *Job
+	Index int
+}
+
+// Job is what one unit does, from its first ExecCondition= to its last ExecStopPost=.
+type Job struct {
+	Unit *systemd.Unit
+	// On is the manager that runs it.
+	On    *Node
+	Steps []*Step
+	// Unset are the variables that its scripts expand, and that neither they nor the unit set.
+	Unset []source.Word
+	// Whole is set if all of the unit, and of the code that was followed, could be read.
+	Whole bool
+}
+
+// Steps returns those of a unit, in the order in which systemd runs them.
+func (n *Node) Steps(u *systemd.Unit) []*Step { return n.Job(u).Steps }
+
+// Job follows the commands of a unit.
+func (n *Node) Job(u *systemd.Unit) *Job {
+	return cached(&n.units.jobs, u, func() *Job {
+		job := &Job{Unit: u, On: n, Whole: !u.Partial}
+		host := shell.Host{Scripts: n.Scripts, Env: environmentOf(u), Closed: !u.Partial, Folder: n.workingFolder(u), Open: n.scriptRunBy}
+		for key := range lists.Get("exec-order").All() {
+			for _, c := range u.Exec(key) {
+				job.add(c, host)
+			}
+		}
+		return job
+	})
+}
+
+func (j *Job) add(c *systemd.Command, host shell.Host) {
+	// Each command may call the same long script.
+	if !j.On.mayFollow() {
+		j.Whole = false
+		return
+	}
+	run := host.Follow(commandLine(j.Unit, c))
+	j.On.System().followed += len(run.Steps)
+	j.Whole = j.Whole && run.Whole
+	j.Unset = append(j.Unset, run.Unset...)
+	steps := make([]Step, len(run.Steps))
+	for i, step := range run.Steps {
+		if c.IgnoresFailure() || c.Line.Key == "ExecCondition" {
+			step.Optional, step.Fatal = true, false
+		}
+		steps[i] = Step{Step: step, Exec: c, Job: j, Index: len(j.Steps)}
+		j.Steps = append(j.Steps, &steps[i])
+	}
+}
+
+// mostSteps is how many steps are followed on one node. docs/limits.md states it for users.
+const mostSteps = 50_000
+
+func (n *Node) mayFollow() bool { return n.System().followed < mostSteps }
+
+// commandLine returns a command's words, with a stand-in for each variable of its sh -c code that cannot be known.
+func commandLine(u *systemd.Unit, c *systemd.Command) []source.Word {
+	argv := c.CommandLine()
+	if i, _ := shell.FindInline(argv); i >= 0 && argv[i].Unknown {
+		if code, found := u.InlineCode(c); found {
+			argv = slices.Clone(argv)
+			argv[i] = code
+		}
+	}
+	return argv
+}
+
+// environmentOf returns the variables that a unit's commands start with.
+func environmentOf(u *systemd.Unit) shell.Environment {
+	return func(name string) (source.Word, bool) {
+		word, certainty := u.Lookup(name)
+		word.Unknown = word.Unknown || certainty == systemd.Unknowable
+		return word, certainty != systemd.Unset
+	}
+}
+
+// scriptRunBy is ScriptOf for a program that may be named without its folder.
+func (n *Node) scriptRunBy(call shell.Effect) (shell.Script, bool) {
+	if entry := n.Program(call.Object.Value); entry != nil && call.Verb == shell.Runs && !call.Object.Unknown {
+		call.Object = call.Object.Span().As(entry.Path)
+	}
+	return n.ScriptOf(call)
+}
+
+// workingFolder returns where a unit's commands start, or "" if that is not known.
+func (n *Node) workingFolder(u *systemd.Unit) string {
+	setting := u.Get("WorkingDirectory")
+	switch {
+	case setting == nil && !n.IsUser() && !u.Partial:
+		return "/"
+	case setting == nil || setting.Value.Unknown || !path.IsAbs(strings.TrimPrefix(setting.Value.Value, "-")):
+		return ""
+	}
+	return path.Clean(strings.TrimPrefix(setting.Value.Value, "-"))
+}
+
+// AtStart reports whether the step is a part of starting the unit.
+func (s *Step) AtStart() bool { return strings.HasPrefix(s.Exec.Line.Key, "ExecStart") }
+
+// IsSure reports whether the unit comes to the step at each start, unless something before it fails.
+func (s *Step) IsSure() bool { return s.AtStart() && !s.Conditional && !s.Guarded }
+
+// RunsAs returns the account of the step, if it is known, and reports whether it is known to be another than root.
+func (s *Step) RunsAs() (user string, isRootless bool) {
+	if s.User.Value != "" {
+		return s.User.Value, !s.User.Unknown && s.User.Value != "root" && s.User.Value != "0"
+	}
+	return s.ShellUser()
+}
+
+// ShellUser is RunsAs for the unit's own command, before any sudo.
+func (s *Step) ShellUser() (user string, isRootless bool) {
+	u := s.Job.Unit
+	isExempt := s.Exec.Line.Key != "ExecStart" && u.Bool("PermissionsStartOnly", false)
+	if !s.Job.On.IsUser() && (strings.ContainsAny(s.Exec.Prefixes, "+!") || isExempt) {
+		return "root", false
+	}
+	user, isRootless = s.Job.On.RunsAs(u)
+	return user, isRootless && (u.Get("User") == nil || !u.Get("User").Value.Unknown)
+}

@@ -1,0 +1,167 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// Step is one command that a command line comes to, in its own code or in a script that it runs.
+type Step struct {
+	// Invocation has the words with their variables filled in. A part that cannot be known is a StandIn.
+	Invocation
+	// Does is what tools.tsv says of it, and what its redirections do. Paths are absolute where the folder is known.
+	Does []Effect
+	Course
+	// Script is the path of the file that it is in. It is empty for the command line itself, and for sh -c code.
+	Script string
+	// Folder is the working folder, or "" if that is not known.
+	Folder string
+	// User is the account that sudo or the like changes to. It has no value if none does, and may be Unknown.
+	User source.Word
+	// Assigned are the variables that the script or a wrapper has given the command.
+	Assigned func(variable string) bool
+	// InShell is set if a shell runs it. Followed is set if it runs shell code, whose steps come next.
+	InShell, Followed bool
+}
+
+// Course is how the code around a step bears on it.
+type Course struct {
+	// Conditional is set if a test decides whether it runs. Unlike in Flow, the right side of
+	// mkdir … && is not, and nor is a function that is always called.
+	Conditional bool
+	// Guarded is set if a test before it may have ended the script.
+	Guarded bool
+	// Optional is set if the script has another way to go on when it fails.
+	Optional bool
+	// Fatal is set if its failure is that of the whole command line.
+	Fatal bool
+	// Retried is set in a while or until loop.
+	Retried bool
+	// Piped is set if another command reads its output, and Fed if it is given input.
+	Piped, Fed bool
+}
+
+// Name returns the program's name without its folder.
+func (s Step) Name() string { return baseName(s.Argv[0].Value) }
+
+// Has reports whether it does a verb to anything.
+func (s Step) Has(verb Verb) bool {
+	return slices.ContainsFunc(s.Does, func(e Effect) bool { return e.Verb == verb })
+}
+
+// Objects returns what it does a verb to.
+func (s Step) Objects(verb Verb) (objects []source.Word) {
+	for _, effect := range s.Does {
+		if effect.Verb == verb {
+			objects = append(objects, effect.Object)
+		}
+	}
+	return objects
+}
+
+// Arguments sorts its arguments into options and operands, as far as programs.tsv says which options take a value.
+func (s Step) Arguments() (options []Option, operands []source.Word) {
+	return lookUp(s.Argv[0].Value).arguments(s.Argv[1:])
+}
+
+// Option returns the first of its options that has one of the names, or nil.
+func (s Step) Option(names ...string) *Option {
+	options, _ := s.Arguments()
+	if i := slices.IndexFunc(options, func(o Option) bool { return slices.Contains(names, o.Name) }); i >= 0 {
+		return &options[i]
+	}
+	return nil
+}
+
+// IsUnderstood reports whether Does has every path that it makes. Any other step may do anything to what it names.
+func (s Step) IsUnderstood() bool {
+	return s.Followed || !s.Elsewhere && !s.Argv[0].Unknown && lookUp(s.Argv[0].Value).is(takesData|ignoresAll|Builtin) &&
+		!s.Has(Sources) && s.Name() != "eval"
+}
+
+// Paths returns the absolute paths within its arguments, each up to where it can be known.
+func (s Step) Paths() (paths []source.Word) {
+	for _, argument := range s.Argv[1:] {
+		for start, end := range words(argument.Value, 0) {
+			if word := argument.Slice(start, end); path.IsAbs(word.Value) && !strings.HasPrefix(word.Value, "//") {
+				word.Unknown = strings.HasPrefix(argument.Value[end:], StandIn) || strings.Contains(word.Value, "*")
+				paths = append(paths, word)
+			}
+		}
+	}
+	return paths
+}
+
+// isProbe reports whether a step is only run for its status, as far as the tables show.
+func (s Step) isProbe() bool {
+	if lists.Get("plain-steps").Has(s.Name()) || Has(s.Name(), prints|ignoresAll) {
+		return false
+	}
+	changes := func(e Effect) bool { return e.Verb != Tests && e.Verb != LooksFor && e.Verb != Needs }
+	return s.Has(Probes) || !slices.ContainsFunc(s.Does, changes)
+}
+
+// does returns what tools.tsv says of a command that runs in a folder.
+func does(call Invocation, folder string) (effects []Effect) {
+	if call.Elsewhere {
+		return nil
+	}
+	for effect := range lookUp(call.Argv[0].Value).effects(call.Argv) {
+		if effect.Verb.takesPath() {
+			effect.Object = resolved(effect.Object, folder)
+		}
+		effects = append(effects, effect)
+	}
+	return effects
+}
+
+// resolved returns a path as a clean and absolute one, or else as Unknown.
+func resolved(name source.Word, folder string) source.Word {
+	full := name.Value
+	switch {
+	case full == "-" || full == "":
+		// It is the standard input or output.
+		full = "/dev/stdout"
+	case path.IsAbs(full) || strings.HasPrefix(full, StandIn) || strings.HasPrefix(full, "~") || strings.Contains(full, "://"):
+	case folder != "":
+		full = folder + "/" + full
+	}
+	unknown := name.Unknown || !path.IsAbs(full)
+	if path.IsAbs(full) {
+		full = path.Clean(full)
+	}
+	if full != name.Value {
+		name = name.Span().As(full)
+	}
+	name.Unknown = unknown
+	return name
+}
+
+// userOf returns the account that the wrappers of a command line change to.
+func userOf(argv []source.Word) (user source.Word, changes bool) {
+	for len(argv) > 0 {
+		p := lookUp(argv[0].Value)
+		options, rest := p.leadingOptions(argv[1:])
+		if p.is(changesUser) {
+			user, changes = argv[0].Span().As("root"), true
+			if !p.is(Wrapper) && len(rest) > 0 {
+				_, operands := p.arguments(argv[1:])
+				operands = slices.DeleteFunc(operands, func(w source.Word) bool { return w.Value == "-" })
+				user = append(operands, user)[0]
+			}
+			for _, option := range options {
+				if option.Name == "-u" || option.Name == "--user" {
+					user = option.Value
+				}
+			}
+		}
+		if !p.is(Wrapper) {
+			break
+		}
+		argv = p.wrapped(argv[1:])
+	}
+	return user, changes
+}
