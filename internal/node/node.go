@@ -115,7 +115,7 @@ func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 		}
 	}
 	for _, o := range c.Objects {
-		if o.Config != nil && !selected[o] {
+		if o.Config != nil && !selected[o] && c.Shows(o) {
 			add(&Node{Name: o.Name, Target: targetAlone(c, o), Complete: mco.IsRendered(o), MachineConfig: o}, o.Config)
 		}
 	}

@@ -25,6 +25,8 @@ type Cluster struct {
 	Install bool
 	// Agent is set when that directory is the agent-based installer's.
 	Agent bool
+	// Dump is set when some of it was read from a running cluster.
+	Dump bool
 	// Files are those that were read as ours, and in an install directory every
 	// file among the manifests.
 	Files   []*File
@@ -64,6 +66,8 @@ type Cluster struct {
 	partlyBuilt bool
 	// ambiguity says why the roots of a joined group are not one cluster.
 	ambiguity string
+	// operatorsOwn has the objects of a dump that operators wrote, in order, by their file.
+	operatorsOwn map[*source.Text][]source.Span
 }
 
 // File is a user's file, or a manifest inside a bootstrap.ign.
@@ -116,6 +120,16 @@ type Object struct {
 	Config *config.Config
 	// written is the object before a kustomization changed it, or nil.
 	written *source.Node
+	// entry is what a policy or its generator says of this one object, or nil.
+	entry *source.Node
+
+	Origin Origin
+	// Operators is set for an object of a dump that an operator wrote.
+	Operators bool
+	// Replaces is the running cluster's object that this one updates, or nil. Root is then the result,
+	// and Kept names the parts of its spec that only the cluster's has.
+	Replaces *Object
+	Kept     []string
 }
 
 // MCOGroup is the API group of the Machine Config Operator.

@@ -22,6 +22,9 @@ func (c *Cluster) narrow(said *target.Set) {
 	if c.Install {
 		t = t.WithStage(target.Install)
 	}
+	if c.Dump {
+		t = t.ForOpenShift().WithStage(target.Day2)
+	}
 	t = c.withStatedRelease(t)
 	t = c.boundedByObjects(t)
 	for _, machine := range c.Ignitions {
@@ -89,6 +92,10 @@ func clusterVersion(o *Object) *source.Node {
 	}
 	if desired := o.Root.Get("spec", "desiredUpdate", "version"); desired.Str() != "" {
 		return desired
+	}
+	// A cluster is put on the next release's channel long before it is upgraded.
+	if running := o.Root.Get("status", "desired", "version"); running.Str() != "" {
+		return running
 	}
 	return o.Root.Get("spec", "channel")
 }

@@ -114,6 +114,8 @@ func (g *Group) load(options Options) []*Cluster {
 // finish works out what can be known of a cluster only when all its files are read.
 func (l *loader) finish(c *Cluster) {
 	c.noteInstall()
+	c.noteDump()
+	l.applyUpdates(c)
 	l.markParts(c)
 	if l.Complete && !c.Superseded && !c.partlyBuilt && c.Wrapper == nil {
 		c.Complete = true

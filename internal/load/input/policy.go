@@ -48,9 +48,10 @@ func overlayOf(entry *source.Node) *source.Node {
 // openGenerated reads a file that a PolicyGenerator or a PolicyGenTemplate names, with its patches on top.
 func (w *opening) openGenerated(entry, name *source.Node, patches []*source.Node) {
 	// A generator is a plugin's config, and does nothing inside another object.
-	if name.Str() == "" || isForbidding(entry) || w.wrapper.Wrapper != nil {
+	if name.Str() == "" || w.passesOver(entry) || w.wrapper.Wrapper != nil {
 		return
 	}
+	w.entry = entry
 	files, isOutside := w.locate(name.Value)
 	if isOutside {
 		w.outer.noteGap(GapOutside, name.Span(), name.Value+" "+boundary.Beyond)

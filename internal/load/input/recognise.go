@@ -90,12 +90,16 @@ func (l *loader) recognise(c *Cluster, file *File, m member) {
 		l.addSource(c, s)
 		return
 	}
+	origin := originOfFile(file, m)
+	if origin == Dumped {
+		c = l.clusterOfDump(c, file, m)
+	}
 	count := func() int { return len(c.Objects) + len(c.InstallConfigs) + len(c.AgentConfigs) }
 	before, faults, gaps := count(), len(c.Faults), len(c.Gaps)
 	reason := notOurs
 	for i, document := range documents {
 		earlier := count()
-		reason = cmp.Or(l.addDocument(c, &Object{Root: document, File: file, Document: i, Partial: m.partial}), reason)
+		reason = cmp.Or(l.addDocument(c, &Object{Root: document, File: file, Document: i, Partial: m.partial, Origin: origin}), reason)
 		if count() == earlier && !installed {
 			c.noteResemblance(document, m)
 		}

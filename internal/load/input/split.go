@@ -31,7 +31,7 @@ func split[K comparable](g *Group, keyOf func(name string) K) (parts []*Group, k
 }
 
 func (g *Group) isLoose() bool {
-	return g.HasFiles() && !g.install && len(g.roots) == 0
+	return g.HasFiles() && !g.install && !g.gathered && len(g.roots) == 0
 }
 
 // targetNames returns the names by which the config file gives the group its targets.

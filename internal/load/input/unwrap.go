@@ -16,9 +16,9 @@ func (l *loader) unwrap(c *Cluster, o *Object) {
 		if root := o.Root.Get("spec", "config"); root.IsSet() && (root.Kind != source.Map || len(root.Fields) > 0) {
 			o.Config = c.Configs.LoadFrom(root, l.originOf(o))
 		}
-	case strings.HasSuffix(o.Kind, "List"):
+	case isList(o):
 		for _, item := range o.Root.Get("items").List() {
-			l.addDocument(c, &Object{Root: withListKind(item, o), File: o.File, Document: o.Document, Wrapper: o})
+			l.addDocument(c, &Object{Root: withListKind(item, o), File: o.File, Document: o.Document, Wrapper: o, Origin: o.Origin})
 		}
 	case o.Kind == "Secret":
 		l.unwrapUserData(c, o)

@@ -22,6 +22,8 @@ type Group struct {
 	Name    string
 	members []member
 	install bool
+	// gathered is set for a must-gather.
+	gathered bool
 	// roots are the kustomizations to build.
 	roots   []string
 	shared  sharedFiles
@@ -47,6 +49,8 @@ type member struct {
 	unlisted bool
 	// partial is set for what may be a patch.
 	partial bool
+	// dumped is set for a file that is known to come from a running cluster.
+	dumped bool
 	// module is set for the one member that stands for a Terraform module.
 	module *module
 	// chart is set for a template or the values of a Helm chart.
@@ -72,6 +76,7 @@ func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(na
 		fsys:    fsys,
 		leftOut: leftOut,
 		folders: map[string]*Group{},
+		gathers: map[string]*Group{},
 		seen:    map[string]bool{},
 		several: len(paths) > 1,
 		index:   sourceIndex{},
@@ -146,6 +151,7 @@ type walker struct {
 	leftOut func(name string) string
 	groups  []*Group
 	folders map[string]*Group
+	gathers map[string]*Group
 	// seen keeps a file from being read twice when several paths lead to it.
 	seen    map[string]bool
 	several bool
@@ -185,6 +191,10 @@ func (w *walker) add(g *Group, m member) {
 
 func (w *walker) walk(folder string, outer *gitignore.Folder) {
 	entries := w.list(folder)
+	if place, isGathered := w.gatheredAt(folder, entries); isGathered {
+		w.walkGathered(w.gather(folder), folder, place)
+		return
+	}
 	git := w.gitIn(outer, folder, entries)
 	var install *Group
 	read, isInstall := installFolders(w.fsys, folder, entries)

@@ -65,6 +65,8 @@ type opening struct {
 	inner *Cluster
 	// absent are the files that a generator names, and that are not here.
 	absent []*source.Node
+	// entry is the part of a policy or a generator that is being read, or nil.
+	entry *source.Node
 }
 
 // openWrapper reads what an object carries to other machines than its own cluster's.
@@ -120,6 +122,7 @@ func fieldsAt(f source.Field, path string) []source.Field {
 
 func (w *opening) open(f source.Field, holds payload) {
 	value := f.Value
+	w.entry = nil
 	switch holds {
 	case wholeObject:
 		w.add(value, w.wrapper.File, false)
@@ -161,7 +164,8 @@ func (w *opening) add(root *source.Node, file *File, partial bool) {
 	if kind := root.Get("kind"); root.Unknown || kind != nil && kind.Unknown {
 		w.cannotOpen(root.Span(), "an object is a placeholder")
 	} else if root.Is(source.Map) {
-		w.addDocument(w.cluster(), &Object{Root: root, File: file, Document: w.wrapper.Document, Wrapper: w.wrapper, Partial: partial})
+		o := &Object{Root: root, File: file, Document: w.wrapper.Document, Wrapper: w.wrapper, Partial: partial, entry: w.entry}
+		w.addDocument(w.cluster(), o)
 	}
 }
 
@@ -169,12 +173,16 @@ func (w *opening) cannotOpen(at source.Span, why string) {
 	w.outer.noteGap(GapWrapper, at, w.wrapper.String()+" could not be opened: "+why)
 }
 
-func isForbidding(entry *source.Node) bool {
-	return strings.EqualFold(entry.Get("complianceType").Str(), "mustnothave")
+// passesOver reports whether an entry names what must not exist. Only a comparison has a use for that.
+func (w *opening) passesOver(entry *source.Node) bool {
+	return !w.AsGiven && strings.EqualFold(entry.Get("complianceType").Str(), "mustnothave")
 }
 
 func (w *opening) openTemplate(entry *source.Node, file *File) {
-	if definition := entry.Get("objectDefinition"); definition != nil && !isForbidding(entry) {
+	if definition := entry.Get("objectDefinition"); definition != nil && !w.passesOver(entry) {
+		if w.wrapper.Kind == "ConfigurationPolicy" {
+			w.entry = entry
+		}
 		w.add(definition, file, true)
 	}
 }

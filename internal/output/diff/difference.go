@@ -33,9 +33,9 @@ func differences(before, after *state) []*difference {
 			d.status = Added
 		case !has:
 			d.status = Removed
-		case old.data() != current.data() || !equal(old.attributes, current.attributes):
+		case old.data() != current.data() || !source.Equal(old.attributes, current.attributes):
 			d.status = Changed
-		case !equal(old.written, current.written):
+		case !source.Equal(old.written, current.written):
 			d.status = Rewritten
 		default:
 			continue
@@ -52,30 +52,6 @@ func (it item) data() string {
 	return it.text.Data
 }
 
-// equal reports whether two trees decode to the same value, to which key order and empty lists and maps are nothing.
-func equal(a, b *source.Node) bool {
-	isScalar := func(n *source.Node) bool { return n.IsSet() && n.Kind != source.Map && n.Kind != source.List }
-	if isScalar(a) || isScalar(b) {
-		return isScalar(a) && isScalar(b) && a.Value == b.Value
-	}
-	inA := make(map[string]*source.Node, len(a.Entries()))
-	for _, f := range a.Entries() {
-		inA[f.Key.Value] = f.Value
-	}
-	for _, f := range b.Entries() {
-		if !equal(inA[f.Key.Value], f.Value) {
-			return false
-		}
-		delete(inA, f.Key.Value)
-	}
-	for _, n := range inA {
-		if !equal(n, nil) {
-			return false
-		}
-	}
-	return slices.EqualFunc(a.List(), b.List(), equal)
-}
-
 func (d *difference) change(masker *secret.Masker, showSecrets bool) Change {
 	c := Change{Kind: d.kind, Name: strings.Clone(d.name), Status: d.status, Action: d.action, Reason: strings.Clone(d.reason)}
 	if !showSecrets && d.status == Invalid {
@@ -85,7 +61,7 @@ func (d *difference) change(masker *secret.Masker, showSecrets bool) Change {
 		at = at.InFile()
 		c.File, c.Line = at.Text.File, at.Text.LineOf(at.Start)
 	}
-	if !equal(d.before.attributes, d.after.attributes) {
+	if !source.Equal(d.before.attributes, d.after.attributes) {
 		c.Diff = hunks(flatten(d.before.attributes, masker), flatten(d.after.attributes, masker), showSecrets)
 	}
 	// Beside content, the attributes are a header, as Git's mode lines are.

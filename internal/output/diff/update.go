@@ -7,6 +7,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // update is what one release's operator makes of the change to one pool.
@@ -74,7 +75,7 @@ func (u *update) dropRepeats() {
 		}
 	}
 	u.differences = slices.DeleteFunc(u.differences, func(d *difference) bool {
-		return d.kind == Unit && withDropins[d.name] && d.before.data() == d.after.data() && equal(d.before.attributes, d.after.attributes)
+		return d.kind == Unit && withDropins[d.name] && d.before.data() == d.after.data() && source.Equal(d.before.attributes, d.after.attributes)
 	})
 }
 

@@ -23,7 +23,7 @@ func Faults(c *input.Cluster, pools []*Pool) []ObjectFault {
 	var faults []ObjectFault
 	for _, d := range drafts(c, pools) {
 		// What a cluster holds already went in at install, where it is allowed.
-		if d.isInstallOnly() && IsLive(d.object) {
+		if d.isInstallOnly() && keepsInstalled(d.object) {
 			continue
 		}
 		f := d.reaching(c.Target)

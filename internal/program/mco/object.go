@@ -5,6 +5,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // Role returns an object's role label, or "".
@@ -27,6 +28,11 @@ func IsRendered(o *input.Object) bool {
 
 // RenderedFor returns the pool that a rendered MachineConfig was made for.
 func RenderedFor(o *input.Object) string {
+	for _, owner := range o.Root.Get("metadata", "ownerReferences").List() {
+		if owner.Get("kind").Str() == "MachineConfigPool" {
+			return owner.Get("name").Str()
+		}
+	}
 	name := strings.TrimPrefix(o.Name, "rendered-")
 	if hash := strings.LastIndexByte(name, '-'); hash > 0 && len(name)-hash > len("-0123456789abcdef") {
 		return name[:hash]
@@ -39,10 +45,21 @@ func IsGenerated(o *input.Object) bool {
 	return IsRendered(o) || o.Annotation(input.GeneratedBy) != nil && (IsLive(o) || HasStockName(o))
 }
 
-// IsLive reports whether the object was read from a cluster, and so has been applied.
+// IsLive reports whether the object was read from a cluster, and so has been applied. An update of one has not.
 func IsLive(o *input.Object) bool {
-	metadata := o.Root.Get("metadata")
-	return metadata.Get("uid").IsSet() || metadata.Get("resourceVersion").IsSet() || metadata.Get("ownerReferences").IsSet()
+	return o.Replaces == nil && (o.Origin == input.Dumped || o.HasServerFields())
+}
+
+// keepsInstalled reports whether the cluster has already all that only an install can apply of a MachineConfig.
+func keepsInstalled(o *input.Object) bool {
+	if o.Replaces == nil {
+		return IsLive(o)
+	}
+	installed := func(o *input.Object) *source.Node {
+		config := o.Root.Get("spec", "config")
+		return config.With("ignition", nil).With("systemd", nil).With("storage", config.Get("storage").With("files", nil))
+	}
+	return source.Equal(installed(o), installed(o.Replaces))
 }
 
 // HasStockName reports whether a MachineConfig is named as one that the operator writes for its role.

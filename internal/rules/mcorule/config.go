@@ -187,7 +187,8 @@ func checkFIPS(p *rule.Pass) {
 		return
 	}
 	for o := range written(p, "MachineConfig") {
-		if fips := o.Root.Get("spec", "fips"); fips.IsTrue() && !mco.IsLive(o) {
+		hasIt := mco.IsLive(o) || o.Replaces != nil && o.Replaces.Root.Get("spec", "fips").IsTrue()
+		if fips := o.Root.Get("spec", "fips"); fips.IsTrue() && !hasIt {
 			p.Report(fault.Fault{
 				At:      fips.Span(),
 				Outcome: fault.Fails,

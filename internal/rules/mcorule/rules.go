@@ -5,6 +5,7 @@ import "github.com/bootvet/bootvet/internal/rules/rule"
 
 // Rules are in the order in which they win over each other at one place.
 var Rules = []*rule.Rule{
+	degraded, stuck,
 	specVersion, spec2Feature, fileMode, appendedFile, remoteSource, emptySource, compression, forceFile, mergedConfig,
 	directoryOrLink, installOnly, otherUser, userField, renderedSize,
 	extension, kernelType, kernelArgument, osImage,

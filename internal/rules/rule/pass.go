@@ -56,7 +56,7 @@ func (p *Pass) Run(r *Rule) {
 // Report adds a fault to the running rule's findings. The same one may be reported for each pool or
 // version that it reaches: Findings folds them. One that is in nothing that a user wrote is dropped.
 func (p *Pass) Report(f fault.Fault) {
-	if f.Severity() == fault.None || f.At.File() == "" || f.At.IsGenerated() {
+	if f.Severity() == fault.None || f.At.File() == "" || f.At.IsGenerated() || p.Cluster.IsOperators(f.At) {
 		return
 	}
 	doubt, filledIn := p.doubtOfHoles(f)
