@@ -146,19 +146,25 @@ func dashed(name string) string {
 	return "--" + name
 }
 
-// misspeltCommand returns an error if the first word is no path, and is like a command.
+// misspeltCommand returns an error if the first word is no path, and is like a command, or is a flag without its dashes.
 func misspeltCommand(commands []*cli.Command, words []string) error {
 	if len(words) == 0 {
 		return nil
 	}
 	meant := nearest(words[0], commandNames(commands))
-	if meant == "" {
-		return nil
+	if flagNamed(commandNamed(commands, defaultCommand).Flags, words[0]) != nil && meant == "" {
+		meant = dashed(words[0])
 	}
-	if _, err := os.Lstat(words[0]); err == nil {
+	if meant == "" || isFile(words[0]) {
 		return nil
 	}
 	return fmt.Errorf("there is no command or path %s: did you mean %s?", words[0], meant)
+}
+
+// isFile reports whether a word names a file of any kind.
+func isFile(word string) bool {
+	_, err := os.Lstat(word)
+	return err == nil
 }
 
 func unknownFlag(commands []*cli.Command, command *cli.Command, name string) error {

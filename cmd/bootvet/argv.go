@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/bootvet/bootvet/internal/node"
@@ -39,7 +37,7 @@ func argv(c *cli.Context) error {
 		err = commands.Text(c.App.Writer, c.Bool("show-secrets"))
 	}
 	if err == nil && commands.Failure != "" {
-		_, _ = fmt.Fprintln(c.App.ErrWriter, "bootvet:", report.Inert(commands.Failure))
+		tell(c, "bootvet: "+commands.Failure)
 		return errFindings
 	}
 	return err

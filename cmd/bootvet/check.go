@@ -107,7 +107,7 @@ func readRequest(c *cli.Context) (r request, err error) {
 		return r, err
 	}
 	r.options = validate.Options{Target: validate.Target(targetFlags(c)), Stdin: c.App.Reader, FilesDir: c.String("files-dir"),
-		Values: c.StringSlice("values"), Complete: c.Bool("complete"), Root: r.Root, Exclude: r.Exclude, MayFix: r.MayFix,
+		Values: c.StringSlice("values"), Complete: c.Bool("complete"), Root: r.Root, Exclude: r.Exclude,
 		OneCluster: c.Bool("one-cluster"), ShellCheck: c.Bool("shellcheck")}
 	if r.options.Now, err = parseTime(c.String("at")); err != nil {
 		return r, err
@@ -141,7 +141,11 @@ func runFlags(c *cli.Context) (run project.Run, err error) {
 		return run, errors.New("a fix would also change what the baseline records: name the files to fix, without --baseline, " +
 			"or set baseline in .bootvet.yaml to fix only what is new")
 	}
-	run.Rules, err = project.Select(c.StringSlice("select"), c.StringSlice("ignore"))
+	selected, ignored := c.StringSlice("select"), c.StringSlice("ignore")
+	run.Rules, err = project.Select(selected, ignored)
+	if err != nil && slices.ContainsFunc(slices.Concat(selected, ignored), isFile) {
+		err = fmt.Errorf("%w; quote a family, as in 'ignition/*', so that the shell leaves it alone, and give paths to --exclude", err)
+	}
 	return run, err
 }
 

@@ -164,7 +164,7 @@ func flagValues(flag cli.Flag, current string) []string {
 		return versions
 	case "select", "ignore":
 		before := current[:strings.LastIndexByte(current, ',')+1]
-		return each(strings.ReplaceAll(before, "%", "%%")+"%s", project.RuleIDs())
+		return each(strings.ReplaceAll(before, "%", "%%")+"%s", append(project.Families(), project.RuleIDs()...))
 	case "report":
 		if !strings.Contains(current, "=") {
 			return each("%s=", report.Formats())

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/validate"
@@ -22,7 +22,7 @@ func checkOrFix(c *cli.Context, r request) (*validate.Report, error) {
 	if c.IsSet("stdin-filename") {
 		return nil, errors.New("standard input cannot be fixed: save it to a file first, or see the changes with --diff")
 	}
-	repair, err := validate.Fix(c.Context, r.files, r.Paths, r.options)
+	repair, spared, err := repairOf(c, r)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,8 @@ func checkOrFix(c *cli.Context, r request) (*validate.Report, error) {
 			return nil, err
 		}
 	}
-	return repair.Report, listFixed(c, "fixed", repair)
+	listFixed(c, "fixed", repair, spared)
+	return repair.Report, nil
 }
 
 // previewFix prints what --fix would change, and fails if that is anything.
@@ -48,7 +49,7 @@ func previewFix(c *cli.Context, r request) error {
 	if c.String("format") != "text" {
 		return errors.New("--diff prints a diff, so it takes no --format")
 	}
-	repair, err := validate.Fix(c.Context, r.files, r.Paths, r.options)
+	repair, spared, err := repairOf(c, r)
 	if err != nil {
 		return err
 	}
@@ -58,28 +59,41 @@ func previewFix(c *cli.Context, r request) error {
 	if _, err := fmt.Fprint(c.App.Writer, report.InertLines(repair.Diff)); err != nil {
 		return err
 	}
-	if err := listFixed(c, "would fix", repair); err != nil || len(repair.Fixed) == 0 {
-		return err
+	listFixed(c, "would fix", repair, spared)
+	if len(repair.Fixed) == 0 {
+		return nil
 	}
 	return errFindings
 }
 
+// repairOf works out the fixes, and counts the findings whose fix the run does not want.
+func repairOf(c *cli.Context, r request) (repair *validate.Repair, spared int, err error) {
+	r.options.MayFix = func(result *validate.Report) ([]bool, error) {
+		may, err := r.MayFix(result)
+		spared = 0
+		for i := range may {
+			if result.Findings[i].Fixable && !may[i] {
+				spared++
+			}
+		}
+		return may, err
+	}
+	repair, err = validate.Fix(c.Context, r.files, r.Paths, r.options)
+	return repair, spared, err
+}
+
 // listFixed writes to standard error, which leaves standard output to the report or the diff.
-func listFixed(c *cli.Context, verb string, repair *validate.Repair) error {
-	var said strings.Builder
-	say := func(line string) {
-		said.WriteString(report.Wrap(report.Inert(line), widthOf(c.App.ErrWriter), "  ") + "\n")
-	}
-	if len(repair.Fixed)+len(repair.Held) == 0 {
-		say("no finding has a fix")
-	}
+func listFixed(c *cli.Context, verb string, repair *validate.Repair, spared int) {
 	for _, f := range repair.Fixed {
-		say(fmt.Sprintf("%s %s:%d: %s: %s", verb, f.File, f.Line, f.Rule, f.Hint))
+		tell(c, fmt.Sprintf("%s %s:%d: %s: %s", verb, f.File, f.Line, f.Rule, f.Hint))
 	}
 	for _, held := range repair.Held {
 		f := held.Finding
-		say(fmt.Sprintf("held back %s:%d: %s: %s", f.File, f.Line, f.Rule, held.Reason))
+		tell(c, fmt.Sprintf("held back %s:%d: %s: %s", f.File, f.Line, f.Rule, held.Reason))
 	}
-	_, err := fmt.Fprint(c.App.ErrWriter, said.String())
-	return err
+	if spared > 0 {
+		tell(c, "left alone, as in the baseline or not selected: "+say.Count(spared, "finding")+" with a fix")
+	} else if len(repair.Fixed)+len(repair.Held) == 0 {
+		tell(c, "no finding has a fix")
+	}
 }

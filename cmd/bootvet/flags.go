@@ -12,7 +12,6 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
-	"github.com/bootvet/bootvet/internal/output/report"
 )
 
 // inputFlags returns the flags of every command that reads configs, with its own after them.
@@ -140,7 +139,7 @@ func inputOptions(c *cli.Context) (input.Options, *input.Scope, error) {
 
 // sayUnread names a gap on standard error, where the output has no place for it.
 func sayUnread(c *cli.Context, file, reason string) {
-	_, _ = fmt.Fprintln(c.App.ErrWriter, report.Inert("not read: "+file+": "+reason))
+	tell(c, "not read: "+file+": "+reason)
 }
 
 // loadNodes reads the paths as one cluster, and returns the machines that --node leaves.

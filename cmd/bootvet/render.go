@@ -49,8 +49,8 @@ func render(c *cli.Context) error {
 	}
 	for _, f := range pool.Refusals(rendered, pool.Target) {
 		at := f.At.InFile()
-		_, _ = fmt.Fprintln(c.App.ErrWriter, report.Inert(fmt.Sprintf("bootvet: the operator would refuse this: %s:%d: %s",
-			at.Text.File, at.Text.LineOf(at.Start), secret.Sentence(f.Message, f.At))))
+		tell(c, fmt.Sprintf("bootvet: the operator would refuse this: %s:%d: %s",
+			at.Text.File, at.Text.LineOf(at.Start), secret.Sentence(f.Message, f.At)))
 		err = cmp.Or(err, errFindings)
 	}
 	return err

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"os"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
+
+	"github.com/bootvet/bootvet/internal/output/report"
 )
 
 func colorFlag() cli.Flag {
@@ -44,6 +47,11 @@ func descriptor(w io.Writer) int {
 }
 
 func isTerminal(w io.Writer) bool { return term.IsTerminal(descriptor(w)) }
+
+// tell writes a line for people to standard error.
+func tell(c *cli.Context, line string) {
+	_, _ = fmt.Fprintln(c.App.ErrWriter, report.Wrap(report.Inert(line), widthOf(c.App.ErrWriter), "  "))
+}
 
 // widthOf returns the width of a terminal, and 0 for any other output.
 func widthOf(w io.Writer) int {

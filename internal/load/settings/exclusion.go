@@ -23,7 +23,7 @@ func NewExclusion(globs []string) (e Exclusion, err error) {
 	if e.working, err = folder.At("."); err != nil {
 		return e, err
 	}
-	for _, pattern := range globs {
+	for _, pattern := range atCommas(globs) {
 		pattern = filepath.ToSlash(pattern)
 		if mistake := mistakeIn(pattern); mistake != "" {
 			return e, fmt.Errorf("cannot exclude: %s", mistake)
@@ -35,6 +35,18 @@ func NewExclusion(globs []string) (e Exclusion, err error) {
 		}
 	}
 	return e, nil
+}
+
+// atCommas splits lists of globs. Where there are braces, the commas are theirs.
+func atCommas(lists []string) (globs []string) {
+	for _, list := range lists {
+		if strings.Contains(list, "{") {
+			globs = append(globs, list)
+		} else {
+			globs = append(globs, strings.Split(list, ",")...)
+		}
+	}
+	return globs
 }
 
 // IsEmpty reports whether it leaves out nothing.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -18,7 +19,7 @@ type Selection struct {
 }
 
 // Select returns the rules that are selected, or else all, less those that are ignored. Each
-// word is a list with commas, of rules' ids and of families as in unit/*.
+// word is a list with commas, of rules' ids, families, and globs as in unit/*.
 func Select(selected, ignored []string) (s Selection, err error) {
 	if s.only, err = expand(selected); err != nil {
 		return s, err
@@ -37,8 +38,13 @@ func expand(lists []string) (map[string]bool, error) {
 	rules, all := map[string]bool{}, RuleIDs()
 	for word := range strings.SplitSeq(strings.Join(lists, ","), ",") {
 		word = strings.TrimSpace(word)
+		pattern := word
+		if !strings.Contains(word, "/") {
+			pattern += "/*"
+		}
 		matching := slices.DeleteFunc(slices.Clone(all), func(id string) bool {
-			return word != id && word != familyOf(id) && word+"/*" != familyOf(id)
+			matches, _ := path.Match(pattern, id)
+			return !matches
 		})
 		if len(matching) == 0 {
 			return nil, UnknownRule(word, slices.Concat(all, Families()))
@@ -82,6 +88,7 @@ func UnknownRule(word string, known []string) error {
 	name := word[strings.LastIndexByte(word, '/')+1:]
 	nearID, _ := spelling.Nearest(word, slices.Values(known))
 	nearFamily, _ := spelling.Nearest(word+"/*", slices.Values(known))
+	delete(byName, "*")
 	if byName[name] == nil {
 		name, _ = spelling.Nearest(name, maps.Keys(byName))
 	}
