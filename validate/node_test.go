@@ -65,7 +65,7 @@ func TestPrograms(t *testing.T) {
 		{"no Python", "--os fcos" + running("/opt/a") + "-- /opt/a 0755 --\n#!/usr/bin/env python3\n", "error node/interpreter-line: python3"},
 		{"not delivered", running("/opt/bin/agent"), "error node/missing-program: /opt/bin/agent"},
 		{"downloaded at boot", enabledService("app", "", "ExecStartPre=/usr/bin/curl --retry 5 -o /opt/bin/agent https://example.com/a\nExecStart=/opt/bin/agent"), ""},
-		{"layered at boot", "--os fcos" + running("/usr/bin/wget") + enabledService("layer", "", "ExecStart=/usr/bin/rpm-ostree install -A wget"), ""},
+		{"layered at boot", "--os fcos" + running("/usr/bin/wget --version") + enabledService("layer", "", "ExecStart=/usr/bin/rpm-ostree install -A wget"), ""},
 		{"awaited", enabledService("app", "ConditionPathExists=/opt/bin/agent", "ExecStart=/opt/bin/agent"), ""},
 		{"bare name off the path", running("agent") + "-- /opt/bin/agent 0755 --\n#!/bin/sh\n", "error node/missing-program: /opt/bin/agent"},
 		{"in another config", workerService("", "ExecStart=/usr/local/bin/agent"), ""},

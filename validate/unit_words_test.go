@@ -1,13 +1,17 @@
 package validate_test
 
-import "testing"
+import (
+	"slices"
+	"testing"
+
+	"github.com/bootvet/bootvet/internal/testkit/ruletest"
+)
 
 func TestADownloadIsKnownByItsArguments(t *testing.T) {
 	const early = "warning node/download-before-network: "
 	var cases []onNode
 	for arguments, want := range map[string]string{
 		"https://example.com/a":                             early,
-		"--url=HTTPS://example.com/a":                       early,
 		"https://example.com/a--retry":                      early,
 		"https://localhost.example.com/a":                   early,
 		"https://example.com/?next=http://127.0.0.1":        early,
@@ -21,6 +25,15 @@ func TestADownloadIsKnownByItsArguments(t *testing.T) {
 		cases = append(cases, onNode{arguments, running("/usr/bin/curl " + arguments), want})
 	}
 	checkOnNode(t, cases)
+
+	// An older curl refuses the "=", which is a finding of its own.
+	var rules []string
+	for _, f := range ruletest.Check(t, running("/usr/bin/curl --url=HTTPS://example.com/a")) {
+		rules = append(rules, f.Rule)
+	}
+	if !slices.Contains(rules, "node/download-before-network") {
+		t.Errorf("a URL that is joined to its option gives only %q", rules)
+	}
 }
 
 func TestAnUnsetVariableForOptionsIsKnownByItsWords(t *testing.T) {

@@ -17,7 +17,7 @@ var Rules = []*rule.Rule{
 	ignoredEnvLine, envFileValue, literalPath, ignoredCapability, expansionLimit,
 	metadataName, containerOption, containerArguments, containerValue, containerEnvironment,
 	containerLifetime, containerName, containerSandbox, emptyInstance,
-	failingPreparation, toolArguments, waitsForItself, stoppedAtOnce, idleReset,
+	failingPreparation, toolOption, toolArguments, toolValue, wrongDownload, waitsForItself, stoppedAtOnce, idleReset,
 }
 
 // forCommands makes a rule's function from a check of one command.

@@ -2,6 +2,7 @@ package check
 
 import (
 	_ "embed"
+	"iter"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
@@ -13,6 +14,9 @@ import (
 //go:embed zones.txt
 var zones string
 
+// TimeZones yields the names of the files in /usr/share/zoneinfo.
+func TimeZones() iter.Seq[string] { return strings.FieldsSeq(zones) }
+
 // CheckTimeZone records that the program refuses a setting which names no file in /usr/share/zoneinfo.
 // It returns the fault, or nil.
 func (r *Reading) CheckTimeZone(key string, value *source.Node) *fault.Fault {
@@ -22,7 +26,7 @@ func (r *Reading) CheckTimeZone(key string, value *source.Node) *fault.Fault {
 	}
 	f := r.Refuses(BadValue, value.Span(), key+" is "+say.Quote(value.Value)+", which is not a time zone",
 		`write a name from /usr/share/zoneinfo, as in "America/New_York"`)
-	meant, isNear := spelling.Nearest(name, strings.FieldsSeq(zones))
+	meant, isNear := spelling.Nearest(name, TimeZones())
 	area, _, hasArea := strings.Cut(name, "/")
 	switch {
 	case isNear:
