@@ -24,6 +24,7 @@ func main() {
 	tables := map[string]string{
 		"names.tsv":   namesTable(in("tuned"), in("cluster-node-tuning-operator")),
 		"cmdline.tsv": cmdlineTable(in("cluster-node-tuning-operator")),
+		"stock.tsv":   stockTable(in("tuned")),
 		"sysctls.tsv": sysctlTable(in("machine-config-operator")),
 	}
 	for name, text := range tables {

@@ -49,7 +49,11 @@ func (f *Files) ReadLink(name string) (string, error) {
 
 // reach does something to a file, if that is inside the boundary.
 func reach[T any](f *Files, name string, resolve func(string) string, do func(fs.FS, string) (T, error)) (none T, err error) {
+	_, isEarlier := f.base.(Earlier)
 	if len(f.tops) == 0 || f.isNamedFile(name) {
+		if isEarlier {
+			name = resolve(name)
+		}
 		return do(f.base, f.tidy(name))
 	}
 	// Links are resolved first, since os.Root would also refuse one that is absolute, or that leaves and comes back.
@@ -61,7 +65,7 @@ func reach[T any](f *Files, name string, resolve func(string) string, do func(fs
 	if !found {
 		return none, ErrOutside
 	}
-	if !f.isOS {
+	if !f.isOS || isEarlier {
 		return do(f.base, real)
 	}
 	root, err := f.open(folder)

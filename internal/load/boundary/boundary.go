@@ -57,6 +57,12 @@ type Layer interface {
 	Over(fs.FS) fs.FS
 }
 
+// Earlier is the operating system's files as they once were. It is read by names that have no link in them.
+type Earlier interface {
+	fs.FS
+	Earlier()
+}
+
 // New returns the files of a run, which is to Close them. A nil fsys is the operating system's. Root, unless empty,
 // takes the place of the work tree. Options are the paths that the user's options name; empty ones are passed over.
 func New(fsys fs.FS, root string, options ...string) (*Files, error) {
@@ -91,6 +97,9 @@ func newRun(fsys fs.FS) *run {
 		return newRun(fsys.Under())
 	case *Files:
 		return newRun(fsys.base)
+	case Earlier:
+		r := newRun(nil)
+		return &run{base: fsys, isOS: true, working: r.working}
 	case nil, system:
 		// With no working folder a relative name cannot be opened, and an absolute one needs none.
 		working, _ := os.Getwd()

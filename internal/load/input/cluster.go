@@ -56,6 +56,10 @@ type Cluster struct {
 	Superseded bool
 	// Kustomized is set for what a kustomization builds.
 	Kustomized bool
+	// HasTemplates is set, on the first cluster of a group, if Options.AsGiven may have left something out.
+	HasTemplates bool
+	// HasChartForNodes is set there if a Helm chart names a kind that is for nodes.
+	HasChartForNodes bool
 	// Wrapper is the object that carries this cluster's objects to where they apply, or nil.
 	Wrapper *Object
 
@@ -66,6 +70,11 @@ type Cluster struct {
 	partlyBuilt bool
 	// ambiguity says why the roots of a joined group are not one cluster.
 	ambiguity string
+	// unseen is what Unseen has beside the gaps, and chartInputs are the files that its charts have read.
+	unseen      []Unseen
+	chartInputs []string
+	// placements has what PlacementsOf returns, once that is asked.
+	placements map[Identity][]*Object
 	// operatorsOwn has the objects of a dump that operators wrote, in order, by their file.
 	operatorsOwn map[*source.Text][]source.Span
 }
@@ -85,6 +94,8 @@ type File struct {
 	Broken bool
 	// Butane is set for a Butane source, and Generated for a file that Butane wrote.
 	Butane, Generated bool
+	// Unused is set for a file beside a kustomization that does not mention it.
+	Unused bool
 	// absentWord is the last word that Mentions did not find.
 	absentWord string
 	// depth is how many configs it lies inside.

@@ -8,17 +8,19 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// Delivery is what the policy that holds an object does with it.
+// Delivery is whether an object reaches its cluster.
 type Delivery uint8
 
 // The deliveries.
 const (
-	// Enforced is that of any object in no policy, too.
+	// Enforced is that of an object in no policy, too.
 	Enforced Delivery = iota
 	// Staged is in one of ZTP's policies, which inform until a ClusterGroupUpgrade enforces them.
 	Staged
 	// Informs is in a policy that only reports, or that is disabled.
 	Informs
+	// Unlisted is in a file that the kustomization beside it leaves out.
+	Unlisted
 	// Forbidden is deleted by a policy that is enforced.
 	Forbidden
 )
@@ -68,6 +70,9 @@ func firstOf(levels []*source.Node, path ...string) *source.Node {
 // Delivery returns what is done with the object. An action that a template has yet to give is taken to enforce.
 func (o *Object) Delivery() Delivery {
 	levels, inner := o.policyLevels()
+	if o.File.Unused && levels == nil {
+		return Unlisted
+	}
 	if levels == nil {
 		return Enforced
 	}
@@ -92,6 +97,26 @@ func (o *Object) Delivery() Delivery {
 func (o *Object) OutlivesPolicy() bool {
 	levels, _ := o.policyLevels()
 	return levels != nil && cmp.Or(firstOf(levels, "pruneObjectBehavior").Str(), "None") == "None"
+}
+
+// PlacementsOf returns the cluster's bindings that name a policy, each followed by the placement that it binds it to.
+func (c *Cluster) PlacementsOf(policy *Object) []*Object {
+	if c.placements == nil {
+		c.placements = map[Identity][]*Object{}
+		byName := map[Identity]*Object{}
+		for _, o := range c.Objects {
+			byName[Identity{Kind: o.Kind, Name: o.Name}] = o
+		}
+		named := func(n *source.Node) Identity { return Identity{Kind: n.Get("kind").Str(), Name: n.Get("name").Str()} }
+		for _, o := range c.Objects {
+			for _, subject := range o.Root.Get("subjects").List() {
+				if placement := byName[named(o.Root.Get("placementRef"))]; placement != nil && o.Group == policyGroup {
+					c.placements[named(subject)] = append(c.placements[named(subject)], o, placement)
+				}
+			}
+		}
+	}
+	return c.placements[Identity{Kind: policy.Kind, Name: policy.Name}]
 }
 
 // With returns the cluster with other objects.

@@ -19,6 +19,8 @@ type Gap struct {
 	// At is zero if the file was not read at all.
 	At     source.Span
 	Reason string
+	// ofKustomize is set for what a build left out.
+	ofKustomize bool
 }
 
 // Line returns the line of the gap in its file, or 0.

@@ -69,9 +69,9 @@ func leadsToNodeObjects(place string) bool {
 	return false
 }
 
-// AsDump says that all the group's files were read from a running cluster.
-func (g *Group) AsDump() {
-	for i := range g.members {
-		g.members[i].dumped = true
+// MarkDump says which of the group's files were read from a running cluster.
+func (g *Group) MarkDump(isDump func(name string) bool) {
+	for i, m := range g.members {
+		g.members[i].dumped = isDump(m.name)
 	}
 }

@@ -50,7 +50,7 @@ func (w *walker) groupCharts() {
 				return false
 			}
 			m.chart = &chartFile{folder, path.Join(below, path.Base(m.name)), asked || w.given[folder]}
-			m.unlisted, m.partial = false, false
+			m.unlisted, m.unused, m.partial = false, false, false
 			moved = append(moved, m)
 			return true
 		})
@@ -135,9 +135,14 @@ func (l *loader) addCharts(c *Cluster, members []member) []member {
 }
 
 func (r chartReading) add(members []member) (rest []member) {
+	if r.AsGiven {
+		r.noteDependencies()
+		r.noteTemplates(members[0], nil)
+	}
 	given := r.givenValues()
 	forNodes := slices.ContainsFunc(given, hasNodeConfig) ||
 		slices.ContainsFunc(members, func(m member) bool { return hasNodeConfig(r.readMember(m)) })
+	r.clusters[0].HasChartForNodes = r.clusters[0].HasChartForNodes || forNodes
 	hasTemplates := slices.ContainsFunc(members, func(m member) bool { return m.chart.isTemplate() })
 	if !hasTemplates || !forNodes && !slices.ContainsFunc(members, func(m member) bool { return m.chart.asked }) {
 		return r.leave(members)
@@ -147,6 +152,7 @@ func (r chartReading) add(members []member) (rest []member) {
 	chart := gotemplate.Load(folder, given, noParent == nil)
 	for _, text := range given {
 		r.cluster.borrow(text.File, true)
+		r.cluster.chartInputs = append(r.cluster.chartInputs, text.Data)
 	}
 	for _, unread := range chart.Unread {
 		r.cluster.gap(unread.At, unread.Reason)
@@ -242,6 +248,9 @@ func (r chartReading) read(name string) *source.Text {
 	if text != nil {
 		isOwn := name == gotemplate.ChartFile || name == gotemplate.ValuesFile
 		r.cluster.borrow(text.File, isOwn || strings.Contains(text.Data, "{{"))
+		if isOwn {
+			r.cluster.chartInputs = append(r.cluster.chartInputs, text.Data)
+		}
 	}
 	return text
 }

@@ -75,10 +75,13 @@ func (l *loader) addKustomization(c *Cluster, root string) {
 		return documents, !file.Broken
 	}}, root)
 	c.Kustomized = true
+	if l.AsGiven {
+		l.noteUnbuilt(c, built)
+	}
 	c.partlyBuilt = c.partlyBuilt || !built.Whole
 	for _, f := range built.Faults {
 		if cause, isGap := kustomizeGaps[f.Code]; isGap {
-			c.noteGap(cause, f.At, f.Message)
+			c.Gaps = append(c.Gaps, Gap{Cause: cause, File: f.At.File(), At: f.At, Reason: f.Message, ofKustomize: true})
 			continue
 		}
 		if name := path.Join(path.Dir(f.At.File()), f.Subject); f.Code == kustomize.Missing && !l.has(name) {

@@ -159,6 +159,9 @@ func (l *loader) addMembers(c *Cluster, members []member) {
 			continue
 		}
 		texts[i] = l.readUnlessJinja(c, m)
+		if l.AsGiven {
+			l.noteTemplates(m, texts[i])
+		}
 		if texts[i] != nil && l.addLoose(c, m, texts[i]) {
 			texts[i] = nil
 		}

@@ -142,11 +142,16 @@ func (p plan) markPartial(g *Group, walked map[string]bool) {
 		}
 		folder = path.Join(folder, "..")
 	}
+	var mentioned map[string]bool
+	if len(g.members) > 0 {
+		mentioned = p.references[g.Name].Mentioned()
+	}
 	for i := range g.members {
 		m := &g.members[i]
 		unlistedBeside := !m.named && walked[g.Name]
 		namedAsPatch := near && (hasPatchWord(path.Base(g.Name)) || hasPatchWord(path.Base(m.name)))
 		m.unlisted = !m.named && (walked[g.Name] || near)
+		m.unused = unlistedBeside && !mentioned[path.Base(m.name)] && len(mentioned) > 0
 		m.partial = patches[path.Clean(m.name)] || unlistedBeside || namedAsPatch
 	}
 }

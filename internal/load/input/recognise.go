@@ -90,6 +90,7 @@ func (l *loader) recognise(c *Cluster, file *File, m member) {
 		l.addSource(c, s)
 		return
 	}
+	file.Unused = m.unused
 	origin := originOfFile(file, m)
 	if origin == Dumped {
 		c = l.clusterOfDump(c, file, m)

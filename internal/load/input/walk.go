@@ -47,6 +47,8 @@ type member struct {
 	installPath string
 	// unlisted is set for a file in or below the folder of a kustomization that does not name it.
 	unlisted bool
+	// unused is set for one of those that lies right beside it, and that it does not even mention.
+	unused bool
 	// partial is set for what may be a patch.
 	partial bool
 	// dumped is set for a file that is known to come from a running cluster.

@@ -4,6 +4,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -31,10 +32,25 @@ type Result struct {
 	Unapplied []*Resource
 	// Generators are the configs of the plugins that were not run.
 	Generators []*Resource
+	// Stray are the JSON patches whose targets may be there.
+	Stray []StrayPatch
+	// Unrun has the plugins and charts that were left out, by the place of their fault.
+	Unrun map[source.Span]Unrun
 	// Whole is set when nothing was left out, and nothing failed.
 	Whole bool
 	// Faults are what fails the build, and what was left out of it.
 	Faults []fault.Fault
+}
+
+// StrayPatch is a JSON patch that matched nothing in a build that is not whole.
+type StrayPatch struct{ Target, Operations *source.Node }
+
+// Unrun is what a plugin or a chart would be given.
+type Unrun struct {
+	Configs []*source.Node
+	// Values are a chart's files of values, and Chart the folder in which kustomize looks for it.
+	Values []string
+	Chart  string
 }
 
 type builder struct {
@@ -54,7 +70,7 @@ type builder struct {
 
 // Build builds the kustomization in a file.
 func Build(in Input, file string) *Result {
-	b := &builder{Input: in, Result: Result{Whole: true}}
+	b := &builder{Input: in, Result: Result{Whole: true, Unrun: map[source.Span]Unrun{}}}
 	b.seen, b.checked = map[position]bool{}, map[string]bool{}
 	k := b.read(file)
 	// A component patches what its users bring.
@@ -102,10 +118,13 @@ func (b *builder) build(k kustomization, resources []*Resource) []*Resource {
 		resources = append(resources, b.accumulate(k, entry)...)
 	}
 	for _, entry := range k.Get("generators").List() {
-		b.Generators = append(b.Generators, b.plugins(k, entry)...)
+		plugins := b.plugins(k, entry)
+		b.Generators = append(b.Generators, plugins...)
+		b.noteUnrun(entry, plugins)
 		b.leaveOut(LeftOut, entry.Span(), firstLine(entry), "is a generator, which is not run")
 	}
 	for _, chart := range slices.Concat(k.Get("helmCharts").List(), k.Get("helmChartInflationGenerator").List()) {
+		b.Unrun[chart.Span()] = k.chartInput(chart)
 		b.leaveOut(LeftOut, chart.Span(), chart.Get("name").Str(), "is a Helm chart, which is not rendered")
 	}
 	for _, entry := range k.Get("components").List() {
@@ -122,6 +141,25 @@ func (b *builder) build(k kustomization, resources []*Resource) []*Resource {
 		b.variables = append(b.variables, "$("+variable.Get("name").Str()+")")
 	}
 	return b.transform(k, resources)
+}
+
+func (b *builder) noteUnrun(entry *source.Node, plugins []*Resource) {
+	var unrun Unrun
+	for _, plugin := range plugins {
+		unrun.Configs = append(unrun.Configs, plugin.Root)
+	}
+	b.Unrun[entry.Span()] = unrun
+}
+
+func (k kustomization) chartInput(chart *source.Node) Unrun {
+	home := cmp.Or(k.Get("helmGlobals", "chartHome").Str(), "charts")
+	unrun := Unrun{Configs: []*source.Node{chart}, Chart: path.Join(k.folder, home, chart.Get("name").Str())}
+	for _, name := range append([]*source.Node{chart.Get("valuesFile")}, chart.Get("additionalValuesFiles").List()...) {
+		if name.Str() != "" {
+			unrun.Values = append(unrun.Values, path.Join(k.folder, name.Value))
+		}
+	}
+	return unrun
 }
 
 // accumulate returns the objects of a file, or of a base.

@@ -26,8 +26,12 @@ func (b *builder) patch(k kustomization, entry *source.Node, resources []*Resour
 		case document.Is(source.List) && !target.IsSet():
 			b.note(failure(BadPatch, entry.Span(), "this JSON patch has no target", "add target, with the kind and name to patch"))
 		case document.Is(source.List):
-			for _, r := range b.pick(resources, target, entry) {
+			targets := b.pick(resources, target, entry)
+			for _, r := range targets {
 				b.applyOperations(r, document)
+			}
+			if len(targets) == 0 && !b.Whole {
+				b.Stray = append(b.Stray, StrayPatch{target, document})
 			}
 		case document.Is(source.Map):
 			for _, patch := range b.resourcesIn(document.Span().File(), []*source.Node{document}) {

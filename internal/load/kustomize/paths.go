@@ -132,6 +132,7 @@ func isInline(entry *source.Node) bool {
 
 // References are the local paths that a kustomization names.
 type References struct {
+	document *source.Node
 	// Folders are its bases and components, Files its resources and plugin configs, and Patches what changes those.
 	Folders, Files, Patches []string
 }
@@ -139,7 +140,7 @@ type References struct {
 // ReferencesOf returns what the kustomization in a folder names.
 func ReferencesOf(fsys fs.FS, folder string, document *source.Node) References {
 	k := kustomization{document, folder}
-	var r References
+	r := References{document: document}
 	plugins := slices.Concat(k.Get("generators").List(), k.Get("transformers").List())
 	for _, entry := range slices.Concat(k.resources(), k.Get("components").List(), plugins) {
 		if to, err := k.follow(fsys, entry.Str()); err == nil && to.isFolder {
@@ -156,4 +157,16 @@ func ReferencesOf(fsys fs.FS, folder string, document *source.Node) References {
 		}
 	}
 	return r
+}
+
+// Mentioned returns the last step of each value in the kustomization, since one may name a file for a generator.
+func (r References) Mentioned() map[string]bool {
+	names := map[string]bool{}
+	if r.document != nil {
+		for value := range r.document.Walk() {
+			name := value.Str()
+			names[name[strings.LastIndexAny(name, "/=")+1:]] = true
+		}
+	}
+	return names
 }

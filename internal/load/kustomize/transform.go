@@ -49,6 +49,7 @@ func (b *builder) transform(k kustomization, resources []*Resource) []*Resource 
 			case "builtin/LabelTransformer":
 				b.labelFields(resources, config.Get("labels"), config.Get("fieldSpecs"))
 			default:
+				b.noteUnrun(entry, plugins)
 				b.leaveOut(LeftOut, entry.Span(), firstLine(entry), "is a transformer, which is not run")
 				unsure = true
 			}

@@ -2,31 +2,34 @@ package diff
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
+	"strings"
 
-	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
-	"github.com/bootvet/bootvet/internal/text/secret"
+	"github.com/bootvet/bootvet/internal/program/tuned"
 )
 
 // side is one version of a cluster.
 type side struct {
 	*input.Cluster
-	root  root
 	pools map[string]*mco.Pool
 	// rendered are the rendered MachineConfigs that stand for their pool, and loose those that no pool selects.
 	rendered, loose map[string]*input.Object
 	machines        map[string]*input.Ignition
+	tunings         map[string]tuned.Applied
+	unplaced        []mco.Unplaced
 }
 
-func newSide(c *input.Cluster, r root) *side {
-	s := &side{Cluster: c, root: r, pools: map[string]*mco.Pool{}, machines: map[string]*input.Ignition{},
+func newSide(c *input.Cluster, f *found) *side {
+	s := &side{Cluster: c, pools: map[string]*mco.Pool{}, machines: map[string]*input.Ignition{},
 		rendered: map[string]*input.Object{}, loose: map[string]*input.Object{}}
 	pools, selected := mco.LikelyPools(c), map[*input.Object]bool{}
+	s.tunings, _ = mco.Tunings(c, pools)
+	s.unplaced = mco.FindUnplaced(c, pools)
 	for _, pool := range pools {
 		s.pools[pool.Name] = pool
 		for _, o := range pool.MachineConfigs {
@@ -37,7 +40,10 @@ func newSide(c *input.Cluster, r root) *side {
 		switch {
 		case !o.IsMCO("MachineConfig") || selected[o]:
 		case !mco.IsRendered(o):
-			s.loose[o.Name] = o
+			// A patch's pool is not known, so it is among the unplaced.
+			if !o.Partial {
+				s.loose[o.Name] = o
+			}
 		case s.speaksFor(o):
 			s.rendered[mco.RenderedFor(o)] = o
 		}
@@ -46,30 +52,25 @@ func newSide(c *input.Cluster, r root) *side {
 		if machine.Object != nil {
 			s.machines[machine.Name] = machine
 		} else {
-			s.machines[r.below(machine.Name)] = machine
+			s.machines[strings.TrimPrefix(f.of.root.below(machine.Name), f.folder+"/")] = machine
 		}
 	}
 	return s
 }
 
-// speaksFor reports whether a rendered config is the best account of its pool:
-// the input lacks what it was made from, and has no later one.
+// speaksFor reports whether a rendered config is the best account of its pool: the input
+// lacks what it was made from, and it is the one that the pool names, or else the latest.
 func (s *side) speaksFor(o *input.Object) bool {
 	created := func(o *input.Object) string { return o.Root.Get("metadata", "creationTimestamp").Str() }
 	pool, other := s.pools[mco.RenderedFor(o)], s.rendered[mco.RenderedFor(o)]
-	return (pool == nil || !slices.ContainsFunc(pool.MachineConfigs, mco.IsGenerated)) && (other == nil || created(other) <= created(o))
-}
-
-// comparison is the two versions of one cluster, the old one first.
-type comparison struct {
-	name        string
-	sides       [2]*side
-	showSecrets bool
-	masker      secret.Masker
-}
-
-func union[V any](a, b map[string]V) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))))
+	isSource := func(o *input.Object) bool { return mco.IsGenerated(o) || o.Origin == input.Dumped || o.Replaces != nil }
+	switch {
+	case pool != nil && slices.ContainsFunc(pool.MachineConfigs, isSource):
+		return false
+	case pool != nil && pool.Wanted() != "":
+		return o.Name == pool.Wanted()
+	}
+	return other == nil || created(other) <= created(o)
 }
 
 func (c *comparison) pools() []Pool {
@@ -83,6 +84,11 @@ func (c *comparison) pools() []Pool {
 			pools = append(pools, pool)
 		}
 	}
+	for _, name := range union(before.tunings, after.tunings) {
+		if before.pools[name] == nil && after.pools[name] == nil {
+			pools = append(pools, c.tunedNodes(name))
+		}
+	}
 	for _, name := range union(before.loose, after.loose) {
 		release := after.Target.NewestRelease()
 		pools = append(pools, c.unmanaged(name, "no pool selects this MachineConfig, so it reaches no node",
@@ -90,34 +96,29 @@ func (c *comparison) pools() []Pool {
 	}
 	for _, name := range union(before.machines, after.machines) {
 		const reason = "Ignition runs at first boot only, so only new machines get this"
-		pools = append(pools, c.unmanaged(cmp.Or(name, path.Base(after.root.path)), reason,
-			func(s *side) *state { return s.stateOfMachine(s.machines[name]) }))
+		pools = append(pools, c.unmanaged(c.machineName(name), reason, func(s *side) *state { return s.stateOfMachine(s.machines[name]) }))
+	}
+	for i := range pools {
+		if c.note != "" && len(pools[i].Changes) > 0 {
+			pools[i].Notes = append(pools[i].Notes, c.note)
+		}
 	}
 	return pools
 }
 
-// unread returns the files that differ and that one side could not read. A new
-// file that does not parse is an error, since the answer would silently lack it.
-func (c *comparison) unread() (files []string, err error) {
-	var problems [2]map[string]fault.Fault
-	for i, s := range c.sides {
-		problems[i] = map[string]fault.Fault{}
-		for _, p := range slices.Backward(s.Unread()) {
-			problems[i][s.root.below(p.At.File())] = p
-		}
+// machineName names an Ignition file from the root, and a config in an object by that object.
+func (c *comparison) machineName(name string) string {
+	switch machine := cmp.Or(c.sides[1].machines[name], c.sides[0].machines[name]); {
+	case name == "":
+		return path.Base(c.found[1].of.root.path)
+	case machine.Object != nil:
+		return name
 	}
-	for _, name := range union(problems[0], problems[1]) {
-		before, hadProblem := problems[0][name]
-		after, hasProblem := problems[1][name]
-		if hadProblem && hasProblem && before.At.InFile().Text.Data == after.At.InFile().Text.Data && before.At.InFile().Text.Data != "" {
-			continue
-		}
-		if hasProblem && after.Code != input.Template && after.Code != input.Outside {
-			return nil, input.AsError(after)
-		}
-		files = append(files, after.At.Or(before.At).File())
-	}
-	return files, nil
+	return path.Join(c.folder, name)
+}
+
+func (c *comparison) newPool(name string) Pool {
+	return Pool{Cluster: c.folder, Within: c.within, Name: strings.Clone(name), Changes: []Change{}}
 }
 
 func (s *side) mentions(name string) bool {
@@ -126,7 +127,7 @@ func (s *side) mentions(name string) bool {
 
 // unmanaged compares what the operator does nothing about.
 func (c *comparison) unmanaged(name, note string, stateOf func(*side) *state) Pool {
-	pool := Pool{Cluster: c.name, Name: name, Changes: []Change{}}
+	pool := c.newPool(name)
 	for _, d := range differences(stateOf(c.sides[0]), stateOf(c.sides[1])) {
 		if d.status != Rewritten {
 			pool.Changes, pool.Notes = append(pool.Changes, d.change(&c.masker, c.showSecrets)), []string{note}
@@ -161,7 +162,8 @@ func (c *comparison) managed(name string) Pool {
 			worst = u
 		}
 	}
-	pool := Pool{Cluster: c.name, Name: name, Action: worst.action(), Release: worst.release.String(), Changes: []Change{}}
+	pool := c.newPool(name)
+	pool.Action, pool.Release = worst.action(), worst.release.String()
 	for _, d := range worst.differences {
 		pool.Changes = append(pool.Changes, d.change(&c.masker, c.showSecrets))
 	}
@@ -175,12 +177,11 @@ func (c *comparison) managed(name string) Pool {
 func (c *comparison) notes(name string, t *target.Set, u *update) []string {
 	before, after := c.sides[0], c.sides[1]
 	var notes []string
-	if !t.Known.Release {
+	if !t.Known.Release && !c.idle {
 		notes = append(notes, "the input shows no release, so this is for OpenShift "+u.release.String()+"; name yours with --openshift")
 	}
 	switch old, pool := before.pools[name], after.pools[name]; {
-	case u.installs:
-		notes = append(notes, "this install directory is on one side only, so no running node changes")
+	case c.idle:
 	case pool != nil && pool.IsPaused():
 		notes = append(notes, "the pool is paused, so nothing happens until it is resumed")
 	case pool != nil && pool.Object != nil && old == nil:
@@ -190,9 +191,25 @@ func (c *comparison) notes(name string, t *target.Set, u *update) []string {
 	case !mco.IsStock(name) && (pool == nil || pool.Object == nil) && after.rendered[name] == nil:
 		notes = append(notes, "the input does not define this pool, so it is taken to inherit from the worker pool")
 	}
+	if pool := after.pools[name]; pool != nil {
+		notes = append(notes, runningNotes(pool)...)
+	}
 	policy := func(s *side) string { return canonical(mco.DisruptionPolicy(s.Cluster)) }
 	if u.usesPolicy && policy(before) != policy(after) {
 		notes = append(notes, "the node disruption policy changes too: apply it first, or the nodes follow the old one")
+	}
+	return notes
+}
+
+// runningNotes says what a dump shows of a pool that bears on an update.
+func runningNotes(pool *mco.Pool) (notes []string) {
+	if pool.IsDegraded() {
+		notes = append(notes, "the pool is degraded, and may take no change until that is mended; bootvet check on the dump says why")
+	}
+	for _, o := range slices.Concat(pool.MachineConfigs, pool.KubeletConfigs, pool.RuntimeConfigs) {
+		if len(o.Kept) > 0 {
+			notes = append(notes, o.String()+" keeps "+say.And(o.Kept)+", since oc apply removes only what an earlier oc apply set")
+		}
 	}
 	return notes
 }
@@ -218,11 +235,19 @@ func (s *side) stateOfConfig(o *input.Object, release target.Release) *state {
 
 func (s *side) stateOfPool(name string, release target.Release) *state {
 	pool := s.poolFor(name)
-	if s.rendered[name] != nil || pool == nil {
-		return s.stateOfConfig(s.rendered[name], release)
+	rendered := s.rendered[name]
+	if pool == nil || rendered != nil && !s.Dump {
+		return s.stateOfConfig(rendered, release)
 	}
-	st := stateOf(s.Configs, pool.Render(release))
+	merged := pool.Render(release)
+	if rendered != nil {
+		// The dump lacks what it was made from, so what is applied to the cluster goes on top.
+		merged = mco.Render(s.Cluster, name, release, slices.Insert(merged.Sources, 0, rendered)...)
+	}
+	st := stateOf(s.Configs, merged)
 	st.addGenerated(pool, release)
 	st.addSettings(pool.Settings())
+	st.addLiveSettings(pool.LiveSettings())
+	st.addTuning(s.tunings[pool.Name])
 	return st
 }

@@ -60,12 +60,12 @@ func forWorkers(kind, spec string) string {
 type fataler interface{ Fatal(...any) }
 
 func compare(t fataler, release, before, after string, showSecrets bool) *diff.Report {
-	set, err := target.New(target.Flags{OpenShift: release})
+	scope, err := input.ReadScope(nil, "", target.Flags{OpenShift: release}, false, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	files := fstest.MapFS{"old/site/a.yaml": {Data: []byte(before)}, "new/site/b.yaml": {Data: []byte(after)}}
-	report, err := diff.Compare(context.Background(), "old", "new", diff.Options{Options: input.Options{FS: files, Target: set}, ShowSecrets: showSecrets})
+	report, err := diff.Compare(context.Background(), "old", "new", diff.Options{Options: input.Options{FS: files}, Scope: scope, ShowSecrets: showSecrets})
 	if err != nil {
 		t.Fatal(err)
 	}

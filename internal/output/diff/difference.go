@@ -57,7 +57,7 @@ func (d *difference) change(masker *secret.Masker, showSecrets bool) Change {
 	if !showSecrets && d.status == Invalid {
 		c.Reason = secret.Sentence(c.Reason, d.after.at)
 	}
-	if at := d.after.at.Or(d.before.at); at.File() != "" {
+	if at := d.place(); at.File() != "" {
 		at = at.InFile()
 		c.File, c.Line = at.Text.File, at.Text.LineOf(at.Start)
 	}
@@ -85,4 +85,22 @@ func changedLines(hunks string) string {
 		}
 	}
 	return out.String()
+}
+
+// place returns where a change is written. In a list that many configs add to, that is the first item which differs.
+func (d *difference) place() source.Span {
+	if d.kind == Field {
+		for _, lists := range [...][2]item{{d.after, d.before}, {d.before, d.after}} {
+			others := map[string]bool{}
+			for _, n := range lists[1].written.List() {
+				others[n.Value] = true
+			}
+			for _, n := range lists[0].written.List() {
+				if !others[n.Value] && n.Span().File() != "" {
+					return n.Span()
+				}
+			}
+		}
+	}
+	return d.after.at.Or(d.before.at)
 }

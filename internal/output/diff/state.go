@@ -29,6 +29,8 @@ const (
 	Field   Kind = "field"
 	// Object is another object that reaches the nodes, or one that the operator refuses.
 	Object Kind = "object"
+	// Tuning is what TuneD applies.
+	Tuning Kind = "tuning"
 )
 
 type key struct {

@@ -17,8 +17,8 @@ type update struct {
 	before, after *state
 	policies      *mco.Policies
 	differences   []*difference
-	// installs is set for an install directory that is added or removed, and usesPolicy if the input's policy decided anything.
-	installs, usesPolicy bool
+	// usesPolicy is set if the input's node disruption policy decided anything.
+	usesPolicy bool
 	// whole is set when the input has all the pool's users.
 	whole bool
 }
@@ -33,13 +33,13 @@ func (u *update) action() (worst mco.Action) {
 func (c *comparison) update(name string, t *target.Set, release target.Release) *update {
 	before, after := c.sides[0], c.sides[1]
 	u := &update{release: release, side: after, before: before.stateOfPool(name, release), after: after.stateOfPool(name, release)}
-	u.installs = before.Install && after.IsEmpty() || after.Install && before.IsEmpty()
-	u.whole = after.Complete || slices.ContainsFunc(u.after.rendered.Sources, mco.IsGenerated)
+	u.whole = after.Complete && !after.Dump || slices.ContainsFunc(u.after.rendered.Sources, mco.IsGenerated)
 	u.addStockKubelet(cmp.Or(after.poolFor(name), before.poolFor(name)))
 	u.differences = differences(u.before, u.after)
 	u.dropRepeats()
+	u.dropTuningRepeats()
 	u.addOrder()
-	if u.installs {
+	if c.idle {
 		return u
 	}
 	if len(u.differences) > 0 {
@@ -122,7 +122,10 @@ func (u *update) judge(d *difference) {
 			d.action, d.reason = u.after.rendered.FIPSChange(), "FIPS mode is chosen at install"
 		}
 	case Object:
-		d.action, d.reason = mco.Reboot, "an operator turns it into a MachineConfig, which is taken to need a reboot"
+		judgeObject(d)
+	case Tuning:
+		judgeTuning(d)
+		return
 	}
 	if d.action < mco.Reboot && !mco.SkipsReboots.In(u.release) {
 		d.action, d.reason = mco.Reboot, "every change reboots in this release"
@@ -130,6 +133,17 @@ func (u *update) judge(d *difference) {
 	if d.status == Rewritten {
 		const rewritten = "the node gets the same, but the operator compares the encoding, order and defaults as written"
 		d.reason = strings.TrimSuffix(rewritten+"; "+d.reason, "; ")
+	}
+}
+
+func judgeObject(d *difference) {
+	switch isVersion := strings.HasPrefix(d.name, "ClusterVersion "); {
+	case isVersion && d.status == Removed:
+		d.reason = "the cluster stays at its release"
+	case isVersion:
+		d.action, d.reason = mco.Reboot, "an upgrade reboots every node"
+	default:
+		d.action, d.reason = mco.Reboot, "an operator turns it into a MachineConfig, which is taken to need a reboot"
 	}
 }
 

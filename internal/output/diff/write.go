@@ -2,12 +2,14 @@ package diff
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"html"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/internal/program/mco"
 )
@@ -31,19 +33,24 @@ func (r *Report) summary() string {
 			parts = append(parts, fmt.Sprintf("%d %s", count, mco.Action(action)))
 		}
 	}
-	if len(changed) == 0 && len(r.Unread) > 0 {
-		return "Nothing changes in the files that were compared."
-	} else if len(changed) == 0 {
-		return "Nothing changes on any node."
+	unknown := ""
+	if len(r.NotCompared) > 0 {
+		unknown = " " + say.Count(len(r.NotCompared), "change") + " could not be compared, and may reach nodes."
 	}
-	return fmt.Sprintf("Pools that change: %d of %d (%s).", len(changed), len(r.Pools), strings.Join(parts, ", "))
+	switch {
+	case len(changed) > 0:
+		return fmt.Sprintf("Pools that change: %d of %d (%s).", len(changed), len(r.Pools), strings.Join(parts, ", ")) + unknown
+	case unknown != "":
+		return "The effect is not known:" + unknown
+	}
+	return "Nothing changes on any node."
 }
 
-func (p Pool) title() string {
-	if p.Cluster == "." {
-		return p.Name
+func (n NotCompared) place() string {
+	if n.Line == 0 {
+		return n.File
 	}
-	return p.Cluster + " › " + p.Name
+	return fmt.Sprintf("%s:%d", n.File, n.Line)
 }
 
 // cause names the change that decides the pool's action.
@@ -56,25 +63,27 @@ func (p Pool) cause() string {
 }
 
 func (c Change) title() string {
-	if c.Kind == Field || c.Kind == Section || c.Kind == Object {
+	if c.Kind == Field || c.Kind == Section || c.Kind == Object || c.Kind == Tuning {
 		return c.Name + " " + string(c.Status)
 	}
 	return string(c.Kind) + " " + c.Name + " " + string(c.Status)
 }
 
 // heading is the two lines above a change's hunks. As in a unified diff, they start with --- and +++.
-func (c Change) heading() []string {
+func (c sharedChange) heading() []string {
 	place := ""
-	if c.File != "" {
+	if len(c.files) > 1 {
+		place = fmt.Sprintf(" (%s:%d, and %s)", c.File, c.Line, say.Count(len(c.files)-1, "more file"))
+	} else if c.File != "" {
 		place = fmt.Sprintf(" (%s:%d)", c.File, c.Line)
 	}
 	return []string{"--- " + c.title() + place, strings.TrimSuffix("+++ "+c.Action.String()+": "+c.Reason, ": ")}
 }
 
-// lines returns a pool's changes as the lines of a diff, with users' text made inert.
-func (p Pool) lines() []string {
+// lines returns the changes as the lines of a diff, with users' text made inert.
+func (b block) lines() []string {
 	var lines []string
-	for _, c := range p.Changes {
+	for _, c := range b.changes {
 		lines = append(lines, c.heading()...)
 		for line := range strings.Lines(c.Diff) {
 			lines = append(lines, strings.TrimSuffix(line, "\n"))
@@ -86,9 +95,7 @@ func (p Pool) lines() []string {
 	return lines
 }
 
-const notCompared = "Not compared, as it is a template or did not parse: "
-
-// Text writes the report for a terminal: each pool's diff, and then what happens to each.
+// Text writes the report for a terminal: each change once, and then what happens to each pool.
 func (r *Report) Text(w io.Writer, color bool) error {
 	out, changed := bufio.NewWriter(w), r.changed()
 	writeLine := func(style, line string) {
@@ -97,31 +104,27 @@ func (r *Report) Text(w io.Writer, color bool) error {
 		}
 		_, _ = out.WriteString(line + "\n")
 	}
-	for _, pool := range changed {
-		writeLine("1", report.Inert("=== "+pool.title()+": "+pool.verdict()))
-		for _, note := range pool.Notes {
+	for _, b := range blocksOf(changed) {
+		writeLine("1", report.Inert("=== "+titleOf(b.pools)+": "+b.verdict()))
+		for _, line := range b.reach() {
+			writeLine("", "reaches "+report.Inert(line))
+		}
+		for _, note := range b.notes() {
 			writeLine("", "note: "+report.Inert(note))
 		}
-		for _, line := range pool.lines() {
+		for _, line := range b.lines() {
 			writeLine(styleOf(line), line)
 		}
 		writeLine("", "")
 	}
-	for _, pool := range changed {
-		writeLine("", report.Inert(fmt.Sprintf("%-8s%s: %s", pool.Action, pool.title(), pool.cause())))
+	for _, pools := range byVerdict(changed) {
+		writeLine("", report.Inert(fmt.Sprintf("%-8s%s: %s", pools[0].Action, titleOf(pools), pools[0].cause())))
 	}
-	for _, file := range r.Unread {
-		writeLine("", notCompared+report.Inert(file))
+	for _, n := range r.NotCompared {
+		writeLine("33", "Not compared: "+report.Inert(n.place()+": "+n.Reason))
 	}
 	writeLine("", r.summary())
 	return out.Flush()
-}
-
-func (p Pool) verdict() string {
-	if p.Release == "" {
-		return p.Action.String()
-	}
-	return p.Action.String() + " on OpenShift " + p.Release
 }
 
 func styleOf(line string) string {
@@ -141,30 +144,40 @@ func styleOf(line string) string {
 // longestComment leaves room under the 65,536 characters that GitHub allows a comment.
 const longestComment = 60_000
 
-// mostUnread is how many files that were not compared a comment names.
-const mostUnread = 20
+// mostRows is how many rows of a table a comment has.
+const mostRows = 100
 
-// Markdown writes the report for a pull request: a table, and as many of the diffs as fit in a comment.
+// Markdown writes the report for a pull request: tables, and as many of the diffs as fit in a comment.
 func (r *Report) Markdown(w io.Writer) error {
 	var out strings.Builder
 	changed := r.changed()
 	out.WriteString("**" + r.summary() + "**\n")
-	for _, file := range r.Unread[:min(len(r.Unread), mostUnread)] {
-		out.WriteString("\n" + notCompared + cell(file) + "\n")
-	}
-	if len(changed) > 0 {
-		out.WriteString("\n| Cluster | Pool | Action | Cause |\n|---|---|---|---|\n")
-	}
-	for i, pool := range changed {
-		if out.Len() > longestComment {
-			fmt.Fprintf(&out, "| %d more | | | |\n", len(changed)-i)
-			break
+	table := func(heading string, rows int, row func(i int) string) {
+		if rows > 0 {
+			out.WriteString("\n" + heading + "\n|" + strings.Repeat("---|", strings.Count(heading, "|")-1) + "\n")
 		}
-		fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", cell(pool.Cluster), cell(pool.Name), pool.verdict(), cell(pool.cause()))
+		for i := range rows {
+			if i == mostRows || out.Len() > longestComment {
+				fmt.Fprintf(&out, "| %d more |\n", rows-i)
+				break
+			}
+			out.WriteString("| " + row(i) + " |\n")
+		}
 	}
+	table("| Not compared | Why |", len(r.NotCompared), func(i int) string {
+		return cell(r.NotCompared[i].place()) + " | " + cell(r.NotCompared[i].Reason)
+	})
+	groups := byVerdict(changed)
+	table("| Cluster | Pool | Action | Cause |", len(groups), func(i int) string {
+		pools, clusters := groups[i], cell(cmp.Or(groups[i][0].place(), "."))
+		if len(pools) > 1 {
+			clusters = fmt.Sprintf("%d clusters: %s", len(pools), cell(say.List(placesOf(pools))))
+		}
+		return strings.Join([]string{clusters, cell(pools[0].Name), verdictOf(pools[0].Action, pools), cell(pools[0].cause())}, " | ")
+	})
 	omitted := 0
-	for _, pool := range changed {
-		if details := pool.details(); out.Len()+len(details) <= longestComment {
+	for _, b := range blocksOf(changed) {
+		if details := b.details(); out.Len()+len(details) <= longestComment {
 			out.WriteString(details)
 		} else {
 			omitted++
@@ -177,15 +190,24 @@ func (r *Report) Markdown(w io.Writer) error {
 	return err
 }
 
-func (p Pool) details() string {
-	body := strings.Join(p.lines(), "\n")
+// longestReach leaves a comment room for the change itself, however large the fleet.
+const longestReach = 4_000
+
+func (b block) details() string {
+	body := strings.Join(b.lines(), "\n")
 	notes := ""
-	for _, note := range p.Notes {
-		notes += "Note: " + report.Inert(note) + ".\n\n"
+	for _, line := range b.reach() {
+		if len(notes)+len(line) <= longestReach {
+			notes += "Reaches " + cell(line) + ".\n\n"
+		}
+	}
+	// A note may name a folder or an object.
+	for _, note := range b.notes() {
+		notes += "Note: " + cell(note) + "\n\n"
 	}
 	fence := backticks(body, 3)
 	return fmt.Sprintf("\n<details>\n<summary><code>%s</code>: %s</summary>\n\n%s%sdiff\n%s\n%s\n\n</details>\n",
-		html.EscapeString(report.Inert(p.title())), p.Action, notes, fence, body, fence)
+		html.EscapeString(report.Inert(titleOf(b.pools))), b.changes[0].Action, notes, fence, body, fence)
 }
 
 // cell writes users' text as code in a table, where it can be no link, mention or markup.

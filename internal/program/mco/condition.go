@@ -95,15 +95,15 @@ func newFailure(of *input.Object, said string, at source.Span) *Failure {
 	return f
 }
 
-// IsRunning reports whether an object's status is that of a running cluster now, and no leftover in a repository.
-func IsRunning(o *input.Object) bool {
+// isRunning reports whether an object's status is that of a running cluster now, and no leftover in a repository.
+func isRunning(o *input.Object) bool {
 	return o != nil && o.Origin != input.Written && o.Replaces == nil
 }
 
 // running returns the running cluster's copy of an object, or nil.
 func running(o *input.Object) *input.Object {
 	switch {
-	case IsRunning(o):
+	case isRunning(o):
 		return o
 	case o != nil:
 		return o.Replaces
@@ -216,7 +216,7 @@ func degradedConditions(pool *input.Object) (all []*source.Node) {
 
 // refusalOf returns the failure of an object that MachineConfigs are made from, or nil.
 func refusalOf(o *input.Object) *Failure {
-	if !IsRunning(o) {
+	if !isRunning(o) {
 		return nil
 	}
 	var failed *source.Node
@@ -249,7 +249,7 @@ func nodesByPool(c *input.Cluster, pools []*Pool) map[*Pool][]*input.Object {
 	nodes := map[*Pool][]*input.Object{}
 	var selectors []label.Selector
 	for _, o := range c.Objects {
-		if o.Kind != "Node" || o.Group != "" || !IsRunning(o) {
+		if o.Kind != "Node" || o.Group != "" || !isRunning(o) {
 			continue
 		}
 		for _, pool := range pools[len(selectors):] {

@@ -25,6 +25,8 @@ func (p *Pool) Settings() map[*input.Object]*source.Node {
 			part = only(spec, "httpProxy", "httpsProxy", "noProxy")
 		case isConfig(o, "config", "APIServer"):
 			part = only(spec, "tlsSecurityProfile")
+		case o.Kind == "ClusterVersion" && ReachesNodes(o):
+			part = only(spec.Get("desiredUpdate"), "version", "image")
 		}
 		if part != nil {
 			settings[o] = part

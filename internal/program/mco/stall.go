@@ -31,17 +31,29 @@ type Stall struct {
 	Nodes  []string
 }
 
+// IsRunning reports whether the input has the pool as a running cluster does.
+func (p *Pool) IsRunning() bool { return running(p.Object) != nil }
+
+// IsDegraded reports whether a running cluster says so of the pool.
+func (p *Pool) IsDegraded() bool { return len(degradedConditions(running(p.Object))) > 0 }
+
+// Wanted returns the rendered config that the pool names as its own, or "".
+func (p *Pool) Wanted() string {
+	if p.Object == nil {
+		return ""
+	}
+	return p.Object.Root.Get("spec", "configuration", "name").Str()
+}
+
 // Pending returns the rendered config that a running pool has yet to reach, or "".
 func (p *Pool) Pending() string {
-	pool := running(p.Object)
-	if pool == nil {
+	if !p.IsRunning() {
 		return ""
 	}
-	wanted := pool.Root.Get("spec", "configuration", "name").Str()
-	if reached := pool.Root.Get("status", "configuration", "name").Str(); reached == "" || reached == wanted {
+	if reached := p.Object.Root.Get("status", "configuration", "name").Str(); reached == "" || reached == p.Wanted() {
 		return ""
 	}
-	return wanted
+	return p.Wanted()
 }
 
 // Stalls returns what holds the pools of a running cluster back.
@@ -54,7 +66,7 @@ func Stalls(c *input.Cluster, pools []*Pool) (all []Stall) {
 		case pool.IsPaused():
 			stall.At = pool.Object.Root.Nearest("spec", "paused")
 			all = append(all, stall)
-		case len(degradedConditions(running(pool.Object))) == 0:
+		case !pool.IsDegraded():
 			if nodes == nil {
 				nodes = nodesByPool(c, pools)
 			}

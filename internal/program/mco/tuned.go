@@ -17,14 +17,26 @@ func tune(c *input.Cluster, pools []*Pool) {
 	if !slices.ContainsFunc(c.Objects, tuned.IsTuned) {
 		return
 	}
-	seen := make([]tuned.Pool, len(pools))
-	for i, pool := range pools {
-		seen[i] = pool.ForTuned()
-	}
-	boots := tuned.Boots(c, seen)
+	boots := tuned.Boots(c, forTuned(pools))
 	for _, pool := range pools {
 		if boot, has := boots[pool.Name]; has {
 			pool.Tune(boot.From, boot.Labels, boot.Arguments)
 		}
 	}
+}
+
+func forTuned(pools []*Pool) []tuned.Pool {
+	seen := make([]tuned.Pool, len(pools))
+	for i, pool := range pools {
+		seen[i] = pool.ForTuned()
+	}
+	return seen
+}
+
+// Tunings is tuned.Applications for the pools.
+func Tunings(c *input.Cluster, pools []*Pool) (map[string]tuned.Applied, []*input.Object) {
+	if !slices.ContainsFunc(c.Objects, tuned.IsTuned) {
+		return nil, nil
+	}
+	return tuned.Applications(c, forTuned(pools))
 }

@@ -103,3 +103,14 @@ func (p *Pool) profileSettings(profile *tuning.Profile) *source.Node {
 	isMade := func(o *input.Object) bool { return o.MadeFrom() == profile.Object && o.Config != nil }
 	return profile.Unmodelled(!slices.ContainsFunc(p.MachineConfigs, isMade))
 }
+
+// LiveSettings returns the pool's PerformanceProfiles, each with the part of it that TuneD applies to running nodes.
+func (p *Pool) LiveSettings() map[*input.Object]*source.Node {
+	settings := map[*input.Object]*source.Node{}
+	for _, profile := range tuning.Profiles(p.cluster) {
+		if part := profile.Live(); part != nil && selects(p.selector, profile.ConfigLabels()) {
+			settings[profile.Object] = part
+		}
+	}
+	return settings
+}

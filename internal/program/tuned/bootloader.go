@@ -35,14 +35,17 @@ func Boots(c *input.Cluster, pools []Pool) map[string]Boot {
 	for i, pool := range pools {
 		on := machineOf(&pools[i])
 		r := m.choose(on)
-		if r == nil || r.entry == nil || r.matchesNodes(on) || m.load(r).broken {
-			continue
-		}
-		if len(m.poolsSelecting(r.configLabels)) == 1 || !behaviours.Get("refuses-several-pools").In(c.Target.NewestRelease()) {
+		if r != nil && r.entry != nil && m.writesArguments(r, on) {
 			boots[pool.Name] = m.boot(r, pool.Name)
 		}
 	}
 	return boots
+}
+
+// writesArguments reports whether the operator makes a MachineConfig for the nodes that get a recommendation.
+func (m *model) writesArguments(r *recommendation, on machine) bool {
+	refusesSeveral := behaviours.Get("refuses-several-pools").In(m.cluster.Target.NewestRelease())
+	return !r.matchesNodes(on) && !m.load(r).broken && (len(m.poolsSelecting(r.configLabels)) == 1 || !refusesSeveral)
 }
 
 func (m *model) boot(r *recommendation, pool string) Boot {

@@ -36,6 +36,8 @@ type unit struct {
 	enabled bool
 	// conditional is set when only some machines apply it.
 	conditional bool
+	// limits are the lines that say to which machines and devices it applies, and what it takes from its parents.
+	limits []string
 	// options has nil for one that was dropped.
 	options ordered[*setting]
 }
@@ -114,6 +116,8 @@ func (m *merged) add(name string, s *section) {
 		if !known().sectionKeys.Has(key) {
 			m.takenBack[key] = m.takenBack[key] || overrides
 			u.options.set(key, one)
+		} else if key != "type" {
+			u.limits = append(u.limits, key+"="+one.value.Value)
 		}
 	}
 }

@@ -19,6 +19,8 @@ var (
 	sysctlsTSV string
 	//go:embed cmdline.tsv
 	cmdlineTSV string
+	//go:embed stock.tsv
+	stockTSV string
 	//go:embed behaviours.tsv
 	behavioursTSV string
 	//go:embed lists.tsv
@@ -104,4 +106,17 @@ var generatedKeys = sync.OnceValue(func() (keys []generatedKey) {
 		keys = append(keys, generatedKey{row.Get("key"), row.Get("argument"), target.ReleasesIn(row)})
 	}
 	return keys
+})
+
+// stockOption is an option of [bootloader] that a stock profile has, perhaps from a parent.
+type stockOption struct {
+	profile, from, key   string
+	arguments, variables []string
+}
+
+var stockOptions = sync.OnceValue(func() (all []stockOption) {
+	for row := range table.Rows(stockTSV) {
+		all = append(all, stockOption{row.Get("profile"), row.Get("from"), row.Get("key"), row.List("arguments"), row.List("variables")})
+	}
+	return all
 })

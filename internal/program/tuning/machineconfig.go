@@ -138,3 +138,13 @@ func (p *Profile) Unmodelled(inDump bool) (parts *source.Node) {
 	}
 	return parts
 }
+
+// Live returns the parts of the spec that only TuneD applies, or nil.
+func (p *Profile) Live() (parts *source.Node) {
+	for key := range lists.Get("spec.without-reboot").All() {
+		if value := p.spec.Get(key); value.IsSet() && !value.IsFalse() {
+			parts = parts.With(key, value)
+		}
+	}
+	return parts
+}
