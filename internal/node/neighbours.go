@@ -56,6 +56,15 @@ func (v *neighbours) Layers(paths ...string) *check.Layers {
 	return layers
 }
 
+func (v *neighbours) UsersWithKeys() (names []string) {
+	for _, user := range v.node.Config.Tree.Get("passwd", "users").List() {
+		if name := user.Get("name"); name != nil && !name.Unknown && len(user.Get("sshAuthorizedKeys").List()) > 0 {
+			names = append(names, name.Value)
+		}
+	}
+	return names
+}
+
 func (v *neighbours) LacksAccount(kind, name string) (meant string, lacks bool) {
 	n := v.node
 	accounts := n.Accounts()

@@ -158,7 +158,8 @@ func (c *Cluster) BuildFills(at source.Span) bool {
 	}
 	at = at.InPart().Slice(0, longest)
 	// Another config may merge what is built from a template, and then that is read as it stands. Terraform fills in no $${NAME}.
-	isUnrendered := c.loader.build.templates[path.Clean(file)] && !strings.Contains(at.Text.Span(at.Start-1, at.End).String(), "$${")
+	isUnrendered := c.loader.build.templates[path.Clean(file)] && !at.IsRendered() &&
+		!strings.Contains(at.Text.Span(at.Start-1, at.End).String(), "$${")
 	if template.HasVariable(at) && (isUnrendered || c.loader.buildSays(file, path.Base(file), fillsIt)) {
 		return true
 	}

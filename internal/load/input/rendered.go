@@ -3,8 +3,10 @@ package input
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/render"
@@ -69,6 +71,8 @@ func (c *Cluster) excuseSyntax(first int, text *source.Text, variant render.Vari
 	for _, f := range c.Faults[first:] {
 		switch {
 		case f.Code != BadSyntax || f.At.Text != text:
+		case partial && !text.LooksLikeJSON() && hasTwoKeys(text.Line(text.LineOf(f.At.Start))):
+			f.Doubted(fault.Unsure)
 		case partial, text.LooksLikeJSON() && (variant.Chosen || variant.Output.HasHole()):
 			// In JSON, whether a comma is due depends on the values.
 			c.gap(f.At, "what the template produces does not parse without its values")
@@ -80,6 +84,14 @@ func (c *Cluster) excuseSyntax(first int, text *source.Text, variant render.Vari
 	}
 	c.Faults = kept
 }
+
+// hasTwoKeys reports whether a line has a second key after its value, at that key's own indentation. A tag has then
+// taken the line break between them, and no lines that a hole stands for can mend that.
+func hasTwoKeys(line source.Span) bool { return joinedKeys().MatchString(line.String()) }
+
+var joinedKeys = table.Lazy(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[ -]*[\w.-]+: +[^\s"'#][^#]*?  +(- )?[\w.-]+:( |$)`)
+})
 
 // addMarked reads a file that does not parse until envsubst or a script has replaced its markers, and reports whether it is one.
 func (l *loader) addMarked(c *Cluster, m member, text *source.Text) bool {

@@ -22,6 +22,15 @@ func (l *loader) foldersAbove(folder string) []string {
 	return slices.Clip(folders)
 }
 
+// RepositoryHas reports whether there is a path from the top of the repository that a file is in.
+func (c *Cluster) RepositoryHas(file, name string) bool {
+	if file == Stdin || file == "" || !fs.ValidPath(name) {
+		return false
+	}
+	folders := c.loader.foldersAbove(path.Dir(file))
+	return c.loader.has(path.Join(folders[len(folders)-1], name))
+}
+
 // upToTop returns a folder and at most so many above it, nearest first, and none above the top of its repository.
 func upToTop(fsys fs.FS, folder string, most int) (folders []string, reachesTop bool) {
 	files := boundary.Of(fsys)

@@ -36,6 +36,7 @@ func (k *checker) checkOperands() {
 	case k.Creates() && len(k.Operands) > 0:
 		k.checkImage(k.Image())
 		k.checkLateOption()
+		k.checkEntrypoint()
 		k.checkHostArguments()
 	}
 }
@@ -153,6 +154,26 @@ func (k *checker) checkLateOption() {
 	}
 }
 
+// checkEntrypoint looks at the program that --entrypoint names, to which all the words after the image are arguments.
+func (k *checker) checkEntrypoint() {
+	program, words := k.Value("--entrypoint"), k.Arguments()
+	switch {
+	case !IsPlain(program) || strings.HasPrefix(program.Value, "["):
+	case strings.Contains(program.Value, " "):
+		k.refuses(BadOperand, program, "all of the entrypoint "+say.Quote(program.Value)+" is taken as a program's name",
+			"executable file not found", "give the program alone, and its arguments after the image").Doubt = fault.Unsure
+	case len(words) > 0 && (words[0].Value == program.Value || words[0].Value == path.Base(program.Value)):
+		k.faults = append(k.faults, fault.Fault{
+			Code:    BadOperand,
+			Outcome: fault.Unintended,
+			At:      words[0].Span(),
+			Message: say.Quote(words[0].Value) + " after the image repeats the entrypoint",
+			Effect:  "the program gets its own name as its first argument",
+			Hint:    "remove the word",
+		})
+	}
+}
+
 // checkHostArguments looks for a word after the image that names a volume by its path on the host.
 func (k *checker) checkHostArguments() {
 	// A command with more words than this is a script of its own.
@@ -169,13 +190,13 @@ func (k *checker) checkHostArguments() {
 		isInside := func(m Mount) bool { return isAtOrBelow(word.Value, m.Target.Value) }
 		// An image has its own /proc, /etc and the like.
 		isOutside := func(m Mount) bool {
-			return m.Bind && strings.Count(path.Clean(m.Source.Value), "/") > 1 && path.Clean(word.Value) == path.Clean(m.Source.Value)
+			return m.Bind && strings.Count(path.Clean(m.Source.Value), "/") > 1 && isAtOrBelow(word.Value, m.Source.Value)
 		}
 		i := slices.IndexFunc(mounts, isOutside)
 		if i < 0 || !IsPlain(word) || slices.ContainsFunc(mounts, isInside) {
 			continue
 		}
-		inside := say.Quote(mounts[i].Target.Value)
+		inside := say.Quote(path.Join(mounts[i].Target.Value, strings.TrimPrefix(word.Value, path.Clean(mounts[i].Source.Value))))
 		k.faults = append(k.faults, fault.Fault{
 			Code:    BadOperand,
 			Outcome: fault.Unintended,

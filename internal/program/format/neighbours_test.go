@@ -15,4 +15,5 @@ func (lone) Layers(...string) *check.Layers          { return &check.Layers{} }
 func (lone) LacksAccount(_, _ string) (string, bool) { return "", false }
 func (lone) DropIns(string) []*source.Text           { return nil }
 func (lone) FirewallFaults(string) []fault.Fault     { return nil }
+func (lone) UsersWithKeys() []string                 { return nil }
 func (lone) LacksGID(int, string) bool               { return false }

@@ -1,7 +1,11 @@
 package install
 
 import (
+	"cmp"
+	"regexp"
+
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -16,7 +20,7 @@ func (k *checker) checkCapabilities(section Value) {
 		k.require(baseline, "capabilities").Hint = "add baselineCapabilitySet: vCurrent, or None"
 	}
 	// The list is for this release or a later one.
-	oldest := target.Releases()[0]
+	oldest := max(target.Releases()[0], k.releaseOfImageSet())
 	tooNew := func(v Value, first target.Release) {
 		oldest = max(oldest, first)
 		d := k.refuse(BadCapability, v, say.Quote(v.Text())+", which came with OpenShift "+first.String()+", is unknown", "remove it")
@@ -71,3 +75,12 @@ func (k *checker) checkNeededCapabilities(section Value, chosen *discovery.Featu
 		needs("CloudControllerManager", platform, always)
 	}
 }
+
+// releaseOfImageSet returns the release in the name of the cluster's image set, as in openshift-4.16, or 0.
+func (k *checker) releaseOfImageSet() target.Release {
+	name := cmp.Or(k.Spec.Get("clusterImageSetNameRef").Text(), k.Spec.Get("imageSetRef", "name").Text(), k.siteImageSet)
+	release, _ := target.ParseRelease(releaseInName().FindString(name))
+	return release
+}
+
+var releaseInName = table.Lazy(func() *regexp.Regexp { return regexp.MustCompile(`\d\.\d+`) })

@@ -58,6 +58,8 @@ type Cluster struct {
 	Mirrors      []Mirror
 	// Config is install-config.yaml, and AgentConfig is agent-config.yaml. Spec is what describes a cluster in their place.
 	Config, AgentConfig, Spec Value
+	// siteImageSet names the image set of those clusters of a SiteConfig that name none.
+	siteImageSet string
 
 	// kind is that of the object which holds Spec.
 	kind string

@@ -62,7 +62,8 @@ func (r *reader) readObjects() {
 	}
 	for _, o := range byKind[siteConfig] {
 		for _, spec := range specOf(o).Get("clusters").Items() {
-			r.readSite(o, spec).BaseDomain = specOf(o).Get("baseDomain")
+			c := r.readSite(o, spec)
+			c.BaseDomain, c.siteImageSet = specOf(o).Get("baseDomain"), specOf(o).Get("clusterImageSetNameRef").Text()
 		}
 	}
 	for _, o := range byKind[clusterInstance] {

@@ -57,7 +57,8 @@ func (u *unit) serviceFor(name value) source.Word {
 // resourceFor is serviceFor for podman's name of what the service makes.
 func (u *unit) resourceFor(name value) source.Word {
 	if u.resource.Unknown {
-		return u.resource
+		// A guess lies in no file, and so gets no finding. An unknown word would hide the rest of its command too.
+		return own(u.resource.Value)
 	}
 	return as(name.Word, u.resource.Value)
 }

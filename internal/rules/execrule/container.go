@@ -202,12 +202,23 @@ func checkLeftBehind(p *rule.Pass, s unitpass.Service, run node.ContainerCall) {
 	if s.Get("Restart") == nil || s.Value("Restart") == "no" {
 		f.Effect = `the second start, or the next boot, fails with "name is already in use"`
 		isOnce := slices.ContainsFunc(s.Settings, func(setting systemd.Setting) bool { return strings.HasPrefix(setting.Key, "Condition") })
+		if stampsSuccess(s) {
+			isOnce = false
+			f.Effect = `after one failed run, each further try fails with "name is already in use"`
+		}
 		// The tool may start the container again by itself, and another unit may remove it or its pod.
 		if isOnce || run.Option("--restart", "--pod") != nil || s.Node.Effects().OthersMay(shell.Names, name.Value, string(s.Name)) {
 			f.Doubt = fault.Unlikely
 		}
 	}
 	p.Report(f)
+}
+
+// stampsSuccess reports whether a service writes the stamp that ends its runs only after its work, and so is meant to try again.
+func stampsSuccess(s unitpass.Service) bool {
+	stamp, isNegated := strings.CutPrefix(s.Value("ConditionPathExists"), "!")
+	writes := func(c *systemd.Command) bool { return indexOfWord(c.Argv, stamp) > 0 }
+	return isNegated && slices.ContainsFunc(s.Exec("ExecStartPost"), writes)
 }
 
 // mayRemove reports whether another command of the service may remove the container that one runs.

@@ -49,8 +49,11 @@ repository is in lower case. A service has no terminal, so docker refuses -i tog
 	Check: func(p *rule.Pass) {
 		p.ReportCodes(containerFaults(p), container.BadOperand, container.NoOperand)
 		for _, s := range unitpass.Services(p) {
-			for _, c := range s.Calls {
+			for i, c := range s.Calls {
 				checkTerminal(p, s, c)
+				if i > 0 {
+					checkWaited(p, s.Calls[i-1], c)
+				}
 			}
 		}
 	},
@@ -69,6 +72,26 @@ func checkTerminal(p *rule.Pass, s unitpass.Service, c node.ContainerCall) {
 			Effect:  `it fails with "the input device is not a TTY"`,
 			Hint:    "remove -i and -t",
 		}))
+	}
+}
+
+// checkWaited looks at a command that needs a running container, straight after one that waits for it to stop.
+func checkWaited(p *rule.Pass, wait, next node.ContainerCall) {
+	if wait.Verb != "wait" || next.Verb != "attach" && next.Verb != "exec" || wait.Exec.Line.Key != next.Exec.Line.Key {
+		return
+	}
+	if !wait.Whole() || wait.Option("--condition") != nil || len(wait.Operands) != 1 || len(next.Operands) == 0 {
+		return
+	}
+	if name := wait.Operands[0].Value; name != "" && name == next.Operands[0].Value {
+		p.Report(fault.Fault{
+			Outcome: fault.Fails,
+			Doubt:   fault.Unsure,
+			At:      wait.VerbWord().Span(),
+			Message: string(wait.Tool) + " wait returns only when the container has stopped",
+			Effect:  "the " + next.Verb + " after it needs a running one, and fails",
+			Hint:    "remove the wait, or with podman add --condition=running",
+		})
 	}
 }
 

@@ -112,6 +112,8 @@ func shellConstruct(c *systemd.Command, i int, interpreted bool) string {
 	case strings.HasPrefix(redirect, ">") && !strings.HasPrefix(redirect, ">="),
 		word == "<", strings.HasPrefix(word, "</"), strings.HasPrefix(word, "<<"):
 		return "a shell redirection"
+	case unquoted && strings.Contains(word, "*") && isFileOperand(c, word):
+		return "a shell wildcard"
 	case interpreted:
 	case unquoted && strings.HasSuffix(word, ";") && !strings.HasSuffix(word, `\;`) &&
 		i+1 < len(c.Args) && strings.HasPrefix(c.Args[i+1].Value, "/"):
@@ -119,8 +121,6 @@ func shellConstruct(c *systemd.Command, i int, interpreted bool) string {
 	case (strings.Contains(word, "$(") || strings.HasPrefix(word, "`") || strings.Contains(word, "=`")) &&
 		isPlainValue(arg) && path.Base(c.Path.Value) != "printf":
 		return "a shell command substitution"
-	case unquoted && strings.Contains(word, "*") && strings.Contains(word, "/") && takesFiles(c):
-		return "a shell wildcard"
 	case strings.HasPrefix(word, "~/") && takesFiles(c):
 		return "a shell's home directory"
 	}
@@ -133,6 +133,14 @@ func isPlainValue(arg systemd.Arg) bool {
 	// The value of --health-cmd or HEALTHCMD is a script.
 	name := before[:max(strings.LastIndex(before, "="), 0)]
 	return !strings.ContainsAny(before, " \t\n") && !strings.HasSuffix(strings.ToLower(name), "cmd")
+}
+
+// isFileOperand reports whether the program takes a word for a file's name, and expands no pattern in it.
+func isFileOperand(c *systemd.Command, word string) bool {
+	if takesFiles(c) {
+		return word[0] != '-' || strings.Contains(word, "/")
+	}
+	return lists.Get("take-files-too").Has(path.Base(c.Path.Value)) && (word[0] == '/' || strings.HasPrefix(word, "*."))
 }
 
 func takesFiles(c *systemd.Command) bool { return shell.Has(c.Path.Value, shell.TakesFiles) }

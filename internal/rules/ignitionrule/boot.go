@@ -11,10 +11,10 @@ import (
 
 // bootRules are about what Ignition finds only when it meets the OS and the disks.
 var bootRules = []*rule.Rule{
-	mountPathSymlink, readOnlyPath, newTopLevel, notADirectory, pathsMeet, missingOverwrite, overwritesFolder,
+	strayPathText, mountPathSymlink, readOnlyPath, newTopLevel, notADirectory, pathsMeet, missingOverwrite, overwritesFolder,
 	emptiesFile, hiddenByMount, rootOwnedParent,
 	unknownOwner, unknownGroup, accountExists,
-	partitionNumber, bootDisk, partitionRoom, rootTooSmall, deviceNeverMade, stockFilesystem, neverMounted,
+	partitionNumber, bootDisk, firstDiskWiped, partitionRoom, rootTooSmall, deviceNeverMade, stockFilesystem, neverMounted,
 	raidMembers, deviceUsedTwice, luksVolume, mkfsOptions, secondBoot,
 	linkTarget, remoteSource, lacksExecBit, userSetting, kernelArgument,
 }

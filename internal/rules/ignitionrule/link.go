@@ -1,6 +1,7 @@
 package ignitionrule
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -76,8 +77,14 @@ func judgeSymlink(n *node.Node, name, written, goal string) (reason, hint string
 	case name == "/etc/localtime" && !mayBeTimeZone(n, goal):
 		return "is no time zone's file", "write it as in ../usr/share/zoneinfo/America/New_York"
 	}
-	if meant := nearSibling(n, name, goal); meant != "" {
+	if meant := cmp.Or(nearSibling(n, name, goal), inNearFolder(n, name, goal)); meant != "" {
 		return "does not exist", say.DidYouMean(meant)
+	}
+	// The tables have only some of what is in /usr.
+	isOwn := n.Image(n.LikelyOS()).Place(n.Landing(n.LikelyOS(), goal)) != stock.ReadOnly
+	if isOwn && isSlip(path.Base(name), path.Base(goal)) && path.Dir(name) != path.Dir(goal) && isUnprovided(n, goal) {
+		meant := path.Join(path.Dir(goal), path.Base(name))
+		return "differs from the link's own name by a letter, and nothing provides it", say.DidYouMean(meant)
 	}
 	return "", ""
 }
@@ -88,14 +95,25 @@ func mayBeTimeZone(n *node.Node, file string) bool {
 
 // nearSibling returns the delivered file, in the folder of a link's missing target, that was likely meant.
 func nearSibling(n *node.Node, link, goal string) string {
-	if len(n.Folder(path.Dir(goal))) == 0 || n.IsNamed(goal) {
-		return ""
-	}
-	if _, shipped := n.Stock(n.LikelyOS(), goal); shipped.Possible() {
+	if len(n.Folder(path.Dir(goal))) == 0 || !isUnprovided(n, goal) {
 		return ""
 	}
 	return n.NearestSibling(goal, func(entry *config.Entry) bool {
 		_, isTypo := spelling.Nearest(path.Base(goal), slices.Values([]string{path.Base(entry.Path)}))
 		return isTypo && entry.Path != link
 	})
+}
+
+// inNearFolder returns the delivered file of the target's name, in a folder that is a slip away from the target's.
+func inNearFolder(n *node.Node, link, goal string) string {
+	meant := n.NearestFile(goal, func(entry *config.Entry) bool { return entry.Path != link && isSlip(entry.Path, goal) })
+	if meant == "" || !isUnprovided(n, goal) {
+		return ""
+	}
+	return meant
+}
+
+func isUnprovided(n *node.Node, name string) bool {
+	_, shipped := n.Stock(n.LikelyOS(), name)
+	return !shipped.Possible() && !n.IsNamed(name)
 }

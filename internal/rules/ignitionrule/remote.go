@@ -1,7 +1,6 @@
 package ignitionrule
 
 import (
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -18,20 +17,25 @@ var remoteSource = &rule.Rule{
 	Summary:  "A URL will not give what is meant",
 	Explanation: `Ignition fetches from the node, before any service runs there, so localhost has no server. A blob URL
 of GitHub is a web page about the file. The machine config server speaks TLS on port 22623, with a certificate from the
-cluster's own authority.`,
+cluster's own authority. A URL is also held against its file's path, and against the repository if it leads there.`,
 	Bad:  storageExample(remoteFile + `"https://github.com/example/app/blob/main/app.conf"}}]`),
 	Good: storageExample(remoteFile + `"https://github.com/example/app/raw/main/app.conf"}}]`),
 	Check: func(p *rule.Pass) {
+		var sources []*source.Node
 		for _, c := range p.Cluster.Configs.All {
 			for _, file := range c.Tree.Get("storage", "files").List() {
 				checkURL(p, c.Tree, file.Get("contents", "source"))
 				checkRemoteCompression(p, file.Get("contents"))
+				checkMirroredPath(p, file)
+				sources = append(sources, file.Get("contents", "source"))
 			}
 			others := c.Tree.Get("ignition", "config")
 			for _, other := range append(slices.Clip(others.Get("merge").List()), others.Get("replace")) {
 				checkURL(p, c.Tree, other.Get("source"))
+				sources = append(sources, other.Get("source"))
 			}
 		}
+		checkOwnFiles(p, sources)
 	},
 }
 
@@ -41,11 +45,8 @@ const remoteFile = `"files": [{"path": "/etc/app.conf", "contents": {"source": `
 const configServerPort = input.ConfigServerPort
 
 func checkURL(p *rule.Pass, tree, written *source.Node) {
-	if !strings.HasPrefix(written.Str(), "http") {
-		return
-	}
-	address, err := url.Parse(written.Value)
-	if err != nil {
+	address := webAddress(written)
+	if address == nil {
 		return
 	}
 	finding := fault.Fault{

@@ -403,3 +403,13 @@ hosts:
 		}
 	}
 }
+
+func TestTheImageSetNamesARelease(t *testing.T) {
+	const overrides = `installConfigOverrides: '{"capabilities": {"baselineCapabilitySet": "None"}}'` + "\n    clusterName:"
+	for name, want := range map[string]string{"openshift-4.16": "warning", "img4.14.3-x86-64": "info", "img": "info"} {
+		findings := ruletest.Check(t, "\n"+strings.NewReplacer("clusterName:", overrides, "Ref: img", "Ref: "+name).Replace(clusterInstance))
+		if len(findings) != 1 || findings[0].Rule != "install/capability" || string(findings[0].Severity) != want {
+			t.Errorf("%s: got %+v, want one %s", name, findings, want)
+		}
+	}
+}

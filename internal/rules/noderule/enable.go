@@ -149,7 +149,7 @@ WantedBy=multi-user.target`,
 func (u unit) checkTemplate(p *rule.Pass, enabled *source.Node) {
 	n := u.on
 	wantedByTemplate := systemd.Name(node.Installers(u.Unit)[0].Value).IsTemplate()
-	if u.Get("DefaultInstance") != nil || wantedByTemplate || !n.Complete || n.HasInstance(u.Name) {
+	if u.Get("DefaultInstance") != nil || wantedByTemplate || n.HasInstance(u.Name) {
 		return
 	}
 	u.report(p, fault.Fault{

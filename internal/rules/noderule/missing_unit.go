@@ -18,7 +18,7 @@ var missingUnit = &rule.Rule{
 	Severity: fault.Warning,
 	Needs:    rule.NeedsOS,
 	Summary:  "A config enables, masks or extends a unit that does not exist",
-	Explanation: `Ignition enables units through a preset, and writes drop-ins and masks for any name, so a wrong one
+	Explanation: `Ignition enables units through a preset, and writes drop-ins, masks and links for any name, so a wrong one
 fails in silence. A service that Quadlet generates cannot be enabled: its [Install] section goes in
 the Quadlet file.`,
 	Bad: `--os fcos
@@ -37,6 +37,7 @@ Restart=always`,
 			for _, item := range n.Config.Tree.Get("systemd", "units").List() {
 				checkItem(p, n, item)
 			}
+			checkUnitLinks(p, n)
 			for _, u := range n.Units() {
 				if u.Main.Path == "" && n.Item(u.Name) == nil && n.Entry(u.DropIns[0].Path) != nil {
 					checkExists(p, n, n.Entry(u.DropIns[0].Path).At.As(string(u.Name)), "has a drop-in")
@@ -54,16 +55,9 @@ func checkItem(p *rule.Pass, n *node.Node, item *source.Node) {
 	name := systemd.Name(written.Value)
 	switch word := written.Span().As(written.Value); {
 	case item.Get("mask").IsTrue():
-		if !n.Ships(shipsUnit(name)).Possible() && name.Valid() {
-			if meant := n.NearestUnit(n.LikelyOS(), name); meant != "" && meant != name && n.Item(meant) == nil {
-				p.Report(fault.Fault{
-					Outcome: fault.Unintended,
-					At:      written.Span(),
-					Message: fmt.Sprintf("%s is masked, but there is no such unit", name),
-					Hint:    say.DidYouMean(string(meant)),
-				})
-			}
-		}
+		checkTurnedOff(p, n, word, "masked")
+	case item.Get("enabled").IsFalse() && !n.Delivers(name) && len(item.Get("dropins").List()) == 0:
+		checkTurnedOff(p, n, word, "disabled")
 	case item.Get("enabled").IsTrue() && n.IsGenerated(name) && n.Quadlet(name).Lines != nil &&
 		!n.IsLinked(name) && !n.Quadlet(name).HasUnknownKey:
 		p.Report(fault.Fault{

@@ -21,7 +21,7 @@ var Rules = []*rule.Rule{
 	missingEnvFile, accountForUser, missingUser, missingDirectory,
 	missingRequirement, missingService, orderingCycle, idleOrdering, networkNotWanted, networkNotAwaited,
 	systemUnitForUser, notLingering, hiddenQuadlet, idleQuadlet,
-	missingUnit, noInstall, neverStarted, notEnabled,
+	missingUnit, essentialOff, noInstall, neverStarted, notEnabled,
 	mountAtTop, mountArguments, missingArgument, readOnlyWrite, idleTimer,
 	scriptCall, misnamedUnit, unorderedRequirement, downloadsEarly, unreadEnvFile,
 	portConflict, privilegedPort, containerNamesake, missingContainer, containerOrder,

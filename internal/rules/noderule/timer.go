@@ -3,7 +3,9 @@ package noderule
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/bootvet/bootvet/internal/program/systemd"
 
@@ -20,16 +22,20 @@ const (
 var idleTimer = &rule.Rule{
 	ID:       "node/idle-timer",
 	Severity: fault.Warning,
-	Summary:  "A timer never fires, or fires only once",
+	Summary:  "A timer never fires, or a timer or a path unit starts its service only once",
 	Explanation: `OnUnitActiveSec= and OnUnitInactiveSec= count from the service's last run, so something else must start
-the first. A timer does not start a service that is still active, as one with RemainAfterExit=yes stays.`,
+the first. Neither a timer nor a path unit starts a service that is still active,
+as one with RemainAfterExit=yes stays.`,
 	Bad:  "\n" + cleanJob + cleanTimer,
 	Good: "\n" + cleanJob + cleanTimer + "OnBootSec=10min",
 	Check: forUnits(func(p *rule.Pass, u unit) {
-		if u.Name.Type() != "timer" || u.Partial {
+		if u.Name.Type() != "timer" && u.Name.Type() != "path" || u.Partial {
 			return
 		}
 		name, _ := node.Triggered(u.Unit)
+		if u.Name.IsTemplate() && strings.Contains(string(name), "@") {
+			name = systemd.Name(name.Prefix() + "@" + path.Ext(string(name)))
+		}
 		delivered := u.on.Unit(name)
 		if delivered == nil || delivered.Newest().Partial {
 			return
@@ -40,7 +46,7 @@ the first. A timer does not start a service that is still active, as one with Re
 
 func (u unit) checkTimer(p *rule.Pass, name systemd.Name, service *systemd.Unit) {
 	relative := cmp.Or(u.Get("OnUnitActiveSec"), u.Get("OnUnitInactiveSec"))
-	repeats := relative != nil || u.Get("OnCalendar") != nil
+	repeats := relative != nil || u.Get("OnCalendar") != nil || u.watchesChanges()
 	if repeats && staysActive(service) {
 		u.report(p, fault.Fault{
 			Outcome: fault.Unintended,
@@ -64,6 +70,11 @@ func (u unit) checkTimer(p *rule.Pass, name systemd.Name, service *systemd.Unit)
 			Hint:    "add OnBootSec= or OnActiveSec= for the first run",
 		})
 	}
+}
+
+// watchesChanges leaves out a path unit that waits for a file to exist, where RemainAfterExit= keeps it from looping.
+func (u unit) watchesChanges() bool {
+	return u.Get("PathChanged") != nil || u.Get("PathModified") != nil
 }
 
 func staysActive(service *systemd.Unit) bool {

@@ -23,6 +23,8 @@ type Neighbours interface {
 	FirewallFaults(path string) []fault.Fault
 	// LacksAccount reports whether a "user" or a "group" will not exist, and the one that was likely meant.
 	LacksAccount(kind, name string) (meant string, lacks bool)
+	// UsersWithKeys returns the users to whom passwd.users gives SSH keys.
+	UsersWithKeys() []string
 	// LacksGID reports whether no group will have the number, unless the file at except makes one.
 	LacksGID(id int, except string) bool
 }

@@ -35,6 +35,8 @@ const (
 	CRIOChecksPauseImage       Behaviour = "crio-checks-pause-image"
 	CRIOChecksStreamTLS        Behaviour = "crio-checks-stream-tls"
 	CRIOChecksPodMetrics       Behaviour = "crio-checks-pod-metrics"
+	LacksStorageDropIns        Behaviour = "lacks-storage-drop-ins"
+	SSHDReadsKeyFolder         Behaviour = "sshd-reads-key-folder"
 	SysusersLacksLock          Behaviour = "sysusers-lacks-lock"
 )
 

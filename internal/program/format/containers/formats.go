@@ -26,11 +26,13 @@ func Formats() map[string]check.Format {
 		"crio":             crio(),
 		"docker-daemon":    dockerDaemon(),
 		"oci-hook":         ociHook(),
+		"podman-network":   podmanNetwork(),
 		"pull-secret":      pullSecret(),
 		"quadlet":          quadletFormat(),
 		"registries":       registries(),
 		"signature-policy": signaturePolicy(),
 		"signature-stores": signatureStores(),
 		"storage-conf":     storageConf(),
+		"storage-drop-in":  storageDropIn(),
 	}
 }

@@ -51,3 +51,14 @@ func readStorageConf(r *check.Reading) {
 			`start from the stock file, and keep driver = "overlay", runroot and graphroot`)
 	}
 }
+
+func storageDropIn() check.Format {
+	format := storageConf()
+	format.Read = func(r *check.Reading) {
+		reach := r.On(check.LacksStorageDropIns)
+		if !r.NeverReadOn(reach, "storage.conf has no drop-ins before Podman 6", "put the settings in /etc/containers/storage.conf") {
+			check.ReadTOML(r)
+		}
+	}
+	return format
+}

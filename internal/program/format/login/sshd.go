@@ -53,6 +53,7 @@ func readSSHD(r *check.Reading) {
 			inMatch = !strings.EqualFold(value.String(), "all")
 		}
 	}
+	checkLockout(r, firstValues)
 	if r.Path == sshdConfig && !r.Appended {
 		checkStockSSHD(r, firstValues)
 	}
