@@ -107,7 +107,7 @@ func Check(ctx context.Context, fsys fs.FS, paths []string, options Options) (*R
 	if err != nil {
 		return nil, err
 	}
-	groups, err := input.FindExcept(ctx, load.FS, paths, config.leavesOut)
+	groups, err := findGroups(ctx, load.FS, paths, config.leavesOut)
 	if err != nil {
 		return nil, err
 	}
@@ -181,6 +181,9 @@ func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.
 		}
 		before := len(r.findings)
 		for _, each := range rulesFor(pass) {
+			if ctx.Err() != nil {
+				return
+			}
 			r.run(pass, each)
 		}
 		r.collect(pass, options)

@@ -13,7 +13,7 @@ func recheckParts(ctx context.Context, jobs []input.Job, results []result, optio
 	for i, r := range results {
 		surveys[i] = r.survey
 	}
-	parts := input.FindParts(surveys)
+	parts := input.FindParts(append(surveys, surveysBeyondFocus(ctx)...))
 	mayChange := func(f pending) bool {
 		return f.Severity != Info && parts.IsPiece(f.File) || f.Severity == Error && parts.IsAppliedOnServer(f.cluster)
 	}

@@ -50,6 +50,9 @@ var guides = map[string]guide{
 	"diff": {fails: "a change needs the action of --fail-on-action, or a worse one", examples: []row{
 		{"bootvet diff --fail-on-action reboot old new", "fail if the change reboots a pool"},
 	}},
+	"lsp": {fails: "the editor left without asking for a shutdown", examples: []row{
+		{"bootvet lsp", "the command to give an editor; docs/editors.md has the set-up"},
+	}},
 	"rules": {examples: []row{
 		{"bootvet rules | grep ^kubelet/", "list one family"},
 	}},

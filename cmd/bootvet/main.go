@@ -39,6 +39,7 @@ func commands() []*cli.Command {
 		journalCommand(),
 		renderCommand(),
 		diffCommand(),
+		lspCommand(),
 		rulesCommand(),
 		explainCommand(),
 		versionCommand(),

@@ -27,8 +27,10 @@ type Source struct {
 
 	// children are the sources of the configs that it merges, by the URL that stands for each.
 	children map[*source.Node]*Source
-	added    bool
-	config   *config.Config
+	// folders are those in which its local files are looked for.
+	folders []butane.Folder
+	added   bool
+	config  *config.Config
 }
 
 // sources are the Butane sources that one loader has read.
@@ -133,6 +135,7 @@ func (l *loader) sourceIn(name string, text *source.Text) *Source {
 		File:       &File{Text: text, Documents: documents[:1], Butane: true},
 		Result:     translate(root, folders),
 		FilesKnown: l.FilesDir != "" || l.Complete,
+		folders:    folders,
 	}
 	// A script that joins fragments may also part them.
 	if !s.Partial {

@@ -75,6 +75,17 @@ func Parse(text *source.Text, in folder.Folder, rules []string) (*File, error) {
 	return f, nil
 }
 
+// Mistake is the error for a file that cannot be used.
+type Mistake struct {
+	File         string
+	Line, Column int
+	Message      string
+}
+
+func (m *Mistake) Error() string {
+	return fmt.Sprintf("%s:%d:%d: %s", m.File, m.Line, m.Column, m.Message)
+}
+
 // parser keeps the first mistake, and carries on harmlessly after it.
 type parser struct {
 	text  *source.Text
@@ -85,7 +96,7 @@ type parser struct {
 func (p *parser) fail(at source.Span, message string) {
 	if p.err == nil {
 		line, column := p.text.Position(at.Start)
-		p.err = fmt.Errorf("%s:%d:%d: %s", p.text.File, line, column, message)
+		p.err = &Mistake{p.text.File, line, column, message}
 	}
 }
 

@@ -39,20 +39,31 @@ func CommandsOf(u *systemd.Unit, version target.Systemd) Commands {
 	} {
 		c.commands = append(c.commands, u.Exec(key)...)
 	}
-	for _, command := range c.commands {
+	c.unknown = unknownIn(c.commands)
+	return c
+}
+
+func unknownIn(commands []*systemd.Command) (unknown []string) {
+	for _, command := range commands {
 		for _, reference := range command.References {
 			if reference.Certainty == systemd.Unknowable {
-				c.unknown = append(c.unknown, reference.Name)
+				unknown = append(unknown, reference.Name)
 			}
 		}
 		for _, specifier := range command.Specifiers {
 			if specifier.Value.Unknown {
-				c.unknown = append(c.unknown, "%"+string(specifier.Letter))
+				unknown = append(unknown, "%"+string(specifier.Letter))
 			}
 		}
 	}
-	slices.Sort(c.unknown)
-	c.unknown = slices.Compact(c.unknown)
+	slices.Sort(unknown)
+	return slices.Compact(unknown)
+}
+
+// Only returns the commands that one line gives.
+func (c Commands) Only(line *systemd.Line) Commands {
+	c.commands = slices.DeleteFunc(slices.Clone(c.commands), func(command *systemd.Command) bool { return command.Line != line })
+	c.unknown = unknownIn(c.commands)
 	return c
 }
 

@@ -1,0 +1,222 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/bootvet/bootvet/internal/load/input"
+)
+
+// mostEntries bounds a walk, since an editor may have a whole home folder open. Past it each file is checked alone.
+const mostEntries = 200_000
+
+// tree is one walk of a project, and which files each of its clusters reads. It keeps none of their texts.
+type tree struct {
+	place
+	// soundConfig is the config file's last text that had no mistake.
+	soundConfig string
+	filesDir    string
+	clusters    []*cluster
+	// walked are the files whose content decided the walk, such as kustomizations.
+	walked   stamps
+	isWalked bool
+}
+
+// cluster is a group of the walk, and what loading it has shown.
+type cluster struct {
+	group     *input.Group
+	signature string
+	// folders are those of its members. A file that comes or goes changes their stamps.
+	folders stamps
+	// members are the files that the walk gave it, and reads all that it is made from. Both are nil until it is loaded.
+	members []string
+	reads   stamps
+	// missed are the files that it looked for in vain.
+	missed stamps
+	survey input.Survey
+	// isEdited is set when it may now read other files.
+	isEdited bool
+}
+
+func (c *cluster) has(real string) bool {
+	_, found := c.reads[real]
+	return found
+}
+
+func (p *tree) changed(real string) {
+	for _, c := range p.clusters {
+		c.isEdited = c.isEdited || c.has(real)
+	}
+}
+
+// dependsOn reports whether a file may decide which clusters there are.
+func (p *tree) dependsOn(real string) bool {
+	if p == nil {
+		return false
+	}
+	_, found := p.walked[real]
+	return found
+}
+
+// clustersOf returns the clusters that read a file. It walks and loads as much as has changed.
+func (r *run) clustersOf(ctx context.Context, real string) ([]*cluster, error) {
+	p := r.tree
+	hasMoved := func(c *cluster) bool { return c.has(real) && !r.holds(r.disk, c.folders) }
+	if !p.isWalked || !r.holds(r.disk, p.walked) || slices.ContainsFunc(p.clusters, hasMoved) {
+		if err := r.walk(ctx); err != nil {
+			return nil, err
+		}
+	}
+	// A cluster that read the file is about to be checked anyway.
+	unknown := slices.DeleteFunc(slices.Clone(p.clusters), func(c *cluster) bool { return c.reads != nil && (!c.isEdited || c.has(real)) })
+	r.surveyAll(ctx, unknown)
+	return slices.DeleteFunc(slices.Clone(p.clusters), func(c *cluster) bool { return !c.has(real) }), ctx.Err()
+}
+
+func (r *run) walk(ctx context.Context) error {
+	p, log, entries := r.tree, newReadLog(), 0
+	p.isWalked = false
+	paths := p.paths()
+	if paths == nil {
+		paths = []string{input.Stdin}
+	}
+	groups, err := input.FindExcept(ctx, r.files.logging(log), paths, func(name string) string {
+		entries++
+		if p.only == "" && entries > mostEntries || p.isApart(r.files, name) {
+			return "far from the open file"
+		}
+		return r.scope.LeavesOut(name)
+	})
+	if err != nil {
+		return err
+	}
+	if p.only == "" && entries > mostEntries {
+		groups = nil
+	}
+	p.walked, _ = r.stampAll(log)
+	old := map[string]*cluster{}
+	for _, c := range p.clusters {
+		old[c.signature] = c
+	}
+	p.clusters = nil
+	for _, group := range groups {
+		if !group.HasFiles() {
+			continue
+		}
+		signature := group.Signature()
+		c := old[signature]
+		if c == nil || !r.holds(r.disk, c.reads) || !r.holds(r.disk, c.missed) {
+			c = &cluster{signature: signature}
+		}
+		c.group, c.folders = group, r.foldersOf(group)
+		p.clusters = append(p.clusters, c)
+	}
+	p.isWalked = true
+	return nil
+}
+
+func (r *run) foldersOf(group *input.Group) stamps {
+	folders := stamps{}
+	for _, name := range group.Members() {
+		if _, known := folders[path.Dir(name)]; !known && isFile(name) {
+			folders[path.Dir(name)] = savedStamp(r.disk, path.Dir(name))
+		}
+	}
+	return folders
+}
+
+func (r *run) stampAll(log *readLog) (opened, missed stamps) {
+	opened, missed = stamps{}, stamps{}
+	for real, isOpened := range log.names {
+		if isOpened {
+			opened[real] = r.stampOf(r.disk, real)
+		} else {
+			missed[real] = r.stampOf(r.disk, real)
+		}
+	}
+	return opened, missed
+}
+
+// surveyAll loads the clusters, with no rule. What it finishes before ctx ends is kept.
+func (r *run) surveyAll(ctx context.Context, clusters []*cluster) {
+	groups := r.renewed(clusters)
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(clusters)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(clusters) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				r.survey(clusters[i], groups[i])
+			}
+		})
+	}
+	workers.Wait()
+}
+
+func (r *run) survey(c *cluster, group *input.Group) {
+	log := newReadLog()
+	c.members, c.survey, c.isEdited = nil, input.Survey{}, false
+	for _, name := range group.Members() {
+		c.members = append(c.members, r.disk.Real(name))
+		log.add(c.members[len(c.members)-1], true)
+	}
+	defer func() {
+		// The check of this cluster meets the same fault, and reports it.
+		_ = recover()
+		c.reads, c.missed = r.stampAll(log)
+	}()
+	load := r.load
+	load.FS, load.FilesDir = r.files.logging(log), cmp.Or(load.FilesDir, r.scope.FilesDir)
+	for _, loaded := range group.Open(load) {
+		c.survey.Add(loaded)
+		// What several kustomizations share is opened by one of them.
+		for name := range loaded.Borrowed {
+			log.add(r.disk.Real(name), true)
+		}
+	}
+}
+
+func (r *run) renewed(clusters []*cluster) []*input.Group {
+	return input.Renew(groupsOf(clusters), r.files, r.tree.paths())
+}
+
+func groupsOf(clusters []*cluster) []*input.Group {
+	groups := make([]*input.Group, len(clusters))
+	for i, c := range clusters {
+		groups[i] = c.group
+	}
+	return groups
+}
+
+// around returns the clusters with those that take one of their members for their own, as a Butane source takes its
+// local files, and then all the rest. Without the former, such a file would be judged as what it only looks like.
+func (p *tree) around(clusters []*cluster) (near, rest []*cluster) {
+	isGiven, members := map[*cluster]bool{}, map[string]bool{}
+	for _, c := range clusters {
+		isGiven[c] = true
+		for _, real := range c.members {
+			members[real] = true
+		}
+	}
+	for _, c := range p.clusters {
+		if isGiven[c] || overlap(members, c.reads) {
+			near = append(near, c)
+		} else {
+			rest = append(rest, c)
+		}
+	}
+	return near, rest
+}
+
+func overlap(names map[string]bool, reads stamps) bool {
+	for real := range reads {
+		if names[real] {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,78 @@
+package input
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/load/boundary"
+)
+
+// This file is for a caller that walks once and loads many times, while the files change.
+
+// Renew returns groups of an earlier walk of the paths, which remember nothing of any file's content.
+func Renew(groups []*Group, fsys fs.FS, paths []string) []*Group {
+	if len(groups) == 0 {
+		return nil
+	}
+	files := boundary.Of(fsys).Checking(paths...)
+	build := &buildFiles{templates: groups[0].build.templates}
+	var shared sharedFiles
+	renewed := make([]*Group, len(groups))
+	for i, old := range groups {
+		if shared == nil && old.shared != nil && len(groups) > 1 {
+			shared = sharedFiles{}
+			for name := range old.shared {
+				shared[name] = &sharedFile{}
+			}
+		}
+		g := *old
+		g.files, g.build, g.shared = files.From(g.Name), build, shared
+		renewed[i] = &g
+	}
+	return renewed
+}
+
+// Members returns the files that the walk gave the group. Those may name others.
+func (g *Group) Members() []string {
+	names := slices.Clone(g.roots)
+	for _, m := range g.members {
+		if m.module == nil {
+			names = append(names, m.name)
+		}
+	}
+	return names
+}
+
+// Signature is the same for the groups of two walks that read the same files in the same way.
+func (g *Group) Signature() string {
+	var out strings.Builder
+	fmt.Fprintln(&out, g.Name, g.install, g.roots)
+	for _, m := range g.members {
+		fmt.Fprintln(&out, m.name, m.named, m.installPath, m.unlisted, m.partial, m.chart)
+		if m.module != nil {
+			fmt.Fprintln(&out, m.module.files, slices.Sorted(maps.Keys(m.module.templates)))
+		}
+	}
+	return out.String()
+}
+
+// InstallAround returns the install directory that a folder is, or is among the manifests of. It is "" if there is none.
+func InstallAround(fsys fs.FS, folder string) string {
+	for at, below := folder, ""; below == "" || at != path.Dir(at); at, below = path.Dir(at), path.Base(at) {
+		if below != "" && below != AgentFolder && !slices.Contains(manifestFolders, below) {
+			continue
+		}
+		entries, _ := fs.ReadDir(fsys, at)
+		if read, isInstall := installFolders(fsys, at, entries); isInstall && (below == "" || slices.Contains(read, below)) {
+			return at
+		}
+	}
+	return ""
+}
+
+// OutputName returns a file's name without the endings that mark a template, as web.service is for web.service.j2.
+func OutputName(name string) string { return outputName(name) }
