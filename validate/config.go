@@ -69,7 +69,8 @@ func (p *policy) jobs(groups []*input.Group, load input.Options, oneCluster bool
 	first := jobs[max(slices.IndexFunc(jobs, input.Job.HasFiles), 0)]
 	for _, j := range jobs {
 		if j.HasFiles() && (j.Options.Target != first.Options.Target || j.Options.Complete != first.Options.Complete) {
-			return nil, fmt.Errorf("files in %s and in %s cannot be one cluster: %s gives them different targets", first.Name, j.Name, p.Name)
+			return nil, fmt.Errorf("files in %s and in %s cannot be one cluster: %s gives them different targets",
+				first.Name, j.Name, p.Name)
 		}
 	}
 	return []input.Job{{Group: input.Join(groups), Options: first.Options}}, nil

@@ -49,6 +49,8 @@ type helpPage struct {
 
 const helpIndent = "   "
 
+func (p *helpPage) line(text string) { p.WriteString(text + "\n") }
+
 func (p *helpPage) overview(commands []*cli.Command) {
 	p.section("NAME", p.program+" - "+purpose)
 	p.section("USAGE", p.program+" [check] [flags] [PATH...]", p.program+" COMMAND [flags] [arguments]", "", about, "", aboutPaths)
@@ -70,7 +72,7 @@ func (p *helpPage) command(command *cli.Command) {
 	}
 	p.section("USAGE", usage...)
 	own, forInput := splitFlags(command)
-	p.table("OPTIONS", flagRows(own))
+	p.table("OPTIONS", flagRows(append(own, flagNamed(ownFlags, "help"))))
 	p.table("INPUT OPTIONS", flagRows(forInput))
 	p.guide(guides[command.Name])
 }
@@ -81,16 +83,16 @@ func (p *helpPage) guide(g guide) {
 	}
 	for _, example := range g.examples {
 		// A command line stays whole, to be copied.
-		fmt.Fprintln(p, helpIndent+strings.Replace(example.term, "bootvet", p.program, 1))
-		fmt.Fprintln(p, report.Beside(helpIndent+helpIndent, example.meaning, p.width))
+		p.line(helpIndent + strings.Replace(example.term, "bootvet", p.program, 1))
+		p.line(report.Beside(helpIndent+helpIndent, example.meaning, p.width))
 	}
 	p.table("EXIT STATUS", g.statuses())
 }
 
 func (p *helpPage) section(heading string, paragraphs ...string) {
-	fmt.Fprintf(p, "\n%s:\n", heading)
+	p.line("\n" + heading + ":")
 	for _, paragraph := range paragraphs {
-		fmt.Fprintln(p, strings.TrimRight(report.Beside(helpIndent, paragraph, p.width), " "))
+		p.line(strings.TrimRight(report.Beside(helpIndent, paragraph, p.width), " "))
 	}
 }
 
@@ -101,7 +103,7 @@ func (p *helpPage) table(heading string, rows []row) {
 	p.section(heading)
 	longest := len(slices.MaxFunc(rows, func(a, b row) int { return len(a.term) - len(b.term) }).term)
 	for _, r := range rows {
-		fmt.Fprintln(p, report.Beside(fmt.Sprintf("%s%-*s", helpIndent, longest+2, r.term), r.meaning, p.width))
+		p.line(report.Beside(fmt.Sprintf("%s%-*s", helpIndent, longest+2, r.term), r.meaning, p.width))
 	}
 }
 
