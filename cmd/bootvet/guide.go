@@ -7,7 +7,8 @@ const (
 	about   = "bootvet reads Ignition configs, Butane sources, MachineConfigs, openshift-install directories, units, Quadlets " +
 		"and the templates that make them. It judges them as the target's own programs will, and needs no cluster and no network."
 	aboutPaths  = "A PATH is a file, a folder, or - for standard input. With none, it is the working folder."
-	aboutManual = "The manual starts at README.md: in /usr/share/doc/bootvet from a deb or an rpm, and otherwise in the archive or the clone."
+	aboutManual = "The manual starts at README.md: in /usr/share/doc/bootvet from a deb or an rpm, " +
+		"and otherwise in the archive or the clone."
 )
 
 // row is a term and what it means.
