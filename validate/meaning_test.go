@@ -30,6 +30,9 @@ func TestSlipsInLinks(t *testing.T) {
 		{"wanted and misspelt", fcos + linking(units+"timers.target.wants/fstirm.timer", stock+"fstrim.timer"), "warning node/missing-unit: fstrim.timer"},
 		{"a misnamed folder", fcos + linking(units+"timers.wants/fstrim.timer", stock+"fstrim.timer"), "warning node/missing-unit: timers.target"},
 		{"disabled and misspelt", disabling("zincatti.service"), "warning node/missing-unit: is disabled"},
+		{"a misspelt role", fcos + linking(units+"timers.target.want/fstrim.timer", stock+"fstrim.timer"), "warning node/missing-unit: timers.target.wants"},
+		{"a time zone", linking("/etc/localtime", "../usr/share/zoneinfo/Europe/Berln"), "warning ignition/link-target: Europe/Berlin"},
+		{"a user's", linking("/etc/systemd/user/timers.target.wants/a.timer", "/etc/systemd/user/a.timer"), "warning node/missing-unit: the user has no"},
 		{"disabled", disabling("zincati.service"), ""},
 	})
 }
@@ -70,6 +73,10 @@ func TestWhatDoesNothing(t *testing.T) {
 		{"with an instance", template + "  - {name: job@a.service, enabled: true}\n", ""},
 		{"rerun on a change", job + "PathChanged=/etc/%i", "warning node/idle-timer: RemainAfterExit"},
 		{"run when it exists", job + "PathExists=/etc/%i", ""},
+		{"a timer that nothing starts", withSections(`"systemd": {"units": [{"name": "a.timer", "contents": "[Timer]\nOnCalendar=daily"},
+  {"name": "a.service", "contents": "[Service]\nExecStart=/usr/bin/sync"}]}`), "warning node/idle-timer: nothing starts it"},
+		{"a wildcard behind sudo", oneshot("ExecStart=/usr/bin/sudo rm -f /var/tmp/a*"), "warning exec/shell-syntax: wildcard"},
+		{"a search and an action", code("lsmod | grep -q zram && sync"), "warning exec/trailing-test: grep"},
 		{"two for one companion", running("/usr/bin/sync\nRestartSec=5\nRestartPreventExitStatus=2"), "warning exec/idle-setting: RestartSec"},
 		{"off on purpose", running("/usr/bin/sync\nRestartSec=5\nRestart=no"), ""},
 		{"a misspelt companion", running("/usr/bin/sync\nRestartSec=5\nRestrat=always"), "warning unit/unknown-directive: Restrat"},
@@ -109,7 +116,7 @@ func TestAContainersOwnWords(t *testing.T) {
 		{"wait until it runs", running("/bin/sh -c 'podman wait --condition running web && podman attach web'"), ""},
 		{"tried until it is stamped", enabledService("app", "ConditionPathExists=!/var/done", stamped), "warning exec/container-name: setup"},
 		{"its variable through Terraform", module, "warning exec/unset-variable: DB"},
-		{"a folder with no label", "--os fcos" + quadlet("Volume=/var/mnt/share:/share"), "warning node/unlabelled-volume: /var/mnt/share"},
+		{"a folder that may be a share", "--os fcos" + quadlet("Volume=/var/mnt/share:/share"), ""},
 	})
 }
 

@@ -137,10 +137,12 @@ func isPlainValue(arg systemd.Arg) bool {
 
 // isFileOperand reports whether the program takes a word for a file's name, and expands no pattern in it.
 func isFileOperand(c *systemd.Command, word string) bool {
-	if takesFiles(c) {
+	call := shell.Unwrap(c.CommandLine())
+	program := call.Argv[0].Value
+	if shell.Has(program, shell.TakesFiles) {
 		return word[0] != '-' || strings.Contains(word, "/")
 	}
-	return lists.Get("take-files-too").Has(path.Base(c.Path.Value)) && (word[0] == '/' || strings.HasPrefix(word, "*."))
+	return lists.Get("take-files-too").Has(path.Base(program)) && (word[0] == '/' || strings.HasPrefix(word, "*."))
 }
 
 func takesFiles(c *systemd.Command) bool { return shell.Has(c.Path.Value, shell.TakesFiles) }

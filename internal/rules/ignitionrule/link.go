@@ -13,6 +13,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -76,6 +77,11 @@ func judgeSymlink(n *node.Node, name, written, goal string) (reason, hint string
 		return "is relative, and so means " + say.Quote(goal), "write " + say.Quote("/"+written)
 	case name == "/etc/localtime" && !mayBeTimeZone(n, goal):
 		return "is no time zone's file", "write it as in ../usr/share/zoneinfo/America/New_York"
+	case node.IsBelow(goal, zoneFolder):
+		zone := goal[len(zoneFolder)+1:]
+		if meant, isNear := spelling.Nearest(zone, check.TimeZones()); isNear && !slices.Contains(slices.Collect(check.TimeZones()), zone) {
+			return "is no time zone's file", say.DidYouMean(meant)
+		}
 	}
 	if meant := cmp.Or(nearSibling(n, name, goal), inNearFolder(n, name, goal)); meant != "" {
 		return "does not exist", say.DidYouMean(meant)
@@ -89,8 +95,10 @@ func judgeSymlink(n *node.Node, name, written, goal string) (reason, hint string
 	return "", ""
 }
 
+const zoneFolder = "/usr/share/zoneinfo"
+
 func mayBeTimeZone(n *node.Node, file string) bool {
-	return !strings.Contains(file, " ") && (node.IsBelow(file, "/usr/share/zoneinfo") || n.IsNamed(file))
+	return !strings.Contains(file, " ") && (node.IsBelow(file, zoneFolder) || n.IsNamed(file))
 }
 
 // nearSibling returns the delivered file, in the folder of a link's missing target, that was likely meant.

@@ -79,8 +79,8 @@ var unlabelledVolume = &rule.Rule{
 	Summary:  "SELinux keeps a container from a folder of the host that it mounts",
 	Explanation: `RHCOS and Fedora CoreOS enforce SELinux, which lets a container read /usr and most of /etc, but nothing in a
 home, /srv, /mnt or /var that lacks a container's label. The option z gives the folder that label, and Z one for this
-container alone. It is an info where an image's tree or /etc/fstab may label the folder, unless other volumes
-are relabelled.`,
+container alone. It is a warning where the configs make the folder or relabel others, and else an info,
+since it may have been labelled before.`,
 	Bad:  appOnCoreOS + appImage,
 	Good: appOnCoreOS + ":z" + appImage,
 	Check: forBinds(func(p *rule.Pass, binds []bind, enforcing rule.OnOS) {
@@ -169,9 +169,7 @@ func (b bind) reportDenied(p *rule.Pass, enforcing rule.OnOS, othersRelabel bool
 		Hint:    option + ", if only containers use it",
 	}
 	isMade := b.Makes || u.on.Entry(b.path) != nil || u.writesEarly(path.Clean(b.Source.Value)) || u.hasFolder(b.path)
-	// An image may bring a policy of its own, and a line of fstab a share or a context.
-	mayBeLabelled := u.on.MayBeLayered() || u.on.Entry("/etc/fstab") != nil
-	if mayBeLabelled && !othersRelabel && (!isMade || !u.on.Complete) {
+	if !othersRelabel && (!isMade || !u.on.Complete) {
 		f.Doubt = fault.Unlikely
 	}
 	u.report(p, f)

@@ -45,6 +45,16 @@ as one with RemainAfterExit=yes stays.`,
 }
 
 func (u unit) checkTimer(p *rule.Pass, name systemd.Name, service *systemd.Unit) {
+	if u.isNeverStarted() {
+		u.report(p, fault.Fault{
+			Outcome: fault.Unintended,
+			At:      u.at(),
+			Message: fmt.Sprintf("%s has no [Install] section, and nothing starts it", u.Name),
+			Effect:  fmt.Sprintf("it never starts %s", name),
+			Hint:    "add an [Install] section with WantedBy=" + u.usualTarget() + ", and enable it",
+		})
+		return
+	}
 	relative := cmp.Or(u.Get("OnUnitActiveSec"), u.Get("OnUnitInactiveSec"))
 	repeats := relative != nil || u.Get("OnCalendar") != nil || u.watchesChanges()
 	if repeats && staysActive(service) {
@@ -72,14 +82,20 @@ func (u unit) checkTimer(p *rule.Pass, name systemd.Name, service *systemd.Unit)
 	}
 }
 
+// isNeverStarted leaves a unit that is enabled, or could be, to the rules on enabling.
+func (u unit) isNeverStarted() bool {
+	n := u.on
+	return n.Complete && n.Item(u.Name).Get("enabled") == nil && !u.installs() && !u.losesInstall() && !n.HasUnusedKeys() &&
+		!n.IsWanted(u.Name)
+}
+
 // watchesChanges leaves out a path unit that waits for a file to exist, where RemainAfterExit= keeps it from looping.
 func (u unit) watchesChanges() bool {
 	return u.Get("PathChanged") != nil || u.Get("PathModified") != nil
 }
 
 func staysActive(service *systemd.Unit) bool {
-	return service.Value("Type") == "oneshot" &&
-		service.Bool("RemainAfterExit", false) && !service.Bool("StopWhenUnneeded", false)
+	return service.Bool("RemainAfterExit", false) && !service.Bool("StopWhenUnneeded", false)
 }
 
 func isPulled(p *rule.Pass, n *node.Node, name string) bool { return pulledUnits(p)[subject{n, name}] }

@@ -27,12 +27,50 @@ func checkUnitLinks(p *rule.Pass, machine *node.Node) {
 			switch role := path.Ext(folder); {
 			case slices.Contains(roots, folder) && link.Target == "/dev/null":
 				checkTurnedOff(p, n, name, "masked")
-			case slices.Contains(roots, path.Dir(folder)) && (role == ".wants" || role == ".requires"):
+			case !slices.Contains(roots, path.Dir(folder)):
+			case role != ".wants" && role != ".requires" && role != ".upholds":
+				checkRole(p, n, link)
+			case n.IsUser() && slices.Contains(roots, path.Dir(link.Target)) && !node.IsBelow(link.Target, "/usr"):
+				checkUsersLink(p, n, link, name)
+			default:
 				checkExists(p, n, name, "is linked from "+path.Base(folder))
 				checkWanter(p, n, link.At.As(strings.TrimSuffix(path.Base(folder), role)))
 			}
 		}
 	}
+}
+
+// checkRole looks at a link to a unit, in a folder that has the name of a target and nearly that of its .wants.
+func checkRole(p *rule.Pass, n *node.Node, link *config.Entry) {
+	folder := path.Base(path.Dir(link.Path))
+	target, _, found := strings.Cut(folder, ".target")
+	if found && systemd.Name(path.Base(link.Path)).Valid() && !n.IsNamed(path.Dir(link.Path)) {
+		p.Report(fault.Fault{
+			Outcome: fault.Unintended,
+			At:      link.At,
+			Message: "systemd does not look for links to units in " + say.Quote(folder),
+			Effect:  "it starts nothing",
+			Hint:    say.DidYouMean(target + ".target.wants"),
+		})
+	}
+}
+
+// checkUsersLink looks at a link into a user's own folder of units, where the OS puts none.
+func checkUsersLink(p *rule.Pass, n *node.Node, link *config.Entry, name source.Word) {
+	unit := systemd.Name(name.Value)
+	isMissing := unit.Valid() && !n.Delivers(unit) && n.Complete && !n.HasUnusedKeys() && !n.IsNamed(link.Target)
+	if !isMissing {
+		checkExists(p, n, name, "is linked from "+path.Base(path.Dir(link.Path)))
+		return
+	}
+	g, _ := findGap(n, name)
+	p.Report(fault.Fault{
+		Outcome: fault.Unintended,
+		At:      name.Span(),
+		Message: fmt.Sprintf("%s is linked from %s, but the user has no such unit", unit, path.Base(path.Dir(link.Path))),
+		Effect:  "that does nothing",
+		Hint:    g.hint(n, name.Value, "deliver the unit, or correct the name"),
+	})
 }
 
 // checkTurnedOff reports only a near miss, since one config may turn off the units of several systems.

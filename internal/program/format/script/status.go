@@ -35,6 +35,9 @@ func TrailingTest(s shell.Script) (test source.Word, found bool) {
 }
 
 func isTest(statement *syntax.Stmt) bool {
+	if pipeline, isList := statement.Cmd.(*syntax.BinaryCmd); isList && pipeline.Op == syntax.Pipe && !statement.Negated {
+		return isTest(pipeline.Y)
+	}
 	_, isClause := statement.Cmd.(*syntax.TestClause)
 	return isClause || statement.Negated || lists.Get("tests").Has(literalProgram(statement))
 }
