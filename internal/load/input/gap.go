@@ -21,6 +21,8 @@ type Gap struct {
 	Reason string
 	// ofKustomize is set for what a build left out.
 	ofKustomize bool
+	// about are the parts of the file that it concerns, if that is not all of it.
+	about []*source.Node
 }
 
 // Line returns the line of the gap in its file, or 0.

@@ -56,7 +56,7 @@ func (w *opening) openGenerated(entry, name *source.Node, patches []*source.Node
 	if isOutside {
 		w.outer.noteGap(GapOutside, name.Span(), name.Value+" "+boundary.Beyond)
 	} else if len(files) == 0 {
-		w.absent = append(w.absent, name)
+		w.absent, w.absentEntries = append(w.absent, name), append(w.absentEntries, entry)
 	}
 	if len(files) == 0 {
 		for _, patch := range patches {
@@ -199,6 +199,7 @@ func (w *opening) noteAbsent() {
 		files += fmt.Sprintf(" and %d more", len(w.absent)-1)
 	}
 	w.cannotOpen(w.absent[0].Span(), "no manifest is at "+files+", so only the patches were checked")
+	w.outer.Gaps[len(w.outer.Gaps)-1].about = w.absentEntries
 }
 
 func lineOf(at source.Span) string {

@@ -23,6 +23,8 @@ type Unseen struct {
 	Reason string
 	// Content is all that is here of what decides it. While that stays the same, so does the effect.
 	Content string
+	// IsFile is set when that is the whole file.
+	IsFile bool
 	// Kind is that of the objects which it changes, if that is known.
 	Kind string
 }
@@ -35,12 +37,14 @@ func (c *Cluster) Unseen() []Unseen {
 		switch {
 		case gap.ofKustomize:
 			continue
+		case gap.about != nil:
+			u.Content = jsonOf(gap.about...)
 		case gap.At.IsZero():
 			u.Content, _ = fs.ReadLink(c.loader.FS, gap.File)
 		case gap.Cause == GapRemote || gap.Cause == GapLocalFile || gap.Cause == GapOutside:
 			u.Content = gap.At.String()
 		default:
-			u.Content = c.loader.contentOf(gap.File, gap.At.InFile().Text)
+			u.Content, u.IsFile = c.loader.contentOf(gap.File, gap.At.InFile().Text), true
 		}
 		if gap.Cause == GapTemplate {
 			u.Content += strings.Join(c.chartInputs, "\x00")

@@ -65,6 +65,8 @@ type opening struct {
 	inner *Cluster
 	// absent are the files that a generator names, and that are not here.
 	absent []*source.Node
+	// absentEntries are their entries, with the patches.
+	absentEntries []*source.Node
 	// entry is the part of a policy or a generator that is being read, or nil.
 	entry *source.Node
 }

@@ -85,8 +85,7 @@ func Since(ctx context.Context, base string, paths []string, options Options) (r
 	if err != nil {
 		return nil, err
 	}
-	report, err = run(ctx, [2]*version{before, after}, options.ShowSecrets, strings.Join(paths, ", "), unreadIn(r, now, options.Scope)...)
-	return report, err
+	return run(ctx, [2]*version{before, after}, options.ShowSecrets, strings.Join(paths, ", "), unreadIn(r, now, options.Scope)...)
 }
 
 // unreadIn lists what Git has only a pointer to. A kustomization anywhere may pull it in.
@@ -147,7 +146,7 @@ func run(ctx context.Context, versions [2]*version, showSecrets bool, where stri
 	pairs := p.pairLeftovers()
 	parts := make([]outcome, len(pairs))
 	inParallel(ctx, len(pairs), func(i int) { parts[i] = pairs[i].compare() })
-	all := outcome{notCompared: slices.Concat(known, p.indirect()), err: ctx.Err()}
+	all := outcome{err: ctx.Err()}
 	for _, f := range p.folders {
 		all.add(f.outcome)
 	}
@@ -157,10 +156,11 @@ func run(ctx context.Context, versions [2]*version, showSecrets bool, where stri
 	if all.err != nil {
 		return nil, all.err
 	}
-	if len(all.pools)+len(all.notCompared) == 0 && !slices.ContainsFunc(p.folders, (*folderPair).mayHaveNodes) {
+	notCompared := slices.Concat(known, p.indirect(), p.withoutMoves(all.notCompared))
+	if len(all.pools)+len(notCompared) == 0 && !slices.ContainsFunc(p.folders, (*folderPair).mayHaveNodes) {
 		return nil, errors.New("there is nothing for a node in " + where)
 	}
-	return all.report(), nil
+	return newReport(all.pools, notCompared), nil
 }
 
 func inParallel(ctx context.Context, count int, do func(i int)) {
@@ -179,7 +179,7 @@ func inParallel(ctx context.Context, count int, do func(i int)) {
 // outcome is a part of a report.
 type outcome struct {
 	pools       []Pool
-	notCompared []NotCompared
+	notCompared []unknown
 	err         error
 }
 
@@ -188,11 +188,11 @@ func (o *outcome) add(other outcome) {
 	o.err = cmp.Or(o.err, other.err)
 }
 
-func (o *outcome) report() *Report {
-	r := &Report{Pools: append([]Pool{}, o.pools...)}
+func newReport(pools []Pool, notCompared []NotCompared) *Report {
+	r := &Report{Pools: append([]Pool{}, pools...)}
 	slices.SortStableFunc(r.Pools, func(a, b Pool) int { return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Within, b.Within)) })
 	// A base is met once for each cluster that pulls it in.
-	r.NotCompared = slices.Compact(slices.SortedFunc(slices.Values(o.notCompared), func(a, b NotCompared) int {
+	r.NotCompared = slices.Compact(slices.SortedFunc(slices.Values(notCompared), func(a, b NotCompared) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason))
 	}))
 	for _, n := range r.NotCompared {

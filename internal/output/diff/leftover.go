@@ -8,6 +8,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/folder"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/mco"
 )
 
 // This file decides what became of a cluster that only one version has in its folder.
@@ -21,7 +22,7 @@ func (f *found) names() (names []string) {
 		names = append(names, path.Base(machine.Name))
 	}
 	for _, u := range f.unseen {
-		if !u.isAlternative {
+		if !u.isAlternative && !u.isPlacement {
 			address, _, _ := strings.Cut(u.Reason, "?")
 			names = append(names, strings.Clone(address))
 		}
@@ -33,7 +34,7 @@ func (f *found) names() (names []string) {
 func (f *found) digest() string {
 	var parts []string
 	for _, o := range f.objects {
-		parts = append(parts, o.Kind+canonical(o.Labels())+canonical(o.Root.Get("spec")))
+		parts = append(parts, o.Kind+canonical(mco.SettingsOf(f.Cluster, o)))
 	}
 	for _, machine := range f.Ignitions {
 		parts = append(parts, canonical(machine.Config.Tree))
@@ -47,10 +48,22 @@ func (f *found) digest() string {
 }
 
 // likeness is what a leftover is paired by.
-type likeness struct{ folder, base, digest, names string }
+type likeness struct{ folder, base, digest, names, wrapper string }
+
+func (f *found) likeness() likeness {
+	// A policy is the same wherever its file lies. Anything else is only the same in its folder.
+	wrapper := f.place.namespace + "/" + f.place.within
+	if !isSentElsewhere(f.Wrapper) {
+		wrapper = f.folder + "\x00" + f.place.within
+	}
+	return likeness{f.folder, path.Base(f.folder), f.digest(), strings.Join(f.names(), "\n"), wrapper}
+}
 
 // pairings keep some of a likeness each, from the surest sign of being one cluster to the least.
 var pairings = [...]func(likeness) likeness{
+	func(l likeness) likeness { return likeness{wrapper: l.wrapper, digest: l.digest} },
+	func(l likeness) likeness { return likeness{wrapper: l.wrapper, names: l.names} },
+	func(l likeness) likeness { return likeness{wrapper: l.wrapper} },
 	func(l likeness) likeness { return likeness{folder: l.folder, digest: l.digest} },
 	func(l likeness) likeness { return likeness{base: l.base, digest: l.digest} },
 	func(l likeness) likeness { return likeness{folder: l.folder, names: l.names} },
@@ -67,7 +80,7 @@ func (p *plan) pairLeftovers() (pairs []*comparison) {
 		for i, all := range pair.leftovers {
 			left[i] = append(left[i], all...)
 			for _, f := range all {
-				likenesses[f] = likeness{f.folder, path.Base(f.folder), f.digest(), strings.Join(f.names(), "\n")}
+				likenesses[f] = f.likeness()
 			}
 		}
 	}
@@ -92,11 +105,11 @@ func (p *plan) pairLeftovers() (pairs []*comparison) {
 	for _, keep := range pairings {
 		pairBy(func(f *found) likeness { return keep(likenesses[f]) }, func(_, _ *found) bool { return true })
 	}
-	// A folder that has become a kustomization, or that has moved, may have gained or lost an object too.
-	pairBy(func(f *found) likeness { return likeness{folder: f.folder, names: f.place.within} }, func(_, _ *found) bool { return true })
+	// A folder that has moved may have gained or lost an object too.
 	pairBy(func(f *found) likeness { return likeness{base: path.Base(f.folder), names: f.place.within} }, sharesName)
 	for i, all := range left {
 		around := p.neighbourhood(1 - i)
+		around.findClusters(all)
 		for _, f := range all {
 			var sides [2]*found
 			sides[i] = f
@@ -120,7 +133,9 @@ func sharesName(a, b *found) bool {
 // mayBeMove is false for objects that go from one lasting folder to another, and so from one cluster to another.
 func (p *plan) mayBeMove(before, after *found) bool {
 	isNested := folder.Holds(before.folder, after.folder) || folder.Holds(after.folder, before.folder)
-	return before.hasNodes() == after.hasNodes() && (isNested || !p.versions[1].has(before.folder) || !p.versions[0].has(after.folder))
+	isSameWrapper := isSentElsewhere(before.Wrapper) && before.place.within == after.place.within
+	return before.hasNodes() == after.hasNodes() &&
+		(isNested || isSameWrapper || !p.versions[1].has(before.folder) || !p.versions[0].has(after.folder))
 }
 
 // neighbourhood is what the version that lacks a cluster has around its place.
@@ -131,6 +146,8 @@ type neighbourhood struct {
 	// below has, for each folder, what lies in or under each of its own.
 	below map[string]map[string]*kin
 	all   tally
+	// isCluster says, for the top of each tree that the version lacks, whether that is a cluster.
+	isCluster map[string]bool
 }
 
 type kin struct {
@@ -210,7 +227,7 @@ func (n *neighbourhood) judge(f *found, isNew bool) (idle bool, note string) {
 			", and any effect is shown there"
 	case n.isJoined || n.has(f.folder) || isSentElsewhere(f.Wrapper):
 		return false, ""
-	case n.looksLikeCluster(f):
+	case n.isCluster[n.topOf(f.folder)]:
 		return true, words("this cluster is new, so it has no running nodes; if the folder adds to a running one, give --one-cluster",
 			"this cluster is gone, so it has no running nodes; if the folder was part of a running one, give --one-cluster")
 	}
@@ -222,12 +239,26 @@ func isSentElsewhere(wrapper *input.Object) bool {
 	return wrapper != nil && wrapper.Kind != "ConfigMap" && wrapper.Kind != "Template"
 }
 
-// looksLikeCluster tells a site of a fleet from a topic of one cluster, such as components/chrony among operators and applications.
-func (n *neighbourhood) looksLikeCluster(f *found) bool {
-	top := f.folder
-	for !n.has(path.Dir(top)) && path.Dir(top) != top {
-		top = path.Dir(top)
+// topOf returns the outermost folder that the version lacks, of those that hold one.
+func (n *neighbourhood) topOf(name string) string {
+	for !n.has(path.Dir(name)) && path.Dir(name) != name {
+		name = path.Dir(name)
 	}
+	return name
+}
+
+// findClusters judges each tree as a whole, since a cluster may have a folder for each topic.
+func (n *neighbourhood) findClusters(leftovers []*found) {
+	n.isCluster = map[string]bool{}
+	for _, f := range leftovers {
+		if top := n.topOf(f.folder); !n.isCluster[top] && !n.has(f.folder) {
+			n.isCluster[top] = n.looksLikeCluster(f, top)
+		}
+	}
+}
+
+// looksLikeCluster tells a site of a fleet from a topic of one cluster, such as components/chrony among operators and applications.
+func (n *neighbourhood) looksLikeCluster(f *found, top string) bool {
 	for above := path.Dir(top); above != path.Dir(above); above = path.Dir(above) {
 		if n.surveys[above].hasNodes {
 			return false

@@ -2,6 +2,8 @@ package diff
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"path"
 	"slices"
 	"strings"
 
@@ -21,8 +23,8 @@ type unseen struct {
 	failure error
 	// isAlternative is set for what a template gives with other values. It is named only if the values at hand show no change.
 	isAlternative bool
-	// isFile is set when Content is a whole file, which the other version may have read in the usual way.
-	isFile bool
+	// isPlacement is set for what picks a policy's clusters, and isIdle too if that policy applies nothing.
+	isPlacement, isIdle bool
 }
 
 func unseenIn(c *input.Cluster) (all []unseen) {
@@ -60,8 +62,8 @@ func superseded(c *input.Cluster) (all []unseen) {
 		if file.Butane {
 			reason = "some of what it takes is not here, so the file that was made from it was compared in its place"
 		}
-		u := input.Unseen{File: file.Text.File, Reason: reason, Content: file.Text.Data}
-		all = append(all, unseen{Unseen: u, isFile: true, isAlternative: file.Butane})
+		u := input.Unseen{File: file.Text.File, Reason: reason, Content: file.Text.Data, IsFile: true}
+		all = append(all, unseen{Unseen: u, isAlternative: file.Butane})
 	}
 	return all
 }
@@ -74,7 +76,7 @@ func alternatives(job input.Job, given []*input.Cluster) (all []unseen) {
 		for _, c := range clusters {
 			for _, o := range c.Objects {
 				if mco.ReachesNodes(o) {
-					do(o.At(), canonical(o.Labels())+canonical(o.Root.Get("spec"))+payloadsOf(c, o.Config))
+					do(o.At(), canonical(mco.SettingsOf(c, o))+payloadsOf(c, o.Config))
 				}
 			}
 			for _, machine := range c.Ignitions {
@@ -109,7 +111,7 @@ func payloadsOf(c *input.Cluster, of *config.Config) string {
 // placementOf returns what chooses the clusters that get a wrapper's objects.
 func placementOf(f *found, outer *input.Cluster) []unseen {
 	holder := outermost(f.Wrapper)
-	if !slices.ContainsFunc(f.objects, func(o *input.Object) bool { return o.Delivery() != input.Informs }) {
+	if len(f.objects) == 0 {
 		return nil
 	}
 	spec, defaults := holder.Root.Get("spec"), holder.Root.Get("policyDefaults")
@@ -130,7 +132,8 @@ func placementOf(f *found, outer *input.Cluster) []unseen {
 		return nil
 	}
 	reason := "other clusters may now get the objects of " + holder.String()
-	return []unseen{{Unseen: input.Unseen{File: at.File(), At: at, Reason: reason, Content: content.String()}, isAlternative: true}}
+	acts := slices.ContainsFunc(f.objects, func(o *input.Object) bool { return o.Delivery() != input.Informs })
+	return []unseen{{Unseen: input.Unseen{File: at.File(), At: at, Reason: reason, Content: content.String()}, isPlacement: true, isIdle: !acts}}
 }
 
 func unseenObject(o *input.Object, part *source.Node, reason string) unseen {
@@ -139,7 +142,7 @@ func unseenObject(o *input.Object, part *source.Node, reason string) unseen {
 }
 
 // changedUnseen names what one version has and the other lacks. Where both have a file's, the new one stands for them.
-func (c *comparison) changedUnseen(lists [2][]unseen, showsChange bool) (all []NotCompared, err error) {
+func (c *comparison) changedUnseen(lists [2][]unseen, showsChange bool) (all []unknown, err error) {
 	var has [2]map[string]bool
 	for i, list := range lists {
 		has[i] = map[string]bool{}
@@ -152,7 +155,11 @@ func (c *comparison) changedUnseen(lists [2][]unseen, showsChange bool) (all []N
 		namedHere := map[string]bool{}
 		for _, u := range lists[i] {
 			file := c.found[i].of.root.below(u.File)
-			if has[1-i][u.Content] || u.isFile && c.found[1-i].hasFile(u.Content) {
+			if has[1-i][u.Content] || u.IsFile && c.found[1-i].hasFile(u.Content) {
+				continue
+			}
+			if u.isPlacement && (u.isIdle || i == 0 || c.found[0].isEmpty()) {
+				// A new policy is shown for what it holds, and a cluster that loses one keeps its objects.
 				continue
 			}
 			if i == 1 {
@@ -160,12 +167,44 @@ func (c *comparison) changedUnseen(lists [2][]unseen, showsChange bool) (all []N
 			}
 			if !named[file] && !(u.isAlternative && (showsChange || namedHere[file])) && !c.idle {
 				namedHere[file] = true
-				all = append(all, notCompared(u.Unseen, i == 0))
+				all = append(all, unknown{notCompared(u.Unseen, i == 0), i, c.found[i].folder, u.identity()})
 			}
 		}
 		named = namedHere
 	}
 	return all, err
+}
+
+// unknown is a change that was not compared, in one of the versions.
+type unknown struct {
+	NotCompared
+	version int
+	folder  string
+	// identity is the same for a file that has only moved. It is empty for what is no file.
+	identity string
+}
+
+func (u unseen) identity() string {
+	if !u.IsFile {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(u.Content))
+	return path.Base(u.File) + string(sum[:])
+}
+
+// withoutMoves drops the files that went, as they are, into a new folder or out of one that is gone.
+func (p *plan) withoutMoves(all []unknown) (left []NotCompared) {
+	folders := [2]map[string]string{{}, {}}
+	for _, u := range all {
+		folders[u.version][u.identity] = u.folder
+	}
+	for _, u := range all {
+		from, to := folders[0][u.identity], folders[1][u.identity]
+		if u.identity == "" || from == "" || to == "" || p.versions[1].has(from) && p.versions[0].has(to) {
+			left = append(left, u.NotCompared)
+		}
+	}
+	return left
 }
 
 func (f *found) hasFile(data string) bool {

@@ -19,12 +19,8 @@ func (p *Pool) Settings() map[*input.Object]*source.Node {
 			part = only(spec, "cgroupMode", "workerLatencyProfile")
 		case isConfig(o, "config", "Node"):
 			part = only(spec, "cgroupMode")
-		case isConfig(o, "config", "FeatureGate"):
-			part = only(spec, "featureSet", "customNoUpgrade")
-		case isConfig(o, "config", "Proxy"):
-			part = only(spec, "httpProxy", "httpsProxy", "noProxy")
-		case isConfig(o, "config", "APIServer"):
-			part = only(spec, "tlsSecurityProfile")
+		case isConfig(o, "config", "FeatureGate"), isConfig(o, "config", "Proxy"), isConfig(o, "config", "APIServer"):
+			part = nodeKinds()[o.Kind].partOf(o)
 		case o.Kind == "ClusterVersion" && ReachesNodes(o):
 			part = only(spec.Get("desiredUpdate"), "version", "image")
 		}

@@ -34,7 +34,7 @@ func forTuned(pools []*Pool) []tuned.Pool {
 }
 
 // Tunings is tuned.Applications for the pools.
-func Tunings(c *input.Cluster, pools []*Pool) (map[string]tuned.Applied, []*input.Object) {
+func Tunings(c *input.Cluster, pools []*Pool) (map[string]tuned.Applied, []tuned.Unused) {
 	if !slices.ContainsFunc(c.Objects, tuned.IsTuned) {
 		return nil, nil
 	}

@@ -31,9 +31,27 @@ var nodeKinds = sync.OnceValue(func() map[string]nodeKind {
 // IsNodeKind reports whether some group has a kind of that name which reaches running nodes.
 func IsNodeKind(kind string) bool { return nodeKinds()[kind].group != "" }
 
-// ReachesNodes reports whether an object is of a kind that reaches running nodes.
+// ReachesNodes reports whether an object says anything that reaches running nodes.
 func ReachesNodes(o *input.Object) bool {
-	return IsNodeKind(o.Kind) && nodeKinds()[o.Kind].group == o.Identity().Group
+	kind, isListed := nodeKinds()[o.Kind]
+	return isListed && kind.group == o.Identity().Group && (len(kind.fields) == 0 || kind.partOf(o) != nil)
+}
+
+func (k nodeKind) partOf(o *input.Object) *source.Node {
+	// A ScanSetting has no spec.
+	spec := cmp.Or(o.Root.Get("spec"), o.Root)
+	if len(k.fields) == 0 {
+		return spec
+	}
+	return only(spec, k.fields...)
+}
+
+// SettingsOf returns the parts of such an object that decide what nodes get.
+func SettingsOf(c *input.Cluster, o *input.Object) *source.Node {
+	if profile := tuning.ProfileOf(c, o); profile != nil {
+		return profile.Settings()
+	}
+	return nodeKinds()[o.Kind].partOf(o).With("labels", o.Labels())
 }
 
 // Unplaced is an object that may reach nodes, and that no pool accounts for.
@@ -58,25 +76,21 @@ func FindUnplaced(c *input.Cluster, pools []*Pool) (all []Unplaced) {
 		}
 	}
 	_, unusedTuneds := Tunings(c, pools)
-	for _, o := range unusedTuneds {
-		all = append(all, Unplaced{o, o.Root.Get("spec"), "the input does not show which nodes get its profiles"})
+	for _, u := range unusedTuneds {
+		all = append(all, Unplaced{u.Object, u.Part, "the input does not show which nodes get its profiles"})
 	}
 	for _, o := range c.Objects {
 		kind, spec := nodeKinds()[o.Kind], o.Root.Get("spec")
 		switch {
-		case placed[o] || !ReachesNodes(o):
+		case !ReachesNodes(o):
+		case o.Partial && o.IsKustomized() && spec == nil && o.IsMCO("MachineConfig"):
+			all = append(all, Unplaced{o, o.Labels(), "it changes the labels of an object that is not here"})
+		case placed[o]:
 		case kind.reason != "":
-			if o.Kind == "ScanSetting" {
-				// It has no spec.
-				spec = o.Root
-			}
-			if kind.fields[0] != "*" {
-				spec = only(spec, kind.fields...)
-			}
-			if spec != nil {
-				all = append(all, Unplaced{o, spec, kind.reason})
-			}
+			all = append(all, Unplaced{o, kind.partOf(o), kind.reason})
 		case !o.IsMCO("MachineConfig") && !selectsPools(o) && !tuning.IsProfile(o):
+		case tuning.IsProfile(o):
+			all = append(all, Unplaced{o, SettingsOf(c, o), "the input does not show its pool"})
 		case o.Partial:
 			all = append(all, Unplaced{o, spec, "it is only a part of the object, and does not show its pool"})
 		case o.Kind != "MachineConfig" && !c.Complete:

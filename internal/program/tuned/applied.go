@@ -23,15 +23,21 @@ type Applied struct {
 	UnseenParents string
 }
 
+// Unused is the part of a Tuned that is for nodes which the input does not show.
+type Unused struct {
+	*input.Object
+	Part *source.Node
+}
+
 // Applications returns what the nodes get: by the name of their pool, or for those that match picks by words
-// that describe them. Unused are the objects that have a profile for nodes which the input does not show.
-func Applications(c *input.Cluster, pools []Pool) (byNodes map[string]Applied, unused []*input.Object) {
+// that describe them.
+func Applications(c *input.Cluster, pools []Pool) (byNodes map[string]Applied, unused []Unused) {
 	m := read(c, pools)
 	if m == nil {
 		return nil, nil
 	}
 	byNodes = map[string]Applied{}
-	accounted, lost := map[string]bool{}, map[*input.Object]bool{}
+	accounted, lost := map[string]bool{}, map[*input.Object][]*source.Node{}
 	for _, r := range m.recommendations {
 		if r.entry == nil || m.tooLarge {
 			continue
@@ -40,19 +46,39 @@ func Applications(c *input.Cluster, pools []Pool) (byNodes map[string]Applied, u
 		for nodes, byLabels := range reached {
 			byNodes[nodes] = byNodes[nodes].and(m.applied(r, byLabels))
 		}
-		lost[r.object] = lost[r.object] || len(reached) == 0 && m.winnerOver(r) == nil
-		maps.Copy(accounted, m.load(r).loaded)
+		if len(reached) > 0 || m.winnerOver(r) != nil {
+			maps.Copy(accounted, m.load(r).loaded)
+		} else {
+			lost[r.object] = append(lost[r.object], r.entry)
+		}
 	}
 	for _, p := range m.written {
 		// What is not in force is a patch, whose base may lie elsewhere.
-		lost[p.object] = lost[p.object] || (!accounted[p.name] || m.profiles[p.name] != p) && !c.Complete
+		if (!accounted[p.name] || m.profiles[p.name] != p) && (!c.Complete || m.tooLarge || lost[p.object] != nil) {
+			lost[p.object] = append(lost[p.object], p.withoutComments())
+		}
 	}
 	for _, o := range c.Objects {
-		if lost[o] && !m.isElsewhere(o) && !o.Operators {
-			unused = append(unused, o)
+		if lost[o] != nil && !m.isElsewhere(o) && !o.Operators {
+			unused = append(unused, Unused{o, &source.Node{Kind: source.List, Items: lost[o]}})
 		}
 	}
 	return byNodes, unused
+}
+
+// withoutComments returns the profile's entry as TuneD reads it, if it can.
+func (p *profile) withoutComments() *source.Node {
+	d := p.document()
+	if d.open || len(d.faults) > 0 {
+		return p.entry
+	}
+	var out strings.Builder
+	for name, s := range d.sections.all() {
+		for key, one := range s.settings.all() {
+			out.WriteString(name + " " + key + "=" + one.value.Value + "\n")
+		}
+	}
+	return p.entry.With("data", source.New(source.String, out.String(), source.Span{}))
 }
 
 // and joins two that may both be for the same nodes, as the Tuned objects of policies are.

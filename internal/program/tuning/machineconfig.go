@@ -148,3 +148,8 @@ func (p *Profile) Live() (parts *source.Node) {
 	}
 	return parts
 }
+
+// Settings returns all of the profile that reaches nodes.
+func (p *Profile) Settings() *source.Node {
+	return p.spec.With(snippetAnnotation, p.Annotation(snippetAnnotation))
+}
