@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/urfave/cli/v2"
@@ -9,6 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/editor/lsp"
 	"github.com/bootvet/bootvet/internal/editor/workspace"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/validate"
 )
 
@@ -47,6 +50,15 @@ func serverOptions(c *cli.Context) (options workspace.Options, err error) {
 		FilesDir: c.String("files-dir"), Values: c.StringSlice("values"), Root: c.String("root"), Config: c.String("config")}
 	if _, err := target.New(targetFlags(c)); err != nil {
 		return options, err
+	}
+	// What is wrong with these would otherwise be said of every file.
+	files, err := boundary.New(nil, options.Root)
+	if err != nil {
+		return options, err
+	}
+	files.Close()
+	if _, err := os.Stat(options.Config); options.Config != "" && err != nil {
+		return options, fmt.Errorf("--config: %w", err)
 	}
 	if options.Remote, err = remotes(c); err != nil {
 		return options, err
