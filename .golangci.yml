@@ -102,8 +102,18 @@ linters:
             - github.com/bootvet/bootvet/internal/fix
         api:
           list-mode: lax
-          files: ["**/validate/*.go", "**/ignition/*.go", "!$test"]
-          deny: [{pkg: github.com/bootvet/bootvet/internal/output, desc: it is a later stage}]
+          files: ["**/internal/focus/*.go", "**/validate/*.go", "**/ignition/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/bootvet/bootvet/internal/output, desc: it is a later stage}
+            - {pkg: github.com/bootvet/bootvet/internal/editor, desc: it is a later stage}
+        output:
+          list-mode: lax
+          files: ["**/internal/output/**", "!$test"]
+          deny: [{pkg: github.com/bootvet/bootvet/internal/editor, desc: it is a later stage}]
+        protocol:
+          list-mode: lax
+          files: ["!$test", "!**/internal/editor/lsp/**"]
+          deny: [{pkg: github.com/sourcegraph/jsonrpc2, desc: only internal/editor/lsp knows the protocol}]
         shell:
           list-mode: lax
           files: ["!$test", "!**/internal/text/shell/**", "!**/internal/program/format/script/**"]

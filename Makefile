@@ -1,10 +1,10 @@
-.PHONY: build test lint docs dist schemas components bench profile fuzz
+.PHONY: build test lint docs dist vsix schemas components bench profile fuzz
 
 build:
 	go build -trimpath -o bin/bootvet ./cmd/bootvet
 
 # Some tests compare bootvet with these programs, or run it in them. .ci/run installs them.
-OPTIONAL = systemd-analyze systemd-tmpfiles sshd visudo chronyd logrotate shellcheck actionlint kubectl python3 bash zsh fish groff script
+OPTIONAL = systemd-analyze systemd-tmpfiles sshd visudo chronyd logrotate shellcheck actionlint kubectl python3 bash zsh fish groff script nvim hx
 
 # Without one of them its tests are skipped, and in CI a skipped test fails.
 GOTEST = $(if $(CI),"$(CURDIR)/.ci/no-skips",go test)
@@ -17,7 +17,7 @@ test:
 	cd tools && $(GOTEST) ./...
 
 lint:
-	@unformatted=$$(gofmt -l .); if [ -n "$$unformatted" ]; then echo "not formatted: $$unformatted"; exit 1; fi
+	@unformatted=$$(gofmt -l cmd ignition internal tools validate); if [ -n "$$unformatted" ]; then echo "not formatted: $$unformatted"; exit 1; fi
 	go vet -tags apiserver,upstream ./...
 	golangci-lint run ./...
 	cd tools && go vet ./... && golangci-lint run ./...
@@ -28,6 +28,12 @@ docs:
 
 dist:
 	packaging/dist
+
+# Checks the types of the VS Code extension, and packages it.
+vsix:
+	mkdir -p dist
+	cp LICENSE editors/vscode/
+	cd editors/vscode && npm install --ignore-scripts --no-audit --no-fund && npm run check && npm run package -- --out ../../dist/bootvet.vsix
 
 # Renews every generated table: see docs/tables.md. CLONES is a folder of Git clones, each named as its repository is.
 CLONES ?= ../clones

@@ -2,6 +2,9 @@ module github.com/bootvet/bootvet
 
 go 1.26.0
 
+// The VS Code extension's packages may hold Go files.
+ignore node_modules
+
 require (
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/coreos/go-semver v0.3.1
