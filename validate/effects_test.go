@@ -5,39 +5,39 @@ import "testing"
 const helper = "-- /opt/bin/helper 0644 --\n#!/bin/sh\n"
 
 func runningScript(code string) string {
-	return running("/opt/bin/main") + "-- /opt/bin/main 0755 --\n#!/usr/bin/env bash\n" + code + "\n"
+	return enabledService("app", whenOnline, "ExecStart=/opt/bin/main") + "-- /opt/bin/main 0755 --\n#!/usr/bin/env bash\n" + code + "\n"
 }
 
 func TestCallsOfAScript(t *testing.T) {
 	const denied, lacks = "warning node/script-call: not executable", "warning node/script-call: does not ship wget"
 	var cases []onNode
 	for code, want := range map[string]string{
-		"f() { /opt/bin/helper; }; f":                              denied,
-		"date | (/opt/bin/helper)":                                 denied,
-		`echo "$(/opt/bin/helper)"`:                                denied,
-		"if ! sudo -u core /opt/bin/helper; then :; fi":            denied,
-		"bash -euo pipefail -c '/opt/bin/helper --now'":            denied,
-		"trap /opt/bin/helper EXIT":                                denied,
-		"chmod +x /opt/bin/other; exec /opt/bin/helper":            denied,
-		"# chmod +x /opt/bin/helper\n/opt/bin/helper":              denied,
-		"[ -f /opt/bin/helper ] && /opt/bin/helper":                denied,
-		"[ -x /opt/bin/helper ] && /opt/bin/helper":                "",
-		"chmod +x /opt/bin/*; /opt/bin/helper":                     "",
-		"cd /opt/bin; chmod +x helper; /opt/bin/helper":            "",
-		"F=/opt/bin/helper; chmod +x $F; /opt/bin/helper":          "",
-		"install -m 755 /tmp/new /opt/bin/helper; /opt/bin/helper": "",
-		"bash /opt/bin/helper; . /opt/bin/helper":                  "",
-		"chroot /sysroot /opt/bin/helper":                          "",
-		"podman run image \\\n/opt/bin/helper":                     "",
-		"exit 0\n/opt/bin/helper":                                  "",
-		"true && . /opt/bin/helpr":                                 "warning node/script-call: did you mean",
-		"if [ -f /opt/bin/helpr ]; then . /opt/bin/helpr; fi":      "",
-		"cd /tmp && wget https://example.com":                      lacks,
-		"# type it in\nwget https://example.com || exit":           lacks,
-		"curl https://example.com || wget https://example.com":     "",
-		"command -v wget && wget https://example.com":              "",
-		"wget() { curl -O \"$@\"; }; wget https://example.com":     "",
-		". /etc/os-release; [ $ID = debian ] && wget example.com":  "",
+		"f() { /opt/bin/helper; }; f":                               denied,
+		"date | (/opt/bin/helper)":                                  denied,
+		`echo "$(/opt/bin/helper)"`:                                 denied,
+		"if ! sudo -u core /opt/bin/helper; then :; fi":             denied,
+		"bash -euo pipefail -c '/opt/bin/helper --now'":             denied,
+		"trap /opt/bin/helper EXIT":                                 denied,
+		"chmod +x /etc/profile; exec /opt/bin/helper":               denied,
+		"# chmod +x /opt/bin/helper\n/opt/bin/helper":               denied,
+		"[ -f /opt/bin/helper ] && /opt/bin/helper":                 denied,
+		"[ -x /opt/bin/helper ] && /opt/bin/helper":                 "",
+		"chmod +x /opt/bin/*; /opt/bin/helper":                      "",
+		"cd /opt/bin; chmod +x helper; /opt/bin/helper":             "",
+		"F=/opt/bin/helper; chmod +x $F; /opt/bin/helper":           "",
+		"install -m 755 /bin/true /opt/bin/helper; /opt/bin/helper": "",
+		"bash /opt/bin/helper; . /opt/bin/helper":                   "",
+		"chroot /sysroot /opt/bin/helper":                           "",
+		"podman run image \\\n/opt/bin/helper":                      "",
+		"exit 0\n/opt/bin/helper":                                   "",
+		"true && . /opt/bin/helpr":                                  "warning node/script-call: did you mean",
+		"if [ -f /opt/bin/helpr ]; then . /opt/bin/helpr; fi":       "",
+		"cd /tmp && wget https://example.com":                       lacks,
+		"# type it in\nwget https://example.com || exit":            lacks,
+		"curl https://example.com || wget https://example.com":      "",
+		"command -v wget && wget https://example.com":               "",
+		"wget() { curl -O \"$@\"; }; wget https://example.com":      "",
+		". /etc/os-release; [ $ID = debian ] && wget example.com":   "",
 	} {
 		cases = append(cases, onNode{code, "--os fcos" + runningScript(code) + helper, want})
 	}

@@ -33,6 +33,8 @@ func enabledService(name, unit, service string) string {
 	return "\n-- " + name + ".service --\n[Unit]\n" + unit + "\n[Service]\n" + service + "\n[Install]\nWantedBy=multi-user.target\n"
 }
 
+const whenOnline = "Wants=network-online.target\nAfter=network-online.target"
+
 func running(command string) string { return enabledService("app", "", "ExecStart="+command) }
 
 func ordered(unit string) string { return enabledService("app", unit, "ExecStart=/usr/bin/sync") }
@@ -64,8 +66,8 @@ func TestPrograms(t *testing.T) {
 		{"blank first line", running("/opt/a.sh") + "-- /opt/a.sh 0755 --\n\n#!/bin/sh\necho ready\n", "error node/interpreter-line: very start"},
 		{"no Python", "--os fcos" + running("/opt/a") + "-- /opt/a 0755 --\n#!/usr/bin/env python3\n", "error node/interpreter-line: python3"},
 		{"not delivered", running("/opt/bin/agent"), "error node/missing-program: /opt/bin/agent"},
-		{"downloaded at boot", enabledService("app", "", "ExecStartPre=/usr/bin/curl --retry 5 -o /opt/bin/agent https://example.com/a\nExecStart=/opt/bin/agent"), ""},
-		{"layered at boot", "--os fcos" + running("/usr/bin/wget --version") + enabledService("layer", "", "ExecStart=/usr/bin/rpm-ostree install -A wget"), ""},
+		{"downloaded at boot", enabledService("app", "", "ExecStartPre=/usr/bin/curl --retry 5 --create-dirs -o /opt/bin/agent https://example.com/a\nExecStartPre=chmod +x /opt/bin/agent\nExecStart=/opt/bin/agent"), ""},
+		{"layered at boot", "--os fcos" + running("/usr/bin/wget --version") + enabledService("layer", whenOnline, "ExecStart=/usr/bin/rpm-ostree install -A -y --idempotent wget"), ""},
 		{"awaited", enabledService("app", "ConditionPathExists=/opt/bin/agent", "ExecStart=/opt/bin/agent"), ""},
 		{"bare name off the path", running("agent") + "-- /opt/bin/agent 0755 --\n#!/bin/sh\n", "error node/missing-program: /opt/bin/agent"},
 		{"in another config", workerService("", "ExecStart=/usr/local/bin/agent"), ""},

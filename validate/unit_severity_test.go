@@ -50,7 +50,7 @@ func TestAUnitThatNothingStartsGetsNoError(t *testing.T) {
 		{"ExecStart=/opt/bin/podman", "", "node/missing-program"},
 		{"ExecStart=/usr/bin/sync\nUser=croe", "", "node/missing-user"},
 		{"ExecStart=/usr/bin/sync\nEnvironmentFile=/etc/app/apq.env", "-- /etc/app/app.env --\nA=1\n", "node/missing-environment-file"},
-		{"ExecStart=/usr/bin/mkdir /var/b\nExecStartPre=/usr/bin/mkdir -p /var/a\nWorkingDirectory=/var/a", "",
+		{"ExecStart=/usr/bin/mkdir -p /var/b\nExecStartPre=/usr/bin/mkdir -p /var/a\nWorkingDirectory=/var/a", "",
 			"node/missing-working-directory"},
 		{"ExecStart=/usr/bin/sync\n[Unit]\nRequires=other.service", masked, "node/missing-requirement"},
 	} {

@@ -18,14 +18,20 @@ type unitNames struct {
 	stemsByType map[string]*spelling.Index
 	// ownFamilies are the first words of the configs' names that none of the OS's starts with.
 	ownFamilies map[string]bool
+	// byPart has each of the configs' names under what is left of it without its last word, or without the first of three or more.
+	byPart map[systemd.Name]systemd.Name
 }
 
 func (n *Node) unitNamesOn(os target.OS) *unitNames {
 	return cached(&n.unitNames, os, func() *unitNames {
 		own := slices.Collect(n.Delivered())
-		names := &unitNames{map[systemd.Name]systemd.Name{}, map[string]*spelling.Index{}, map[string]bool{}}
+		names := &unitNames{map[systemd.Name]systemd.Name{}, map[string]*spelling.Index{}, map[string]bool{}, map[systemd.Name]systemd.Name{}}
 		for _, name := range own {
 			names.ownFamilies[family(name)] = true
+			names.byPart[headOf(name)] = name
+			if tail := tailOf(name); tailOf(tail) != "" {
+				names.byPart[tail] = name
+			}
 		}
 		all := own
 		for name := range n.Image(os).Units() {
@@ -79,6 +85,36 @@ func (n *Node) NearestUnit(os target.OS, name systemd.Name) systemd.Name {
 		return ""
 	}
 	return systemd.Name(stem + "." + name.Type())
+}
+
+// RenamedUnit returns the unit of the configs that has a name with one word more or less at either end, or "".
+func (n *Node) RenamedUnit(name systemd.Name) systemd.Name {
+	if stock.IsPackaged(string(name)) || name.Type() != "service" && name.Type() != "socket" {
+		return ""
+	}
+	if tail := tailOf(name); tail != "" && n.Delivers(tail) && !stock.IsPackaged(string(tail)) {
+		return tail
+	}
+	meant := n.unitNamesOn(n.LikelyOS()).byPart[name]
+	// A unit such as k3s-install.service may well bring k3s.service.
+	if meant != "" && headOf(meant) == name && !n.IsLoose() && n.Installs() {
+		return ""
+	}
+	return meant
+}
+
+// headOf returns a name without its last word, or "".
+func headOf(name systemd.Name) systemd.Name {
+	if end := strings.LastIndexByte(name.Stem(), '-'); end > 0 {
+		return systemd.Name(name.Stem()[:end] + "." + name.Type())
+	}
+	return ""
+}
+
+// tailOf returns a name without its first word, or "".
+func tailOf(name systemd.Name) systemd.Name {
+	_, tail, _ := strings.Cut(string(name), "-")
+	return systemd.Name(tail)
 }
 
 // IsOwnName reports whether a name starts as one of the configs' units does, and as none of the OS's.

@@ -52,6 +52,7 @@ type Node struct {
 	written      map[target.OS]map[string]*config.Entry
 	accounts     *Accounts
 	effects      *Effects
+	walk         *Walk
 	commandPaths map[*systemd.Command][]Paths
 	filePaths    map[*config.Entry]Paths
 	referred     *Effects

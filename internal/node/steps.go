@@ -30,6 +30,8 @@ type Job struct {
 	Unset []source.Word
 	// Whole is set if all of the unit, and of the code that was followed, could be read.
 	Whole bool
+	// isCut is set if some of the code that can be seen was not followed.
+	isCut bool
 }
 
 // Steps returns those of a unit, in the order in which systemd runs them.
@@ -52,11 +54,12 @@ func (n *Node) Job(u *systemd.Unit) *Job {
 func (j *Job) add(c *systemd.Command, host shell.Host) {
 	// Each command may call the same long script.
 	if !j.On.mayFollow() {
-		j.Whole = false
+		j.Whole, j.isCut = false, true
 		return
 	}
 	run := host.Follow(commandLine(j.Unit, c))
 	j.On.System().followed += len(run.Steps)
+	j.isCut = j.isCut || !run.Whole
 	j.Whole = j.Whole && run.Whole
 	j.Unset = append(j.Unset, run.Unset...)
 	steps := make([]Step, len(run.Steps))
@@ -138,4 +141,12 @@ func (s *Step) ShellUser() (user string, isRootless bool) {
 	}
 	user, isRootless = s.Job.On.RunsAs(u)
 	return user, isRootless && (u.Get("User") == nil || !u.Get("User").Value.Unknown)
+}
+
+// UnitNamed returns the unit that an operand of systemctl stands for.
+func UnitNamed(operand source.Word) source.Word {
+	if operand.Unknown || systemd.Name(operand.Value).Type() != "" {
+		return operand
+	}
+	return operand.Span().As(operand.Value + ".service")
 }

@@ -107,3 +107,11 @@ func (im Image) LackedPackage(program string) string {
 	first, _, _ := strings.Cut(string(h.packages), " ")
 	return first
 }
+
+// MayHold reports whether a package has a program or a unit: Fedora's list says so, or the two have one name.
+func MayHold(pkg, name string) bool {
+	h, found := holdingOf(name)
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	// A daemon is mostly named after its package, with a d.
+	return found && h.packages.Has(pkg) || stem == pkg || stem == pkg+"d"
+}

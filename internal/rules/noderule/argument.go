@@ -44,9 +44,9 @@ volume or an --env-file that nothing creates. Unlike docker, podman does not mak
 			}
 		}
 		for _, u := range loadedUnits(p) {
-			for i := range u.Settings {
-				if s := &u.Settings[i]; s.Key == "ConditionPathExists" && !u.vendored {
-					u.checkCondition(p, s.Value)
+			for _, name := range u.conditions(false) {
+				if !u.vendored {
+					u.checkCondition(p, name)
 				}
 			}
 		}
@@ -176,23 +176,4 @@ func (u unit) mayPrepare(c *systemd.Command, name string) bool {
 	}
 	isRelative := u.Get("WorkingDirectory") != nil && node.IsBelow(name, u.Value("WorkingDirectory"))
 	return !shell.RunsNothing(c.Path.Value) || isRelative || slices.ContainsFunc(c.Argv, mayLeadThere)
-}
-
-func (u unit) checkCondition(p *rule.Pass, name source.Word) {
-	const effect = "the condition is never met, and the unit is skipped"
-	if !path.IsAbs(name.Value) || u.checkNearMiss(p, name, effect) || u.on.Entry(name.Value) != nil {
-		return
-	}
-	stamps := slices.ContainsFunc(u.Commands, func(c *systemd.Command) bool {
-		return path.Base(c.Path.Value) == "touch" && len(c.Argv) == 2 && c.Argv[1].Value == name.Value
-	})
-	if _, others := u.writersOf(name.Value); stamps && !others && !u.isShipped(name.Value) {
-		u.report(p, fault.Fault{
-			Outcome: fault.Unintended,
-			At:      name.Span(),
-			Message: "ConditionPathExists= asks for " + say.Quote(name.Value) + ", which only this unit creates",
-			Effect:  effect,
-			Hint:    `write "!" before the path, to run until it exists`,
-		})
-	}
 }

@@ -85,7 +85,7 @@ func checkCycles(p *rule.Pass, n *node.Node) {
 			Doubt:   unsureUnless(!cycle.Optional),
 			At:      cycle.Waits[0].At,
 			Message: fmt.Sprintf("ordering cycle%s, where each unit starts after the next: %s",
-				reach.Where, chain(cycle)),
+				reach.Where, ring(cycle)),
 			Effect: "systemd deletes one of these jobs to break the cycle, so that unit does not start",
 			Hint:   cycleHint(cycle),
 		}
@@ -113,7 +113,7 @@ func cycleReach(n *node.Node, likely node.Platform, holds func(node.Platform) bo
 	return target.Reach{Extent: min(onOS.Extent, onSystemd.Extent), Where: onOS.Where + onSystemd.Where}
 }
 
-func chain(cycle node.Cycle) string {
+func ring(cycle node.Cycle) string {
 	var names []string
 	for i, wait := range cycle.Waits {
 		if i < longestChain {

@@ -43,7 +43,7 @@ func findGap(n *node.Node, word source.Word) (gap, bool) {
 		return gap{}, false
 	}
 	if !g.absent {
-		g.meant = string(cmp.Or(n.ServiceOfFile(name), n.NearestUnit(failing.OS, name)))
+		g.meant = string(cmp.Or(n.ServiceOfFile(name), n.NearestUnit(failing.OS, name), n.RenamedUnit(name)))
 	}
 	return g, true
 }
@@ -54,6 +54,11 @@ func (g gap) isEvident() bool { return g.absent || g.meant != "" }
 // mayBeFilled reports whether a package, or a config that is not in the input, may well bring the unit.
 func (g gap) mayBeFilled(n *node.Node) bool {
 	return g.meant == "" && (n.Installs() || n.MayBeLayered() || !n.Complete && !g.absent)
+}
+
+// mayBePackaged reports whether software that the node adds may bring a unit that is a near miss. None is named like the configs' own.
+func (g gap) mayBePackaged(n *node.Node, name string) bool {
+	return (!n.Delivers(systemd.Name(g.meant)) || stock.IsPackaged(name)) && n.Installs()
 }
 
 // hint says what to write in place of a missing unit.
@@ -107,7 +112,7 @@ WantedBy=multi-user.target`,
 }
 
 func (u unit) checkWeakDependency(p *rule.Pass, key string, other source.Word) {
-	if g, found := findGap(u.on, other); found && g.meant != "" && !u.on.Installs() {
+	if g, found := findGap(u.on, other); found && g.meant != "" && g.meant != string(u.Name) && !g.mayBePackaged(u.on, other.Value) {
 		u.report(p, fault.Fault{
 			Outcome: fault.Unintended,
 			At:      other.Span(),

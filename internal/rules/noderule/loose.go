@@ -1,6 +1,7 @@
 package noderule
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
@@ -18,7 +19,7 @@ func findLooseGap(n *node.Node, word source.Word) (gap, bool) {
 	if word.Unknown || !name.Valid() || n.Delivers(name) || name.IsShippedForUsers() || n.Ships(shipsUnit(name)).Possible() {
 		return gap{}, false
 	}
-	meant := n.NearestUnit(n.LikelyOS(), name)
+	meant := cmp.Or(n.NearestUnit(n.LikelyOS(), name), n.RenamedUnit(name))
 	// A unit of another type with the same stem, as a socket's service, may well be elsewhere.
 	if meant == "" || meant.Type() != name.Type() {
 		return gap{}, false

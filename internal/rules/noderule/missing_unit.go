@@ -2,7 +2,6 @@ package noderule
 
 import (
 	"fmt"
-	"path"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
@@ -10,6 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -108,28 +108,41 @@ var misnamedUnit = &rule.Rule{
 	Explanation: `Nothing provides the unit, and either one with nearly that name exists, or the OS is known to lack it.`,
 	Bad:         "--os fcos\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/systemctl restart chronyd.target",
 	Good:        "--os fcos\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/systemctl restart chronyd.service",
-	Check: forUnits(func(p *rule.Pass, u unit) {
-		names := u.List("OnFailure")
-		for _, c := range u.Commands {
-			if path.Base(c.Path.Value) == "systemctl" && len(c.Argv) == 3 && !c.IgnoresFailure() &&
-				lists.Get("systemctl-verbs").Has(c.Argv[1].Value) {
-				names = append(names, c.Argv[2])
+	Check: func(p *rule.Pass) {
+		for _, u := range loadedUnits(p) {
+			for _, name := range u.List("OnFailure") {
+				u.checkUnitName(p, u.on, name)
 			}
 		}
-		for _, name := range names {
-			if !strings.Contains(name.Value, ".") && !name.Unknown {
-				name = name.Span().As(name.Value + ".service")
-			}
-			if g, found := findGap(u.on, name); found && g.isEvident() && !u.on.Installs() {
-				u.report(p, fault.Fault{
-					Outcome: fault.Fails,
-					Doubt:   fault.Unsure,
-					At:      name.Span(),
-					Message: "nothing provides the unit " + say.Quote(name.Value),
-					Effect:  `starting it fails with "Unit not found"`,
-					Hint:    g.hint(u.on, name.Value, "correct the name, or deliver the unit"),
-				})
-			}
+		forSteps(checkSystemctl)(p)
+	},
+}
+
+func checkSystemctl(p *rule.Pass, s step) {
+	if s.Optional || s.Conditional && s.mayAdapt() || s.Option("--user") != nil && !s.of.on.IsUser() {
+		return
+	}
+	manager := s.of.on
+	if s.Option("--user") == nil {
+		manager = manager.System()
+	}
+	for _, operand := range s.Objects(shell.NeedsUnit) {
+		if !strings.ContainsAny(operand.Value, "/*") {
+			s.of.checkUnitName(p, manager, node.UnitNamed(operand))
 		}
-	}),
+	}
+}
+
+func (u unit) checkUnitName(p *rule.Pass, manager *node.Node, name source.Word) {
+	g, found := findGap(manager, name)
+	if found && g.isEvident() && !g.mayBePackaged(manager, name.Value) {
+		u.report(p, fault.Fault{
+			Outcome: fault.Fails,
+			Doubt:   fault.Unsure,
+			At:      name.Span(),
+			Message: "nothing provides the unit " + say.Quote(name.Value),
+			Effect:  `systemd answers "Unit not found"`,
+			Hint:    g.hint(manager, name.Value, "correct the name, or deliver the unit"),
+		})
+	}
 }

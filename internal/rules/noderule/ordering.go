@@ -62,7 +62,7 @@ func (u unit) losesOrder(g gap, name string, others []source.Word) bool {
 	}
 	exists := func(other string) bool { return other != "" && u.on.Provides(g.OS, systemd.Name(other)).Possible() }
 	// A unit is ordered against its own rivals only for a system that has both.
-	if !slices.ContainsFunc(meant, exists) || slices.Contains(meant, string(u.Name)) || u.on.Installs() {
+	if !slices.ContainsFunc(meant, exists) || slices.Contains(meant, string(u.Name)) || g.mayBePackaged(u.on, name) {
 		return false
 	}
 	givesOrder := func(other source.Word) bool { return slices.Contains(meant, other.Value) && exists(other.Value) }

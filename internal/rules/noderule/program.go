@@ -8,9 +8,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
-	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/shell"
 )
@@ -98,50 +96,4 @@ func (c command) checkMode(p *rule.Pass, file *config.Entry, runner string) {
 		finding.Effect = fmt.Sprintf(`%s in %s says "Permission denied"`, runner, c.of.Name)
 	}
 	p.Report(finding)
-}
-
-var programInHome = &rule.Rule{
-	ID:       "node/program-in-home",
-	Severity: fault.Warning,
-	Needs:    rule.NeedsOS,
-	Summary:  "A unit runs a script from a home folder, which SELinux forbids",
-	Explanation: `On RHCOS and Fedora CoreOS a file in a home folder is labelled user_home_t or admin_home_t, and
-systemd may not execute it, whatever its mode. Files in /usr/local/bin are labelled bin_t.`,
-	Bad: `--os fcos
--- app.service --
-[Service]
-ExecStart=/home/core/app.sh
-[Install]
-WantedBy=multi-user.target
--- /home/core/app.sh 0755 --
-#!/bin/sh`,
-	Good: `--os fcos
--- app.service --
-[Service]
-ExecStart=/usr/local/bin/app.sh
-[Install]
-WantedBy=multi-user.target
--- /usr/local/bin/app.sh 0755 --
-#!/bin/sh`,
-	Check: forDelivered(func(p *rule.Pass, c command) {
-		n := c.of.on
-		failing, found := rule.FailsOnOS(n, func(os target.OS) bool {
-			landing := n.Landing(os, c.program.Path)
-			inHome := node.IsBelow(landing, "/var/home") || node.IsBelow(landing, "/var/roothome")
-			return inHome && !strings.Contains(landing, "/bin/")
-		})
-		if !found || n.Entry("/etc/selinux/config") != nil || n.NamesAny(lists.Get("relabellers")) {
-			return
-		}
-		c.of.report(p, fault.Fault{
-			Outcome: fault.Fails,
-			Reach:   failing.Reach,
-			Doubt:   max(failing.Doubt, fault.Unsure),
-			At:      c.Path.Span(),
-			Message: fmt.Sprintf("SELinux does not let systemd execute %s, which is in a home directory%s",
-				say.Quote(c.Path.Value), failing.Where),
-			Effect: c.fails("Permission denied"),
-			Hint:   "deliver it to /usr/local/bin, or run it through /bin/bash",
-		})
-	}),
 }

@@ -3,6 +3,7 @@ package noderule
 import (
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
@@ -11,6 +12,7 @@ import (
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/shell"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 var readOnlyWrite = &rule.Rule{
@@ -24,23 +26,31 @@ nothing new can be made directly under /.`,
 		"Type=oneshot\nExecStart=/usr/bin/curl -o /usr/local/bin/tool https://example.com/tool",
 	Good: "--os flatcar\n" + wantedApp +
 		"Type=oneshot\nExecStart=/usr/bin/curl -o /opt/bin/tool https://example.com/tool",
-	Check: func(p *rule.Pass) {
-		for _, c := range commands(p) {
-			if c.IgnoresFailure() || shell.Unwrap(c.CommandLine()).Inline.Value != "" {
-				continue
-			}
-			for _, effect := range c.effects() {
-				isPlainPath := path.IsAbs(effect.Object.Value) && !effect.Object.Unknown
-				if effect.Verb == shell.Writes && isPlainPath && !effect.Conditional {
-					c.checkWrite(p, effect)
-				}
+	Check: forSteps(func(p *rule.Pass, s step) {
+		if s.Optional || s.Conditional && s.mayAdapt() {
+			return
+		}
+		for _, effect := range s.Does {
+			changes := effect.Verb == shell.Writes || effect.Verb == shell.Downloads || effect.Verb == shell.SetsMode
+			if changes && !effect.Object.Unknown {
+				s.checkWrite(p, effect)
 			}
 		}
-	},
+	}),
 }
 
-func (c command) checkWrite(p *rule.Pass, write shell.Effect) {
-	n := c.of.on
+// mayAdapt reports whether the unit asks which OS it is on, or what it may write, so that a branch may be for another.
+func (s step) mayAdapt() bool {
+	return s.follows(func(before *node.Step) bool {
+		asks := func(word source.Word) bool {
+			return lists.Get("release-files").Has(path.Base(word.Value)) || word.Value == "-w"
+		}
+		return slices.ContainsFunc(before.Argv, asks)
+	})
+}
+
+func (s step) checkWrite(p *rule.Pass, write shell.Effect) {
+	n := s.of.on
 	name := write.Object.Value
 	failing, found := rule.FailsOnOS(n, func(os target.OS) bool {
 		place := n.Image(os).Place(n.Canonical(os, path.Clean(name)))
@@ -48,14 +58,14 @@ func (c command) checkWrite(p *rule.Pass, write shell.Effect) {
 		return place == stock.NewTopLevel || place == stock.ReadOnly && write.Tool != "mkdir"
 	})
 	if found && !n.Unlocks() && !isBelowMount(n, name) {
-		c.of.report(p, fault.Fault{
+		s.of.report(p, fault.Fault{
 			Outcome: fault.Fails,
 			Reach:   failing.Reach,
 			Doubt:   max(failing.Doubt, fault.Unsure),
 			At:      write.Object.Span(),
 			Message: fmt.Sprintf("%s writes %s, where the file system is read-only%s",
-				write.Tool, say.Quote(name), failing.Where),
-			Effect: "the command fails",
+				chain(s.Step), say.Quote(name), failing.Where),
+			Effect: s.failure("Read-only file system"),
 			Hint:   "write below /var, /etc or /opt",
 		})
 	}

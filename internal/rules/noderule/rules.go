@@ -26,6 +26,8 @@ var Rules = []*rule.Rule{
 	scriptCall, misnamedUnit, unorderedRequirement, downloadsEarly, unreadEnvFile,
 	portConflict, privilegedPort, containerNamesake, missingContainer, containerOrder,
 	unreadableFile, volumeRelabel, unlabelledVolume,
+	unwrittenStamp, afterReboot, rebootLoop, usedBeforeReboot, secondDaemon, resolverOff, stockPort, serviceNotAwaited,
+	notPermitted, sandboxedWrite, noUserBus, downloadNotExecutable, pathNotMade, failsWhenRepeated, unsetForScript,
 }
 
 // unit is a unit on one node, as the newest systemd that is left loads it.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -75,7 +76,10 @@ func (c command) checkCalls(p *rule.Pass, script shell.Script) {
 		case call.Object.Unknown:
 		case path.IsAbs(name):
 			c.checkCalledPath(p, call, care)
-		case call.Verb == shell.Runs && !call.Optional && path.Base(name) == name && shell.Has(name, shell.Optional):
+			if call.Verb == shell.Runs && !call.Optional && lists.Get("image-program-folders").Has(path.Dir(name)+"/") {
+				c.checkCalledProgram(p, call, care)
+			}
+		case call.Verb == shell.Runs && !call.Optional && path.Base(name) == name:
 			c.checkCalledProgram(p, call, care)
 		}
 	}
@@ -90,6 +94,8 @@ type precautions struct {
 	// adapts is set if it looks for any program or asks which OS it is on, so that a branch may be for another.
 	adapts   bool
 	setsPath bool
+	// sources is set if it reads other code, which may have any function.
+	sources bool
 }
 
 func precautionsOf(script shell.Script) precautions {
@@ -101,6 +107,8 @@ func precautionsOf(script shell.Script) precautions {
 			care.sought[path.Base(object)] = true
 			care.seeksAny = care.seeksAny || effect.Object.Unknown
 			care.adapts = true
+		case shell.Sources:
+			care.sources = true
 		case shell.Tests, shell.Writes:
 			care.handled[object] = true
 		case shell.SetsVariable:
@@ -141,9 +149,22 @@ func (c command) checkCalledPath(p *rule.Pass, call shell.Effect, care func() pr
 
 func (c command) checkCalledProgram(p *rule.Pass, call shell.Effect, care func() precautions) {
 	n := c.of.on
-	name := call.Object.Value
+	name := path.Base(call.Object.Value)
+	image := n.Image(n.LikelyOS())
+	if image.Program(name).Possible() && len(n.Target.OS) == 1 || shell.IsBuiltin(name) {
+		return
+	}
 	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Image(os).Program(name) == stock.Absent })
-	if !found || !n.HasKnownOS() || n.MayBeLayered() || n.Program(name) != nil || n.Entry("/opt/bin/"+name) != nil {
+	hint := "use a program that it has, or run this one in a container"
+	if meant := meantProgram(image, name); !found && meant != "" && !care().sources {
+		failing, found = rule.FailsOnOS(n, func(os target.OS) bool { return !n.Image(os).Program(name).Possible() })
+		hint = say.DidYouMean(meant)
+	}
+	// A program of one OS is evidence of that OS, more than of a mistake.
+	if !found || failing.Extent != target.Surely && !shell.Has(name, shell.Optional) || !n.HasKnownOS() || n.MayBeLayered() || n.Program(name) != nil || n.Entry("/opt/bin/"+name) != nil {
+		return
+	}
+	if n.NearestFile(name, func(entry *config.Entry) bool { return path.Base(entry.Path) == name }) != "" || n.IsNamed("/usr/local/bin/"+name) {
 		return
 	}
 	if care().setsPath || care().sought[name] || care().seeksAny || care().adapts && call.Conditional || n.Installs() {
@@ -156,6 +177,25 @@ func (c command) checkCalledProgram(p *rule.Pass, call shell.Effect, care func()
 		At:      call.Object.Span(),
 		Message: "the OS does not ship " + name + failing.Where,
 		Effect:  "the script fails with: command not found",
-		Hint:    "use a program that it has, or run this one in a container",
+		Hint:    hint,
 	})
+}
+
+// meantProgram returns the everyday program that a name which no package has is one slip away from, or "".
+func meantProgram(image stock.Image, name string) string {
+	if image.Program(name) != stock.Unlisted || stock.IsPackaged(name) || image.MayMatch(name) {
+		return ""
+	}
+	for known := range lists.Get("everyday-programs").All() {
+		differing := 0
+		for i := range min(len(known), len(name)) {
+			if known[i] != name[i] {
+				differing++
+			}
+		}
+		if spelling.IsTypo(name, known) && len(name) > 2 || len(known) == len(name) && differing == 1 && known[0] == name[0] {
+			return known
+		}
+	}
+	return ""
 }

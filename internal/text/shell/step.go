@@ -76,6 +76,23 @@ func (s Step) Option(names ...string) *Option {
 	return nil
 }
 
+// HasOperand reports whether one of its operands is the word, as a subcommand is.
+func (s Step) HasOperand(word string) bool {
+	_, operands := s.Arguments()
+	return slices.Contains(valuesOf(operands), word)
+}
+
+// OptionAgainst returns the option with which the step would not do one of the verbs, or "" if it has none.
+func (s Step) OptionAgainst(verbs ...Verb) string {
+	has := func(word string) bool { return s.HasOperand(word) || s.Option(word) != nil }
+	for _, a := range lookUp(s.Argv[0].Value).actions {
+		if slices.Contains(verbs, a.verb) && a.holds(has) && len(a.unless) > 0 && isOption(a.unless[0]) {
+			return a.unless[0]
+		}
+	}
+	return ""
+}
+
 // IsUnderstood reports whether Does has every path that it makes. Any other step may do anything to what it names.
 func (s Step) IsUnderstood() bool {
 	return s.Followed || !s.Elsewhere && !s.Argv[0].Unknown && lookUp(s.Argv[0].Value).is(takesData|ignoresAll|Builtin) &&

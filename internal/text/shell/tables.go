@@ -144,3 +144,6 @@ func listed[T Trait | Verb](known map[string]T, name string) T {
 	}
 	return value
 }
+
+// IsBuiltin reports whether bash runs a command of the name by itself.
+func IsBuiltin(name string) bool { return lists.Get("builtins").Has(name) }

@@ -1,0 +1,274 @@
+package noderule
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
+	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/shell"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// This file has the rules on how a unit gets on with the services of the OS.
+
+const syncsOnce = oneshotApp + "ExecStart=/usr/sbin/chronyd -q\n"
+
+var secondDaemon = &rule.Rule{
+	ID:       "node/second-daemon",
+	Severity: fault.Warning,
+	Needs:    rule.NeedsOS,
+	Summary:  "A unit runs a daemon that the OS already starts",
+	Explanation: `Two copies want the same PID file or socket, and whichever comes second fails. Change the OS's own service with a
+drop-in. For a run that ends by itself, as chronyd -q does, order the unit before that service.`,
+	Bad:  syncsOnce,
+	Good: syncsOnce + "[Unit]\nBefore=chronyd.service",
+	Check: forSteps(func(p *rule.Pass, s step) {
+		i := slices.IndexFunc(stock.Services(), func(service stock.Service) bool { return service.Daemon == s.Name() })
+		if i < 0 || !s.IsSure() || s.Optional || s.of.on.IsUser() || s.of.Partial {
+			return
+		}
+		u, name := s.of, systemd.Name(stock.Services()[i].Unit)
+		_, operands := s.Arguments()
+		asksOnly := s.Option("-Q", "-p", "-v", "--version", "--help", "--validate", "--print-config", "-H", "--host", "--address") != nil
+		if u.Name == name || asksOnly || len(operands) > 0 && s.Name() != "chronyd" || u.Get("ExecCondition") != nil {
+			return
+		}
+		boot := u.on.Boot(likelyPlatform(u.on))
+		if u.names("Conflicts", string(name)) || boot.Awaits(name, u.Name) || !runsStock(u.on, name) || !u.startsAtBoot() {
+			return
+		}
+		u.report(p, fault.Fault{
+			Outcome: fault.Fails,
+			Doubt:   max(fault.Unsure, u.on.DoubtOfOS()),
+			At:      s.Argv[0].Span(),
+			Message: fmt.Sprintf("%s runs %s, and so does the OS's own %s", u.Name, s.Name(), name),
+			Effect:  "whichever starts second fails",
+			Hint:    fmt.Sprintf("add Before=%s if this run ends by itself, or else change that service with a drop-in", name),
+		})
+	}),
+}
+
+// runsStock reports whether the OS starts a service as it ships it, with nothing seen to stop it.
+func runsStock(n *node.Node, name systemd.Name) bool {
+	n = n.System()
+	isChanged := n.Unit(name) != nil || n.Item(name).Get("enabled").IsFalse() || n.Item(name).Get("mask").IsTrue()
+	return !isChanged && !n.IsNamed(string(name)) && !n.Walk().HandlesUnit(name) && n.Boot(likelyPlatform(n)).Starts(name)
+}
+
+const dnsApp = "--os fcos\n" + wantedApp + podmanRun
+
+var stockPort = &rule.Rule{
+	ID:       "node/stock-port",
+	Severity: fault.Warning,
+	Needs:    rule.NeedsConfig,
+	Summary:  "A container publishes a port that a service of the OS has",
+	Explanation: `sshd has port 22. On Fedora CoreOS systemd-resolved has port 53 of a loopback address, which is enough to keep
+anything else from taking it on all addresses.`,
+	Bad:  dnsApp + "-p 53:53/udp quay.io/example/dns",
+	Good: dnsApp + "-p 192.0.2.10:53:53/udp quay.io/example/dns",
+	Check: func(p *rule.Pass) {
+		for _, c := range containerCalls(p) {
+			for _, port := range c.Ports() {
+				if !port.Address.IsValid() || port.Address.IsUnspecified() {
+					c.checkStockPort(p, port.Word, strconv.Itoa(port.Host.First)+"/"+port.Protocol)
+				}
+			}
+		}
+	},
+}
+
+func (c call) checkStockPort(p *rule.Pass, at source.Word, port string) {
+	n := c.of.on.System()
+	i := slices.IndexFunc(stock.Services(), func(service stock.Service) bool { return service.Ports.Has(port) })
+	if i < 0 || !n.Complete || !c.isAtStart() {
+		return
+	}
+	service := stock.Services()[i]
+	name := systemd.Name(service.Unit)
+	for setting := range service.Settings.All() {
+		// A script may put a delivered file of that name in place.
+		isNamesake := func(entry *config.Entry) bool { return path.Base(entry.Path) == path.Base(setting) }
+		if n.NearestFile(setting, isNamesake) != "" || n.Entry(setting) != nil || n.HasFolder(setting) || n.MayWrite(setting) {
+			return
+		}
+	}
+	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return service.Listens.Has(string(os)) })
+	socket := systemd.Name(name.Stem() + ".socket")
+	if !found || n.Unit(name) != nil || n.Item(name) != nil || n.Item(socket) != nil || n.Walk().HandlesUnit(name) || n.Walk().HandlesUnit(socket) {
+		return
+	}
+	c.of.report(p, fault.Fault{
+		Outcome: fault.Fails,
+		Reach:   failing.Reach,
+		Doubt:   max(failing.Doubt, fault.Unsure),
+		At:      at.Span(),
+		Message: fmt.Sprintf("%s publishes port %s on all addresses, and %s listens on it%s", c.title(), port, name, failing.Where),
+		Effect:  `it fails with "address already in use"`,
+		Hint:    "publish another port, or for DNS only on the node's own address",
+	})
+}
+
+const metrics = "--os fcos\n" + wantedApp + podmanRun + "--privileged -v /run/zincati/public:/metrics quay.io/example/app\n"
+
+var serviceNotAwaited = &rule.Rule{
+	ID:       "node/service-not-awaited",
+	Severity: fault.Warning,
+	Summary:  "A unit uses a service or a mount, and does not wait for it",
+	Explanation: `A client such as nmcli or firewall-cmd, a socket in /run and a folder on a network share each depend on another
+unit, and systemd does not know that unless it is told. podman's socket is there only if podman.socket is enabled.`,
+	Bad:  metrics,
+	Good: metrics + "[Unit]\nAfter=zincati.service",
+	Check: forJobs(func(p *rule.Pass, u unit, steps []step) {
+		said := map[string]bool{}
+		for _, s := range steps {
+			if !s.IsSure() || s.Optional || s.Elsewhere || u.Partial || u.on.IsUser() {
+				continue
+			}
+			needs := s.needs()
+			for _, service := range stock.Services() {
+				if at, uses := s.uses(service, needs); uses && !said[service.Unit] {
+					said[service.Unit] = true
+					s.checkService(p, service, at)
+				}
+			}
+			for _, name := range s.Paths() {
+				needs = append(needs, need{path: name.Value, at: name.Span()})
+			}
+			for _, needed := range needs {
+				if !s.Followed && !s.Has(shell.MakesFolder) && s.Name() != "umount" {
+					s.checkMount(p, needed, said)
+				}
+			}
+		}
+	}),
+}
+
+func (s step) uses(service stock.Service, needs []need) (at source.Span, uses bool) {
+	for _, needed := range needs {
+		if service.Paths != "" && isInAny(s.of.on.Real(needed.path), service.Paths) {
+			return needed.at, true
+		}
+	}
+	return s.Argv[0].Span(), service.Clients.Has(s.Name()) && s.Option("--offline", "--version") == nil
+}
+
+func (s step) checkService(p *rule.Pass, service stock.Service, at source.Span) {
+	u, n, name := s.of, s.of.on, systemd.Name(service.Unit)
+	if u.Name == name || u.mayWait || s.mayWaitOut() || !u.startsAtBoot() {
+		return
+	}
+	f := fault.Fault{
+		Outcome: fault.Fails,
+		Doubt:   fault.Unsure,
+		At:      at,
+		Message: fmt.Sprintf("%s needs %s, and does not wait for it", chain(s.Step), name),
+		Effect:  "it may come first, and fail",
+		Hint:    fmt.Sprintf("add After=%s to [Unit]", name),
+	}
+	if service.Off {
+		// A socket that is enabled is up before any ordinary service.
+		isStarted := n.Boot(likelyPlatform(n)).Starts(name) || n.Item(name) != nil || n.Item(systemd.Name(name.Stem()+".service")) != nil
+		if !isStarted && n.Complete && n.HasKnownOS() && !n.Walk().HandlesUnit(name) && !n.IsNamed(string(name)) && !n.Installs() {
+			f.Message = fmt.Sprintf("%s needs the socket of %s, which nothing starts", chain(s.Step), name)
+			f.Effect = s.failure("no such file or directory")
+			f.Hint = fmt.Sprintf("add Requires=%s and After=%[1]s to [Unit]", name)
+			u.report(p, f)
+		}
+		return
+	}
+	if !u.mayAwait(name) && (!u.mayRetry() || u.Get("RestartSec") == nil && !s.InShell && s.Has(shell.RunsContainer)) {
+		u.report(p, f)
+	}
+}
+
+// mayAwait reports whether the unit waits for another, or for a unit of the OS whose place in the boot is not known.
+func (u unit) mayAwait(name systemd.Name) bool {
+	isLate := func(other source.Word) bool {
+		if other.Value == online || other.Value == "network.target" {
+			// The daemons that the network's targets wait for are among those that come before them.
+			return name != online && lists.Get("before-network").Has(string(name))
+		}
+		isOwn := u.on.Delivers(systemd.Name(other.Value)) && !u.on.IsLoose()
+		return !isOwn && !lists.Get("early-units").Has(other.Value) && systemd.Name(other.Value).Type() != "mount"
+	}
+	return u.awaitsUnit(name) || slices.ContainsFunc(u.List("After"), isLate)
+}
+
+func (s step) checkMount(p *rule.Pass, needed need, said map[string]bool) {
+	u, n := s.of, s.of.on
+	for folder := range upwards(n.Real(needed.path)) {
+		mount := n.MountUnit(folder)
+		if mount == nil || said[folder] {
+			continue
+		}
+		said[folder] = true
+		boot := n.Boot(likelyPlatform(n))
+		isAutomatic := n.Unit(systemd.Name(mount.Name.Stem()+".automount")) != nil
+		if isAutomatic || n.IsLoose() || mount.Newest().Partial || !boot.Starts(u.Name) || !boot.Starts(mount.Name) || s.mayWaitOut() {
+			return
+		}
+		// What comes before the mount prepares its folder.
+		if !u.awaitsUnit(mount.Name) && !boot.Awaits(mount.Name, u.Name) && !u.mayWait && !u.awaitsUnit("multi-user.target") {
+			u.report(p, fault.Fault{
+				Outcome: fault.Unintended,
+				At:      needed.at,
+				Message: fmt.Sprintf("%s uses %s, and does not wait for %s", chain(s.Step), say.Quote(needed.path), mount.Name),
+				Effect:  "it may come first, and then fails or uses the empty folder below the mount",
+				Hint:    "add RequiresMountsFor=" + say.Value(folder) + " to [Unit]",
+			})
+		}
+		return
+	}
+}
+
+const withoutResolved = oneshotApp + "ExecStart=/usr/bin/systemctl disable systemd-resolved\n"
+
+var resolverOff = &rule.Rule{
+	ID:       "node/resolver-disabled",
+	Severity: fault.Warning,
+	Needs:    rule.NeedsConfig,
+	Summary:  "A command disables systemd-resolved, and nothing replaces /etc/resolv.conf",
+	Explanation: `On Fedora CoreOS and Flatcar /etc/resolv.conf is a link to a file that systemd-resolved writes in /run. Without the
+service the link leads nowhere. To free port 53, set DNSStubListener=no instead.`,
+	Bad:  withoutResolved,
+	Good: withoutResolved + "ExecStart=/usr/bin/ln -sf ../run/NetworkManager/resolv.conf /etc/resolv.conf",
+	Check: forSteps(func(p *rule.Pass, s step) {
+		const file = "/etc/resolv.conf"
+		n := s.of.on
+		if !disables("systemd-resolved.service")(s.Step) || !n.Complete || n.Target.OpenShift || n.Entry(file) != nil {
+			return
+		}
+		// Without the file, programs ask a resolver on the node itself.
+		hasOwn := n.IsNamed(file) || n.IsNamed(path.Base(file)) || len(n.Folder("/etc/NetworkManager/conf.d")) > 0 && n.IsNamed("dnsmasq") ||
+			n.NamesAny(lists.Get("resolvers")) || slices.ContainsFunc(containerCalls(p), servesDNS)
+		if !hasOwn {
+			s.of.report(p, fault.Fault{
+				Outcome: fault.Fails,
+				Doubt:   max(fault.Unsure, n.DoubtOfOS()),
+				At:      s.Argv[0].Span(),
+				Message: chain(s.Step) + " disables systemd-resolved, which writes the file that " + file + " links to",
+				Effect:  "no name is found once the service has stopped",
+				Hint:    "leave it enabled, or also replace " + file,
+			})
+		}
+	}),
+}
+
+func servesDNS(c call) bool {
+	const dns = 53
+	for _, port := range c.Ports() {
+		if port.Host.First == dns {
+			return true
+		}
+	}
+	return c.Value("--network").Value == "host" || c.Value("--net").Value == "host"
+}

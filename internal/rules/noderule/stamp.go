@@ -1,0 +1,173 @@
+package noderule
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/shell"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+const (
+	untilStamped = "[Unit]\nConditionPathExists=!/var/lib/app.stamp"
+	stamping     = "ExecStart=/usr/bin/touch /var/lib/app.stamp\n"
+	rebooting    = "ExecStart=/usr/bin/systemctl --no-block reboot\n"
+)
+
+var unwrittenStamp = &rule.Rule{
+	ID:       "node/unwritten-stamp",
+	Severity: fault.Warning,
+	Summary:  "A unit is to run until a file exists, and nothing makes that file",
+	Explanation: `ConditionPathExists=! makes a unit run once only if the unit then writes that very path, and if the path lasts:
+/run and /tmp are empty at each boot. A file that someone makes by hand to turn a unit off is left alone.`,
+	Bad:  oneshotApp + "ExecStart=/usr/bin/touch /var/lib/app.done\n" + untilStamped,
+	Good: oneshotApp + stamping + untilStamped,
+	Check: forJobs(func(p *rule.Pass, u unit, steps []step) {
+		if !steps[0].Job.Whole {
+			return
+		}
+		for _, stamp := range u.conditions(true) {
+			if u.isThere(stamp.Value) {
+				continue
+			}
+			if sources := u.on.Walk().SourcesOf(stamp.Value, nil); sources.IsEmpty() {
+				u.checkUnwritten(p, stamp, steps)
+			} else if isVolatile(u.on.Real(stamp.Value)) && len(u.conditions(true)) == 1 {
+				u.checkVolatile(p, stamp, steps)
+			}
+		}
+	}),
+}
+
+func isVolatile(real string) bool { return isInAny(real, lists.Get("volatile-folders")) }
+
+func (u unit) checkUnwritten(p *rule.Pass, stamp source.Word, steps []step) {
+	walk := u.on.Walk()
+	f := fault.Fault{
+		Outcome: fault.Unintended,
+		At:      stamp.Span(),
+		Message: fmt.Sprintf("%s runs until %s exists, and nothing makes that", u.Name, say.Quote(stamp.Value)),
+		Effect:  "it runs again at every boot",
+		Hint:    "add ExecStart=/usr/bin/touch with that path, after the work and before any reboot",
+	}
+	reboots := slices.ContainsFunc(steps, func(s step) bool { return s.Has(shell.Reboots) })
+	if reboots {
+		f.Effect = "it runs again at every boot, and reboots each time"
+	}
+	if slices.ContainsFunc(steps, func(s step) bool { return disables(u.Name)(s.Step) }) {
+		f.Effect = "the condition never holds it back, and only its being disabled does"
+	}
+	isNamedAfterUnit := stem(path.Base(stamp.Value)) == u.Name.Stem()
+	mayWriteIt := func(s *node.Step) bool {
+		// No program of a package knows of such a file.
+		isPackaged := lists.Get("image-program-folders").Has(path.Dir(s.Argv[0].Value)+"/") && !shell.Has(s.Name(), shell.Expands)
+		return s.Job == steps[0].Job && (!isNamedAfterUnit || !isPackaged || s.Has(shell.Writes))
+	}
+	isBlind := walk.MayMakeAnything(mayWriteIt)
+	meant := u.otherStamp(stamp.Value, steps)
+	switch {
+	case meant != "":
+		f.Message = fmt.Sprintf("%s runs until %s exists, but it makes %s", u.Name, say.Quote(stamp.Value), say.Quote(meant))
+		f.Hint = "use one path in both places"
+	case isBlind || u.ServiceType() != "oneshot" || !reboots && !lists.Get("stamp-endings").Has(path.Ext(stamp.Value)):
+		return
+	case !u.on.Complete && !isNamedAfterUnit:
+		// It may be another unit's stamp.
+		return
+	}
+	u.report(p, f)
+}
+
+// otherStamp returns the file that the unit makes in place of its stamp: one of nearly that name, or
+// one that it only touches, beside the stamp or named like one.
+func (u unit) otherStamp(stamp string, steps []step) string {
+	endings := lists.Get("stamp-endings")
+	tested := u.conditions(true)
+	for _, s := range steps {
+		for _, file := range append(s.Objects(shell.Writes), s.Objects(shell.Downloads)...) {
+			if file.Unknown || indexOfName(tested, file.Value) >= 0 {
+				continue
+			}
+			isBeside := path.Dir(u.on.Real(file.Value)) == path.Dir(u.on.Real(stamp))
+			_, isNear := spelling.Nearest(path.Base(stamp), slices.Values([]string{path.Base(file.Value)}))
+			isStamp := s.Name() == "touch" && (isBeside || endings.Has(path.Ext(file.Value)) && endings.Has(path.Ext(stamp)))
+			if isBeside && isNear || isStamp && !u.on.Walk().IsNeeded(file.Value) {
+				return file.Value
+			}
+		}
+	}
+	return ""
+}
+
+func (u unit) checkVolatile(p *rule.Pass, stamp source.Word, steps []step) {
+	if reboot := slices.IndexFunc(steps, step.surelyReboots); reboot >= 0 && !steps[reboot].hasBeside(doing(shell.DisablesUnit)) {
+		u.report(p, fault.Fault{
+			Outcome: fault.Unintended,
+			At:      stamp.Span(),
+			Message: fmt.Sprintf("%s runs until %s exists, and its reboot empties that folder", u.Name, say.Quote(stamp.Value)),
+			Effect:  "it runs again at every boot, and reboots each time",
+			Hint:    "keep the file in /var/lib",
+		})
+	}
+}
+
+// surelyReboots leaves out rpm-ostree and bootc, which reboot only when they have changed something.
+func (s step) surelyReboots() bool {
+	return s.Has(shell.Reboots) && s.IsSure() && !s.Has(shell.Installs)
+}
+
+// checkCondition looks at a path that must exist for the unit to run.
+func (u unit) checkCondition(p *rule.Pass, name source.Word) {
+	const effect = "the condition is never met, and the unit is skipped"
+	if u.checkNearMiss(p, name, effect) || u.isThere(name.Value) || u.Partial {
+		return
+	}
+	walk, job := u.on.Walk(), u.on.Job(u.Unit)
+	isOwn := func(s *node.Step) bool { return s.Job == job }
+	isOthers := func(s *node.Step) bool { return s.Job != job }
+	sources := walk.SourcesOf(name.Value, nil)
+	if sources.Unseen || slices.ContainsFunc(sources.Makers, isOthers) || slices.ContainsFunc(sources.Others, isOthers) {
+		return
+	}
+	f := fault.Fault{
+		Outcome: fault.Unintended,
+		At:      name.Span(),
+		Message: fmt.Sprintf("the condition asks for %s, which nothing makes", say.Quote(name.Value)),
+		Effect:  effect,
+	}
+	isSeen := u.on.Complete && !walk.MayMakeAnything(isOthers)
+	creates := func(s *node.Step) bool { return s.Name() == "touch" || isSeen && s.Has(shell.Downloads) }
+	switch meant := walk.NearestMade(name.Value); {
+	case slices.ContainsFunc(sources.Makers, creates):
+		f.Message = fmt.Sprintf("the condition asks for %s, which only this unit creates", say.Quote(name.Value))
+		f.Hint = `write "!" before the path to run until it exists, or remove the condition`
+	case len(sources.Makers) > 0 || walk.Handles(job, name.Value):
+		return
+	case meant != "" && !node.DifferInNumber(meant, name.Value) && !slices.ContainsFunc(walk.SourcesOf(meant, nil).Makers, isOwn):
+		f.Hint = say.DidYouMean(meant)
+	case isSeen && u.isStage(name.Value, job):
+		f.Hint = "add the unit that makes it, or remove the condition"
+	default:
+		return
+	}
+	u.report(p, f)
+}
+
+// isStage reports whether a path looks like the stamp of an earlier stage: the unit leaves its own beside it, and never reads it.
+func (u unit) isStage(name string, job *node.Job) bool {
+	isRead := slices.ContainsFunc(u.Settings, func(s systemd.Setting) bool {
+		return !strings.HasPrefix(s.Key, "Condition") && strings.Contains(s.Value.Value, name)
+	})
+	return !isRead && u.on.IsWanted(u.Name) && slices.ContainsFunc(u.conditions(true), func(own source.Word) bool {
+		isAlike := path.Dir(own.Value) == path.Dir(name) && path.Ext(own.Value) == path.Ext(name)
+		return isAlike && u.on.Walk().Handles(job, own.Value)
+	})
+}

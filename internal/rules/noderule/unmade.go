@@ -1,0 +1,249 @@
+package noderule
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/node"
+	"github.com/bootvet/bootvet/internal/program/container"
+	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/shell"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+const makesFolder = "ExecStart=/usr/bin/mkdir -p /var/srv/app\n"
+
+var pathNotMade = &rule.Rule{
+	ID:       "node/path-not-made",
+	Severity: fault.Warning,
+	Summary:  "A command needs a path that is not there yet",
+	Explanation: `bootvet follows each unit's commands and scripts, and notes which make and which need each path. It speaks if
+the path is made only later, or by a unit that this one does not wait for, or under a name one slip away. It also does
+if nothing makes it, where only the configs put anything and every command before it is known.`,
+	Bad:  oneshotApp + "ExecStart=/usr/bin/touch /var/srv/app/ready\n" + makesFolder,
+	Good: oneshotApp + makesFolder + "ExecStart=/usr/bin/touch /var/srv/app/ready",
+	Check: forJobs(func(p *rule.Pass, u unit, steps []step) {
+		said := map[string]bool{}
+		for _, s := range steps {
+			if s.Optional || s.Conditional || s.Retried || s.Elsewhere || !s.AtStart() || u.Partial {
+				continue
+			}
+			for _, needed := range s.needs() {
+				if !said[needed.path] && !u.isThere(needed.path) {
+					said[needed.path] = true
+					s.checkNeed(p, needed)
+				}
+			}
+		}
+	}),
+}
+
+// need is a path that a step cannot do without.
+type need struct {
+	path string
+	at   source.Span
+	// isParent is set for the folder of a file that it writes.
+	isParent bool
+}
+
+func (s step) needs() (needs []need) {
+	add := func(name source.Word) {
+		if !name.Unknown && path.IsAbs(name.Value) && container.IsPlain(name) {
+			needs = append(needs, need{path: path.Clean(name.Value), at: name.Span()})
+		}
+	}
+	add(s.Argv[0])
+	add(s.File)
+	for _, effect := range s.Does {
+		switch name := effect.Object; {
+		case effect.Verb == shell.Needs:
+			add(name)
+		case effect.Verb == shell.Writes && !name.Unknown && !s.Has(shell.MakesParents):
+			needs = append(needs, need{path.Dir(name.Value), name.Span(), true})
+		}
+	}
+	if command := container.Parse(s.Argv); command != nil {
+		for _, mount := range command.Mounts() {
+			if mount.Bind && !mount.Makes {
+				add(mount.Source)
+			}
+		}
+		for _, file := range command.EnvFiles() {
+			add(file)
+		}
+	}
+	return needs
+}
+
+// isThere reports whether a path may be there before any unit runs.
+func (u unit) isThere(name string) bool {
+	n := u.on
+	real := n.Real(name)
+	if real == "/" || n.Entry(name) != nil || n.HasFolder(real) || isInAny(real, lists.Get("image-folders")) || u.isShipped(real) {
+		return true
+	}
+	if user, home := n.HomeOf(n.LikelyOS(), real); user != nil && (real == home || real == home+"/.ssh") {
+		return true
+	}
+	for folder := range upwards(real) {
+		// A filesystem may come with anything on it.
+		if n.MountUnit(folder) != nil && folder != "/var" || n.MountedByIgnition(folder) && folder == real {
+			return true
+		}
+	}
+	return u.asksForFolder(name)
+}
+
+// isOwnPlace reports whether only the configs put anything at a path.
+func (u unit) isOwnPlace(name string) bool {
+	real := u.on.Real(name)
+	if !u.on.HasKnownOS() {
+		return isInAny(real, lists.Get("own-folders")) || node.IsBelow(real, "/tmp")
+	}
+	isOwn := isInAny(real, lists.Get("own-folders")) || isInAny(real, lists.Get("scratch-folders")) || u.isInOwnFolder(real)
+	return isOwn && !isInAny(real, lists.Get("stock-folders"))
+}
+
+func (s step) checkNeed(p *rule.Pass, needed need) {
+	u, walk := s.of, s.of.on.Walk()
+	isCondition := func(name source.Word) bool { return name.Value == needed.path || node.IsBelow(name.Value, needed.path) }
+	if slices.ContainsFunc(u.conditions(false), isCondition) || s.follows(s.doingTo(shell.Tests, needed.path)) {
+		return
+	}
+	sources := walk.SourcesOf(needed.path, s.Step)
+	mayComeFirst := func(other *node.Step) bool { return other.Job != s.Job || other.Index < s.Index }
+	if sources.Unseen || slices.ContainsFunc(sources.Others, mayComeFirst) {
+		return
+	}
+	what := say.Quote(needed.path)
+	if needed.isParent {
+		what = "the folder " + what
+	}
+	f := fault.Fault{
+		Outcome: fault.Fails,
+		Doubt:   fault.Unsure,
+		At:      needed.at,
+		Message: fmt.Sprintf("%s needs %s, which nothing makes", chain(s.Step), what),
+		Effect:  s.failure("No such file or directory"),
+		Hint:    "make it in an earlier command, or list it in storage",
+	}
+	if slices.ContainsFunc(sources.Makers, mayComeFirst) {
+		s.checkRace(p, needed, what, sources.Makers)
+		return
+	}
+	isSeen := s.Job.Whole && u.isOwnPlace(needed.path) && !walk.MayMakeAnything(mayComeFirst)
+	switch meant := s.meantFor(needed); {
+	case len(sources.Makers) > 0 && isSeen && !s.Guarded:
+		f.Message = fmt.Sprintf("%s needs %s, which %s makes only later", chain(s.Step), what, sources.Makers[0].Name())
+		f.Hint = "put that command first"
+	case len(sources.Makers) > 0:
+		return
+	case meant != "":
+		f.Hint = say.DidYouMean(meant)
+	case !isSeen || !u.on.Complete || !u.startsAtBoot() || u.mayWait || s.Guarded || u.mayRetry() || !needed.isParent && s.Index == 0:
+		// A unit's own program has a rule of its own.
+		return
+	}
+	u.report(p, f)
+}
+
+// meantFor returns the path that an earlier step makes or the configs deliver, and that a missing one is a slip away from.
+func (s step) meantFor(needed need) string {
+	n, walk := s.of.on, s.of.on.Walk()
+	isBefore := func(other *node.Step) bool { return other.Job == s.Job && other.Index < s.Index }
+	isBetween := func(maker *node.Step) bool {
+		return isBefore(maker) && walk.MayMakeAnything(func(other *node.Step) bool { return isBefore(other) && other.Index > maker.Index })
+	}
+	meant := walk.NearestMade(needed.path)
+	if meant != "" && !node.DifferInNumber(meant, needed.path) {
+		makers := walk.SourcesOf(meant, s.Step).Makers
+		isSameFolder := path.Dir(meant) == path.Dir(n.Real(needed.path))
+		isFolder := slices.ContainsFunc(makers, doing(shell.MakesFolder))
+		// A file of the same name elsewhere may be a copy, and a folder of the same name another of the same program's.
+		fits := isSameFolder || !isFolder && !needed.isParent && s.of.isOwnPlace(needed.path) && !slices.ContainsFunc(makers, doing(shell.Copies))
+		if fits && slices.ContainsFunc(makers, isBefore) && !slices.ContainsFunc(makers, isBetween) {
+			return meant
+		}
+	}
+	if needed.isParent || walk.MayMakeAnything(isBefore) && !n.Complete {
+		return ""
+	}
+	isMeant := func(entry *config.Entry) bool {
+		return !node.DifferInNumber(entry.Path, needed.path) && !walk.IsUsed(entry.Path) && n.IsUnused(entry)
+	}
+	if sibling := n.NearestSibling(needed.path, isMeant); sibling != "" && path.Dir(sibling) == path.Dir(needed.path) {
+		if stem(sibling) != needed.path && stem(needed.path) != sibling {
+			return sibling
+		}
+	}
+	return ""
+}
+
+func stem(name string) string { return name[:len(name)-len(path.Ext(name))] }
+
+// checkRace is for a path that another unit makes, which may or may not be done in time.
+func (s step) checkRace(p *rule.Pass, needed need, what string, makers []*node.Step) {
+	u, maker := s.of, makers[0]
+	other := maker.Job.Unit
+	isSole := !slices.ContainsFunc(makers, func(m *node.Step) bool { return m.Job != maker.Job })
+	creates := maker.Has(shell.Downloads) || !maker.Has(shell.Needs) && u.isOwnPlace(needed.path)
+	if !isSole || !creates || maker.Job == s.Job || maker.Job.On != u.on || !maker.AtStart() || other.Name.IsTemplate() {
+		return
+	}
+	if u.mayWait || u.mayRetry() || s.mayWaitOut() || !u.startsAtBoot() || !u.on.Boot(likelyPlatform(u.on)).Starts(other.Name) {
+		return
+	}
+	f := fault.Fault{
+		Outcome: fault.Fails,
+		Doubt:   fault.Unsure,
+		At:      needed.at,
+		Message: fmt.Sprintf("%s needs %s, and does not wait for %s, which makes it", chain(s.Step), what, chain(maker)),
+		Effect:  "on a new node it may come first, and fail",
+		Hint:    fmt.Sprintf("add Wants=%s and After=%[1]s to [Unit]", other.Name),
+	}
+	if u.awaitsUnit(other.Name) {
+		kind := other.ServiceType()
+		if maker.Exec.Line.Key != "ExecStart" || kind != "simple" && kind != "exec" || other.Partial {
+			return
+		}
+		f.Message = fmt.Sprintf("%s needs %s from %s, and After= waits only until that unit is launched", chain(s.Step), what, chain(maker))
+		f.Hint = fmt.Sprintf("give %s Type=oneshot, if it ends by itself", other.Name)
+	}
+	u.report(p, f)
+}
+
+var downloadNotExecutable = &rule.Rule{
+	ID:          "node/download-not-executable",
+	Severity:    fault.Warning,
+	Summary:     "A downloaded file is run, and nothing gives it an exec bit",
+	Explanation: `curl and wget save a new file with mode 0644, whatever it is.`,
+	Bad:         fetchedTool + "ExecStart=/usr/local/bin/tool",
+	Good:        fetchedTool + "ExecStart=/usr/bin/chmod +x /usr/local/bin/tool\nExecStart=/usr/local/bin/tool",
+	Check: forSteps(func(p *rule.Pass, s step) {
+		program, n := s.Argv[0], s.of.on
+		if program.Unknown || !path.IsAbs(program.Value) || s.Optional || s.of.isThere(program.Value) {
+			return
+		}
+		sources := n.Walk().SourcesOf(program.Value, s.Step)
+		isOther := func(maker *node.Step) bool { return !maker.Has(shell.Downloads) }
+		if len(sources.Makers) == 0 || len(sources.Others) > 0 || sources.Unseen || slices.ContainsFunc(sources.Makers, isOther) {
+			return
+		}
+		if !n.ChangesMode(program.Value) && !n.ChangesMode(n.Real(program.Value)) {
+			s.of.report(p, fault.Fault{
+				Outcome: fault.Fails,
+				Doubt:   fault.Unsure,
+				At:      program.Span(),
+				Message: fmt.Sprintf("%s is saved by %s, and nothing makes it executable", say.Quote(program.Value), chain(sources.Makers[0])),
+				Effect:  s.failure("Permission denied"),
+				Hint:    "run chmod +x on it after the download",
+			})
+		}
+	}),
+}
+
+const fetchedTool = oneshotApp + "Restart=on-failure\nExecStart=/usr/bin/curl -fo /usr/local/bin/tool https://example.com/tool\n"
