@@ -19,10 +19,10 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/fix"
+	"github.com/bootvet/bootvet/internal/focus"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
-	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/program/mco"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/shell"
@@ -94,6 +94,7 @@ func Check(ctx context.Context, fsys fs.FS, paths []string, options Options) (*R
 	}
 	load := input.Options{FS: fsys, Stdin: options.Stdin,
 		Target: said, Complete: options.Complete, Remote: options.Remote, FilesDir: options.FilesDir, Values: options.Values}
+	load.Memo = memoOf(ctx)
 	files, err := load.Confine(options.Root, options.Config)
 	if err != nil {
 		return nil, err
@@ -131,7 +132,7 @@ func checkAll(ctx context.Context, jobs []input.Job, options Options) []result {
 	results := make([]result, len(jobs))
 	var next, done atomic.Int64
 	var workers sync.WaitGroup
-	scripts := new(scriptCaches)
+	scripts := scriptsOfRun(ctx)
 	for range min(runtime.GOMAXPROCS(0), len(jobs)) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(jobs) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
@@ -146,12 +147,6 @@ func checkAll(ctx context.Context, jobs []input.Job, options Options) []result {
 	return results
 }
 
-// scriptCaches are shared by all the clusters of a run.
-type scriptCaches struct {
-	parsed  shell.Shared
-	checked script.Cache
-}
-
 // result is all that is kept of a group once it is checked.
 type result struct {
 	findings []pending
@@ -163,12 +158,12 @@ type result struct {
 	reading
 }
 
-func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.Options, options Options, scripts *scriptCaches) {
+func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.Options, options Options, scripts *focus.Scripts) {
 	defer r.survive("loading", group.Name)
 	for _, cluster := range group.Open(load) {
 		pass := &rule.Pass{Context: ctx, Cluster: cluster, Pools: mco.Pools(cluster), Now: options.Now, ShellCheck: options.ShellCheck,
-			Scripts: &scripts.checked, RuleIDs: ruleIDs()}
-		parsed := &shell.Cache{Shared: &scripts.parsed}
+			Scripts: &scripts.Checked, RuleIDs: ruleIDs()}
+		parsed := &shell.Cache{Shared: &scripts.Parsed}
 		pass.Nodes = node.All(cluster, pass.Pools, parsed)
 		r.count(pass)
 		options.watch.note(r, pass, load.FS)

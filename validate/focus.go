@@ -6,6 +6,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/focus"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // findGroups walks the paths, unless the run has a focus.
@@ -22,4 +23,20 @@ func surveysBeyondFocus(ctx context.Context) []input.Survey {
 		return f.Others
 	}
 	return nil
+}
+
+// memoOf returns the trees that earlier runs have left, or nil.
+func memoOf(ctx context.Context) *source.Memo {
+	if f := focus.Of(ctx); f != nil {
+		return &f.Memory.Trees
+	}
+	return nil
+}
+
+// scriptsOfRun returns the caches that all the clusters of a run share.
+func scriptsOfRun(ctx context.Context) *focus.Scripts {
+	if f := focus.Of(ctx); f != nil {
+		return &f.Memory.Scripts
+	}
+	return new(focus.Scripts)
 }

@@ -6,6 +6,9 @@ import (
 	"context"
 
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/format/script"
+	"github.com/bootvet/bootvet/internal/text/shell"
+	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // Focus is the part of the input that a run is about.
@@ -14,6 +17,20 @@ type Focus struct {
 	Groups []*input.Group
 	// Others is what the rest of the input shows of them.
 	Others []input.Survey
+	Memory *Memory
+}
+
+// Memory is what one run leaves to the next, so that a text which is as it was is not parsed again.
+// It changes no result. Its zero value is ready to use.
+type Memory struct {
+	Trees   source.Memo
+	Scripts Scripts
+}
+
+// Scripts are the caches of shell scripts.
+type Scripts struct {
+	Parsed  shell.Shared
+	Checked script.Cache
 }
 
 type key struct{}

@@ -99,11 +99,22 @@ func (r *run) end() { r.bounded.Close() }
 
 // focus returns what makes package validate check the run's clusters alone.
 func (r *run) focus() *focus.Focus {
-	f := &focus.Focus{Groups: groupsOf(r.near)}
+	f := &focus.Focus{Groups: groupsOf(r.near), Memory: r.remembered()}
 	for _, c := range r.rest {
 		f.Others = append(f.Others, c.survey)
 	}
 	return f
+}
+
+// runsOfMemory is how many runs share one. Most of what it holds by then is of texts that are no more.
+const runsOfMemory = 100
+
+func (w *Workspace) remembered() *focus.Memory {
+	if w.runs%runsOfMemory == 0 {
+		w.memory = new(focus.Memory)
+	}
+	w.runs++
+	return w.memory
 }
 
 // identify returns the name and the real name by which the editor knows a file of the run.

@@ -21,7 +21,9 @@ type tree struct {
 	// soundConfig is the config file's last text that had no mistake.
 	soundConfig string
 	filesDir    string
-	clusters    []*cluster
+	// readers has the clusters that read each file, in order. It is nil when it has to be made again.
+	readers  map[string][]*cluster
+	clusters []*cluster
 	// walked are the files whose content decided the walk, such as kustomizations.
 	walked   stamps
 	isWalked bool
@@ -48,46 +50,60 @@ func (c *cluster) has(real string) bool {
 	return found
 }
 
-func (p *tree) changed(real string) {
-	for _, c := range p.clusters {
+func (t *tree) changed(real string) {
+	for _, c := range t.clusters {
 		c.isEdited = c.isEdited || c.has(real)
 	}
 }
 
 // dependsOn reports whether a file may decide which clusters there are.
-func (p *tree) dependsOn(real string) bool {
-	if p == nil {
+func (t *tree) dependsOn(real string) bool {
+	if t == nil {
 		return false
 	}
-	_, found := p.walked[real]
+	_, found := t.walked[real]
 	return found
 }
 
 // clustersOf returns the clusters that read a file. It walks and loads as much as has changed.
 func (r *run) clustersOf(ctx context.Context, real string) ([]*cluster, error) {
-	p := r.tree
+	t := r.tree
 	hasMoved := func(c *cluster) bool { return c.has(real) && !r.holds(r.disk, c.folders) }
-	if !p.isWalked || !r.holds(r.disk, p.walked) || slices.ContainsFunc(p.clusters, hasMoved) {
+	if !t.isWalked || !r.holds(r.disk, t.walked) || slices.ContainsFunc(t.clusters, hasMoved) {
 		if err := r.walk(ctx); err != nil {
 			return nil, err
 		}
 	}
 	// A cluster that read the file is about to be checked anyway.
-	unknown := slices.DeleteFunc(slices.Clone(p.clusters), func(c *cluster) bool { return c.reads != nil && (!c.isEdited || c.has(real)) })
-	r.surveyAll(ctx, unknown)
-	return slices.DeleteFunc(slices.Clone(p.clusters), func(c *cluster) bool { return !c.has(real) }), ctx.Err()
+	unknown := slices.DeleteFunc(slices.Clone(t.clusters), func(c *cluster) bool { return c.reads != nil && (!c.isEdited || c.has(real)) })
+	if len(unknown) > 0 {
+		t.readers = nil
+		r.surveyAll(ctx, unknown)
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if t.readers == nil {
+		t.readers = map[string][]*cluster{}
+		for _, c := range t.clusters {
+			for name := range c.reads {
+				t.readers[name] = append(t.readers[name], c)
+			}
+		}
+	}
+	return t.readers[real], nil
 }
 
 func (r *run) walk(ctx context.Context) error {
-	p, log, entries := r.tree, newReadLog(), 0
-	p.isWalked = false
-	paths := p.paths()
+	t, log, entries := r.tree, newReadLog(), 0
+	t.isWalked = false
+	paths := t.paths()
 	if paths == nil {
 		paths = []string{input.Stdin}
 	}
 	groups, err := input.FindExcept(ctx, r.files.logging(log), paths, func(name string) string {
 		entries++
-		if p.only == "" && entries > mostEntries || p.isApart(r.files, name) {
+		if t.only == "" && entries > mostEntries || t.isApart(r.files, name) {
 			return "far from the open file"
 		}
 		return r.scope.LeavesOut(name)
@@ -95,15 +111,15 @@ func (r *run) walk(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.only == "" && entries > mostEntries {
+	if t.only == "" && entries > mostEntries {
 		groups = nil
 	}
-	p.walked, _ = r.stampAll(log)
+	t.walked, _ = r.stampAll(log)
 	old := map[string]*cluster{}
-	for _, c := range p.clusters {
+	for _, c := range t.clusters {
 		old[c.signature] = c
 	}
-	p.clusters = nil
+	t.clusters, t.readers = nil, nil
 	for _, group := range groups {
 		if !group.HasFiles() {
 			continue
@@ -114,9 +130,9 @@ func (r *run) walk(ctx context.Context) error {
 			c = &cluster{signature: signature}
 		}
 		c.group, c.folders = group, r.foldersOf(group)
-		p.clusters = append(p.clusters, c)
+		t.clusters = append(t.clusters, c)
 	}
-	p.isWalked = true
+	t.isWalked = true
 	return nil
 }
 
@@ -194,29 +210,22 @@ func groupsOf(clusters []*cluster) []*input.Group {
 
 // around returns the clusters with those that take one of their members for their own, as a Butane source takes its
 // local files, and then all the rest. Without the former, such a file would be judged as what it only looks like.
-func (p *tree) around(clusters []*cluster) (near, rest []*cluster) {
-	isGiven, members := map[*cluster]bool{}, map[string]bool{}
+func (t *tree) around(clusters []*cluster) (near, rest []*cluster) {
+	isNear := map[*cluster]bool{}
 	for _, c := range clusters {
-		isGiven[c] = true
+		isNear[c] = true
 		for _, real := range c.members {
-			members[real] = true
+			for _, reader := range t.readers[real] {
+				isNear[reader] = true
+			}
 		}
 	}
-	for _, c := range p.clusters {
-		if isGiven[c] || overlap(members, c.reads) {
+	for _, c := range t.clusters {
+		if isNear[c] {
 			near = append(near, c)
 		} else {
 			rest = append(rest, c)
 		}
 	}
 	return near, rest
-}
-
-func overlap(names map[string]bool, reads stamps) bool {
-	for real := range reads {
-		if names[real] {
-			return true
-		}
-	}
-	return false
 }

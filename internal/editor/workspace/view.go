@@ -40,6 +40,7 @@ func (w *Workspace) View(ctx context.Context, name, text string) (*View, error) 
 		return nil, err
 	}
 	r.put(r.real, []byte(text))
+	r.load.Memo = &w.remembered().Trees
 	v := &View{Name: name, Text: text, run: r, isOwn: map[*source.Text]bool{}, Target: r.load.Target}
 	v.Files = r.bounded.Checking(r.tree.paths()...).Beneath(r.files)
 	jobs, err := r.scope.Jobs(r.renewed(r.own[:min(len(r.own), mostViewed)]), r.load)

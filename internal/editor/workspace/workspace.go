@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/focus"
 	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/validate"
@@ -36,6 +37,9 @@ type Workspace struct {
 	edits int
 	// touched has the name of each file whose findings may differ from those last taken, by its real name.
 	touched map[string]string
+	// memory is shared by the latest runs, of which there have been so many in all.
+	memory *focus.Memory
+	runs   int
 }
 
 // buffer is an open file.

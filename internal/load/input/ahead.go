@@ -29,9 +29,9 @@ func parseAhead(files []*File) {
 	ahead.Run(parses)
 }
 
-func (f *File) parse() ([]*source.Node, *source.Error) {
+func (f *File) parse(memo *source.Memo) ([]*source.Node, *source.Error) {
 	if f.parsed != nil {
 		return f.parsed()
 	}
-	return source.Parse(f.Text)
+	return memo.Parse(f.Text)
 }

@@ -26,7 +26,7 @@ func (l *loader) pull(c *Cluster, name string) pulled {
 		l.pulled = map[string]pulled{}
 	}
 	c.borrow(name, true)
-	text, documents, failure, err := l.shared.parse(l.FS, name)
+	text, documents, failure, err := l.shared.parse(l.FS, name, l.Memo)
 	if err != nil {
 		c.noteFailure(name, err)
 		l.pulled[name] = pulled{file: &File{Broken: true}}

@@ -36,6 +36,8 @@ type Options struct {
 	Loose bool
 	// Parts is what a first reading of all the input has shown.
 	Parts Parts
+	// Memo, if set, has the trees of an earlier reading.
+	Memo *source.Memo
 
 	// machines has the target of each file, where a joined group's differ.
 	machines map[string]*target.Set

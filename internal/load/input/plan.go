@@ -70,7 +70,7 @@ func (p plan) read(file string) kustomize.References {
 	}
 	// What is wrong with the file is reported when it is built.
 	fsys := p.from(path.Dir(file))
-	if _, documents, _, _ := sharedFiles(nil).parse(fsys, file); len(documents) > 0 {
+	if _, documents, _, _ := sharedFiles(nil).parse(fsys, file, nil); len(documents) > 0 {
 		references = kustomize.ReferencesOf(fsys, path.Dir(file), documents[0])
 	}
 	references.Files = append(references.Files, file)

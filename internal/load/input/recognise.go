@@ -71,7 +71,7 @@ func (l *loader) recognise(c *Cluster, file *File, m member) {
 		l.recogniseIgnition(c, file, m)
 		return
 	}
-	documents, err := file.parse()
+	documents, err := file.parse(l.Memo)
 	if err != nil && (l.addUnparsedGoTemplate(c, m, file.Text, err) || l.addMarked(c, m, file.Text)) {
 		return
 	}

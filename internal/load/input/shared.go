@@ -18,10 +18,10 @@ type sharedFile struct {
 }
 
 // parse reads the documents of a file that another names.
-func (s sharedFiles) parse(fsys fs.FS, name string) (*source.Text, []*source.Node, *source.Error, error) {
+func (s sharedFiles) parse(fsys fs.FS, name string, memo *source.Memo) (*source.Text, []*source.Node, *source.Error, error) {
 	if shared := s[name]; shared != nil {
 		shared.once.Do(func() {
-			if text, documents, failure, err := sharedFiles(nil).parse(fsys, name); err == nil && failure == nil {
+			if text, documents, failure, err := sharedFiles(nil).parse(fsys, name, memo); err == nil && failure == nil {
 				shared.text, shared.documents = text, documents
 			}
 		})
@@ -34,6 +34,6 @@ func (s sharedFiles) parse(fsys fs.FS, name string) (*source.Text, []*source.Nod
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	documents, failure := source.Parse(text)
+	documents, failure := memo.Parse(text)
 	return text, documents, failure, nil
 }
