@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -182,19 +183,25 @@ func (c *Command) checkUsage() *fault.Fault {
 		if len(u.when) > 0 && !c.Has(u.when...) || c.Has(u.unless...) {
 			continue
 		}
-		if f := c.checkCount(u.operands); f != nil {
+		if f := cmp.Or(c.checkCount(u.operands), c.checkCompanions(u), c.checkValues(u.values)); f != nil {
 			return f
 		}
-		if len(u.needs) > 0 && c.Lacks(u.needs...) {
-			subject, at := c.Path, c.Last
-			if o := c.Option(u.when...); o != nil {
-				subject, at = c.Path+" "+o.Written, o.Word
-			}
-			return c.refuses(Misread, at, subject+" needs "+say.Or(u.needs), "add the option that was meant")
-		}
-		if f := c.checkValues(u.values); f != nil {
-			return f
-		}
+	}
+	return nil
+}
+
+func (c *Command) checkCompanions(u usage) *fault.Fault {
+	subject, at := c.Path+" on a node", c.Last
+	if o := c.Option(u.when...); o != nil {
+		subject, at = c.Path+" "+o.Written, o.Word
+	} else if len(u.needs) > 0 {
+		subject = c.Path
+	}
+	if o := c.Option(u.refuses...); o != nil {
+		return c.refuses(Misread, o.Word, subject+" does not take "+o.Written, "remove "+o.Written)
+	}
+	if len(u.needs) > 0 && c.Lacks(u.needs...) {
+		return c.refuses(Misread, at, subject+" needs "+say.Or(u.needs), "add the option that was meant")
 	}
 	return nil
 }

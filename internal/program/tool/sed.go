@@ -30,12 +30,14 @@ func (c *Command) checkSed(streams Streams) *fault.Fault {
 	length := len(script.rest)
 	if problem := script.parse(); problem != "" {
 		at := pieceAt(pieces, length-len(script.rest))
-		f := c.refuses(BadValue, at, fmt.Sprintf("sed cannot read %s: %s", say.Quote(at.Value), problem),
-			"mend the expression; where its text has a slash, write s|OLD|NEW|")
-		if at.Value == "" || c.Has("--in-place") && c.Operands != nil && at.Span() == c.Operands[0].Span() && len(files) == 0 {
-			f.Hint = "write sed -i EXPRESSION FILE"
+		hint := "correct the expression, and give it as one word before the files"
+		switch {
+		case strings.Contains(at.Value, "\n"):
+			hint = `a line break ends a command of sed, and systemd makes one of \n: in a unit, write \\n`
+		case strings.HasPrefix(at.Value, "s/") && strings.Count(at.Value, "/") > len("///"):
+			hint = "where the text has a slash, write s|OLD|NEW|"
 		}
-		return f
+		return c.refuses(BadValue, at, fmt.Sprintf("sed cannot read %s: %s", say.Quote(at.Value), problem), hint)
 	}
 	switch inPlace := c.Option("--in-place"); {
 	case !c.Whole:

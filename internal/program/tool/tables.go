@@ -117,14 +117,14 @@ func (s *spec) is(trait string) bool { return slices.Contains(s.traits, trait) }
 
 // usage is a row of usage.tsv.
 type usage struct {
-	when, unless, needs, values []string
-	operands                    count
+	when, unless, needs, refuses, values []string
+	operands                             count
 }
 
 var usages = sync.OnceValue(func() map[string][]usage {
 	all := map[string][]usage{}
 	for r := range table.Rows(usageTable) {
-		u := usage{r.List("when"), r.List("unless"), r.List("needs"), r.List("values"), parseCount(r.Get("operands"))}
+		u := usage{r.List("when"), r.List("unless"), r.List("needs"), r.List("refuses"), r.List("values"), parseCount(r.Get("operands"))}
 		for path := range strings.SplitSeq(r.Get("commands"), ", ") {
 			all[path] = append(all[path], u)
 		}

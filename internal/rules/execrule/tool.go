@@ -94,7 +94,9 @@ var toolFaults = rule.Shared(func(p *rule.Pass) (faults []fault.Fault) {
 				continue
 			}
 			for _, s := range n.Steps(u.Newest()) {
-				check(n, s.Step, streamsOf(s))
+				if !losesWords(s) {
+					check(n, s.Step, streamsOf(s))
+				}
 				if s.Script != "" {
 					followed[n.Reached(s.Script)] = true
 				}
@@ -116,6 +118,12 @@ var toolFaults = rule.Shared(func(p *rule.Pass) (faults []fault.Fault) {
 // isVendored reports whether the installer or the operator wrote something, given whether the operator has one of its name.
 func isVendored(n *node.Node, operators stock.Presence) bool {
 	return n.IsBootstrap() || operators.Possible() && n.HasOperatorConfigs()
+}
+
+// losesWords reports whether a variable that nothing sets may have left a gap in a step. That has its own rules.
+func losesWords(s *node.Step) bool {
+	isUnset := func(r systemd.Reference) bool { return r.Certainty == systemd.Unset }
+	return s.InShell && len(s.Job.Unset) > 0 || slices.ContainsFunc(s.Exec.References, isUnset)
 }
 
 func streamsOf(s *node.Step) tool.Streams {
