@@ -83,6 +83,11 @@ tables: commands
 commands:
 	go -C tools run ./cligen -podman $(clones)/podman -docker $(clones)/cli -output ../internal/program/container
 
+tables: programs
+.PHONY: programs
+programs:
+	go -C tools run ./toolgen -root "$(DEBIAN_ROOT)" -clones $(clones) -output ../internal/program/tool/commands.tsv
+
 .PHONY: tuned
 tables: tuned
 tuned:

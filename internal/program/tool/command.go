@@ -86,7 +86,8 @@ func IsPlain(word source.Word) bool {
 }
 
 func isTemplate(word source.Word) bool {
-	return word.Value != "" && template.Within(word.Span()) != template.None || template.Holds(strings.ReplaceAll(word.Value, shell.StandIn, ""))
+	return word.Value != "" && template.Within(word.Span()) != template.None ||
+		template.Holds(strings.ReplaceAll(word.Value, shell.StandIn, ""))
 }
 
 // isGap reports whether a word may stand for any number of others, and for options too.

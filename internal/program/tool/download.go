@@ -23,8 +23,8 @@ func (c *Command) checkCurl(streams Streams) *fault.Fault {
 	urls := append(c.Values("--url"), c.Operands...)
 	for _, word := range c.Operands[:c.placed] {
 		// A bare name is a host, unless it stands where the name for -O would.
-		isFile := path.IsAbs(word.Value) || c.Has("-O") && c.Lacks("-o") && !isURL(word) && IsPlain(word) && slices.ContainsFunc(urls, isURL)
-		if isFile && c.Whole {
+		isFile := path.IsAbs(word.Value) || c.Has("-O") && c.Lacks("-o") && !isURL(word) && slices.ContainsFunc(urls, isURL)
+		if isFile && c.Whole && IsPlain(word) {
 			f := c.refuses(Misread, word, "curl takes "+say.Quote(word.Value)+" as a URL", "write -o before the file to save to")
 			if c.Has("-O") {
 				f.Message += ", since -O has no value"
@@ -55,7 +55,8 @@ func (c *Command) checkErrorPage() *fault.Fault {
 	if saves == nil || saves.Value.Value == "/dev/null" || !c.Lacks("--fail", "--fail-with-body", "--write-out") {
 		return nil
 	}
-	f := misreads(c.Last, "without --fail, curl saves an error page as it would the file", "it succeeds, and the file is wrong", "add --fail")
+	f := misreads(c.Last, "without --fail, curl saves an error page as it would the file",
+		"it succeeds, and the file is wrong", "add --fail")
 	f.Code, f.Doubt = WrongPage, fault.Unlikely
 	return f
 }

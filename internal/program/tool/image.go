@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -76,7 +75,7 @@ func (c *Command) checkSwitch() *fault.Fault {
 		return nil
 	}
 	if image := c.Operands[0]; IsPlain(image) && !imageref.Parse(image.Value).IsValid() {
-		return c.refuses(BadValue, image, fmt.Sprintf("bootc switch is given %s, which is not the name of an image", say.Quote(image.Value)),
+		return c.refuses(BadValue, image, "bootc switch is given "+say.Quote(image.Value)+", which is not the name of an image",
 			"write only HOST/PATH:TAG, and another transport with --transport")
 	}
 	return nil

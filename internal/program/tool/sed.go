@@ -37,7 +37,7 @@ func (c *Command) checkSed(streams Streams) *fault.Fault {
 		case strings.HasPrefix(at.Value, "s/") && strings.Count(at.Value, "/") > len("///"):
 			hint = "where the text has a slash, write s|OLD|NEW|"
 		}
-		return c.refuses(BadValue, at, fmt.Sprintf("sed cannot read %s: %s", say.Quote(at.Value), problem), hint)
+		return c.refuses(BadValue, at, "sed cannot read its expression: "+problem, hint)
 	}
 	switch inPlace := c.Option("--in-place"); {
 	case !c.Whole:

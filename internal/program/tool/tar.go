@@ -30,11 +30,13 @@ func (c *Command) checkTar(streams Streams) *fault.Fault {
 	archive := c.Option("--file")
 	if archive == nil {
 		if streams.NoInput && c.Whole && c.Has("--extract") && len(c.Operands) > 0 {
-			return c.refuses(Misread, c.Operands[0], "without -f, tar reads the archive from its input, and has none", "write -f before the archive")
+			return c.refuses(Misread, c.Operands[0], "without -f, tar reads the archive from its input, and has none",
+				"write -f before the archive")
 		}
 		return nil
 	}
-	if letters := archive.Value.Value; archive.joined && archive.Written == "-f" && letters != "" && strings.Trim(letters, "xczjJvpaC") == "" {
+	letters := archive.Value.Value
+	if archive.joined && archive.Written == "-f" && letters != "" && strings.Trim(letters, "xczjJvpaC") == "" {
 		return c.refuses(Misread, archive.Word, "tar takes "+say.Quote(letters)+", which follows the f, as the name of the archive",
 			"put the f last, straight before the archive")
 	}

@@ -105,7 +105,8 @@ var toolFaults = rule.Shared(func(p *rule.Pass) (faults []fault.Fault) {
 	}
 	for _, file := range p.Files() {
 		n := file.On
-		if followed[file.Entry] || !shell.IsScript(file.Path, file.Text.Data) || isVendored(n, n.Image(n.LikelyOS()).OperatorFile(file.Path)) {
+		if followed[file.Entry] || !shell.IsScript(file.Path, file.Text.Data) ||
+			isVendored(n, n.Image(n.LikelyOS()).OperatorFile(file.Path)) {
 			continue
 		}
 		for _, s := range n.ScriptSteps(file.Entry) {
