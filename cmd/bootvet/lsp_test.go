@@ -100,8 +100,8 @@ spec:
 `, name, base64.StdEncoding.EncodeToString([]byte(script)))
 }
 
-// BenchmarkEdit times one edit in a cluster of 20 manifests, from sending it to reading its finding, in turn with a new
-// check of that cluster. Both are processes of the built command. The medians are reported, and their ratio.
+// BenchmarkEdit times one edit in a cluster of 20 open manifests, from sending it to reading its finding, in turn with
+// a new check of that cluster. Both are processes of the built command. The medians are reported, and their ratio.
 func BenchmarkEdit(b *testing.B) {
 	program := filepath.Join(b.TempDir(), "bootvet")
 	if out, err := exec.Command("go", "build", "-o", program, ".").CombinedOutput(); err != nil {
@@ -118,6 +118,9 @@ func BenchmarkEdit(b *testing.B) {
 			}
 			editor, uri := startServer(b, program, root), lsptest.URI(root+"/site-0/task-0.yaml")
 			opening := timed(func() { editor.Open(uri, task("task-0")) })
+			for i := 1; i < 20; i++ {
+				editor.Open(lsptest.URI(fmt.Sprintf("%s/site-0/task-%d.yaml", root, i)), task(fmt.Sprint("task-", i)))
+			}
 			var edits, checks []float64
 			for b.Loop() {
 				edits = append(edits, timed(func() {

@@ -78,15 +78,22 @@ func (w *Workspace) Check(ctx context.Context, name string) error {
 	if err != nil {
 		found = &result{log: newReadLog(), notes: []Note{newNote(true, name+" was not checked: "+err.Error())}}
 	}
+	w.give(b, found)
+	for _, other := range w.buffers {
+		// The edit may have brought it into the cluster.
+		isBehind := other.result != nil && other.result.edits < b.edit
+		other.isStale = other.isStale || isBehind && found.log.names[other.real]
+		if other.isStale && len(found.own) > 0 && other.tree == found.tree && slices.Equal(found.tree.readers[other.real], found.own) {
+			w.give(other, found)
+		}
+	}
+	return nil
+}
+
+func (w *Workspace) give(b *buffer, found *result) {
 	w.touch(b)
 	b.result, b.tree, b.isStale = found, found.tree, false
 	w.touch(b)
-	// The edit may have brought another open file into the cluster.
-	for _, other := range w.buffers {
-		isBehind := other.result != nil && other.result.edits < b.edit
-		other.isStale = other.isStale || isBehind && found.log.names[other.real]
-	}
-	return nil
 }
 
 func (w *Workspace) checkSafely(ctx context.Context, name string) (found *result, err error) {

@@ -50,6 +50,7 @@ type buffer struct {
 	data []byte
 	// edit is the number of its last change.
 	edit int
+	// tree is that of its project. It is nil while that is not known.
 	tree *tree
 	// result is the last check of its clusters. It is nil before the first.
 	result  *result
@@ -97,7 +98,7 @@ func (w *Workspace) Refresh() {
 		p.isWalked = false
 	}
 	for _, b := range w.buffers {
-		b.isStale = true
+		b.isStale, b.tree = true, nil
 	}
 }
 
