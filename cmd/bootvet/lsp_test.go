@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,6 +28,16 @@ func startServer(t testing.TB, program, folder string, flags ...string) *lsptest
 	editor := lsptest.New(t, out, in)
 	editor.Initialize(nil, folder)
 	return editor
+}
+
+// hoverOnSource returns all that the server says of a config, up to a hover on its first source.
+func hoverOnSource(config string) string {
+	params := lsptest.At("untitled:1", lsptest.PositionOf(config, strings.Index(config, `"source"`)))
+	params["textDocument"] = lsptest.Object{"uri": "untitled:1", "text": config}
+	both, _ := json.Marshal(params)
+	return output(lsptest.Frame(`{"id":1,"method":"initialize"}`)+
+		lsptest.Frame(fmt.Sprintf(`{"method":"textDocument/didOpen","params":%s}`, both))+
+		lsptest.Frame(fmt.Sprintf(`{"id":2,"method":"textDocument/hover","params":%s}`, both)), "lsp")
 }
 
 func TestServerExitStatus(t *testing.T) {

@@ -56,6 +56,8 @@ func (p printer) outputs(c secretCase) map[string]string {
 	empty := p.write("empty.ign", `{"ignition": {"version": "3.4.0"}}`)
 	return map[string]string{
 		"diff":                   output("", "diff", empty, p.write("a.ign", fmt.Sprintf(ignition, c.path, encoded, ""))),
+		"hover of base64":        hoverOnSource(fmt.Sprintf(ignition, c.path, encoded, "")),
+		"hover of a data URL":    hoverOnSource(fmt.Sprintf(ignition, c.path, percent, "")),
 		"check of broken JSON":   output(fmt.Sprintf(ignition, c.path, percent, ","), "check", "-"),
 		"--diff of a block":      output("", "--diff", p.write("a.bu", fmt.Sprintf(butane, c.path, block))),
 		"--diff of a string":     output("", "--diff", p.write("b.bu", fmt.Sprintf(butane, c.path, strconv.Quote(c.content)))),

@@ -134,7 +134,7 @@ func aboutPayload(payload config.Payload) []Remark {
 	shown := text.Span(0, end)
 	switch {
 	case secret.IsWhole(text):
-		remark.Prose += ": a secret, which is not shown"
+		remark.Prose += " of secret content, which is not shown"
 	case strings.Contains(shown.String(), "\x00") || !utf8.ValidString(shown.String()):
 		remark.Prose += " that are not text"
 	default:

@@ -34,7 +34,7 @@ func TestHover(t *testing.T) {
 		{"base64.yaml", inPayload("/etc/a.env", inBase64("A=1\nDB_PASSWORD="+password+"\n")), words("```text\nA=1\nDB_PASSWORD=***\n```"), words(password)},
 		{"gzip.yaml", inPayload("/etc/a", inGzip("unpacked\n")), words("decompressed, 9 bytes|unpacked"), nil},
 		{"percent.yaml", machineConfig("60-a", delivering("/etc/a", "0644", "source: data:,a%2‸0b%0A")), words("\na b\n"), nil},
-		{"key.yaml", inPayload("/etc/shadow", inGzip(password)), words("a secret"), words(password)},
+		{"key.yaml", inPayload("/etc/shadow", inGzip(password)), words("secret content"), words(password)},
 		{"binary.yaml", inPayload("/etc/a", inBase64("\x00\xff")), words("2 bytes that are not text"), nil},
 		{"long.yaml", inPayload("/etc/a", inGzip(strings.Repeat("é", 1<<20)+"end")), words("this is the start"), words("end")},
 		{"markup.yaml", inPayload("/etc/a", inBase64("````\n![a](http://a)\x1b[2J\u202e")), words("`````text\n````\n![a](http://a)\\x1b[2J\\u202e\n`````"), nil},
