@@ -33,9 +33,14 @@ func statesRunningVersion(root *source.Node) bool {
 	return root.Get("kind").Str() == "ClusterVersion" && root.Get("status", "desired").IsSet()
 }
 
+// isFromServer also knows an object whose server's fields were taken out, by a condition that a controller has worded.
+func isFromServer(root *source.Node) bool {
+	isWorded := func(condition *source.Node) bool { return condition.Get("message").Str() != "" }
+	return hasServerFields(root) || statesRunningVersion(root) || slices.ContainsFunc(root.Get("status", "conditions").List(), isWorded)
+}
+
 // originOfFile says where the objects of a file come from.
 func originOfFile(file *File, m member) Origin {
-	isFromServer := func(root *source.Node) bool { return hasServerFields(root) || statesRunningVersion(root) }
 	switch {
 	case m.dumped:
 		return Dumped
@@ -98,8 +103,9 @@ func isOperators(o *Object) bool {
 	if slices.ContainsFunc(o.Root.Get("metadata", "ownerReferences").List(), isOperatorsKind) {
 		return true
 	}
+	isRendered := strings.HasPrefix(o.Name, "rendered-") && o.Labels().Get(MCOGroup+"/role") == nil
 	return o.IsMCO("MachineConfig") &&
-		(o.Annotation(GeneratedBy) != nil || o.Annotation("tuned.openshift.io/generated-by-controller-version") != nil)
+		(isRendered || o.Annotation(GeneratedBy) != nil || o.Annotation("tuned.openshift.io/generated-by-controller-version") != nil)
 }
 
 func (c *Cluster) noteOperatorsOwn() {

@@ -248,7 +248,7 @@ func (r chartReading) read(name string) *source.Text {
 	if text != nil {
 		isOwn := name == gotemplate.ChartFile || name == gotemplate.ValuesFile
 		r.cluster.borrow(text.File, isOwn || strings.Contains(text.Data, "{{"))
-		if isOwn {
+		if strings.HasPrefix(path.Base(name), "_") || !(chartFile{name: name}).isTemplate() {
 			r.cluster.chartInputs = append(r.cluster.chartInputs, text.Data)
 		}
 	}

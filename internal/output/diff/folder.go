@@ -99,8 +99,8 @@ func (p *plan) compareFolder(name string) (pair *folderPair) {
 				byPlace[i][f.place] = f
 			}
 		}
-		if dump := p.versions[i].mustBeDump; dump != "" && !pair.surveys[i].hasNodes {
-			pair.err = cmp.Or(pair.err, all[0].Err(), fmt.Errorf("%s has no object for nodes: give a must-gather, or the output of oc get -o yaml", dump))
+		if dump := p.versions[i].mustBeDump; dump != "" {
+			pair.err = cmp.Or(pair.err, all[0].faultAsDump(dump))
 		}
 	}
 	if p.versions[1].isJoined {
@@ -119,6 +119,14 @@ func (p *plan) compareFolder(name string) (pair *folderPair) {
 		}
 	}
 	return pair
+}
+
+// faultAsDump refuses a dump that is not all readable, since what it lacks would look new.
+func (f *found) faultAsDump(name string) error {
+	if err := f.Err(); err != nil || f.hasNodes() || f.Dump {
+		return err
+	}
+	return fmt.Errorf("%s has no object for nodes: give a must-gather, or the output of oc get -o yaml", name)
 }
 
 func alignFirst(clusters [2][]*found, byPlace [2]map[place]*found) [2]map[place]*found {

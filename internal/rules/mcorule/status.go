@@ -151,7 +151,11 @@ func explain(f *mco.Failure) (why, hint string) {
 	case mco.BadKernel:
 		return owner + " asks for the kernelType " + subject + ", which this release lacks", undo
 	case mco.BadVersion:
-		return owner + " has an Ignition version that this release does not read", "write one of the versions that the operator lists"
+		version := "an Ignition version"
+		if f.Culprit != nil {
+			version = "the Ignition version " + say.Quote(f.Culprit.Config.Version.Str())
+		}
+		return owner + " has " + version + ", which this release does not read", "write one of the versions that the operator lists"
 	case mco.BadConfig:
 		return "Ignition's parser refuses " + owner, "correct it, or delete it; the pool then recovers by itself"
 	case mco.Oversized:
