@@ -3,8 +3,9 @@ WORKDIR /src
 COPY . .
 RUN CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o /bootvet ./cmd/bootvet
 
-# GitLab CI runs a job's script in a shell, so the image has one.
-FROM busybox:1.37
+# GitLab CI runs a job's script in a shell, and diff --base needs Git, so the image has both.
+FROM alpine:3.22
+RUN apk add --no-cache git
 COPY --from=build /bootvet /usr/local/bin/bootvet
 COPY LICENSE /licenses/LICENSE
 USER 65534

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/load/input"
@@ -35,9 +36,17 @@ func (p *plan) newComparison(before, after *found) *comparison {
 		}
 	}
 	if c.found[0].folder != c.folder {
-		c.note = "it is compared with " + c.found[0].folder + ", from where it seems to have moved"
+		c.note = moveNote(c.found[0].folder, c.folder)
 	}
 	return c
+}
+
+// moveNote names the outermost folder that moved, so that all in it have the same note.
+func moveNote(from, to string) string {
+	for path.Base(from) == path.Base(to) && path.Dir(from) != "." && path.Dir(to) != "." {
+		from, to = path.Dir(from), path.Dir(to)
+	}
+	return from + " seems to have moved to " + to + ", and is compared with it"
 }
 
 func (c *comparison) compare() (o outcome) {

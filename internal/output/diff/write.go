@@ -203,7 +203,9 @@ func (b block) details() string {
 	}
 	// A note may name a folder or an object.
 	for _, note := range b.notes() {
-		notes += "Note: " + cell(note) + "\n\n"
+		if len(notes) <= 2*longestReach {
+			notes += "Note: " + cell(note) + "\n\n"
+		}
 	}
 	fence := backticks(body, 3)
 	return fmt.Sprintf("\n<details>\n<summary><code>%s</code>: %s</summary>\n\n%s%sdiff\n%s\n%s\n\n</details>\n",
