@@ -150,7 +150,7 @@ func (s *Scope) Joined(groups []*Group, load Options) (Job, error) {
 		}
 	}
 	if releases := slices.Sorted(maps.Keys(releaseFrom)); len(releases) > 1 {
-		return Job{}, fmt.Errorf("%s and %s cannot be one cluster: %s gives them OpenShift %s and %s; name one of them, or give --openshift",
+		return Job{}, fmt.Errorf("%s and %s cannot be one cluster: %s gives them OpenShift %s and %s; name one, or give --openshift",
 			releaseFrom[releases[0]], releaseFrom[releases[1]], s.Name, releases[0], releases[1])
 	}
 	return s.job(joined, s.Combine(slices.Sorted(maps.Keys(entries)), s.Given), load)

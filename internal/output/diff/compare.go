@@ -190,7 +190,9 @@ func (o *outcome) add(other outcome) {
 
 func newReport(pools []Pool, notCompared []NotCompared) *Report {
 	r := &Report{Pools: append([]Pool{}, pools...)}
-	slices.SortStableFunc(r.Pools, func(a, b Pool) int { return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Within, b.Within)) })
+	slices.SortStableFunc(r.Pools, func(a, b Pool) int {
+		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Within, b.Within))
+	})
 	// A base is met once for each cluster that pulls it in.
 	r.NotCompared = slices.Compact(slices.SortedFunc(slices.Values(notCompared), func(a, b NotCompared) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason))

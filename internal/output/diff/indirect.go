@@ -68,7 +68,8 @@ func (p *plan) readHints(pair *folderPair, clusters [2][]*found) (extraValues []
 		for _, f := range clusters[i] {
 			for _, o := range f.Objects {
 				if spec := o.Root.Get("spec"); isDeployer(o) {
-					pointers[i] = append(pointers[i], pointersIn(spec, canonical(spec.Get("destination"))+canonical(spec.Get("generators")))...)
+					reach := canonical(spec.Get("destination")) + canonical(spec.Get("generators"))
+					pointers[i] = append(pointers[i], pointersIn(spec, reach)...)
 				}
 			}
 		}
@@ -83,7 +84,8 @@ func (p *plan) readHints(pair *folderPair, clusters [2][]*found) (extraValues []
 			continue
 		}
 		pointers[0], pointers[1] = append(pointers[0], pointersIn(before, "")...), append(pointers[1], pointersIn(after, "")...)
-		switch isGiven := slices.ContainsFunc(p.versions[1].load.Values, func(given string) bool { return path.Clean(given) == file.Name }); {
+		isGiven := slices.ContainsFunc(p.versions[1].load.Values, func(given string) bool { return path.Clean(given) == file.Name })
+		switch {
 		case file.IsDefault || isGiven:
 		case !file.InChart:
 			pair.strays = append(pair.strays, stray{file.Name, differingKeys(before, after)})
@@ -131,7 +133,8 @@ func (p *plan) indirect() (all []NotCompared) {
 				continue
 			}
 			seen[home] = true
-			for name := boundary.Of(p.versions[1].load.FS).Real(p.versions[1].root.at(home)); name != ""; _, name, _ = strings.Cut(name, "/") {
+			whole := boundary.Of(p.versions[1].load.FS).Real(p.versions[1].root.at(home))
+			for name := whole; name != ""; _, name, _ = strings.Cut(name, "/") {
 				homes[name] = true
 			}
 		}

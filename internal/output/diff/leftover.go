@@ -180,7 +180,8 @@ func (t tally) areMostlyLike(f *found) bool {
 }
 
 func (p *plan) neighbourhood(side int) *neighbourhood {
-	n := &neighbourhood{version: p.versions[side], surveys: map[string]survey{}, bases: map[string]bool{}, below: map[string]map[string]*kin{}}
+	n := &neighbourhood{version: p.versions[side], surveys: map[string]survey{},
+		bases: map[string]bool{}, below: map[string]map[string]*kin{}}
 	if !slices.ContainsFunc(p.folders, func(f *folderPair) bool { return len(f.leftovers[1-side]) > 0 }) {
 		return n
 	}

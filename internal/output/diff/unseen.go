@@ -133,7 +133,8 @@ func placementOf(f *found, outer *input.Cluster) []unseen {
 	}
 	reason := "other clusters may now get the objects of " + holder.String()
 	acts := slices.ContainsFunc(f.objects, func(o *input.Object) bool { return o.Delivery() != input.Informs })
-	return []unseen{{Unseen: input.Unseen{File: at.File(), At: at, Reason: reason, Content: content.String()}, isPlacement: true, isIdle: !acts}}
+	u := input.Unseen{File: at.File(), At: at, Reason: reason, Content: content.String()}
+	return []unseen{{Unseen: u, isPlacement: true, isIdle: !acts}}
 }
 
 func unseenObject(o *input.Object, part *source.Node, reason string) unseen {
@@ -165,7 +166,8 @@ func (c *comparison) changedUnseen(lists [2][]unseen, showsChange bool) (all []u
 			if i == 1 {
 				err = cmp.Or(err, u.failure)
 			}
-			if !named[file] && !(u.isAlternative && (showsChange || namedHere[file])) && !c.idle {
+			isEcho := named[file] || u.isAlternative && (showsChange || namedHere[file])
+			if !isEcho && !c.idle {
 				namedHere[file] = true
 				all = append(all, unknown{notCompared(u.Unseen, i == 0), i, c.found[i].folder, u.identity()})
 			}

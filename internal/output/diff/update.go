@@ -75,7 +75,8 @@ func (u *update) dropRepeats() {
 		}
 	}
 	u.differences = slices.DeleteFunc(u.differences, func(d *difference) bool {
-		return d.kind == Unit && withDropins[d.name] && d.before.data() == d.after.data() && source.Equal(d.before.attributes, d.after.attributes)
+		return d.kind == Unit && withDropins[d.name] &&
+			d.before.data() == d.after.data() && source.Equal(d.before.attributes, d.after.attributes)
 	})
 }
 

@@ -117,7 +117,8 @@ func explain(f *mco.Failure) (why, hint string) {
 	}
 	switch f.Cause {
 	case mco.ContentDrift:
-		return subject + " was changed on the node, and differs from what " + owner + " writes", "put the content back on the node, " + forceUpdate
+		return subject + " was changed on the node, and differs from what " + owner + " writes",
+			"put the content back on the node, " + forceUpdate
 	case mco.ModeDrift:
 		return subject + " has another mode on the node than " + owner + " gives it", "put the mode back with chmod, " + forceUpdate
 	case mco.AbsentFile:
@@ -125,12 +126,14 @@ func explain(f *mco.Failure) (why, hint string) {
 	case mco.UnitDrift:
 		return subject + " was enabled, disabled or unmasked on the node, against " + owner, "undo that with systemctl, " + forceUpdate
 	case mco.ArgumentDrift:
-		return "the node booted without the kernel argument " + subject + " of " + owner, "add it back with rpm-ostree kargs, " + forceUpdate
+		return "the node booted without the kernel argument " + subject + " of " + owner,
+			"add it back with rpm-ostree kargs, " + forceUpdate
 	case mco.ImageDrift:
 		return "the node booted another OS image than that of " + owner,
 			"read the node's journal of ostree-finalize-staged.service, which says why the new one was not kept"
 	case mco.FailedPull:
-		return "the node cannot get the OS image of " + owner, "check that the image exists, and that the pull secret and the mirrors reach it"
+		return "the node cannot get the OS image of " + owner,
+			"check that the image exists, and that the pull secret and the mirrors reach it"
 	case mco.FailedEnable:
 		return "systemctl cannot enable " + subject + ", as " + owner + " asks", "give the unit contents, or take it out of the config"
 	case mco.FailedService:
@@ -193,13 +196,15 @@ one such node holds the whole pool. A node that does not come back from its rebo
 	Good: dumpedPool + "    paused: true\n  status:\n    configuration: {name: rendered-worker-2}",
 	Check: func(p *rule.Pass) {
 		for _, s := range mco.Stalls(p.Cluster, p.Pools) {
-			f := fault.Fault{At: s.At, Outcome: fault.Unintended, Effect: "no other node is updated to " + s.Config + ", and an upgrade waits too"}
+			f := fault.Fault{At: s.At, Outcome: fault.Unintended}
+			f.Effect = "no other node is updated to " + s.Config + ", and an upgrade waits too"
 			switch s.Obstacle {
 			case mco.Paused:
 				f.Message = "pool " + s.Pool.Name + " is paused, with an update waiting"
 				f.Hint = "set paused to false when its nodes may reboot"
 			case mco.Unavailable:
-				f.Message = "pool " + s.Pool.Name + " is stuck: " + nodesAre(s.Nodes) + " cordoned or not ready, which uses up maxUnavailable"
+				f.Message = "pool " + s.Pool.Name + " is stuck: " + nodesAre(s.Nodes) +
+					" cordoned or not ready, which uses up maxUnavailable"
 				f.Hint = "uncordon or repair what is unavailable, or raise maxUnavailable"
 			case mco.NotBack:
 				f.Message = "pool " + s.Pool.Name + " is stuck: " + nodesAre(s.Nodes) + " not back from the update"
