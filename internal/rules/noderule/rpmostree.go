@@ -161,6 +161,8 @@ const zincatiFolder = "/etc/zincati/config.d"
 const transacting = "[Unit]\nWants=network-online.target\nAfter=network-online.target\n[Install]\nWantedBy=multi-user.target\n" +
 	"[Service]\nType=oneshot\nExecStart=/usr/bin/rpm-ostree install -A --idempotent "
 
+const twoTransactions = "--os fcos\n-- a.service --\n" + transacting + "tmux\n-- b.service --\n" + transacting + "htop"
+
 var concurrentTransactions = &rule.Rule{
 	ID:       "node/concurrent-transactions",
 	Severity: fault.Warning,
@@ -168,8 +170,8 @@ var concurrentTransactions = &rule.Rule{
 	Summary:  "Two units run rpm-ostree at the same time",
 	Explanation: `rpm-ostree does one thing at a time, and refuses a second and does not wait. Both units start at the first
 boot, neither is ordered after the other, and neither tries again.`,
-	Bad:  "--os fcos\n-- a.service --\n" + transacting + "tmux\n-- b.service --\n" + transacting + "htop",
-	Good: "--os fcos\n-- a.service --\n" + transacting + "tmux\n-- b.service --\n" + transacting + "htop\n[Unit]\nAfter=a.service",
+	Bad:  twoTransactions,
+	Good: twoTransactions + "\n[Unit]\nAfter=a.service",
 	Check: func(p *rule.Pass) {
 		earlier := map[*node.Node][]toolStep{}
 		for _, s := range transactions(p) {
@@ -187,7 +189,7 @@ boot, neither is ordered after the other, and neither tries again.`,
 				Outcome: fault.Fails,
 				Doubt:   fault.Unsure,
 				At:      s.Argv[0].Span(),
-				Message: fmt.Sprintf("%s and %s both run rpm-ostree at boot, and neither waits for the other", others[i].of.Name, s.of.Name),
+				Message: fmt.Sprintf("%s and %s both run rpm-ostree at boot, in no order", others[i].of.Name, s.of.Name),
 				Effect:  `the later one fails with "Transaction in progress"`,
 				Hint:    fmt.Sprintf("add After=%s, where that has Type=oneshot, or do both in one unit", others[i].of.Name),
 			})
