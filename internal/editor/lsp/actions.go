@@ -40,16 +40,16 @@ func (s *server) codeActions(ctx context.Context, params codeActionParams) ([]co
 			return nil, err
 		}
 	}
-	if isAskedFor(kindFixAll) && countFixable(file.Findings) > 0 || len(only) == 0 && countFixable(here) > 0 && countFixable(file.Findings) > 1 {
-		changes, err := s.workspace.FixAll(ctx, d.name)
-		if err != nil {
-			return nil, err
-		}
-		if len(changes) > 0 {
-			actions = append(actions, codeAction{Title: "Fix all that bootvet can in this file", Kind: kindFixAll, Edit: s.editOf(changes...)})
-		}
+	inAll := countFixable(file.Findings)
+	isWanted := isAskedFor(kindFixAll) && inAll > 0 || len(only) == 0 && countFixable(here) > 0 && inAll > 1
+	if !isWanted {
+		return actions, nil
 	}
-	return actions, nil
+	changes, err := s.workspace.FixAll(ctx, d.name)
+	if len(changes) > 0 {
+		actions = append(actions, codeAction{Title: "Fix all that bootvet can in this file", Kind: kindFixAll, Edit: s.editOf(changes...)})
+	}
+	return actions, err
 }
 
 func countFixable(findings []validate.Finding) (count int) {

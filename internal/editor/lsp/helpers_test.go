@@ -30,12 +30,14 @@ type session struct {
 }
 
 // connect starts a server that is not initialized. The caller ends it.
-func connect(t lsptest.T, root string) *session {
+func connect(t lsptest.T, root string) *session { return connectWith(t, root, workspace.Options{}) }
+
+func connectWith(t lsptest.T, root string, options workspace.Options) *session {
 	fromEditor, toServer := io.Pipe()
 	fromServer, toEditor := io.Pipe()
 	s := &session{Editor: lsptest.New(t, fromServer, toServer), t: t, root: root, input: toServer, ended: make(chan error, 1)}
 	go func() {
-		s.ended <- Serve(context.Background(), fromEditor, toEditor, "test", workspace.Options{})
+		s.ended <- Serve(context.Background(), fromEditor, toEditor, "test", options)
 		_ = toEditor.Close()
 	}()
 	return s

@@ -92,9 +92,10 @@ func (s *server) publishFile(file workspace.File, isOwed bool) {
 
 func diagnose(f validate.Finding, in *ruler) diagnostic {
 	d := diagnostic{Range: in.rangeOf(in.extent(f)), Severity: levelInfo, Code: f.Rule, Source: "bootvet", Message: report.Inert(f.Message)}
-	if f.Severity == validate.Error {
+	switch f.Severity {
+	case validate.Error:
 		d.Severity = levelError
-	} else if f.Severity == validate.Warning {
+	case validate.Warning:
 		d.Severity = levelWarning
 	}
 	// The range of an encoded payload does not show the line.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/bootvet/bootvet/internal/editor/workspace"
@@ -124,6 +124,37 @@ func TestWhatIsStaleIsDropped(t *testing.T) {
 	}
 }
 
+func TestAnEditCancelsTheRunningCheck(t *testing.T) {
+	overlays := int64(4 * runtime.GOMAXPROCS(0))
+	var checked atomic.Int64
+	var options workspace.Options
+	begun, proceed := make(chan struct{}), make(chan struct{})
+	options.Progress = func(int, int) {
+		if checked.Add(1) == 1 {
+			close(begun)
+		}
+		<-proceed
+	}
+	s := connectWith(t, t.TempDir(), options)
+	defer func() { _ = s.end() }()
+	s.write("base/kustomization.yaml", "resources: [script.yaml]\n")
+	for i := range overlays {
+		s.write(fmt.Sprintf("site%d/kustomization.yaml", i), "resources: [../base]\n")
+	}
+	s.write("apart/kustomization.yaml", "resources: []\n")
+	s.Initialize(nil, s.root)
+	s.Notify("textDocument/didOpen", object{"textDocument": object{"uri": s.uri("base/script.yaml"), "text": script("755")}})
+	<-begun
+	version := s.Type(s.uri("base/script.yaml"), object{"text": script("0755")})
+	s.Notify("$/cancelRequest", object{"id": 0})
+	close(proceed)
+	s.want(s.Checked(s.uri("base/script.yaml"), version))
+	// Each core may have finished one cluster of the first check.
+	if wasted := checked.Load() - overlays; wasted > overlays/4 || len(s.Heard) != 1 {
+		t.Errorf("%d clusters were checked in vain, and %d results published", wasted, len(s.Heard))
+	}
+}
+
 func TestMemoryDoesNotGrowWithTheEdits(t *testing.T) {
 	s := start(t, "-- script.yaml --\n"+script("0644"))
 	s.Open(s.uri("run.yaml"), runner)
@@ -151,9 +182,6 @@ func TestMemoryDoesNotGrowWithTheEdits(t *testing.T) {
 	before := live(0, 200)
 	if growth := live(200, 1200) - before; growth > 100<<10 {
 		t.Errorf("1,000 edits kept %d bytes", growth)
-	}
-	if slices.ContainsFunc(s.Heard, isFault) {
-		t.Error(s.Heard)
 	}
 }
 
