@@ -35,7 +35,7 @@ func main() {
 		"network/keys/netdev.tsv":                networkdTable(in("systemd"), ".netdev", "src/network/netdev/netdev-gperf.gperf"),
 		"network/keys/link.tsv":                  networkdTable(in("systemd"), ".link", "src/udev/net/link-config-gperf.gperf"),
 		"../hostnet/ifcfg/keys.tsv":              ifcfgTable(in("NetworkManager")),
-		"check/zones.txt":                        zoneList(),
+		"../../knowledge/linux/zones.txt":        zoneList(),
 	}
 	for name, text := range tables {
 		if err := os.WriteFile(filepath.Join(*output, name), []byte(text), 0o644); err != nil {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/bootvet/bootvet/internal/load/boundary"
 )
@@ -29,6 +30,28 @@ func (c *Cluster) RepositoryHas(file, name string) bool {
 	}
 	folders := c.loader.foldersAbove(path.Dir(file))
 	return c.loader.has(path.Join(folders[len(folders)-1], name))
+}
+
+// MovedInRepository returns the path, from the top, at which the repository has a file with the same name and
+// folder as one that it lacks, or "". It looks in the folders above the file that asks, but for the top itself.
+func (c *Cluster) MovedInRepository(file, name string) string {
+	parts := strings.Split(name, "/")
+	if file == Stdin || file == "" || !fs.ValidPath(name) || len(parts) > mostAncestors {
+		return ""
+	}
+	folders := c.loader.foldersAbove(path.Dir(file))
+	for i, folder := range folders[:len(folders)-1] {
+		// Were the whole path there, the folder might be a repository of its own, and the URL right.
+		for start := 1; start < len(parts)-1 && !c.loader.has(path.Join(folder, name)); start++ {
+			if tail := path.Join(parts[start:]...); c.loader.has(path.Join(folder, tail)) {
+				for _, above := range folders[i : len(folders)-1] {
+					tail = path.Join(path.Base(above), tail)
+				}
+				return tail
+			}
+		}
+	}
+	return ""
 }
 
 // upToTop returns a folder and at most so many above it, nearest first, and none above the top of its repository.

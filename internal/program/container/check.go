@@ -52,6 +52,7 @@ func (c *Command) Check(set *target.Set) []fault.Fault {
 	if k.parses() && c.Option("--help", "--version") == nil {
 		k.checkOperands()
 		k.checkValues()
+		k.checkVerbatim()
 	}
 	return k.faults
 }

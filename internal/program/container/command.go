@@ -223,15 +223,18 @@ func (c *Command) Switch(names ...string) *Option {
 // Values returns the values of all the options that have one of the long names. A list is split at its commas.
 func (c *Command) Values(names ...string) (values []source.Word) {
 	for _, o := range c.Options {
-		switch {
-		case !o.hasValue || !slices.Contains(names, o.Name):
-		case o.kind == "list":
-			values = append(values, split(o.Value, ",")...)
-		default:
-			values = append(values, o.Value)
+		if o.hasValue && slices.Contains(names, o.Name) {
+			values = append(values, o.items()...)
 		}
 	}
 	return values
+}
+
+func (o Option) items() []source.Word {
+	if o.kind == "list" || o.kind == "ips" {
+		return split(o.Value, ",")
+	}
+	return []source.Word{o.Value}
 }
 
 // Value returns the value of the last option with a long name, which is empty if there is none.

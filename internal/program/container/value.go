@@ -7,48 +7,112 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/linux"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/imageref"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// checkValues checks what describes a container or a pod, which the program reads once the command has parsed.
+// checkValues checks what describes a container, a pod, a network or a volume, which the program reads once the command has parsed.
 func (k *checker) checkValues() {
-	if !k.Creates() && k.Verb != "pod create" {
-		return
+	switch {
+	case k.Creates() || k.Verb == "pod create":
+		k.checkPorts()
+		k.checkMounts()
+		for _, o := range k.Options {
+			k.checkContainerOption(o)
+		}
+		k.checkConflicts()
+	case k.Tool != Podman:
+	case k.Verb == "network create":
+		k.checkNewName()
+		k.checkNewNetwork()
+	case k.Verb == "volume create":
+		k.checkNewName()
+		k.checkNewVolume()
+	case k.Verb == "pull" || k.Verb == "build":
+		k.checkFetching()
 	}
-	k.checkPorts()
-	k.checkMounts()
+}
+
+const nameHint = "write letters, digits, _, . and -, with a letter or a digit first"
+
+func (k *checker) checkNewName() {
+	if len(k.Operands) == 1 && IsPlain(k.Operands[0]) && !isName(k.Operands[0].Value) {
+		kind, _, _ := strings.Cut(k.Verb, " ")
+		k.refuses(BadValue, k.Operands[0], say.Quote(k.Operands[0].Value)+" cannot be the name of a "+kind, "names must match", nameHint)
+	}
+}
+
+// checkFetching judges the options of a pull or a build that mean the same as a container's.
+func (k *checker) checkFetching() {
 	for _, o := range k.Options {
-		if IsPlain(o.Value) {
-			k.checkValue(o)
+		switch policies := lists.Get("podman.pull"); {
+		case !IsPlain(o.Value):
+		case o.Name == "--retry-delay" || o.Name == "--dns":
+			k.checkSetting(o)
+		case o.Name == "--policy" && !policies.HasFold(o.Value.Value):
+			k.refusesValue(o, o.Value, choose(o.Value.Value, policies))
 		}
 	}
-	k.checkConflicts()
+}
+
+func (k *checker) checkContainerOption(o Option) {
+	switch {
+	case o.Name == "--env" || o.Name == "--label":
+		k.checkVariable(o)
+	case o.Name == "--health-cmd" || o.Name == "--health-startup-cmd" || o.Name == "--entrypoint":
+		k.checkArray(o)
+	case IsPlain(o.Value):
+		k.checkValue(o)
+	case (o.Name == "--cap-add" || o.Name == "--cap-drop") && isName(o.Value.Value) && !o.Value.Unknown:
+		// Its capitals make it look like a placeholder, which a near miss is not.
+		if _, isNear := spelling.Nearest(capabilityName(o.Value.Value), linux.Capabilities().All()); isNear {
+			k.checkSetting(o)
+		}
+	}
 }
 
 func (k *checker) checkValue(o Option) {
 	value := o.Value.Value
-	refuse := func(hint string) *fault.Fault {
-		return k.refuses(BadValue, o.Value, say.Quote(value)+" is not a value of "+o.shown(), "", hint)
-	}
+	refuse := func(hint string) *fault.Fault { return k.refusesValue(o, o.Value, hint) }
 	switch o.Name {
 	case "--name":
 		if !isName(strings.TrimPrefix(value, "/")) {
-			refuse("write letters, digits, _, . and -, with a letter or a digit first")
+			refuse(nameHint)
 		}
 	case "--memory", "--memory-reservation", "--memory-swap", "--shm-size":
 		k.checkSize(value, refuse)
+		// No program starts in less.
+		const leastMemory = 1 << 18
+		if bytes, err := strconv.Atoi(value); err == nil && bytes > 0 && bytes < leastMemory && o.Name == "--memory" {
+			refuse("add a unit, as in " + value + "m: a bare number counts bytes")
+		}
 	case "--health-interval", "--health-timeout", "--health-start-period":
 		if !fits("duration", value) && value != "disable" && k.Option("--health-cmd") != nil {
 			refuse("write " + wanted["duration"])
 		}
+	case "--health-startup-interval", "--health-startup-timeout":
+		if !fits("duration", value) && value != "disable" && k.Option("--health-startup-cmd") != nil {
+			refuse("write " + wanted["duration"])
+		}
+	case "--health-retries":
+		if value == "0" && k.Tool == Podman && k.Option("--health-cmd") != nil {
+			refuse("write 1 or more")
+		}
 	case "--add-host":
 		if !strings.ContainsAny(value, ":=") {
 			refuse("write NAME:ADDRESS")
+		} else {
+			k.checkSetting(o)
 		}
+	case "--tz":
+		k.checkTimeZone(o)
+	case "--tmpfs":
+		k.checkTmpfs(o)
 	case "--ip", "--ip6":
 		if _, err := netip.ParseAddr(value); err != nil {
 			refuse("write " + wanted["ip"])
@@ -63,6 +127,7 @@ func (k *checker) checkValue(o Option) {
 		if choices := k.choices(o.Name); choices != "" && !choices.HasFold(value) {
 			refuse(choose(value, choices))
 		}
+		k.checkSetting(o)
 	}
 }
 
@@ -83,6 +148,14 @@ func (k *checker) choices(name string) table.Words {
 		return lists.Get("podman.cgroups")
 	case "podman --log-driver":
 		return lists.Get("podman.log-driver")
+	case "podman --health-on-failure":
+		return lists.Get("podman.health-on-failure")
+	case "podman --exit-policy":
+		return lists.Get("podman.exit-policy")
+	case "podman --systemd":
+		return lists.Get("podman.systemd")
+	case "podman --image-volume":
+		return lists.Get("podman.image-volume")
 	}
 	return ""
 }
@@ -125,7 +198,11 @@ func (k *checker) checkConflicts() {
 		k.refuses(BadValue, host.Word, "--add-host conflicts with --no-hosts", "", "remove one of them")
 	}
 	k.checkPublishing()
-	k.checkAutoUpdate()
+	k.checkQuotedCommand()
+	if k.Tool == Podman {
+		k.checkAutoUpdate()
+		k.checkExclusions()
+	}
 }
 
 func (k *checker) checkPublishing() {
@@ -162,17 +239,26 @@ func (k *checker) checkPublishing() {
 }
 
 func (k *checker) checkAutoUpdate() {
-	image := k.Image()
-	if k.Tool != Podman || !IsPlain(image) || imageref.Parse(image.Value).Host != "" || strings.Contains(image.Value, ":/") {
-		return
-	}
 	for _, label := range k.Values("--label") {
-		key, policy, _ := label.Cut("=")
-		if key.Value == "io.containers.autoupdate" && (policy.Value == "registry" || policy.Value == "image") {
-			message := "updates from a registry need a fully qualified image, and " + say.Quote(image.Value) + " is a short name"
-			k.refuses(BadValue, policy, message, "auto updates require fully-qualified image reference",
-				"start the image with its registry, such as docker.io/").Doubt = fault.Unsure
+		if key, policy, _ := label.Cut("="); key.Value == "io.containers.autoupdate" && IsPlain(policy) {
+			k.checkUpdatePolicy(policy)
 		}
+	}
+}
+
+func (k *checker) checkUpdatePolicy(policy source.Word) {
+	const never = "podman auto-update reports an error, and never updates the container"
+	image, policies := k.Image(), lists.Get("podman.autoupdate")
+	switch host := imageref.Parse(image.Value).Host; {
+	case !policies.Has(policy.Value):
+		k.misreads(policy, say.Quote(policy.Value)+" is not a policy of auto-update", never, choose(policy.Value, policies))
+	case policy.Value != "registry" && policy.Value != "image" || !IsPlain(image) || strings.Contains(image.Value, ":/"):
+	case host == "localhost":
+		k.misreads(policy, "updates are to come from a registry, and "+say.Quote(image.Value)+" is a local image", never, "write local")
+	case host == "":
+		message := "updates from a registry need a fully qualified image, and " + say.Quote(image.Value) + " is a short name"
+		k.refuses(BadValue, policy, message, "auto updates require fully-qualified image reference",
+			"start the image with its registry, such as docker.io/").Doubt = fault.Unsure
 	}
 }
 

@@ -122,6 +122,8 @@ func (k *checker) checkMounts() {
 		case !path.IsAbs(inside):
 			k.refuses(BadValue, m.Word, "the path in the container, "+say.Quote(m.Target.Value)+", is not absolute",
 				"must be an absolute path", "write SOURCE:/PATH[:OPTIONS], or target=/PATH in a mount")
+		case gluedOptions(m.Target.Value) > 0:
+			k.reportGlued(m)
 		case differs:
 			message := "both " + say.Quote(other.Source.Value) + " and " + say.Quote(m.Source.Value) + " are at " + say.Quote(inside)
 			k.refuses(BadValue, m.Target, message, "duplicate mount destination", "remove one, or mount it elsewhere")
@@ -139,6 +141,11 @@ func (k *checker) checkVolume(m Mount) {
 	case len(parts) > 1 && !m.Bind && !isName(m.Source.Value):
 		k.refuses(BadValue, m.Word, say.Quote(m.Source.Value)+" is neither an absolute path nor the name of a volume",
 			"names must match [a-zA-Z0-9][a-zA-Z0-9_.-]*", "write the whole path, from /").Doubt = doubtIf(m.Word.Value[0] == '~')
+	case len(parts) == 1 && strings.Contains(m.Word.Value, " /"):
+		k.misreads(m.Word, "the volume "+say.Quote(m.Word.Value)+" has a space in place of a colon",
+			"all of it is taken for a path in the container, which gets an empty volume", "write SOURCE:/PATH")
+	case strings.HasSuffix(m.Source.Value, " "):
+		k.misreads(m.Source, "the source "+say.Quote(m.Source.Value)+" ends in a space", "that is a part of its name", "remove it")
 	case len(parts) == 3 && parts[2].Value != "":
 		k.checkVolumeOptions(split(parts[2], ","))
 	}
@@ -189,7 +196,92 @@ func (k *checker) checkLongMount(m Mount) {
 			k.refuses(BadValue, setting, say.Quote(value.Value)+" is not a type of mount", "invalid filesystem type",
 				choose(value.Value, types))
 			return
+		case setting.Value == "type=volume" && path.IsAbs(m.Source.Value):
+			k.refuses(BadValue, m.Source, "the source of a volume is its name, and "+say.Quote(m.Source.Value)+" is a path",
+				"names must match", "write type=bind").Doubt = fault.Unsure
+		case key.Value == "relabel" && value.Value != "private" && value.Value != "shared":
+			k.refuses(BadValue, setting, say.Quote(value.Value)+" is not a way to relabel a mount", "invalid mount option",
+				"write relabel=private or relabel=shared")
+		case key.Value == "bind-propagation" && !lists.Get("propagations").HasFold(value.Value):
+			k.refuses(BadValue, setting, say.Quote(value.Value)+" is not a propagation of a mount", "",
+				choose(value.Value, lists.Get("propagations")))
 		}
+	}
+}
+
+// gluedOptions returns where a path ends in what was meant as options of its mount, or else -1.
+func gluedOptions(target string) int {
+	const separators = ":,; "
+	start := strings.IndexAny(target, separators)
+	if start < 0 {
+		return -1
+	}
+	options := strings.FieldsFunc(target[start:], func(c rune) bool { return strings.ContainsRune(separators, c) })
+	isOther := func(option string) bool {
+		name, _, _ := strings.Cut(option, "=")
+		return !strings.EqualFold(name, "z") && !lists.Get("podman.tmpfs-options").Has(name)
+	}
+	if len(options) == 0 || slices.ContainsFunc(options, isOther) {
+		return -1
+	}
+	return start
+}
+
+func (k *checker) reportGlued(m Mount) {
+	options := m.Target.From(gluedOptions(m.Target.Value))
+	hint := "put a colon between the path and its options"
+	if m.Long {
+		hint = "give each option a field of its own, as in ,ro=true or ,relabel=private"
+	}
+	k.misreads(options, say.Quote(options.Value)+" is a part of the path in the container, "+say.Quote(m.Target.Value),
+		"the mount is at a path that nothing uses, and lacks those options", hint)
+}
+
+func (k *checker) checkTmpfs(o Option) {
+	target, options, _ := o.Value.Cut(":")
+	switch {
+	case !path.IsAbs(target.Value):
+		k.refusesValue(o, o.Value, "write /PATH[:OPTION,OPTION]")
+	case gluedOptions(target.Value) > 0:
+		k.reportGlued(Mount{Target: target})
+	case strings.Contains(target.Value, " /") || strings.Contains(target.Value, ",/"):
+		k.misreads(target, o.shown()+" takes all of "+say.Quote(target.Value)+" as one path", "neither folder gets a tmpfs",
+			"give it once for each path")
+	case k.Tool == Podman && options.Value != "":
+		known := lists.Get("podman.tmpfs-options")
+		for _, option := range split(options, ",") {
+			if name, _, _ := strings.Cut(option.Value, "="); !known.Has(name) {
+				k.refuses(BadValue, option, say.Quote(option.Value)+" is not an option that podman takes for a tmpfs",
+					"unknown mount option", say.Nearest(name, known.All(), "remove it; U gives the folder to the container's user"))
+				return
+			}
+		}
+	}
+}
+
+// checkNewVolume looks for a device that the local driver cannot mount as it is told to.
+func (k *checker) checkNewVolume() {
+	given := map[string]source.Word{}
+	for _, option := range k.Values("--opt") {
+		if !IsPlain(option) {
+			return
+		}
+		key, value, _ := option.Cut("=")
+		given[key.Value] = value
+	}
+	device, kind := given["device"], given["type"].Value
+	// A file with an extension may be a disk's image.
+	isFolder := path.IsAbs(device.Value) && !strings.HasPrefix(device.Value, "/dev/") && path.Ext(device.Value) == ""
+	binds := slices.ContainsFunc(strings.Split(given["o"].Value, ","), func(o string) bool { return o == "bind" || o == "rbind" })
+	switch driver := k.Value("--driver").Value; {
+	case !k.Whole() || device.Value == "" || driver != "" && driver != "local" || binds:
+	case (kind == "nfs" || kind == "nfs4") && !strings.Contains(device.Value, ":"),
+		kind == "cifs" && !strings.HasPrefix(device.Value, "//"):
+		k.misreads(device, "the volume's device "+say.Quote(device.Value)+" is not in the form that "+kind+" takes",
+			"each container that uses it fails to mount it", "write HOST:/PATH for nfs, and //HOST/SHARE for cifs")
+	case isFolder && (kind == "" || kind == "none"):
+		k.misreads(device, "the volume's device "+say.Quote(device.Value)+" seems to be a folder, and nothing asks for a bind mount",
+			`each container that uses it fails, as mount finds "not a block device"`, "add the type bind, or the option bind")
 	}
 }
 

@@ -2,6 +2,7 @@ package format
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
@@ -9,15 +10,15 @@ import (
 	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
-// isMisplaced reports a path in /etc that is a typo of a known one.
+// isMisplaced reports a path that is a typo of a known one.
 func isMisplaced(r *check.Reading) bool {
 	folder, name := path.Split(r.Path)
-	if !strings.HasPrefix(folder, "/etc/") {
-		return false
-	}
 	meant := meantPlace(r.Path)
 	if meantFolder := meantPlace(folder); meantFolder != "" {
 		meant = meantFolder + name
+	}
+	if meant == "" {
+		meant = meantPattern(r.Path)
 	}
 	if meant == "" || r.Node.Names(folder) || r.Node.Names(path.Clean(folder)) {
 		return false
@@ -33,6 +34,52 @@ func meantPlace(written string) string {
 		}
 	}
 	return ""
+}
+
+// meantPattern returns the path that a pattern matches and that differs by a typo in one of its fixed parts, or "".
+// Of the patterns for any folder, only a home is tried.
+func meantPattern(file string) string {
+	parts := strings.Split(strings.TrimPrefix(file, "/"), "/")
+	for _, known := range places().starts {
+		at := 0
+		if known[0] == "**" {
+			if at, known = homeDepth(parts), known[1:]; at == 0 {
+				continue
+			}
+		}
+		if len(parts) < at+len(known) || !differByOneTypo(parts[at:at+len(known)], known) {
+			continue
+		}
+		meant := "/" + path.Join(slices.Concat(parts[:at], known, parts[at+len(known):])...)
+		if _, found := places().find(meant); found {
+			return meant
+		}
+	}
+	return ""
+}
+
+// homeDepth returns how many of a path's parts name a home, or 0.
+func homeDepth(parts []string) int {
+	skipped := 0
+	if parts[0] == "var" && len(parts) > 1 {
+		skipped = 1
+	}
+	switch parts[skipped] {
+	case "home":
+		return skipped + 2
+	case "root", "roothome":
+		return skipped + 1
+	}
+	return 0
+}
+
+func differByOneTypo(written, known []string) bool {
+	for i := range known {
+		if written[i] != known[i] {
+			return slices.Equal(written[i+1:], known[i+1:]) && isTypoOfName(written[i], known[i])
+		}
+	}
+	return false
 }
 
 // initials returns the slashes of a path and the letter after each, in lower case.
@@ -68,7 +115,21 @@ func isTypoOfName(written, known string) bool {
 	if lists.Get("real-names").Has(written) {
 		return false
 	}
-	return spelling.Same(stem(written), stem(known)) || spelling.IsTypo(written, known)
+	return spelling.Same(stem(written), stem(known)) || spelling.IsTypo(written, known) || changesOneLetter(written, known)
+}
+
+// changesOneLetter is for names so long that no other real one is that near, as with authorised_keys.
+func changesOneLetter(written, known string) bool {
+	const shortest = 12
+	if len(written) != len(known) || len(known) < shortest {
+		return false
+	}
+	for i := range len(known) {
+		if written[i] != known[i] {
+			return written[i+1:] == known[i+1:]
+		}
+	}
+	return false
 }
 
 // stem takes off the endings that people forget or add: .d, .conf and s.

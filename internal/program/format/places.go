@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/table"
@@ -28,6 +29,8 @@ type placeIndex struct {
 	// byInitials has the same paths, for the search for typos.
 	byInitials map[string][]string
 	wild       patterns[place]
+	// starts has the parts of each pattern up to its first wildcard. One for any folder starts with "**".
+	starts [][]string
 }
 
 var places = table.Lazy(func() placeIndex {
@@ -43,9 +46,14 @@ var places = table.Lazy(func() placeIndex {
 	return index
 })
 
-func (index placeIndex) add(pattern string, p place) {
+func (index *placeIndex) add(pattern string, p place) {
 	if strings.Contains(pattern, "*") {
 		index.wild.add(pattern, p)
+		parts := strings.Split(pattern[1:], "/")
+		if end := slices.IndexFunc(parts[1:], func(part string) bool { return strings.Contains(part, "*") }); end >= 0 {
+			parts = parts[:1+end]
+		}
+		index.starts = append(index.starts, parts)
 		return
 	}
 	index.exact[pattern] = p

@@ -23,8 +23,20 @@ func (c *fit) checkAddresses() {
 		case ip.Is4() && address.Prefix.Bits() < IPv4.Bits()-1 && !address.Prefix.Contains(ip.Next()):
 			c.add(BadValue, address.At, ip.String()+" is the broadcast address of "+address.Prefix.Masked().String(),
 				"other hosts cannot reach it", "correct the address or the length of its prefix")
+		case ip.Is4() && address.Prefix.Bits() < IPv4.Bits()-1 && address.Prefix == address.Prefix.Masked() && link.hasNeighbours():
+			// To networkd, the unspecified address asks for one from its pool.
+			if !ip.IsUnspecified() {
+				c.add(BadValue, address.At, ip.String()+" is the address of the network "+address.Prefix.String()+" itself",
+					"many routers and hosts take it for a broadcast address, and cannot reach it",
+					"write the host's own address, or correct the length of the prefix")
+			}
 		}
 	}
+}
+
+// hasNeighbours reports whether the link may be on a segment with other machines, as a tunnel or a dummy is not.
+func (l *Link) hasNeighbours() bool {
+	return l.Name.Value != "lo" && (l.Kind.IsPhysical() || slices.Contains([]Kind{"", Bond, Bridge, Team, VLAN, OVSInterface}, l.Kind))
 }
 
 func (c *fit) checkRoutes() {

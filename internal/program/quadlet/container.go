@@ -206,6 +206,10 @@ func (c *command) files() {
 			c.fixed("--env-file", c.absolute(file.Word).Value)
 			continue
 		}
+		if strings.HasPrefix(file.Value, "~/") {
+			c.suspect(check.BadValue, file.Span(), "nothing expands the ~ in EnvironmentFile=",
+				"Quadlet takes it for a relative path, and podman fails to open that", "write %h").Outcome = fault.Fails
+		}
 		c.option("--env-file", file.with(c.absolute(file.Word)))
 	}
 	c.option("--secret", c.words("Secret", asCommand)...)

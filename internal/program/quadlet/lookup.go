@@ -33,8 +33,24 @@ func (u *unit) getIn(section, key string) value {
 	if e == nil {
 		return value{}
 	}
+	if section == u.kind {
+		u.checkOverridden(key)
+	}
 	w := e.value.Slice(0, len(strings.TrimRightFunc(e.value.Value, unicode.IsSpace)))
 	return value{u.unquoted(w, key), e.key}
+}
+
+// checkOverridden looks for two values, in one file, of a key of which only the last counts.
+func (u *unit) checkOverridden(key string) {
+	entries := u.input.all(u.kind, key)
+	if len(entries) < 2 || u.isPartial {
+		return
+	}
+	lost, last := entries[len(entries)-2], entries[len(entries)-1]
+	if lost.key.Span().Text == last.key.Span().Text && lost.value.Value != last.value.Value {
+		u.suspect(check.BadValue, lost.key.Span(), key+"= is set again further down", "Quadlet takes only the last, and drops this one",
+			"keep one "+key+"= line")
+	}
 }
 
 func (u *unit) unquoted(w source.Word, key string) source.Word {
@@ -81,6 +97,7 @@ func (u *unit) words(key string, how splitting) (values []value) {
 // lastWords returns the words of a key's last value, which is a command.
 func (u *unit) lastWords(key string) []value {
 	if e := u.input.last(u.kind, key); e != nil {
+		u.checkOverridden(key)
 		return u.wordsOf(*e, asCommand)
 	}
 	return nil

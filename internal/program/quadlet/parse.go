@@ -8,6 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -185,6 +186,11 @@ func (p *parser) assign(e entry) {
 	}
 	if p.isChecked {
 		e.isJudged = !p.checkKey(e.key)
+	}
+	// The rules on units see the sections that are copied.
+	if f, found := systemd.RepeatedKey(e.key.Value, e.value); found && p.section.name.Value == p.kind {
+		f.Code = check.BadValue
+		p.report(p.Text, f)
 	}
 	p.section.entries = append(p.section.entries, e)
 }

@@ -1,7 +1,12 @@
 package quadlet
 
 import (
+	"path"
+	"slices"
+	"strings"
+
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -82,12 +87,41 @@ func (u *unit) image(name value) value {
 	return name.with(other.resourceFor(name))
 }
 
+// checkEnding looks at a name that is no Quadlet file's, for one that is but for a slip in its ending.
+func (u *unit) checkEnding(name source.Word, ending string) {
+	written := path.Ext(name.Value)
+	if meant := strings.TrimSuffix(name.Value, written) + ending; u.byName[meant] != nil && spelling.IsTypo(written, ending) {
+		u.suspect(check.BadValue, name.Span(), "Quadlet does not take "+say.Quote(name.Value)+" for the name of a file",
+			"podman gets it as a name, and the file is not used", say.DidYouMean(meant))
+	}
+}
+
+// checkBareVolume looks at the name of a volume, for that of a .volume file which makes another.
+func (u *unit) checkBareVolume(name source.Word) {
+	u.checkEnding(name, ".volume")
+	file := u.byName[name.Value+".volume"]
+	if file == nil || file.resource.Unknown || file.resource.Value == "" || file.resource.Value == name.Value {
+		return
+	}
+	f := u.suspect(check.BadValue, name.Span(), say.Quote(name.Value)+" is not the volume of "+say.Value(file.name)+", which is "+
+		say.Quote(file.resource.Value), "podman makes another, without that file's settings",
+		"write "+say.Value(file.name)+" and move any data over, or give that file VolumeName="+say.Value(name.Value))
+	if !slices.ContainsFunc(file.input.entries(file.kind), func(e entry) bool { return e.key.Value != "Label" }) {
+		f.Outcome = fault.Harmless
+	}
+}
+
 // networks adds the option for each Network=.
 func (c *command) networks() {
 	for _, network := range c.each("Network") {
 		name, options, hasOptions := network.Cut(":")
 		kind := kindOfName(name.Value)
 		switch {
+		case kind == "":
+			c.checkEnding(name, ".network")
+		case strings.Contains(name.Value, ".network "):
+			c.suspect(check.BadValue, name.Span(), "Network= takes all of "+say.Quote(name.Value)+" as the name of one file", Refusal,
+				"write one Network= line for each").Outcome = fault.Fails
 		case kind == "Container" && !c.does(joinsContainers):
 			c.suspect(check.BadValue, name.Span(), "Quadlet takes "+say.Quote(name.Value)+" for the name of a network",
 				"podman finds no such network", "write container:NAME"+joinsContainers.upgradeHint()).Outcome = fault.Fails

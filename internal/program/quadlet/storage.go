@@ -37,6 +37,8 @@ func (u *unit) storage(origin value, takesImages bool) source.Word {
 		u.requireMount(origin.Value)
 	case kind == "Volume", kind == "Image" && takesImages, kind == "Artifact" && keys().Key(kind).Versions.Has(u.version):
 		return u.require(origin, "Requires").resourceFor(origin)
+	case kind == "":
+		u.checkBareVolume(origin.Word)
 	}
 	return origin.Word
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/linux"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -57,9 +58,19 @@ var namesTSV string
 var knownNames = table.Lists{Table: namesTSV}
 
 // Names yields the known names of a kind: "signal", "capability", "syscall" and the others in names.tsv.
-func Names(kind string) iter.Seq[string] { return knownNames.Get(kind).All() }
+func Names(kind string) iter.Seq[string] { return namesOf(kind).All() }
 
-func isNamed(kind, name string) bool { return knownNames.Get(kind).Has(name) }
+func isNamed(kind, name string) bool { return namesOf(kind).Has(name) }
+
+func namesOf(kind string) table.Words {
+	switch kind {
+	case "capability":
+		return linux.Capabilities()
+	case "signal":
+		return linux.Signals()
+	}
+	return knownNames.Get(kind)
+}
 
 // parse checks a setting's value and fills the setting in. It reports whether systemd takes it.
 func (l *loader) parse(s *Setting) bool {

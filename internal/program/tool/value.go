@@ -3,13 +3,12 @@ package tool
 import (
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/say"
-	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/knowledge/linux"
 )
 
 // syntax is a kind of value that a pattern describes.
@@ -64,10 +63,10 @@ var syntaxes = sync.OnceValue(func() map[string]syntax {
 func judge(kind, value string) (what, hint string) {
 	switch kind {
 	case "zone":
-		if slices.Contains(slices.Collect(check.TimeZones()), value) {
+		if linux.IsTimeZone(value) {
 			return "", ""
 		}
-		return "a time zone", say.Nearest(value, check.TimeZones(), `write a name from /usr/share/zoneinfo, as in "America/New_York"`)
+		return "a time zone", say.Nearest(value, linux.TimeZones(), `write a name from /usr/share/zoneinfo, as in "America/New_York"`)
 	case "refspec":
 		return judgeRefspec(value)
 	case "transport":

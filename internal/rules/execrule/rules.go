@@ -18,7 +18,7 @@ var Rules = []*rule.Rule{
 	metadataName, containerOption, containerArguments, containerValue, containerEnvironment,
 	containerLifetime, containerName, containerSandbox, emptyInstance,
 	failingPreparation, toolOption, toolArguments, toolValue, wrongDownload, waitsForItself, stoppedAtOnce, idleReset,
-	idleSetting, trailingTest, joinedOption,
+	idleSetting, trailingTest, joinedOption, repeatedKey, selfDependency,
 }
 
 // forCommands makes a rule's function from a check of one command.

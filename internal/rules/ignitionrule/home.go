@@ -2,6 +2,7 @@ package ignitionrule
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -42,9 +43,14 @@ home and the entry in storage.directories, with its owner.`,
 			}
 			said[parent] = true
 			user, _ := e.node.HomeOf(e.os, e.resolved)
+			outcome := fault.Unintended
+			if ending := path.Ext(parent.path); ending == ".wants" || ending == ".requires" {
+				// systemd only reads it, until the user enables another unit.
+				outcome = fault.Harmless
+			}
 			return fault.Fault{
 				At:      e.At,
-				Outcome: fault.Unintended,
+				Outcome: outcome,
 				Message: fmt.Sprintf("the parent directory %s is given no owner, so it is owned by root", say.Quote(parent.path)),
 				Effect:  say.Quote(user.Name) + " cannot create anything in it",
 				Hint:    "list it in storage.directories with the user " + say.Quote(user.Name) + ", and likewise each folder below it",

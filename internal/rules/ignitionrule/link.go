@@ -10,10 +10,10 @@ import (
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/linux"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
-	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -79,7 +79,7 @@ func judgeSymlink(n *node.Node, name, written, goal string) (reason, hint string
 		return "is no time zone's file", "write it as in ../usr/share/zoneinfo/America/New_York"
 	case node.IsBelow(goal, zoneFolder):
 		zone := goal[len(zoneFolder)+1:]
-		if meant, isNear := spelling.Nearest(zone, check.TimeZones()); isNear && !slices.Contains(slices.Collect(check.TimeZones()), zone) {
+		if meant, isNear := spelling.Nearest(zone, linux.TimeZones()); isNear && !linux.IsTimeZone(zone) {
 			return "is no time zone's file", say.DidYouMean(meant)
 		}
 	}

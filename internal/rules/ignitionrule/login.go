@@ -1,6 +1,7 @@
 package ignitionrule
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,9 +33,11 @@ machine with no way to log in, unless it is plainly a sample for the reader to r
 	Check: func(p *rule.Pass) {
 		for _, n := range p.Nodes {
 			var findings []fault.Fault
+			var empty *source.Node
 			canLogIn := false
 			for _, user := range n.Config.Tree.Get("passwd", "users").List() {
 				canLogIn = canLogIn || user.Get("passwordHash").Str() != ""
+				empty = cmp.Or(empty, emptyKey(user.Get("sshAuthorizedKeys")))
 				for _, key := range user.Get("sshAuthorizedKeys").List() {
 					usable, broken := judgeKeys(key, user.Get("name").Str())
 					canLogIn = canLogIn || usable
@@ -42,6 +45,15 @@ machine with no way to log in, unless it is plainly a sample for the reader to r
 						findings = append(findings, *broken)
 					}
 				}
+			}
+			if empty != nil && len(findings) == 0 && !canLogIn && !hasOtherWayIn(n) {
+				p.Report(fault.Fault{
+					At:      empty.Span(),
+					Outcome: fault.Unintended,
+					Message: "an item of sshAuthorizedKeys is empty",
+					Effect:  "the config gives no other way to log in",
+					Hint:    "paste the whole line of the .pub file",
+				})
 			}
 			lockedOut := len(findings) > 0 && !canLogIn && !hasOtherWayIn(n)
 			for _, finding := range findings {
@@ -55,6 +67,19 @@ machine with no way to log in, unless it is plainly a sample for the reader to r
 			}
 		}
 	},
+}
+
+// emptyKey returns an item with no text, or the list if Butane has dropped its only items, which were bare dashes.
+func emptyKey(keys *source.Node) *source.Node {
+	for _, key := range keys.List() {
+		if !key.Unknown && strings.TrimSpace(key.Str()) == "" {
+			return key
+		}
+	}
+	if keys != nil && len(keys.List()) == 0 && !keys.Unknown && strings.HasPrefix(keys.Span().String(), "-") {
+		return keys
+	}
+	return nil
 }
 
 // isSampleKey reports whether a line is there to be replaced: it has a hole, or is neither a key's body nor a file's name.

@@ -63,54 +63,62 @@ func webAddress(written *source.Node) *url.URL {
 	return address
 }
 
-// branchFile returns the repository and the path of a URL for a file on the main branch at GitHub.
+// branchFile returns the repository and the path of a URL for a file on the main branch at GitHub, GitLab or a Gitea.
 func branchFile(written *source.Node) (repository, name string) {
 	address := webAddress(written)
 	if address == nil {
 		return "", ""
 	}
-	parts := strings.SplitN(address.Path, "/", 4)
-	if len(parts) < 4 {
-		return "", ""
+	repository, rest, isRaw := strings.Cut(address.Path, "/raw/")
+	if parts := strings.SplitN(address.Path, "/", 4); address.Host == "raw.githubusercontent.com" && len(parts) == 4 {
+		repository, rest, isRaw = strings.Join(parts[:3], "/"), parts[3], true
 	}
-	rest, isRaw := parts[3], address.Host == "raw.githubusercontent.com"
-	if address.Host == "github.com" {
-		rest, isRaw = strings.CutPrefix(rest, "raw/")
-	}
-	branch, name, _ := strings.Cut(strings.TrimPrefix(rest, "refs/heads/"), "/")
+	branch, name, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(rest, "refs/heads/"), "branch/"), "/")
 	if !isRaw || !lists.Get("main-branches").Has(branch) || name == "" {
 		return "", ""
 	}
-	return parts[1] + "/" + parts[2], name
+	return strings.TrimSuffix(repository, "/-"), name
 }
 
 // checkOwnFiles looks for the URLs that lead into the very repository that is checked, to a file that it lacks.
-// A repository is taken for that one if its other URLs name files that are here.
+// A repository is taken for that one if several of its URLs name files that are here, or whose folder has only moved.
 func checkOwnFiles(p *rule.Pass, sources []*source.Node) {
 	const enough = 2
-	present := map[string]map[string]bool{}
+	known := map[string]map[string]bool{}
 	var absent []*source.Node
 	for _, written := range sources {
-		switch repository, name := branchFile(written); {
-		case repository == "":
-		case !p.Cluster.RepositoryHas(written.Span().File(), name):
-			absent = append(absent, written)
-		case present[repository] == nil:
-			present[repository] = map[string]bool{name: true}
-		default:
-			present[repository][name] = true
+		repository, name := branchFile(written)
+		if repository == "" {
+			continue
 		}
+		file := written.Span().File()
+		if !p.Cluster.RepositoryHas(file, name) {
+			absent = append(absent, written)
+			if p.Cluster.MovedInRepository(file, name) == "" {
+				continue
+			}
+		}
+		if known[repository] == nil {
+			known[repository] = map[string]bool{}
+		}
+		known[repository][name] = true
 	}
 	for _, written := range absent {
-		if repository, name := branchFile(written); len(present[repository]) >= enough {
-			p.Report(fault.Fault{
-				Outcome: fault.Fails,
-				Doubt:   fault.Unsure,
-				At:      written.Span(),
-				Message: "the source names " + say.Quote(name) + " in this repository, which has no such file",
-				Effect:  "Ignition gets a 404, and the node does not boot",
-				Hint:    "correct the path, or add the file",
-			})
+		repository, name := branchFile(written)
+		if len(known[repository]) < enough {
+			continue
 		}
+		f := fault.Fault{
+			Outcome: fault.Fails,
+			Doubt:   fault.Unsure,
+			At:      written.Span(),
+			Message: "the source names " + say.Quote(name) + " in this repository, which has no such file",
+			Effect:  "Ignition gets a 404, and the node does not boot",
+			Hint:    "correct the path, or add the file",
+		}
+		if moved := p.Cluster.MovedInRepository(written.Span().File(), name); moved != "" {
+			f.Hint = say.DidYouMean(moved)
+		}
+		p.Report(f)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -105,3 +106,47 @@ func (u unit) mayExclude(other unit) bool {
 	return u.names("Conflicts", string(other.Name)) || other.names("Conflicts", string(u.Name)) ||
 		slices.ContainsFunc(u.Settings, isCondition) && slices.ContainsFunc(other.Settings, isCondition)
 }
+
+// doubtOfMeeting is that of a clash between two units, which comes only if they run side by side.
+// A folder of loose units may be a choice, or serve several machines.
+func (u unit) doubtOfMeeting(p *rule.Pass, other unit) fault.Doubt {
+	switch {
+	case u.Unit == other.Unit:
+		return fault.Unsure
+	case u.mayExclude(other):
+		return fault.Unlikely
+	case u.isTiedTo(p, other), !u.on.IsLoose() && u.startsAtBoot() && other.startsAtBoot():
+		return fault.Unsure
+	}
+	return fault.Unlikely
+}
+
+// isTiedTo reports whether the input says that two units belong together: one names the other, or a third pulls in both.
+func (u unit) isTiedTo(p *rule.Pass, other unit) bool {
+	if u.on != other.on {
+		return false
+	}
+	mine, theirs := pulledBy(p)[subject{u.on, string(u.Name)}], pulledBy(p)[subject{u.on, string(other.Name)}]
+	for name := range mine {
+		if theirs[name] {
+			return true
+		}
+	}
+	return mine[other.Name] || theirs[u.Name] || u.names("After", string(other.Name)) || other.names("After", string(u.Name))
+}
+
+// pulledBy has, for each unit, those whose own text pulls it in.
+var pulledBy = rule.Shared(func(p *rule.Pass) map[subject]map[systemd.Name]bool {
+	pullers := map[subject]map[systemd.Name]bool{}
+	for _, u := range loadedUnits(p) {
+		for _, word := range node.Pulls(u.Unit) {
+			if pulled := (subject{u.on, word.Value}); word.Span().File() != "" {
+				if pullers[pulled] == nil {
+					pullers[pulled] = map[systemd.Name]bool{}
+				}
+				pullers[pulled][u.Name] = true
+			}
+		}
+	}
+	return pullers
+})

@@ -42,6 +42,7 @@ WantedBy=multi-user.target`,
 		for _, n := range node.Managers(p.Nodes) {
 			if len(n.Units()) > 0 {
 				checkCycles(p, n)
+				checkIdleCycles(p, n)
 			}
 		}
 	},
@@ -93,6 +94,22 @@ func checkCycles(p *rule.Pass, n *node.Node) {
 		if finding.Severity() == fault.Error || !n.HasOperatorConfigs() || n.Target.Known.Release {
 			p.Report(finding)
 		}
+	}
+}
+
+func checkIdleCycles(p *rule.Pass, n *node.Node) {
+	if n.HasOperatorConfigs() || n.IsBootstrap() {
+		return
+	}
+	for _, cycle := range n.Boot(likelyPlatform(n)).IdleCycles() {
+		p.Report(fault.Fault{
+			Outcome: fault.Fails,
+			Doubt:   fault.Unsure,
+			At:      cycle.Waits[0].At,
+			Message: "ordering cycle, where each unit starts after the next: " + ring(cycle),
+			Effect:  "they pull each other in, so systemd refuses to start them, or leaves one out",
+			Hint:    cycleHint(cycle),
+		})
 	}
 }
 

@@ -70,11 +70,12 @@ func (port published) checkRival(p *rule.Pass, other published) bool {
 		f.Effect = `the container fails with "address already in use"`
 	case u.Unit == rival.Unit && (!port.by.Composed || port.by.Command == other.by.Command), name != "" && name == other.by.Name().Value:
 		return false
-	case !u.startsAtBoot() || !rival.startsAtBoot() || u.mayExclude(rival):
+	case u.mayExclude(rival), (!u.startsAtBoot() || !rival.startsAtBoot()) && !u.isTiedTo(p, rival):
 		return false
-	case u.on.IsLoose():
-		// A folder of units may be a choice, or serve several machines.
+	case u.Unit == rival.Unit && u.on.IsLoose():
 		f.Doubt = fault.Unlikely
+	default:
+		f.Doubt = u.doubtOfMeeting(p, rival)
 	}
 	u.report(p, f)
 	return true

@@ -24,7 +24,7 @@ var Rules = []*rule.Rule{
 	missingUnit, essentialOff, noInstall, neverStarted, notEnabled,
 	mountAtTop, mountArguments, missingArgument, readOnlyWrite, idleTimer,
 	scriptCall, misnamedUnit, unorderedRequirement, downloadsEarly, unreadEnvFile,
-	portConflict, privilegedPort, containerNamesake, missingContainer, containerOrder,
+	portConflict, privilegedPort, containerNamesake, missingContainer, containerOrder, containerAddress,
 	unreadableFile, volumeRelabel, unlabelledVolume,
 	unwrittenStamp, afterReboot, rebootLoop, usedBeforeReboot, secondDaemon, resolverOff, stockPort, serviceNotAwaited,
 	notPermitted, sandboxedWrite, noUserBus, downloadNotExecutable, pathNotMade, failsWhenRepeated, unsetForScript,

@@ -1,0 +1,92 @@
+package container
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/text/source"
+)
+
+// checkExclusions looks for podman's options that another one, a pod or a network mode rules out.
+func (k *checker) checkExclusions() {
+	k.excludes(k.Option("--userns"), "--uidmap", "--gidmap", "--subuidname", "--subgidname")
+	k.excludes(k.Switch("--no-healthcheck"), "--health-cmd", "--health-startup-cmd")
+	k.excludes(k.Option("--cpus"), "--cpu-period", "--cpu-quota")
+	if k.Value("--uts").Value == "host" {
+		k.excludes(k.Option("--uts"), "--hostname")
+	}
+	if ipc := k.Value("--ipc").Value; ipc == "host" || ipc == "none" {
+		k.excludes(k.Option("--ipc"), "--shm-size")
+	}
+	k.standsAlone("--group-add", "keep-groups")
+	k.standsAlone("--dns", "none")
+	k.standsAlone("--dns-search", ".")
+	k.checkCapabilities()
+	k.checkIDMap("--uidmap")
+	k.checkIDMap("--gidmap")
+	k.checkNetworks()
+	k.checkPodMember()
+}
+
+// place is the value of an option, or for want of one its name.
+func (o Option) place() source.Word {
+	if o.Value.Span().File() != "" {
+		return o.Value
+	}
+	return o.Word
+}
+
+func (k *checker) excludes(first *Option, others ...string) {
+	if other := k.Option(others...); first != nil && other != nil {
+		k.refuses(BadValue, other.place(), other.shown()+" conflicts with "+first.shown(), "", "remove one of them")
+	}
+}
+
+func (k *checker) standsAlone(option, special string) {
+	values := k.Values(option)
+	if i := slices.IndexFunc(values, func(w source.Word) bool { return w.Value == special }); i >= 0 && len(values) > 1 {
+		k.refuses(BadValue, values[i], say.Quote(special)+" cannot be beside another value of "+k.Option(option).shown(), "",
+			"keep either it or the others")
+	}
+}
+
+func (k *checker) checkCapabilities() {
+	dropped := map[string]bool{}
+	for _, name := range k.Values("--cap-drop") {
+		dropped[capabilityName(name.Value)] = IsPlain(name)
+	}
+	for _, name := range k.Values("--cap-add") {
+		if dropped[capabilityName(name.Value)] && k.Switch("--privileged") == nil {
+			k.refuses(BadValue, name, "the capability "+say.Quote(name.Value)+" is both added and dropped", "", "remove one of them")
+		}
+	}
+}
+
+// checkPodMember looks for what a container cannot have of its own, since it shares its pod's namespaces.
+func (k *checker) checkPodMember() {
+	pod := k.Option("--pod", "--pod-id-file")
+	if pod == nil || !k.Creates() || !k.Whole() || pod.Value.Value == "" || strings.HasPrefix(pod.Value.Value, "new:") {
+		return
+	}
+	belongsToPod := func(says string, names ...string) {
+		if o := k.Option(names...); o != nil {
+			// A pod may be made not to share the namespace.
+			message := "a container in a pod cannot have its own " + o.shown()
+			k.refuses(BadValue, o.place(), message, says, "set it on the pod").Doubt = fault.Unsure
+		}
+	}
+	if k.Option("--network") == nil {
+		belongsToPod("extra host entries must be specified on the pod", "--add-host")
+		belongsToPod("networks must be defined when the pod is created", "--ip", "--ip6", "--mac-address", "--network-alias")
+	}
+	if k.Option("--uts") == nil {
+		belongsToPod("cannot set hostname when joining the pod UTS namespace", "--hostname")
+	}
+	mode, _, _ := strings.Cut(k.Value("--userns").Value, ":")
+	// Before 5.8, podman overlooked it beside --pod-id-file.
+	if lists.Get("userns-modes").Has(mode) && pod.Name == "--pod" {
+		belongsToPod("", "--userns")
+	}
+}
