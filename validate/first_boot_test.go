@@ -107,6 +107,11 @@ func TestPathsInOrder(t *testing.T) {
 		{"and is waited for", oneshot("After=fetch.service", "/usr/local/bin/tool") + fetcher, ""},
 		{"but is no oneshot", oneshot("After=fetch.service", "/usr/local/bin/tool") +
 			enabledService("fetch", whenOnline, "ExecStart=sh -c '"+fetch+" && chmod +x /usr/local/bin/tool'"), unmade + "Type=oneshot"},
+		{"and gives up too soon", "--os fcos" + enabledService("app", "", "Restart=always\nExecStart=/usr/local/bin/tool") + fetcher, unmade + "does not wait"},
+		{"and keeps trying", "--os fcos" + enabledService("app", "", "Restart=always\nRestartSec=5\nExecStart=/usr/local/bin/tool") + fetcher, ""},
+		{"a folder in a new one", setUp("curl -f https://example.com | sh\nmkdir -p /etc/kubernetes/pki\ndate >/etc/kubernetes/pki/etcd/a"), unmade + "pki/etcd"},
+		{"a forgotten script", oneshot("", "/opt/jobs/b.sh") + "-- /opt/jobs/other.sh 0755 --\n#!/bin/sh\nrpm-ostree status\n", unmade + "beside it"},
+		{"an archive adds nothing to /usr", oneshot("", "tar -xf /etc/hosts -C /opt", "/usr/bin/wait.sh"), "warning node/missing-program: wait.sh"},
 		{"no exec bit", oneshot(whenOnline, fetch, "/usr/local/bin/tool"), "warning node/download-not-executable: chmod"},
 		{"moved with its label", oneshot(whenOnline, "curl -fo /tmp/tool https://example.com/tool", "chmod +x /tmp/tool", "mv /tmp/tool /usr/local/bin",
 			"/usr/local/bin/tool"), "warning node/program-in-home: mv -Z"},
@@ -166,6 +171,9 @@ func TestWaitingForServices(t *testing.T) {
 		{"podman's socket is pulled in", oneshot(whenOnline+"\nRequires=podman.socket\nAfter=podman.socket", socket), ""},
 		{"a share", oneshot("", "touch /var/mnt/nas/a") + share, unawaited + "RequiresMountsFor=/var/mnt/nas"},
 		{"a share is awaited", oneshot("RequiresMountsFor=/var/mnt/nas", "touch /var/mnt/nas/a") + share, ""},
+		{"a later unit", setUp("systemctl start web") + enabledService("web", "After=db.service", "ExecStart=sleep 9") +
+			stage("db", "After=app.service", "sync"), "warning node/waits-for-later-unit: web.service → db.service → app.service"},
+		{"a later unit in the background", setUp("systemctl start web &") + enabledService("web", "After=app.service", "ExecStart=sleep 9"), ""},
 		{"chronyd is stopped", oneshot("", "systemctl stop chronyd", "chronyd -q"), ""},
 		{"the stub is off", "--os fcos" + running("podman run --rm -p 53:53/udp quay.io/a/b") +
 			"-- /etc/systemd/resolved.conf.d/a.conf --\n[Resolve]\nDNSStubListener=no\n", ""},

@@ -170,6 +170,15 @@ func BenchmarkPairs(b *testing.B) {
 ---
 {apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, spec: {%s}}`
 	for name, files := range map[string]func(n int) inputFiles{
+		"units and missing paths": func(n int) inputFiles {
+			unit := "  - {name: u#.service, enabled: true, contents: \"[Service]\\nType=oneshot\\nExecStart=touch /var/srv/f# /var/srv/g#/f\\n" +
+				"ExecStart=cat /var/srv/f^\\n[Install]\\nWantedBy=multi-user.target\"}\n"
+			return inputFiles{"a.bu": butaneHead + "systemd:\n  units:\n" + numbered(n, unit)}
+		},
+		"steps and their paths": func(n int) inputFiles {
+			unit := "[Service]\nUser=core\n" + numbered(n, "ExecStartPre=mkdir /var/srv/d#\nExecStartPre=cp /tmp/a# /var/srv/d^/a\n") + "ExecStart=sync\n"
+			return inputFiles{"a.service": unit}
+		},
 		"links and folders": func(n int) inputFiles {
 			links, folders := numbered(n, "  - {path: /etc/l#, target: /etc/l^}\n"), numbered(n, "  - {path: /etc/d#}\n")
 			return inputFiles{"a.bu": butaneHead + "storage:\n  links:\n" + links + "  directories:\n" + folders}

@@ -1,6 +1,10 @@
 package node
 
-import "github.com/bootvet/bootvet/internal/program/systemd"
+import (
+	"slices"
+
+	"github.com/bootvet/bootvet/internal/program/systemd"
+)
 
 // longestSearch is how many orderings are followed from each end. A whole OS has fewer.
 const longestSearch = 2_000
@@ -70,4 +74,34 @@ func (b *Boot) reverse() {
 			w.to.awaitedBy = append(w.to.awaitedBy, j)
 		}
 	}
+}
+
+// WayTo returns the units through which one starts after another, both ends included, or nil.
+// Past the first, only those count that the boot queues or that the first pulls in, since no other is waited for.
+func (b *Boot) WayTo(name, other systemd.Name) []string {
+	first, last := b.job(name), b.job(other)
+	pulled := map[*job]bool{}
+	from := map[*job]*job{first: nil}
+	cost := 0
+	for queue := []*job{first}; len(queue) > 0 && from[last] == nil && cost < longestSearch; queue = queue[1:] {
+		cost += len(queue[0].pulls) + len(queue[0].waits)
+		for _, p := range queue[0].pulls {
+			pulled[p.job] = true
+		}
+		for _, w := range queue[0].waits {
+			if _, seen := from[w.to]; !seen && (w.to == last || w.to.queued || pulled[w.to]) {
+				from[w.to] = queue[0]
+				queue = append(queue, w.to)
+			}
+		}
+	}
+	if from[last] == nil {
+		return nil
+	}
+	var way []string
+	for j := last; j != nil; j = from[j] {
+		way = append(way, string(j.name))
+	}
+	slices.Reverse(way)
+	return way
 }

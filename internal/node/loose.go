@@ -11,3 +11,8 @@ func (n *Node) KeepsNames() bool { return !n.IsLoose() || n.Loose.InTree }
 
 // MayBeLayered reports whether the units lie in a tree, which is mostly copied into an image that adds packages to the OS.
 func (n *Node) MayBeLayered() bool { return n.IsLoose() && n.Loose.InTree }
+
+// LacksOnlyPieces reports whether the node is a whole machine's config, of which a merged piece or a local file is not in the input.
+func (n *Node) LacksOnlyPieces() bool {
+	return n.Ignition != nil && n.Ignition.Config.Tree.Get("ignition", "config", "merge") != nil
+}

@@ -105,3 +105,14 @@ func (n *Node) SetsForAllServices(variable string) bool {
 	e := n.Effects()
 	return e.May(shell.SetsManagerVariable, variable) || e.May(shell.SetsManagerVariable, Unknown)
 }
+
+// ChangesImage reports whether programs may be added under /usr. To unpack an archive adds none there.
+func (n *Node) ChangesImage() bool {
+	for effect := range n.Effects().Matching(shell.Installs, Anything) {
+		if !lists.Get("unpackers").Has(effect.Tool) {
+			return true
+		}
+	}
+	// Of one file or unit only the first effect is listed.
+	return n.Installs() && (n.Unlocks() || n.NamesAny(lists.Get("image-changers")))
+}

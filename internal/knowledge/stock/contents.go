@@ -111,7 +111,7 @@ func (im Image) LackedPackage(program string) string {
 // MayHold reports whether a package has a program or a unit: Fedora's list says so, or the two have one name.
 func MayHold(pkg, name string) bool {
 	h, found := holdingOf(name)
-	stem := strings.TrimSuffix(name, path.Ext(name))
-	// A daemon is mostly named after its package, with a d.
+	stem := strings.TrimSuffix(name, ".service")
+	// A daemon is mostly named after its package, with or without a d.
 	return found && h.packages.Has(pkg) || stem == pkg || stem == pkg+"d"
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/container"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -137,3 +138,35 @@ func isLoopback(address string) bool {
 	ip, err := netip.ParseAddr(host)
 	return err == nil && ip.IsLoopback() || lists.Get("loopback-hosts").HasFold(host)
 }
+
+var downloadNotExecutable = &rule.Rule{
+	ID:          "node/download-not-executable",
+	Severity:    fault.Warning,
+	Summary:     "A downloaded file is run, and nothing gives it an exec bit",
+	Explanation: `curl and wget save a new file with mode 0644, whatever it is.`,
+	Bad:         fetchedTool + "ExecStart=/usr/local/bin/tool",
+	Good:        fetchedTool + "ExecStart=/usr/bin/chmod +x /usr/local/bin/tool\nExecStart=/usr/local/bin/tool",
+	Check: forSteps(func(p *rule.Pass, s step) {
+		program, n := s.Argv[0], s.of.on
+		if program.Unknown || !path.IsAbs(program.Value) || s.Optional || s.of.isThere(program.Value) {
+			return
+		}
+		sources := n.Walk().SourcesOf(program.Value, s.Step)
+		isOther := func(maker *node.Step) bool { return !maker.Has(shell.Downloads) }
+		if len(sources.Makers) == 0 || len(sources.Others) > 0 || sources.Unseen || slices.ContainsFunc(sources.Makers, isOther) {
+			return
+		}
+		if !n.ChangesMode(program.Value) && !n.ChangesMode(n.Real(program.Value)) {
+			s.of.report(p, fault.Fault{
+				Outcome: fault.Fails,
+				Doubt:   fault.Unsure,
+				At:      program.Span(),
+				Message: fmt.Sprintf("%s is saved by %s, and nothing makes it executable", say.Quote(program.Value), chain(sources.Makers[0])),
+				Effect:  s.failure("Permission denied"),
+				Hint:    "run chmod +x on it after the download",
+			})
+		}
+	}),
+}
+
+const fetchedTool = oneshotApp + "Restart=on-failure\nExecStart=/usr/bin/curl -fo /usr/local/bin/tool https://example.com/tool\n"

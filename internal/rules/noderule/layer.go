@@ -26,26 +26,28 @@ var usedBeforeReboot = &rule.Rule{
 	Summary:  "A layered package is used before the reboot that brings it",
 	Explanation: `rpm-ostree install prepares the next boot, and leaves the running system as it is unless it is given --apply-live.
 Until then the package's programs and units are not there.`,
-	Bad:  layering + startFirewall,
-	Good: layering + "--apply-live --assumeyes " + startFirewall,
-	Check: forJobs(func(p *rule.Pass, u unit, steps []step) {
-		onlyOnce := u.Bool("ConditionFirstBoot", false)
-		var layers []*node.Step
-		if onlyOnce {
-			layers = u.on.Walk().Layering()
+	Bad:   layering + startFirewall,
+	Good:  layering + "--apply-live --assumeyes " + startFirewall,
+	Check: forJobs(checkLayeredUse),
+}
+
+func checkLayeredUse(p *rule.Pass, u unit, steps []step) {
+	onlyOnce := u.Bool("ConditionFirstBoot", false)
+	var layers []*node.Step
+	if onlyOnce {
+		layers = u.on.Walk().Layering()
+	}
+	for _, s := range steps {
+		switch {
+		case s.Has(shell.Layers) && !s.Conditional && len(layers) < longestLookBack:
+			layers = append(layers, s.Step)
+		case s.Has(shell.Installs) || s.Has(shell.Reboots):
+			// It may apply them.
+			return
+		case len(layers) > 0 && s.IsSure() && !s.Optional && !s.Elsewhere && s.checkLayered(p, layers):
+			return
 		}
-		for _, s := range steps {
-			switch {
-			case s.Has(shell.Layers) && !s.Conditional && len(layers) < longestLookBack:
-				layers = append(layers, s.Step)
-			case s.Has(shell.Installs) || s.Has(shell.Reboots):
-				// It may apply them.
-				return
-			case len(layers) > 0 && s.IsSure() && !s.Optional && !s.Elsewhere && s.checkLayered(p, layers):
-				return
-			}
-		}
-	}),
+	}
 }
 
 func (s step) checkLayered(p *rule.Pass, layers []*node.Step) bool {

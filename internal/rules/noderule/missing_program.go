@@ -76,7 +76,8 @@ func (c command) lacks(name string) (finding fault.Fault, found bool) {
 	}
 	missing, found := c.absenceOf(name)
 	// Asking whether the node installs programs reads every script, so it comes last.
-	if !found || n.MayBeLayered() || n.Installs() {
+	inImage := n.Image(n.LikelyOS()).Place(n.Real("/"+name)) == stock.ReadOnly
+	if !found || n.MayBeLayered() || n.Installs() && (!inImage || n.ChangesImage()) {
 		return fault.Fault{}, false
 	}
 	failing, _ := rule.FailsOnOS(n, func(os target.OS) bool { return !programPresence(n, os, name).Possible() })

@@ -29,6 +29,7 @@ var Rules = []*rule.Rule{
 	unwrittenStamp, afterReboot, rebootLoop, usedBeforeReboot, secondDaemon, resolverOff, stockPort, serviceNotAwaited,
 	notPermitted, sandboxedWrite, noUserBus, downloadNotExecutable, pathNotMade, failsWhenRepeated, unsetForScript,
 	extensionName, packageRequest, updateDriver, concurrentTransactions, packageManager, swapFile, folderOperand,
+	deadlock, offPath,
 }
 
 // unit is a unit on one node, as the newest systemd that is left loads it.

@@ -89,7 +89,7 @@ anything else from taking it on all addresses.`,
 func (c call) checkStockPort(p *rule.Pass, at source.Word, port string) {
 	n := c.of.on.System()
 	i := slices.IndexFunc(stock.Services(), func(service stock.Service) bool { return service.Ports.Has(port) })
-	if i < 0 || !n.Complete || !c.isAtStart() {
+	if i < 0 || !n.Complete && !n.LacksOnlyPieces() || !c.isAtStart() {
 		return
 	}
 	service := stock.Services()[i]
@@ -185,7 +185,7 @@ func (s step) checkService(p *rule.Pass, service stock.Service, at source.Span) 
 		}
 		return
 	}
-	if !u.mayAwait(name) && (!u.mayRetry() || u.Get("RestartSec") == nil && !s.InShell && s.Has(shell.RunsContainer)) {
+	if !u.mayAwait(name) && !u.keepsTrying() {
 		u.report(p, f)
 	}
 }

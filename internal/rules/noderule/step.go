@@ -1,8 +1,10 @@
 package noderule
 
 import (
+	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/node"
@@ -107,6 +109,21 @@ func (s step) mayWaitOut() bool {
 		isUnread := !before.Followed && before.Job.On.Program(before.Argv[0].Value) != nil
 		return before.Retried || before.Has(shell.Waits) || isUnread || before.Exec.Line.Key == "ExecCondition"
 	})
+}
+
+// keepsTrying reports whether the unit is restarted slowly enough never to reach its start limit.
+func (u unit) keepsTrying() bool {
+	seconds := func(byDefault float64, keys ...string) float64 {
+		for _, key := range keys {
+			if span, isSpan := systemd.ParseTimespan(u.Value(key)); isSpan && u.Get(key) != nil {
+				return float64(span)
+			}
+		}
+		return byDefault
+	}
+	burst, err := strconv.Atoi(cmp.Or(u.Value("StartLimitBurst"), "5"))
+	interval := seconds(10, "StartLimitIntervalSec", "StartLimitInterval")
+	return u.mayRetry() && (err != nil || burst == 0 || float64(burst)*seconds(0.1, "RestartSec") >= interval)
 }
 
 // awaitsUnit reports whether the unit starts after another of its manager, directly or through others.

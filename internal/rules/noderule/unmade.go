@@ -46,8 +46,8 @@ if nothing makes it, where only the configs put anything and every command befor
 type need struct {
 	path string
 	at   source.Span
-	// isParent is set for the folder of a file that it writes.
-	isParent bool
+	// isParent is set for the folder of a file that it writes, and isProgram for what it runs.
+	isParent, isProgram bool
 }
 
 func (s step) needs() (needs []need) {
@@ -58,12 +58,15 @@ func (s step) needs() (needs []need) {
 	}
 	add(s.Argv[0])
 	add(s.File)
+	for i := range needs {
+		needs[i].isProgram = true
+	}
 	for _, effect := range s.Does {
 		switch name := effect.Object; {
 		case effect.Verb == shell.Needs:
 			add(name)
 		case effect.Verb == shell.Writes && !name.Unknown && !s.Has(shell.MakesParents):
-			needs = append(needs, need{path.Dir(name.Value), name.Span(), true})
+			needs = append(needs, need{path: path.Dir(name.Value), at: name.Span(), isParent: true})
 		}
 	}
 	if command := container.Parse(s.Argv); command != nil {
@@ -116,6 +119,13 @@ func (s step) checkNeed(p *rule.Pass, needed need) {
 	}
 	sources := walk.SourcesOf(needed.path, s.Step)
 	mayComeFirst := func(other *node.Step) bool { return other.Job != s.Job || other.Index < s.Index }
+	if needed.isProgram {
+		sources = s.placing(sources, needed.path)
+	}
+	if s.isInNewFolder(needed) {
+		// A daemon that is given a file in it is there to read that.
+		sources.Others = slices.DeleteFunc(sources.Others, func(other *node.Step) bool { return other.Job.Unit.ServiceType() != "oneshot" && other.Job != s.Job })
+	}
 	if sources.Unseen || slices.ContainsFunc(sources.Others, mayComeFirst) {
 		return
 	}
@@ -135,7 +145,7 @@ func (s step) checkNeed(p *rule.Pass, needed need) {
 		s.checkRace(p, needed, what, sources.Makers)
 		return
 	}
-	isSeen := s.Job.Whole && u.isOwnPlace(needed.path) && !walk.MayMakeAnything(mayComeFirst)
+	isSeen := s.Job.Whole && (u.isOwnPlace(needed.path) && !walk.MayMakeAnything(mayComeFirst) || s.isInNewFolder(needed))
 	switch meant := s.meantFor(needed); {
 	case len(sources.Makers) > 0 && isSeen && !s.Guarded:
 		f.Message = fmt.Sprintf("%s needs %s, which %s makes only later", chain(s.Step), what, sources.Makers[0].Name())
@@ -144,11 +154,47 @@ func (s step) checkNeed(p *rule.Pass, needed need) {
 		return
 	case meant != "":
 		f.Hint = say.DidYouMean(meant)
+	case needed.isProgram && u.isForgottenScript(needed.path):
+		f.Hint = "deliver it in storage.files, as the scripts beside it are"
 	case !isSeen || !u.on.Complete || !u.startsAtBoot() || u.mayWait || s.Guarded || u.mayRetry() || !needed.isParent && s.Index == 0:
 		// A unit's own program has a rule of its own.
 		return
 	}
 	u.report(p, f)
+}
+
+// placing takes for makers the steps that copy or move a file of a program's name into its folder, and forgets those that only label it.
+func (s step) placing(sources node.Sources, program string) node.Sources {
+	isIt := func(file source.Word) bool { return !file.Unknown && s.of.on.Real(file.Value) == s.of.on.Real(program) }
+	places := func(other *node.Step) bool { return slices.ContainsFunc(other.Objects(shell.Fills), isIt) }
+	if i := slices.IndexFunc(sources.Others, places); i >= 0 {
+		placer := sources.Others[i]
+		sources.Makers = append(sources.Makers, placer)
+		sources.Others = slices.DeleteFunc(sources.Others, func(other *node.Step) bool { return other.Job == placer.Job || other.Argv[0].Value == program })
+	}
+	return sources
+}
+
+// isInNewFolder reports whether the unit has just made the folder above a missing one, and has run nothing since that may fill it.
+func (s step) isInNewFolder(needed need) bool {
+	if !needed.isParent || s.of.isThere(path.Dir(needed.path)) {
+		return false
+	}
+	walk := s.of.on.Walk()
+	return slices.ContainsFunc(walk.SourcesOf(path.Dir(needed.path), nil).Makers, func(maker *node.Step) bool {
+		isBetween := func(other *node.Step) bool {
+			return other.Job == s.Job && other.Index > maker.Index && other.Index < s.Index
+		}
+		return maker.Job == s.Job && maker.Index < s.Index && maker.Has(shell.MakesFolder) && !walk.MayMakeAnything(isBetween)
+	})
+}
+
+// isForgottenScript reports whether a missing script belongs in a folder that the configs make for their own. No installer fills that.
+func (u unit) isForgottenScript(name string) bool {
+	endings := lists.Get("script-endings")
+	isScript := func(entry *config.Entry) bool { return endings.Has(path.Ext(entry.Path)) }
+	return u.on.Complete && !u.mayWait && u.on.IsWanted(u.Name) && endings.Has(path.Ext(name)) &&
+		!u.isShipped(u.on.Real(path.Dir(name))) && slices.ContainsFunc(u.on.Folder(path.Dir(name)), isScript)
 }
 
 // meantFor returns the path that an earlier step makes or the configs deliver, and that a missing one is a slip away from.
@@ -184,66 +230,3 @@ func (s step) meantFor(needed need) string {
 }
 
 func stem(name string) string { return name[:len(name)-len(path.Ext(name))] }
-
-// checkRace is for a path that another unit makes, which may or may not be done in time.
-func (s step) checkRace(p *rule.Pass, needed need, what string, makers []*node.Step) {
-	u, maker := s.of, makers[0]
-	other := maker.Job.Unit
-	isSole := !slices.ContainsFunc(makers, func(m *node.Step) bool { return m.Job != maker.Job })
-	creates := maker.Has(shell.Downloads) || !maker.Has(shell.Needs) && u.isOwnPlace(needed.path)
-	if !isSole || !creates || maker.Job == s.Job || maker.Job.On != u.on || !maker.AtStart() || other.Name.IsTemplate() {
-		return
-	}
-	if u.mayWait || u.mayRetry() || s.mayWaitOut() || !u.startsAtBoot() || !u.on.Boot(likelyPlatform(u.on)).Starts(other.Name) {
-		return
-	}
-	f := fault.Fault{
-		Outcome: fault.Fails,
-		Doubt:   fault.Unsure,
-		At:      needed.at,
-		Message: fmt.Sprintf("%s needs %s, and does not wait for %s, which makes it", chain(s.Step), what, chain(maker)),
-		Effect:  "on a new node it may come first, and fail",
-		Hint:    fmt.Sprintf("add Wants=%s and After=%[1]s to [Unit]", other.Name),
-	}
-	if u.awaitsUnit(other.Name) {
-		kind := other.ServiceType()
-		if maker.Exec.Line.Key != "ExecStart" || kind != "simple" && kind != "exec" || other.Partial {
-			return
-		}
-		f.Message = fmt.Sprintf("%s needs %s from %s, and After= waits only until that unit is launched", chain(s.Step), what, chain(maker))
-		f.Hint = fmt.Sprintf("give %s Type=oneshot, if it ends by itself", other.Name)
-	}
-	u.report(p, f)
-}
-
-var downloadNotExecutable = &rule.Rule{
-	ID:          "node/download-not-executable",
-	Severity:    fault.Warning,
-	Summary:     "A downloaded file is run, and nothing gives it an exec bit",
-	Explanation: `curl and wget save a new file with mode 0644, whatever it is.`,
-	Bad:         fetchedTool + "ExecStart=/usr/local/bin/tool",
-	Good:        fetchedTool + "ExecStart=/usr/bin/chmod +x /usr/local/bin/tool\nExecStart=/usr/local/bin/tool",
-	Check: forSteps(func(p *rule.Pass, s step) {
-		program, n := s.Argv[0], s.of.on
-		if program.Unknown || !path.IsAbs(program.Value) || s.Optional || s.of.isThere(program.Value) {
-			return
-		}
-		sources := n.Walk().SourcesOf(program.Value, s.Step)
-		isOther := func(maker *node.Step) bool { return !maker.Has(shell.Downloads) }
-		if len(sources.Makers) == 0 || len(sources.Others) > 0 || sources.Unseen || slices.ContainsFunc(sources.Makers, isOther) {
-			return
-		}
-		if !n.ChangesMode(program.Value) && !n.ChangesMode(n.Real(program.Value)) {
-			s.of.report(p, fault.Fault{
-				Outcome: fault.Fails,
-				Doubt:   fault.Unsure,
-				At:      program.Span(),
-				Message: fmt.Sprintf("%s is saved by %s, and nothing makes it executable", say.Quote(program.Value), chain(sources.Makers[0])),
-				Effect:  s.failure("Permission denied"),
-				Hint:    "run chmod +x on it after the download",
-			})
-		}
-	}),
-}
-
-const fetchedTool = oneshotApp + "Restart=on-failure\nExecStart=/usr/bin/curl -fo /usr/local/bin/tool https://example.com/tool\n"

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/shell"
@@ -58,4 +60,45 @@ func usesVariable(steps []step, name string) bool {
 		}
 		return !s.InShell && shell.HasWord(s.Exec.Line.Value, name)
 	})
+}
+
+const callsTool = "--os flatcar\n-- /opt/bin/tool 0755 --\n#!/bin/sh\n" + wantedApp + "ExecStart=/bin/sh -c 'date | tool'\n"
+
+var offPath = &rule.Rule{
+	ID:       "node/program-off-path",
+	Severity: fault.Warning,
+	Summary:  "A unit's script calls a program by its bare name, and a service's PATH lacks its folder",
+	Explanation: `A login shell adds /opt/bin and a user's bin folders to PATH. A service gets only /usr/local/sbin, /usr/local/bin,
+/usr/sbin and /usr/bin.`,
+	Bad:  callsTool,
+	Good: callsTool + "Environment=PATH=/usr/bin:/opt/bin",
+	Check: forSteps(func(p *rule.Pass, s step) {
+		u, n, name := s.of, s.of.on, s.Argv[0]
+		if !s.InShell || name.Unknown || strings.Contains(name.Value, "/") || len(n.Folder("/opt/bin")) == 0 || u.Open || u.Partial {
+			return
+		}
+		file := n.Entry("/opt/bin/" + name.Value)
+		logsIn := func(before *node.Step) bool {
+			return before.Followed && before.Option("-l", "--login", "-i") != nil || before.User.Value != ""
+		}
+		if file == nil || s.Assigned("PATH") || u.Variables["PATH"].Value != "" || s.follows(logsIn) || len(s.Wrappers) > 0 {
+			return
+		}
+		isOnPath := n.Program(name.Value) != nil || n.Ships(func(image stock.Image) stock.Presence { return image.Program(name.Value) }).Possible()
+		if !isOnPath && !s.exportsPath() && !n.SetsForAllServices("PATH") && !n.IsNamed("/usr/local/bin") && !n.Effects().May(shell.AddsPackage, node.Anything) {
+			u.report(p, fault.Fault{
+				Outcome: fault.Fails,
+				Doubt:   fault.Unsure,
+				At:      name.Span(),
+				Message: fmt.Sprintf("%s is only in /opt/bin, which is not in the PATH of %s", say.Quote(name.Value), u.Name),
+				Effect:  s.failure("command not found"),
+				Hint:    "write " + say.Value(file.Path),
+			})
+		}
+	}),
+}
+
+// exportsPath reports whether a shell further out has set PATH.
+func (s step) exportsPath() bool {
+	return s.follows(func(before *node.Step) bool { return before.Followed && before.Assigned("PATH") })
 }

@@ -26,6 +26,7 @@ func (p *process) statement(statement *syntax.Stmt, at place) {
 	}
 	if statement.Background {
 		at = at.aside()
+		at.Background = true
 	}
 	redirected := p.redirections(statement, &at)
 	if call, isCall := statement.Cmd.(*syntax.CallExpr); isCall && len(call.Args) > 0 {

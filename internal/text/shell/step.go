@@ -40,6 +40,8 @@ type Course struct {
 	Fatal bool
 	// Retried is set in a while or until loop.
 	Retried bool
+	// Background is set if the shell does not wait for it.
+	Background bool
 	// Piped is set if another command reads its output, and Fed if it is given input.
 	Piped, Fed bool
 }
