@@ -1,5 +1,7 @@
 package node
 
+import "github.com/bootvet/bootvet/internal/knowledge/fault"
+
 // IsLoose reports whether the node is only some units that no config delivers. It may have anything else too.
 func (n *Node) IsLoose() bool { return n.Loose != nil }
 
@@ -14,5 +16,5 @@ func (n *Node) MayBeLayered() bool { return n.IsLoose() && n.Loose.InTree }
 
 // LacksOnlyPieces reports whether the node is a whole machine's config, of which a merged piece or a local file is not in the input.
 func (n *Node) LacksOnlyPieces() bool {
-	return n.Ignition != nil && n.Ignition.Config.Tree.Get("ignition", "config", "merge") != nil
+	return n.Ignition != nil && !n.Config.IsPartial() && n.DoubtOfOS() != fault.Unlikely
 }

@@ -31,6 +31,10 @@ func (s step) checkRace(p *rule.Pass, needed need, what string, makers []*node.S
 		Effect:  "on a new node it may come first, and fail",
 		Hint:    fmt.Sprintf("add Wants=%s and After=%[1]s to [Unit]", other.Name),
 	}
+	if !s.mayFollow(maker) {
+		f.Effect = "on a new node it fails"
+		f.Hint = fmt.Sprintf("order it after %s, and not before", other.Name)
+	}
 	if u.awaitsUnit(other.Name) {
 		kind := other.ServiceType()
 		if maker.Exec.Line.Key != "ExecStart" || kind != "simple" && kind != "exec" || other.Partial {

@@ -84,6 +84,15 @@ func (s step) follows(test func(*node.Step) bool) bool {
 	return s.Index > longestLookBack || slices.ContainsFunc(s.Job.Steps[:s.Index], test)
 }
 
+// mayFollow reports whether another step, of any unit, may have run before this one.
+func (s step) mayFollow(other *node.Step) bool {
+	if other.Job == s.Job {
+		return other.Index < s.Index
+	}
+	later := other.Job.Unit
+	return other.Job.On != s.of.on || s.of.ServiceType() != "oneshot" || indexOfName(later.List("After"), string(s.of.Name)) < 0
+}
+
 // hasBeside is follows for all the unit's steps.
 func (s step) hasBeside(test func(*node.Step) bool) bool {
 	return len(s.Job.Steps) > longestLookBack || slices.ContainsFunc(s.Job.Steps, test)

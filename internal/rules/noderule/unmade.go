@@ -118,15 +118,16 @@ func (s step) checkNeed(p *rule.Pass, needed need) {
 		return
 	}
 	sources := walk.SourcesOf(needed.path, s.Step)
-	mayComeFirst := func(other *node.Step) bool { return other.Job != s.Job || other.Index < s.Index }
 	if needed.isProgram {
 		sources = s.placing(sources, needed.path)
 	}
 	if s.isInNewFolder(needed) {
 		// A daemon that is given a file in it is there to read that.
-		sources.Others = slices.DeleteFunc(sources.Others, func(other *node.Step) bool { return other.Job.Unit.ServiceType() != "oneshot" && other.Job != s.Job })
+		sources.Others = slices.DeleteFunc(sources.Others, func(other *node.Step) bool {
+			return other.Job.Unit.ServiceType() != "oneshot" && other.Job != s.Job
+		})
 	}
-	if sources.Unseen || slices.ContainsFunc(sources.Others, mayComeFirst) {
+	if sources.Unseen || slices.ContainsFunc(sources.Others, s.mayFollow) {
 		return
 	}
 	what := say.Quote(needed.path)
@@ -141,11 +142,11 @@ func (s step) checkNeed(p *rule.Pass, needed need) {
 		Effect:  s.failure("No such file or directory"),
 		Hint:    "make it in an earlier command, or list it in storage",
 	}
-	if slices.ContainsFunc(sources.Makers, mayComeFirst) {
+	if slices.ContainsFunc(sources.Makers, func(maker *node.Step) bool { return maker.Job != s.Job || maker.Index < s.Index }) {
 		s.checkRace(p, needed, what, sources.Makers)
 		return
 	}
-	isSeen := s.Job.Whole && (u.isOwnPlace(needed.path) && !walk.MayMakeAnything(mayComeFirst) || s.isInNewFolder(needed))
+	isSeen := s.Job.Whole && (u.isOwnPlace(needed.path) && !walk.MayMakeAnything(s.mayFollow) || s.isInNewFolder(needed))
 	switch meant := s.meantFor(needed); {
 	case len(sources.Makers) > 0 && isSeen && !s.Guarded:
 		f.Message = fmt.Sprintf("%s needs %s, which %s makes only later", chain(s.Step), what, sources.Makers[0].Name())
@@ -170,7 +171,9 @@ func (s step) placing(sources node.Sources, program string) node.Sources {
 	if i := slices.IndexFunc(sources.Others, places); i >= 0 {
 		placer := sources.Others[i]
 		sources.Makers = append(sources.Makers, placer)
-		sources.Others = slices.DeleteFunc(sources.Others, func(other *node.Step) bool { return other.Job == placer.Job || other.Argv[0].Value == program })
+		sources.Others = slices.DeleteFunc(sources.Others, func(other *node.Step) bool {
+			return other.Job == placer.Job || other.Argv[0].Value == program
+		})
 	}
 	return sources
 }

@@ -74,7 +74,7 @@ var offPath = &rule.Rule{
 	Good: callsTool + "Environment=PATH=/usr/bin:/opt/bin",
 	Check: forSteps(func(p *rule.Pass, s step) {
 		u, n, name := s.of, s.of.on, s.Argv[0]
-		if !s.InShell || name.Unknown || strings.Contains(name.Value, "/") || len(n.Folder("/opt/bin")) == 0 || u.Open || u.Partial {
+		if !s.InShell || name.Unknown || strings.Contains(name.Value, "/") || len(n.Folder("/opt/bin")) == 0 || u.Partial {
 			return
 		}
 		file := n.Entry("/opt/bin/" + name.Value)
