@@ -174,6 +174,8 @@ func TestWaitingForServices(t *testing.T) {
 		{"a later unit", setUp("systemctl start web") + enabledService("web", "After=db.service", "ExecStart=sleep 9") +
 			stage("db", "After=app.service", "sync"), "warning node/waits-for-later-unit: web.service → db.service → app.service"},
 		{"a later unit in the background", setUp("systemctl start web &") + enabledService("web", "After=app.service", "ExecStart=sleep 9"), ""},
+		{"the resolver is disabled", setUp("systemctl disable systemd-resolved"), "warning node/essential-unit-off: resolv.conf"},
+		{"and replaced", setUp("systemctl disable systemd-resolved\nln -sf ../run/NetworkManager/resolv.conf /etc/resolv.conf"), ""},
 		{"chronyd is stopped", oneshot("", "systemctl stop chronyd", "chronyd -q"), ""},
 		{"the stub is off", "--os fcos" + running("podman run --rm -p 53:53/udp quay.io/a/b") +
 			"-- /etc/systemd/resolved.conf.d/a.conf --\n[Resolve]\nDNSStubListener=no\n", ""},

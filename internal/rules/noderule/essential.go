@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -26,7 +27,9 @@ const noNetwork = "nothing brings up the network, and the node cannot be reached
 
 var essentials = [...]essential{
 	{
-		"systemd-resolved.service", "fcos flatcar", "/etc/resolv.conf /etc/NetworkManager/conf.d /etc/NetworkManager/NetworkManager.conf",
+		"systemd-resolved.service", "fcos flatcar",
+		// Without the file, programs ask a resolver on the node itself.
+		"/etc/resolv.conf /etc/NetworkManager/conf.d /etc/NetworkManager/NetworkManager.conf unbound dnsmasq named dnscrypt-proxy",
 		"/etc/resolv.conf stays a link to a file that only it writes, and no name resolves",
 		"deliver /etc/resolv.conf with overwrite; to free port 53, keep the service and set DNSStubListener=no",
 	},
@@ -38,7 +41,7 @@ var essentialOff = &rule.Rule{
 	ID:       "node/essential-unit-off",
 	Severity: fault.Warning,
 	Needs:    rule.NeedsOS,
-	Summary:  "A config masks or disables the only resolver or network manager",
+	Summary:  "A config or a command masks or disables the only resolver or network manager",
 	Explanation: `On Fedora CoreOS and Flatcar, /etc/resolv.conf leads to a file of systemd-resolved. The network is brought up by
 NetworkManager alone, and on Flatcar by systemd-networkd. A config that turns one off has to put something in its place.`,
 	Bad: "--os fcos\n" + maskedResolver + "}",
@@ -47,17 +50,26 @@ NetworkManager alone, and on Flatcar by systemd-networkd. A config that turns on
 	Check: func(p *rule.Pass) {
 		for _, n := range p.Nodes {
 			for _, e := range essentials {
-				e.check(p, n)
+				e.check(p, n, turnedOffAt(n, e.unit))
 			}
 		}
+		forSteps(checkDisabling)(p)
 	},
 }
 
 const maskedResolver = `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "systemd": {"units": [{"name": "systemd-resolved.service", "mask": true}]}`
 
-func (e essential) check(p *rule.Pass, n *node.Node) {
-	at := turnedOffAt(n, e.unit)
+func checkDisabling(p *rule.Pass, s step) {
+	for _, e := range essentials {
+		if s.IsSure() && s.of.on.Complete && s.Has(shell.DisablesUnit) && disables(e.unit)(s.Step) {
+			e.check(p, s.of.on.System(), s.Argv[0].Span())
+		}
+	}
+}
+
+// check looks for what takes the place of a service, if there is a span that turns it off.
+func (e essential) check(p *rule.Pass, n *node.Node, at source.Span) {
 	if at.IsZero() {
 		return
 	}

@@ -26,7 +26,7 @@ var Rules = []*rule.Rule{
 	scriptCall, misnamedUnit, unorderedRequirement, downloadsEarly, unreadEnvFile,
 	portConflict, privilegedPort, containerNamesake, missingContainer, containerOrder, containerAddress,
 	unreadableFile, volumeRelabel, unlabelledVolume,
-	unwrittenStamp, afterReboot, rebootLoop, usedBeforeReboot, secondDaemon, resolverOff, stockPort, serviceNotAwaited,
+	unwrittenStamp, afterReboot, rebootLoop, usedBeforeReboot, secondDaemon, stockPort, serviceNotAwaited,
 	notPermitted, sandboxedWrite, noUserBus, downloadNotExecutable, pathNotMade, failsWhenRepeated, unsetForScript,
 	extensionName, packageRequest, updateDriver, concurrentTransactions, packageManager, swapFile, folderOperand,
 	deadlock, offPath,
