@@ -176,8 +176,8 @@ func BenchmarkPairs(b *testing.B) {
 			return inputFiles{"a.bu": butaneHead + "systemd:\n  units:\n" + numbered(n, unit)}
 		},
 		"steps and their paths": func(n int) inputFiles {
-			unit := "[Service]\nUser=core\n" + numbered(n, "ExecStartPre=mkdir /var/srv/d#\nExecStartPre=cp /tmp/a# /var/srv/d^/a\n") + "ExecStart=sync\n"
-			return inputFiles{"a.service": unit}
+			code := numbered(n, "mkdir /var/srv/d# && cp /tmp/a# /var/srv/d^/a; ")
+			return inputFiles{"a.service": "[Service]\nUser=core\nExecStart=sh -ec '" + code + "'\n"}
 		},
 		"links and folders": func(n int) inputFiles {
 			links, folders := numbered(n, "  - {path: /etc/l#, target: /etc/l^}\n"), numbered(n, "  - {path: /etc/d#}\n")

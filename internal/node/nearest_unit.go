@@ -25,7 +25,10 @@ type unitNames struct {
 func (n *Node) unitNamesOn(os target.OS) *unitNames {
 	return cached(&n.unitNames, os, func() *unitNames {
 		own := slices.Collect(n.Delivered())
-		names := &unitNames{map[systemd.Name]systemd.Name{}, map[string]*spelling.Index{}, map[string]bool{}, map[systemd.Name]systemd.Name{}}
+		names := &unitNames{
+			byUnescaped: map[systemd.Name]systemd.Name{}, stemsByType: map[string]*spelling.Index{},
+			ownFamilies: map[string]bool{}, byPart: map[systemd.Name]systemd.Name{},
+		}
 		for _, name := range own {
 			names.ownFamilies[family(name)] = true
 			names.byPart[headOf(name)] = name

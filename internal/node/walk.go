@@ -51,7 +51,8 @@ func (n *Node) Walk() *Walk {
 	}
 	w := &Walk{
 		node: n, made: map[string][]*Step{}, around: map[string][]*Step{}, filled: map[string][]*Step{},
-		needed: map[string]bool{}, used: map[string]bool{}, handled: map[handling]bool{}, followed: map[string]bool{}, units: map[systemd.Name]bool{},
+		needed: map[string]bool{}, used: map[string]bool{}, handled: map[handling]bool{},
+		followed: map[string]bool{}, units: map[systemd.Name]bool{},
 	}
 	n.walk = w
 	for _, manager := range n.Managers() {
@@ -288,7 +289,9 @@ func (w *Walk) NearestMade(name string) string {
 		}
 	}
 	folder, base := path.Split(w.node.Real(name))
-	siblings := cached(&w.siblings, folder, func() *spelling.Index { return spelling.NewIndex(slices.Values(w.byFolder[path.Clean(folder)])) })
+	siblings := cached(&w.siblings, folder, func() *spelling.Index {
+		return spelling.NewIndex(slices.Values(w.byFolder[path.Clean(folder)]))
+	})
 	if meant, found := siblings.Nearest(base, nil); found {
 		return folder + meant
 	}

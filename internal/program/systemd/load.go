@@ -49,6 +49,7 @@ func Load(sources Sources, build Builds, files Files) *Unit {
 	if !u.Refused() {
 		l.verify()
 	}
+	u.index()
 	l.expandCommands()
 	u.Builds = l.alike
 	return u

@@ -30,6 +30,8 @@ type Unit struct {
 
 	// templated is set if a template has yet to choose among the lines.
 	templated bool
+	// last has the last setting of each directive, in a unit that is too long to search each time.
+	last map[string]*Setting
 }
 
 // ReadFile is a file of a unit, with its lines.
@@ -65,12 +67,27 @@ func (u *Unit) Refused() bool {
 
 // Get returns the last setting of a directive, or nil.
 func (u *Unit) Get(key string) *Setting {
+	if u.last != nil {
+		return u.last[key]
+	}
 	for i := len(u.Settings) - 1; i >= 0; i-- {
 		if u.Settings[i].Key == key {
 			return &u.Settings[i]
 		}
 	}
 	return nil
+}
+
+// mostUnindexed is how many settings are quicker to search than to index.
+const mostUnindexed = 64
+
+func (u *Unit) index() {
+	if len(u.Settings) > mostUnindexed {
+		u.last = map[string]*Setting{}
+		for i := range u.Settings {
+			u.last[u.Settings[i].Key] = &u.Settings[i]
+		}
+	}
 }
 
 // Value returns the value that a directive ends up with, or "".
@@ -91,6 +108,9 @@ func (u *Unit) Bool(key string, byDefault bool) bool {
 
 // List returns the items of a list such as After= or WantedBy=, over all its lines.
 func (u *Unit) List(key string) []source.Word {
+	if u.last != nil && u.last[key] == nil {
+		return nil
+	}
 	var words []source.Word
 	for i := range u.Settings {
 		if u.Settings[i].Key == key {
@@ -102,6 +122,9 @@ func (u *Unit) List(key string) []source.Word {
 
 // Exec returns the commands of one directive, such as "ExecStart".
 func (u *Unit) Exec(key string) []*Command {
+	if u.last != nil && u.last[key] == nil {
+		return nil
+	}
 	var commands []*Command
 	for _, command := range u.Commands {
 		if command.Line.Key == key {

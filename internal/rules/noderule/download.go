@@ -161,9 +161,10 @@ var downloadNotExecutable = &rule.Rule{
 				Outcome: fault.Fails,
 				Doubt:   fault.Unsure,
 				At:      program.Span(),
-				Message: fmt.Sprintf("%s is saved by %s, and nothing makes it executable", say.Quote(program.Value), chain(sources.Makers[0])),
-				Effect:  s.failure("Permission denied"),
-				Hint:    "run chmod +x on it after the download",
+				Message: fmt.Sprintf("%s is saved by %s, and nothing makes it executable",
+					say.Quote(program.Value), chain(sources.Makers[0])),
+				Effect: s.failure("Permission denied"),
+				Hint:   "run chmod +x on it after the download",
 			})
 		}
 	}),

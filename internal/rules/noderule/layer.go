@@ -60,7 +60,8 @@ func (s step) checkLayered(p *rule.Pass, layers []*node.Step) bool {
 		}
 	}
 	for _, operand := range s.Objects(shell.NeedsUnit) {
-		if name := node.UnitNamed(operand); !name.Unknown && !n.Provides(image.OS, systemd.Name(name.Value)).Possible() && !s.HasOperand("mask") {
+		name := node.UnitNamed(operand)
+		if !name.Unknown && !n.Provides(image.OS, systemd.Name(name.Value)).Possible() && !s.HasOperand("mask") {
 			lacking = append(lacking, name)
 		}
 	}

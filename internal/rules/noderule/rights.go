@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
@@ -61,7 +60,7 @@ func (s step) checkSudo(p *rule.Pass) {
 	n := s.of.on
 	name, isRootless := s.ShellUser()
 	user := n.Accounts().Users[name]
-	if !isRootless || user == nil || name == "core" || !n.Complete || s.follows(func(before *node.Step) bool { return before.User.Value != "" && before.Followed }) {
+	if !isRootless || user == nil || name == "core" || !n.Complete || s.follows(opensShellOfOther) {
 		return
 	}
 	isAdmin := func(group *source.Node) bool { return group.Unknown || lists.Get("sudo-groups").Has(group.Str()) }
@@ -80,6 +79,8 @@ func (s step) checkSudo(p *rule.Pass) {
 		})
 	}
 }
+
+func opensShellOfOther(s *node.Step) bool { return s.Followed && s.User.Value != "" }
 
 func (s step) checkRights(p *rule.Pass, user string) {
 	n := s.of.on
@@ -101,7 +102,8 @@ func (s step) checkRights(p *rule.Pass, user string) {
 	for _, name := range s.readPaths() {
 		if entry := n.Reached(name.Value); entry != nil && entry.Mode&0o004 == 0 && s.isRoots(entry) && entry.Kind == config.File {
 			message := fmt.Sprintf("%s, and only root may read %s", as, say.Quote(name.Value))
-			s.of.report(p, s.denied(name.Span(), message, "Permission denied", "give it to "+say.Value(user)+", with user.name in its entry"))
+			hint := "give it to " + say.Value(user) + ", with user.name in its entry"
+			s.of.report(p, s.denied(name.Span(), message, "Permission denied", hint))
 		}
 	}
 }
@@ -111,7 +113,8 @@ func (s step) writtenPaths() (names []source.Word) {
 	for _, effect := range s.Does {
 		// The shell that opens a redirection is not under the sudo.
 		isOwn := effect.Tool != "" || len(s.Wrappers) == 0
-		if !effect.Object.Unknown && isOwn && (effect.Verb == shell.Writes || effect.Verb == shell.Downloads || effect.Verb == shell.Removes) {
+		changes := effect.Verb == shell.Writes || effect.Verb == shell.Downloads || effect.Verb == shell.Removes
+		if changes && isOwn && !effect.Object.Unknown {
 			names = append(names, effect.Object)
 		}
 	}
@@ -164,7 +167,7 @@ func (s step) closedPart(name string) string {
 		switch {
 		case isFolderItself || n.MountUnit(part) != nil || isInAny(part, lists.Get("open-folders")):
 			return ""
-		case entry != nil && s.isRoots(entry) && entry.Mode&0o002 == 0 && !(part == real && s.Has(shell.Removes)):
+		case entry != nil && s.isRoots(entry) && entry.Mode&0o002 == 0 && (part != real || !s.Has(shell.Removes)):
 			return part
 		case entry != nil || user != nil && user.Name != "root":
 			return ""
@@ -185,87 +188,4 @@ func (s step) mayBeGiven(name string) bool {
 		return other.Job != s.Job || !isRootless
 	}
 	return sources.Unseen || slices.ContainsFunc(sources.Makers, isOther) || slices.ContainsFunc(sources.Others, isOther)
-}
-
-var noUserBus = &rule.Rule{
-	ID:       "node/no-user-bus",
-	Severity: fault.Warning,
-	Summary:  "A system service calls systemctl --user, which cannot find that user's systemd",
-	Explanation: `systemctl --user finds the user's systemd through XDG_RUNTIME_DIR, which a login sets. A system service does not get
-it, with User= or with sudo.`,
-	Bad:  coreApp + "ExecStart=/usr/bin/systemctl --user start podman.socket",
-	Good: oneshotApp + "ExecStart=/usr/bin/systemctl --user --machine core@.host start podman.socket",
-	Check: forSteps(func(p *rule.Pass, s step) {
-		if s.Name() != "systemctl" || s.of.on.IsUser() || s.Optional || !s.Job.Whole || s.of.Get("PAMName") != nil {
-			return
-		}
-		option := s.Option("--user")
-		if option == nil || s.Option("-M", "--machine", "--root") != nil || s.of.Open {
-			return
-		}
-		// su and runuser may open a session, and enabling needs no manager.
-		mayLogIn := func(before *node.Step) bool { return before.Followed && before.User.Value != "" }
-		isSet := func(variable string) bool { return s.Assigned(variable) || s.of.Variables[variable].Value != "" }
-		if s.follows(mayLogIn) || s.User.Value != "" && len(s.Wrappers) == 0 || isSet("XDG_RUNTIME_DIR") || isSet("DBUS_SESSION_BUS_ADDRESS") {
-			return
-		}
-		s.of.report(p, fault.Fault{
-			Outcome: fault.Fails,
-			Doubt:   fault.Unsure,
-			At:      option.Word.Span(),
-			Message: chain(s.Step) + " is given --user, and has no XDG_RUNTIME_DIR to find that user's systemd by",
-			Effect:  s.failure("Failed to connect to bus"),
-			Hint:    "run it as root with --user --machine NAME@.host, or set XDG_RUNTIME_DIR=/run/user/UID",
-		})
-	}),
-}
-
-var sandboxedWrite = &rule.Rule{
-	ID:       "node/sandboxed-write",
-	Severity: fault.Warning,
-	Summary:  "A command writes where its own unit's sandbox is read-only",
-	Explanation: `ProtectSystem=full makes /etc read-only to a unit, and strict, which DynamicUser= implies, the whole tree.
-ProtectHome= does so to the homes. ReadWritePaths=, StateDirectory= and the like open a part again.`,
-	Bad:  oneshotApp + "ProtectSystem=strict\n" + stamping,
-	Good: oneshotApp + "ProtectSystem=strict\nReadWritePaths=/var/lib\n" + stamping,
-	Check: forSteps(func(p *rule.Pass, s step) {
-		if s.Optional || s.of.Partial || s.of.on.IsUser() || strings.Contains(s.Exec.Prefixes, "+") {
-			return
-		}
-		for _, name := range s.Objects(shell.Writes) {
-			if setting := s.of.protecting(name); setting != "" && !s.Has(shell.MakesParents) {
-				message := fmt.Sprintf("%s writes %s, which %s makes read-only", chain(s.Step), say.Quote(name.Value), setting)
-				s.of.report(p, fault.Fault{
-					Outcome: fault.Fails,
-					Doubt:   fault.Unsure,
-					At:      name.Span(),
-					Message: message,
-					Effect:  s.failure("Read-only file system"),
-					Hint:    "add ReadWritePaths=" + say.Value(path.Dir(name.Value)),
-				})
-			}
-		}
-	}),
-}
-
-// protecting returns the setting that keeps the unit from writing a path, or "".
-func (u unit) protecting(name source.Word) string {
-	system, home := u.Value("ProtectSystem"), u.Value("ProtectHome")
-	if name.Unknown || system == "" && home == "" || u.asksForFolder(name.Value) || u.Get("TemporaryFileSystem") != nil {
-		return ""
-	}
-	real := u.on.Real(name.Value)
-	opens := func(folder source.Word) bool {
-		open := strings.TrimLeft(folder.Value, "-+")
-		return folder.Unknown || !path.IsAbs(open) || u.on.Real(open) == real || node.IsBelow(real, u.on.Real(open))
-	}
-	user, _ := u.on.HomeOf(u.on.LikelyOS(), real)
-	switch {
-	case slices.ContainsFunc(u.List("ReadWritePaths"), opens) || u.Get("ReadWriteDirectories") != nil:
-	case user != nil && (home == "read-only" || u.Bool("ProtectHome", false)):
-		return "ProtectHome=" + home
-	case system == "strict" && user == nil && !isInAny(real, lists.Get("open-folders")), system == "full" && node.IsBelow(real, "/etc"):
-		return "ProtectSystem=" + system
-	}
-	return ""
 }

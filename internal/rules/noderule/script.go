@@ -161,10 +161,12 @@ func (c command) checkCalledProgram(p *rule.Pass, call shell.Effect, care func()
 		hint = say.DidYouMean(meant)
 	}
 	// A program of one OS is evidence of that OS, more than of a mistake.
-	if !found || failing.Extent != target.Surely && !shell.Has(name, shell.Optional) || !n.HasKnownOS() || n.MayBeLayered() || n.Program(name) != nil || n.Entry("/opt/bin/"+name) != nil {
+	if !found || failing.Extent != target.Surely && !shell.Has(name, shell.Optional) || !n.HasKnownOS() || n.MayBeLayered() {
 		return
 	}
-	if n.NearestFile(name, func(entry *config.Entry) bool { return path.Base(entry.Path) == name }) != "" || n.IsNamed("/usr/local/bin/"+name) {
+	isNamesake := func(entry *config.Entry) bool { return path.Base(entry.Path) == name }
+	if n.Program(name) != nil || n.Entry("/opt/bin/"+name) != nil || n.NearestFile(name, isNamesake) != "" ||
+		n.IsNamed("/usr/local/bin/"+name) {
 		return
 	}
 	if care().setsPath || care().sought[name] || care().seeksAny || care().adapts && call.Conditional || n.Installs() {

@@ -103,7 +103,10 @@ func (c call) checkStockPort(p *rule.Pass, at source.Word, port string) {
 	}
 	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return service.Listens.Has(string(os)) })
 	socket := systemd.Name(name.Stem() + ".socket")
-	if !found || n.Unit(name) != nil || n.Item(name) != nil || n.Item(socket) != nil || n.Walk().HandlesUnit(name) || n.Walk().HandlesUnit(socket) {
+	isChanged := func(unit systemd.Name) bool {
+		return n.Unit(unit) != nil || n.Item(unit) != nil || n.Walk().HandlesUnit(unit)
+	}
+	if !found || isChanged(name) || isChanged(socket) {
 		return
 	}
 	c.of.report(p, fault.Fault{

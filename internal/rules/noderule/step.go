@@ -40,9 +40,12 @@ func forSteps(check func(*rule.Pass, step)) func(*rule.Pass) {
 	})
 }
 
+// mostSettings bounds the units whose steps are judged, since each step asks for some. docs/limits.md states it for users.
+const mostSettings = 1_000
+
 var jobs = rule.Shared(func(p *rule.Pass) (all [][]step) {
 	for _, u := range loadedUnits(p) {
-		if u.vendored || len(u.Commands) == 0 || u.hasAny(lists.Get("root-settings")) {
+		if u.vendored || len(u.Commands) == 0 || len(u.Settings) > mostSettings || u.hasAny(lists.Get("root-settings")) {
 			continue
 		}
 		var steps []step

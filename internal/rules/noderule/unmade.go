@@ -213,7 +213,8 @@ func (s step) meantFor(needed need) string {
 		isSameFolder := path.Dir(meant) == path.Dir(n.Real(needed.path))
 		isFolder := slices.ContainsFunc(makers, doing(shell.MakesFolder))
 		// A file of the same name elsewhere may be a copy, and a folder of the same name another of the same program's.
-		fits := isSameFolder || !isFolder && !needed.isParent && s.of.isOwnPlace(needed.path) && !slices.ContainsFunc(makers, doing(shell.Copies))
+		isCopy := slices.ContainsFunc(makers, doing(shell.Copies))
+		fits := isSameFolder || !isFolder && !isCopy && !needed.isParent && s.of.isOwnPlace(needed.path)
 		if fits && slices.ContainsFunc(makers, isBefore) && !slices.ContainsFunc(makers, isBetween) {
 			return meant
 		}

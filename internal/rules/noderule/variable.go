@@ -84,8 +84,9 @@ var offPath = &rule.Rule{
 		if file == nil || s.Assigned("PATH") || u.Variables["PATH"].Value != "" || s.follows(logsIn) || len(s.Wrappers) > 0 {
 			return
 		}
-		isOnPath := n.Program(name.Value) != nil || n.Ships(func(image stock.Image) stock.Presence { return image.Program(name.Value) }).Possible()
-		if !isOnPath && !s.exportsPath() && !n.SetsForAllServices("PATH") && !n.IsNamed("/usr/local/bin") && !n.Effects().May(shell.AddsPackage, node.Anything) {
+		isShipped := n.Ships(func(image stock.Image) stock.Presence { return image.Program(name.Value) }).Possible()
+		mayBeAdded := n.IsNamed("/usr/local/bin") || n.Effects().May(shell.AddsPackage, node.Anything)
+		if n.Program(name.Value) == nil && !isShipped && !mayBeAdded && !s.exportsPath() && !n.SetsForAllServices("PATH") {
 			u.report(p, fault.Fault{
 				Outcome: fault.Fails,
 				Doubt:   fault.Unsure,

@@ -23,7 +23,7 @@ func (p *program) effects(argv []source.Word) iter.Seq[Effect] {
 			operands = operands[:len(operands)-1]
 		}
 		has := func(word string) bool {
-			return hasOption(options, word) || slices.ContainsFunc(operands, func(operand source.Word) bool { return operand.Value == word })
+			return hasOption(options, word) || slices.ContainsFunc(operands, func(w source.Word) bool { return w.Value == word })
 		}
 		for _, a := range p.actions {
 			// A subcommand that cannot be known may be any that takes objects.

@@ -125,7 +125,8 @@ func (p *process) assigned(wrappers []source.Word) func(string) bool {
 	variables := p.variables
 	return func(variable string) bool {
 		_, isSet := variables[variable]
-		return isSet || p.opaque || slices.ContainsFunc(wrappers, func(w source.Word) bool { return strings.HasPrefix(w.Value, variable+"=") })
+		assigns := func(w source.Word) bool { return strings.HasPrefix(w.Value, variable+"=") }
+		return isSet || p.opaque || slices.ContainsFunc(wrappers, assigns)
 	}
 }
 

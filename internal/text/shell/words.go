@@ -138,7 +138,8 @@ func (r *reader) line(text source.Word, start, end int, as Reading, mayRun bool)
 			}
 			download = from
 		}
-		if slices.ContainsFunc(p.actions, isForAll) && !slices.ContainsFunc(r.mayRun, func(other source.Word) bool { return lookUp(other.Value) == p }) {
+		isSame := func(other source.Word) bool { return lookUp(other.Value) == p }
+		if slices.ContainsFunc(p.actions, isForAll) && !slices.ContainsFunc(r.mayRun, isSame) {
 			r.mayRun = append(r.mayRun, text.Slice(from, to))
 		}
 	}
