@@ -54,7 +54,7 @@ func TestZincatiDrivesUpdates(t *testing.T) {
 	const fragment = "-- /etc/zincati/config.d/90-site.toml --\n[updates]\n"
 	const timer = "-- app.timer --\n[Timer]\nOnCalendar=daily\n[Install]\nWantedBy=timers.target\n"
 	checkOnNode(t, []onNode{
-		{"before the target", provisions(upgrade), ""},
+		{"before the target", provisions(upgrade), refused},
 		{"after the target", "--os fcos" + provisioning("app", "After=multi-user.target", upgrade), refused},
 		{"from a timer", provisions(upgrade) + timer, refused},
 		{"with another setting", provisions(upgrade) + timer + fragment + `strategy = "immediate"`, refused},

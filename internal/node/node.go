@@ -53,6 +53,7 @@ type Node struct {
 	accounts     *Accounts
 	effects      *Effects
 	walk         *Walk
+	programs     map[string]*config.Entry
 	commandPaths map[*systemd.Command][]Paths
 	filePaths    map[*config.Entry]Paths
 	referred     *Effects

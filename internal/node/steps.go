@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -12,7 +13,7 @@ import (
 
 // Step is one command of a unit, of its sh -c code, or of a delivered script that these run.
 type Step struct {
-	shell.Step
+	*shell.Step
 	// Exec is the unit's command that it is, or that leads to it.
 	Exec *systemd.Command
 	// Job is the unit's whole run, and Index the step's place in that.
@@ -63,6 +64,7 @@ func (j *Job) add(c *systemd.Command, host shell.Host) {
 	j.Whole = j.Whole && run.Whole
 	j.Unset = append(j.Unset, run.Unset...)
 	steps := make([]Step, len(run.Steps))
+	j.Steps = slices.Grow(j.Steps, len(steps))
 	for i, step := range run.Steps {
 		if c.IgnoresFailure() || c.Line.Key == "ExecCondition" {
 			step.Optional, step.Fatal = true, false
@@ -100,7 +102,8 @@ func environmentOf(u *systemd.Unit) shell.Environment {
 
 // scriptRunBy is ScriptOf for a program that may be named without its folder.
 func (n *Node) scriptRunBy(call shell.Effect) (shell.Script, bool) {
-	if entry := n.Program(call.Object.Value); entry != nil && call.Verb == shell.Runs && !call.Object.Unknown {
+	entry := cached(&n.System().programs, call.Object.Value, func() *config.Entry { return n.Program(call.Object.Value) })
+	if entry != nil && call.Verb == shell.Runs && !call.Object.Unknown {
 		call.Object = call.Object.Span().As(entry.Path)
 	}
 	return n.ScriptOf(call)

@@ -8,7 +8,7 @@ import (
 )
 
 // Tool returns a step as the program of the OS that it runs reads it, or nil if that is in no table or the configs replace it.
-func (n *Node) Tool(s shell.Step) *tool.Command {
+func (n *Node) Tool(s *shell.Step) *tool.Command {
 	c := tool.Parse(s.Argv)
 	if c == nil || n.Program(s.Argv[0].Value) != nil {
 		return nil
@@ -17,7 +17,7 @@ func (n *Node) Tool(s shell.Step) *tool.Command {
 }
 
 // ScriptSteps returns those of a delivered shell script, of whose arguments and environment nothing is known.
-func (n *Node) ScriptSteps(file *config.Entry) []shell.Step {
+func (n *Node) ScriptSteps(file *config.Entry) []*shell.Step {
 	if !n.mayFollow() {
 		return nil
 	}

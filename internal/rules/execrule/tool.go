@@ -80,7 +80,7 @@ succeeds, which is an info.`,
 
 // toolFaults are those of the commands of each unit, and of each delivered script that no unit runs.
 var toolFaults = rule.Shared(func(p *rule.Pass) (faults []fault.Fault) {
-	check := func(n *node.Node, s shell.Step, streams tool.Streams) {
+	check := func(n *node.Node, s *shell.Step, streams tool.Streams) {
 		if c := n.Tool(s); c != nil {
 			if f := c.Check(streams); f != nil {
 				faults = append(faults, *f)

@@ -43,10 +43,13 @@ WantedBy=multi-user.target`,
 
 func checkAccountArguments(p *rule.Pass, s step) {
 	// A getty's failure is ignored as a matter of course.
-	if s.Optional && s.Name() != "agetty" || s.Conditional || s.of.Bool("DynamicUser", false) {
+	if s.Optional && s.Name() != "agetty" || s.Conditional {
 		return
 	}
 	u := s.of
+	if s.User.Value == "" && !s.Has(shell.NeedsUser) && !s.Has(shell.NeedsGroup) || u.Bool("DynamicUser", false) {
+		return
+	}
 	for _, owner := range append(s.Objects(shell.NeedsUser), s.User) {
 		user, group, _ := owner.Cut(":")
 		if !strings.ContainsAny(user.Value, ".#") && !u.checkUser(p, user, chain(s.Step)) {

@@ -119,7 +119,7 @@ var misnamedUnit = &rule.Rule{
 }
 
 func checkSystemctl(p *rule.Pass, s step) {
-	if s.Optional || s.Conditional && s.mayAdapt() || s.Option("--user") != nil && !s.of.on.IsUser() {
+	if !s.Has(shell.NeedsUnit) || s.Optional || s.Conditional && s.mayAdapt() || s.Option("--user") != nil && !s.of.on.IsUser() {
 		return
 	}
 	manager := s.of.on

@@ -27,7 +27,7 @@ nothing new can be made directly under /.`,
 	Good: "--os flatcar\n" + wantedApp +
 		"Type=oneshot\nExecStart=/usr/bin/curl -o /opt/bin/tool https://example.com/tool",
 	Check: forSteps(func(p *rule.Pass, s step) {
-		if s.Optional || s.Conditional && s.mayAdapt() {
+		if s.Optional {
 			return
 		}
 		for _, effect := range s.Does {
@@ -57,7 +57,7 @@ func (s step) checkWrite(p *rule.Pass, write shell.Effect) {
 		// mkdir -p succeeds where the OS has the folder.
 		return place == stock.NewTopLevel || place == stock.ReadOnly && write.Tool != "mkdir"
 	})
-	if found && !n.Unlocks() && !isBelowMount(n, name) {
+	if found && !n.Unlocks() && !isBelowMount(n, name) && (!s.Conditional || !s.mayAdapt()) {
 		s.of.report(p, fault.Fault{
 			Outcome: fault.Fails,
 			Reach:   failing.Reach,

@@ -107,7 +107,7 @@ var updateDriver = &rule.Rule{
 	Summary:  "rpm-ostree is to change the release while Zincati drives updates",
 	Explanation: `Once Zincati has started, rpm-ostree refuses rebase, upgrade and deploy unless it is given --bypass-driver.
 Nothing is reported if the configs mask, disable or stop Zincati, turn its updates off, or order the unit before it.
-Zincati starts after multi-user.target, so a oneshot which that target waits for fails only when it is run again: an info.`,
+Zincati's unit comes after multi-user.target, and yet first-boot units of that target have met the refusal.`,
 	Bad:  onceOnline + "Type=exec\nExecStart=/usr/bin/rpm-ostree rebase --reboot " + newImage,
 	Good: onceOnline + "Type=exec\nExecStart=/usr/bin/rpm-ostree rebase --reboot --bypass-driver " + newImage,
 	Check: func(p *rule.Pass) {
@@ -125,22 +125,12 @@ Zincati starts after multi-user.target, so a oneshot which that target waits for
 				Effect:  s.failure("Updates and deployments are driven by Zincati"),
 				Hint:    "add --bypass-driver, or mask " + zincati,
 			}
-			if !n.Complete || s.of.precedesZincati() {
+			if !n.Complete {
 				f.Doubt = fault.Unlikely
 			}
 			p.Report(f)
 		}
 	},
-}
-
-// precedesZincati reports whether the unit only runs while multi-user.target, which Zincati comes after, waits for it.
-func (u unit) precedesZincati() bool {
-	isTrigger := func(other *node.Unit) bool {
-		triggered, _ := node.Triggered(other.Newest())
-		return triggered == u.Name
-	}
-	return u.Value("Type") == "oneshot" && u.on.Boot(likelyPlatform(u.on)).Awaits("multi-user.target", u.Name) &&
-		!slices.ContainsFunc(u.on.Units(), isTrigger)
 }
 
 func mayStopZincati(p *rule.Pass, n *node.Node) bool {

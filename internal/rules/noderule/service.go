@@ -32,8 +32,11 @@ drop-in. For a run that ends by itself, as chronyd -q does, order the unit befor
 	Bad:  syncsOnce,
 	Good: syncsOnce + "[Unit]\nBefore=chronyd.service",
 	Check: forSteps(func(p *rule.Pass, s step) {
+		if !s.IsSure() {
+			return
+		}
 		i := slices.IndexFunc(stock.Services(), func(service stock.Service) bool { return service.Daemon == s.Name() })
-		if i < 0 || !s.IsSure() || s.Optional || s.of.on.IsUser() || s.of.Partial {
+		if i < 0 || s.Optional || s.of.on.IsUser() || s.of.Partial {
 			return
 		}
 		u, name := s.of, systemd.Name(stock.Services()[i].Unit)

@@ -48,7 +48,7 @@ var jobs = rule.Shared(func(p *rule.Pass) (all [][]step) {
 		if u.vendored || len(u.Commands) == 0 || len(u.Settings) > mostSettings || u.hasAny(lists.Get("root-settings")) {
 			continue
 		}
-		var steps []step
+		steps := make([]step, 0, len(u.on.Steps(u.Unit)))
 		for _, s := range u.on.Steps(u.Unit) {
 			steps = append(steps, step{s, u})
 		}

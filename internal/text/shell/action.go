@@ -17,6 +17,9 @@ func (p *program) effects(argv []source.Word) iter.Seq[Effect] {
 			return
 		}
 		tool := baseName(argv[0].Value)
+		if !slices.ContainsFunc(p.actions, func(a action) bool { return a.mayHold(argv) }) {
+			return
+		}
 		options, operands := p.arguments(argv[1:])
 		if tool == "[" && len(operands) > 0 {
 			// The last one is its ].
@@ -42,6 +45,18 @@ func (p *program) effects(argv []source.Word) iter.Seq[Effect] {
 
 // isForAll reports whether an action holds for a command that only may run.
 func isForAll(a action) bool { return !a.verb.isForSteps() }
+
+// mayHold is a quick test before the arguments are sorted. Most rows of a program ask for a subcommand that is not there.
+func (a action) mayHold(argv []source.Word) bool {
+	for i := 1; i < len(argv) && len(a.when) > 0; i++ {
+		word := argv[i].Value
+		isAsked := func(condition string) bool { return strings.HasPrefix(condition, word) }
+		if argv[i].Unknown || isOption(word) || slices.ContainsFunc(a.when, isAsked) {
+			return true
+		}
+	}
+	return len(a.when) == 0
+}
 
 // holds reports whether a command that has certain words meets the action's condition.
 func (a action) holds(has func(word string) bool) bool {

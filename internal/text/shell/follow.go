@@ -25,7 +25,7 @@ type Host struct {
 
 // Run is the way that a command line takes through its code and the scripts that it calls.
 type Run struct {
-	Steps []Step
+	Steps []*Step
 	// Unset are the variables that are expanded while nothing has set them, each where it first is.
 	Unset []source.Word
 	// Whole is false if some code did not parse, or there was more than mostWork allows.
@@ -101,37 +101,27 @@ func (at place) aside() place { at.spared, at.tail = true, false; return at }
 // command adds a step, and those of the code that it runs.
 func (p *process) command(argv []source.Word, redirected []Effect, at place) {
 	call := Unwrap(argv)
-	step := Step{Invocation: call, Course: at.Course, Script: p.script, Folder: p.folder, User: p.user, InShell: p.inShell}
+	step := &Step{Invocation: call, Course: at.Course, Script: p.script, Folder: p.folder, User: p.user, InShell: p.inShell}
 	step.Guarded = step.Guarded || p.guarded
 	step.Fatal = !p.ignored && !at.Optional && (at.tail || p.exitsOnError && !at.spared)
-	step.Does = append(does(call, p.folder), redirected...)
-	step.Assigned = p.assigned(argv[:len(argv)-len(call.Argv)])
-	if user, changes := userOf(argv); changes {
-		step.User = user
+	step.program = lookUp(call.Argv[0].Value)
+	step.Does = append(step.does(), redirected...)
+	step.prefix, step.shell = argv[:len(argv)-len(call.Argv)], &p.expander
+	if len(call.Wrappers) > 0 || step.program.is(changesUser) {
+		step.User = userOf(argv, p.user)
 	}
 	p.Steps = append(p.Steps, step)
 	if !p.spend(len(argv)) || call.Elsewhere {
 		return
 	}
-	index := len(p.Steps) - 1
 	if code, name, found := p.codeOf(step); found && p.depth < mostDepth {
-		p.Steps[index].Followed = true
+		step.Followed = true
 		p.start(step, code, name)
 	}
 }
 
-// assigned returns a test for the variables that the script sets anywhere, or that wrappers such as env do.
-func (p *process) assigned(wrappers []source.Word) func(string) bool {
-	variables := p.variables
-	return func(variable string) bool {
-		_, isSet := variables[variable]
-		assigns := func(w source.Word) bool { return strings.HasPrefix(w.Value, variable+"=") }
-		return isSet || p.opaque || slices.ContainsFunc(wrappers, assigns)
-	}
-}
-
 // codeOf returns the shell code that a step runs in a new shell, and the path of its file.
-func (p *process) codeOf(step Step) (code Script, name string, found bool) {
+func (p *process) codeOf(step *Step) (code Script, name string, found bool) {
 	call := Effect{Verb: Runs, Object: step.Argv[0]}
 	inline := step.Objects(evaluates)
 	switch {
@@ -139,6 +129,8 @@ func (p *process) codeOf(step Step) (code Script, name string, found bool) {
 		inline = []source.Word{step.Inline}
 	case step.File.Value != "":
 		call = Effect{Verb: Interprets, Object: resolved(step.File, p.folder), Tool: step.Name()}
+	case step.program.is(takesData|Builtin) && len(inline) == 0 && !strings.Contains(call.Object.Value, "/"):
+		return code, "", false
 	case strings.Contains(call.Object.Value, "/"):
 		call.Object = resolved(call.Object, p.folder)
 	}
@@ -154,7 +146,7 @@ func (p *process) codeOf(step Step) (code Script, name string, found bool) {
 }
 
 // start follows code in a shell of its own.
-func (p *process) start(by Step, code Script, name string) {
+func (p *process) start(by *Step, code Script, name string) {
 	child := process{
 		following: p.following, inShell: true, script: name, folder: p.folder, user: by.User,
 		functions: map[string]function{}, ignored: !by.Fatal,
@@ -197,7 +189,7 @@ func valuesOf(words []source.Word) []string {
 }
 
 // exported returns the environment of a shell that a step starts. Whether a variable was exported is not followed.
-func (p *process) exported(by Step) Environment {
+func (p *process) exported(by *Step) Environment {
 	return func(name string) (source.Word, bool) {
 		if by.Assigned(name) || by.User.Value != "" || p.env == nil {
 			unknown := by.Argv[0].Span().As(StandIn)

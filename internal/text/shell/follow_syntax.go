@@ -252,8 +252,12 @@ func (p *process) quietly(word *syntax.Word) source.Word {
 
 func (p *process) call(call *syntax.CallExpr, redirected []Effect, at place) {
 	isTest := call.Args[0].Lit() == "[" || call.Args[0].Lit() == "test"
-	var argv []source.Word
+	argv := make([]source.Word, 0, len(call.Args))
 	for i, word := range call.Args {
+		if _, isLiteral := word.Parts[0].(*syntax.Lit); isLiteral && len(word.Parts) == 1 {
+			argv = append(argv, p.word(word))
+			continue
+		}
 		p.substitutions(word, at)
 		switch {
 		case isTest:

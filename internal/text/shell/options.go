@@ -60,6 +60,7 @@ func (p *program) leadingOptions(words []source.Word) (options []Option, rest []
 
 // arguments sorts words into options and operands, which may come in any order.
 func (p *program) arguments(words []source.Word) (options []Option, operands []source.Word) {
+	operands = make([]source.Word, 0, len(words))
 	for len(words) > 0 {
 		switch {
 		case words[0].Value == "--":

@@ -21,10 +21,13 @@ type Step struct {
 	Folder string
 	// User is the account that sudo or the like changes to. It has no value if none does, and may be Unknown.
 	User source.Word
-	// Assigned are the variables that the script or a wrapper has given the command.
-	Assigned func(variable string) bool
 	// InShell is set if a shell runs it. Followed is set if it runs shell code, whose steps come next.
 	InShell, Followed bool
+
+	program *program
+	// prefix are the words of its wrappers.
+	prefix []source.Word
+	shell  *expander
 }
 
 // Course is how the code around a step bears on it.
@@ -47,30 +50,42 @@ type Course struct {
 }
 
 // Name returns the program's name without its folder.
-func (s Step) Name() string { return baseName(s.Argv[0].Value) }
+func (s *Step) Name() string { return baseName(s.Argv[0].Value) }
+
+// Assigned reports whether its script sets a variable anywhere, or may, or a wrapper such as env does.
+func (s *Step) Assigned(variable string) bool {
+	_, isSet := s.shell.variables[variable]
+	assigns := func(word source.Word) bool { return strings.HasPrefix(word.Value, variable+"=") }
+	return isSet || s.shell.opaque || slices.ContainsFunc(s.prefix, assigns)
+}
 
 // Has reports whether it does a verb to anything.
-func (s Step) Has(verb Verb) bool {
-	return slices.ContainsFunc(s.Does, func(e Effect) bool { return e.Verb == verb })
+func (s *Step) Has(verb Verb) bool {
+	for i := range s.Does {
+		if s.Does[i].Verb == verb {
+			return true
+		}
+	}
+	return false
 }
 
 // Objects returns what it does a verb to.
-func (s Step) Objects(verb Verb) (objects []source.Word) {
-	for _, effect := range s.Does {
-		if effect.Verb == verb {
-			objects = append(objects, effect.Object)
+func (s *Step) Objects(verb Verb) (objects []source.Word) {
+	for i := range s.Does {
+		if s.Does[i].Verb == verb {
+			objects = append(objects, s.Does[i].Object)
 		}
 	}
 	return objects
 }
 
 // Arguments sorts its arguments into options and operands, as far as programs.tsv says which options take a value.
-func (s Step) Arguments() (options []Option, operands []source.Word) {
-	return lookUp(s.Argv[0].Value).arguments(s.Argv[1:])
+func (s *Step) Arguments() (options []Option, operands []source.Word) {
+	return s.program.arguments(s.Argv[1:])
 }
 
 // Option returns the first of its options that has one of the names, or nil.
-func (s Step) Option(names ...string) *Option {
+func (s *Step) Option(names ...string) *Option {
 	options, _ := s.Arguments()
 	if i := slices.IndexFunc(options, func(o Option) bool { return slices.Contains(names, o.Name) }); i >= 0 {
 		return &options[i]
@@ -79,15 +94,15 @@ func (s Step) Option(names ...string) *Option {
 }
 
 // HasOperand reports whether one of its operands is the word, as a subcommand is.
-func (s Step) HasOperand(word string) bool {
+func (s *Step) HasOperand(word string) bool {
 	_, operands := s.Arguments()
 	return slices.Contains(valuesOf(operands), word)
 }
 
 // OptionAgainst returns the option with which the step would not do one of the verbs, or "" if it has none.
-func (s Step) OptionAgainst(verbs ...Verb) string {
+func (s *Step) OptionAgainst(verbs ...Verb) string {
 	has := func(word string) bool { return s.HasOperand(word) || s.Option(word) != nil }
-	for _, a := range lookUp(s.Argv[0].Value).actions {
+	for _, a := range s.program.actions {
 		if slices.Contains(verbs, a.verb) && a.holds(has) && len(a.unless) > 0 && isOption(a.unless[0]) {
 			return a.unless[0]
 		}
@@ -96,13 +111,13 @@ func (s Step) OptionAgainst(verbs ...Verb) string {
 }
 
 // IsUnderstood reports whether Does has every path that it makes. Any other step may do anything to what it names.
-func (s Step) IsUnderstood() bool {
-	return s.Followed || !s.Elsewhere && !s.Argv[0].Unknown && lookUp(s.Argv[0].Value).is(takesData|ignoresAll|Builtin) &&
+func (s *Step) IsUnderstood() bool {
+	return s.Followed || !s.Elsewhere && !s.Argv[0].Unknown && s.program.is(takesData|ignoresAll|Builtin) &&
 		!s.Has(Sources) && s.Name() != "eval"
 }
 
 // Paths returns the absolute paths within its arguments, each up to where it can be known.
-func (s Step) Paths() (paths []source.Word) {
+func (s *Step) Paths() (paths []source.Word) {
 	for _, argument := range s.Argv[1:] {
 		for start, end := range words(argument.Value, 0) {
 			if word := argument.Slice(start, end); path.IsAbs(word.Value) && !strings.HasPrefix(word.Value, "//") {
@@ -115,7 +130,7 @@ func (s Step) Paths() (paths []source.Word) {
 }
 
 // isProbe reports whether a step is only run for its status, as far as the tables show.
-func (s Step) isProbe() bool {
+func (s *Step) isProbe() bool {
 	if lists.Get("plain-steps").Has(s.Name()) || Has(s.Name(), prints|ignoresAll) {
 		return false
 	}
@@ -123,14 +138,14 @@ func (s Step) isProbe() bool {
 	return s.Has(Probes) || !slices.ContainsFunc(s.Does, changes)
 }
 
-// does returns what tools.tsv says of a command that runs in a folder.
-func does(call Invocation, folder string) (effects []Effect) {
-	if call.Elsewhere {
+// does returns what tools.tsv says of the step.
+func (s *Step) does() (effects []Effect) {
+	if s.Elsewhere {
 		return nil
 	}
-	for effect := range lookUp(call.Argv[0].Value).effects(call.Argv) {
+	for effect := range s.program.effects(s.Argv) {
 		if effect.Verb.takesPath() {
-			effect.Object = resolved(effect.Object, folder)
+			effect.Object = resolved(effect.Object, s.Folder)
 		}
 		effects = append(effects, effect)
 	}
@@ -159,13 +174,13 @@ func resolved(name source.Word, folder string) source.Word {
 	return name
 }
 
-// userOf returns the account that the wrappers of a command line change to.
-func userOf(argv []source.Word) (user source.Word, changes bool) {
+// userOf returns the account that the wrappers of a command line change to, or else the one that it had.
+func userOf(argv []source.Word, user source.Word) source.Word {
 	for len(argv) > 0 {
 		p := lookUp(argv[0].Value)
 		options, rest := p.leadingOptions(argv[1:])
 		if p.is(changesUser) {
-			user, changes = argv[0].Span().As("root"), true
+			user = argv[0].Span().As("root")
 			if !p.is(Wrapper) && len(rest) > 0 {
 				_, operands := p.arguments(argv[1:])
 				operands = slices.DeleteFunc(operands, func(w source.Word) bool { return w.Value == "-" })
@@ -182,5 +197,5 @@ func userOf(argv []source.Word) (user source.Word, changes bool) {
 		}
 		argv = p.wrapped(argv[1:])
 	}
-	return user, changes
+	return user
 }
