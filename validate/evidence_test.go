@@ -36,7 +36,8 @@ func TestWhatIsPlainlyToBeFilledIn(t *testing.T) {
 	checkOnNode(t, []onNode{
 		{"one name that was forgotten", source(""), "warning file/bad-value: <host name>"},
 		{"a form", source("passwd: {users: [{name: core, gecos: '<your name>', ssh_authorized_keys: ['<your key>']}]}"), ""},
-		{"an address with letters", policy("10.0.Y.Y"), "warning network/bad-value: 10.0.Y.Y"},
+		{"an address with letters", policy("10.0.Y.Y"), ""},
+		{"an address with letters, to be applied", "--complete\n" + policy("10.0.Y.Y"), "warning network/bad-value: 10.0.Y.Y"},
 		{"a wrong address", policy("10.0.1"), "error network/bad-value: 10.0.1"},
 		{"a backup on the node", "--os fcos\n-- /etc/sysctl.d/site.conf.bak --\nvm.swappiness=1\n", ""},
 		{"a unit of an OS that is not known", withSections(`"systemd": {"units": [{"name": "lvm2-lvmetad.socket", "enabled": true}]}`), ""},

@@ -129,7 +129,7 @@ func TestPathsAndAccounts(t *testing.T) {
 		{"another OS", withSections(`"storage": {"files": [{"path": "/etc/zypp/zypp.conf"}, {"path": "/data/a"}]}`), ""},
 		{"a subvolume of another OS's root", withSections(`"storage": {"filesystems": [{"device": "/dev/disk/by-label/ROOT",
 			"format": "btrfs", "mountOptions": ["subvol=/@/home"], "path": "/home"}]}`), ""},
-		{"usermod skips a group under /usr", "--os flatcar" + withSections(`"passwd": {"users": [{"name": "core", "groups": ["adm"]}]}`),
+		{"usermod skips a group under /usr", "--os flatcar" + withSections(`"passwd": {"users": [{"name": "core", "groups": ["dialout"]}]}`),
 			"warning ignition/unknown-group: does not become a member"},
 		{"useradd fails on it", "--os flatcar" + withSections(`"passwd": {"users": [{"name": "ops", "groups": ["adm"]}]}`),
 			"error ignition/unknown-group: useradd fails"},

@@ -23,6 +23,11 @@ func (n *Node) narrowKubelet() {
 			versions = append(versions, versionInURL(address))
 		}
 	}
+	for _, entry := range n.Config.Entries {
+		if entry.Text != nil && path.Ext(entry.Path) == ".env" {
+			versions = append(versions, versionsInUnit(entry.Text.Data)...)
+		}
+	}
 	for _, unit := range n.Config.Tree.Get("systemd", "units").List() {
 		if unit.Get("name").Str() == string(kubeletUnit) {
 			versions = append(versions, versionsInUnit(unit.Get("contents").Str())...)
@@ -48,7 +53,8 @@ func versionInURL(address string) string {
 	return path.Base(before)
 }
 
-// versionsInUnit returns the tags of the kubelet's image, and that which Container Linux's kubelet-wrapper takes.
+// versionsInUnit reads a unit or an environment file for the tags of the kubelet's image,
+// and that which Container Linux's kubelet-wrapper takes.
 func versionsInUnit(contents string) (versions []string) {
 	for line := range strings.Lines(contents) {
 		if strings.IndexAny(strings.TrimSpace(line), "#;") == 0 {

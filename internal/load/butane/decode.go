@@ -28,7 +28,7 @@ func (t *translator) decode(root *source.Node) *source.Node {
 		case schema.RepeatedKey:
 			t.add(refusal(f.At, "", f.Message, config.RepeatedKeyHint))
 		case schema.UnknownKey, schema.KeyCase:
-			t.unused(f)
+			t.unused(f, root)
 		}
 	}
 	return respell(tree, t.rootType())
@@ -81,7 +81,7 @@ func (t *translator) wrongType(f fault.Fault) {
 	t.add(f)
 }
 
-func (t *translator) unused(f fault.Fault) {
+func (t *translator) unused(f fault.Fault, root *source.Node) {
 	key := f.Field.Key.Value
 	if template.Holds(key) {
 		return
@@ -89,7 +89,7 @@ func (t *translator) unused(f fault.Fault) {
 	f.Code = UnusedKey
 	f.Outcome = fault.Unintended
 	f.Effect = "Butane ignores it and all that is under it, or with --strict fails"
-	config.ExplainUnused(&f, t.spec, config.Butane)
+	config.ExplainUnused(&f, root, t.spec, config.Butane)
 	if f.Outcome == fault.Harmless {
 		f.Effect = "it changes nothing, though Butane with --strict fails on it"
 	}

@@ -105,6 +105,6 @@ func (c *Config) unusedKey(f fault.Fault) {
 	f.Code = UnusedKey
 	f.Outcome = fault.Unintended
 	f.Effect = "Ignition ignores it, and all that is under it"
-	ExplainUnused(&f, cmp.Or(c.Spec, NewestSpec), Ignition)
+	ExplainUnused(&f, c.Root, cmp.Or(c.Spec, NewestSpec), Ignition)
 	c.add(f)
 }

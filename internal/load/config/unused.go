@@ -2,6 +2,7 @@ package config
 
 import (
 	_ "embed"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,9 +23,9 @@ const (
 )
 
 // ExplainUnused says of an unused key whether anything is lost with it, and what to write if it is another language's.
-func ExplainUnused(f *fault.Fault, spec target.Spec, language Language) {
+func ExplainUnused(f *fault.Fault, root *source.Node, spec target.Spec, language Language) {
 	isModeOfLink := f.Field.Key.Value == "mode" && parentOf(f.Subject, "mode") == "links"
-	if isIdle(f.Field) || isModeOfLink || f.Subject == "ignition.version" {
+	if isIdle(f.Field) || isModeOfLink || f.Subject == "ignition.version" || isMetAnyway(*f, root) {
 		f.Outcome = fault.Harmless
 		f.Effect = "it is ignored, and changes nothing"
 		f.Hint = "remove it"
@@ -34,6 +35,26 @@ func ExplainUnused(f *fault.Fault, spec target.Spec, language Language) {
 	if hint := foreignHint(*f, spec, language); hint != "" && f.Age != fault.TooNew {
 		f.Hint = hint
 	}
+}
+
+// isMetAnyway reports whether a key of cloud-init's asks for what the user has without it.
+func isMetAnyway(f fault.Fault, root *source.Node) bool {
+	var index int
+	users := root.Get("passwd", "users").List()
+	if _, err := fmt.Sscanf(f.Subject, "passwd.users[%d]", &index); err != nil || index >= len(users) {
+		return false
+	}
+	user := users[index]
+	switch f.Field.Key.Value {
+	case "lock_passwd":
+		return f.Field.Value.IsFalse() || user.Get("password_hash") == nil && user.Get("passwordHash") == nil
+	case "sudo":
+		// The group wheel is asked for a password, and sudo is not.
+		grantsIt := func(group *source.Node) bool { return group.Str() == "sudo" }
+		hasIt := user.Get("name").Str() == "core" || slices.ContainsFunc(user.Get("groups").List(), grantsIt)
+		return hasIt && !f.Field.Value.IsFalse()
+	}
+	return false
 }
 
 //go:embed foreign.tsv

@@ -23,14 +23,14 @@ func isBackup(name string) bool {
 	return strings.HasSuffix(name, "~") || slices.ContainsFunc(strings.Split(path.Base(name), ".")[1:], isMark)
 }
 
-func (l *loader) noteBackup(m member) {
-	if m.named || !isBackup(m.name) {
+func (l *loader) noteAside(m member) {
+	if m.named || !isBackup(m.name) && !isSample(m.name) {
 		return
 	}
-	if l.backups == nil {
-		l.backups = map[string]bool{}
+	if l.aside == nil {
+		l.aside = map[string]bool{}
 	}
-	l.backups[m.name] = true
+	l.aside[m.name] = true
 }
 
 // IsRetired reports whether a walk came upon a file as a backup, or in a folder such as old or archive.
@@ -39,30 +39,68 @@ func (c *Cluster) IsRetired(file string) bool {
 		// A file is in use if the root that pulls it in is.
 		return c.isFoundBelow(c.Name, isRetiredFolder)
 	}
-	return !c.Install && c.loader.backups[file] || c.isFoundBelow(path.Dir(file), isRetiredFolder)
+	return !c.Install && c.loader.aside[file] && isBackup(file) || c.isFoundBelow(path.Dir(file), isRetiredFolder)
 }
 
-func isRetiredFolder(name string) bool {
+func isRetiredFolder(folder string) bool {
+	name := path.Base(folder)
 	words := slices.Collect(spelling.Words(name))
-	return len(words) == 1 && lists.Get("aside.folders").Has(words[0])
+	return len(words) == 1 && lists.Get("aside.folders").Has(words[0]) || isBackup(name)
+}
+
+// isSample reports whether a file is named as node.bu.example or oauth-sample.yaml is, and node.example.com.bu is not.
+func isSample(name string) bool {
+	words := slices.Collect(spelling.Words(path.Base(name)))
+	const nameAndEnding = 2
+	if len(words) <= nameAndEnding {
+		// Tutorials call the config example.bu, and people keep their own under that name.
+		return false
+	}
+	return slices.ContainsFunc(words, lists.Get("aside.sample-words").Has) && !slices.ContainsFunc(words, lists.Get("aside.domains").Has)
+}
+
+// IsSample reports whether a walk came upon a file that is there to be copied and filled in.
+func (c *Cluster) IsSample(file string) bool {
+	return c.loader.aside[file] && isSample(file) || c.isFoundBelow(path.Dir(file), isCalled("aside.sample-words"))
+}
+
+// IsFixture reports whether a walk came upon a file in a folder of tests. A test beside a prod is an environment.
+func (c *Cluster) IsFixture(file string) bool {
+	folder := path.Dir(file)
+	if c.Kustomized {
+		folder = c.Name
+	}
+	return c.isFoundBelow(folder, func(folder string) bool {
+		return isCalled("aside.tests")(folder) && !c.loader.isEnvironment(folder)
+	})
+}
+
+func (l *loader) isEnvironment(folder string) bool {
+	parent := path.Dir(folder)
+	return isCalled("aside.environment-folders")(parent) || l.supplyIn(parent).hasEnvironment
+}
+
+// isCalled returns a test of whether a folder's own name is in a list.
+func isCalled(list string) func(folder string) bool {
+	return func(folder string) bool { return lists.Get(list).Has(path.Base(folder)) }
 }
 
 // isUnusedBase reports whether a root kustomization lies among bases, so that none of those around it builds it.
 func (c *Cluster) isUnusedBase(root string) bool {
-	return c.isFoundBelow(path.Dir(root), lists.Get("kustomize.base-folders").Has)
+	return c.isFoundBelow(path.Dir(root), isCalled("kustomize.base-folders"))
 }
 
 // IsNamed reports whether the user named the cluster's folder, or a file in it, or called the input complete.
 func (c *Cluster) IsNamed() bool { return c.loader.Complete || c.loader.given[path.Clean(c.Name)] }
 
-// isFoundBelow reports whether the walk went through a folder with a matching name on its way to a folder.
-func (c *Cluster) isFoundBelow(folder string, matches func(name string) bool) bool {
+// isFoundBelow reports whether the walk went through a matching folder on its way to a folder.
+func (c *Cluster) isFoundBelow(folder string, matches func(folder string) bool) bool {
 	found := false
 	for folder = path.Clean(folder); !c.loader.given[folder]; folder = path.Dir(folder) {
 		if path.Dir(folder) == folder {
 			return false
 		}
-		found = found || matches(path.Base(folder))
+		found = found || matches(folder)
 	}
 	return found
 }

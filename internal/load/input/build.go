@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/gitignore"
@@ -194,6 +195,17 @@ func (c *Cluster) BuildStarts(file, unit string) bool {
 	return starts(unit) || starts(strings.TrimSuffix(unit, ".service"))
 }
 
+// BuildNames reports whether a build file near a file has one of the words.
+func (c *Cluster) BuildNames(file string, words table.Words) bool {
+	isNamed := func(word string) bool { return c.loader.buildSays(file, word, namesIt) }
+	return !c.loader.Complete && slices.ContainsFunc(slices.Collect(words.All()), isNamed)
+}
+
+// IsBesideKube reports whether a file lies beside a .kube Quadlet, and so is for podman's kube play.
+func (c *Cluster) IsBesideKube(file string) bool {
+	return file != Stdin && !c.Kustomized && c.loader.supplyIn(path.Dir(file)).hasKube
+}
+
 // excuseAbsent lowers the fault of a path that does not exist, if the build supplies it.
 func (l *loader) excuseAbsent(f *fault.Fault, name string) {
 	if f.Doubt == fault.Sure || l.Complete {
@@ -218,6 +230,8 @@ func (l *loader) whySupplied(file, name string) string {
 	switch {
 	case supply.git.Ignores(base, false) || supply.git.Ignores(base, true):
 		return "Git ignores it"
+	case lists.Get("kustomize.flux-files").Has(base):
+		return "flux bootstrap does"
 	case supply.rendered[base]:
 		return "its template lies beside it"
 	case !lists.Get("build.common-names").Has(base) && l.buildSays(file, base, namesIt):
@@ -228,22 +242,27 @@ func (l *loader) whySupplied(file, name string) string {
 	return ""
 }
 
-// supply is what a folder shows of the files that a build writes there.
+// supply is what a folder shows of the files that a build writes there, and of what they are for.
 type supply struct {
 	git      *gitignore.Folder
 	rendered map[string]bool
+	// hasEnvironment is set if it has a folder such as prod, and hasKube if a Quadlet gives its YAML to podman.
+	hasEnvironment, hasKube bool
 }
 
 func (l *loader) supplyIn(folder string) supply {
 	if found, done := l.supplies[folder]; done {
 		return found
 	}
-	found := supply{gitFolder(l.FS, folder), map[string]bool{}}
+	found := supply{git: gitFolder(l.FS, folder), rendered: map[string]bool{}}
 	entries, _ := fs.ReadDir(l.FS, folder)
 	for _, entry := range entries {
-		if output := outputName(entry.Name()); output != entry.Name() {
+		output := outputName(entry.Name())
+		if output != entry.Name() {
 			found.rendered[output] = true
 		}
+		found.hasEnvironment = found.hasEnvironment || entry.IsDir() && lists.Get("aside.environments").Has(output)
+		found.hasKube = found.hasKube || !entry.IsDir() && path.Ext(output) == ".kube"
 	}
 	if l.supplies == nil {
 		l.supplies = map[string]supply{}

@@ -57,10 +57,10 @@ type loader struct {
 	// near has the build files beside each folder and above it.
 	near     map[string][]*buildLines
 	supplies map[string]supply
-	// backups are the members that a walk found, and that are named as earlier copies.
-	backups map[string]bool
-	jinja   jinjaFiles
-	loose   looseFiles
+	// aside are the members that a walk found, and that are named as earlier copies or as samples.
+	aside map[string]bool
+	jinja jinjaFiles
+	loose looseFiles
 	// joined is set when the user has said that all is one cluster.
 	joined bool
 	// built has the objects that the kustomizations of a joined group have brought so far.
@@ -92,7 +92,7 @@ func (g *Group) load(options Options) []*Cluster {
 	c.noteSkipped(g.skipped)
 	for _, m := range g.members {
 		c.Install = c.Install || isManifestPath(m.installPath)
-		l.noteBackup(m)
+		l.noteAside(m)
 	}
 	for _, root := range g.roots {
 		l.addKustomization(c, root)

@@ -177,8 +177,8 @@ func (s *settings) checkDroppedDefaults(hard value) {
 	}
 	reason := "replaces all of the default thresholds, so none is left for " + say.List(dropped)
 	hint := "list those too, or from " + fieldTable()[mergePath].versions.since() + " set " + mergePath + " in the file"
-	if slices.Equal(dropped, []string{"imagefs.available"}) {
-		// Most nodes have one filesystem, which nodefs.available guards.
+	if !slices.Contains(dropped, "memory.available") && !slices.Contains(dropped, "nodefs.available") {
+		// Most nodes have one filesystem, which nodefs.available guards, and it runs out of space before inodes.
 		s.note(DroppedEvictionDefaults, hard, reason, hint)
 	} else {
 		s.mislead(DroppedEvictionDefaults, hard, reason, hint)

@@ -74,6 +74,9 @@ func (u *unit) lacks(key string, at source.Span, message, hint string) {
 		return
 	}
 	f := fault.Fault{Code: check.Missing, At: at, Outcome: fault.Fails, Message: message, Effect: Refusal, Hint: hint}
+	if u.main.isForm() {
+		f.Doubt = fault.Unlikely
+	}
 	if typo := u.typoFor(key); !typo.IsZero() {
 		f.At = typo
 	}
@@ -83,6 +86,20 @@ func (u *unit) lacks(key string, at source.Span, message, hint string) {
 		return
 	}
 	u.report(f.At.Text, f)
+}
+
+// isForm reports whether a file leaves so many settings blank that it is there to be copied and filled in.
+func (d *document) isForm() bool {
+	const fewestBlanks = 3
+	blanks := 0
+	for _, s := range d.sections {
+		for _, e := range s.entries {
+			if e.value.Value == "" {
+				blanks++
+			}
+		}
+	}
+	return blanks >= fewestBlanks
 }
 
 // lacksRequired is lacks for a key that every file of the kind needs.

@@ -92,7 +92,7 @@ var unsetVariable = &rule.Rule{
 becomes an empty string. This is reported only where all of the unit's environment can be
 seen. A lone $NAME is how units leave room for options, so that is an info, unless it is
 nearly the name of a variable that is set. So is a variable that three units count on, or
-that of a Quadlet whose machine is not all in the input.`,
+that of a Quadlet whose machine is not all in the input, or one that a build file may set for all units.`,
 	Bad: `
 -- app.service --
 [Service]
@@ -134,6 +134,10 @@ func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) fau
 		nearest, near = spelling.Nearest(r.Name, maps.Keys(u.Variables))
 	}
 	if !near && !assigns(c, r.Name) && maySetElsewhere(u, r.Name) {
+		f.Doubt = fault.Unlikely
+	}
+	if !near && u.Node.Cluster.BuildNames(f.At.File(), lists.Get("shared-environments")) {
+		// A script of the repository sets up what gives variables to every unit.
 		f.Doubt = fault.Unlikely
 	}
 	if !r.Braced {

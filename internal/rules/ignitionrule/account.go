@@ -105,6 +105,10 @@ func checkGroup(p *rule.Pass, n *node.Node, user, group *source.Node, made map[s
 			say.Quote(name), on.Where)
 		finding.Effect = userName + " does not become a member"
 		finding.Hint = keptUnderUsr
+		if name == "adm" {
+			// It only opens the logs, which both of the image's users can read.
+			finding.Outcome = fault.Harmless
+		}
 	case presence.Possible():
 		finding.Message = fmt.Sprintf("the group %s is kept under /usr%s, and useradd looks only in /etc/group",
 			say.Quote(name), on.Where)

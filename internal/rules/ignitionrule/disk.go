@@ -3,6 +3,7 @@ package ignitionrule
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
@@ -10,6 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // partition is an item of a disk's partitions. A number, start or size of 0 is left to Ignition.
@@ -78,6 +80,17 @@ func forDisks(check func(*rule.Pass, disk)) func(*rule.Pass) {
 }
 
 func (d disk) isBootDisk() bool { return d.Get("device").Str() == bootDiskLink }
+
+// mayBeTwo reports whether two partitions were written under two entries with one stand-in for their devices.
+// The entries were merged, and whoever fills them in names two disks.
+func (d disk) mayBeTwo(first, second partition) bool {
+	device := d.Get("device")
+	if template.In(device) == template.None || template.HasVariable(device.Span()) {
+		return false
+	}
+	from, to := first.at("label"), second.at("label")
+	return from.Text == to.Text && from.End < to.Start && strings.Contains(from.Text.Span(from.End, to.Start).String(), device.Value)
+}
 
 // stockNumber returns the number that a label has on the boot disk of an OS that is left, or 0.
 func (d disk) stockNumber(label string) int64 {

@@ -42,10 +42,11 @@ home and the entry in storage.directories, with its owner.`,
 				return fault.Fault{}
 			}
 			said[parent] = true
-			user, _ := e.node.HomeOf(e.os, e.resolved)
+			user, home := e.node.HomeOf(e.os, e.resolved)
+			inHome := strings.TrimPrefix(e.node.Canonical(e.os, parent.path), home)
 			outcome := fault.Unintended
-			if ending := path.Ext(parent.path); ending == ".wants" || ending == ".requires" {
-				// systemd only reads it, until the user enables another unit.
+			if ending := path.Ext(parent.path); ending == ".wants" || ending == ".requires" || lists.Get("home.only-read").Has(inHome) {
+				// systemd and Quadlet only read it, until the user enables another unit.
 				outcome = fault.Harmless
 			}
 			return fault.Fault{

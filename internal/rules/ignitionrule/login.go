@@ -30,6 +30,7 @@ machine with no way to log in, unless it is plainly a sample for the reader to r
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "passwd": {"users": [{"name": "core", "sshAuthorizedKeys": [
   "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8g"]}]}}`,
+	OfCredentials: true,
 	Check: func(p *rule.Pass) {
 		for _, n := range p.Nodes {
 			var findings []fault.Fault
@@ -188,6 +189,7 @@ shell has expanded away, matches no password. A colon or a line break makes user
 {"ignition": {"version": "3.4.0"}, "passwd": {"users": [{"name": "core", "passwordHash": "changeme"}]}}`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "passwd": {"users": [{"name": "core", "passwordHash": "*"}]}}`,
+	OfCredentials: true,
 	Check: func(p *rule.Pass) {
 		for _, c := range p.Cluster.Configs.All {
 			for _, user := range c.Tree.Get("passwd", "users").List() {
@@ -211,13 +213,19 @@ shell has expanded away, matches no password. A colon or a line break makes user
 				default:
 					continue
 				}
-				if template.In(hash) != template.None {
+				if template.In(hash) != template.None || isWordInCapitals(hash.Str()) {
 					finding.Doubted(doubtOfSample(p, finding.At))
 				}
 				p.Report(finding)
 			}
 		}
 	},
+}
+
+// isWordInCapitals reports whether a word stands in the place of the digest, as in $y$REDACTED.
+func isWordInCapitals(hash string) bool {
+	digest := hash[strings.LastIndexByte(hash, '$')+1:]
+	return digest != "" && strings.Trim(digest, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""
 }
 
 func isCrypt(hash string) bool {

@@ -16,7 +16,7 @@ var decimalMode = &rule.Rule{
 	Summary:  "A mode is written in octal digits but read as decimal",
 	Explanation: `JSON has no octal numbers, and YAML reads one only with a leading zero. So 644 is octal
 1204, which its owner cannot read. Write 0644 in YAML and 420 in JSON. The opposite mistake,
-0420 in YAML, is caught too.`,
+0420 in YAML, is caught too, and is an info for a file that only root reads.`,
 	Bad: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "storage": {"files": [
   {"path": "/etc/hostname", "mode": 644, "contents": {"source": "data:,edge-1"}}]}}`,
@@ -55,6 +55,10 @@ func checkMode(p *rule.Pass, entry *source.Node) {
 	}
 	if err != nil || !isUsualMode(meant) || meant == 0 {
 		return
+	}
+	if entry.Get("user") == nil && mode == 0o420 && lists.Get("read-by-root").Has(name) {
+		finding.Outcome = fault.Harmless
+		finding.Effect += ", which is enough, since root is its only reader"
 	}
 	literal := value.ModeLiteral(int(meant))
 	finding.Hint = fmt.Sprintf("write %s, for %s", literal, permissions(meant))

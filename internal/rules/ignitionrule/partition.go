@@ -181,7 +181,7 @@ func checkFiller(p *rule.Pass, d disk) {
 		// An earlier start leaves a gap, or splits the free space.
 		placed = placed || part.start != 0
 		nextMayExist := !d.wiped && next.number != 0 && !d.isBootDisk()
-		if !fills || placed || nextMayExist {
+		if !fills || placed || nextMayExist || d.mayBeTwo(part, next) {
 			continue
 		}
 		finding := fault.Fault{

@@ -68,9 +68,10 @@ var mirrorTrust = &rule.Rule{
 	Summary:  "The release is mirrored, and the install trusts no private authority",
 	Explanation: `Without additionalTrustBundle the hosts trust only the public authorities. It is a warning for a mirror
 on a port of its own, an IP address or a private domain, and otherwise an info.`,
-	Bad:   noPlatform + "imageDigestSources: [{source: quay.io, mirrors: [mirror.example.com:8443/quay]}]",
-	Good:  noPlatform,
-	Check: reports(install.MirrorTrust),
+	Bad:           noPlatform + "imageDigestSources: [{source: quay.io, mirrors: [mirror.example.com:8443/quay]}]",
+	Good:          noPlatform,
+	OfCredentials: true,
+	Check:         reports(install.MirrorTrust),
 }
 
 var proxy = &rule.Rule{

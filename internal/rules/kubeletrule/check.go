@@ -67,12 +67,32 @@ func (c *collector) checkCommand(n *node.Node, variants []kubelet.Variant) {
 	for _, text := range read {
 		c.read[text] = true
 	}
+	joinWithdrawn(faults)
 	// The installer picks the bootstrap machine's flags for its own release, but some of their values are the user's.
 	byInstaller := n.Ignition != nil && n.Ignition.Bootstrap
 	for _, f := range faults {
 		if !byInstaller || !isAdvice(f, t) || f.Code == kubelet.BadFlagValue {
 			c.add(t, f)
 		}
+	}
+}
+
+// joinWithdrawn leaves one warning for the removed flags of a kubelet of no known version. Together they show an old
+// kubelet, which starts, and whoever upgrades it removes them all at once.
+func joinWithdrawn(faults []fault.Fault) {
+	var withdrawn []*fault.Fault
+	for i, f := range faults {
+		if f.Code == kubelet.RemovedFlag && f.Severity() == fault.Warning {
+			withdrawn = append(withdrawn, &faults[i])
+		}
+	}
+	const several = 3
+	if len(withdrawn) < several {
+		return
+	}
+	withdrawn[0].Hint += "; --verbose lists the other flags of this kubelet that were removed"
+	for _, f := range withdrawn[1:] {
+		f.Doubted(fault.Unlikely)
 	}
 }
 

@@ -46,7 +46,7 @@ var removedFlag = &rule.Rule{
 	Summary:  "The flag was removed from the kubelet",
 	Explanation: `
 A removed flag is an unknown flag, and the kubelet exits on it. With no version known this is a warning that
-names the release; give --kubelet or --openshift to settle it.`,
+names the release; give --kubelet or --openshift to settle it. Three or more on one kubelet give one warning.`,
 	Bad: "--kubelet 1.24" + unitExample + `--network-plugin=cni
 `,
 	Good: "--kubelet 1.24" + unitExample + `--v=2

@@ -103,7 +103,8 @@ var unknownField = &rule.Rule{
 	Explanation: `The API server drops a field that is misspelt, in the wrong letter case or at the wrong depth, and
 bootkube asks for no warning. Where that leaves a required field missing, the object is refused.
 So is a MachineConfig, or another object for nodes, with a field at the wrong depth, if kubectl or Argo CD applies it.
-Outside an install, a field of one of Kubernetes' or OLM's kinds that resembles none is an info.`,
+Outside an install, a field of one of Kubernetes' or OLM's kinds that resembles none is an info.
+So is an empty one, and one that was withdrawn with nothing in its place.`,
 	Bad:   scheduler + "masterSchedulable: false",
 	Good:  scheduler + "mastersSchedulable: false",
 	Check: forMismatches(judgeKey, schema.UnknownKey, schema.KeyCase, schema.MisspeltRequired),
@@ -116,6 +117,10 @@ func judgeKey(_ *target.Set, m *mismatch) {
 		m.Effect = "the required field " + m.Meant + " is then missing, so " + m.Effect
 	case m.Meant == "" && holdsNothing(m.Field.Value):
 		m.Outcome = fault.Nothing
+	case m.losesNothing():
+		m.Outcome = fault.Harmless
+		m.Effect = "it is dropped, and that changes nothing"
+		return
 	default:
 		m.Outcome = fault.Unintended
 		m.Effect = "it is silently dropped"
@@ -135,6 +140,20 @@ func judgeKey(_ *target.Set, m *mismatch) {
 	case (parent != "" || m.Doubt == fault.Sure) && m.Outcome == fault.Unintended && m.Age != fault.TooNew:
 		m.refuseMisplaced()
 	}
+}
+
+// losesNothing reports whether an unknown field is empty, or is one that no release reads any more.
+func (m *mismatch) losesNothing() bool {
+	if m.in == nil {
+		return false
+	}
+	value := m.Field.Value
+	isEmpty := value.Is(source.Map) && len(value.Fields) == 0 || value.Is(source.List) && len(value.Items) == 0
+	// A volume with no source is an emptyDir. Elsewhere an empty map may choose among alternatives.
+	if isEmpty && (m.Meant == "" || m.Meant == "emptyDir") {
+		return true
+	}
+	return lists.Get("withdrawn-fields").Has(m.in.Kind + "." + m.Field.Key.Value)
 }
 
 // refuseMisplaced says what comes of a field that belongs elsewhere in an object for nodes. bootkube drops it

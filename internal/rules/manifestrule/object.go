@@ -25,6 +25,8 @@ type object struct {
 	installed, lost bool
 	// loose is set when nothing says that it is applied as it stands: it may be a base, a fragment or a sample.
 	loose bool
+	// besideKube is set when a Quadlet beside its file gives YAML to podman.
+	besideKube bool
 }
 
 type (
@@ -55,6 +57,7 @@ var objects = rule.Shared(func(p *rule.Pass) []*object {
 			o.installed = !o.lost && (o.Wrapper == nil || o.File.Split && o.Wrapper.Kind == "List")
 		}
 		o.loose = !o.installed && !o.lost && !c.Complete
+		o.besideKube = o.loose && o.is("", "Pod") && c.IsBesideKube(o.File.Text.File)
 	}
 	return all
 })
@@ -76,8 +79,8 @@ func (o *object) isAPIObject() bool {
 		// Its values are encrypted.
 		return false
 	}
-	if o.loose && o.isPodmans() {
-		// It is for podman's kube play, which takes names that the API server refuses.
+	if o.loose && o.isPodmans() || o.besideKube {
+		// It is for podman's kube play, which takes names and values that the API server refuses.
 		return false
 	}
 	if o.loose && o.Annotation("config.kubernetes.io/local-config").Str() == "true" {

@@ -27,7 +27,8 @@ var extensionName = &rule.Rule{
 	Summary:  "A system extension's file is not named as the extension inside it is",
 	Explanation: `systemd-sysext reads NAME.raw only if the image has an extension-release.NAME. Images are published as
 NAME-VERSION-ARCHITECTURE.raw, with the bare name inside. So keep the download elsewhere and link NAME.raw to it,
-or save it under that name. bootvet does not open the image, and goes by the name that it is published under.`,
+or save it under that name. bootvet does not open the image, and goes by the name that it is published under.
+In a repository that builds images itself, this is an info.`,
 	Bad:  extensionAt("tailscale-1.76.6-x86-64.raw"),
 	Good: extensionAt("tailscale.raw"),
 	Check: func(p *rule.Pass) {
@@ -61,10 +62,14 @@ func checkExtensionFile(p *rule.Pass, n *node.Node, entry *config.Entry) {
 	if name == meant || strings.HasPrefix(name, published[1]+"_") && path.Ext(name) == ".raw" {
 		return
 	}
+	// Whoever gave it a name of their own may know what is inside, and whoever builds images does.
+	doubt := unsureUnless(name == download)
+	if p.Cluster.BuildNames(entry.At.File(), lists.Get("extension-tools")) {
+		doubt = fault.Unlikely
+	}
 	p.Report(fault.Fault{
 		Outcome: fault.Fails,
-		// Whoever gave it a name of their own may know what is inside.
-		Doubt:   unsureUnless(name == download),
+		Doubt:   doubt,
 		At:      entry.At,
 		Message: fmt.Sprintf("the extension %s is delivered as %s", say.Quote(published[1]), say.Quote(name)),
 		Effect:  "systemd-sysext finds no extension-release file of that name in the image, and does not merge it",

@@ -18,7 +18,8 @@ var networkNotWanted = &rule.Rule{
 	Severity: fault.Warning,
 	Summary:  "A unit is after network-online.target, and nothing wants that target",
 	Explanation: `After= only orders units that are started anyway. network-online.target is started only if some unit
-wants it, and otherwise the unit does not wait for the network.`,
+wants it, and otherwise the unit does not wait for the network. One Wants= mends it for the whole node, so
+the other units there get an info.`,
 	Bad: `-- app.service --
 [Unit]
 After=network-online.target
@@ -49,6 +50,7 @@ WantedBy=multi-user.target`,
 		if boot := n.Boot(likelyPlatform(n)); boot.Starts(u.Name) && !boot.Starts(online) {
 			u.report(p, fault.Fault{
 				Outcome: fault.Unintended,
+				Doubt:   u.doubtUnlessFirst(firstAfterOnline(p)),
 				At:      after[i].Span(),
 				Message: "After=" + online + " does nothing, because no unit in the configs wants that target",
 				Effect:  fmt.Sprintf("%s may start before the network is up", u.Name),
@@ -56,6 +58,17 @@ WantedBy=multi-user.target`,
 			})
 		}
 	}),
+}
+
+var firstAfterOnline = rule.Shared(func(*rule.Pass) map[*node.Node]systemd.Name { return map[*node.Node]systemd.Name{} })
+
+// doubtUnlessFirst lowers the fault of a unit that is mended along with that of an earlier one on its node.
+func (u unit) doubtUnlessFirst(first map[*node.Node]systemd.Name) fault.Doubt {
+	if name, found := first[u.on]; found && name != u.Name {
+		return fault.Unlikely
+	}
+	first[u.on] = u.Name
+	return fault.Sure
 }
 
 var networkNotAwaited = &rule.Rule{

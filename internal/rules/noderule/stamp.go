@@ -27,7 +27,8 @@ var unwrittenStamp = &rule.Rule{
 	Severity: fault.Warning,
 	Summary:  "A unit is to run until a file exists, and nothing makes that file",
 	Explanation: `ConditionPathExists=! makes a unit run once only if the unit then writes that very path, and if the path lasts:
-/run and /tmp are empty at each boot. A file that someone makes by hand to turn a unit off is left alone.`,
+/run and /tmp are empty at each boot. A file that someone makes by hand to turn a unit off is left alone.
+For a unit that disables itself, this is an info.`,
 	Bad:  oneshotApp + "ExecStart=/usr/bin/touch /var/lib/app.done\n" + untilStamped,
 	Good: oneshotApp + stamping + untilStamped,
 	Check: forJobs(func(p *rule.Pass, u unit, steps []step) {
@@ -63,6 +64,7 @@ func (u unit) checkUnwritten(p *rule.Pass, stamp source.Word, steps []step) {
 		f.Effect = "it runs again at every boot, and reboots each time"
 	}
 	if slices.ContainsFunc(steps, func(s step) bool { return disables(u.Name)(s.Step) }) {
+		f.Outcome = fault.Harmless
 		f.Effect = "the condition never holds it back, and only its being disabled does"
 	}
 	isNamedAfterUnit := stem(path.Base(stamp.Value)) == u.Name.Stem()

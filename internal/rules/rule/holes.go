@@ -18,9 +18,13 @@ func (p *Pass) doubtOfBuild(f fault.Fault) fault.Doubt {
 		return fault.Sure
 	case c.IsRetired(f.At.File()):
 		return fault.Unlikely
+	case c.IsFixture(f.At.File()) && (f.Severity() == fault.Warning || c.IsSample(f.At.File())):
+		return fault.Unlikely
 	case f.Code == input.BadTemplate:
 		return fault.Sure
 	case !p.rule.Structural && p.isReplaced(startOf(f.At)):
+		return fault.Unlikely
+	case p.isLeftToReader(f):
 		return fault.Unlikely
 	case f.Severity() == fault.Error && c.BuildFills(markerLineAfter(f.At)):
 		return fault.Unsure
@@ -31,8 +35,30 @@ func (p *Pass) doubtOfBuild(f fault.Fault) fault.Doubt {
 // isReplaced reports whether the repository's build, or whoever uses it, is plainly meant to replace some of a span.
 func (p *Pass) isReplaced(at source.Span) bool {
 	isBeingInstalled := p.Cluster.Install && p.Cluster.IsNamed()
-	return p.Cluster.BuildFills(at) || template.IsPlainSample(at) && p.IsInSource(at) || !isBeingInstalled && template.IsBlankOfForm(at)
+	return p.Cluster.BuildFills(at) || template.IsPlainSample(at) && p.keepsStandIns(at) ||
+		!isBeingInstalled && template.IsBlankOfForm(at)
 }
+
+// isLeftToReader reports whether a fault is in what a sample leaves to whoever copies it: a placeholder or a credential.
+func (p *Pass) isLeftToReader(f fault.Fault) bool {
+	return p.Cluster.IsSample(f.At.File()) && (p.rule.OfCredentials || !p.rule.Structural && template.At(f.At) != template.None)
+}
+
+// keepsStandIns reports whether a span is in a Butane source, or in a manifest that no node boots with.
+func (p *Pass) keepsStandIns(at source.Span) bool {
+	c := p.Cluster
+	return p.IsInSource(at) || !c.Install && !c.Complete && plainManifests(p)[at.File()]
+}
+
+// plainManifests holds the files that have objects, and none of the Machine Config Operator's.
+var plainManifests = Shared(func(p *Pass) map[string]bool {
+	plain := map[string]bool{}
+	for _, o := range p.Cluster.Objects {
+		soFar, seen := plain[o.File.Text.File]
+		plain[o.File.Text.File] = (soFar || !seen) && o.Group != input.MCOGroup
+	}
+	return plain
+})
 
 // IsInSource reports whether a span is in a Butane source, where people keep stand-ins on purpose. In an install it is too late.
 func (p *Pass) IsInSource(at source.Span) bool {

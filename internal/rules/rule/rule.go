@@ -19,6 +19,8 @@ type Rule struct {
 	Bad, Good Example
 	// Structural is set if the mistake is in how the text is laid out, and so stays whatever fills a hole at its place.
 	Structural bool
+	// OfCredentials is set if the rule judges keys, hashes or certificates, for which a sample has only stand-ins.
+	OfCredentials bool
 	// Needs is what must be known of a machine for the rule to speak of units that are files of their own.
 	Needs Needs
 	Check func(*Pass)

@@ -19,8 +19,9 @@ var damagedBlock = &rule.Rule{
 	Explanation: `Copying and templating lose a block's last lines or its line breaks, indent it, or join two with no newline between.
 Nothing checks it before a program needs the certificate or key. A block that looks like a stand-in is a warning, and keys
 that were scrubbed for sharing are one info.`,
-	Bad:  "-- /etc/app/tls.crt --\n" + certificateStart,
-	Good: "-- /etc/app/tls.crt --\n" + certificate,
+	Bad:           "-- /etc/app/tls.crt --\n" + certificateStart,
+	Good:          "-- /etc/app/tls.crt --\n" + certificate,
+	OfCredentials: true,
 	Check: func(p *rule.Pass) {
 		for _, h := range holders(p) {
 			if i := slices.IndexFunc(h.blocks, isDamaged); i >= 0 {

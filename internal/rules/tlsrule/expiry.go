@@ -97,8 +97,9 @@ var expired = &rule.Rule{
 	Summary:  "A certificate has expired, or is not yet valid",
 	Explanation: `A server's or client's own certificate that has expired is an error. A bundle of authorities is a warning when none
 of them is valid, and only an info while one is. The last 30 days of a certificate are an info too. --at sets the clock.`,
-	Bad:  "--at 2040-01-01T00:00:00Z\n-- /etc/app/tls.crt --\n" + certificate,
-	Good: "--at 2026-01-01T00:00:00Z\n-- /etc/app/tls.crt --\n" + certificate,
+	Bad:           "--at 2040-01-01T00:00:00Z\n-- /etc/app/tls.crt --\n" + certificate,
+	Good:          "--at 2026-01-01T00:00:00Z\n-- /etc/app/tls.crt --\n" + certificate,
+	OfCredentials: true,
 	Check: func(p *rule.Pass) {
 		for _, h := range holders(p) {
 			if !h.isInstallers() {
