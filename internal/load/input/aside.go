@@ -23,14 +23,21 @@ func isBackup(name string) bool {
 	return strings.HasSuffix(name, "~") || slices.ContainsFunc(strings.Split(path.Base(name), ".")[1:], isMark)
 }
 
-func (l *loader) noteAside(m member) {
-	if m.named || !isBackup(m.name) && !isSample(m.name) {
-		return
+func (l *loader) noteFound(m member) {
+	if l.found == nil {
+		l.found = map[string]bool{}
 	}
-	if l.aside == nil {
-		l.aside = map[string]bool{}
+	l.found[m.name] = !m.named
+}
+
+// IsPublished reports whether a walk came upon a file that a repository shows to readers, who bring their own keys and addresses.
+// What Git ignores was built for use.
+func (c *Cluster) IsPublished(file string) bool {
+	if !c.loader.found[file] || c.loader.Complete || c.IsBeingInstalled() {
+		return false
 	}
-	l.aside[m.name] = true
+	isAtTop := func(name string) bool { return c.RepositoryHas(file, name) }
+	return hasFrontPage(isAtTop) && !c.loader.supplyIn(path.Dir(file)).git.Ignores(path.Base(file), false)
 }
 
 // IsRetired reports whether a walk came upon a file as a backup, or in a folder such as old or archive.
@@ -39,7 +46,7 @@ func (c *Cluster) IsRetired(file string) bool {
 		// A file is in use if the root that pulls it in is.
 		return c.isFoundBelow(c.Name, isRetiredFolder)
 	}
-	return !c.Install && c.loader.aside[file] && isBackup(file) || c.isFoundBelow(path.Dir(file), isRetiredFolder)
+	return !c.Install && c.loader.found[file] && isBackup(file) || c.isFoundBelow(path.Dir(file), isRetiredFolder)
 }
 
 func isRetiredFolder(folder string) bool {
@@ -50,18 +57,18 @@ func isRetiredFolder(folder string) bool {
 
 // isSample reports whether a file is named as node.bu.example or oauth-sample.yaml is, and node.example.com.bu is not.
 func isSample(name string) bool {
+	// Tutorials call the config example.bu, and people keep their own under that name.
+	return strings.TrimSuffix(path.Base(name), path.Ext(name)) != "example" && hasSampleWord(name)
+}
+
+func hasSampleWord(name string) bool {
 	words := slices.Collect(spelling.Words(path.Base(name)))
-	const nameAndEnding = 2
-	if len(words) <= nameAndEnding {
-		// Tutorials call the config example.bu, and people keep their own under that name.
-		return false
-	}
 	return slices.ContainsFunc(words, lists.Get("aside.sample-words").Has) && !slices.ContainsFunc(words, lists.Get("aside.domains").Has)
 }
 
 // IsSample reports whether a walk came upon a file that is there to be copied and filled in.
 func (c *Cluster) IsSample(file string) bool {
-	return c.loader.aside[file] && isSample(file) || c.isFoundBelow(path.Dir(file), isCalled("aside.sample-words"))
+	return c.loader.found[file] && isSample(file) || c.isFoundBelow(path.Dir(file), hasSampleWord)
 }
 
 // IsFixture reports whether a walk came upon a file in a folder of tests. A test beside a prod is an environment.
@@ -90,8 +97,20 @@ func (c *Cluster) isUnusedBase(root string) bool {
 	return c.isFoundBelow(path.Dir(root), isCalled("kustomize.base-folders"))
 }
 
-// IsNamed reports whether the user named the cluster's folder, or a file in it, or called the input complete.
-func (c *Cluster) IsNamed() bool { return c.loader.Complete || c.loader.given[path.Clean(c.Name)] }
+// IsBeingInstalled reports whether the user named an install directory, or a file in it, or called it complete.
+// An agent's files beside a README are a repository's copy, since openshift-install deletes those that it reads.
+func (c *Cluster) IsBeingInstalled() bool {
+	l := c.loader
+	if !c.Install || l.Complete {
+		return c.Install
+	}
+	isBeside := func(name string) bool { return l.has(path.Join(c.Name, name)) }
+	return l.given[path.Clean(c.Name)] && (!c.Agent || !l.found[path.Join(c.Name, installConfig)] || !hasFrontPage(isBeside))
+}
+
+func hasFrontPage(has func(name string) bool) bool {
+	return slices.ContainsFunc(slices.Collect(lists.Get("aside.front-pages").All()), has)
+}
 
 // isFoundBelow reports whether the walk went through a matching folder on its way to a folder.
 func (c *Cluster) isFoundBelow(folder string, matches func(folder string) bool) bool {

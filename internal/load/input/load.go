@@ -57,8 +57,8 @@ type loader struct {
 	// near has the build files beside each folder and above it.
 	near     map[string][]*buildLines
 	supplies map[string]supply
-	// aside are the members that a walk found, and that are named as earlier copies or as samples.
-	aside map[string]bool
+	// found are the members that a walk came upon, and that the user did not name.
+	found map[string]bool
 	jinja jinjaFiles
 	loose looseFiles
 	// joined is set when the user has said that all is one cluster.
@@ -92,7 +92,7 @@ func (g *Group) load(options Options) []*Cluster {
 	c.noteSkipped(g.skipped)
 	for _, m := range g.members {
 		c.Install = c.Install || isManifestPath(m.installPath)
-		l.noteAside(m)
+		l.noteFound(m)
 	}
 	for _, root := range g.roots {
 		l.addKustomization(c, root)

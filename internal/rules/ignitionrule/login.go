@@ -59,7 +59,7 @@ machine with no way to log in, unless it is plainly a sample for the reader to r
 			lockedOut := len(findings) > 0 && !canLogIn && !hasOtherWayIn(n)
 			for _, finding := range findings {
 				if isSampleKey(finding.At.String()) {
-					finding.Doubted(doubtOfSample(p, finding.At))
+					finding.Doubted(p.DoubtOfStandIn(finding.At))
 				} else if lockedOut {
 					finding.Outcome = fault.Fails
 					finding.Effect = "sshd skips it, and the config gives no other way to log in"
@@ -100,14 +100,6 @@ func saysReplaceMe(line string) bool {
 	}
 	isInBody := func(words string) bool { return strings.Contains(body, words) }
 	return slices.ContainsFunc([]string{"yourkey", "keyhere", "example", "xxxxx"}, isInBody)
-}
-
-// doubtOfSample says how likely it is that a stand-in for a key or a hash is replaced before use.
-func doubtOfSample(p *rule.Pass, at source.Span) fault.Doubt {
-	if p.IsInSource(at) {
-		return fault.Unlikely
-	}
-	return fault.Unsure
 }
 
 // hasArmor reports whether a line opens a key in PEM or in the format of RFC 4716.
@@ -214,7 +206,7 @@ shell has expanded away, matches no password. A colon or a line break makes user
 					continue
 				}
 				if template.In(hash) != template.None || isWordInCapitals(hash.Str()) {
-					finding.Doubted(doubtOfSample(p, finding.At))
+					finding.Doubted(p.DoubtOfStandIn(finding.At))
 				}
 				p.Report(finding)
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/rules/rule"
+	"github.com/bootvet/bootvet/internal/text/armor"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -48,7 +49,8 @@ func eachSetting(key string, judge func(value *source.Node) fault.Fault) func(*r
 
 // doubtSetting allows for the secrets being blanked in the copy that is kept in git.
 func doubtSetting(p *rule.Pass, key string, value *source.Node, finding *fault.Fault) {
-	if len(value.Value) >= shortestReal && template.In(value) == template.None {
+	hasFiller := slices.ContainsFunc(armor.Blocks(value.Text()), func(b armor.Block) bool { return b.Filler })
+	if len(value.Value) >= shortestReal && template.In(value) == template.None && !hasFiller {
 		if !p.Cluster.Install {
 			finding.Doubted(fault.Unsure)
 		}
@@ -57,7 +59,7 @@ func doubtSetting(p *rule.Pass, key string, value *source.Node, finding *fault.F
 	finding.Message = key + " is a stand-in, and not the real value"
 	// A path was likely meant to be read, which the installer does not do.
 	isPath := strings.HasPrefix(value.Value, "/") || strings.HasPrefix(value.Value, "~")
-	if p.Cluster.Install && p.Cluster.IsNamed() || isPath {
+	if p.Cluster.IsBeingInstalled() || isPath {
 		finding.Doubted(fault.Unsure)
 	} else {
 		finding.Doubted(fault.Unlikely)

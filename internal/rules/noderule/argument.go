@@ -114,7 +114,9 @@ func (u unit) checkNearMiss(p *rule.Pass, name source.Word, effect string) bool 
 	}
 	meant := n.NearestSibling(name.Value, func(entry *config.Entry) bool {
 		isRelated := strings.HasPrefix(entry.Path, name.Value+".") || node.DifferInNumber(entry.Path, name.Value)
-		return !isRelated && n.IsUnused(entry)
+		// app.service.env is named after the unit beside it.
+		isItsUnit := systemd.Name(path.Base(entry.Path)).Valid() && strings.HasPrefix(name.Value, entry.Path+".")
+		return !isRelated && !isItsUnit && n.IsUnused(entry)
 	})
 	if meant != "" {
 		u.report(p, fault.Fault{

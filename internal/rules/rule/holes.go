@@ -34,9 +34,8 @@ func (p *Pass) doubtOfBuild(f fault.Fault) fault.Doubt {
 
 // isReplaced reports whether the repository's build, or whoever uses it, is plainly meant to replace some of a span.
 func (p *Pass) isReplaced(at source.Span) bool {
-	isBeingInstalled := p.Cluster.Install && p.Cluster.IsNamed()
 	return p.Cluster.BuildFills(at) || template.IsPlainSample(at) && p.keepsStandIns(at) ||
-		!isBeingInstalled && template.IsBlankOfForm(at)
+		!p.Cluster.IsBeingInstalled() && template.IsBlankOfForm(at)
 }
 
 // isLeftToReader reports whether a fault is in what a sample leaves to whoever copies it: a placeholder or a credential.
@@ -44,10 +43,11 @@ func (p *Pass) isLeftToReader(f fault.Fault) bool {
 	return p.Cluster.IsSample(f.At.File()) && (p.rule.OfCredentials || !p.rule.Structural && template.At(f.At) != template.None)
 }
 
-// keepsStandIns reports whether a span is in a Butane source, or in a manifest that no node boots with.
+// keepsStandIns reports whether a span is where people keep stand-ins on purpose: in a Butane source,
+// in a published config, or in a manifest that no node boots with.
 func (p *Pass) keepsStandIns(at source.Span) bool {
 	c := p.Cluster
-	return p.IsInSource(at) || !c.Install && !c.Complete && plainManifests(p)[at.File()]
+	return p.isInSource(at) || c.IsPublished(at.File()) || !c.Install && !c.Complete && plainManifests(p)[at.File()]
 }
 
 // plainManifests holds the files that have objects, and none of the Machine Config Operator's.
@@ -60,8 +60,16 @@ var plainManifests = Shared(func(p *Pass) map[string]bool {
 	return plain
 })
 
-// IsInSource reports whether a span is in a Butane source, where people keep stand-ins on purpose. In an install it is too late.
-func (p *Pass) IsInSource(at source.Span) bool {
+// DoubtOfStandIn says how likely it is that a stand-in for a key, a hash or a certificate is replaced before use.
+func (p *Pass) DoubtOfStandIn(at source.Span) fault.Doubt {
+	if p.keepsStandIns(at) {
+		return fault.Unlikely
+	}
+	return fault.Unsure
+}
+
+// isInSource reports whether a span is in a Butane source. In an install it is too late for stand-ins.
+func (p *Pass) isInSource(at source.Span) bool {
 	text := at.InFile().Text
 	return !p.Cluster.Install && slices.ContainsFunc(p.Cluster.Sources, func(s *input.Source) bool { return s.File.Text == text })
 }

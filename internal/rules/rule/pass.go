@@ -85,7 +85,7 @@ func (p *Pass) doubtOfHoles(f fault.Fault) (doubt fault.Doubt, filledIn bool) {
 		return fault.Sure, false
 	case certainty == template.Sure:
 		return fault.Sure, true
-	case certainty == template.None, p.Cluster.Install && (!p.Cluster.Agent || p.Cluster.IsNamed()):
+	case certainty == template.None, p.Cluster.Install && !p.Cluster.Agent, p.Cluster.IsBeingInstalled():
 		// openshift-install fills nothing in. What a walk finds of the agent's files may be a repository's copy.
 		return fault.Sure, false
 	case certainty == template.Likely:

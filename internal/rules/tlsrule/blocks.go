@@ -17,15 +17,15 @@ var damagedBlock = &rule.Rule{
 	Severity: fault.Error,
 	Summary:  "A PEM or PGP block is cut short, or does not parse",
 	Explanation: `Copying and templating lose a block's last lines or its line breaks, indent it, or join two with no newline between.
-Nothing checks it before a program needs the certificate or key. A block that looks like a stand-in is a warning, and keys
-that were scrubbed for sharing are one info.`,
+Nothing checks it before a program needs the certificate or key. A block that looks like a stand-in is a warning, or an info
+where people keep stand-ins on purpose. Keys that were scrubbed for sharing are one info.`,
 	Bad:           "-- /etc/app/tls.crt --\n" + certificateStart,
 	Good:          "-- /etc/app/tls.crt --\n" + certificate,
 	OfCredentials: true,
 	Check: func(p *rule.Pass) {
 		for _, h := range holders(p) {
 			if i := slices.IndexFunc(h.blocks, isDamaged); i >= 0 {
-				p.Report(describeDamage(h, h.blocks[i]))
+				p.Report(describeDamage(p, h, h.blocks[i]))
 			}
 		}
 	},
@@ -33,7 +33,7 @@ that were scrubbed for sharing are one info.`,
 
 func isDamaged(b armor.Block) bool { return b.Damage != "" }
 
-func describeDamage(h holder, b armor.Block) fault.Fault {
+func describeDamage(p *rule.Pass, h holder, b armor.Block) fault.Fault {
 	kind := "PEM"
 	if b.IsPGP() {
 		kind = "armored"
@@ -54,7 +54,7 @@ func describeDamage(h holder, b armor.Block) fault.Fault {
 		f.Doubt = fault.Unlikely
 		f.Once = true
 	case b.Filler:
-		f.Doubt = fault.Unsure
+		f.Doubt = p.DoubtOfStandIn(f.At)
 	}
 	return f
 }
