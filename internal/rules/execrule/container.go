@@ -153,13 +153,15 @@ use". An ExecStop= that was copied from another unit stops that unit's container
 	Check: func(p *rule.Pass) {
 		for _, s := range unitpass.Services(p) {
 			i := slices.IndexFunc(s.Calls, func(c node.ContainerCall) bool {
-				return c.Verb == "run" && c.Exec.Line.Key == "ExecStart" && !c.InScript
+				return c.Verb == "run" && c.Exec.Line.Key == "ExecStart" && !c.Nested && !c.Composed
 			})
 			if i < 0 || s.Partial || len(s.Exec("ExecStart")) > 1 {
 				continue
 			}
 			if run := s.Calls[i]; run.Image().Value != "" && run.Name().Value != "" && !run.Name().Unknown {
-				checkStoppedName(p, s, run.Name())
+				if !run.InScript {
+					checkStoppedName(p, s, run.Name())
+				}
 				checkLeftBehind(p, s, run)
 			}
 		}
@@ -206,13 +208,35 @@ func checkLeftBehind(p *rule.Pass, s unitpass.Service, run node.ContainerCall) {
 			isOnce = false
 			f.Effect = `after one failed run, each further try fails with "name is already in use"`
 		}
+		// A script that makes containers and ends is mostly for the first boot, and goes on past a failure.
+		isOnce = isOnce || run.InScript && (s.ServiceType() == "oneshot" || !run.Last)
 		// The tool may start the container again by itself, and another unit may remove it or its pod.
-		if isOnce || run.Option("--restart", "--pod") != nil || s.Node.Effects().OthersMay(shell.Names, name.Value, string(s.Name)) {
+		if isOnce || run.Option("--restart", "--pod") != nil || othersMayRemove(p, s, run) {
 			f.Doubt = fault.Unlikely
 		}
 	}
 	p.Report(f)
 }
+
+// othersMayRemove reports whether another unit or script may remove a container. One that a script runs is always named in that.
+func othersMayRemove(p *rule.Pass, s unitpass.Service, run node.ContainerCall) bool {
+	if run.File != "" {
+		return removedContainers(p)[run.Name().Value]
+	}
+	return s.Node.Effects().OthersMay(shell.Names, run.Name().Value, string(s.Name))
+}
+
+var removedContainers = rule.Shared(func(p *rule.Pass) map[string]bool {
+	names := map[string]bool{}
+	for _, s := range unitpass.Services(p) {
+		for _, c := range s.Calls {
+			for _, removed := range c.Removes() {
+				names[removed.Value] = true
+			}
+		}
+	}
+	return names
+})
 
 // stampsSuccess reports whether a service writes the stamp that ends its runs only after its work, and so is meant to try again.
 func stampsSuccess(s unitpass.Service) bool {
@@ -235,7 +259,14 @@ func mayRemove(s unitpass.Service, run node.ContainerCall) bool {
 	}
 	isUnseen := func(c *systemd.Command) bool {
 		isRead := slices.ContainsFunc(s.Calls, func(call node.ContainerCall) bool { return call.Exec == c && !call.InScript })
-		return !isRead && !shell.RunsNothing(c.Path.Value)
+		return !isRead && c != run.Exec && !shell.RunsNothing(c.Path.Value)
+	}
+	// A script that looks for the container may run it only if there is none.
+	isOther := func(c node.ContainerCall) bool {
+		return c.InScript && c.Exec == run.Exec && lists.Get("finds-container").Has(c.Verb)
+	}
+	if slices.ContainsFunc(s.Calls, isOther) {
+		return true
 	}
 	return slices.ContainsFunc(s.Calls, removes) || slices.ContainsFunc(s.Commands, isUnseen)
 }

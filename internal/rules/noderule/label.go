@@ -254,8 +254,9 @@ func (b bind) checkSystemFolder(p *rule.Pass, enforcing rule.OnOS) bool {
 // checkSharing reports a private label on a path that another container has too, or that is in or around one of its.
 func (b bind) checkSharing(p *rule.Pass, other bind, enforcing rule.OnOS) {
 	u, rival := b.by.of, other.by.of
-	// The commands of one unit run one after another.
-	isRival := b.by.Command != other.by.Command && (u.Unit != rival.Unit || b.by.Composed)
+	// The commands of one unit run one after another, but a container may outlast the one that makes it.
+	bothStay := b.by.ExitsAtOnce() && other.by.ExitsAtOnce() && !b.by.Nested && !other.by.Nested
+	isRival := b.by.Command != other.by.Command && (u.Unit != rival.Unit || b.by.Composed || bothStay)
 	if !b.Private || !isRival || !b.isConfined || !other.isConfined && other.Relabel.Value == "" {
 		return
 	}
