@@ -26,6 +26,20 @@ func isMisplaced(r *check.Reading) bool {
 	return r.NeverRead("no program looks for this path", say.DidYouMean(meant))
 }
 
+// takesFoldersPlace reports a file at a path where a program looks for a folder of files.
+func takesFoldersPlace(r *check.Reading) bool {
+	const message = "this is a file, where a folder of files is looked for"
+	folder, name := path.Split(r.Path)
+	if _, isFolder := places().find(r.Path + "/*"); !isFolder || isHidden(r) || !strings.HasPrefix(r.Path, "/etc/") {
+		return false
+	}
+	if !lists.Get("certificate-endings").Has(path.Ext(name)) {
+		return r.NeverRead(message, "make it a folder, and put the file in that")
+	}
+	// A tool that is given the folder, as by --cert-dir, reads the files that lie right in it.
+	return !r.Node.Names(path.Clean(folder)) && r.NeverRead(message, "move it to "+folder+"REGISTRY/"+name)
+}
+
 // meantPlace returns the known file or folder that a path is a typo of, or "".
 func meantPlace(written string) string {
 	for _, known := range places().byInitials[initials(written)] {

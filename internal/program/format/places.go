@@ -84,7 +84,7 @@ func locate(r *check.Reading, scripts *script.Cache) bool {
 		found = p.format != ""
 	}
 	if !found {
-		if isForeign(r) || isMisplaced(r) {
+		if isForeign(r) || takesFoldersPlace(r) || isMisplaced(r) {
 			return false
 		}
 		r.Format = formatByLooks(r.File, scripts)

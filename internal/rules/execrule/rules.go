@@ -13,7 +13,7 @@ import (
 var Rules = []*rule.Rule{
 	swallowedDirective, commentAsArguments, lostLine, keptQuotes, strippedQuotes, lookalike,
 	notAProgram, shellSyntax, unquotedScript, accidentalSpecifier,
-	vanishingWord, scriptVariable, unsetVariable, unexpandedVariable, unsplitOptions, scriptSyntax,
+	vanishingWord, scriptVariable, unsetVariable, unexpandedVariable, unsplitOptions, scriptSyntax, scriptCommand,
 	ignoredEnvLine, envFileValue, literalPath, ignoredCapability, expansionLimit,
 	metadataName, containerOption, containerArguments, containerValue, containerEnvironment,
 	containerLifetime, containerName, containerSandbox, emptyInstance,

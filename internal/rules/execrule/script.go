@@ -5,6 +5,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/rules/unitpass"
@@ -71,6 +72,26 @@ ExecStart=/bin/bash -c 'until [ -e /run/ready ]; do \
 			f.Doubt = fault.Unsure
 		}
 		u.Report(f)
+	}),
+}
+
+var scriptCommand = &rule.Rule{
+	ID:       "exec/script-command",
+	Severity: fault.Warning,
+	Summary:  "A command in the script of sh -c parses, but is not the one that was meant",
+	Explanation: `The code of sh -c gets the checks of a delivered script: a [ without its ], spaces around the = of an
+assignment, a variable with a stray brace, or one that is a slip away from another.`,
+	Bad:  appService + `ExecStart=/bin/sh -c 'until [ -e /run/ready]; do sleep 1; done'`,
+	Good: appService + `ExecStart=/bin/sh -c 'until [ -e /run/ready ]; do sleep 1; done'`,
+	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
+		code, arg := inlineScript(u, c)
+		if arg < 0 || template.HasAction(c.Args[arg].Span()) {
+			return
+		}
+		for _, f := range script.ReadInline(code, u.Node.ForFormats()) {
+			f.At = f.At.Or(c.Args[arg].Span())
+			u.Report(f)
+		}
 	}),
 }
 

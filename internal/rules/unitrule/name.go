@@ -22,7 +22,8 @@ var badName = &rule.Rule{
 	Summary:  "A unit's file has a name that systemd will not load",
 	Explanation: `A unit's name is at most 255 letters, digits and :-_.\ and ends in its type, such as
 .service. Only services, sockets, targets, timers and paths can have an @. A slice's name
-has no dash at an end or two in a row, and a scope cannot come from a file.`,
+has no dash at an end or two in a row, and a scope cannot come from a file. Ignition writes
+a name with a slash into a folder, where systemd does not look.`,
 	Bad: `
 -- /etc/systemd/system/my app.service --
 [Service]
@@ -40,8 +41,39 @@ ExecStart=/usr/bin/sleep infinity`,
 				pass.Report(unloadable(file))
 			}
 		}
+		for _, c := range pass.Cluster.Configs.All {
+			for _, unit := range c.Tree.Get("systemd", "units").List() {
+				pass.Report(nameWithSlash(unit))
+			}
+		}
 		forProblems(describeName, systemd.BadName, systemd.NotFromFile)(pass)
 	},
+}
+
+// nameWithSlash describes a unit of a config that Ignition writes into a folder below the units.
+func nameWithSlash(unit *source.Node) fault.Fault {
+	name := unit.Get("name")
+	folder := path.Dir(path.Join("/", name.Str()))
+	// Such a name is a way to write into a folder that systemd does read.
+	isRead := slices.Contains([]string{".d", ".wants", ".requires", ".upholds"}, path.Ext(folder))
+	if folder == "/" || isRead || strings.Contains(name.Str(), "..") || template.Holds(name.Str()) {
+		return fault.Fault{}
+	}
+	f := fault.Fault{
+		Outcome: fault.Fails,
+		At:      name.Span(),
+		Message: say.Quote(name.Value) + " is not a valid unit name, since it has a slash",
+		Effect:  "it is written to a folder that systemd does not read, and never starts",
+		Hint:    "write " + say.Quote(path.Base(name.Value)),
+	}
+	if !unit.Get("enabled").IsTrue() {
+		// Nothing may depend on it.
+		f.Doubt = fault.Unsure
+	}
+	if slices.Contains([]string{".mount", ".automount", ".swap"}, path.Ext(name.Value)) {
+		f.Hint = "name it as systemd-escape --path names its path, with a dash for each slash"
+	}
+	return f
 }
 
 // unloadable describes a file that reads as a unit and lies among the units, but has no unit's name.

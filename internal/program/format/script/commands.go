@@ -23,6 +23,8 @@ type scriptWalker struct {
 	// relativePrograms are the commands such as usr/bin/ls, which are right only if the script changesFolder.
 	relativePrograms []source.Span
 	changesFolder    bool
+	// spareBraces is counted when it is first needed.
+	spareBraces *int
 	// asked is set once a finding depends on more than the text, so that the result cannot be cached.
 	asked bool
 }
@@ -61,6 +63,10 @@ func (w *scriptWalker) visit(n syntax.Node) bool {
 		w.checkTestExpression(n.X)
 	case *syntax.ParamExp:
 		w.checkDoubledDollar(n)
+	case *syntax.Word:
+		w.checkBraces(n.Parts)
+	case *syntax.DblQuoted:
+		w.checkBraces(n.Parts)
 	case *syntax.Redirect:
 		w.checkHereDocument(n)
 	case *syntax.ProcSubst:
@@ -114,8 +120,11 @@ func (w *scriptWalker) checkCall(call *syntax.CallExpr) {
 			commandNotFound, "put a space on each side of [ and ]")
 	case name[0] == '-' && len(name) > 1 && len(call.Assigns) == 0:
 		option, _, _ := strings.Cut(name, "=")
-		w.Suspects(check.ScriptCommand, command, "the option "+say.Quote(option)+" is run as a command",
-			commandNotFound, "end the line above with a backslash, with no space, comment or blank line after it")
+		hint := "end the line above with a backslash, with no space, comment or blank line after it"
+		if w.isInline() {
+			hint = "remove what ends the command before it"
+		}
+		w.Suspects(check.ScriptCommand, command, "the option "+say.Quote(option)+" is run as a command", commandNotFound, hint)
 	case w.isSpacedAssignment(call):
 		message := "with a space before the =, " + check.Show(command) + " is a command and not an assignment"
 		w.Suspects(check.ScriptCommand, command, message, commandNotFound, "write "+name+"=VALUE, with no spaces")
@@ -197,7 +206,7 @@ func (w *scriptWalker) checkPOSIXMode(n *syntax.ProcSubst) {
 // checkDoubledDollar looks for $${NAME}, which is how a unit or Terraform escapes ${NAME}.
 func (w *scriptWalker) checkDoubledDollar(n *syntax.ParamExp) {
 	at := w.at(n)
-	if n.Short && at.String() == "$$" && strings.HasPrefix(w.Text.Data[at.End:], "{") && w.certainty(n) < template.Likely {
+	if !w.isInline() && n.Short && at.String() == "$$" && strings.HasPrefix(w.Text.Data[at.End:], "{") && w.certainty(n) < template.Likely {
 		w.Suspects(check.ScriptCommand, at, "in a script, the doubled dollar of $${…} is the process ID and not an escape",
 			"the variable is not expanded", "write one $")
 	}
