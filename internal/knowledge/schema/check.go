@@ -8,6 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Check returns what is wrong with a value, in document order. Null stands for
@@ -68,6 +69,8 @@ func (w *walker) value(at source.Field, t *Type) *source.Node {
 	n := at.Value
 	t = cmp.Or(t.resolve(), anything)
 	switch {
+	case t.refusesStrings() && template.IsStringWhateverFillsIt(n):
+		return w.filledString(at, t)
 	case n.Unknown && !w.decodes:
 		if w.Rendered && at.Key != nil && t.Form != Any {
 			w.placeholder(at, t)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -21,6 +22,27 @@ func (w *walker) wrongType(at source.Field, t *Type) {
 		found.Fix = value.Replace(found.Meant)
 	}
 	w.add(found)
+}
+
+func (t *Type) refusesStrings() bool {
+	return t.Form == Struct || t.Form == Map || t.Form == List || t.Form == Bool || t.Form == Int || t.Form == Number
+}
+
+// filledString is for a hole that its quotes or its | make a string. The key is blamed, since no fault stands in a hole.
+func (w *walker) filledString(at source.Field, t *Type) (converted *source.Node) {
+	hint := "remove the quotes"
+	if at.Value.IsBlock() {
+		hint = "remove the " + at.Value.Span().Slice(0, 1).String() + " after the key"
+	}
+	found := w.valueFault(WrongType, at, "must be "+t.Form.String()+", but is a string whatever fills it in", hint)
+	found.At = at.Key.Span().Or(at.Value.Span().Slice(0, 1))
+	// Another tool may yet read the output and convert it.
+	found.Doubt = fault.Unsure
+	w.add(found)
+	if w.Convert != nil {
+		converted, _ = w.Convert(at.Value, t.Form)
+	}
+	return converted
 }
 
 // described says what a value is, as in: the string "true".

@@ -14,6 +14,8 @@ func (r *reader) doubtNetwork(c *Cluster, h *Host) {
 		f := &h.NetworkFaults[i]
 		isPatch := h.NetworkConfig.open && !f.At.IsRendered()
 		switch {
+		case template.IsStringWhateverFillsIt(h.NetworkConfig.Node):
+			f.At = h.NetworkConfig.keyAt().At()
 		case isPatch && f.Code != hostnet.UnknownKey, f.Code == hostnet.BadValue && opensWithHole(f.At):
 			f.Doubted(fault.Unlikely)
 		case template.At(f.At) != template.None:

@@ -71,6 +71,10 @@ func (k *checker) judge(found fault.Fault, by decoder) {
 		k.judgeRepeat(found, by)
 		return
 	}
+	if found.Code == schema.WrongType && template.IsStringWhateverFillsIt(value.Node) {
+		k.restate(found, BadValue, value).unsure()
+		return
+	}
 	if template.In(value.Node) != template.None && value.isScalar() || template.AsString(value.Node) != nil {
 		return
 	}

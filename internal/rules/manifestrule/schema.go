@@ -11,6 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // mismatch is a departure from a schema, with who meets it.
@@ -160,7 +161,7 @@ func (m *mismatch) refuseValue() {
 }
 
 func (m *mismatch) doubtValue() {
-	if m.in != nil {
+	if m.in != nil && !template.IsStringWhateverFillsIt(m.Field.Value) {
 		m.Doubted(m.in.doubtOfValue(m.Field.Value.Span()))
 	}
 }

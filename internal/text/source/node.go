@@ -107,6 +107,9 @@ func (n *Node) Quoted() bool {
 	return n != nil && (n.style == SingleQuoted || n.style == DoubleQuoted || n.style == JSONString)
 }
 
+// IsBlock reports whether the value is a block scalar, written after | or >.
+func (n *Node) IsBlock() bool { return n != nil && (n.style == Literal || n.style == Folded) }
+
 // IsComputed reports whether the value was worked out, and is not written in any file.
 func (n *Node) IsComputed() bool { return n != nil && n.style == Computed }
 

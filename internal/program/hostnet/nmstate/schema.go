@@ -85,13 +85,14 @@ func unknownKeyIn(key, place string) string { return say.Quote(key) + " is an un
 // normalize returns a value in which numbers and booleans are of the kind that is wanted, whatever their quotes.
 func (r *reader) normalize(n *source.Node, t *schema.Type) *source.Node {
 	switch {
-	case n.Unknown || n.Kind == source.Null:
+	case t != nil && t.Form != schema.Struct && t.Form != schema.List && template.IsStringWhateverFillsIt(n):
+		// NMState takes numbers and booleans in quotes.
+		return holeFor(n)
+	case n.Unknown || n.Kind == source.Null || template.IsStringWhateverFillsIt(n):
 		return n
 	case n.Kind == source.String && template.Holds(n.Value), template.AsString(n) != nil:
 		// A policy's {{ capture.NAME }} is one of these.
-		hole := source.New(source.String, n.Value, n.Span())
-		hole.Unknown = true
-		return hole
+		return holeFor(n)
 	case t == nil || t.Form == schema.Any:
 		return n
 	case n.Kind == source.Map:
@@ -105,6 +106,12 @@ func (r *reader) normalize(n *source.Node, t *schema.Type) *source.Node {
 		return &out
 	}
 	return convert(n, t.Form)
+}
+
+func holeFor(n *source.Node) *source.Node {
+	hole := source.New(source.String, n.Value, n.Span())
+	hole.Unknown = true
+	return hole
 }
 
 func (r *reader) normalizeEntries(n *source.Node, t *schema.Type) *source.Node {
@@ -162,6 +169,10 @@ func (r *reader) record(found fault.Fault, root *source.Node, t *schema.Type) {
 		f.Code, f.At = hostnet.UnknownKey, found.At
 		holder, in := holderOf(found.Field, root, t)
 		explainKey(f, found, holder, in)
+	case schema.WrongType:
+		if template.IsStringWhateverFillsIt(value) {
+			f.At, f.Doubt = found.At, found.Doubt
+		}
 	case schema.Missing:
 		f.Code, f.At = hostnet.Missing, value.Span().Slice(0, 1)
 	case schema.NotInEnum:
