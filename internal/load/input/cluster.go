@@ -41,6 +41,8 @@ type Cluster struct {
 	AgentConfigs []*source.Node
 	// Configs has read every Ignition config in the cluster.
 	Configs *config.Loader
+	// Misspelt are the names in templates that nothing defines, and that are a slip away from one that is in use.
+	Misspelt []fault.Fault
 	// Faults are why files could not be read as what they claim to be, and why kustomize build would fail.
 	Faults  []fault.Fault
 	Skipped []Skipped
@@ -77,6 +79,8 @@ type Cluster struct {
 	placements map[Identity][]*Object
 	// operatorsOwn has the objects of a dump that operators wrote, in order, by their file.
 	operatorsOwn map[*source.Text][]source.Span
+	// wholeOutputs has what templates produce with no hole for lines, each with the branches that it may lack.
+	wholeOutputs map[*source.Text][]source.Span
 }
 
 // File is a user's file, or a manifest inside a bootstrap.ign.
@@ -220,7 +224,7 @@ func (c *Cluster) borrow(name string, judged bool) {
 }
 
 // IsEmpty reports whether nothing in the cluster is ours.
-func (c *Cluster) IsEmpty() bool { return len(c.Files)+len(c.Faults) == 0 }
+func (c *Cluster) IsEmpty() bool { return len(c.Files)+len(c.Faults)+len(c.Misspelt) == 0 }
 
 // Ambiguity says why the input cannot be taken as one cluster, if it cannot.
 func (c *Cluster) Ambiguity() error {

@@ -213,6 +213,10 @@ func (r chartReading) render(chart *gotemplate.Chart, m member) {
 	if !ours {
 		r.cluster.skip(m.name, "a template that gives no manifest")
 	}
+	if len(r.Values) == 0 {
+		// A file that --values gives may lie outside the repository, and define more.
+		r.noteMisspelt(r.cluster, m.name, chart.Variables(m.chart.name))
+	}
 }
 
 func (r chartReading) givenValues() []*source.Text {

@@ -54,12 +54,20 @@ func installFolders(fsys fs.FS, folder string, entries []fs.DirEntry) (read []st
 	case hasAny(lists.Get("stage.bootstrap")) && hasAny(lists.Get("stage.cluster")):
 		// The installer has consumed its folders, so any that are here now are for later.
 		return nil, true
-	case has(installConfig) && has(agentConfig), has(agentInstall):
+	case has(installConfig) && has(agentConfig) && !hasJinjaSources(fsys, folder), has(agentInstall):
 		return append([]string{AgentFolder}, manifestFolders...), true
 	case has(".openshift_install_state.json") && has("auth"):
 		return nil, true
 	}
 	return manifestFolders, hasAny(lists.Get("stage.begun"))
+}
+
+// hasJinjaSources reports whether the installer's two files in a folder are what a tool renders its real ones from.
+func hasJinjaSources(fsys fs.FS, folder string) bool {
+	return slices.ContainsFunc([]string{installConfig, agentConfig}, func(name string) bool {
+		text, err := readText(fsys, path.Join(folder, name), largeFile)
+		return err == nil && jinjaSigns().statement.MatchString(text.Data) && showsJinja(member{name: name}, text)
+	})
 }
 
 // isEmptyConfig reports whether one of the installer's own two files holds nothing, as after a failed redirection.

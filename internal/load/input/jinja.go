@@ -19,6 +19,7 @@ type jinjaFiles struct {
 	// included has the files whose text is a part of some output.
 	included map[string]bool
 	places   map[string]*ansiblePlace
+	defined  map[string][]*variableKeys
 }
 
 type jinjaFile struct {
@@ -212,9 +213,13 @@ func (l *loader) jinjaReader(place *ansiblePlace) jinja.Reader {
 func (l *loader) addJinja(c *Cluster) {
 	for _, file := range l.jinja.waiting {
 		if l.jinja.included[path.Clean(file.name)] {
+			l.noteMisspelt(c, file.name, jinja.Variables(file.template.Text))
 			continue
 		}
 		isOurs := l.addRendering(c, file.member, file.rendering)
+		if isOurs {
+			l.noteMisspelt(c, file.name, jinja.Variables(file.template.Text))
+		}
 		c.noteUnrendered(file.rendering)
 		if !isOurs && file.Err == nil {
 			c.skip(file.name, notOurs)

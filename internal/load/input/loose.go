@@ -88,6 +88,10 @@ func (l *loader) needsSniffing(m member) bool {
 		return false
 	}
 	m.as = outputName(m.name)
+	if claimOf(m.as) == claimsYAML && m.as != m.name || isSampleOfYAML(m.name) {
+		// Its first line may be a tag, or any key.
+		return false
+	}
 	if looseNameOf(m.as).kind == "" {
 		return !m.named
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/table"
@@ -13,7 +14,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// BadTemplate is a template of ours that its own tool refuses.
+// BadTemplate is a fault in the tags of a template of ours, which no value can put right.
 const BadTemplate fault.Code = "bad-template"
 
 // rendering is a template, or a heredoc in a file, with all that it produces.
@@ -44,6 +45,7 @@ func (l *loader) addRendering(c *Cluster, m member, r rendering) (ours bool) {
 	if r.as != "" {
 		m.as = r.as
 	}
+	isPatch := m.partial
 	for _, variant := range r.Variants {
 		text, partial := render.Fit(variant.Output, r.template)
 		if !looksOurs(m, text) {
@@ -58,12 +60,42 @@ func (l *loader) addRendering(c *Cluster, m member, r rendering) (ours bool) {
 			break
 		}
 		ours = true
+		if !isPatch && !partial {
+			into.noteWholeOutput(text, variant)
+		}
 		before := len(into.Faults)
 		l.addText(into, m, text, variant.Chosen || partial)
 		into.excuseSyntax(before, text, variant, partial)
 	}
 	return ours
 }
+
+func (c *Cluster) noteWholeOutput(text *source.Text, variant render.Variant) {
+	if c.wholeOutputs == nil {
+		c.wholeOutputs = map[*source.Text][]source.Span{}
+	}
+	c.wholeOutputs[text] = variant.MayHave
+}
+
+// MayRender reports whether real values may always give a key that an item of a list in a template's output lacks:
+// a hole stands for lines, or a branch that has the key was passed over by a guess. item is the item's start.
+func (c *Cluster) MayRender(item source.Span, key string) bool {
+	leftOut, isWhole := c.wholeOutputs[item.Text]
+	if !isWhole {
+		return true
+	}
+	written := item.InFile()
+	line := written.Text.Line(written.Text.LineOf(written.Start)).String()
+	nextItem := "\n" + line[:len(line)-len(strings.TrimLeft(line, " "))] + "- "
+	return slices.ContainsFunc(leftOut, func(part source.Span) bool {
+		isInLaterItem := part.Text == written.Text && part.Start > written.Start &&
+			strings.Contains(written.Text.Data[written.Start:part.Start], nextItem)
+		return !isInLaterItem && (strings.Contains(part.String(), key) || bringsLines().MatchString(part.String()))
+	})
+}
+
+// bringsLines matches a tag that may give any key.
+var bringsLines = table.Lazy(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(^|%\})\s*\{\{|\{%[-+]?\s*(include|call)\b`) })
 
 // excuseSyntax weighs the faults of syntax that came after the first few, in output that no real values may give.
 func (c *Cluster) excuseSyntax(first int, text *source.Text, variant render.Variant, partial bool) {

@@ -40,6 +40,10 @@ func (c *Cluster) noteUnparsed(file *File, m member, err *source.Error, hasObjec
 		c.noteTemplate(err.At, installed)
 	case m.named, installed, forNodes && parsedAs == jsonSyntax:
 		c.add(f)
+	case isSampleOfYAML(m.name) && (forNodes || looksLikeManifest(text)):
+		// It may show what to fill in by a syntax of its own.
+		f.Doubt = fault.Unsure
+		c.add(f)
 	case claimOf(m.kindName()) == claimsNothing:
 		if !forNodes {
 			return notOurs
@@ -52,6 +56,12 @@ func (c *Cluster) noteUnparsed(file *File, m member, err *source.Error, hasObjec
 		c.add(f)
 	}
 	return ""
+}
+
+// isSampleOfYAML reports whether a file is one that people copy to a YAML file, as nodes.yaml.sample is.
+func isSampleOfYAML(name string) bool {
+	ending := path.Ext(name)
+	return lists.Get("sample.extensions").Has(ending) && claimOf(strings.TrimSuffix(name, ending)) == claimsYAML
 }
 
 // isInstallerInput reports whether a file is one that openshift-install reads.

@@ -57,10 +57,14 @@ func Render(text *source.Text, options Options) render.Result {
 		files:    map[request]*source.Text{},
 		tested:   map[string]bool{},
 		firstArm: map[string]bool{},
+		loops:    map[pass]int{},
 	}
 	result := render.Each(text.All(), func(run *render.Run) (output render.Output, err *render.Error) {
 		defer catch(&err)
-		e := &evaluator{shared: all, run: run, facts: map[string]*facts{}, held: map[string]bool{}}
+		e := &evaluator{
+			shared: all, run: run, passes: map[*statement]int{},
+			facts: map[string]*facts{}, held: map[string]bool{}, twoSided: map[string]bool{},
+		}
 		return e.file(text, newScope(nil)), nil
 	})
 	if result.Err == nil {

@@ -62,9 +62,12 @@ func (t *template) span(from, to *token) source.Span {
 
 func (t *template) at(one *token) source.Span { return t.span(one, one) }
 
+// noBreakSpace is white space to Python, and some keyboards give it for a space after a bracket.
+const noBreakSpace = "\u00a0"
+
 // flat hides what gonja's lexer would rewrite or misread, and keeps every offset.
 func flat(data string) string {
-	return strings.NewReplacer("\r", " ", "\n", " ", `\\`, "__", `\"`, "__", `\'`, "__").Replace(data)
+	return strings.NewReplacer("\r", " ", "\n", " ", noBreakSpace, "  ", `\\`, "__", `\"`, "__", `\'`, "__").Replace(data)
 }
 
 func (h header) config() *config.Config {

@@ -25,6 +25,9 @@ type statement struct {
 	// isOptional is set for an include that says "ignore missing".
 	isOptional bool
 	hasBody    bool
+	hasElse    bool
+	// end is an offset after its first body.
+	end int
 }
 
 // Position implements nodes.Node.
@@ -253,7 +256,10 @@ func (t *template) statement(name string, p *parser.Parser, args []*token) *stat
 
 func (t *template) bodies(s *statement, p *parser.Parser) {
 	body, end, args := t.until(p, "elif", "else", "end"+s.Val)
-	s.body = body
+	s.body, s.hasElse, s.end = body, end == "else", len(t.text.Data)
+	if next := p.Current(); next != nil && next.Pos > s.Pos {
+		s.end = next.Pos
+	}
 	switch end {
 	case "elif":
 		s.otherwise = []nodes.Node{t.statement("if", p, args)}

@@ -35,6 +35,7 @@ func (t *template) refuseCharacters(from int, next *token) {
 		case r == '"' || r == '\'':
 			return
 		case strings.HasPrefix(data[i:], t.config.VariableEndString), strings.HasPrefix(data[i:], t.config.BlockEndString):
+		case at.String() == noBreakSpace:
 		case r == '&':
 			refuse(at, `Jinja has no operator "&"`, `write "and"`)
 		case r == '!' && !strings.HasPrefix(data[i:], "!="):

@@ -21,6 +21,8 @@ type shared struct {
 	tested map[string]bool
 	// firstArm has the answer that each condition gets unless a run is after the other.
 	firstArm map[string]bool
+	// loops numbers each beginning of a loop over what is not known, to give it its own items.
+	loops map[pass]int
 	// missed is the first include that was not followed.
 	missed *render.Error
 }
@@ -40,8 +42,8 @@ type evaluator struct {
 	out   render.Output
 	// leaving is break or continue, from there to the loop.
 	leaving string
-	// loops counts the loops over what is not known, to give each its own items.
-	loops int
+	// passes counts how often each loop over what is not known has begun.
+	passes map[*statement]int
 
 	// isNegated is set under an odd number of negations, where the first run prefers false, so as to enter the body.
 	isNegated bool
@@ -49,6 +51,8 @@ type evaluator struct {
 	// reasons are the choices that what is being evaluated depends on, and held is the same as a set.
 	reasons []reason
 	held    map[string]bool
+	// twoSided has the conditions that an if with an else has tested, and so for which both answers are meant.
+	twoSided map[string]bool
 }
 
 type scope struct {
@@ -188,11 +192,18 @@ func (e *evaluator) statement(s *statement, at source.Span) {
 }
 
 func (e *evaluator) branch(s *statement, at source.Span) {
+	mark := len(e.reasons)
+	holds := e.truth(e.eval(s.guard), at)
+	isMeant := len(e.reasons) > mark
+	for _, r := range e.reasons[mark:] {
+		e.twoSided[r.condition] = e.twoSided[r.condition] || s.hasElse
+		isMeant = isMeant && e.twoSided[r.condition]
+	}
 	switch {
-	case e.truth(e.eval(s.guard), at):
+	case holds:
 		e.nodes(s.body)
 	case s.otherwise == nil && len(e.reasons) > 0:
-		e.run.Skip()
+		e.run.SkipPart(e.in.text.Span(s.Pos, s.end), isMeant)
 	default:
 		e.nodes(s.otherwise)
 	}
@@ -245,8 +256,7 @@ func (e *evaluator) loop(s *statement, at source.Span) {
 	over := e.eval(s.values[0])
 	items, isKnown := e.items(over)
 	if !isKnown && (s.otherwise == nil || e.truth(over, at)) {
-		e.loops++
-		items = []*value{hole(fmt.Sprintf("%s %d", nameOf(s.targets[0]), e.loops), at)}
+		items = []*value{hole(fmt.Sprintf("%s %d", nameOf(s.targets[0]), e.numberOf(s)), at)}
 	}
 	outer := e.scope
 	enter := func(item *value) {
@@ -275,6 +285,22 @@ func (e *evaluator) loop(s *statement, at source.Span) {
 		e.nodes(s.otherwise)
 	}
 	e.scope = outer
+}
+
+type pass struct {
+	loop  *statement
+	count int
+}
+
+// numberOf numbers a beginning of a loop. It is the same in every run, whichever loops came before, since
+// a run is planned by the names of the values that conditions rest on.
+func (e *evaluator) numberOf(loop *statement) int {
+	e.passes[loop]++
+	this := pass{loop, e.passes[loop]}
+	if e.loops[this] == 0 {
+		e.loops[this] = len(e.loops) + 1
+	}
+	return e.loops[this]
 }
 
 // macro is a macro, or the body of a call.

@@ -36,10 +36,13 @@ func (k *checker) checkInstallConfig() {
 
 // require reports a setting that is absent. Otherwise the draft is of no fault.
 func (k *checker) require(v Value, owner string) draft {
-	if !v.IsAbsent() {
+	isUnwritten := v.guessed && v.Node == nil && !k.in.MayRender(v.at, v.Key)
+	if !v.IsAbsent() && !isUnwritten {
 		return draft{&fault.Fault{}, k.in.Target}
 	}
-	return k.refuse(Missing, v, owner+" has no "+v.Key, "add "+v.Key)
+	missing := k.refuse(Missing, v, owner+" has no "+v.Key, "add "+v.Key)
+	missing.unsureIf(isUnwritten)
+	return missing
 }
 
 func (k *checker) checkVersion(config Value, versions ...string) {

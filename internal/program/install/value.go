@@ -20,6 +20,9 @@ type Value struct {
 	at source.Span
 	// open is set where nothing follows from what is not written.
 	open bool
+	// guessed is set in an item of a list that a template has produced, if no placeholder may stand for it.
+	// A key at the top is no such case, since a template may be one of several that are joined.
+	guessed bool
 }
 
 // hidden is a setting of a document that is not in the input.
@@ -44,12 +47,12 @@ func (v Value) Get(path ...string) Value {
 }
 
 func (v Value) child(key string) Value {
-	child := Value{Key: key, at: v.at, open: v.open || v.isOpaque(source.Map)}
+	child := Value{Key: key, at: v.at, open: v.open || v.isOpaque(source.Map), guessed: v.guessed && !v.isOpaque(source.Map)}
 	for _, f := range v.Node.Entries() {
 		if strings.EqualFold(f.Key.Value, key) {
 			child.Node, child.at = f.Value, f.Key.Span()
 		}
-		child.open = child.open || f.Key.Unknown
+		child.open, child.guessed = child.open || f.Key.Unknown, child.guessed && !f.Key.Unknown
 	}
 	return child
 }
@@ -105,7 +108,7 @@ func (v Value) Items() []Value {
 	items := make([]Value, len(v.Node.List()))
 	for i, item := range v.Node.List() {
 		items[i] = document(item, v.open)
-		items[i].Key = v.Key
+		items[i].Key, items[i].guessed = v.Key, item.Span().IsRendered()
 	}
 	return items
 }

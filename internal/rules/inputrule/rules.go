@@ -5,7 +5,7 @@ import "github.com/bootvet/bootvet/internal/rules/rule"
 
 // Rules are in the order in which they win over each other at one place.
 var Rules = []*rule.Rule{
-	unreadable, limit, syntax, template, badTemplate,
+	unreadable, limit, syntax, template, badTemplate, misspeltVariable,
 	butaneRefused, butaneUnusedKey, butaneExtraDocument, localOutside, localMissing, staleGenerated,
 	kustomizationRefused, missingResource, baseLoop, patchFails,
 	invalidIgnore, ignoreInContent, UnusedIgnore,

@@ -26,3 +26,20 @@ for systemd or a shell needs a second dollar.`,
 	Structural: true,
 	Check:      fileFaults(input.BadTemplate),
 }
+
+var misspeltVariable = &rule.Rule{
+	ID:       "input/misspelt-variable",
+	Severity: fault.Warning,
+	Summary:  "A template reads a name that nothing defines, and that is a slip away from another",
+	Explanation: `Ansible stops at a variable that is not defined, and plain Jinja takes it as empty. Behind a default or
+"is defined" the setting is silently lost. It is reported if the template or a variable file nearby has nearly the
+same name, and no other file of the repository has this one. An inventory that is kept elsewhere may still define it.`,
+	Bad:        roleDefaults + chronyTemplate + "  name: {{ chrony_confg_name }}",
+	Good:       roleDefaults + chronyTemplate + "  name: {{ chrony_config_name }}",
+	Structural: true,
+	Check:      func(p *rule.Pass) { p.ReportCodes(p.Cluster.Misspelt, input.BadTemplate) },
+}
+
+const roleDefaults = `-- defaults/main.yml --
+chrony_config_name: 99-worker-chrony
+`

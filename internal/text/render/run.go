@@ -2,6 +2,8 @@ package render
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -51,11 +53,14 @@ type Run struct {
 	path  []choice
 	depth int
 	skips bool
+	// unsure has the parts of the template that were left out, and that real values may always give.
+	unsure map[source.Span]bool
 }
 
 // exploration is what the runs of one template share.
 type exploration struct {
-	entered map[branch]bool
+	template source.Span
+	entered  map[branch]bool
 	// waiting are the branches that were seen and not entered, in order, each with the choices that lead to it.
 	waiting     []route
 	seen        map[branch]bool
@@ -113,7 +118,15 @@ func (r *Run) Within(condition string) (leave func()) {
 
 // Skip notes that a choice has left out a part that has no alternative. Real values may never do that,
 // as where two tests between them cover every release, so nothing follows from what the output lacks.
-func (r *Run) Skip() { r.skips = true }
+func (r *Run) Skip() { r.SkipPart(r.template, false) }
+
+// SkipPart is Skip for a known part. isMeant says that the template provides for the values that leave it out.
+func (r *Run) SkipPart(part source.Span, isMeant bool) {
+	r.skips = true
+	if !isMeant {
+		r.unsure[part] = true
+	}
+}
 
 // Spend counts one step that produces some bytes.
 func (r *Run) Spend(at source.Span, size int) *Error {
@@ -147,6 +160,8 @@ type Variant struct {
 	Chosen bool
 	// Skips is set if Run.Skip was called.
 	Skips bool
+	// MayHave are the parts that were left out, and that real values may always give. They are in no order.
+	MayHave []source.Span
 }
 
 // Result is all that a template can produce, as far as it takes to enter each branch once.
@@ -159,11 +174,11 @@ type Result struct {
 // Each runs an engine until every branch has been entered, without trying every combination.
 // An engine returns no output and no error for a run that the template itself ends, as with fail.
 func Each(template source.Span, engine func(*Run) (Output, *Error)) Result {
-	all := &exploration{entered: map[branch]bool{}, seen: map[branch]bool{}}
+	all := &exploration{template: template, entered: map[branch]bool{}, seen: map[branch]bool{}}
 	var result Result
 	known := map[string]bool{}
 	for range MaxRuns {
-		run := &Run{exploration: all, taken: map[string]int{}}
+		run := &Run{exploration: all, taken: map[string]int{}, unsure: map[source.Span]bool{}}
 		output, err := engine(run)
 		if err != nil {
 			result.Err = err
@@ -171,7 +186,7 @@ func Each(template source.Span, engine func(*Run) (Output, *Error)) Result {
 		}
 		if text := output.String(); text != "" && !known[text] {
 			known[text] = true
-			result.Variants = append(result.Variants, Variant{output, len(run.taken) > 0, run.skips})
+			result.Variants = append(result.Variants, Variant{output, len(run.taken) > 0, run.skips, slices.Collect(maps.Keys(run.unsure))})
 		}
 		if !all.planNext() {
 			return result
