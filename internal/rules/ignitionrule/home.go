@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -21,7 +22,7 @@ var rootOwnedParent = &rule.Rule{
 	Summary:  "A folder in a user's home is made as root",
 	Explanation: `Ignition makes the missing parents of an entry as root, whoever owns the entry. Rootless Podman,
 systemctl --user and the like then cannot write in ~/.config or ~/.local. List each folder between the
-home and the entry in storage.directories, with its owner.`,
+home and the entry in storage.directories, with its owner. Above a container's own data, this is an info.`,
 	Bad: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "storage": {"directories": [
   {"path": "/home/core/.config/containers", "user": {"name": "core"}}]}}`,
@@ -49,6 +50,9 @@ home and the entry in storage.directories, with its owner.`,
 				// systemd and Quadlet only read it, until the user enables another unit.
 				outcome = fault.Harmless
 			}
+			if !lists.Get("home.needed").Has(inHome) && e.isForContainer(user) {
+				outcome = fault.Harmless
+			}
 			return fault.Fault{
 				At:      e.At,
 				Outcome: outcome,
@@ -58,6 +62,17 @@ home and the entry in storage.directories, with its owner.`,
 			}
 		})(p)
 	},
+}
+
+// isForContainer reports whether the entry is given to a number that is not the user's, as a container's data is.
+func (e placedEntry) isForContainer(user *node.User) bool {
+	// Flatcar's core is 500, and useradd counts from 1000.
+	const flatcarCore, firstUID, mostUsers = 500, 1000, 100
+	id, isGiven := e.Node.Get("user", "id").Int()
+	if own, isKnown := user.Node.Get("uid").Int(); isKnown {
+		return isGiven && id != own
+	}
+	return isGiven && id != flatcarCore && (id < firstUID || id >= firstUID+mostUsers)
 }
 
 // hasUnknownFolder reports whether a template has yet to name one of the node's directories, which may be the parent.
