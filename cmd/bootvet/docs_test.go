@@ -8,10 +8,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/bootvet/bootvet/internal/output/report"
-	"github.com/bootvet/bootvet/internal/testkit/ruletest"
-	"github.com/bootvet/bootvet/validate"
 )
 
 const repository = "../.."
@@ -143,32 +139,4 @@ func goSource(t *testing.T) string {
 		return err
 	}))
 	return all.String()
-}
-
-// TestDocsListEveryRule pins what each bad example gives, so that any change to a finding shows in a diff.
-func TestDocsListEveryRule(t *testing.T) {
-	const name = repository + "/docs/rules.md"
-	page, err := os.ReadFile(name)
-	must(t, err)
-	got := string(page)
-	found := map[string][]validate.Finding{}
-	for _, r := range validate.Rules() {
-		t.Run(r.ID, func(t *testing.T) { found[r.ID] = ruletest.Check(t, r.Bad) })
-		if _, ran := found[r.ID]; ran {
-			continue
-		}
-		if *update {
-			t.Fatalf("the page cannot be written without the findings of %s", r.ID)
-		}
-		got = withoutFindings(got, r.ID)
-	}
-	var want strings.Builder
-	must(t, report.RulesPage(&want, validate.Rules(), found))
-	current(t, name, got, want.String())
-}
-
-// withoutFindings takes those of one rule off the page, for an example that cannot run here.
-func withoutFindings(page, id string) string {
-	findings := regexp.MustCompile("(?s)(\n## " + id + "\n.*?)\nThe bad example gives:\n\n```text\n.*?```\n")
-	return findings.ReplaceAllString(page, "$1")
 }

@@ -20,7 +20,7 @@ func rulesCommand() *cli.Command {
 			case "json":
 				return report.JSON(c.App.Writer, validate.Rules())
 			case "markdown":
-				return report.RulesPage(c.App.Writer, validate.Rules(), nil)
+				return report.RulesPage(c.App.Writer, validate.Rules())
 			}
 			return report.RuleList(c.App.Writer, validate.Rules(), widthOf(c.App.Writer))
 		},
