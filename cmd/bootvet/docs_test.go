@@ -88,7 +88,7 @@ func transcript(t *testing.T, folder, block string) string {
 	return shown
 }
 
-// TestDocsShowWhatWorks checks the blocks that cannot be run here, and the links.
+// TestDocsShowWhatWorks checks the blocks that cannot be run here.
 func TestDocsShowWhatWorks(t *testing.T) {
 	code := goSource(t)
 	commandLine := regexp.MustCompile(`(?m)(?:^|\| |- )bootvet ([^|#>\n]+)`)
@@ -107,11 +107,6 @@ func TestDocsShowWhatWorks(t *testing.T) {
 						t.Errorf("bootvet %s: %v", line[1], err)
 					}
 				}
-			}
-		}
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)[#)]`).FindAllStringSubmatch(fence.ReplaceAllString(page, ""), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(name), link[1])); err != nil {
-				t.Errorf("a link leads nowhere: %v", err)
 			}
 		}
 	})

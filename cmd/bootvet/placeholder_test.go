@@ -41,7 +41,7 @@ func worstByPlace(t *testing.T, value string) map[string]string {
 }
 
 func TestPlaceholdersGiveWhatTheManualSays(t *testing.T) {
-	page, err := os.ReadFile("../../docs/targets.md")
+	page, err := os.ReadFile("../../docs/templates.md")
 	must(t, err)
 	rows := regexp.MustCompile("(?m)^\\| `([^`]+)`"+strings.Repeat(` \| (\w+)`, 4)+` \|$`).FindAllStringSubmatch(string(page), -1)
 	if len(rows) == 0 {

@@ -42,7 +42,7 @@ func generate(p program) (string, error) {
 		t.add(p.name, root, i)
 	}
 	const header = "# Written by make tables, from the source of %s %s to %s. Do not edit.\n" +
-		"# docs/containers.md explains the rows.\ncommand\tkind\twords\n%s\tnewest\t%[3]s\n"
+		"# docs/tables.md explains the rows.\ncommand\tkind\twords\n%s\tnewest\t%[3]s\n"
 	return fmt.Sprintf(header, p.repository, releases[0], releases[len(releases)-1], p.name) + t.String(), nil
 }
 

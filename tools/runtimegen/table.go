@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// keyTable gathers the keys of each release, and writes them as docs/files.md describes a key table.
+// keyTable gathers the keys of each release, and writes them as docs/extending.md describes a key table.
 type keyTable struct {
 	// component is empty in a table without versions.
 	component string

@@ -11,7 +11,7 @@ import (
 // ObsoleteSyntax is the type, in a key table, of a key that the program knows and no longer acts on.
 const ObsoleteSyntax = "obsolete"
 
-// FromTable returns the type that a key table describes. docs/files.md gives its form.
+// FromTable returns the type that a key table describes. docs/extending.md gives its form.
 // The table is part of the program, so a malformed one is a bug, and panics.
 func FromTable(tsv string) *Type {
 	root := &draft{}

@@ -13,7 +13,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// HCL's parser recurses without a limit, and joins the lines of a literal in quadratic time. docs/terraform.md states these.
+// HCL's parser recurses without a limit, and joins the lines of a literal in quadratic time. docs/limits.md states these.
 const (
 	mostBytes   = 1 << 20
 	mostTokens  = 100_000

@@ -71,7 +71,7 @@ func (p *Pass) Report(f fault.Fault) {
 	p.reported = append(p.reported, Finding{Rule: p.rule, Fault: f})
 }
 
-// doubtOfHoles says how likely it is that a template puts a fault right. docs/targets.md has the table.
+// doubtOfHoles says how likely it is that a template puts a fault right. docs/templates.md has the table.
 func (p *Pass) doubtOfHoles(f fault.Fault) (doubt fault.Doubt, filledIn bool) {
 	if f.Code == input.BadTemplate {
 		// The hole itself is at fault.

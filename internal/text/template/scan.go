@@ -1,7 +1,7 @@
 // Package template knows the holes that a template, a script or a reader has
 // yet to fill in: how each dialect writes them, and how sure each is where it stands.
 //
-// Loaders mark texts and values, and all later stages only ask. docs/targets.md
+// Loaders mark texts and values, and all later stages only ask. docs/templates.md
 // has what follows for a finding.
 package template
 
