@@ -39,7 +39,7 @@ func wrappedExplanation(r validate.Rule, width int) string {
 // ExampleNotation says, in Markdown, how to read a rule's examples.
 const ExampleNotation = "An example gives any flags on its first line, then each file under a `-- name --` line. A name that starts\n" +
 	"with / is a file on the node, with its mode; a unit's name is a unit. Those two go into one config, example.ign.\n" +
-	"␍ is a carriage return, and ␛BOM a byte-order mark.\n"
+	"␍ is a carriage return, ␛BOM a byte-order mark, and ␛2MB two megabytes of text. ␛UTF16 starts a file that is saved so.\n"
 
 // RulesPage writes the reference of all rules as one page of Markdown.
 func RulesPage(out io.Writer, rules []validate.Rule) error {
