@@ -41,6 +41,7 @@ func anchorsOf(page string) map[string]bool {
 }
 
 func TestDocsLinkToWhatExists(t *testing.T) {
+	t.Parallel() // which puts it after the tests that write pages
 	names := pagesMatching(t, "*.md", "docs/*.md", "docs/rules/*.md")
 	anchors := map[string]map[string]bool{}
 	for _, name := range names {
@@ -69,6 +70,7 @@ func TestDocsThatTheCodeNamesExist(t *testing.T) {
 
 // TestDocsForUsersNameNothingOfTheSource also holds that the README lists each page, since that says whom it is for.
 func TestDocsForUsersNameNothingOfTheSource(t *testing.T) {
+	t.Parallel()
 	_, contents, _ := strings.Cut(readPage(t, repository+"/README.md"), "\n## The manual\n")
 	forUsers, forContributors, _ := strings.Cut(contents, "\n### For contributors\n")
 	var targets []string
