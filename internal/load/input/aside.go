@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/base/table"
 )
 
 // This file tells what a repository keeps, and does not use. Whatever the user names is in use.
@@ -78,23 +79,23 @@ func (c *Cluster) IsFixture(file string) bool {
 		folder = c.Name
 	}
 	return c.isFoundBelow(folder, func(folder string) bool {
-		return isCalled("aside.tests")(folder) && !c.loader.isEnvironment(folder)
+		return isCalled(lists.Get("aside.tests"))(folder) && !c.loader.isEnvironment(folder)
 	})
 }
 
 func (l *loader) isEnvironment(folder string) bool {
 	parent := path.Dir(folder)
-	return isCalled("aside.environment-folders")(parent) || l.supplyIn(parent).hasEnvironment
+	return isCalled(lists.Get("aside.environment-folders"))(parent) || l.supplyIn(parent).hasEnvironment
 }
 
 // isCalled returns a test of whether a folder's own name is in a list.
-func isCalled(list string) func(folder string) bool {
-	return func(folder string) bool { return lists.Get(list).Has(path.Base(folder)) }
+func isCalled(names table.Words) func(folder string) bool {
+	return func(folder string) bool { return names.Has(path.Base(folder)) }
 }
 
 // isUnusedBase reports whether a root kustomization lies among bases, so that none of those around it builds it.
 func (c *Cluster) isUnusedBase(root string) bool {
-	return c.isFoundBelow(path.Dir(root), isCalled("kustomize.base-folders"))
+	return c.isFoundBelow(path.Dir(root), isCalled(lists.Get("kustomize.base-folders")))
 }
 
 // IsBeingInstalled reports whether the user named an install directory, or a file in it, or called it complete.
