@@ -312,6 +312,9 @@ type arena struct {
 	used int
 }
 
+// reserve makes room for so many nodes and no more.
+func (a *arena) reserve(count int) { a.free = make([]Node, count) }
+
 func (a *arena) node() *Node {
 	if len(a.free) == 0 {
 		a.free = make([]Node, min(max(a.used/2, 16), 1024))

@@ -168,8 +168,13 @@ func checkPositions(t *testing.T, root *Node) {
 func FuzzYAML(f *testing.F) {
 	f.Add(manifest)
 	f.Add("a: {{ x }}\n---\n? !!binary YQ==\n: >+2\n\n")
+	f.Add("a: " + longURL + "\nb: |\n  " + longURL + "\nc: '" + longURL + "'\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		documents, _ := ParseYAML(NewFile("f", text))
+		file := NewFile("f", text)
+		documents, err := ParseYAML(file)
+		if got, want := outline(documents, err), outline(parsePlainly(file)); !slices.Equal(got, want) {
+			t.Fatalf("got %q, want %q", got, want)
+		}
 		for _, root := range documents {
 			checkPositions(t, root)
 		}

@@ -1,19 +1,25 @@
 package source
 
 import (
+	"slices"
 	"sort"
 	"strings"
 )
 
 // Word is a string put together from pieces of texts, such as an argument
 // after unquoting and expansion. Each byte knows where it was written.
+//
+// Words are copied more than any other value, so the first piece, which is all that most have, is packed into it.
 type Word struct {
 	Value string
+
+	in         *Text
+	rest       *[]piece
+	start, end int32
+	exact      bool
+
 	// Unknown is set when a part of it can only be known on the node.
 	Unknown bool
-
-	first piece
-	rest  []piece
 }
 
 // piece says where the bytes from at onward came from. They map one to one
@@ -25,22 +31,42 @@ type piece struct {
 }
 
 // Word returns the bytes of the span as a word.
-func (s Span) Word() Word { return Word{Value: s.String(), first: piece{from: s, exact: true}} }
+func (s Span) Word() Word {
+	return Word{Value: s.String(), in: s.Text, start: int32(s.Start), end: int32(s.End), exact: true}
+}
 
 // As returns a word whose value stands for the whole span.
 func (s Span) As(value string) Word {
-	return Word{Value: value, first: piece{from: s, exact: value == s.String()}}
+	return Word{Value: value, in: s.Text, start: int32(s.Start), end: int32(s.End), exact: value == s.String()}
 }
 
-func (w Word) piece(i int) piece {
-	if i == 0 {
-		return w.first
+// wordOf returns the word that has the pieces, of which there is at least one.
+func wordOf(value string, unknown bool, pieces []piece) Word {
+	first := pieces[0].from
+	w := Word{Value: value, Unknown: unknown, in: first.Text, start: int32(first.Start), end: int32(first.End), exact: pieces[0].exact}
+	if len(pieces) > 1 {
+		w.rest = new(slices.Clone(pieces[1:]))
 	}
-	return w.rest[i-1]
+	return w
 }
 
-func (w Word) pieceAt(offset int) int {
-	return sort.Search(len(w.rest), func(i int) bool { return w.rest[i].at > offset })
+func (w *Word) others() []piece {
+	if w.rest == nil {
+		return nil
+	}
+	return *w.rest
+}
+
+func (w *Word) piece(i int) piece {
+	if i == 0 {
+		return piece{from: Span{Text: w.in, Start: int(w.start), End: int(w.end)}, exact: w.exact}
+	}
+	return (*w.rest)[i-1]
+}
+
+func (w *Word) pieceAt(offset int) int {
+	rest := w.others()
+	return sort.Search(len(rest), func(i int) bool { return rest[i].at > offset })
 }
 
 // At returns where the byte at the offset was written.
@@ -55,8 +81,8 @@ func (w Word) At(offset int) Span {
 // Span returns where the word was written: from its first byte to the last
 // that follows on in the same text.
 func (w Word) Span() Span {
-	span := w.first.from
-	for _, p := range w.rest {
+	span := w.piece(0).from
+	for _, p := range w.others() {
 		if p.from.Text == span.Text && p.from.Start >= span.End && p.from.Start-span.End <= maxGap {
 			span.End = p.from.End
 		}
@@ -70,21 +96,27 @@ const maxGap = 64
 
 // Slice returns the bytes from start up to end as a word.
 func (w Word) Slice(start, end int) Word {
-	out := Word{Value: w.Value[start:end], Unknown: w.Unknown}
-	first, last := w.pieceAt(start), w.pieceAt(max(end-1, start))
-	for i := first; i <= last; i++ {
+	if w.rest != nil {
+		return w.slicePieces(start, end)
+	}
+	w.Value = w.Value[start:end]
+	if w.exact {
+		w.start, w.end = min(w.start+int32(start), w.end), min(w.start+int32(end), w.end)
+	}
+	return w
+}
+
+func (w *Word) slicePieces(start, end int) Word {
+	pieces := make([]piece, 0, 4)
+	for i, last := w.pieceAt(start), w.pieceAt(max(end-1, start)); i <= last; i++ {
 		p := w.piece(i)
 		if p.exact {
 			p.from = p.from.Slice(max(start-p.at, 0), end-p.at)
 		}
 		p.at = max(p.at-start, 0)
-		if i == first {
-			out.first = p
-		} else {
-			out.rest = append(out.rest, p)
-		}
+		pieces = append(pieces, p)
 	}
-	return out
+	return wordOf(w.Value[start:end], w.Unknown, pieces)
 }
 
 // From returns the word from an offset on.
@@ -101,6 +133,9 @@ func (w Word) Cut(separator string) (before, after Word, found bool) {
 
 // WordBuilder puts a word together. Its zero value is ready to use.
 type WordBuilder struct {
+	// only is the word while it is the only one with a value, which saves copying most.
+	only    Word
+	started bool
 	value   []byte
 	pieces  []piece
 	unknown bool
@@ -109,13 +144,20 @@ type WordBuilder struct {
 // Add appends a word.
 func (b *WordBuilder) Add(w Word) {
 	b.unknown = b.unknown || w.Unknown
-	if w.Value == "" && len(b.pieces) > 0 {
-		return
+	switch {
+	case w.Value == "" && b.started:
+	case len(b.value) > 0:
+		b.copy(&w)
+	case b.only.Value == "":
+		b.only, b.started = w, true
+	default:
+		b.copy(&b.only)
+		b.copy(&w)
 	}
-	if len(b.value) == 0 {
-		b.pieces = b.pieces[:0]
-	}
-	for i := range len(w.rest) + 1 {
+}
+
+func (b *WordBuilder) copy(w *Word) {
+	for i := range len(w.others()) + 1 {
 		p := w.piece(i)
 		p.at += len(b.value)
 		if n := len(b.pieces); n > 0 {
@@ -132,10 +174,11 @@ func (b *WordBuilder) Add(w Word) {
 
 // Take returns the word, and empties the builder.
 func (b *WordBuilder) Take() Word {
-	w := Word{Value: string(b.value), Unknown: b.unknown}
-	if len(b.pieces) > 0 {
-		w.first, w.rest = b.pieces[0], append([]piece(nil), b.pieces[1:]...)
+	w := b.only
+	if len(b.value) > 0 {
+		w = wordOf(string(b.value), false, b.pieces)
 	}
-	b.value, b.pieces, b.unknown = b.value[:0], b.pieces[:0], false
+	w.Unknown = b.unknown
+	*b = WordBuilder{value: b.value[:0], pieces: b.pieces[:0]}
 	return w
 }

@@ -21,22 +21,45 @@ func ParseYAML(t *Text) ([]*Node, *Error) {
 	if len(t.Data) > MaxValues && estimateValues(t.Data) > MaxValues {
 		return nil, tooManyValues(t.Span(0, 1))
 	}
-	r := resolver{text: t, locator: locator{data: t.Data, line: 1, column: 1}}
-	decoder := yaml.NewDecoder(strings.NewReader(t.Data))
-	var documents []*Node
+	if cuts := findCuts(t.Data); len(cuts) > 0 {
+		r := newResolver(t, cuts)
+		// A body that is left over lay in a comment or in a longer value.
+		if documents, err := r.documents(); err == nil && len(r.cuts) == 0 {
+			return documents, nil
+		}
+	}
+	return newResolver(t, nil).documents()
+}
+
+func (r *resolver) documents() (documents []*Node, _ *Error) {
+	isWhole := len(r.cuts) == 0
+	decoder := yaml.NewDecoder(strings.NewReader(without(r.data, r.cuts)))
 	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
 			return documents, nil
-		} else if err != nil {
-			return documents, yamlFailure(t, err)
+		case err != nil && isWhole:
+			return documents, yamlFailure(r.text, err)
+		case err != nil:
+			// The whole text is parsed next, which tells where.
+			return nil, &Error{Reason: err.Error()}
 		}
+		r.reserve(countValues(document.Content[0]))
 		root, err := r.resolve(document.Content[0], 0)
 		if err != nil {
 			return documents, err
 		}
 		documents = append(documents, root)
 	}
+}
+
+func countValues(y *yaml.Node) int {
+	count := 1
+	for _, child := range y.Content {
+		count += countValues(child)
+	}
+	return count
 }
 
 // estimateValues counts the marks that start a key, a value or a document.
@@ -114,6 +137,12 @@ type resolver struct {
 	// lines counts those inside strings.
 	lines   int
 	deepest int
+	// cuts are those that have yet to be restored.
+	cuts []cut
+}
+
+func newResolver(t *Text, cuts []cut) *resolver {
+	return &resolver{text: t, locator: newLocator(t.Data), cuts: cuts}
 }
 
 // anchored is a value that aliases may name, with what it costs to repeat.
@@ -139,6 +168,7 @@ func (r *resolver) resolve(y *yaml.Node, depth int) (*Node, *Error) {
 	var err *Error
 	switch {
 	case y.Kind == yaml.ScalarNode:
+		r.restore(y, start)
 		r.scalar(n, y)
 		r.lines += strings.Count(n.Value, "\n")
 	case depth >= MaxDepth:

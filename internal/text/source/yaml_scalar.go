@@ -15,6 +15,13 @@ import (
 type locator struct {
 	data             string
 	at, line, column int
+	// breaksAtLF is set if no other character ends a line.
+	breaksAtLF bool
+}
+
+func newLocator(data string) locator {
+	has := func(text string) bool { return strings.Contains(data, text) }
+	return locator{data: data, line: 1, column: 1, breaksAtLF: !has("\r") && !has("\u0085") && !has("\u2028") && !has("\u2029")}
 }
 
 func (l *locator) offset(line, column int) int {
@@ -23,6 +30,9 @@ func (l *locator) offset(line, column int) int {
 	}
 	if l.at == 0 && strings.HasPrefix(l.data, "\uFEFF") {
 		l.at = len("\uFEFF")
+	}
+	for ; l.breaksAtLF && l.line < line; l.line++ {
+		l.at, l.column = afterLine(l.data, l.at), 1
 	}
 	for l.at < len(l.data) && (l.line < line || l.column < column) {
 		c, size := rune(l.data[l.at]), 1

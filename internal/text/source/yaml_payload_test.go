@@ -1,0 +1,60 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/bootvet/bootvet/internal/testkit/property"
+)
+
+var longURL = "data:;base64," + strings.Repeat("YWJj", 20)
+
+// outline lists every key and value with its place.
+func outline(documents []*Node, err *Error) (lines []string) {
+	for n := range (&Node{Items: documents}).Walk() {
+		lines = append(lines, fmt.Sprint(n.Kind, n.style, n.Value, n.start, n.end))
+		for _, f := range n.Fields {
+			lines = append(lines, fmt.Sprint(f.Key.Value, f.Key.start, f.Key.end))
+		}
+	}
+	if err != nil {
+		lines = append(lines, fmt.Sprint(err.Reason, err.At.Start))
+	}
+	return lines
+}
+
+// parsePlainly reads a text with none of the short cuts.
+func parsePlainly(text *Text) ([]*Node, *Error) {
+	r := newResolver(text, nil)
+	r.breaksAtLF = false
+	return r.documents()
+}
+
+func TestPayloadsAreKeptFromTheParser(t *testing.T) {
+	text := NewFile("f", fmt.Sprintf("a: %[1]s\r\nb:\n- '%[1]s'\n---\nc: &c \"%[1]s\"", longURL))
+	r := newResolver(text, findCuts(text.Data))
+	found := len(r.cuts)
+	documents, err := r.documents()
+	if err != nil || found != 3 || len(r.cuts) > 0 || documents[1].Get("c").Value != longURL {
+		t.Errorf("of %d bodies, %d were not restored: %v", found, len(r.cuts), err)
+	}
+}
+
+func TestKeepingPayloadsOutChangesNothing(t *testing.T) {
+	pieces := []string{
+		"a: ", "b: ", "- ", "? ", ": ", "  ", "\n", "\n", "\r\n", "\n  ", "\"", "'", "\\", "# ", "[", "]", ",", "|\n  ", ">\n  ", "---\n",
+		"&x ", "*x", "!!binary ", "é", "\u2028", longURL, longURL + "\n", "c: " + longURL + "\n", "d: \"" + longURL + "\"\n",
+	}
+	property.Check(t, func(t *rapid.T) {
+		for range 20 {
+			text := NewFile("f", strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "pieces"), ""))
+			if got, want := outline(ParseYAML(text)), outline(parsePlainly(text)); !slices.Equal(got, want) {
+				t.Fatalf("%q: got %q, want %q", text.Data, got, want)
+			}
+		}
+	})
+}
