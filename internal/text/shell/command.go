@@ -45,9 +45,9 @@ func (r *reader) command(argv []source.Word, in scope) {
 	if len(argv) == 0 {
 		return
 	}
-	call := Unwrap(argv)
-	program, args := call.Argv[0], call.Argv[1:]
-	p := lookUp(program.Value)
+	var call Invocation
+	p := call.unwrap(argv)
+	args := call.Argv[1:]
 	if p.is(downloads) {
 		r.downloads++
 	}

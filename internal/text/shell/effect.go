@@ -107,13 +107,13 @@ func (v Verb) takesPath() bool {
 // Effect is one thing that a command may do.
 type Effect struct {
 	Verb Verb
+	Flow
 	// Object is Unknown if it cannot be told from the text. Its place is then that of the word or the program that hides it.
 	Object source.Word
 	// Tool is the name of the program that does it. It is empty for the shell, or for whatever runs the command.
 	Tool string
 	// Option is the option that a named word follows, such as --config.
 	Option string
-	Flow
 }
 
 // IsCall reports whether the effect runs a program or reads a file as code.

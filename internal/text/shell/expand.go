@@ -28,8 +28,12 @@ type expander struct {
 }
 
 func (e *expander) text(node syntax.Node) source.Word {
-	end := min(int(node.End().Offset()), len(e.code.Value))
-	return e.code.Slice(min(int(node.Pos().Offset()), end), end)
+	return e.between(node.Pos(), node.End())
+}
+
+func (e *expander) between(from, to syntax.Pos) source.Word {
+	end := min(int(to.Offset()), len(e.code.Value))
+	return e.code.Slice(min(int(from.Offset()), end), end)
 }
 
 func (e *expander) unknown(node syntax.Node) source.Word { return e.unknownAt(e.text(node).Span()) }
@@ -78,9 +82,11 @@ func (e *expander) variable(p *syntax.ParamExp) source.Word {
 func (e *expander) join(parts []syntax.WordPart, quoted bool) source.Word {
 	if len(parts) == 1 {
 		// Most words are plain, and need no copy.
-		literal, isLiteral := parts[0].(*syntax.Lit)
-		if isLiteral && e.text(literal).Value == literal.Value && !strings.Contains(literal.Value, `\`) {
-			return e.text(literal)
+		if literal, isLiteral := parts[0].(*syntax.Lit); isLiteral {
+			text := e.between(literal.ValuePos, literal.ValueEnd)
+			if text.Value == literal.Value && strings.IndexByte(text.Value, '\\') < 0 {
+				return text
+			}
 		}
 	}
 	var b source.WordBuilder

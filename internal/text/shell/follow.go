@@ -54,6 +54,17 @@ type following struct {
 	Run
 	left, depth int
 	said        map[string]bool
+	// unused are steps that were allocated together.
+	unused []Step
+}
+
+func (f *following) newStep() *Step {
+	if len(f.unused) == 0 {
+		f.unused = make([]Step, min(len(f.Steps)/2+1, 64))
+	}
+	step := &f.unused[0]
+	f.unused, f.Steps = f.unused[1:], append(f.Steps, step)
+	return step
 }
 
 func (f *following) spend(work int) bool {
@@ -100,17 +111,17 @@ func (at place) aside() place { at.spared, at.tail = true, false; return at }
 
 // command adds a step, and those of the code that it runs.
 func (p *process) command(argv []source.Word, redirected []Effect, at place) {
-	call := Unwrap(argv)
-	step := &Step{Invocation: call, Course: at.Course, Script: p.script, Folder: p.folder, User: p.user, InShell: p.inShell}
+	step := p.newStep()
+	call := &step.Invocation
+	step.program = call.unwrap(argv)
+	step.Course, step.Script, step.Folder, step.User, step.InShell = at.Course, p.script, p.folder, p.user, p.inShell
 	step.Guarded = step.Guarded || p.guarded
 	step.Fatal = !p.ignored && !at.Optional && (at.tail || p.exitsOnError && !at.spared)
-	step.program = lookUp(call.Argv[0].Value)
 	step.Does = append(step.does(), redirected...)
 	step.prefix, step.shell = argv[:len(argv)-len(call.Argv)], &p.expander
 	if len(call.Wrappers) > 0 || step.program.is(changesUser) {
 		step.User = userOf(argv, p.user)
 	}
-	p.Steps = append(p.Steps, step)
 	if !p.spend(len(argv)) || call.Elsewhere {
 		return
 	}

@@ -251,7 +251,8 @@ func (p *process) quietly(word *syntax.Word) source.Word {
 }
 
 func (p *process) call(call *syntax.CallExpr, redirected []Effect, at place) {
-	isTest := call.Args[0].Lit() == "[" || call.Args[0].Lit() == "test"
+	name := call.Args[0].Lit()
+	isTest := name == "[" || name == "test"
 	argv := make([]source.Word, 0, len(call.Args))
 	for i, word := range call.Args {
 		if _, isLiteral := word.Parts[0].(*syntax.Lit); isLiteral && len(word.Parts) == 1 {
@@ -304,7 +305,7 @@ func (p *process) callFunction(f function, argv []source.Word, redirected []Effe
 
 // builtin does what a command does to the shell itself.
 func (p *process) builtin(argv []source.Word, at place) {
-	unknown := p.unknownAt(argv[0].Span())
+	unknown := func() source.Word { return p.unknownAt(argv[0].Span()) }
 	switch argv[0].Value {
 	case "exit", "return", "continue", "break":
 		p.guarded = p.guarded || at.Conditional
@@ -317,14 +318,14 @@ func (p *process) builtin(argv []source.Word, at place) {
 	case "set":
 		p.setOptions(valuesOf(argv[1:]))
 		if slices.Contains(valuesOf(argv), "--") {
-			p.setArguments([]source.Word{unknown})
+			p.setArguments([]source.Word{unknown()})
 		}
 	case "shift":
-		p.setArguments([]source.Word{unknown})
+		p.setArguments([]source.Word{unknown()})
 	case "read", "getopts", "mapfile", "readarray", "printf", "unset", "let":
 		for _, word := range argv[1:] {
 			if name, _, _ := strings.Cut(word.Value, "="); syntax.ValidName(name) {
-				p.set(name, unknown)
+				p.set(name, unknown())
 			}
 		}
 	case ".", "source":

@@ -23,8 +23,14 @@ type Invocation struct {
 }
 
 // Unwrap returns what a command line, which must not be empty, ends up running.
-func Unwrap(argv []source.Word) Invocation {
-	call := Invocation{Argv: argv}
+func Unwrap(argv []source.Word) (call Invocation) {
+	call.unwrap(argv)
+	return call
+}
+
+// unwrap fills an empty Invocation in, and returns the program that runs in the end.
+func (call *Invocation) unwrap(argv []source.Word) *program {
+	call.Argv = argv
 	p := lookUp(argv[0].Value)
 	for p.is(Wrapper) {
 		inner := p.wrapped(call.Argv[1:])
@@ -50,7 +56,7 @@ func Unwrap(argv []source.Word) Invocation {
 			call.File, call.Args = rest[0], rest[1:]
 		}
 	}
-	return call
+	return p
 }
 
 // wrapped returns the command among a wrapper's arguments, if there is one.

@@ -207,7 +207,17 @@ func (w *walker) call(call *syntax.CallExpr, in scope) {
 
 func isPattern(part syntax.WordPart) bool {
 	literal, isLiteral := part.(*syntax.Lit)
-	return isLiteral && strings.ContainsAny(literal.Value, "*?[{~")
+	return isLiteral && hasWildcard(literal.Value)
+}
+
+func hasWildcard(text string) bool {
+	for i := range len(text) {
+		switch text[i] {
+		case '*', '?', '[', '{', '~':
+			return true
+		}
+	}
+	return false
 }
 
 func (w *walker) own(variable string, node syntax.Node) {
