@@ -15,12 +15,12 @@ const longestSearch = 2_000
 // has to go through the units around a target that all wait for, or that waits for all.
 // Past longestSearch it says that the unit does wait, which raises no finding.
 func (b *Boot) Awaits(name, other systemd.Name) bool {
+	forward := newSearch(b.job(name).id)
+	backward := newSearch(b.job(other).id)
 	b.reverse()
-	forward := newSearch(b.job(name))
-	backward := newSearch(b.job(other))
 	for len(forward.queue) > 0 && len(backward.queue) > 0 {
-		waits := forward.queue[0].waits
-		awaitedBy := backward.queue[0].awaitedBy
+		waits := b.jobs[forward.queue[0]].waits
+		awaitedBy := b.awaitedBy[backward.queue[0]]
 		if min(forward.cost+len(waits), backward.cost+len(awaitedBy)) > longestSearch {
 			return true
 		}
@@ -47,16 +47,16 @@ func (b *Boot) Awaits(name, other systemd.Name) bool {
 
 // search is a walk of the ordering in one direction, breadth first.
 type search struct {
-	queue []*job
-	seen  map[*job]bool
+	queue []jobID
+	seen  map[jobID]bool
 	cost  int
 }
 
-func newSearch(start *job) *search {
-	return &search{queue: []*job{start}, seen: map[*job]bool{start: true}}
+func newSearch(start jobID) *search {
+	return &search{queue: []jobID{start}, seen: map[jobID]bool{start: true}}
 }
 
-func (s *search) visit(j *job) {
+func (s *search) visit(j jobID) {
 	s.cost++
 	if !s.seen[j] {
 		s.seen[j] = true
@@ -64,14 +64,13 @@ func (s *search) visit(j *job) {
 	}
 }
 
+// reverse brings awaitedBy up to date with the jobs.
 func (b *Boot) reverse() {
-	if b.reversed {
-		return
-	}
-	b.reversed = true
-	for _, j := range b.jobs {
+	added := b.jobs[len(b.awaitedBy):]
+	b.awaitedBy = append(b.awaitedBy, make([][]jobID, len(added))...)
+	for _, j := range added {
 		for _, w := range j.waits {
-			w.to.awaitedBy = append(w.to.awaitedBy, j)
+			b.awaitedBy[w.to] = append(b.awaitedBy[w.to], j.id)
 		}
 	}
 }
@@ -80,18 +79,19 @@ func (b *Boot) reverse() {
 // Past the first, only those count that the boot queues or that the first pulls in, since no other is waited for.
 func (b *Boot) WayTo(name, other systemd.Name) []string {
 	first, last := b.job(name), b.job(other)
-	pulled := map[*job]bool{}
+	pulled := map[jobID]bool{}
 	from := map[*job]*job{first: nil}
 	cost := 0
 	for queue := []*job{first}; len(queue) > 0 && from[last] == nil && cost < longestSearch; queue = queue[1:] {
 		cost += len(queue[0].pulls) + len(queue[0].waits)
 		for _, p := range queue[0].pulls {
-			pulled[p.job] = true
+			pulled[p.to] = true
 		}
 		for _, w := range queue[0].waits {
-			if _, seen := from[w.to]; !seen && (w.to == last || w.to.queued || pulled[w.to]) {
-				from[w.to] = queue[0]
-				queue = append(queue, w.to)
+			to := b.jobs[w.to]
+			if _, seen := from[to]; !seen && (to == last || to.queued || pulled[w.to]) {
+				from[to] = queue[0]
+				queue = append(queue, to)
 			}
 		}
 	}

@@ -6,14 +6,13 @@ import (
 	"testing"
 
 	"github.com/bootvet/bootvet/internal/program/systemd"
-	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-func addAwaited(awaited map[*job]bool, j *job) {
+func addAwaited(b *Boot, awaited map[jobID]bool, j *job) {
 	for _, w := range j.waits {
 		if !awaited[w.to] {
 			awaited[w.to] = true
-			addAwaited(awaited, w.to)
+			addAwaited(b, awaited, b.jobs[w.to])
 		}
 	}
 }
@@ -21,16 +20,16 @@ func addAwaited(awaited map[*job]bool, j *job) {
 func TestAwaitsAgreesWithAPlainSearch(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for graph := range 200 {
-		b := &Boot{byName: map[systemd.Name]*job{}}
+		b := newBoot(nil)
 		pick := func() *job { return b.job(systemd.Name(strconv.Itoa(random.IntN(12)))) }
 		for range random.IntN(24) {
-			pick().wait(pick(), "After", source.Span{})
+			pick().wait(pick(), after, nil)
 		}
 		for _, from := range b.jobs {
-			awaited := map[*job]bool{}
-			addAwaited(awaited, from)
+			awaited := map[jobID]bool{}
+			addAwaited(b, awaited, from)
 			for _, to := range b.jobs {
-				if got := b.Awaits(from.name, to.name); got != awaited[to] {
+				if got := b.Awaits(from.name, to.name); got != awaited[to.id] {
 					t.Fatalf("graph %d: Awaits(%s, %s) is %t", graph, from.name, to.name, got)
 				}
 			}

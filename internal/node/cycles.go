@@ -3,8 +3,29 @@ package node
 import (
 	"slices"
 
+	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
+
+// Wait is that one unit starts after another.
+type Wait struct {
+	// Key is the directive that says so: After, Before or WantedBy. It is empty for a default dependency.
+	Key string
+	// At is where the configs say so, if they do.
+	At source.Span
+
+	from, to *job
+}
+
+func (b *Boot) waitOf(j *job, e edge) Wait {
+	return Wait{Key: orderingKeys[e.by], At: e.at(), from: j, to: b.jobs[e.to]}
+}
+
+// Unit returns the unit that waits.
+func (w Wait) Unit() systemd.Name { return w.from.name }
+
+// For returns the unit that it waits for.
+func (w Wait) For() systemd.Name { return w.to.name }
 
 // Cycle is units that each wait for the next, and the last for the first.
 type Cycle struct {
@@ -19,8 +40,8 @@ type Cycle struct {
 func (b *Boot) Cycles() []Cycle {
 	var cycles []Cycle
 	for _, members := range b.components {
-		if blamed, found := mostSuspect(members); found {
-			cycles = append(cycles, cycleThrough(blamed))
+		if blamed, found := b.mostSuspect(members); found {
+			cycles = append(cycles, b.cycleThrough(blamed))
 		}
 	}
 	return cycles
@@ -32,29 +53,27 @@ func (b *Boot) OnCycles() map[source.Span]bool {
 	for _, members := range b.components {
 		for _, j := range members {
 			for _, w := range j.waits {
-				places[w.At] = places[w.At] || w.to.component == j.component
+				places[w.at()] = places[w.at()] || b.jobs[w.to].component == j.component
 			}
 		}
 	}
 	return places
 }
 
-func findComponents(jobs []*job) [][]*job {
-	var search componentSearch
-	for _, j := range jobs {
+func (b *Boot) findComponents() {
+	search := componentSearch{Boot: b}
+	for _, j := range b.jobs {
 		if j.queued && j.index == 0 {
 			search.visit(j)
 		}
 	}
-	return search.components
 }
 
 // componentSearch is Tarjan's search for strongly connected components.
 type componentSearch struct {
-	visited int
+	*Boot
+	visited int32
 	stack   []*job
-	// components are those of more than one unit.
-	components [][]*job
 }
 
 func (s *componentSearch) visit(j *job) {
@@ -64,13 +83,13 @@ func (s *componentSearch) visit(j *job) {
 	start := len(s.stack)
 	s.stack = append(s.stack, j)
 	for _, w := range j.waits {
-		switch {
-		case !w.to.queued || w.to.component != 0:
-		case w.to.index == 0:
-			s.visit(w.to)
-			j.low = min(j.low, w.to.low)
+		switch to := s.jobs[w.to]; {
+		case !to.queued || to.component != 0:
+		case to.index == 0:
+			s.visit(to)
+			j.low = min(j.low, to.low)
 		default:
-			j.low = min(j.low, w.to.index)
+			j.low = min(j.low, to.index)
 		}
 	}
 	if j.low != j.index {
@@ -86,9 +105,10 @@ func (s *componentSearch) visit(j *job) {
 	s.stack = s.stack[:start]
 }
 
-func mostSuspect(members []*job) (blamed Wait, found bool) {
+func (b *Boot) mostSuspect(members []*job) (blamed Wait, found bool) {
 	for _, j := range members {
-		for _, w := range j.waits {
+		for _, e := range j.waits {
+			w := b.waitOf(j, e)
 			if w.to.component == j.component && w.At.File() != "" && (!found || w.suspicion() > blamed.suspicion()) {
 				blamed, found = w, true
 			}
@@ -155,10 +175,11 @@ func stage(j *job) int {
 }
 
 // cycleThrough finds the shortest way back from the end of a wait to its start.
-func cycleThrough(first Wait) Cycle {
+func (b *Boot) cycleThrough(first Wait) Cycle {
 	reachedBy := map[*job]Wait{first.to: first}
 	for next := []*job{first.to}; len(next) > 0 && reachedBy[first.from].from == nil; next = next[1:] {
-		for _, w := range next[0].waits {
+		for _, e := range next[0].waits {
+			w := b.waitOf(next[0], e)
 			if _, seen := reachedBy[w.to]; !seen && w.to.component == first.to.component {
 				reachedBy[w.to] = w
 				next = append(next, w.to)

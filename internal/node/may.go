@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/table"
-
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/shell"
 )

@@ -42,6 +42,8 @@ type Node struct {
 	units   unitIndex
 	// commands holds the effects of each command. The nodes of a cluster share it, as they share units.
 	commands map[*systemd.Command][]shell.Effect
+	// runs holds the latest way that each command took. They share that too.
+	runs map[*systemd.Command]*run
 	// served is set for an Ignition config that the operator rendered.
 	served    bool
 	doubtOfOS fault.Doubt
@@ -79,6 +81,7 @@ func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 	var nodes []*Node
 	loaded := map[unitKey][]loadedUnit{}
 	commands := map[*systemd.Command][]shell.Effect{}
+	runs := map[*systemd.Command]*run{}
 	allowed := newBudget(c)
 	add := func(n *Node, configs ...*config.Config) {
 		if allowed.isSpent() {
@@ -95,6 +98,7 @@ func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 		n.Complete = n.Complete && n.Config.Whole
 		n.units.cluster = loaded
 		n.commands = commands
+		n.runs = runs
 		n.Scripts = scripts
 		n.index()
 		n.narrow()

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/table"
-
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -45,7 +44,7 @@ func (n *Node) started() *startup {
 	}
 	n.startup = s
 	if !n.IsUser() {
-		s.aliases["default.target"] = "multi-user.target"
+		s.aliases[defaultTarget] = usualTarget
 	}
 	for _, service := range n.Quadlets() {
 		s.addGenerated(service)

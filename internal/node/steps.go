@@ -1,11 +1,9 @@
 package node
 
 import (
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -42,23 +40,22 @@ func (n *Node) Steps(u *systemd.Unit) []*Step { return n.Job(u).Steps }
 func (n *Node) Job(u *systemd.Unit) *Job {
 	return cached(&n.units.jobs, u, func() *Job {
 		job := &Job{Unit: u, On: n, Whole: !u.Partial}
-		host := shell.Host{Scripts: n.Scripts, Env: environmentOf(u), Closed: !u.Partial, Folder: n.workingFolder(u), Open: n.scriptRunBy}
 		for key := range lists.Get("exec-order").All() {
 			for _, c := range u.Exec(key) {
-				job.add(c, host)
+				job.add(c)
 			}
 		}
 		return job
 	})
 }
 
-func (j *Job) add(c *systemd.Command, host shell.Host) {
+func (j *Job) add(c *systemd.Command) {
 	// Each command may call the same long script.
 	if !j.On.mayFollow() {
 		j.Whole, j.isCut = false, true
 		return
 	}
-	run := host.Follow(commandLine(j.Unit, c))
+	run := j.On.follow(j.Unit, c)
 	j.On.System().followed += len(run.Steps)
 	j.isCut = j.isCut || !run.Whole
 	j.Whole = j.Whole && run.Whole
@@ -66,9 +63,6 @@ func (j *Job) add(c *systemd.Command, host shell.Host) {
 	steps := make([]Step, len(run.Steps))
 	j.Steps = slices.Grow(j.Steps, len(steps))
 	for i, step := range run.Steps {
-		if c.IgnoresFailure() || c.Line.Key == "ExecCondition" {
-			step.Optional, step.Fatal = true, false
-		}
 		steps[i] = Step{Step: step, Exec: c, Job: j, Index: len(j.Steps)}
 		j.Steps = append(j.Steps, &steps[i])
 	}
@@ -78,48 +72,6 @@ func (j *Job) add(c *systemd.Command, host shell.Host) {
 const mostSteps = 50_000
 
 func (n *Node) mayFollow() bool { return n.System().followed < mostSteps }
-
-// commandLine returns a command's words, with a stand-in for each variable of its sh -c code that cannot be known.
-func commandLine(u *systemd.Unit, c *systemd.Command) []source.Word {
-	argv := c.CommandLine()
-	if i, _ := shell.FindInline(argv); i >= 0 && argv[i].Unknown {
-		if code, found := u.InlineCode(c); found {
-			argv = slices.Clone(argv)
-			argv[i] = code
-		}
-	}
-	return argv
-}
-
-// environmentOf returns the variables that a unit's commands start with.
-func environmentOf(u *systemd.Unit) shell.Environment {
-	return func(name string) (source.Word, bool) {
-		word, certainty := u.Lookup(name)
-		word.Unknown = word.Unknown || certainty == systemd.Unknowable
-		return word, certainty != systemd.Unset
-	}
-}
-
-// scriptRunBy is ScriptOf for a program that may be named without its folder.
-func (n *Node) scriptRunBy(call shell.Effect) (shell.Script, bool) {
-	entry := cached(&n.System().programs, call.Object.Value, func() *config.Entry { return n.Program(call.Object.Value) })
-	if entry != nil && call.Verb == shell.Runs && !call.Object.Unknown {
-		call.Object = call.Object.Span().As(entry.Path)
-	}
-	return n.ScriptOf(call)
-}
-
-// workingFolder returns where a unit's commands start, or "" if that is not known.
-func (n *Node) workingFolder(u *systemd.Unit) string {
-	setting := u.Get("WorkingDirectory")
-	switch {
-	case setting == nil && !n.IsUser() && !u.Partial:
-		return "/"
-	case setting == nil || setting.Value.Unknown || !path.IsAbs(strings.TrimPrefix(setting.Value.Value, "-")):
-		return ""
-	}
-	return path.Clean(strings.TrimPrefix(setting.Value.Value, "-"))
-}
 
 // AtStart reports whether the step is a part of starting the unit.
 func (s *Step) AtStart() bool { return strings.HasPrefix(s.Exec.Line.Key, "ExecStart") }

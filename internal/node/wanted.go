@@ -65,7 +65,7 @@ func (n *Node) findWanted() map[systemd.Name]bool {
 
 // startsUnseen reports whether the OS, the operator or a config that is not in the input may start a unit.
 func (n *Node) startsUnseen(name systemd.Name) bool {
-	if name == "graphical.target" && n.started().aliases["default.target"] != name {
+	if name == "graphical.target" && n.started().aliases[defaultTarget] != name {
 		return false
 	}
 	if service := n.Quadlet(name); service != nil && service.Lines == nil {
