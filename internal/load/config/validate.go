@@ -83,6 +83,8 @@ func (b *binder) bind(n *source.Node, t *schema.Type, v reflect.Value) {
 		// of a missing [Install], which the node rules judge with the whole node in view.
 	case "Storage":
 		b.collect(n, validateStorage(v))
+	case "Unit", "Dropin":
+		b.collect(n, validateUnit(n, v))
 	default:
 		b.collect(n, runValidate(v))
 	}
@@ -111,7 +113,7 @@ func (b *binder) bindFields(n *source.Node, t *schema.Type, v reflect.Value) {
 		b.path = b.path[:len(b.path)-1]
 		listed += len(value.Items)
 	}
-	if listed > 1 {
+	if listed > 1 && mayRepeat(n) {
 		b.collect(n, ignvalidate.ValidateDups(v, vpath.ContextPath{Tag: "json"}))
 	}
 }
