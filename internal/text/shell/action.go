@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"iter"
 	"net/url"
 	"path"
 	"slices"
@@ -10,37 +9,30 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// effects yields what the rows of tools.tsv say of a command.
-func (p *program) effects(argv []source.Word) iter.Seq[Effect] {
-	return func(yield func(Effect) bool) {
-		if len(p.actions) == 0 {
-			return
+// effects returns what the rows of tools.tsv say of a command.
+func (p *program) effects(argv []source.Word) (effects []Effect) {
+	if !slices.ContainsFunc(p.actions, func(a action) bool { return a.mayHold(argv) }) {
+		return nil
+	}
+	tool := baseName(argv[0].Value)
+	options, operands := p.arguments(argv[1:], make([]Option, 0, 4), make([]source.Word, 0, 12))
+	if tool == "[" && len(operands) > 0 {
+		// The last one is its ].
+		operands = operands[:len(operands)-1]
+	}
+	has := func(word string) bool { return hasValue(operands, word) || hasOption(options, word) }
+	for i := range p.actions {
+		a := &p.actions[i]
+		// A subcommand that cannot be known may be any that takes objects.
+		maySelect := len(operands) > 0 && operands[0].Unknown && slices.Contains(a.to, "rest") && isForAll(*a)
+		if !a.holds(has) && !maySelect {
+			continue
 		}
-		tool := baseName(argv[0].Value)
-		if !slices.ContainsFunc(p.actions, func(a action) bool { return a.mayHold(argv) }) {
-			return
-		}
-		options, operands := p.arguments(argv[1:])
-		if tool == "[" && len(operands) > 0 {
-			// The last one is its ].
-			operands = operands[:len(operands)-1]
-		}
-		has := func(word string) bool {
-			return hasOption(options, word) || slices.ContainsFunc(operands, func(w source.Word) bool { return w.Value == word })
-		}
-		for _, a := range p.actions {
-			// A subcommand that cannot be known may be any that takes objects.
-			maySelect := len(operands) > 0 && operands[0].Unknown && slices.Contains(a.to, "rest") && isForAll(a)
-			if !a.holds(has) && !maySelect {
-				continue
-			}
-			for _, object := range a.objects(argv[0], options, operands) {
-				if !yield(Effect{Verb: a.verb, Object: object, Tool: tool}) {
-					return
-				}
-			}
+		for _, object := range a.objects(argv[0], options, operands) {
+			effects = append(effects, Effect{Verb: a.verb, Object: object, Tool: tool})
 		}
 	}
+	return effects
 }
 
 // isForAll reports whether an action holds for a command that only may run.
@@ -50,7 +42,7 @@ func isForAll(a action) bool { return !a.verb.isForSteps() }
 func (a action) mayHold(argv []source.Word) bool {
 	for i := 1; i < len(argv) && len(a.when) > 0; i++ {
 		word := argv[i].Value
-		isAsked := func(condition string) bool { return strings.HasPrefix(condition, word) }
+		isAsked := func(c condition) bool { return c.first == word }
 		if argv[i].Unknown || isOption(word) || slices.ContainsFunc(a.when, isAsked) {
 			return true
 		}
@@ -59,16 +51,13 @@ func (a action) mayHold(argv []source.Word) bool {
 }
 
 // holds reports whether a command that has certain words meets the action's condition.
-func (a action) holds(has func(word string) bool) bool {
-	meets := func(condition string) bool {
-		first, second, both := strings.Cut(condition, "+")
-		return has(first) && (!both || has(second))
-	}
+func (a *action) holds(has func(word string) bool) bool {
+	meets := func(c condition) bool { return has(c.first) && (c.second == "" || has(c.second)) }
 	return (len(a.when) == 0 || slices.ContainsFunc(a.when, meets)) && !slices.ContainsFunc(a.unless, has)
 }
 
 // objects returns the arguments that an action is done to.
-func (a action) objects(program source.Word, options []Option, operands []source.Word) (objects []source.Word) {
+func (a *action) objects(program source.Word, options []Option, operands []source.Word) (objects []source.Word) {
 	program.Unknown = true
 	for _, option := range options {
 		if slices.Contains(a.to, option.Name) && option.Value.Value != "" {

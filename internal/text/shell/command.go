@@ -124,7 +124,7 @@ func (r *reader) evaluate(code source.Word, in scope) {
 
 // act adds what tools.tsv says of a command.
 func (r *reader) act(p *program, argv []source.Word, in scope) {
-	for effect := range p.effects(argv) {
+	for _, effect := range p.effects(argv) {
 		switch {
 		case effect.Verb == evaluates:
 			r.evaluate(effect.Object, in.conditional())

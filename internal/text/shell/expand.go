@@ -28,12 +28,8 @@ type expander struct {
 }
 
 func (e *expander) text(node syntax.Node) source.Word {
-	return e.between(node.Pos(), node.End())
-}
-
-func (e *expander) between(from, to syntax.Pos) source.Word {
-	end := min(int(to.Offset()), len(e.code.Value))
-	return e.code.Slice(min(int(from.Offset()), end), end)
+	end := min(int(node.End().Offset()), len(e.code.Value))
+	return e.code.Slice(min(int(node.Pos().Offset()), end), end)
 }
 
 func (e *expander) unknown(node syntax.Node) source.Word { return e.unknownAt(e.text(node).Span()) }
@@ -46,9 +42,30 @@ func (e *expander) unknownAt(at source.Span) source.Word {
 
 // word returns a word less its quotes. It is Unknown if the shell expands any of it in a way that is not followed.
 func (e *expander) word(word *syntax.Word) source.Word {
+	if literal := onlyLiteral(word.Parts); literal != nil && e.isAsWritten(literal) {
+		plain := e.code.Slice(int(literal.ValuePos.Offset()), int(literal.ValueEnd.Offset()))
+		if literal.Value != "[" && hasWildcard(literal.Value) {
+			plain.Unknown = true
+		}
+		return plain
+	}
 	joined := e.join(word.Parts, false)
 	joined.Unknown = joined.Unknown || joined.Value != "[" && slices.ContainsFunc(word.Parts, isPattern)
 	return joined
+}
+
+func onlyLiteral(parts []syntax.WordPart) *syntax.Lit {
+	if len(parts) != 1 {
+		return nil
+	}
+	literal, _ := parts[0].(*syntax.Lit)
+	return literal
+}
+
+// isAsWritten reports whether a literal has no escape, as most have not. It then needs no copy.
+func (e *expander) isAsWritten(literal *syntax.Lit) bool {
+	start, end := int(literal.ValuePos.Offset()), int(literal.ValueEnd.Offset())
+	return start <= end && end <= len(e.code.Value) && e.code.Value[start:end] == literal.Value && strings.IndexByte(literal.Value, '\\') < 0
 }
 
 // longestVariable keeps a script that doubles a variable from growing without end.
@@ -80,14 +97,8 @@ func (e *expander) variable(p *syntax.ParamExp) source.Word {
 
 // join expands the parts of one word, with no splitting.
 func (e *expander) join(parts []syntax.WordPart, quoted bool) source.Word {
-	if len(parts) == 1 {
-		// Most words are plain, and need no copy.
-		if literal, isLiteral := parts[0].(*syntax.Lit); isLiteral {
-			text := e.between(literal.ValuePos, literal.ValueEnd)
-			if text.Value == literal.Value && strings.IndexByte(text.Value, '\\') < 0 {
-				return text
-			}
-		}
+	if literal := onlyLiteral(parts); literal != nil && e.isAsWritten(literal) {
+		return e.text(literal)
 	}
 	var b source.WordBuilder
 	for _, part := range parts {
@@ -132,7 +143,9 @@ func unescape(b *source.WordBuilder, text source.Word, quoted bool) {
 	b.Add(text.Slice(start, len(text.Value)))
 }
 
-func (e *expander) expand(words []*syntax.Word) (argv []source.Word) {
+func (e *expander) expand(words []*syntax.Word) []source.Word { return e.appendExpanded(nil, words) }
+
+func (e *expander) appendExpanded(argv []source.Word, words []*syntax.Word) []source.Word {
 	for _, word := range words {
 		text := e.text(word).Value
 		if text == `"$@"` || text == `"${@}"` || text == "$@" {

@@ -255,7 +255,7 @@ func (p *process) call(call *syntax.CallExpr, redirected []Effect, at place) {
 	isTest := name == "[" || name == "test"
 	argv := make([]source.Word, 0, len(call.Args))
 	for i, word := range call.Args {
-		if _, isLiteral := word.Parts[0].(*syntax.Lit); isLiteral && len(word.Parts) == 1 {
+		if onlyLiteral(word.Parts) != nil {
 			argv = append(argv, p.word(word))
 			continue
 		}
@@ -266,7 +266,7 @@ func (p *process) call(call *syntax.CallExpr, redirected []Effect, at place) {
 		case slices.ContainsFunc(word.Parts, isPattern):
 			argv = append(argv, p.word(word))
 		default:
-			argv = append(argv, p.expand(call.Args[i:i+1])...)
+			argv = p.appendExpanded(argv, call.Args[i:i+1])
 		}
 	}
 	if len(argv) == 0 {

@@ -59,8 +59,8 @@ func (p *program) leadingOptions(words []source.Word) (options []Option, rest []
 }
 
 // arguments sorts words into options and operands, which may come in any order.
-func (p *program) arguments(words []source.Word) (options []Option, operands []source.Word) {
-	operands = make([]source.Word, 0, len(words))
+// It appends to the two lists that it is given.
+func (p *program) arguments(words []source.Word, options []Option, operands []source.Word) ([]Option, []source.Word) {
 	for len(words) > 0 {
 		switch {
 		case words[0].Value == "--":
@@ -75,7 +75,21 @@ func (p *program) arguments(words []source.Word) (options []Option, operands []s
 }
 
 func hasOption(options []Option, names ...string) bool {
-	return slices.ContainsFunc(options, func(option Option) bool { return slices.Contains(names, option.Name) })
+	for i := range options {
+		if slices.Contains(names, options[i].Name) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasValue(words []source.Word, value string) bool {
+	for i := range words {
+		if words[i].Value == value {
+			return true
+		}
+	}
+	return false
 }
 
 // TakesFile reports whether an option's name says that its value is a file to read, as --config-file does.

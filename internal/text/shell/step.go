@@ -81,7 +81,7 @@ func (s *Step) Objects(verb Verb) (objects []source.Word) {
 
 // Arguments sorts its arguments into options and operands, as far as programs.tsv says which options take a value.
 func (s *Step) Arguments() (options []Option, operands []source.Word) {
-	return s.program.arguments(s.Argv[1:])
+	return s.program.arguments(s.Argv[1:], nil, make([]source.Word, 0, len(s.Argv)-1))
 }
 
 // Option returns the first of its options that has one of the names, or nil.
@@ -95,8 +95,11 @@ func (s *Step) Option(names ...string) *Option {
 
 // HasOperand reports whether one of its operands is the word, as a subcommand is.
 func (s *Step) HasOperand(word string) bool {
+	if !hasValue(s.Argv[1:], word) {
+		return false
+	}
 	_, operands := s.Arguments()
-	return slices.Contains(valuesOf(operands), word)
+	return hasValue(operands, word)
 }
 
 // OptionAgainst returns the option with which the step would not do one of the verbs, or "" if it has none.
@@ -143,11 +146,11 @@ func (s *Step) does() (effects []Effect) {
 	if s.Elsewhere {
 		return nil
 	}
-	for effect := range s.program.effects(s.Argv) {
-		if effect.Verb.takesPath() {
+	effects = s.program.effects(s.Argv)
+	for i := range effects {
+		if effect := &effects[i]; effect.Verb.takesPath() {
 			effect.Object = resolved(effect.Object, s.Folder)
 		}
-		effects = append(effects, effect)
 	}
 	return effects
 }
@@ -182,7 +185,7 @@ func userOf(argv []source.Word, user source.Word) source.Word {
 		if p.is(changesUser) {
 			user = argv[0].Span().As("root")
 			if !p.is(Wrapper) && len(rest) > 0 {
-				_, operands := p.arguments(argv[1:])
+				_, operands := p.arguments(argv[1:], nil, nil)
 				operands = slices.DeleteFunc(operands, func(w source.Word) bool { return w.Value == "-" })
 				user = append(operands, user)[0]
 			}

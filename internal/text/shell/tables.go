@@ -54,9 +54,13 @@ type program struct {
 
 // action is a row of tools.tsv.
 type action struct {
-	verb             Verb
-	when, unless, to []string
+	verb       Verb
+	when       []condition
+	unless, to []string
 }
+
+// condition is a word that a command must have, or two.
+type condition struct{ first, second string }
 
 func (p *program) is(trait Trait) bool { return p.traits&trait != 0 }
 
@@ -126,7 +130,11 @@ var programs = sync.OnceValue(func() map[string]*program {
 		}
 	}
 	for row := range table.Rows(toolsTable) {
-		does := action{listed(verbs, row.Get("does")), row.List("when"), row.List("unless"), row.List("to")}
+		does := action{listed(verbs, row.Get("does")), nil, row.List("unless"), row.List("to")}
+		for _, words := range row.List("when") {
+			first, second, _ := strings.Cut(words, "+")
+			does.when = append(does.when, condition{first, second})
+		}
 		for _, name := range row.List("program") {
 			if all[name] == nil {
 				all[name] = &program{}

@@ -52,8 +52,8 @@ func summarize(s Script, onlyCalls bool) *summary {
 		expander:  expander{code: s.Code, standIn: StandIn},
 		functions: map[string]bool{},
 	}
-	// A line has about one call, and effects are large enough for growing the list to show in a profile.
-	w.found = make([]Effect, 0, min(strings.Count(s.Code.Value, "\n")+1, 256))
+	// Most lines have one call, and effects are large enough for growing the list to show in a profile.
+	w.found = make([]Effect, 0, min(strings.Count(s.Code.Value, "\n")*3/4+1, 256))
 	statements, whole := s.Tree()
 	w.statements(statements, scope{})
 	// Of what did not parse, or follows an exit, only the words are known.
