@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -164,7 +165,8 @@ func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.
 		pass := &rule.Pass{Context: ctx, Cluster: cluster, Pools: mco.Pools(cluster), Now: options.Now, ShellCheck: options.ShellCheck,
 			Scripts: &scripts.Checked, RuleIDs: ruleIDs()}
 		parsed := &shell.Cache{Shared: &scripts.Parsed}
-		pass.Nodes = node.All(cluster, pass.Pools, parsed)
+		pass.AllNodes = node.All(cluster, pass.Pools, parsed)
+		pass.Nodes = slices.DeleteFunc(slices.Clone(pass.AllNodes), func(n *node.Node) bool { return n.RepeatsWorkers })
 		r.count(pass)
 		options.watch.note(r, pass, load.FS)
 		r.survey.Add(cluster)

@@ -24,7 +24,7 @@ func (w *watch) note(r *result, pass *rule.Pass, fsys fs.FS) {
 	if w == nil || len(w.files) == 0 {
 		return
 	}
-	cluster := fix.Cluster{Cluster: pass.Cluster, Reads: fix.Reads(pass.Cluster, pass.Nodes)}
+	cluster := fix.Cluster{Cluster: pass.Cluster, Reads: fix.Reads(pass.Cluster, pass.AllNodes)}
 	files := boundary.Of(fsys)
 	for name := range cluster.Reads {
 		if w.files[files.Real(name)] {

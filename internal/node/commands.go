@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"path"
@@ -34,10 +35,9 @@ func (n *Node) Program(name string) *config.Entry {
 	if path.IsAbs(name) {
 		return n.Reached(name)
 	}
-	if entry := n.Reached("/usr/local/sbin/" + name); entry != nil {
-		return entry
-	}
-	return n.Reached("/usr/local/bin/" + name)
+	return cached(&n.System().programs, name, func() *config.Entry {
+		return cmp.Or(n.Reached("/usr/local/sbin/"+name), n.Reached("/usr/local/bin/"+name))
+	})
 }
 
 // ScriptOf returns the delivered shell script that an effect runs or reads, if there is one.

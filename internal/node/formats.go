@@ -23,8 +23,6 @@ func (n *Node) ForFormats() check.Node { return &formatView{neighbours: neighbou
 
 type formatView struct {
 	neighbours
-	// names holds the last part of each entry's path.
-	names    map[string]bool
 	firewall *nftables.Firewall
 	siblings *spelling.Index
 	quadlets map[*source.Text][]fault.Fault
@@ -67,9 +65,8 @@ func (v *formatView) MayBring(program, except string) bool {
 }
 
 func (v *formatView) Delivers(name string) bool {
-	v.index()
 	isFragment := v.node.Ignition != nil && !v.node.Config.Whole
-	return v.names[name] || v.node.IsLoose() || isFragment
+	return v.node.baseNames[name] || v.node.IsLoose() || isFragment
 }
 
 func (v *formatView) SurelyLacks(name string) bool { return v.surelyLacks(name, "") }
@@ -104,26 +101,15 @@ func (v *formatView) QuadletFaults(name string) []fault.Fault {
 }
 
 func (v *formatView) MeantSibling(name string) string {
-	v.index()
-	if v.names[name] {
+	if v.node.baseNames[name] {
 		return ""
 	}
 	if v.siblings == nil {
-		v.siblings = spelling.NewIndex(slices.Values(slices.Sorted(maps.Keys(v.names))))
+		v.siblings = spelling.NewIndex(slices.Values(slices.Sorted(maps.Keys(v.node.baseNames))))
 	}
 	stem := func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 	meant, _ := v.siblings.Nearest(name, func(other string) bool {
 		return path.Ext(other) == path.Ext(name) && !DifferInNumber(other, name) && spelling.IsTypo(stem(name), stem(other))
 	})
 	return meant
-}
-
-func (v *formatView) index() {
-	if v.names != nil {
-		return
-	}
-	v.names = map[string]bool{}
-	for _, entry := range v.node.Config.Entries {
-		v.names[path.Base(entry.Path)] = true
-	}
 }

@@ -28,6 +28,8 @@ type Node struct {
 	// The OS and the operator may still supply what the configs lack.
 	Complete bool
 	Config   *config.Merged
+	// RepeatsWorkers is set for a custom pool that gets just the workers' MachineConfigs, as an infra pool often does.
+	RepeatsWorkers bool
 	// Scripts parses the shell code of all the nodes of a cluster.
 	Scripts *shell.Cache
 
@@ -39,7 +41,9 @@ type Node struct {
 
 	entries map[string]*config.Entry
 	folders map[string][]*config.Entry
-	units   unitIndex
+	// grandparents holds the folders that those are in, and baseNames the last part of each entry's path.
+	grandparents, baseNames map[string]bool
+	units                   unitIndex
 	// commands holds the effects of each command. The nodes of a cluster share it, as they share units.
 	commands map[*systemd.Command][]shell.Effect
 	// runs holds the latest way that each command took. They share that too.
@@ -55,6 +59,7 @@ type Node struct {
 	accounts     *Accounts
 	effects      *Effects
 	walk         *Walk
+	real         map[string]string
 	programs     map[string]*config.Entry
 	commandPaths map[*systemd.Command][]Paths
 	filePaths    map[*config.Entry]Paths
@@ -88,7 +93,9 @@ func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 			return
 		}
 		n.Cluster = c
-		n.Config = c.Configs.Merge(configs...)
+		if n.Config == nil {
+			n.Config = c.Configs.Merge(configs...)
+		}
 		if n.IsLoose() {
 			n.Config.Entries = n.Loose.Entries
 		}
@@ -112,12 +119,19 @@ func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 		add(&Node{Name: set.Name, Target: c.Target.WithoutWorkers(), Loose: set})
 	}
 	selected := map[*input.Object]bool{}
+	var workers *Node
 	for _, pool := range pools {
 		for _, o := range pool.MachineConfigs {
 			selected[o] = true
 		}
 		if pool.Object != nil || len(pool.MachineConfigs)+len(pool.KubeletConfigs)+len(pool.RuntimeConfigs) > 0 {
-			add(&Node{Name: pool.Name, Target: pool.Target, Complete: c.Complete, Pool: pool}, pool.Configs()...)
+			n := &Node{Name: pool.Name, Target: pool.Target, Complete: c.Complete, Pool: pool}
+			if pool.Name == mco.Worker {
+				workers = n
+			} else if workers != nil && n.getsTheSameAs(workers) {
+				n.RepeatsWorkers, n.Config = true, workers.Config
+			}
+			add(n, pool.Configs()...)
 		}
 	}
 	for _, o := range c.Objects {
@@ -132,6 +146,10 @@ func All(c *input.Cluster, pools []*mco.Pool, scripts *shell.Cache) []*Node {
 	return nodes
 }
 
+func (n *Node) getsTheSameAs(other *Node) bool {
+	return n.Pool.Target == other.Pool.Target && slices.Equal(n.Pool.MachineConfigs, other.Pool.MachineConfigs)
+}
+
 // targetAlone uses that a rendered config is in the spec of the release that made it.
 func targetAlone(c *input.Cluster, o *input.Object) *target.Set {
 	if !mco.IsRendered(o) {
@@ -143,10 +161,16 @@ func targetAlone(c *input.Cluster, o *input.Object) *target.Set {
 func (n *Node) index() {
 	n.entries = make(map[string]*config.Entry, len(n.Config.Entries))
 	n.folders = map[string][]*config.Entry{}
+	n.grandparents = map[string]bool{}
+	n.baseNames = make(map[string]bool, len(n.Config.Entries))
 	for _, entry := range slices.Backward(n.Config.Entries) {
 		if name := entry.Path; n.entries[name] == nil {
-			n.entries[name] = entry
-			n.folders[path.Dir(name)] = append(n.folders[path.Dir(name)], entry)
+			folder := path.Dir(name)
+			if n.folders[folder] == nil {
+				n.grandparents[path.Dir(folder)] = true
+			}
+			n.entries[name], n.baseNames[path.Base(name)] = entry, true
+			n.folders[folder] = append(n.folders[folder], entry)
 		}
 	}
 }
@@ -155,7 +179,7 @@ func (n *Node) index() {
 func (n *Node) Entry(name string) *config.Entry {
 	// No link of an OS leads to these folders.
 	hasOnePath := strings.HasPrefix(name, "/etc/systemd/") || strings.HasPrefix(name, "/run/")
-	if entry := n.entries[name]; entry != nil || hasOnePath {
+	if entry := n.entries[name]; entry != nil || hasOnePath || !n.baseNames[path.Base(name)] {
 		return entry
 	}
 	os := n.LikelyOS()

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -15,28 +14,26 @@ import (
 type run struct {
 	shell.Run
 	folder string
-	opened []opening
+	// opened has the script that each call led to, or else the zero Script.
+	opened map[call]shell.Script
 }
 
-// opening is the script that a call led to, which has no text if there was none.
-type opening struct {
-	call shell.Effect
-	code source.Word
+// call is what scriptRunBy goes by.
+type call struct {
+	object, tool string
+	verb         shell.Verb
+	isUnknown    bool
 }
 
 // follow returns the steps of a unit's command. Pools have most units in common, and so follow them once.
 func (n *Node) follow(u *systemd.Unit, c *systemd.Command) shell.Run {
 	folder := n.workingFolder(u)
-	if known := n.runs[c]; known != nil && known.folder == folder && !slices.ContainsFunc(known.opened, n.opensOther) {
+	if known := n.runs[c]; known != nil && known.folder == folder && n.opensAlike(known.opened) {
 		return known.Run
 	}
-	r := &run{folder: folder}
-	open := func(call shell.Effect) (shell.Script, bool) {
-		script, found := n.scriptRunBy(call)
-		r.opened = append(r.opened, opening{call, script.Code})
-		return script, found
-	}
-	r.Run = shell.Host{Scripts: n.Scripts, Env: environmentOf(u), Closed: !u.Partial, Folder: folder, Open: open}.Follow(commandLine(u, c))
+	r := &run{folder: folder, opened: map[call]shell.Script{}}
+	host := shell.Host{Scripts: n.Scripts, Env: environmentOf(u), Closed: !u.Partial, Folder: folder, Open: n.opener(r.opened)}
+	r.Run = host.Follow(commandLine(u, c))
 	if c.IgnoresFailure() || c.Line.Key == "ExecCondition" {
 		for _, step := range r.Steps {
 			step.Optional, step.Fatal = true, false
@@ -46,9 +43,22 @@ func (n *Node) follow(u *systemd.Unit, c *systemd.Command) shell.Run {
 	return r.Run
 }
 
-func (n *Node) opensOther(o opening) bool {
-	script, _ := n.scriptRunBy(o.call)
-	return script.Code.Span() != o.code.Span()
+// opener returns the Open of a shell.Host, which keeps its answers in a map.
+func (n *Node) opener(opened map[call]shell.Script) func(shell.Effect) (shell.Script, bool) {
+	return func(e shell.Effect) (shell.Script, bool) {
+		c := call{e.Object.Value, e.Tool, e.Verb, e.Object.Unknown}
+		script := cached(&opened, c, func() shell.Script { return n.scriptRunBy(c) })
+		return script, script != shell.Script{}
+	}
+}
+
+func (n *Node) opensAlike(opened map[call]shell.Script) bool {
+	for c, script := range opened {
+		if n.scriptRunBy(c).Code.Span() != script.Code.Span() {
+			return false
+		}
+	}
+	return true
 }
 
 // commandLine returns a command's words, with a stand-in for each variable of its sh -c code that cannot be known.
@@ -73,12 +83,13 @@ func environmentOf(u *systemd.Unit) shell.Environment {
 }
 
 // scriptRunBy is ScriptOf for a program that may be named without its folder.
-func (n *Node) scriptRunBy(call shell.Effect) (shell.Script, bool) {
-	entry := cached(&n.System().programs, call.Object.Value, func() *config.Entry { return n.Program(call.Object.Value) })
-	if entry != nil && call.Verb == shell.Runs && !call.Object.Unknown {
-		call.Object = call.Object.Span().As(entry.Path)
+func (n *Node) scriptRunBy(c call) shell.Script {
+	e := shell.Effect{Verb: c.verb, Object: source.Word{Value: c.object, Unknown: c.isUnknown}, Tool: c.tool}
+	if entry := n.Program(c.object); entry != nil && c.verb == shell.Runs {
+		e.Object.Value = entry.Path
 	}
-	return n.ScriptOf(call)
+	script, _ := n.ScriptOf(e)
+	return script
 }
 
 // workingFolder returns where a unit's commands start, or "" if that is not known.

@@ -23,7 +23,7 @@ func (n *Node) ScriptSteps(file *config.Entry) []*shell.Step {
 	}
 	arguments := file.At.As("")
 	arguments.Unknown = true
-	run := shell.Host{Scripts: n.Scripts, Open: n.scriptRunBy}.Follow([]source.Word{file.At.As(file.Path), arguments})
+	run := shell.Host{Scripts: n.Scripts, Open: n.opener(nil)}.Follow([]source.Word{file.At.As(file.Path), arguments})
 	n.System().followed += len(run.Steps)
 	return run.Steps
 }

@@ -220,6 +220,9 @@ func (n *Node) Open(name string) (*source.Text, systemd.Presence) {
 	return nil, missing
 }
 
+// HasFoldersIn reports whether the configs put anything in a folder that is directly in this one.
+func (n *Node) HasFoldersIn(folder string) bool { return n.grandparents[folder] }
+
 // List returns the sorted names of what the configs put in a folder.
 func (n *Node) List(folder string) []string {
 	names, known := n.units.folders[folder]

@@ -68,7 +68,9 @@ func (n *Node) Walk() *Walk {
 }
 
 // Real returns the one spelling that the walk has for an absolute path.
-func (n *Node) Real(name string) string { return n.Canonical(n.LikelyOS(), path.Clean(name)) }
+func (n *Node) Real(name string) string {
+	return cached(&n.System().real, name, func() string { return n.Canonical(n.LikelyOS(), path.Clean(name)) })
+}
 
 func (w *Walk) add(job *Job) {
 	w.Jobs = append(w.Jobs, job)

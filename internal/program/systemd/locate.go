@@ -29,6 +29,8 @@ type Files interface {
 	Open(path string) (*source.Text, Presence)
 	// List returns the sorted names of what is known to be in a folder.
 	List(folder string) []string
+	// HasFoldersIn reports whether List may have anything for a folder that is directly in this one.
+	HasFoldersIn(folder string) bool
 }
 
 // Folders returns the folders that hold units, from the highest priority down.
@@ -70,6 +72,9 @@ func (m *Manager) Locate(name Name, files Files) Sources {
 	found := Sources{Name: name, Manager: m, Main: locateMain(name, roots, files)}
 	if template := name.Template(); found.Main.Path == "" && template != "" {
 		found.Main = locateMain(template, roots, files)
+	}
+	if !slices.ContainsFunc(roots, files.HasFoldersIn) {
+		return found
 	}
 	own := dropInFolders(name)
 	for _, group := range [][]dropInFolder{own, {{name.Type() + ".d", typeDropIns}}} {

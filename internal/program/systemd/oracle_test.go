@@ -34,6 +34,8 @@ func (d disk) Open(path string) (*source.Text, Presence) {
 	return d[path], Present
 }
 
+func (d disk) HasFoldersIn(string) bool { return true }
+
 func (d disk) List(folder string) (names []string) {
 	for _, file := range slices.Sorted(maps.Keys(d)) {
 		if path.Dir(file) == folder {

@@ -29,7 +29,7 @@ type commandLine struct {
 }
 
 var commandLines = rule.Shared(func(p *rule.Pass) (all []commandLine) {
-	for _, n := range p.Nodes {
+	for _, n := range p.AllNodes {
 		line := commandLine{on: n}
 		for _, item := range n.KernelArguments() {
 			line.hasHole = line.hasHole || template.IsWhole(item.Value)

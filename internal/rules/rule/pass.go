@@ -19,7 +19,9 @@ type Pass struct {
 	Context context.Context
 	Cluster *input.Cluster
 	Pools   []*mco.Pool
-	Nodes   []*node.Node
+	// Nodes leaves out the pools that repeat the workers, whose files and units would give the same findings.
+	// A rule that asks a node for its Pool needs AllNodes.
+	Nodes, AllNodes []*node.Node
 	// Now is the time by which certificates are judged.
 	Now time.Time
 	// ShellCheck is set when the user asked for ShellCheck to be run too.

@@ -23,7 +23,7 @@ var faults = rule.Shared(func(p *rule.Pass) []fault.Fault {
 		return nil
 	}
 	files := map[string]map[string]*source.Text{}
-	for _, n := range p.Nodes {
+	for _, n := range p.AllNodes {
 		if n.Pool != nil {
 			files[n.Pool.Name] = sysctlFiles(n)
 		}
