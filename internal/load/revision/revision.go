@@ -3,6 +3,7 @@
 package revision
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -14,7 +15,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/bootvet/bootvet/internal/base/ahead"
 	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -26,7 +29,8 @@ type Revision struct {
 
 	// system is the files as they are now.
 	system *boundary.Files
-	// entries has all the files and folders of the commit.
+	commit string
+	// entries has the commit's files that Git says may differ, and the folders above any that does.
 	entries map[string]entry
 	// changed has the files that differ or that only one of the two has, and added the files and folders that the commit lacks.
 	changed, added map[string]bool
@@ -44,6 +48,7 @@ type entry struct{ mode, id string }
 
 // The modes of entries, but for those of files.
 const (
+	absentMode    = "000000"
 	folderMode    = "040000"
 	linkMode      = "120000"
 	submoduleMode = "160000"
@@ -51,67 +56,82 @@ const (
 
 // Open reads a revision of the repository that a path lies in, or once lay in. The caller closes it.
 func Open(ctx context.Context, near, name string) (*Revision, error) {
-	r := &Revision{system: boundary.Of(nil), entries: map[string]entry{},
-		changed: map[string]bool{}, added: map[string]bool{}, inside: map[string]map[string]bool{}}
+	r := &Revision{system: boundary.Of(nil), changed: map[string]bool{}, added: map[string]bool{}, inside: map[string]map[string]bool{}}
 	r.Top = r.system.WorkTree(near)
 	if r.Top == "" {
 		return nil, fmt.Errorf("%s is in no Git work tree", near)
 	}
-	g := newGit(ctx, r.Top)
+	r.entries = map[string]entry{r.Top: {mode: folderMode}}
+	// Git looks for new files while it compares the others.
+	findUntracked := sync.OnceValues(func() (string, error) {
+		return newGit(ctx, r.Top).run("ls-files", "--others", "--exclude-standard", "-z")
+	})
+	ahead.Run([]func() (string, error){findUntracked})
+	r.blobs.git = newGit(ctx, r.Top)
+	suspects, err := r.compare(name)
+	untracked, failure := findUntracked()
+	if err = cmp.Or(err, failure); err != nil {
+		return nil, err
+	}
+	for _, name := range records(untracked) {
+		suspects = append(suspects, path.Join(r.Top, name))
+	}
+	isNew := func(name string) bool { _, had := r.entries[name]; return !had }
+	if slices.ContainsFunc(suspects, isNew) {
+		err = r.readFolders()
+	}
+	for _, name := range suspects {
+		r.note(name)
+	}
+	return r, err
+}
+
+// compare returns the tracked files that Git says may differ from a revision's.
+func (r *Revision) compare(revision string) (suspects []string, err error) {
+	g := r.blobs.git
 	if err := g.withoutFilters(); err != nil {
 		return nil, err
 	}
-	commit, err := g.commit(name)
-	if err != nil {
+	if r.commit, err = g.commit(revision); err != nil {
 		return nil, err
 	}
-	r.blobs.git = g
-	if err := r.readTree(g, commit); err != nil {
-		return nil, err
-	}
-	return r, r.readChanges(g, commit)
-}
-
-func (r *Revision) readTree(g *git, commit string) error {
-	out, err := g.run("ls-tree", "-r", "-t", "-z", commit)
-	r.entries[r.Top] = entry{mode: folderMode}
-	for _, row := range records(out) {
-		about, name, _ := strings.Cut(row, "\t")
-		if fields := strings.Fields(about); len(fields) == 3 && filepath.IsLocal(name) {
-			r.entries[path.Join(r.Top, name)] = entry{fields[0], fields[2]}
-		}
-	}
-	return err
-}
-
-func (r *Revision) readChanges(g *git, commit string) error {
-	tracked, err := g.run("diff-index", "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=dirty", commit, "--")
-	if err != nil {
-		return err
-	}
-	untracked, err := g.run("ls-files", "--others", "--exclude-standard", "-z")
-	if err != nil {
-		return err
-	}
-	for row := range slices.Chunk(records(tracked), 2) {
+	out, err := g.run("diff-index", "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=dirty", r.commit, "--")
+	for row := range slices.Chunk(records(out), 2) {
 		// The row is ":OLD-MODE NEW-MODE OLD-ID NEW-ID STATUS", and then the name.
 		fields, name := strings.Fields(strings.TrimPrefix(row[0], ":")), path.Join(r.Top, row[len(row)-1])
 		_, absent := r.system.Lstat(name)
 		switch {
-		case len(fields) != 5:
-			return fmt.Errorf("git diff-index printed %q", row[0])
+		case len(fields) != 5 || !filepath.IsLocal(row[len(row)-1]):
+			return nil, fmt.Errorf("git diff-index printed %q", row)
 		case slices.Contains(fields[:2], submoduleMode):
 			r.unread = append(r.unread, Unread{name, "it is a submodule, and points to another commit"})
 		case absent != nil && fields[4] != "D":
 			r.unread = append(r.unread, Unread{name, "it has changed, and lies outside the sparse checkout"})
 		default:
-			r.note(name)
+			suspects = append(suspects, name)
+			r.enter(name, entry{fields[0], fields[2]})
 		}
 	}
-	for _, name := range records(untracked) {
-		r.note(path.Join(r.Top, name))
+	return suspects, err
+}
+
+// enter records an entry of the commit, and the folders that hold it.
+func (r *Revision) enter(name string, e entry) {
+	for ; e.mode != absentMode && r.entries[name].mode == ""; name, e = path.Dir(name), (entry{mode: folderMode}) {
+		r.entries[name] = e
 	}
-	return nil
+}
+
+// readFolders reads all the folders of the commit, which shows whether that of a new file is new too.
+func (r *Revision) readFolders() error {
+	out, err := r.blobs.git.run("ls-tree", "-r", "-d", "-z", r.commit)
+	for _, row := range records(out) {
+		about, name, _ := strings.Cut(row, "\t")
+		if mode, _, _ := strings.Cut(about, " "); filepath.IsLocal(name) {
+			r.enter(path.Join(r.Top, name), entry{mode: mode})
+		}
+	}
+	return err
 }
 
 // note records a file that Git says may differ. Where only its times do, it does not.
@@ -165,10 +185,30 @@ func (r *Revision) Changed() []string { return slices.Sorted(maps.Keys(r.changed
 // Unread returns the changes that Changed lacks, since the files are not here to read.
 func (r *Revision) Unread() []Unread { return r.unread }
 
+// CameOrWent returns, in order, the files and folders that only one of the revision and the working tree has.
+func (r *Revision) CameOrWent() []string {
+	names := maps.Clone(r.added)
+	for name, old := range r.entries {
+		if r.changed[name] || r.inside[name] != nil {
+			if now, err := r.system.Lstat(name); err != nil || now.IsDir() != (old.mode == folderMode) {
+				names[name] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
 // Knows reports whether a file or folder is in the revision, or is new and not ignored.
 func (r *Revision) Knows(name string) bool {
-	_, had := r.entries[name]
-	return had || r.added[name]
+	if _, had := r.entries[name]; had || r.added[name] {
+		return true
+	}
+	below, isInside := strings.CutPrefix(name, strings.TrimSuffix(r.Top, "/")+"/")
+	if !isInside {
+		return false
+	}
+	_, err := r.blobs.git.run("rev-parse", "--verify", "--quiet", r.commit+":"+below)
+	return err == nil
 }
 
 // Close ends the process that reads files, and returns the first failure to read one.
