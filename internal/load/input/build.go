@@ -195,8 +195,17 @@ func (c *Cluster) BuildStarts(file, unit string) bool {
 	return starts(unit) || starts(strings.TrimSuffix(unit, ".service"))
 }
 
-// BuildNames reports whether a build file near a file has one of the words.
-func (c *Cluster) BuildNames(file string, words table.Words) bool {
+// BuildSharesVariables reports whether a script near a file sets up what gives variables to every unit.
+func (c *Cluster) BuildSharesVariables(file string) bool {
+	return c.buildNames(file, lists.Get("build.shared-variables"))
+}
+
+// BuildMakesExtensions reports whether a script near a file makes the images of system extensions.
+func (c *Cluster) BuildMakesExtensions(file string) bool {
+	return c.buildNames(file, lists.Get("build.extension-tools"))
+}
+
+func (c *Cluster) buildNames(file string, words table.Words) bool {
 	isNamed := func(word string) bool { return c.loader.buildSays(file, word, namesIt) }
 	return !c.loader.Complete && slices.ContainsFunc(slices.Collect(words.All()), isNamed)
 }

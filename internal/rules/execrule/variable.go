@@ -136,7 +136,7 @@ func describeUnset(u unitpass.View, c *systemd.Command, r systemd.Reference) fau
 	if !near && !assigns(c, r.Name) && maySetElsewhere(u, r.Name) {
 		f.Doubt = fault.Unlikely
 	}
-	if !near && u.Node.Cluster.BuildNames(f.At.File(), lists.Get("shared-environments")) {
+	if !near && u.Node.Cluster.BuildSharesVariables(f.At.File()) {
 		// A script of the repository sets up what gives variables to every unit.
 		f.Doubt = fault.Unlikely
 	}

@@ -64,7 +64,7 @@ func checkExtensionFile(p *rule.Pass, n *node.Node, entry *config.Entry) {
 	}
 	// Whoever gave it a name of their own may know what is inside, and whoever builds images does.
 	doubt := unsureUnless(name == download)
-	if p.Cluster.BuildNames(entry.At.File(), lists.Get("extension-tools")) {
+	if p.Cluster.BuildMakesExtensions(entry.At.File()) {
 		doubt = fault.Unlikely
 	}
 	p.Report(fault.Fault{
