@@ -3,6 +3,8 @@ package boundary
 import (
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/atomicfile"
@@ -27,13 +29,43 @@ func (system) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(name) }
 func (system) ReadLink(name string) (string, error) { return os.Readlink(name) }
 
 // Open implements fs.FS.
-func (f *Files) Open(name string) (fs.File, error) { return reach(f, name, f.resolve, fs.FS.Open) }
+func (f *Files) Open(name string) (fs.File, error) {
+	if file := f.openDirectly(name); file != nil {
+		return file, nil
+	}
+	return reach(f, name, f.resolve, fs.FS.Open)
+}
+
+// openDirectly is the quick way to one of the operating system's files that is inside the boundary and is no link.
+// It returns nil for any other.
+func (f *Files) openDirectly(name string) *os.File {
+	if _, isSystem := f.base.(system); !isSystem {
+		return nil
+	}
+	real := f.resolveFolder(name)
+	folder, found := f.nearest(real, f.isReadable)
+	if !found || strings.HasSuffix(name, "/") {
+		return nil
+	}
+	root, err := f.open(folder)
+	if err != nil {
+		return nil
+	}
+	return openBeneath(root.self, below(folder, real), real)
+}
 
 // Stat implements fs.StatFS.
 func (f *Files) Stat(name string) (fs.FileInfo, error) { return reach(f, name, f.resolve, fs.Stat) }
 
 // ReadDir implements fs.ReadDirFS.
 func (f *Files) ReadDir(name string) ([]fs.DirEntry, error) {
+	// A folder that is opened through os.Root also asks for the status of each entry.
+	if folder := f.openDirectly(name + "/."); folder != nil {
+		defer func() { _ = folder.Close() }()
+		entries, err := folder.ReadDir(-1)
+		slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+		return entries, err
+	}
 	return reach(f, name, f.resolve, fs.ReadDir)
 }
 
@@ -72,22 +104,38 @@ func reach[T any](f *Files, name string, resolve func(string) string, do func(fs
 	if err != nil {
 		return none, err
 	}
-	return do(rooted{root}, below(folder, real))
+	return do(root, below(folder, real))
 }
 
 // rooted is Root.FS, but takes a name that is not UTF-8.
-type rooted struct{ *os.Root }
+type rooted struct {
+	*os.Root
+	// self is the root's own folder.
+	self *os.File
+}
 
 func (r rooted) Open(name string) (fs.File, error)    { return r.Root.Open(name) }
 func (r rooted) ReadLink(name string) (string, error) { return r.Readlink(name) }
 
-type opener = func() (*os.Root, error)
+func openRoot(folder string) (rooted, error) {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return rooted{}, err
+	}
+	self, err := root.Open(".")
+	if err != nil {
+		_ = root.Close()
+	}
+	return rooted{root, self}, err
+}
+
+type opener = func() (rooted, error)
 
 // open returns the root at a folder, which is opened once for the run.
-func (r *run) open(folder string) (*os.Root, error) {
+func (r *run) open(folder string) (rooted, error) {
 	open, known := r.roots.Load(folder)
 	if !known {
-		open, _ = r.roots.LoadOrStore(folder, sync.OnceValues(func() (*os.Root, error) { return os.OpenRoot(folder) }))
+		open, _ = r.roots.LoadOrStore(folder, sync.OnceValues(func() (rooted, error) { return openRoot(folder) }))
 	}
 	return open.(opener)()
 }
@@ -96,7 +144,7 @@ func (r *run) open(folder string) (*os.Root, error) {
 func (f *Files) Close() {
 	for _, open := range f.roots.Range {
 		if root, err := open.(opener)(); err == nil {
-			_ = root.Close()
+			_, _ = root.self.Close(), root.Close()
 		}
 	}
 	f.roots.Clear()
@@ -123,7 +171,7 @@ func (f *Files) Write(name string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if err := atomicfile.WriteIn(root, below(folder, real), data); err != nil {
+	if err := atomicfile.WriteIn(root.Root, below(folder, real), data); err != nil {
 		return &fs.PathError{Op: "write", Path: name, Err: err}
 	}
 	return nil

@@ -40,8 +40,8 @@ type run struct {
 	working, root string
 	// options are the files and folders that the user's options name. They are read, and never written.
 	options named
-	// links, workTrees and roots remember an answer for each real name.
-	links, workTrees, roots sync.Map
+	// links, workTrees and roots remember an answer for each real name, and folders the real name of each.
+	links, workTrees, roots, folders sync.Map
 }
 
 // named is some paths that the user gave, which are theirs to give wherever they lie.

@@ -57,7 +57,12 @@ func (r *run) isLink(name string) bool { return r.link(r.resolveFolder(name), fa
 // resolveFolder is resolve, but leaves the last step as it is.
 func (r *run) resolveFolder(name string) string {
 	folder, last := path.Split(filepath.ToSlash(name))
-	return path.Join(r.resolve(folder), last)
+	real, known := r.folders.Load(folder)
+	if !known {
+		real = r.resolve(folder)
+		r.folders.Store(folder, real)
+	}
+	return path.Join(real.(string), last)
 }
 
 // above returns the folder that holds a real name, unless the file system ends there.
