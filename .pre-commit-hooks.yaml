@@ -1,15 +1,15 @@
-# Both hooks check folders and not changed files, since a mistake may lie between two files.
+# Both hooks check every cluster that the given files reach. One process gets them all, so that no cluster is checked twice.
 - id: bootvet
   name: bootvet
   description: Tell why a node will not boot. pre-commit builds bootvet with Go.
-  entry: bootvet check
+  entry: bootvet check --changed
   language: golang
-  pass_filenames: false
+  require_serial: true
   always_run: true
 - id: bootvet-system
   name: bootvet
   description: Tell why a node will not boot, with the bootvet that is on PATH.
-  entry: bootvet check
+  entry: bootvet check --changed
   language: system
-  pass_filenames: false
+  require_serial: true
   always_run: true

@@ -5,6 +5,7 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -14,10 +15,10 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/bootvet/bootvet/internal/base/ahead"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/fix"
 	"github.com/bootvet/bootvet/internal/focus"
@@ -109,42 +110,69 @@ func Check(ctx context.Context, fsys fs.FS, paths []string, options Options) (*R
 	if err != nil {
 		return nil, err
 	}
-	groups, err := findGroups(ctx, load.FS, paths, config.leavesOut)
-	if err != nil {
+	r := &run{paths, options, load, config}
+	report, err := r.report(ctx)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	jobs, err := config.jobs(groups, load, options.OneCluster)
-	if err != nil {
-		return nil, err
-	}
-	results := checkAll(ctx, jobs, options)
-	options.watch.gather(results)
-	recheckParts(ctx, jobs, results, options)
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	report := assemble(results, config)
 	confineFixes(report.Findings, files, paths)
 	return report, nil
+}
+
+// run is one call of Check.
+type run struct {
+	paths   []string
+	options Options
+	load    input.Options
+	config  *policy
+}
+
+func (r *run) report(ctx context.Context) (*Report, error) {
+	if changes, isNarrowed := focus.ChangesOf(ctx); isNarrowed {
+		return r.checkChanged(ctx, changes)
+	}
+	_, jobs, err := r.findJobs(ctx, r.load.FS)
+	if err != nil {
+		return nil, err
+	}
+	results := r.checkWhole(ctx, jobs)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return assemble(results, r.config), nil
+}
+
+func (r *run) findJobs(ctx context.Context, fsys fs.FS) ([]*input.Group, []input.Job, error) {
+	groups, err := findGroups(ctx, fsys, r.paths, r.config.leavesOut)
+	if err != nil {
+		return nil, nil, err
+	}
+	jobs, err := r.config.jobs(groups, r.load, r.options.OneCluster)
+	return groups, jobs, err
+}
+
+func (r *run) checkWhole(ctx context.Context, jobs []input.Job) []result {
+	results := checkAll(ctx, jobs, r.options)
+	r.options.watch.gather(results)
+	surveys := make([]input.Survey, len(results))
+	for i := range results {
+		surveys[i] = results[i].survey
+	}
+	recheckParts(ctx, jobs, results, input.FindParts(append(surveys, surveysBeyondFocus(ctx)...)), r.options)
+	return results
 }
 
 func checkAll(ctx context.Context, jobs []input.Job, options Options) []result {
 	options.hasIdleCore = len(jobs) < runtime.GOMAXPROCS(0)
 	results := make([]result, len(jobs))
-	var next, done atomic.Int64
-	var workers sync.WaitGroup
+	var done atomic.Int64
 	scripts := scriptsOfRun(ctx)
-	for range min(runtime.GOMAXPROCS(0), len(jobs)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(jobs) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				results[i].checkGroup(ctx, jobs[i].Group, jobs[i].Options, options, scripts)
-				if options.Progress != nil {
-					options.Progress(int(done.Add(1)), len(jobs))
-				}
-			}
-		})
-	}
-	workers.Wait()
+	ahead.Each(ctx, len(jobs), func(i int) {
+		results[i].checkGroup(ctx, jobs[i].Group, jobs[i].Options, options, scripts)
+		if options.Progress != nil {
+			options.Progress(int(done.Add(1)), len(jobs))
+		}
+	})
 	return results
 }
 
@@ -156,6 +184,8 @@ type result struct {
 	summary  Summary
 	survey   input.Survey
 	watched  []fix.Cluster
+	// isLeftOut is set if the report is not about the group, and has only what is folded with the findings of others.
+	isLeftOut bool
 	reading
 }
 
@@ -167,7 +197,7 @@ func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.
 		parsed := &shell.Cache{Shared: &scripts.Parsed}
 		pass.AllNodes = node.All(cluster, pass.Pools, parsed)
 		pass.Nodes = slices.DeleteFunc(slices.Clone(pass.AllNodes), func(n *node.Node) bool { return n.RepeatsWorkers })
-		r.count(pass)
+		r.count(cluster)
 		options.watch.note(r, pass, load.FS)
 		r.survey.Add(cluster)
 		if cluster.IsEmpty() {

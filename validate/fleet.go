@@ -64,16 +64,19 @@ func (r *result) trace(c *input.Cluster, findings []pending) {
 }
 
 // settleSharedFiles leaves a file that a cluster names to that cluster. What
-// its own folder made of it, without the patches and the neighbours, is dropped.
-func settleSharedFiles(results []result) {
-	borrowed := map[string]bool{}
+// its own folder made of it, without the patches and the neighbours, is dropped. It returns how many such files the report is about.
+func settleSharedFiles(results []result) int {
+	borrowed, counted := map[string]bool{}, map[string]bool{}
 	for _, r := range results {
 		for name, judged := range r.borrowed {
 			borrowed[name] = borrowed[name] || judged
+			if !r.isLeftOut {
+				counted[name] = true
+			}
 		}
 	}
 	if len(borrowed) == 0 {
-		return
+		return 0
 	}
 	isBorrowed := func(name string) bool { _, found := borrowed[path.Clean(name)]; return found }
 	for i := range results {
@@ -89,7 +92,7 @@ func settleSharedFiles(results []result) {
 			r.summary = Summary{Skipped: r.summary.Skipped, Faults: r.summary.Faults}
 		}
 	}
-	results[0].summary.Files += len(borrowed)
+	return len(counted)
 }
 
 // place is one mistake at one place, whatever each cluster makes of it.
@@ -109,11 +112,14 @@ func placeOf(f *pending) place {
 // foldShared keeps, of a fault in a file that several clusters read, the words
 // of the cluster that it hurts most, and lists the clusters that it reaches.
 func foldShared(sorted []*pending) []*pending {
-	worst, reached := map[place]*pending{}, map[place][]string{}
+	worst, reached, isWanted := map[place]*pending{}, map[place][]string{}, map[place]bool{}
 	for _, f := range sorted {
 		key := placeOf(f)
 		if old := worst[key]; old == nil || !old.Severity.AtLeast(f.Severity) {
 			worst[key] = f
+		}
+		if !f.isLeftOut {
+			isWanted[key] = true
 		}
 		if f.cluster != "" {
 			reached[key] = append(reached[key], f.cluster)
@@ -124,6 +130,7 @@ func foldShared(sorted []*pending) []*pending {
 		if f.cluster != worst[key].cluster {
 			return true
 		}
+		f.isLeftOut = !isWanted[key]
 		slices.Sort(reached[key])
 		reached[key] = slices.Compact(reached[key])
 		if len(reached[key]) > 1 || f.remote {
@@ -186,6 +193,7 @@ func foldCopies(sorted []*pending) []*pending {
 			continue
 		}
 		folded[f] = true
+		original.absorb(f)
 		original.Copies = slices.Concat(original.Copies, []string{fmt.Sprintf("%s:%d", f.File, f.Line)}, f.Copies)
 	}
 	return slices.DeleteFunc(sorted, func(f *pending) bool { return folded[f] })

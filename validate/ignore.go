@@ -66,7 +66,7 @@ func unusedInPlace(results []result) (unused []pending) {
 	for _, r := range results {
 		for _, each := range r.inPlace {
 			if !used[placeOf(each.unused)] {
-				unused = append(unused, pending{Finding: each.unused})
+				unused = append(unused, pending{Finding: each.unused, isLeftOut: r.isLeftOut})
 			}
 		}
 	}

@@ -8,12 +8,7 @@ import (
 )
 
 // recheckParts checks again each group with a finding in what the rest of the input shows to be only a part.
-func recheckParts(ctx context.Context, jobs []input.Job, results []result, options Options) {
-	surveys := make([]input.Survey, len(results))
-	for i, r := range results {
-		surveys[i] = r.survey
-	}
-	parts := input.FindParts(append(surveys, surveysBeyondFocus(ctx)...))
+func recheckParts(ctx context.Context, jobs []input.Job, results []result, parts input.Parts, options Options) {
 	mayChange := func(f pending) bool {
 		return f.Severity != Info && parts.IsPiece(f.File) || f.Severity == Error && parts.IsAppliedOnServer(f.cluster)
 	}

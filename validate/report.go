@@ -122,6 +122,8 @@ type Summary struct {
 	NodeFiles int       `json:"nodeFiles"`
 	Skipped   []Skipped `json:"skipped"`
 	Clusters  []Cluster `json:"clusters"`
+	// Changed is set if only the clusters that some changes reach were asked for.
+	Changed *Changed `json:"changed,omitempty"`
 	// Config is the config file that applied.
 	Config string `json:"config,omitempty"`
 	// FailOnGap is set if the config file, or the command's --fail-on-gap, says that a gap fails the run.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
-	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/secret"
 )
 
@@ -17,10 +16,15 @@ type pending struct {
 	Finding
 	origin
 	once, ignored bool
+	// isLeftOut is set if only clusters that are left out give it, and all that is folded into it.
+	isLeftOut bool
 }
 
-func (r *result) count(pass *rule.Pass) {
-	cluster, s := pass.Cluster, &r.summary
+// absorb notes that another finding is folded into this one.
+func (f *pending) absorb(other *pending) { f.isLeftOut = f.isLeftOut && other.isLeftOut }
+
+func (r *result) count(cluster *input.Cluster) {
+	s := &r.summary
 	for _, skipped := range cluster.Skipped {
 		s.Skipped = append(s.Skipped, Skipped{File: skipped.File, Reason: secret.Prose(skipped.Reason)})
 	}
@@ -75,10 +79,17 @@ func assemble(results []result, config *policy) *Report {
 	s := &report.Summary
 	s.FailOn, s.FailOnGap, s.Baseline = config.FailOn, config.FailOnGap, config.Baseline
 	settleLoose(results)
-	settleSharedFiles(results)
+	s.Files = settleSharedFiles(results)
 	findings := unusedInPlace(results)
 	for _, r := range results {
-		findings = append(findings, r.findings...)
+		for _, f := range r.findings {
+			f.isLeftOut = r.isLeftOut
+			findings = append(findings, f)
+		}
+		if r.isLeftOut {
+			s.Faults = append(s.Faults, r.summary.Faults...)
+			continue
+		}
 		s.add(r.summary)
 		for _, gap := range r.gaps {
 			if config.leavesOut(gap.File) == "" {
@@ -149,25 +160,49 @@ func foldAcrossClusters(all []pending) []Finding {
 		order[i] = &all[i]
 	}
 	slices.SortFunc(order, compareOrigins)
-	order = foldCopies(slices.CompactFunc(foldShared(order), func(a, b *pending) bool { return compareFindings(a, b) == 0 }))
+	order = foldOnce(foldCopies(foldEqual(foldShared(order))))
 	findings := make([]Finding, 0, len(order))
-	first, more := map[string]int{}, map[int]int{}
 	for _, f := range order {
-		if key := f.Rule + string(f.Severity); f.once {
-			if i, seen := first[key]; seen {
-				more[i]++
-				continue
-			}
-			first[key] = len(findings)
-		}
 		// An info is left as it is, and so is what Butane will write again.
 		if f.Severity == Info || f.generated {
 			f.Fixable, f.Fix = false, nil
 		}
-		findings = append(findings, f.Finding)
-	}
-	for i, count := range more {
-		findings[i].Hint += fmt.Sprintf(" (the same goes for %d more)", count)
+		if !f.isLeftOut {
+			findings = append(findings, f.Finding)
+		}
 	}
 	return findings
+}
+
+// foldEqual keeps one of each run of equal findings.
+func foldEqual(sorted []*pending) []*pending {
+	kept := sorted[:0]
+	for _, f := range sorted {
+		if last := len(kept) - 1; last >= 0 && compareFindings(kept[last], f) == 0 {
+			kept[last].absorb(f)
+		} else {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+// foldOnce keeps the first finding of each rule that speaks once for the whole run, and has it count the others.
+func foldOnce(sorted []*pending) []*pending {
+	first, more := map[string]*pending{}, map[*pending]int{}
+	kept := sorted[:0]
+	for _, f := range sorted {
+		if key := f.Rule + string(f.Severity); f.once && first[key] != nil {
+			first[key].absorb(f)
+			more[first[key]]++
+			continue
+		} else if f.once {
+			first[key] = f
+		}
+		kept = append(kept, f)
+	}
+	for f, count := range more {
+		f.Hint += fmt.Sprintf(" (the same goes for %d more)", count)
+	}
+	return kept
 }

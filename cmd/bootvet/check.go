@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/bootvet/bootvet/internal/load/reach"
 	"github.com/bootvet/bootvet/internal/output/project"
 	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/validate"
@@ -27,6 +28,8 @@ func checkCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "ignore", Usage: "leave out these `RULES`, even if they are selected"},
 			&cli.StringSliceFlag{Name: "exclude", Usage: "leave out the paths that match `GLOB`, or with no slash that name in any folder",
 				KeepSpace: true},
+			&cli.StringFlag{Name: "changed-since", Usage: "check only the clusters that a change since the Git revision `REF` reaches"},
+			&cli.BoolFlag{Name: "changed", Usage: "check only the clusters that the files among the paths reach, in the folders among them"},
 			&cli.StringFlag{Name: "stdin-filename", Usage: "take standard input for the text of `FILE`, which need not exist"},
 			&cli.BoolFlag{Name: "one-cluster", Usage: "judge all the input together, and not folder by folder"},
 			formatFlag(report.Formats()...),
@@ -53,6 +56,8 @@ type request struct {
 	options validate.Options
 	// files is nil for the operating system's own.
 	files fs.FS
+	// changes is nil unless they narrow the run.
+	changes *reach.Request
 }
 
 func check(c *cli.Context) error {
@@ -118,7 +123,10 @@ func readRequest(c *cli.Context) (r request, err error) {
 	if r.options.Config, r.Unread, err = configFile(c); err != nil {
 		return r, err
 	}
-	r.files, r.Paths, err = filesToCheck(c)
+	if r.Paths, r.changes, err = changesAsked(c); err != nil {
+		return r, err
+	}
+	r.files, r.Paths, err = filesToCheck(c, r.Paths)
 	return r, err
 }
 
@@ -149,7 +157,9 @@ func runFlags(c *cli.Context) (run project.Run, err error) {
 	return run, err
 }
 
-func hasNothing(s validate.Summary) bool { return len(s.Clusters)+len(s.Faults)+len(s.Gaps()) == 0 }
+func hasNothing(s validate.Summary) bool {
+	return len(s.Clusters)+len(s.Faults)+len(s.Gaps()) == 0 && (s.Changed == nil || s.Changed.LeftOut == 0)
+}
 
 func nothingToCheck(paths []string, skipped []validate.Skipped) error {
 	if slices.Equal(paths, []string{"-"}) {

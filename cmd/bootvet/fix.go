@@ -17,7 +17,7 @@ import (
 // checkOrFix returns the report of a check, which with --fix is of the files as they then are.
 func checkOrFix(c *cli.Context, r request) (*validate.Report, error) {
 	if !c.Bool("fix") {
-		return validate.Check(c.Context, r.files, r.Paths, r.options)
+		return validate.Check(r.narrowed(c.Context), r.files, r.Paths, r.options)
 	}
 	if c.IsSet("stdin-filename") {
 		return nil, errors.New("standard input cannot be fixed: save it to a file first, or see the changes with --diff")
@@ -35,12 +35,17 @@ func checkOrFix(c *cli.Context, r request) (*validate.Report, error) {
 	}
 	defer files.Close()
 	checked := files.Checking(r.Paths...)
+	var written []string
 	for _, file := range repair.Files {
+		written = append(written, file.Name)
 		if err := checked.Write(file.Name, file.Data); err != nil {
 			return nil, err
 		}
 	}
 	listFixed(c, "fixed", repair, spared)
+	if r.changes != nil && repair.Report.Summary.Changed == nil {
+		return validate.Check(r.narrowed(c.Context, written...), r.files, r.Paths, r.options)
+	}
 	return repair.Report, nil
 }
 
@@ -67,14 +72,29 @@ func previewFix(c *cli.Context, r request) error {
 }
 
 // repairOf works out the fixes, and counts the findings whose fix the run does not want.
+// Where changes narrow the run, only the files with a finding of theirs are fixed, and every cluster proves the fixes.
 func repairOf(c *cli.Context, r request) (repair *validate.Repair, spared int, err error) {
+	isReached := func(validate.Finding) bool { return true }
+	if r.changes != nil {
+		narrow, err := validate.Check(r.narrowed(c.Context), r.files, r.Paths, r.options)
+		if err != nil || len(narrow.Findings) == 0 {
+			return &validate.Repair{Report: narrow}, 0, err
+		}
+		files := map[string]bool{}
+		for _, f := range narrow.Findings {
+			files[f.File] = true
+		}
+		isReached = func(f validate.Finding) bool { return files[f.File] }
+	}
 	r.options.MayFix = func(result *validate.Report) ([]bool, error) {
 		may, err := r.MayFix(result)
 		spared = 0
 		for i := range may {
-			if result.Findings[i].Fixable && !may[i] {
+			f := result.Findings[i]
+			if f.Fixable && !may[i] && isReached(f) {
 				spared++
 			}
+			may[i] = may[i] && isReached(f)
 		}
 		return may, err
 	}

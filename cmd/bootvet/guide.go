@@ -26,6 +26,7 @@ var guides = map[string]guide{
 	"check": {fails: "findings at or above --fail-on, a gap with --fail-on-gap, or changes that --diff shows", examples: []row{
 		{"bootvet", "check the working folder"},
 		{"bootvet --openshift 4.18 install-dir", "check an install before it starts"},
+		{"bootvet --changed-since origin/main...", "check what this branch can break"},
 		{"bootvet --select 'unit/*' --fix", "correct the mistakes in units that have one right answer"},
 		{"bootvet --write-baseline .bootvet-baseline.json", "record what an old repository has today"},
 		{"bootvet --stdin-filename hosts/web.bu < draft.bu", "check text as if it were saved in that file"},

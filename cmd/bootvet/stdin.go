@@ -16,10 +16,10 @@ import (
 )
 
 // filesToCheck returns the paths, and with --stdin-filename the files as they would be if standard input were saved there.
-func filesToCheck(c *cli.Context) (fs.FS, []string, error) {
+func filesToCheck(c *cli.Context, paths []string) (fs.FS, []string, error) {
 	name := c.String("stdin-filename")
 	if !c.IsSet("stdin-filename") {
-		return nil, orWorkingFolder(c.Args().Slice()), nil
+		return nil, orWorkingFolder(paths), nil
 	}
 	if info, err := os.Stat(name); name == "" || name == input.Stdin || err == nil && info.IsDir() {
 		return nil, nil, fmt.Errorf("--stdin-filename takes the name of a file, and %q is none", name)
@@ -33,7 +33,7 @@ func filesToCheck(c *cli.Context) (fs.FS, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	paths := slices.DeleteFunc(c.Args().Slice(), func(path string) bool { return path == input.Stdin })
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == input.Stdin })
 	if !slices.ContainsFunc(paths, func(path string) bool { return folder.Holds(working.Relative(path), working.Relative(name)) }) {
 		paths = append(paths, name)
 	}

@@ -1,11 +1,12 @@
-// Package focus narrows a run of package validate to some clusters of input that was walked before. It travels in the
-// run's context, as a trace does in net/http's, which keeps what only an editor needs out of the public API.
+// Package focus narrows a run of package validate to some clusters: those of an earlier walk, or those that a change reaches.
+// It travels in the run's context, as a trace does in net/http's, which keeps what only the command needs out of the public API.
 package focus
 
 import (
 	"context"
 
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/load/reach"
 	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -42,4 +43,17 @@ func With(ctx context.Context, f *Focus) context.Context { return context.WithVa
 func Of(ctx context.Context) *Focus {
 	f, _ := ctx.Value(key{}).(*Focus)
 	return f
+}
+
+type changesKey struct{}
+
+// OnChanges returns a context whose checks report only on the clusters that some changes reach.
+func OnChanges(ctx context.Context, changes reach.Request) context.Context {
+	return context.WithValue(ctx, changesKey{}, changes)
+}
+
+// ChangesOf returns the changes that narrow a run, if any do.
+func ChangesOf(ctx context.Context) (changes reach.Request, found bool) {
+	changes, found = ctx.Value(changesKey{}).(reach.Request)
+	return changes, found
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/focus"
+	"github.com/bootvet/bootvet/internal/load/readlog"
 	"github.com/bootvet/bootvet/internal/rules/inputrule"
 	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/validate"
@@ -33,9 +34,9 @@ type result struct {
 	own  []*cluster
 	// edits is the workspace's count at the time.
 	edits int
-	// files are those that have findings, and log all that were asked for. Both are by real name.
+	// files are those that have findings, and asked is what filesIn returns. Both are by real name.
 	files map[string]*File
-	log   *readLog
+	asked map[string]bool
 	notes []Note
 }
 
@@ -43,7 +44,7 @@ func (r *result) reads(real string) bool {
 	if r == nil {
 		return false
 	}
-	_, found := r.log.names[real]
+	_, found := r.asked[real]
 	return found
 }
 
@@ -76,13 +77,13 @@ func (w *Workspace) Check(ctx context.Context, name string) error {
 		return ctx.Err()
 	}
 	if err != nil {
-		found = &result{log: newReadLog(), notes: []Note{newNote(true, name+" was not checked: "+err.Error())}}
+		found = &result{notes: []Note{newNote(true, name+" was not checked: "+err.Error())}}
 	}
 	w.give(b, found)
 	for _, other := range w.buffers {
 		// The edit may have brought it into the cluster.
 		isBehind := other.result != nil && other.result.edits < b.edit
-		other.isStale = other.isStale || isBehind && found.log.names[other.real]
+		other.isStale = other.isStale || isBehind && found.asked[other.real]
 		if other.isStale && len(found.own) > 0 && other.tree == found.tree && slices.Equal(found.tree.readers[other.real], found.own) {
 			w.give(other, found)
 		}
@@ -117,14 +118,16 @@ func (w *Workspace) checkSafely(ctx context.Context, name string) (found *result
 
 // judge checks the run's clusters.
 func (r *run) judge(ctx context.Context) (*result, error) {
-	found := &result{tree: r.tree, own: r.own, edits: r.edits, files: map[string]*File{}, log: newReadLog()}
-	report, err := validate.Check(focus.With(ctx, r.focus()), r.files.logging(found.log), r.tree.paths(), r.check)
+	found := &result{tree: r.tree, own: r.own, edits: r.edits, files: map[string]*File{}}
+	log := new(readlog.Log)
+	report, err := validate.Check(focus.With(ctx, r.focus()), r.files.logging(log), r.tree.paths(), r.check)
 	if err != nil {
 		return nil, err
 	}
 	if r.tree.config != "" {
-		found.log.add(r.disk.Real(r.tree.config), false)
+		log.Add(r.tree.config, readlog.Missed)
 	}
+	found.asked = r.filesIn(log)
 	if err := r.settings().Settle(report); err != nil {
 		r.note(true, err.Error())
 	}

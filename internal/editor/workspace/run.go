@@ -8,6 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/load/readlog"
 	"github.com/bootvet/bootvet/internal/load/unsaved"
 	"github.com/bootvet/bootvet/validate"
 )
@@ -25,7 +26,7 @@ type run struct {
 	disk, bounded *boundary.Files
 	// texts are by real name. Files has them on top of bounded.
 	texts map[string][]byte
-	files logged
+	files editorFiles
 	scope *input.Scope
 	check validate.Options
 	load  input.Options
@@ -91,7 +92,7 @@ func (w *Workspace) startAt(ctx context.Context, b *buffer, at place, notes []No
 // put gives a file a text for the rest of the run.
 func (r *run) put(real string, data []byte) {
 	r.texts[real] = data
-	r.files = logged{base: unsaved.New(r.texts).Over(r.bounded), texts: r.texts}
+	r.files = editorFiles{readlog.FS{Base: unsaved.New(r.texts).Over(r.bounded)}, r.texts}
 	r.load.FS = r.files
 }
 

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"github.com/bootvet/bootvet/internal/base/ahead"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/load/readlog"
 )
 
 // mostEntries bounds a walk, since an editor may have a whole home folder open. Past it each file is checked alone.
@@ -95,7 +94,7 @@ func (r *run) clustersOf(ctx context.Context, real string) ([]*cluster, error) {
 }
 
 func (r *run) walk(ctx context.Context) error {
-	t, log, entries := r.tree, newReadLog(), 0
+	t, log, entries := r.tree, new(readlog.Log), 0
 	t.isWalked = false
 	paths := t.paths()
 	if paths == nil {
@@ -146,9 +145,9 @@ func (r *run) foldersOf(group *input.Group) stamps {
 	return folders
 }
 
-func (r *run) stampAll(log *readLog) (opened, missed stamps) {
+func (r *run) stampAll(log *readlog.Log) (opened, missed stamps) {
 	opened, missed = stamps{}, stamps{}
-	for real, isOpened := range log.names {
+	for real, isOpened := range r.filesIn(log) {
 		if isOpened {
 			opened[real] = r.stampOf(r.disk, real)
 		} else {
@@ -161,24 +160,15 @@ func (r *run) stampAll(log *readLog) (opened, missed stamps) {
 // surveyAll loads the clusters, with no rule. What it finishes before ctx ends is kept.
 func (r *run) surveyAll(ctx context.Context, clusters []*cluster) {
 	groups := r.renewed(clusters)
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(clusters)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(clusters) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				r.survey(clusters[i], groups[i])
-			}
-		})
-	}
-	workers.Wait()
+	ahead.Each(ctx, len(clusters), func(i int) { r.survey(clusters[i], groups[i]) })
 }
 
 func (r *run) survey(c *cluster, group *input.Group) {
-	log := newReadLog()
+	log := new(readlog.Log)
 	c.members, c.survey, c.isEdited = nil, input.Survey{}, false
 	for _, name := range group.Members() {
 		c.members = append(c.members, r.disk.Real(name))
-		log.add(c.members[len(c.members)-1], true)
+		log.Add(name, readlog.Opened)
 	}
 	defer func() {
 		// The check of this cluster meets the same fault, and reports it.
@@ -191,7 +181,7 @@ func (r *run) survey(c *cluster, group *input.Group) {
 		c.survey.Add(loaded)
 		// What several kustomizations share is opened by one of them.
 		for name := range loaded.Borrowed {
-			log.add(r.disk.Real(name), true)
+			log.Add(name, readlog.Opened)
 		}
 	}
 }

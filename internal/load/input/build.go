@@ -13,6 +13,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/gitignore"
+	"github.com/bootvet/bootvet/internal/load/readlog"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -64,25 +65,62 @@ func deedsOf(line []string) deeds {
 	return all
 }
 
-func (b *buildFiles) in(fsys fs.FS, folder string) *buildLines {
-	read := sync.OnceValue(func() *buildLines { return readBuildFiles(fsys, folder) })
-	stored, _ := b.byFolder.LoadOrStore(folder, read)
-	return stored.(func() *buildLines)()
+// linesIn, keysIn and wordsBelow are the questions that are asked of a folder.
+type (
+	linesIn    string
+	keysIn     string
+	wordsBelow string
+)
+
+// answerOnce answers a question about a folder once for all the groups of a run.
+func answerOnce[Q linesIn | keysIn | wordsBelow, T any](l *loader, folder Q, read func(fsys fs.FS, folder string) T) T {
+	stored, _ := l.build.byFolder.LoadOrStore(folder, sync.OnceValues(func() (T, *readlog.Log) {
+		log := new(readlog.Log)
+		return read(readlog.FS{Base: l.unlogged, Log: log}, string(folder)), log
+	}))
+	answer, log := stored.(func() (T, *readlog.Log))()
+	l.reads.Share(log)
+	return answer
+}
+
+func isBuildFile(base string) bool {
+	return lists.Get("build.files").Has(base) || lists.Get("build.extensions").Has(path.Ext(base))
 }
 
 func readBuildFiles(fsys fs.FS, folder string) *buildLines {
-	lines := &buildLines{byWord: map[string]deeds{}}
+	var names []string
 	entries, _ := fs.ReadDir(fsys, folder)
 	for _, entry := range entries {
-		isBuildFile := lists.Get("build.files").Has(entry.Name()) || lists.Get("build.extensions").Has(path.Ext(entry.Name()))
-		if !isBuildFile || !entry.Type().IsRegular() {
-			continue
+		if isBuildFile(entry.Name()) && entry.Type().IsRegular() {
+			names = append(names, path.Join(folder, entry.Name()))
 		}
-		if text, err := readText(fsys, path.Join(folder, entry.Name()), largeFile); err == nil {
+	}
+	return buildLinesOf(fsys, names...)
+}
+
+func buildLinesOf(fsys fs.FS, names ...string) *buildLines {
+	lines := &buildLines{byWord: map[string]deeds{}}
+	for _, name := range names {
+		if text, err := readText(fsys, name, largeFile); err == nil {
 			lines.add(text.Data)
 		}
 	}
 	return lines
+}
+
+// answersAs reports whether two versions of a build file say the same to all that a rule may ask.
+// Whether a build names a file is asked only by those that have read it while loading.
+func (lines *buildLines) answersAs(other *buildLines) bool {
+	for _, one := range [...]*buildLines{lines, other} {
+		for word := range one.byWord {
+			differing := lines.byWord[word] ^ other.byWord[word]
+			isAsked := lists.Get("build.shared-variables").Has(word) || lists.Get("build.extension-tools").Has(word)
+			if differing&^namesIt != 0 || differing != 0 && isAsked {
+				return false
+			}
+		}
+	}
+	return slices.Equal(lines.replaced, other.replaced)
 }
 
 // substitution matches the start of sed's s command, where it looks for plain text.
@@ -135,7 +173,7 @@ func (l *loader) findBuilds(folder string) {
 	}
 	for _, above := range l.foldersAbove(folder) {
 		for below := range lists.Get("build.folders").All() {
-			l.near[folder] = append(l.near[folder], l.build.in(l.FS, path.Join(above, below)))
+			l.near[folder] = append(l.near[folder], answerOnce(l, linesIn(path.Join(above, below)), readBuildFiles))
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"path"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
@@ -14,22 +13,10 @@ import (
 
 // This file asks where a template's variables may come from. The files are only searched for words.
 
-// keysIn and wordsBelow are the questions that are asked of a folder.
-type (
-	keysIn     string
-	wordsBelow string
-)
-
 // variableKeys are the keys, at any depth, of the variable files in one folder.
 type variableKeys struct {
 	has   map[string]bool
 	index *spelling.Index
-}
-
-// answerOnce answers a question about a folder once for all the groups of a run.
-func answerOnce[Q keysIn | wordsBelow, T any](b *buildFiles, question Q, read func() T) T {
-	stored, _ := b.byFolder.LoadOrStore(question, sync.OnceValue(read))
-	return stored.(func() T)()
 }
 
 // definedNear returns the keys of the variable files beside a template and above it.
@@ -40,7 +27,7 @@ func (l *loader) definedNear(file string) []*variableKeys {
 	}
 	var all []*variableKeys
 	for _, above := range l.foldersAbove(folder) {
-		all = append(all, answerOnce(l.build, keysIn(above), func() *variableKeys { return readVariableKeys(l.FS, above) }))
+		all = append(all, answerOnce(l, keysIn(above), readVariableKeys))
 	}
 	if l.jinja.defined == nil {
 		l.jinja.defined = map[string][]*variableKeys{}
@@ -108,7 +95,7 @@ const severalFiles = "/"
 func (l *loader) isWrittenElsewhere(file, word string) bool {
 	folders := l.foldersAbove(path.Dir(file))
 	top := folders[len(folders)-1]
-	words := answerOnce(l.build, wordsBelow(top), func() map[string]string { return readWords(l.FS, top) })
+	words := answerOnce(l, wordsBelow(top), readWords)
 	return words == nil || words[word] != "" && words[word] != path.Clean(file)
 }
 

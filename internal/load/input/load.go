@@ -11,6 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/config"
+	"github.com/bootvet/bootvet/internal/load/readlog"
 	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -41,11 +42,15 @@ type Options struct {
 
 	// machines has the target of each file, where a joined group's differ.
 	machines map[string]*target.Set
+	// reads, if set, is told of all that is read.
+	reads *readlog.Log
 }
 
 // loader reads one group.
 type loader struct {
 	Options
+	// unlogged is FS without the log.
+	unlogged fs.FS
 	// clusters has the group's own first. A second bootstrap.ign adds another.
 	clusters []*Cluster
 	sources  sources
@@ -87,7 +92,10 @@ func (g *Group) Open(options Options) []*Cluster {
 
 func (g *Group) load(options Options) []*Cluster {
 	l := &loader{Options: options, sources: newSources(), index: g.index, given: g.given, joined: g.joined, shared: g.shared}
-	l.build = cmp.Or(g.build, new(buildFiles))
+	l.build, l.unlogged = cmp.Or(g.build, new(buildFiles)), l.FS
+	if l.reads != nil {
+		l.FS = readlog.FS{Base: l.FS, Log: l.reads}
+	}
 	c := l.newCluster(g.Name)
 	c.noteSkipped(g.skipped)
 	for _, m := range g.members {

@@ -24,14 +24,17 @@ func (s *Survey) Add(c *Cluster) {
 		}
 	}
 	for _, o := range c.Objects {
-		if o.Group == "argoproj.io" {
+		if o.Group == argoGroup {
 			s.addApplication(o.Root.Get("spec"))
 			s.addApplication(o.Root.Get("spec", "template", "spec"))
 		}
 	}
 }
 
-const serverSideApply = "ServerSideApply=true"
+const (
+	argoGroup       = "argoproj.io"
+	serverSideApply = "ServerSideApply=true"
+)
 
 func (s *Survey) addApplication(spec *source.Node) {
 	isServerSide := func(option *source.Node) bool { return option.Str() == serverSideApply }

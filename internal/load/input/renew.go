@@ -50,11 +50,14 @@ func (g *Group) Members() []string {
 // Signature is the same for the groups of two walks that read the same files in the same way.
 func (g *Group) Signature() string {
 	var out strings.Builder
-	fmt.Fprintln(&out, g.Name, g.install, g.roots)
+	fmt.Fprintln(&out, g.Name, g.install, g.gathered, g.roots)
 	for _, m := range g.members {
-		fmt.Fprintln(&out, m.name, m.named, m.installPath, m.unlisted, m.partial, m.chart)
+		out.WriteString(m.name + "\x00")
+		if m != (member{name: m.name}) {
+			fmt.Fprintln(&out, m.named, m.installPath, m.unlisted, m.unused, m.partial, m.chart)
+		}
 		if m.module != nil {
-			fmt.Fprintln(&out, m.module.files, slices.Sorted(maps.Keys(m.module.templates)))
+			fmt.Fprintln(&out, m.module.files, m.module.asked, slices.Sorted(maps.Keys(m.module.templates)))
 		}
 	}
 	return out.String()

@@ -45,6 +45,8 @@ type member struct {
 	// named is set for a file that the user gave by name.
 	named       bool
 	installPath string
+	// isLink is set for a symbolic link that a walk came upon.
+	isLink bool
 	// unlisted is set for a file in or below the folder of a kustomization that does not name it.
 	unlisted bool
 	// unused is set for one of those that lies right beside it, and that it does not even mention.
@@ -221,7 +223,7 @@ func (w *walker) walk(folder string, outer *gitignore.Folder) {
 		case install != nil && lists.Get("install.files").Has(entry.Name()):
 			w.add(install, member{name: name, installPath: entry.Name()})
 		default:
-			w.add(w.folder(folder), member{name: name})
+			w.add(w.folder(folder), member{name: name, isLink: !entry.Type().IsRegular()})
 		}
 	}
 }

@@ -57,6 +57,10 @@ func (r Run) Settle(result *validate.Report) error {
 	s.Baseline = ""
 	if known != nil {
 		s.Baseline = known.Name()
+		if s.Changed != nil && s.Changed.LeftOut > 0 {
+			// Any entry may be for a cluster that was left out.
+			known.Unjudged = func(string, string) bool { return true }
+		}
 		known.Apply(result, r.Paths)
 	}
 	return err

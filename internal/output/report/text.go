@@ -150,7 +150,12 @@ func (w textWriter) summary(s validate.Summary) {
 	for _, note := range s.Notes {
 		w.line("note: ", Inert(note))
 	}
-	w.line(w.verdict(s, len(gaps)))
+	if c := s.Changed; c == nil || c.LeftOut == 0 || len(s.Clusters)+s.Files+s.Errors+s.Warnings+len(gaps) > 0 {
+		w.line(w.verdict(s, len(gaps)))
+	}
+	if s.Changed != nil {
+		w.line(leftOut(*s.Changed, len(s.Clusters)))
+	}
 	var hidden []string
 	if s.Ignored > 0 {
 		hidden = append(hidden, say.Count(s.Ignored, "finding")+" ignored")
@@ -164,6 +169,25 @@ func (w textWriter) summary(s validate.Summary) {
 	if rest := counted(count{s.Infos, "info"}, count{len(s.Skipped) - len(gaps), "skipped file"}); rest != "" && !w.Verbose {
 		w.line(rest, ": see --verbose")
 	}
+}
+
+// leftOut says how many clusters some changes do not reach, beside those that were checked.
+func leftOut(c validate.Changed, checked int) string {
+	since := ""
+	if c.Since != "" {
+		since = " since " + Inert(c.Since)
+	}
+	changes := say.Count(c.Files, "file") + " changed" + since
+	if c.Files == 0 {
+		changes = "nothing changed" + since
+	}
+	switch {
+	case c.LeftOut == 0:
+		return changes + ": no cluster left out"
+	case checked == 0:
+		return changes + ": no cluster to check, " + strconv.Itoa(c.LeftOut) + " left out"
+	}
+	return changes + ": " + say.Count(checked, "cluster") + " checked, " + strconv.Itoa(c.LeftOut) + " left out"
 }
 
 // verdict returns the line that sums a run up.
