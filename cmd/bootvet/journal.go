@@ -22,12 +22,12 @@ func journalCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			options, err := journal.Learn(c.Context, c.Args().First(),
+			install, err := journal.Learn(c.Context, c.Args().First(),
 				validate.Options{Target: validate.Target{OpenShift: c.String("openshift")}, Root: c.String("root"), Config: config})
 			if err != nil {
 				return err
 			}
-			fatal, err := journal.Filter(c.App.Reader, c.App.Writer, options)
+			fatal, err := journal.Filter(c.App.Reader, c.App.Writer, install)
 			if err == nil && fatal > 0 {
 				return errFindings
 			}

@@ -2,7 +2,6 @@ package journal
 
 import (
 	_ "embed"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -34,7 +33,7 @@ type cause struct {
 	in                    scope
 	stage                 int
 	outlook               outlook
-	pattern, cured        *regexp.Regexp
+	pattern, cured        *pattern
 	subject, file, advice string
 	keys, rules           []string
 }
@@ -43,7 +42,7 @@ var causes = sync.OnceValue(func() (all []*cause) {
 	for row := range table.Rows(causesTable) {
 		c := &cause{
 			in: scope(row.Get("in")), stage: slices.Index(stages, row.Get("stage")), outlook: doubtful,
-			pattern: regexp.MustCompile(row.Get("pattern")),
+			pattern: compile(row.Get("pattern")),
 			subject: row.Get("subject"), file: row.Get("file"), advice: row.Get("advice"),
 			keys: row.List("key"), rules: row.List("rules"),
 		}
@@ -51,7 +50,7 @@ var causes = sync.OnceValue(func() (all []*cause) {
 			c.outlook = never
 		}
 		if row.Get("cured") != "" {
-			c.cured = regexp.MustCompile(row.Get("cured"))
+			c.cured = compile(row.Get("cured"))
 		}
 		all = append(all, c)
 	}
@@ -89,34 +88,34 @@ type remark struct {
 	byTag bool
 }
 
-var remarkPatterns = sync.OnceValue(func() (patterns struct{ mirror, source, host *regexp.Regexp }) {
+var remarkPatterns = sync.OnceValue(func() (patterns struct{ mirror, source, host *pattern }) {
 	// A disconnected host always fails on the source, so the error that counts is the mirror's.
-	patterns.mirror = regexp.MustCompile(`Mirrors also failed: \[(([^\s/]+)/(\S+): .*?)(?:\]\): |$)`)
-	patterns.source = regexp.MustCompile(`docker://(([^\s/]+)/(\S+): .*)`)
-	patterns.host = regexp.MustCompile(`Host ([^\s:]+)(?: validation:|: validation|: updated status) (.*)`)
+	patterns.mirror = compile(`Mirrors also failed: \[(([^\s/]+)/(\S+): .*?)(?:\]\): |$)`)
+	patterns.source = compile(`docker://(([^\s/]+)/(\S+): .*)`)
+	patterns.host = compile(`Host ([^\s:]+)(?: validation:|: validation|: updated status) (.*)`)
 	return patterns
 })
 
 // remarksOf returns the ways in which to read a line, the most particular first.
 func remarksOf(line string) []remark {
 	whole, patterns := remark{in: inLine, text: line}, remarkPatterns()
-	for _, pattern := range [...]*regexp.Regexp{patterns.mirror, patterns.source} {
-		if parts := match(pattern, line); parts != nil {
+	for _, p := range [...]*pattern{patterns.mirror, patterns.source} {
+		if parts := p.match(line); parts != nil {
 			return []remark{{in: inPull, about: parts[2], text: parts[1], byTag: !strings.Contains(parts[3], "@")}}
 		}
 	}
-	if parts := match(patterns.host, line); parts != nil {
+	if parts := patterns.host.match(line); parts != nil {
 		return []remark{{in: inHost, about: parts[1], text: parts[2]}, whole}
 	}
 	return []remark{whole}
 }
 
 // find returns what a pattern of the cause matches in a remark, and what that is about.
-func (c *cause) find(pattern *regexp.Regexp, r remark) (words, about string) {
-	if c.in != r.in || pattern == nil {
+func (c *cause) find(p *pattern, r remark) (words, about string) {
+	if c.in != r.in || p == nil {
 		return "", ""
 	}
-	parts := match(pattern, r.text)
+	parts := p.match(r.text)
 	switch {
 	case parts == nil:
 		return "", ""
@@ -124,12 +123,4 @@ func (c *cause) find(pattern *regexp.Regexp, r remark) (words, about string) {
 		return parts[0], parts[1]
 	}
 	return parts[0], r.about
-}
-
-// match looks for the literal that a pattern starts with first, which is far quicker on the many lines that lack it.
-func match(pattern *regexp.Regexp, text string) []string {
-	if literal, _ := pattern.LiteralPrefix(); !strings.Contains(text, literal) {
-		return nil
-	}
-	return pattern.FindStringSubmatch(text)
 }

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -74,18 +75,18 @@ func TestEachCauseIsNamedOnceAndEnds(t *testing.T) {
 	tried := map[*cause]bool{}
 	for _, c := range shown {
 		line := prefix + c.line + "\r\n"
-		got, fatal := run(t, line+line, Options{})
+		got, fatal := run(t, line+line, Install{})
 		// It is said where it first shows, and again at the end.
 		if strings.Count(got, "\nbootvet: "+c.want) != 2 || (fatal == 1) != strings.HasPrefix(c.want, "NEVER") {
 			t.Errorf("want %s\ngot %d fatal, and %s", c.want, fatal, got)
 		}
 		for _, end := range []string{c.cure, "INFO Install complete!"} {
-			got, fatal := run(t, line+end+"\n", Options{})
+			got, fatal := run(t, line+end+"\n", Install{})
 			if strings.Contains(got, "bootvet: resolved: ") != (end != "") || end != "" && fatal > 0 {
 				t.Errorf("after %q, got %d fatal, and %s", end, fatal, got)
 			}
 		}
-		fresh, _ := (&filter{sightings: map[occurrence]*sighting{}}).record(remarksOf(c.line))
+		fresh, _ := newFilter(io.Discard, Install{}).record(remarksOf(c.line))
 		for _, s := range fresh {
 			tried[s.cause] = true
 		}
@@ -100,10 +101,10 @@ func TestEachCauseIsNamedOnceAndEnds(t *testing.T) {
 func TestACureIsForItsOwnHostAndStage(t *testing.T) {
 	log := "Host m0: updated status from discovering to insufficient (Host couldn't synchronize with any NTP server ; No eligible disks were found)\n" +
 		viaMirror("manifest unknown") + "\nHost m1 validation: Sufficient disk capacity\n"
-	if got, fatal := run(t, log, Options{}); fatal != 2 || strings.Contains(got, "resolved") || !strings.Contains(got, "no time on m0") {
+	if got, fatal := run(t, log, Install{}); fatal != 2 || strings.Contains(got, "resolved") || !strings.Contains(got, "no time on m0") {
 		t.Errorf("got %d fatal, and %s", fatal, got)
 	}
-	if got, fatal := run(t, log+"All 3 hosts are ready.\n", Options{}); fatal != 1 || strings.Count(got, "resolved") != 2 {
+	if got, fatal := run(t, log+"All 3 hosts are ready.\n", Install{}); fatal != 1 || strings.Count(got, "resolved") != 2 {
 		t.Errorf("got %d fatal, and %s", fatal, got)
 	}
 }

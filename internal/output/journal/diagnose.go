@@ -36,6 +36,7 @@ func (f *filter) diagnose(line string) {
 	}
 	for _, s := range cured {
 		s.wait.files = 0
+		f.openOf[s.cause]--
 		delete(f.sightings, s.occurrence)
 		f.say("resolved: %s", s.wait.subject)
 	}
@@ -57,6 +58,7 @@ func (f *filter) record(remarks []remark) (fresh []*sighting, isRepeat bool) {
 				s = &sighting{occurrence: o, wait: &wait{verdict: f.explain(o, r), files: 1}}
 				f.sightings[o], f.waits, fresh = s, append(f.waits, s.wait), append(fresh, s)
 				f.open = append(f.open, s)
+				f.openOf[c]++
 			}
 			isRepeat, s.words = !isList && s.words == words, words
 			if !isList {
@@ -82,7 +84,10 @@ func (f *filter) cured(line string, remarks []remark) (cured []*sighting) {
 	cures := map[occurrence]bool{}
 	for _, r := range remarks {
 		for _, c := range causes() {
-			if words, about := c.find(c.cured, r); words != "" {
+			if f.openOf[c] == 0 {
+				continue
+			}
+			if words, about := c.find(c.cured, r); words != "" && (about == "" || f.sightings[occurrence{c, about}] != nil) {
 				cures[occurrence{c, about}] = true
 			}
 		}

@@ -57,8 +57,8 @@ func (f *filter) explain(o occurrence, r remark) verdict {
 
 func (f *filter) placeOfManifest(onBootstrap string) string {
 	name := path.Base(onBootstrap)
-	if m, known := f.install[name]; known {
-		return m.Place
+	if m, known := f.manifests[name]; known {
+		return m.place
 	}
 	return name
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/output/report"
 	"github.com/bootvet/bootvet/internal/text/secret"
 )
@@ -20,12 +19,8 @@ const longestLine = 256 << 10
 
 // Filter copies the log from in to out as it arrives, and returns how many
 // failures that will never resolve were still open at its end.
-func Filter(in io.Reader, out io.Writer, options Options) (fatal int, err error) {
-	f := &filter{
-		out: bufio.NewWriter(out), releases: options.Releases, install: options.Manifests, files: options.files,
-		bySubject: map[string]*wait{}, byFile: map[string]*wait{}, judged: map[entry]bool{},
-		sightings: map[occurrence]*sighting{},
-	}
+func Filter(in io.Reader, out io.Writer, install Install) (fatal int, err error) {
+	f := newFilter(out, install)
 	reader, whole := bufio.NewReaderSize(in, longestLine), true
 	for {
 		line, err := reader.ReadSlice('\n')
@@ -53,10 +48,8 @@ func Filter(in io.Reader, out io.Writer, options Options) (fatal int, err error)
 }
 
 type filter struct {
-	out      *bufio.Writer
-	releases []target.Release
-	install  map[string]Manifest
-	files    files
+	Install
+	out *bufio.Writer
 
 	waits             []*wait
 	bySubject, byFile map[string]*wait
@@ -65,7 +58,17 @@ type filter struct {
 	// open are the causes that are not yet over, in the order of the log, and sightings is their index.
 	open      []*sighting
 	sightings map[occurrence]*sighting
-	folded    int
+	// openOf counts them by cause.
+	openOf map[*cause]int
+	folded int
+}
+
+func newFilter(out io.Writer, install Install) *filter {
+	return &filter{
+		Install: install, out: bufio.NewWriter(out),
+		bySubject: map[string]*wait{}, byFile: map[string]*wait{}, judged: map[entry]bool{},
+		sightings: map[occurrence]*sighting{}, openOf: map[*cause]int{},
+	}
 }
 
 // wait is one explanation, with the count of manifests that it still holds back. An open cause counts as one.

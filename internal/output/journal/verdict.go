@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
-	"github.com/bootvet/bootvet/internal/knowledge/target"
 )
 
 // outlook is whether a failure will pass.
@@ -27,13 +26,13 @@ type verdict struct {
 // judge explains a failure, or returns false for one that it does not understand.
 func (f *filter) judge(e entry) (verdict, bool) {
 	v, understood := f.judgeAlone(e)
-	manifest := f.install[e.file]
+	m := f.manifests[e.file]
 	switch {
-	case manifest.Fault != "":
-		return verdict{never, manifest.Place, manifest.Fault}, true
-	case v.outlook == never && manifest.Place != "":
-		v.subject = manifest.Place
-	case v.outlook == doubtful && manifest.Sound:
+	case m.fault != "":
+		return verdict{never, m.place, m.fault}, true
+	case v.outlook == never && m.place != "":
+		v.subject = m.place
+	case v.outlook == doubtful && m.sound:
 		v.outlook, v.why = expected, "another manifest in the install directory provides it"
 	}
 	return v, understood
@@ -96,24 +95,4 @@ func judgeNamespace(file, name string) verdict {
 	}
 	why := fmt.Sprintf("OpenShift is not known to create it, so %s waits for ever unless another manifest does", file)
 	return verdict{doubtful, subject, why}
-}
-
-// Manifest is what a check of the install directory says of one file.
-type Manifest struct {
-	// Place is the user's file, with the line of the fault if there is one.
-	Place string
-	// Fault is why the file will never be created, or "".
-	Fault string
-	// Sound is set when nothing casts doubt on it.
-	Sound bool
-}
-
-// Options say what is known of the install.
-type Options struct {
-	// Releases are those that it may be of, oldest first. There is at least one.
-	Releases []target.Release
-	// Manifests go by their names on the bootstrap machine, which have no folder.
-	Manifests map[string]Manifest
-
-	files files
 }
