@@ -7,8 +7,9 @@ package main
 import (
 	"flag"
 	"log"
-	"os"
 	"path/filepath"
+
+	"github.com/bootvet/bootvet/tools/internal/generated"
 )
 
 func main() {
@@ -24,9 +25,6 @@ func main() {
 		if err != nil {
 			log.Fatalf("%s: %v", p.name, err)
 		}
-		err = os.WriteFile(filepath.Join(*output, p.name+".tsv"), []byte(table), 0o644)
-		if err != nil {
-			log.Fatal(err)
-		}
+		generated.Write(filepath.Join(*output, p.name+".tsv"), table)
 	}
 }

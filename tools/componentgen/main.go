@@ -7,10 +7,9 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
-	"path/filepath"
 
 	"github.com/bootvet/bootvet/tools/internal/clone"
+	"github.com/bootvet/bootvet/tools/internal/generated"
 )
 
 func main() {
@@ -20,7 +19,7 @@ func main() {
 	if *clones == "" {
 		log.Fatal("give -clones")
 	}
-	in := func(name string) clone.Clone { return clone.Clone(filepath.Join(*clones, name)) }
+	in := clone.Folder(*clones).Of
 	tables, err := generate(sources{
 		rhcos:   in("openshift-rhcos-rpm-versions"),
 		fcos:    in("fedora-coreos-config"),
@@ -31,11 +30,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for name, table := range tables {
-		if err := os.WriteFile(filepath.Join(*output, name), []byte(table), 0o644); err != nil {
-			log.Fatal(err)
-		}
-	}
+	generated.WriteAll(*output, tables)
 }
 
 type sources struct{ rhcos, fcos, website, scripts, specs clone.Clone }

@@ -4,15 +4,14 @@ package main
 import (
 	"flag"
 	"fmt"
-	"log"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/tools/internal/clone"
+	"github.com/bootvet/bootvet/tools/internal/generated"
 )
 
 // kernel is the configs of an OS. A module is built in if all of them say so.
@@ -35,14 +34,14 @@ func main() {
 	clones := flag.String("clones", "", "the folder of the clones")
 	output := flag.String("output", "", "the table to write")
 	flag.Parse()
-	linux := clone.Clone(filepath.Join(*clones, "linux"))
+	linux := clone.Folder(*clones).Of("linux")
 	modules := modulesByOption(linux.Git("grep", "-h", "-E", "^obj-", "HEAD", "--", "*Makefile"),
 		linux.Git("grep", "-h", "-E", `^(menu)?config |^[[:space:]]+(def_)?tristate`, "HEAD", "--", "*Kconfig*"))
 	systems := map[string][]string{}
 	for _, k := range kernels {
 		var configs []string
 		for _, config := range k.configs {
-			configs = append(configs, clone.Clone(filepath.Join(*clones, k.clone)).Git("show", config))
+			configs = append(configs, clone.Folder(*clones).Of(k.clone).Git("show", config))
 		}
 		for _, module := range builtIn(modules, configs) {
 			systems[module] = append(systems[module], k.os)
@@ -53,9 +52,7 @@ func main() {
 	for _, module := range slices.Sorted(maps.Keys(systems)) {
 		table += module + "\t" + strings.Join(systems[module], " ") + "\n"
 	}
-	if err := os.WriteFile(*output, []byte(table), 0o644); err != nil {
-		log.Fatal(err)
-	}
+	generated.Write(*output, table)
 }
 
 var (

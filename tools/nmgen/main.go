@@ -4,13 +4,13 @@ package main
 import (
 	"flag"
 	"log"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/tools/internal/clone"
+	"github.com/bootvet/bootvet/tools/internal/generated"
 )
 
 // releaseTag is the first of a stable series, which has an even number.
@@ -30,9 +30,7 @@ func main() {
 	read := func(name string) string { return source.Show(newest+".0", "src/"+name) }
 	write := func(name, table string) {
 		header := "# Written by tools/nmgen from NetworkManager up to " + newest + ". Do not edit.\n"
-		if err := os.WriteFile(filepath.Join(*output, name), []byte(header+table), 0o644); err != nil {
-			log.Fatal(err)
-		}
+		generated.Write(filepath.Join(*output, name), header+table)
 	}
 	write("bond.tsv", bondTable(read("libnm-core-public/nm-setting-bond.h"), read("libnm-core-impl/nm-setting-bond.c")))
 

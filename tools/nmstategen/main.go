@@ -6,10 +6,10 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
 	"regexp"
 
 	"github.com/bootvet/bootvet/tools/internal/clone"
+	"github.com/bootvet/bootvet/tools/internal/generated"
 )
 
 //go:embed amendments.txt
@@ -35,7 +35,5 @@ func main() {
 		log.Fatal(err)
 	}
 	header := fmt.Sprintf("# Written by tools/nmstategen from nmstate/nmstate of %s. Do not edit.\n", source.Date("HEAD"))
-	if err := os.WriteFile(*output, []byte(header+schema), 0o644); err != nil {
-		log.Fatal(err)
-	}
+	generated.Write(*output, header+schema)
 }

@@ -6,10 +6,9 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
-	"path/filepath"
 
 	"github.com/bootvet/bootvet/tools/internal/clone"
+	"github.com/bootvet/bootvet/tools/internal/generated"
 )
 
 func main() {
@@ -36,15 +35,10 @@ func generate(podman clone.Clone, output string) error {
 	header := fmt.Sprintf("# Written by make quadlet. Do not edit.\n"+
 		"# From containers/podman: the last tag and the RHEL branch of each version from %s, and for %s the main branch.\n",
 		versions[0].name, versions[len(versions)-1].name)
-	tables := map[string]string{
-		"keys.tsv":       keyTable(versions),
-		"options.tsv":    optionTable(versions[len(versions)-1]),
-		"behaviours.tsv": behaviours,
-	}
-	for name, table := range tables {
-		if err := os.WriteFile(filepath.Join(output, name), []byte(header+table), 0o644); err != nil {
-			return err
-		}
-	}
+	generated.WriteAll(output, map[string]string{
+		"keys.tsv":       header + keyTable(versions),
+		"options.tsv":    header + optionTable(versions[len(versions)-1]),
+		"behaviours.tsv": header + behaviours,
+	})
 	return nil
 }

@@ -5,10 +5,9 @@ package main
 import (
 	"flag"
 	"log"
-	"os"
-	"path/filepath"
 
 	"github.com/bootvet/bootvet/tools/internal/clone"
+	"github.com/bootvet/bootvet/tools/internal/generated"
 )
 
 func main() {
@@ -18,7 +17,7 @@ func main() {
 	if *clones == "" || *output == "" {
 		log.Fatal("give -clones and -output")
 	}
-	in := func(name string) clone.Clone { return clone.Clone(filepath.Join(*clones, name)) }
+	in := clone.Folder(*clones).Of
 	crio, annotations := crioTables(in("cri-o"))
 	containerd, plugins := containerdTables(in("containerd"))
 	docker, flags := dockerTables(in("moby"))
@@ -37,9 +36,5 @@ func main() {
 		"../hostnet/ifcfg/keys.tsv":              ifcfgTable(in("NetworkManager")),
 		"../../knowledge/linux/zones.txt":        zoneList(),
 	}
-	for name, text := range tables {
-		if err := os.WriteFile(filepath.Join(*output, name), []byte(text), 0o644); err != nil {
-			log.Fatal(err)
-		}
-	}
+	generated.WriteAll(*output, tables)
 }

@@ -51,7 +51,7 @@ func (t *keyTable) addAlways(section, key, kind string) {
 	}
 }
 
-// rangeOf writes the versions of a key. A range runs on to the release that first lacks the key.
+// rangeOf writes the versions of a key. A range is open where it reaches the oldest or the newest release.
 func (t *keyTable) rangeOf(versions map[version]bool) string {
 	var ranges []string
 	first := ""

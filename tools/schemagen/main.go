@@ -15,6 +15,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/bootvet/bootvet/tools/internal/generated"
 )
 
 // sources are the modules whose files are read.
@@ -62,12 +64,10 @@ func main() {
 		write = func() (string, error) { return generateTuning(*tuning) }
 	}
 	text, err := write()
-	if err == nil {
-		err = os.WriteFile(*output, []byte(text), 0o644)
-	}
 	if err != nil {
 		log.Fatal(err)
 	}
+	generated.Write(*output, text)
 }
 
 func generate() (string, error) {

@@ -7,10 +7,9 @@ package main
 import (
 	"flag"
 	"log"
-	"os"
-	"path/filepath"
 
 	"github.com/bootvet/bootvet/tools/internal/clone"
+	"github.com/bootvet/bootvet/tools/internal/generated"
 )
 
 func main() {
@@ -25,9 +24,7 @@ func main() {
 	if err := readDebian(t, *root); err != nil {
 		log.Fatal(err)
 	}
-	readRPMOSTree(t, clone.Clone(filepath.Join(*clones, "rpm-ostree")))
-	readBootc(t, clone.Clone(filepath.Join(*clones, "bootc")))
-	if err := os.WriteFile(*output, []byte(t.String()), 0o644); err != nil {
-		log.Fatal(err)
-	}
+	readRPMOSTree(t, clone.Folder(*clones).Of("rpm-ostree"))
+	readBootc(t, clone.Folder(*clones).Of("bootc"))
+	generated.Write(*output, t.String())
 }

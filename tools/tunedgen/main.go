@@ -5,12 +5,11 @@ package main
 import (
 	"flag"
 	"log"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/bootvet/bootvet/tools/internal/clone"
+	"github.com/bootvet/bootvet/tools/internal/generated"
 )
 
 func main() {
@@ -20,18 +19,14 @@ func main() {
 	if *clones == "" || *output == "" {
 		log.Fatal("give -clones and -output")
 	}
-	in := func(name string) clone.Clone { return clone.Clone(filepath.Join(*clones, name)) }
+	in := clone.Folder(*clones).Of
 	tables := map[string]string{
 		"names.tsv":   namesTable(in("tuned"), in("cluster-node-tuning-operator")),
 		"cmdline.tsv": cmdlineTable(in("cluster-node-tuning-operator")),
 		"stock.tsv":   stockTable(in("tuned")),
 		"sysctls.tsv": sysctlTable(in("machine-config-operator")),
 	}
-	for name, text := range tables {
-		if err := os.WriteFile(filepath.Join(*output, name), []byte(text), 0o644); err != nil {
-			log.Fatal(err)
-		}
-	}
+	generated.WriteAll(*output, tables)
 }
 
 // refsLike returns the branches and tags that match, oldest version first.

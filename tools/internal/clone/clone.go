@@ -5,11 +5,18 @@ import (
 	"fmt"
 	"log"
 	"os/exec"
+	"path/filepath"
 	"strings"
 )
 
 // Clone is the folder of a Git repository, which needs no work tree.
 type Clone string
+
+// Folder holds clones, each named as its repository is.
+type Folder string
+
+// Of returns the clone of a repository.
+func (f Folder) Of(name string) Clone { return Clone(filepath.Join(string(f), name)) }
 
 // Try runs Git in the clone, and returns what it prints.
 func (c Clone) Try(args ...string) (string, error) {
