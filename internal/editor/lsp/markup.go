@@ -53,13 +53,6 @@ func fenced(text string) string {
 	if text == "" {
 		return ""
 	}
-	longest, run := 2, 0
-	for _, c := range []byte(text) {
-		if run++; c != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
+	fence := report.Backticks(text, 3)
 	return fence + "text\n" + text + "\n" + fence
 }

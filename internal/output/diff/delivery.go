@@ -17,6 +17,8 @@ const (
 	notListed   withheld = "the kustomization beside it does not list its file"
 )
 
+const nowEnforced = "the policy is now enforced, so all that it holds counts as new, though a cluster may have it already"
+
 // delivery is the objects of the two versions: as they are written, and as far as the change moves them.
 type delivery struct {
 	written, moved [2][]*input.Object
@@ -52,11 +54,11 @@ func deliver(clusters [2]*input.Cluster) *delivery {
 			case own == input.Unlisted:
 				d.why = notListed
 			case own == input.Informs && i == 0 && hasOther && other.Applies():
-				d.note("the policy is now enforced, so all that it holds counts as new, though a cluster may have it already")
+				d.note(nowEnforced)
 			case own == input.Informs, i == 0 && hasOther && other == input.Informs:
 				d.why = onlyInforms
 			case i == 0 && own == input.Staged && hasOther && other == input.Enforced:
-				d.note("the policy is now enforced, so all that it holds counts as new, though a cluster may have it already")
+				d.note(nowEnforced)
 			case i == 0 && !hasOther && o.OutlivesPolicy():
 				d.why = leftBehind
 			default:

@@ -10,7 +10,6 @@ import (
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
-	"github.com/bootvet/bootvet/internal/text/secret"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -46,6 +45,8 @@ type item struct {
 	attributes *source.Node
 	// written is what the operator compares. Unlike the rest, it differs by encoding and order.
 	written *source.Node
+	// object is set for an item of the kind Object.
+	object *input.Object
 }
 
 // state is all that a node gets.
@@ -157,7 +158,8 @@ func (s *state) addFile(file *source.Node) {
 	if file.Get("append").List() != nil && file.Get("contents", "source") == nil {
 		attributes = attributes.With("appended", source.New(source.Bool, "true", source.Span{}))
 	}
-	s.items[key{File, file.Get("path").Str()}] = item{file.Get("path").Span(), source.Join(parts...), attributes, file}
+	name := file.Get("path")
+	s.items[key{File, name.Str()}] = item{at: name.Span(), text: source.Join(parts...), attributes: attributes, written: file}
 }
 
 func (s *state) addUnit(unit *source.Node) {
@@ -173,7 +175,7 @@ func (s *state) addUnit(unit *source.Node) {
 	if unit.Get("mask").IsTrue() {
 		attributes = attributes.With("mask", unit.Get("mask"))
 	}
-	s.items[key{Unit, name.Str()}] = item{name.Span(), textOf(unit), attributes, unit}
+	s.items[key{Unit, name.Str()}] = item{at: name.Span(), text: textOf(unit), attributes: attributes, written: unit}
 	for _, dropin := range unit.Get("dropins").List() {
 		s.items[key{Dropin, name.Str() + ".d/" + dropin.Get("name").Str()}] = item{at: dropin.Get("name").Span(), text: textOf(dropin)}
 	}
@@ -202,38 +204,6 @@ func (s *state) addGenerated(pool *mco.Pool, release target.Release) {
 
 func (s *state) addSettings(settings map[*input.Object]*source.Node) {
 	for o, tree := range settings {
-		s.items[key{Object, o.String()}] = item{at: o.At(), attributes: tree}
+		s.items[key{Object, o.String()}] = item{at: o.At(), attributes: tree, object: o}
 	}
-}
-
-// canonical writes a tree so that two are equal if they decode to the same value: keys
-// sorted, and empty lists and maps left out.
-func canonical(n *source.Node) string { return flatten(n, nil).Data }
-
-// flatten writes a tree as one line for each value, which stays a secret if the masker takes it for one.
-func flatten(n *source.Node, masker *secret.Masker) *source.Text {
-	out := secret.Builder{Masker: masker}
-	var visit func(path string, n *source.Node)
-	visit = func(path string, n *source.Node) {
-		byKey := func(a, b source.Field) int { return cmp.Compare(a.Key.Value, b.Key.Value) }
-		for _, f := range slices.SortedFunc(slices.Values(n.Entries()), byKey) {
-			visit(strings.TrimPrefix(path+"."+f.Key.Value, "."), f.Value)
-		}
-		for _, item := range n.List() {
-			name := cmp.Or(item.Get("path").Str(), item.Get("name").Str(), item.Get("device").Str(), item.Get("label").Str())
-			visit(path+"["+name+"]", item)
-		}
-		if !n.IsSet() || n.Kind == source.Map || n.Kind == source.List {
-			return
-		}
-		if path != "" {
-			out.WriteString(path + ": ")
-		}
-		out.WriteValue(n)
-		if path != "" {
-			out.WriteString("\n")
-		}
-	}
-	visit("", n)
-	return out.Text()
 }

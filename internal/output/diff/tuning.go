@@ -69,7 +69,8 @@ func (c *comparison) tunedNodes(name string) Pool {
 		if !c.idle {
 			judgeTuning(d)
 		}
-		pool.Action, pool.Changes = d.action, append(pool.Changes, d.change(&c.masker, c.showSecrets))
+		pool.Action = max(pool.Action, d.action)
+		pool.Changes = append(pool.Changes, d.change(&c.masker, c.showSecrets))
 	}
 	return pool
 }

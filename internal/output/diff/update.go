@@ -60,10 +60,14 @@ func (c *comparison) update(name string, t *target.Set, release target.Release) 
 func (u *update) addStockKubelet(pool *mco.Pool) {
 	k := key{Generated, mco.KubeletFile}
 	_, had := u.before.items[k]
-	if _, has := u.after.items[k]; had != has {
-		lacking := map[bool]*state{true: u.after, false: u.before}[had]
-		lacking.items[k] = item{attributes: pool.KubeletSettingsWith(nil, u.release)}
+	if _, has := u.after.items[k]; had == has {
+		return
 	}
+	lacking := u.before
+	if had {
+		lacking = u.after
+	}
+	lacking.items[k] = item{attributes: pool.KubeletSettingsWith(nil, u.release)}
 }
 
 // dropRepeats drops a unit whose only change is that of its drop-ins.
@@ -138,7 +142,7 @@ func (u *update) judge(d *difference) {
 }
 
 func judgeObject(d *difference) {
-	switch isVersion := strings.HasPrefix(d.name, "ClusterVersion "); {
+	switch isVersion := cmp.Or(d.after.object, d.before.object).Kind == "ClusterVersion"; {
 	case isVersion && d.status == Removed:
 		d.reason = "the cluster stays at its release"
 	case isVersion:

@@ -81,7 +81,7 @@ func sentence(f validate.Finding) string {
 // leading returns a file's name in a form that may start a line: a runner obeys "::" there.
 func leading(file string) string {
 	file = Inert(file)
-	if strings.HasPrefix(strings.TrimSpace(file), "::") {
+	if startsCommand(file) {
 		return "." + string(filepath.Separator) + file
 	}
 	return file

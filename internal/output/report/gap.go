@@ -44,7 +44,7 @@ func gapsAsFindings(s validate.Summary) []validate.Finding {
 	}
 	var findings []validate.Finding
 	for _, gap := range s.Gaps() {
-		reason := withoutLine(gap)
+		reason := strings.TrimPrefix(gap.Reason, fmt.Sprintf("line %d: ", gap.Line))
 		line := cmp.Or(gap.Line, 1)
 		findings = append(findings, validate.Finding{
 			Rule: "gap/" + gap.Cause, Severity: severity, Message: "not checked: " + reason, Fingerprint: reason,
@@ -52,8 +52,4 @@ func gapsAsFindings(s validate.Summary) []validate.Finding {
 		})
 	}
 	return findings
-}
-
-func withoutLine(gap validate.Skipped) string {
-	return strings.TrimPrefix(gap.Reason, fmt.Sprintf("line %d: ", gap.Line))
 }

@@ -14,6 +14,9 @@ var runnerCommands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
 // Inert returns users' text in a form that neither a terminal nor a CI runner
 // obeys: control characters are escaped, and so is the start of a workflow command.
 func Inert(text string) string {
+	if isPlain(text) {
+		return text
+	}
 	var out strings.Builder
 	for _, r := range text {
 		switch {
@@ -26,6 +29,16 @@ func Inert(text string) string {
 		}
 	}
 	return runnerCommands.Replace(out.String())
+}
+
+// isPlain reports whether a text is printable ASCII that starts no runner's command, as nearly all is.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return !strings.Contains(text, "##")
 }
 
 // displayWidth returns how many terminal cells the inert form of the text takes.
@@ -65,4 +78,17 @@ func InertLines(text string) string {
 		lines[i] = InertLine(line)
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Backticks returns a run of at least that many, which the text does not hold and so cannot end as Markdown's code.
+func Backticks(text string, least int) string {
+	run := 0
+	for _, c := range []byte(text) {
+		run++
+		if c != '`' {
+			run = 0
+		}
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
 }

@@ -86,6 +86,24 @@ func (w textWriter) finding(f validate.Finding, repeats []string) {
 	w.line()
 }
 
+// mostListed is how many clusters, copies or gaps of one cause are named without --verbose.
+const mostListed = 10
+
+func (w textWriter) some(items []string) []string {
+	if w.Verbose || len(items) <= mostListed {
+		return items
+	}
+	return append(items[:mostListed:mostListed], fmt.Sprintf("and %d more", len(items)-mostListed))
+}
+
+// listed returns a note that names the items, or "" if there are none.
+func (w textWriter) listed(lead string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return lead + " " + strings.Join(w.some(items), ", ")
+}
+
 // excerpt writes the lines around a finding, with carets under the text at fault.
 func (w textWriter) excerpt(e validate.Excerpt, margin string, color style) {
 	gutter := margin + w.paint(blue, " | ")

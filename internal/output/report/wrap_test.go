@@ -5,10 +5,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/bootvet/bootvet/internal/testkit/property"
 )
 
 func TestWrapKeepsEveryWordAndStartsNoCommand(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		words := rapid.SliceOf(rapid.SampledFrom([]string{"a", "word", "", "設定です", "\x1b[1mbold\x1b[0m", "::error::"})).Draw(t, "words")
 		line, width := "x "+strings.Join(words, " "), rapid.IntRange(narrowest, 60).Draw(t, "width")
 		wrapped := Wrap(line, width, "  ")
@@ -24,7 +26,7 @@ func TestWrapKeepsEveryWordAndStartsNoCommand(t *testing.T) {
 }
 
 func TestWindowFitsAndKeepsTheTextAtFault(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		line := rapid.SliceOfN(rapid.SampledFrom([]rune("ab 設\t\x1b")), 1, 160).Draw(t, "line")
 		start, room := rapid.IntRange(0, len(line)-1).Draw(t, "start"), rapid.IntRange(narrowest, 100).Draw(t, "room")
 		line[start] = '!'
