@@ -105,9 +105,24 @@ func BenchmarkFilter(b *testing.B) {
 			`Get "https://localhost:6443/api/v1/pods": dial tcp [::1]:6443: connect: connection refused`+"\n", i)
 		fmt.Fprintf(&log, "May 01 10:00:01 bootstrap systemd[1]: Started libcontainer container %064x.\n", i)
 	}
-	b.SetBytes(int64(log.Len()))
+	filterOften(b, log.String())
+}
+
+// BenchmarkHosts has a cause open for each host. The time for one should hold steady.
+func BenchmarkHosts(b *testing.B) {
+	for _, hosts := range []int{1000, 10_000} {
+		var log strings.Builder
+		for i := range hosts {
+			fmt.Fprintf(&log, "Host m%d validation: Host couldn't synchronize with any NTP server\n", i)
+		}
+		b.Run(fmt.Sprint(hosts), func(b *testing.B) { filterOften(b, log.String()) })
+	}
+}
+
+func filterOften(b *testing.B, log string) {
+	b.SetBytes(int64(len(log)))
 	for b.Loop() {
-		if _, err := Filter(strings.NewReader(log.String()), io.Discard, Install{releases: target.Releases()}); err != nil {
+		if _, err := Filter(strings.NewReader(log), io.Discard, Install{releases: target.Releases()}); err != nil {
 			b.Fatal(err)
 		}
 	}
