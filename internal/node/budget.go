@@ -70,7 +70,7 @@ func (b *budget) admit(m *config.Merged) bool {
 		}
 		owner, isDropIn := strings.CutSuffix(path.Base(path.Dir(entry.Path)), ".d")
 		name := systemd.Name(path.Base(entry.Path))
-		isQuadlet := strings.Contains(entry.Path, "/containers/systemd/")
+		isQuadlet := inQuadletFolder(entry.Path)
 		isUnit := isQuadlet || strings.Contains(entry.Path, "/systemd/") && (isDropIn || name.Valid())
 		if !b.read[delivery{entry.Path, entry.Text}] && !b.charge(entry, isUnit) {
 			return false

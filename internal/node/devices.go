@@ -32,7 +32,7 @@ func (n *Node) MountedByIgnition(folder string) bool {
 		for _, filesystem := range n.Storage("filesystems") {
 			if at := filesystem.Get("path").Str(); path.IsAbs(at) {
 				n.mounts[path.Clean(at)] = true
-				n.mounts[n.Canonical(n.LikelyOS(), path.Clean(at))] = true
+				n.mounts[n.Real(at)] = true
 			}
 		}
 	}

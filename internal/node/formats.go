@@ -4,7 +4,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
@@ -107,7 +106,6 @@ func (v *formatView) MeantSibling(name string) string {
 	if v.siblings == nil {
 		v.siblings = spelling.NewIndex(slices.Values(slices.Sorted(maps.Keys(v.node.baseNames))))
 	}
-	stem := func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 	meant, _ := v.siblings.Nearest(name, func(other string) bool {
 		return path.Ext(other) == path.Ext(name) && !DifferInNumber(other, name) && spelling.IsTypo(stem(name), stem(other))
 	})

@@ -19,6 +19,11 @@ func (n *Node) Landing(os target.OS, name string) string {
 // of the OS and of the configs.
 func (n *Node) Canonical(os target.OS, name string) string { return resolve(name, true, n.links(os)) }
 
+// Real returns the one spelling of an absolute path: its Canonical on the likely OS.
+func (n *Node) Real(name string) string {
+	return cached(&n.System().real, name, func() string { return n.Canonical(n.LikelyOS(), path.Clean(name)) })
+}
+
 // links looks a link up in the configs, and then in the OS.
 func (n *Node) links(os target.OS) func(string) string {
 	image := n.Image(os)
@@ -50,7 +55,7 @@ func resolve(name string, last bool, link func(string) string) string {
 		}
 		name = path.Clean(to + name[end:])
 		end = 0
-		followed = followed + 1
+		followed++
 	}
 	return name
 }

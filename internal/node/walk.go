@@ -67,11 +67,6 @@ func (n *Node) Walk() *Walk {
 	return w
 }
 
-// Real returns the one spelling that the walk has for an absolute path.
-func (n *Node) Real(name string) string {
-	return cached(&n.System().real, name, func() string { return n.Canonical(n.LikelyOS(), path.Clean(name)) })
-}
-
 func (w *Walk) add(job *Job) {
 	w.Jobs = append(w.Jobs, job)
 	w.followed[string(job.Unit.Name)] = !job.isCut
@@ -98,7 +93,8 @@ func (w *Walk) add(job *Job) {
 
 func (w *Walk) use(s *Step, name source.Word) {
 	if !name.Unknown {
-		w.needed[w.node.Real(name.Value)], w.used[w.node.Real(name.Value)] = true, true
+		real := w.node.Real(name.Value)
+		w.needed[real], w.used[real] = true, true
 		w.handle(s, name.Value)
 	}
 }

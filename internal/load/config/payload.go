@@ -34,8 +34,8 @@ func (l *Loader) Payload(resource *source.Node) Payload {
 	return Payload{}
 }
 
-// Provide gives a source its content, for one that is no URL.
-func (l *Loader) Provide(url *source.Node, payload Payload) {
+// provide gives a source its content, for one that is no URL.
+func (l *Loader) provide(url *source.Node, payload Payload) {
 	if l.payloads == nil {
 		l.payloads = map[*source.Node]*Payload{}
 	}
@@ -102,7 +102,7 @@ func (l *Loader) decode(c *Config, resource *source.Node, name string) {
 			payload.Text = l.Remote(url.Value)
 		}
 	}
-	l.Provide(url, payload)
+	l.provide(url, payload)
 	job := pending{config: c, resource: resource, name: name, packed: payload.Text}
 	switch {
 	case payload.Text == nil:

@@ -94,7 +94,7 @@ func (l *Loader) withNetworkd(c *Config, tree *source.Node) *source.Node {
 		}
 		url := source.New(source.String, "data:,", contents.Span())
 		contents.Text().Label = path.Join(folder, name.Value)
-		l.Provide(url, Payload{Text: contents.Text()})
+		l.provide(url, Payload{Text: contents.Text()})
 		files.Items = append(files.Items, source.New(source.Map, "", entry.Span()).
 			With("path", source.New(source.String, path.Join(folder, name.Value), name.Span())).
 			With("overwrite", source.New(source.Bool, "true", name.Span())).

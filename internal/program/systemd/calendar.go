@@ -38,7 +38,7 @@ func (b *behaviour) isCalendar(text string) bool {
 func isTimeZone(name string) bool {
 	region, city, found := strings.Cut(name, "/")
 	return strings.EqualFold(name, "UTC") || !found && isNamed("zone", name) ||
-		found && isNamed("region", region) && city != "" && only(city[:1], letters[26:]) && only(city, letters+digits+"/_+-")
+		found && isNamed("region", region) && city != "" && only(city[:1], letters[26:]) && isAlphanumericOr(city, "/_+-")
 }
 
 func isWeekdays(text string) bool {

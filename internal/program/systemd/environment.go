@@ -73,7 +73,7 @@ func setByManager(name string) bool {
 
 // ValidVariableName reports whether systemd lets a variable have the name.
 func ValidVariableName(name string) bool {
-	return name != "" && only(name, letters+digits+"_") && !only(name[:1], digits)
+	return name != "" && isAlphanumericOr(name, "_") && !only(name[:1], digits)
 }
 
 func (b *behaviour) validValue(value string) bool {

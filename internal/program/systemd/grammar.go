@@ -2,7 +2,6 @@ package systemd
 
 import (
 	_ "embed"
-	"encoding/base64"
 	"iter"
 	"math"
 	"strings"
@@ -190,8 +189,7 @@ func (b *behaviour) isScalar(g Grammar, text string) bool {
 	case "interface":
 		return text == "*" || isInterface(text)
 	case "base64":
-		_, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), ""))
-		return err == nil
+		return isBase64(text)
 	case "name":
 		return isNamed(g.Parameter(), text)
 	case "socket-bind":

@@ -79,7 +79,7 @@ func (n Name) Template() Name {
 
 // Valid reports whether systemd takes the name for that of a unit or a template.
 func (n Name) Valid() bool {
-	return len(n) <= MaxName && n.Type() != "" && n.Prefix() != "" && only(n.Stem(), letters+digits+`:-_.\@`)
+	return len(n) <= MaxName && n.Type() != "" && n.Prefix() != "" && isAlphanumericOr(n.Stem(), `:-_.\@`)
 }
 
 // Filled returns the name with a letter for each value that a template does not know, so that the unit can be
@@ -106,6 +106,17 @@ func (n Name) Path() string { return unit.UnitNamePathUnescape(n.Stem()) }
 // NameForPath returns the name that a unit of the type must have to stand for a path.
 func NameForPath(path, unitType string) Name {
 	return Name(unit.UnitNamePathEscape(path) + "." + unitType)
+}
+
+// isAlphanumericOr reports whether every byte of the text is a letter, a digit or one of the others.
+func isAlphanumericOr(text, others string) bool {
+	for i := range len(text) {
+		c := text[i]
+		if (c|0x20 < 'a' || c|0x20 > 'z') && (c < '0' || c > '9') && strings.IndexByte(others, c) < 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // only reports whether every byte of the text is in the set.

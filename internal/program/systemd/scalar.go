@@ -1,6 +1,7 @@
 package systemd
 
 import (
+	"encoding/base64"
 	"math"
 	"slices"
 	"strconv"
@@ -81,7 +82,7 @@ func parseTimespan(text string, bareUnit, finest float64) (seconds float64, ok b
 		i := slices.IndexFunc(timeUnits[:], func(u timeUnit) bool { return strings.HasPrefix(text, u.suffix) })
 		switch {
 		case i >= 0 && timeUnits[i].seconds >= finest:
-			seconds = seconds + value*timeUnits[i].seconds
+			seconds += value * timeUnits[i].seconds
 			text = text[len(timeUnits[i].suffix):]
 		case text != "" && text == rest:
 			return 0, false
@@ -184,6 +185,11 @@ func resourceLimit(text, kind string) (float64, bool) {
 	return parseCount(text)
 }
 
+func isBase64(text string) bool {
+	_, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), ""))
+	return err == nil
+}
+
 func isMode(text string) bool {
 	mode, err := strconv.ParseUint(text, 8, 32)
 	return err == nil && mode <= 0o7777
@@ -233,7 +239,7 @@ func (b *behaviour) isAbsolute(path string) bool {
 func isBusName(name string) bool {
 	name, unique := strings.CutPrefix(name, ":")
 	for part := range strings.SplitSeq(name, ".") {
-		if part == "" || !only(part, letters+digits+"_-") || !unique && only(part[:1], digits) {
+		if part == "" || !isAlphanumericOr(part, "_-") || !unique && only(part[:1], digits) {
 			return false
 		}
 	}

@@ -89,7 +89,7 @@ func (l *loader) specifier(written source.Word, inName bool) (source.Word, bool)
 		builds = facts.inNames
 	}
 	if !l.has(builds) {
-		return written, !only(written.Value[1:], letters+digits) || !l.has(strictSpecifiers)
+		return written, !isAlphanumericOr(written.Value[1:], "") || !l.has(strictSpecifiers)
 	}
 	if l.has(facts.deprecated) {
 		l.report(Deprecated, Logged, written)

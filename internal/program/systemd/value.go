@@ -1,7 +1,6 @@
 package systemd
 
 import (
-	"encoding/base64"
 	"math"
 	"slices"
 	"strings"
@@ -52,7 +51,7 @@ func (l *loader) parseExpanded(s *Setting) bool {
 	case "fd-name":
 		ok = isDescriptorName(text)
 	case "log-namespace":
-		ok = validFileName(text) && len(text) <= 222 && only(text, letters+digits+":-_.@")
+		ok = validFileName(text) && len(text) <= 222 && isAlphanumericOr(text, ":-_.@")
 	case "credential":
 		ok = isCredential(text, l.grammar.Parameter())
 	case "device":
@@ -92,7 +91,7 @@ func (l *loader) noteLegacyRun(path source.Word, on Builds) {
 func (l *loader) userName(name source.Word) bool {
 	text := name.Value
 	numeric := text != "" && only(text, digits)
-	portable := text != "" && len(text) < 32 && only(text, letters+digits+"_-") && !only(text[:1], digits+"-")
+	portable := text != "" && len(text) < 32 && isAlphanumericOr(text, "_-") && !only(text[:1], digits+"-")
 	switch {
 	case text == "nobody" && l.grammar == "user" && l.has(warnsOfNobody):
 	case portable || numeric && (text == "0" || text[0] != '0') && intIn(text, 0, math.MaxUint32-1) && text != "65535":
@@ -108,7 +107,7 @@ func (l *loader) userName(name source.Word) bool {
 }
 
 func isDottedUserName(text string) bool {
-	return text != "" && len(text) < 32 && only(text, letters+digits+"_-.") && only(text[:1], letters+"_")
+	return text != "" && len(text) < 32 && isAlphanumericOr(text, "_-.") && only(text[:1], letters+"_")
 }
 
 // isRelaxedUserName reports whether a name can be told from a number and a path, and fits in /etc/passwd.
@@ -164,8 +163,7 @@ func isCredential(text, form string) bool {
 		isID := validFileName(value) && isDescriptorName(value)
 		return value == "" || isID || value[0] == '/' && isNormal(value) && simplify(value) == value
 	case "base64":
-		_, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(value), ""))
-		return found && err == nil
+		return found && isBase64(value)
 	}
 	return found
 }

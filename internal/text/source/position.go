@@ -13,9 +13,14 @@ type cursor struct{ line, offset, column int }
 
 func (t *Text) lineStarts() []int32 {
 	if t.lines == nil {
-		t.lines = append(make([]int32, 0, strings.Count(t.Data, "\n")+1), 0)
+		breaks, lineEnd := strings.Count(t.Data, "\n"), byte('\n')
+		// Editors and YAML alike take a file with only carriage returns for many lines.
+		if breaks == 0 && t.Parent.IsZero() {
+			lineEnd = '\r'
+		}
+		t.lines = append(make([]int32, 0, breaks+1), 0)
 		for at := 0; ; {
-			next := strings.IndexByte(t.Data[at:], '\n')
+			next := strings.IndexByte(t.Data[at:], lineEnd)
 			if next < 0 {
 				break
 			}

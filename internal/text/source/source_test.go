@@ -98,6 +98,7 @@ func TestAnErrorNamesItsCauseAndLine(t *testing.T) {
 	}{
 		{"a:\n  b: 1\n  c: 2\n d: 3\n", "did not find expected key", 4, false},
 		{"a:\n\tb: 1\n", "a tab", 2, false},
+		{"a: 1\rb: 2\r\tc: 3\r", "a tab", 3, false},
 		{"a:\u00a0b\nc: d\n", "no-break space", 1, false},
 		{"```yaml\na: b\n```\n", "code fence", 1, false},
 		{"a: &a [*a]", "contains itself", 1, false},
