@@ -56,7 +56,7 @@ func (e *evaluator) decide(condition string, subject *value, asGiven bool) bool 
 		}
 		e.leaves = append(e.leaves, e.run.Within(before))
 	}
-	e.spend(pieceSize * len(e.leaves))
+	e.spend(render.PieceSize * len(e.leaves))
 	arm := e.run.Peek(condition)
 	e.last, e.lastSite = condition, e.site
 	e.leaves = append(e.leaves, e.run.Within(condition))
@@ -82,14 +82,10 @@ func (e *evaluator) revisit(wanted bool) {
 func (e *evaluator) current(v *value) *value { return cmp.Or(e.assumed[v.name], v) }
 
 func (e *evaluator) truth(v *value) bool {
-	if v.isKey || v.name == "" && v.kind != unknown || v.kind == text && !v.isKnown() && hasKnownText(v.output) {
+	if v.isKey || v.name == "" && v.kind != unknown || v.kind == text && !v.isKnown() && !v.output.IsOnlyHoles() {
 		return !e.isEmpty(v)
 	}
 	return e.decide(v.name, v, !e.isEmpty(v))
-}
-
-func hasKnownText(output render.Output) bool {
-	return slices.ContainsFunc(output, func(piece render.Piece) bool { return piece.Kind != render.Unknown && piece.Text != "" })
 }
 
 // test returns the answer to a question about some values. asGiven counts only if they are known.

@@ -6,17 +6,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/bootvet/bootvet/internal/text/render"
 )
-
-func quoteJSON(s string) string {
-	// Invalid UTF-8 is the only error, and is replaced.
-	quoted, _ := jsontext.AppendQuote(nil, s)
-	return string(quoted)
-}
 
 func (e *evaluator) toJSON(v *value) render.Output {
 	if v.kind != list && v.kind != dict {
@@ -46,11 +39,11 @@ func (e *evaluator) scalar(v *value) render.Output {
 	case float:
 		output = render.Value(strconv.FormatFloat(v.number, 'f', -1, 64), v.at)
 	case text:
-		output = e.quoted(v, quoteJSON)
+		output = e.quoted(v, render.EscapeJSON)
 	default:
 		output = e.print(v)
 	}
-	if v.name != "" && (v.kind == null || v.kind == text && e.isEmpty(v)) {
+	if v.name != "" && v.isBlank() {
 		// It may be meant as it stands, as a label's value is, or be left for the user to give.
 		return render.Output{{Text: output.String(), From: v.at, Kind: render.Unknown}}
 	}
@@ -103,14 +96,14 @@ func (e *evaluator) inlineYAML(v *value, margin string) render.Output {
 	if body == content {
 		header = "|-"
 	}
-	lines := e.indent(part(v.output, 0, len(body)), int64(len(margin)), true)
+	lines := e.indent(v.output.Slice(0, len(body)), int64(len(margin)), true)
 	return slices.Concat(sign(header, v.at), sign(lines[0].Text, v.at), lines[1:], end)
 }
 
 // plainOrQuoted leaves a string bare if YAML reads it back as the same.
 func (e *evaluator) plainOrQuoted(v *value) render.Output {
 	content := v.String()
-	e.spend(8 * pieceSize)
+	e.spend(8 * render.PieceSize)
 	if written, err := yaml.Marshal(content); err == nil && string(written) == content+"\n" && v.isKnown() {
 		return v.output
 	}

@@ -10,9 +10,6 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// pieceSize is about the memory that a piece of output or an item takes beside its text.
-const pieceSize = 48
-
 // MaxNesting bounds the blocks, parentheses and levels of a value that are open at once.
 const MaxNesting = 1000
 
@@ -41,45 +38,28 @@ type variable struct {
 	value *value
 }
 
-// stop ends a run, as a panic. It has no error if the template itself gave up.
-type stop struct{ err *render.Error }
-
 func newEvaluator(run *render.Run, chart *Chart, defines map[string]definition) *evaluator {
 	return &evaluator{run: run, chart: chart, defines: defines, conditions: newConditions()}
 }
 
 func (e *evaluator) execute(d definition, data func(*evaluator) *value) (output render.Output, err *render.Error) {
-	defer func() {
-		cause := recover()
-		if stopped, isStop := cause.(stop); isStop {
-			err = stopped.err
-		} else if cause != nil {
-			panic(cause)
-		}
-	}()
+	defer render.Catch(&err)
 	return e.invoke(d, data(e)), nil
 }
 
-func check(err *render.Error) {
-	if err != nil {
-		panic(stop{err})
-	}
-}
-
-func (e *evaluator) spend(size int) { check(e.run.Spend(e.at, size)) }
+func (e *evaluator) spend(size int) { render.Must(e.run.Spend(e.at, size)) }
 
 func (e *evaluator) descend() (ascend func()) {
 	e.nesting++
 	if e.nesting > MaxNesting {
-		reason := fmt.Sprintf("blocks or values are nested deeper than the limit of %d", MaxNesting)
-		check(&render.Error{At: e.at, Cause: render.PastLimit, Reason: reason})
+		render.Stop(render.PastLimit.At(e.at, "blocks or values are nested deeper than the limit of %d", MaxNesting))
 	}
 	e.spend(0)
 	return func() { e.nesting-- }
 }
 
 func (e *evaluator) invoke(d definition, dot *value) render.Output {
-	check(e.run.Enter(e.at))
+	render.Must(e.run.Enter(e.at))
 	defer e.run.Leave()
 	caller, at, site := e.frame, e.at, e.site
 	e.frame = frame{file: d.text, variables: []variable{{"$", dot}}}
@@ -162,12 +142,11 @@ func (e *evaluator) action(pipe *parse.PipeNode, dot *value) {
 
 // write adds a value to the output. isCall is set for what a function or a named template gave.
 func (e *evaluator) write(v *value, isCall bool) {
-	isBlank := v.kind == null || v.kind == text && e.isEmpty(v)
 	switch {
-	case isBlank && e.lacks && len(e.output) > 0 && strings.HasSuffix(e.output[len(e.output)-1].Text, ": "):
+	case v.isBlank() && e.lacks && len(e.output) > 0 && strings.HasSuffix(e.output[len(e.output)-1].Text, ": "):
 		// A branch that was passed over may be what gives the key its value.
 		v = e.unknown(callName("value", []*value{v}))
-	case isBlank:
+	case v.isBlank():
 		// Helm takes out the "<no value>" that text/template writes.
 		return
 	case v.kind == unknown && isCall && strings.HasPrefix(e.at.String(), "{{-"):
@@ -238,9 +217,9 @@ func (e *evaluator) turns(over *value) []field {
 	var turns []field
 	switch over.kind {
 	case unknown:
-		key := e.unknown(shorten(over.name + ".key"))
+		key := e.unknown(render.Shorten(over.name + ".key"))
 		key.isKey = true
-		return []field{{key, e.unknown(shorten(over.name + ".item"))}}
+		return []field{{key, e.unknown(render.Shorten(over.name + ".item"))}}
 	case integer:
 		over = e.count(0, over.whole, 1)
 	}
@@ -389,7 +368,7 @@ func (e *evaluator) include(name string, dot *value) *value {
 	if !defined {
 		if e.chart != nil && e.chart.isWhole && len(e.leaves) == 0 {
 			reason := fmt.Sprintf("the chart has no template named %q", name)
-			check(&render.Error{At: e.at, Reason: reason, Hint: "use the name that its define gives"})
+			render.Stop(&render.Error{At: e.at, Reason: reason, Hint: "use the name that its define gives"})
 		}
 		return e.unknown(name)
 	}
@@ -418,10 +397,10 @@ func (e *evaluator) tpl(template, dot *value) *value {
 	if err != nil && (len(e.leaves) > 0 || !template.isKnown()) {
 		return e.unknown(template.name)
 	}
-	check(err)
+	render.Must(err)
 	if len(f.defines) > 0 {
 		defer func(outer map[string]definition) { e.defines = outer }(e.defines)
-		e.spend(pieceSize * len(e.defines))
+		e.spend(render.PieceSize * len(e.defines))
 		e.defines = overlaid(e.defines, f.defines)
 	}
 	return e.rendered("tpl", e.invoke(f.definition, dot))

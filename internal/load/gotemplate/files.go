@@ -22,7 +22,7 @@ func (e *evaluator) callFiles(of *value, method string, arguments []*value) *val
 		return e.glob(of, arguments[0].String())
 	case method == "Lines":
 		if content := e.contentOf(of.String(), arguments[0].String()); content.kind == text {
-			whole := e.text(part(content.output, 0, len(strings.TrimSuffix(content.String(), "\n"))))
+			whole := e.text(content.output.Slice(0, len(strings.TrimSuffix(content.String(), "\n"))))
 			return e.rewrite("splitList", []*value{e.textAt("\n", e.at), whole})
 		}
 	}
@@ -37,7 +37,7 @@ func (e *evaluator) contentOf(folder, name string) *value {
 			return e.text(render.Copy(content.All()))
 		}
 	}
-	missing := e.unknown(shorten(".Files " + name))
+	missing := e.unknown(render.Shorten(".Files " + name))
 	missing.absent = true
 	return missing
 }

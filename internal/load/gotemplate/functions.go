@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bootvet/bootvet/internal/text/render"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -15,7 +16,7 @@ func (e *evaluator) call(function string, arguments []*value) *value {
 		e.spend(v.output.Len() + len(v.output))
 	}
 	if function == "fail" {
-		panic(stop{})
+		render.Stop(nil)
 	}
 	if v := e.ask(function, arguments); v != nil {
 		return v
@@ -40,7 +41,7 @@ func varies(v *value) bool { return v.name != "" }
 
 func callName(function string, arguments []*value) string {
 	for _, v := range arguments {
-		function = shorten(function + " " + v.label())
+		function = render.Shorten(function + " " + v.label())
 	}
 	return function
 }
@@ -107,8 +108,8 @@ func (e *evaluator) required(v *value) *value {
 	if v.absent {
 		return e.unknown(v.name)
 	}
-	if v.kind == null || v.kind == text && e.isEmpty(v) {
-		panic(stop{})
+	if v.isBlank() {
+		render.Stop(nil)
 	}
 	return v
 }
@@ -137,8 +138,9 @@ func (e *evaluator) collect(function string, arguments []*value) *value {
 	case "dict":
 		return e.set(e.dict(), arguments)
 	}
-	if len(arguments) == 0 || slices.ContainsFunc(arguments, func(v *value) bool { return v.kind == unknown && !v.absent }) &&
-		function != "set" && function != "append" {
+	isUnknown := func(v *value) bool { return v.kind == unknown && !v.absent }
+	takesUnknown := function == "set" || function == "append"
+	if len(arguments) == 0 || !takesUnknown && slices.ContainsFunc(arguments, isUnknown) {
 		return nil
 	}
 	first, rest := e.read(arguments[0]), arguments[1:]
@@ -202,7 +204,7 @@ func (e *evaluator) ofDict(function string, first *value, rest []*value) *value 
 		}
 		return e.list(keys)
 	case "omit", "pick", "unset":
-		e.spend(pieceSize * len(first.fields) * (len(rest) + 1))
+		e.spend(render.PieceSize * len(first.fields) * (len(rest) + 1))
 		kept := first
 		if function != "unset" {
 			kept = e.dict()
@@ -239,7 +241,7 @@ func (e *evaluator) deepCopy(v *value) *value {
 	copied := *e.read(v)
 	copied.fields = make(map[string]field, len(v.fields))
 	for key, f := range v.fields {
-		e.spend(pieceSize)
+		e.spend(render.PieceSize)
 		copied.fields[key] = field{f.key, e.deepCopy(f.value)}
 	}
 	return &copied
@@ -264,7 +266,7 @@ func (e *evaluator) merge(into, from *value, overwrite bool) {
 func (e *evaluator) count(from, to, step int64) *value {
 	var items []*value
 	for n := from; step > 0 && n < to || step < 0 && n > to; n += step {
-		e.spend(4 * pieceSize)
+		e.spend(4 * render.PieceSize)
 		items = append(items, e.integer(n))
 	}
 	return e.list(items)
@@ -282,7 +284,7 @@ func (e *evaluator) compute(function string, arguments []*value) *value {
 		return v
 	}
 	if function == "fromYaml" || function == "fromJson" || function == "fromYamlArray" || function == "fromJsonArray" {
-		e.spend(pieceSize * arguments[0].output.Len())
+		e.spend(render.PieceSize * arguments[0].output.Len())
 		if documents, err := source.Parse(arguments[0].output.Text(e.at)); err == nil && len(documents) > 0 {
 			return fromNode(documents[0], "")
 		}
@@ -348,7 +350,7 @@ func arithmetic(function string, a, b int64) int64 {
 	case function == "min":
 		return min(a, b)
 	case b == 0:
-		panic(stop{})
+		render.Stop(nil)
 	case function == "div":
 		return a / b
 	}

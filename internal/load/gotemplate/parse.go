@@ -3,7 +3,6 @@
 package gotemplate
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"text/template/parse"
@@ -32,8 +31,7 @@ const ownName = "\x00"
 
 func parseFile(text *source.Text) (*file, *render.Error) {
 	if strings.Count(text.Data, "{{") > MaxActions {
-		reason := fmt.Sprintf("the template has more than the limit of %d actions", MaxActions)
-		return nil, &render.Error{At: text.Span(0, 0), Cause: render.PastLimit, Reason: reason}
+		return nil, render.PastLimit.At(text.Span(0, 0), "the template has more than the limit of %d actions", MaxActions)
 	}
 	tree := parse.New(ownName)
 	tree.Mode = parse.SkipFuncCheck

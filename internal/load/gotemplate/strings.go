@@ -14,8 +14,6 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-const whitespace = " \t\r\n\v\f"
-
 // format evaluates the string functions that keep the holes and the origins in their last argument.
 func (e *evaluator) format(function string, arguments []*value) *value {
 	first, last := arguments[0], arguments[len(arguments)-1]
@@ -38,7 +36,7 @@ func (e *evaluator) format(function string, arguments []*value) *value {
 		return e.text(e.toJSON(last))
 	case "trim":
 		if last.kind == text {
-			return e.text(last.output.TrimLeft(whitespace).TrimRight(whitespace))
+			return e.text(last.output.Trim(render.Space))
 		}
 	}
 	if !first.isKnown() {
@@ -74,48 +72,28 @@ func (e *evaluator) cut(function string, by, v *value) *value {
 		return e.text(e.join(parts, by.output))
 	case "trimAll":
 		if v.isKnown() {
-			return e.text(v.output.TrimLeft(affix).TrimRight(affix))
+			return e.text(v.output.Trim(affix))
 		}
 	case "trimPrefix":
-		return e.text(part(v.output, len(content)-len(strings.TrimPrefix(content, affix)), len(content)))
+		return e.text(v.output.Slice(len(content)-len(strings.TrimPrefix(content, affix)), len(content)))
 	case "trimSuffix":
-		return e.text(part(v.output, 0, len(strings.TrimSuffix(content, affix))))
+		return e.text(v.output.Slice(0, len(strings.TrimSuffix(content, affix))))
 	case "trunc":
 		size := int(max(min(toInteger(by), render.MaxOutput), -render.MaxOutput))
 		switch {
 		case !v.isKnown():
 			return e.text(v.output)
 		case size < 0:
-			return e.text(part(v.output, len(content)+size, len(content)))
+			return e.text(v.output.Slice(len(content)+size, len(content)))
 		}
-		return e.text(part(v.output, 0, size))
+		return e.text(v.output.Slice(0, size))
 	}
 	return nil
 }
 
-// part returns the bytes from start up to end. A hole is kept whole.
-func part(output render.Output, start, end int) render.Output {
-	var kept render.Output
-	for _, piece := range output {
-		from, to := max(start, 0), min(end, len(piece.Text))
-		start, end = start-len(piece.Text), end-len(piece.Text)
-		if from >= to {
-			continue
-		}
-		if piece.Kind != render.Unknown {
-			piece.Text = piece.Text[from:to]
-		}
-		if piece.Kind == render.Copied {
-			piece.From = piece.From.Slice(from, to)
-		}
-		kept = append(kept, piece)
-	}
-	return kept
-}
-
 func (e *evaluator) indent(output render.Output, width int64, onNewLine bool) render.Output {
 	spaces := int(max(min(width, render.MaxOutput), 0))
-	e.spend((spaces + 2*pieceSize) * (strings.Count(output.String(), "\n") + 1))
+	e.spend((spaces + 2*render.PieceSize) * (strings.Count(output.String(), "\n") + 1))
 	prefix := strings.Repeat(" ", spaces)
 	start := prefix
 	if onNewLine {
@@ -131,7 +109,7 @@ func (e *evaluator) words(function string, arguments []*value) render.Output {
 		switch {
 		case v.kind == null:
 		case function == "quote":
-			parts = append(parts, e.quoted(v, strconv.Quote))
+			parts = append(parts, e.quoted(v, escapeGo))
 		case function == "squote":
 			parts = append(parts, enclosed(e.print(v), "'", v))
 		default:
@@ -151,18 +129,14 @@ func enclosed(content render.Output, mark string, v *value) render.Output {
 	return slices.Concat(sign(mark, from), content, sign(mark, to.Slice(size, size)))
 }
 
-// quoted returns a value in double quotes, escaped line by line so that each keeps its origin.
-func (e *evaluator) quoted(v *value, quote func(string) string) render.Output {
-	var content render.Output
-	for _, piece := range e.indent(e.print(v), 0, false)[1:] {
-		escaped := quote(piece.Text)
-		escaped = escaped[1 : len(escaped)-1]
-		if escaped != piece.Text && piece.Kind != render.Unknown {
-			piece.Text, piece.Kind = escaped, render.Computed
-		}
-		content = e.add(content, render.Output{piece})
-	}
-	return enclosed(content, `"`, v)
+// quoted returns a value in double quotes.
+func (e *evaluator) quoted(v *value, escape func(string) string) render.Output {
+	return enclosed(e.add(nil, e.print(v).Escaped(escape)), `"`, v)
+}
+
+func escapeGo(s string) string {
+	quoted := strconv.Quote(s)
+	return quoted[1 : len(quoted)-1]
 }
 
 func (e *evaluator) sprint(arguments []*value, isLine bool) render.Output {
@@ -188,7 +162,7 @@ func (e *evaluator) sprintf(format *value, arguments []*value) *value {
 	for at := 0; at < len(written); {
 		e.spend(len(format.output))
 		plain, rest, found := strings.Cut(written[at:], "%")
-		output = e.add(output, part(format.output, at, at+len(plain)))
+		output = e.add(output, format.output.Slice(at, at+len(plain)))
 		if !found {
 			break
 		}
@@ -218,7 +192,7 @@ func (e *evaluator) sprintf(format *value, arguments []*value) *value {
 func (e *evaluator) formatted(verb string, v *value) render.Output {
 	switch {
 	case verb == "%q" && (v.kind == text || v.kind == unknown):
-		return e.quoted(v, strconv.Quote)
+		return e.quoted(v, escapeGo)
 	case verb == "%v", verb == "%s" && v.kind == text, !v.isKnown(), !v.isScalar():
 		return e.print(v)
 	}
@@ -281,8 +255,8 @@ func (e *evaluator) split(v *value, separator string) []render.Output {
 	var parts []render.Output
 	at := 0
 	for each := range strings.SplitSeq(v.String(), separator) {
-		e.spend(pieceSize + len(v.output))
-		parts = append(parts, part(v.output, at, at+len(each)))
+		e.spend(render.PieceSize + len(v.output))
+		parts = append(parts, v.output.Slice(at, at+len(each)))
 		at += len(each) + len(separator)
 	}
 	return parts

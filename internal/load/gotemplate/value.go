@@ -2,7 +2,6 @@ package gotemplate
 
 import (
 	"fmt"
-	"hash/crc32"
 	"maps"
 	"slices"
 	"strconv"
@@ -69,7 +68,7 @@ func (e *evaluator) integer(n int64) *value {
 }
 
 func (e *evaluator) text(output render.Output) *value {
-	e.spend(output.Len() + pieceSize*len(output))
+	e.spend(output.Size())
 	v := &value{kind: text, output: output, at: e.at}
 	if len(output) > 0 {
 		v.at = output[0].From
@@ -81,20 +80,20 @@ func (e *evaluator) text(output render.Output) *value {
 func (e *evaluator) textAt(s string, at source.Span) *value { return e.text(render.Value(s, at)) }
 
 func (e *evaluator) list(items []*value) *value {
-	e.spend(pieceSize * len(items))
+	e.spend(render.PieceSize * len(items))
 	return &value{kind: list, items: items, at: e.at}
 }
 
 func (e *evaluator) dict() *value { return &value{kind: dict, fields: map[string]field{}, at: e.at} }
 
 func (e *evaluator) put(into *value, key string, v *value) {
-	e.spend(pieceSize)
+	e.spend(render.PieceSize)
 	into.fields[key] = field{e.textAt(key, v.at), v}
 }
 
 // fromNode returns a value of a values file. Helm reads those through JSON, so every number is a float.
 func fromNode(n *source.Node, name string) *value {
-	v := &value{name: shorten(name), at: n.Span()}
+	v := &value{name: render.Shorten(name), at: n.Span()}
 	switch {
 	case !n.IsSet():
 	case n.Kind == source.Map:
@@ -121,7 +120,7 @@ func (e *evaluator) read(v *value) *value {
 	if n == nil {
 		return v
 	}
-	e.spend(pieceSize * (len(n.Items) + len(n.Fields)))
+	e.spend(render.PieceSize * (len(n.Items) + len(n.Fields)))
 	below := func(step string) string {
 		if v.name == "" {
 			return ""
@@ -168,7 +167,7 @@ func (e *evaluator) get(from *value, key string) *value {
 
 // lacking returns the unknown at a key. empty is what the values have there, if anything.
 func (e *evaluator) lacking(from *value, key string, empty *value) *value {
-	name := shorten(from.name + "." + key)
+	name := render.Shorten(from.name + "." + key)
 	if assumed := e.assumed[name]; assumed != nil {
 		return assumed
 	}
@@ -187,6 +186,9 @@ func (v *value) isNumber() bool { return v.kind == integer || v.kind == float }
 
 // isKnown reports whether no part of a scalar is a hole.
 func (v *value) isKnown() bool { return v.kind != unknown && !v.output.HasHole() }
+
+// isBlank reports whether a value is nil or an empty string.
+func (v *value) isBlank() bool { return v.kind == null || v.kind == text && v.output.Len() == 0 }
 
 func (v *value) String() string { return v.output.String() }
 
@@ -209,18 +211,9 @@ func (v *value) label() string {
 	case v.name != "":
 		return v.name
 	case v.kind == text:
-		return strconv.Quote(shorten(v.String()))
+		return strconv.Quote(render.Shorten(v.String()))
 	}
 	return fmt.Sprint(v.number)
-}
-
-// shorten keeps the name of what is made from many values from growing with each.
-func shorten(name string) string {
-	const longest = 100
-	if len(name) <= longest {
-		return name
-	}
-	return fmt.Sprintf("%s_%08x", name[:longest/2], crc32.ChecksumIEEE([]byte(name)))
 }
 
 // native returns a scalar as Go has it, for fmt.
@@ -281,6 +274,6 @@ func (e *evaluator) join(parts []render.Output, separator render.Output) render.
 
 // add is append, within the limits.
 func (e *evaluator) add(to, more render.Output) render.Output {
-	e.spend(more.Len() + pieceSize*len(more))
+	e.spend(more.Size())
 	return append(to, more...)
 }

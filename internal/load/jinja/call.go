@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -79,7 +78,7 @@ func (e *evaluator) numbers(args []*value, at source.Span) *value {
 	}
 	made := listOf(nil, at)
 	for n := start; step > 0 && n < end || step < 0 && n > end; n += step {
-		e.spend(at, 2*pieceSize)
+		e.spend(at, 2*render.PieceSize)
 		made.items = append(made.items, number(n, at))
 	}
 	return made
@@ -102,7 +101,7 @@ func (e *evaluator) lookup(args given, at source.Span) *value {
 	}
 	e.spend(at, len(file.Data))
 	if plugin == "file" {
-		return textValue(render.Copy(file.All()).TrimRight(spaces), file.All())
+		return textValue(render.Copy(file.All()).TrimRight(render.Space), file.All())
 	}
 	// It sees Ansible's variables, and none that this template has set.
 	inner := newScope(nil)
@@ -111,8 +110,6 @@ func (e *evaluator) lookup(args given, at source.Span) *value {
 	}
 	return textValue(e.file(file, inner), file.All())
 }
-
-const spaces = " \t\r\n"
 
 // method returns the result of one of Python's methods, or nil if it is not known.
 func (e *evaluator) method(owner *value, name string, args given, at source.Span) *value {
@@ -149,7 +146,7 @@ func (e *evaluator) method(owner *value, name string, args given, at source.Span
 }
 
 func (e *evaluator) pairs(owner *value) *value {
-	e.spend(owner.at, len(owner.keys)*pieceSize)
+	e.spend(owner.at, len(owner.keys)*render.PieceSize)
 	made := listOf(nil, owner.at)
 	for i, key := range owner.keys {
 		made.items = append(made.items, &value{kind: list, items: []*value{key, owner.items[i]}, isTuple: true, at: key.at})
@@ -160,16 +157,16 @@ func (e *evaluator) pairs(owner *value) *value {
 // textMethod returns the result of a method of a string, or of the filter that does the same, or nil.
 func (e *evaluator) textMethod(v *value, name string, args given, at source.Span) *value {
 	first, second := args.get(0, ""), args.get(1, "")
-	e.spend(at, v.text.Len()+len(v.text)*pieceSize)
+	e.spend(at, v.text.Size())
 	switch {
 	case name == "join" && first != nil && first.kind == list:
 		return e.joined(first.items, v.text, at)
 	case args.count() == 0 && (name == "strip" || name == "trim"):
-		return textValue(v.text.TrimLeft(spaces).TrimRight(spaces), v.at)
+		return textValue(v.text.Trim(render.Space), v.at)
 	case args.count() == 0 && name == "lstrip":
-		return textValue(v.text.TrimLeft(spaces), v.at)
+		return textValue(v.text.TrimLeft(render.Space), v.at)
 	case args.count() == 0 && name == "rstrip":
-		return textValue(v.text.TrimRight(spaces), v.at)
+		return textValue(v.text.TrimRight(render.Space), v.at)
 	case slices.ContainsFunc(args.after(v), func(arg *value) bool { return !arg.isPlain() }) || len(args.named) > 0:
 		return nil
 	}
@@ -177,8 +174,8 @@ func (e *evaluator) textMethod(v *value, name string, args given, at source.Span
 	switch {
 	case args.count() == 0 && name == "split":
 		return e.strings(strings.FieldsFunc(s, unicode.IsSpace), v.at)
-	case args.count() == 0 && conversions[name] != nil:
-		return str(conversions[name](s), v.at)
+	case args.count() == 0 && conversion(name) != nil:
+		return str(conversion(name)(s), v.at)
 	case args.count() == 1 && name == "split" && first.isTrue():
 		return e.strings(strings.Split(s, first.text.String()), v.at)
 	case args.count() == 1 && name == "startswith":
@@ -192,18 +189,27 @@ func (e *evaluator) textMethod(v *value, name string, args given, at source.Span
 	return nil
 }
 
-// conversions are the filters and methods that make one string of another.
-var conversions = map[string]func(string) string{
-	"lower":     strings.ToLower,
-	"upper":     strings.ToUpper,
-	"basename":  func(s string) string { _, name := path.Split(s); return name },
-	"b64encode": encodeBase64,
-	"urlencode": encodeURL,
-	"quote":     quoteForShell,
+// conversion returns the filter or method that makes one string of another, or nil.
+func conversion(name string) func(string) string {
+	switch name {
+	case "lower":
+		return strings.ToLower
+	case "upper":
+		return strings.ToUpper
+	case "basename":
+		return func(s string) string { return s[strings.LastIndexByte(s, '/')+1:] }
+	case "b64encode":
+		return encodeBase64
+	case "urlencode":
+		return encodeURL
+	case "quote":
+		return quoteForShell
+	}
+	return nil
 }
 
 func (e *evaluator) strings(parts []string, at source.Span) *value {
-	e.spend(at, len(parts)*2*pieceSize)
+	e.spend(at, len(parts)*2*render.PieceSize)
 	made := listOf(nil, at)
 	for _, part := range parts {
 		made.items = append(made.items, str(part, at))

@@ -54,7 +54,7 @@ func (e *evaluator) release(mark int) {
 func (e *evaluator) possible(f *facts, ask question, constants []*value, at source.Span) (yes, no bool) {
 	candidates := []*value{{kind: undefined}, {kind: none}, flag(true, at), flag(false, at), str("\x00", at)}
 	for _, a := range append(slices.Clip(f.answers), answer{constants: constants}) {
-		e.spend(at, len(a.constants)*pieceSize)
+		e.spend(at, len(a.constants)*render.PieceSize)
 		for _, c := range a.constants {
 			candidates = append(candidates, c)
 			if c.kind == integer {
@@ -93,7 +93,7 @@ func (e *evaluator) decide(subject, label string, a answer, likely bool, at sour
 	if _, asked := e.firstArm[condition]; !asked {
 		e.firstArm[condition] = likely
 	}
-	e.spend(at, len(e.reasons)*pieceSize)
+	e.spend(at, len(e.reasons)*render.PieceSize)
 	a.is = (e.run.Choose(at, condition, 2) == 0) == e.firstArm[condition]
 	e.hold(condition)
 	f.conditions, f.answers = append(f.conditions, condition), append(f.answers, a)
@@ -108,9 +108,7 @@ func (e *evaluator) not(condition func() bool) bool {
 
 // truth says whether a value counts as true.
 func (e *evaluator) truth(v *value, at source.Span) bool {
-	isOnlyHoles := v.kind == text && v.text.HasHole() &&
-		!slices.ContainsFunc(v.text, func(p render.Piece) bool { return p.Kind != render.Unknown && p.Text != "" })
-	if v.kind != unknown && !isOnlyHoles {
+	if v.kind != unknown && !v.text.IsOnlyHoles() {
 		return v.isTrue()
 	}
 	isTrue := func(candidate *value) (bool, bool) { return candidate.isTrue(), true }
@@ -209,10 +207,25 @@ func (e *evaluator) contains(whole, part *value, at source.Span) bool {
 	return e.decide(e.describe(part), "in"+e.describe(whole), answer{question: ask, constants: items}, !e.isNegated, at)
 }
 
-// operators has the tests that are another name for an operator, and the names that Ansible's version test takes.
-var operators = map[string]string{
-	"eq": "==", "equalto": "==", "==": "==", "=": "==", "sameas": "==", "ne": "!=", "!=": "!=", "<>": "!=", "in": "in",
-	"lt": "<", "lessthan": "<", "<": "<", "le": "<=", "<=": "<=", "gt": ">", "greaterthan": ">", ">": ">", "ge": ">=", ">=": ">=",
+// operatorNamed returns the operator that a test, or an argument of Ansible's version test, is a name for, or "".
+func operatorNamed(name string) string {
+	switch name {
+	case "==", "eq", "equalto", "=", "sameas":
+		return "=="
+	case "!=", "ne", "<>":
+		return "!="
+	case "<", "lt", "lessthan":
+		return "<"
+	case "<=", "le":
+		return "<="
+	case ">", "gt", "greaterthan":
+		return ">"
+	case ">=", "ge":
+		return ">="
+	case "in":
+		return name
+	}
+	return ""
 }
 
 // typeTests has the kinds that pass each test of a type.
@@ -236,16 +249,18 @@ func (e *evaluator) test(name string, v *value, args given, at source.Span) bool
 		return (v.kind == unknown || v.kind == boolean) && e.compare("==", v, flag(name == "true", at), at)
 	case name == "truthy" || name == "falsy":
 		return e.truth(v, at) == (name == "truthy")
-	case operators[name] != "" && first != nil:
-		return e.compare(operators[name], v, first, at)
+	case operatorNamed(name) != "" && first != nil:
+		return e.compare(operatorNamed(name), v, first, at)
 	case typeTests[name] != nil && v.kind != unknown:
 		return slices.Contains(typeTests[name], v.kind)
 	case (name == "odd" || name == "even") && v.kind == integer:
 		return (v.number%2 == 0) == (name == "even")
 	case name == "divisibleby" && v.kind == integer && first != nil && first.number != 0:
 		return v.number%first.number == 0
-	case (name == "version" || name == "version_compare") && first != nil && second.isPlain() && operators[second.text.String()] != "":
-		return e.compare(operators[second.text.String()], e.versionOrder(v, first, at), number(0, at), at)
+	case (name == "version" || name == "version_compare") && first != nil && second.isPlain():
+		if operator := operatorNamed(second.text.String()); operator != "" {
+			return e.compare(operator, e.versionOrder(v, first, at), number(0, at), at)
+		}
 	}
 	return e.truth(e.opaque(testPrefix+name, at, args.after(v)...), at)
 }

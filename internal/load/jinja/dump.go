@@ -1,8 +1,6 @@
 package jinja
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -17,7 +15,7 @@ type notation struct {
 
 var (
 	python = notation{"None", "True", "False", "'", escapePython}
-	asJSON = notation{"null", "true", "false", `"`, escapeJSON}
+	asJSON = notation{"null", "true", "false", `"`, render.EscapeJSON}
 )
 
 func escapePython(s string) string {
@@ -25,15 +23,6 @@ func escapePython(s string) string {
 		s = strings.ReplaceAll(s, pair[0], pair[1])
 	}
 	return s
-}
-
-func escapeJSON(s string) string {
-	var quoted bytes.Buffer
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	// A string always encodes.
-	_ = encoder.Encode(s)
-	return quoted.String()[1 : quoted.Len()-len("\"\n")]
 }
 
 // dump writes a value, and keeps its holes.
@@ -47,17 +36,11 @@ func (e *evaluator) dump(v *value, n notation) render.Output {
 	case v.kind == boolean:
 		return sign(n.no)
 	case v.kind == text:
-		escaped := slices.Clone(v.text)
-		for i, piece := range escaped {
-			if piece.Kind != render.Unknown {
-				escaped[i] = render.Value(n.escape(piece.Text), piece.From)[0]
-			}
-		}
-		return e.join(v.at, sign(n.quote), escaped, sign(n.quote))
+		return e.join(v.at, sign(n.quote), v.text.Escaped(n.escape), sign(n.quote))
 	case v.kind != list && v.kind != dict:
 		return e.text(v)
 	}
-	must(e.run.Enter(v.at))
+	render.Must(e.run.Enter(v.at))
 	defer e.run.Leave()
 	brackets := "[]"
 	if v.kind == dict {
@@ -97,7 +80,7 @@ func (e *evaluator) block(v *value, isNice bool) render.Output {
 	if !isNested(v) || len(v.items) == 0 || !isNice && !slices.ContainsFunc(v.items, isNested) {
 		return e.join(v.at, e.dump(v, asJSON), sign("\n"))
 	}
-	must(e.run.Enter(v.at))
+	render.Must(e.run.Enter(v.at))
 	defer e.run.Leave()
 	var parts []render.Output
 	for i, item := range v.items {

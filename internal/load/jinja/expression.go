@@ -79,7 +79,7 @@ func (e *evaluator) valueOf(node nodes.Node) *value {
 	case nil:
 		return &value{kind: none, at: e.in.text.Span(0, 0)}
 	}
-	stop(render.NotFollowed, e.in.at(node.Position()), "this Jinja expression is not followed")
+	render.Stop(render.NotFollowed.At(e.in.at(node.Position()), "this Jinja expression is not followed"))
 	return nil
 }
 
@@ -129,7 +129,7 @@ func (e *evaluator) binary(node *nodes.BinaryExpression) *value {
 
 func isComparison(node *nodes.BinaryExpression) bool {
 	operator := node.Operator.Token
-	return operator.Type == tokens.Equals || operators[operator.Val] != ""
+	return operator.Type == tokens.Equals || operatorNamed(operator.Val) != ""
 }
 
 // chain evaluates a < b < c as a < b and b < c. It returns the last operand too.
@@ -197,11 +197,11 @@ func (e *evaluator) arithmetic(operator string, a, b *value, at source.Span) *va
 	case operator == "~", operator == "+" && isText(a) && isText(b) && (a.kind == text || b.kind == text):
 		return textValue(e.join(at, e.text(a), e.text(b)), a.at)
 	case operator == "+" && a.kind == list && b.kind == list:
-		e.spend(at, (len(a.items)+len(b.items))*pieceSize)
+		e.spend(at, (len(a.items)+len(b.items))*render.PieceSize)
 		return listOf(slices.Concat(a.items, b.items), a.at)
 	case operator == "*" && a.kind == text && b.kind == integer:
 		times := min(max(b.number, 0), render.MaxOutput)
-		e.spend(at, times*(a.text.Len()+len(a.text)*pieceSize))
+		e.spend(at, times*a.text.Size())
 		return textValue(slices.Repeat(a.text, times), a.at)
 	case operator == "%" && a.isPlain() && b.isTuple:
 		return e.format(a, b.items, at)

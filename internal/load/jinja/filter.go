@@ -156,19 +156,12 @@ func (e *evaluator) indent(out render.Output, args given, at source.Span) *value
 		add(render.Value(prefix, at))
 	}
 	startsLine := false
-	for _, piece := range out {
-		start := 0
-		for line := range strings.Lines(piece.Text) {
-			part := render.Piece{Text: line, From: piece.From, Kind: piece.Kind}
-			if piece.Kind == render.Copied {
-				part.From = piece.From.Slice(start, start+len(line))
-			}
-			if startsLine && (blank || strings.TrimRight(line, "\r\n") != "") {
-				add(render.Output{{Text: prefix, From: part.From.Slice(0, 0), Kind: render.Computed}})
-			}
-			add(render.Output{part})
-			start, startsLine = start+len(line), strings.HasSuffix(line, "\n")
+	for piece := range out.ByLine() {
+		if startsLine && (blank || strings.TrimRight(piece.Text, "\r\n") != "") {
+			add(render.Output{{Text: prefix, From: piece.From.Slice(0, 0), Kind: render.Computed}})
 		}
+		add(render.Output{piece})
+		startsLine = piece.EndsLine()
 	}
 	if startsLine && blank {
 		add(render.Value(prefix, at))

@@ -5,7 +5,6 @@
 package jinja
 
 import (
-	"fmt"
 	"path"
 	"strings"
 
@@ -60,7 +59,7 @@ func Render(text *source.Text, options Options) render.Result {
 		loops:    map[pass]int{},
 	}
 	result := render.Each(text.All(), func(run *render.Run) (output render.Output, err *render.Error) {
-		defer catch(&err)
+		defer render.Catch(&err)
 		e := &evaluator{
 			shared: all, run: run, passes: map[*statement]int{},
 			facts: map[string]*facts{}, held: map[string]bool{}, twoSided: map[string]bool{},
@@ -71,22 +70,6 @@ func Render(text *source.Text, options Options) render.Result {
 		result.Err = all.missed
 	}
 	return result
-}
-
-// stop ends a parse or a run, from any depth.
-func stop(cause render.Cause, at source.Span, format string, args ...any) {
-	panic(&render.Error{At: at, Cause: cause, Reason: fmt.Sprintf(format, args...)})
-}
-
-// catch takes what stop threw.
-func catch(err **render.Error) {
-	switch thrown := recover().(type) {
-	case nil:
-	case *render.Error:
-		*err = thrown
-	default:
-		panic(thrown)
-	}
 }
 
 // Header starts the first line of a template that overrides Ansible's settings.
@@ -119,7 +102,7 @@ func readHeader(text *source.Text, whitespace Whitespace) header {
 		case "lstrip_blocks":
 			h.whitespace.Strip = isOn
 		case "line_statement_prefix", "line_comment_prefix":
-			stop(render.NotFollowed, text.Span(0, len(line)), "Jinja's line statements are not followed")
+			render.Stop(render.NotFollowed.At(text.Span(0, len(line)), "Jinja's line statements are not followed"))
 		default:
 			h.delimiters[key] = strings.Trim(literal, `"'`)
 		}

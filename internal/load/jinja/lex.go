@@ -111,7 +111,7 @@ func (t *template) lex(yield func(tag)) {
 		default:
 			g.body = append(g.body, next)
 			if len(g.body) > maxTagTokens {
-				stop(render.PastLimit, t.at(g.open), "a tag is longer than the limit of %d tokens", maxTagTokens)
+				render.Stop(render.PastLimit.At(t.at(g.open), "a tag is longer than the limit of %d tokens", maxTagTokens))
 			}
 		}
 	}

@@ -39,7 +39,7 @@ func (all *shared) parse(text *source.Text) *template {
 		return all.parsed[text]
 	}
 	if len(text.Data) > maxSize {
-		stop(render.NotFollowed, text.Span(0, 0), "the template is larger than the limit of %d MiB", maxSize>>20)
+		render.Stop(render.NotFollowed.At(text.Span(0, 0), "the template is larger than the limit of %d MiB", maxSize>>20))
 	}
 	t := &template{text: text, header: readHeader(text, all.Whitespace), literals: map[int]render.Output{}}
 	t.config = t.header.config()
@@ -58,7 +58,7 @@ func (t *template) guard() {
 	case *render.Error:
 		panic(thrown)
 	default:
-		stop(render.NotFollowed, t.text.Span(0, 0), "this Jinja template is not followed")
+		render.Stop(render.NotFollowed.At(t.text.Span(0, 0), "this Jinja template is not followed"))
 	}
 }
 
@@ -71,7 +71,7 @@ func (t *template) check(err error) {
 	if syntax, ok := err.(*parser.SyntaxError); ok { //nolint:errorlint // Nothing between gonja and here wraps it.
 		offset = min(max(syntax.Column-1, 0), len(t.text.Data))
 	}
-	stop(render.NotFollowed, t.text.Span(offset, offset), "this Jinja expression is not followed")
+	render.Stop(render.NotFollowed.At(t.text.Span(offset, offset), "this Jinja expression is not followed"))
 }
 
 // tokens returns what the parser is given, once nothing in it is refused.
@@ -142,7 +142,7 @@ func parenthesised(list []*token) []*token {
 // expression parses a part of a statement.
 func (t *template) expression(s *statement, list []*token) nodes.Expression {
 	if len(list) == 0 {
-		stop(render.NotFollowed, t.at(s.token), "this Jinja statement is not followed")
+		render.Stop(render.NotFollowed.At(t.at(s.token), "this Jinja statement is not followed"))
 	}
 	p := parser.NewParser("", tokens.NewStream(t.adapt(parenthesised(list))), t.config, nil, t)
 	expression, err := p.ParseExpression()

@@ -16,7 +16,7 @@ import (
 // This file names only what Jinja is sure to refuse. What it lets pass and gonja cannot parse is a gap.
 
 func refuse(at source.Span, reason, hint string) {
-	panic(&render.Error{At: at, Reason: reason, Hint: hint})
+	render.Stop(&render.Error{At: at, Reason: reason, Hint: hint})
 }
 
 const rawHint = "if the braces are meant for another program, put them between {% raw %} and {% endraw %}"
@@ -43,7 +43,7 @@ func (t *template) refuseCharacters(from int, next *token) {
 		case strings.ContainsRune("$@?#\\`^;“”‘’", r):
 			refuse(at, `Jinja does not expect the character "`+string(r)+`" in a tag`, rawHint)
 		case r >= utf8.RuneSelf && !unicode.IsLetter(r), unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r):
-			stop(render.NotFollowed, at, "a Jinja tag holds a character that is not followed")
+			render.Stop(render.NotFollowed.At(at, "a Jinja tag holds a character that is not followed"))
 		}
 		i += size
 	}
@@ -73,7 +73,7 @@ func (t *template) refuseUnlexed(g, last tag, failure *token) {
 	case data == "":
 		t.refuseUnclosed(g)
 	}
-	stop(render.NotFollowed, rest, "this Jinja expression is not followed")
+	render.Stop(render.NotFollowed.At(rest, "this Jinja expression is not followed"))
 }
 
 func (t *template) refuseUnclosed(g tag) {
@@ -114,7 +114,7 @@ func (t *template) refuseStatement(g tag, open *[]block) {
 	case slices.Contains(blockNames, name):
 		*open = append(*open, block{tag: g})
 		if len(*open) > maxNesting {
-			stop(render.PastLimit, at, "statements are nested deeper than the limit of %d", maxNesting)
+			render.Stop(render.PastLimit.At(at, "statements are nested deeper than the limit of %d", maxNesting))
 		}
 	case !isEnd && name != "else" && name != "elif":
 		refuseUnknown(name, at)
@@ -126,7 +126,7 @@ func (t *template) refuseStatement(g tag, open *[]block) {
 		inner.hasElse = name == "else"
 		inner.arms++
 		if inner.arms > maxArms {
-			stop(render.PastLimit, at, "an if has more than the limit of %d branches", maxArms)
+			render.Stop(render.PastLimit.At(at, "an if has more than the limit of %d branches", maxArms))
 		}
 	default:
 		refuse(at, "Jinja finds "+name+" where it expects end"+inner.name(), "end each statement before the one round it goes on")
@@ -151,7 +151,7 @@ func refuseUnknown(name string, at source.Span) {
 	if meant != "" {
 		refuse(at, "Jinja has no statement "+name, "write "+meant)
 	}
-	stop(render.NotFollowed, at, "the statement %s is not one of Jinja's own", name)
+	render.Stop(render.NotFollowed.At(at, "the statement %s is not one of Jinja's own", name))
 }
 
 func opens(t *token) bool {

@@ -67,24 +67,15 @@ type binding struct {
 
 func newScope(outer *scope) *scope { return &scope{outer: outer, bindings: map[string]binding{}} }
 
-func must(err *render.Error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func (e *evaluator) spend(at source.Span, size int) { must(e.run.Spend(at, size)) }
-
-// pieceSize is about what a piece of output or an item of a list takes in memory.
-const pieceSize = 64
+func (e *evaluator) spend(at source.Span, size int) { render.Must(e.run.Spend(at, size)) }
 
 func (e *evaluator) write(out render.Output, at source.Span) {
-	e.spend(at, out.Len()+len(out)*pieceSize)
+	e.spend(at, out.Size())
 	e.out = append(e.out, out...)
 }
 
 func (e *evaluator) bind(name string, v *value) {
-	e.spend(v.at, len(e.reasons)*pieceSize)
+	e.spend(v.at, len(e.reasons)*render.PieceSize)
 	e.scope.bindings[name] = binding{v, slices.Clone(e.reasons)}
 }
 
@@ -108,7 +99,7 @@ func (e *evaluator) file(text *source.Text, inner *scope) render.Output {
 }
 
 func (e *evaluator) included(text *source.Text, inner *scope) render.Output {
-	must(e.run.Enter(text.Span(0, 0)))
+	render.Must(e.run.Enter(text.Span(0, 0)))
 	defer e.run.Leave()
 	t := e.parse(text)
 	return e.capture(t, inner, func() { e.nodes(t.nodes) })
@@ -187,7 +178,7 @@ func (e *evaluator) statement(s *statement, at source.Span) {
 	case "break", "continue":
 		e.leaving = s.Val
 	case "extends":
-		stop(render.NotFollowed, at, "a template that extends another is not followed")
+		render.Stop(render.NotFollowed.At(at, "a template that extends another is not followed"))
 	}
 }
 
@@ -260,7 +251,7 @@ func (e *evaluator) loop(s *statement, at source.Span) {
 	}
 	outer := e.scope
 	enter := func(item *value) {
-		e.spend(at, pieceSize)
+		e.spend(at, render.PieceSize)
 		e.scope = newScope(outer)
 		e.assign(s.targets[0], item)
 	}
@@ -315,7 +306,7 @@ func (e *evaluator) macro(s *statement, at source.Span) *value {
 }
 
 func (e *evaluator) expand(m *macro, args given, caller *value, at source.Span) *value {
-	must(e.run.Enter(at))
+	render.Must(e.run.Enter(at))
 	defer e.run.Leave()
 	return textValue(e.capture(m.in, newScope(m.scope), func() {
 		for i, target := range m.targets {
@@ -360,7 +351,7 @@ func (e *evaluator) include(s *statement, at source.Span) {
 		}
 	}
 	if !s.isOptional && e.missed == nil {
-		e.missed = &render.Error{At: at, Cause: render.NotFollowed, Reason: "the included template is not found in the repository"}
+		e.missed = render.NotFollowed.At(at, "the included template is not found in the repository")
 	}
 	e.write(render.Hole("include "+e.describe(name), at), at)
 	e.write(render.Value("\n", at), at)

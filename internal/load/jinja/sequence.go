@@ -56,13 +56,13 @@ func (t *template) refuseTokens(g tag) {
 	for i := first; i < len(g.body); i++ {
 		next := g.body[i]
 		if next.Type == tokens.Name && unicode.IsDigit(rune(next.Val[0])) {
-			stop(render.NotFollowed, t.at(next), "this Jinja expression is not followed")
+			render.Stop(render.NotFollowed.At(t.at(next), "this Jinja expression is not followed"))
 		}
 		if !s.takes(i) {
 			s.refuseToken(i)
 		}
 		if len(s.brackets) > maxNesting {
-			stop(render.PastLimit, t.at(next), "brackets are nested deeper than the limit of %d", maxNesting)
+			render.Stop(render.PastLimit.At(t.at(next), "brackets are nested deeper than the limit of %d", maxNesting))
 		}
 	}
 	if g.close.Type != tokens.Error {

@@ -3,7 +3,6 @@ package jinja
 import (
 	"cmp"
 	"fmt"
-	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,15 +43,7 @@ type value struct {
 	name string
 }
 
-// longestName keeps names from growing with each operation on them.
-const longestName = 120
-
-func hole(name string, at source.Span) *value {
-	if len(name) > longestName {
-		name = fmt.Sprintf("%s %08x", name[:longestName/2], crc32.ChecksumIEEE([]byte(name)))
-	}
-	return &value{name: name, at: at}
-}
+func hole(name string, at source.Span) *value { return &value{name: render.Shorten(name), at: at} }
 
 func textValue(out render.Output, at source.Span) *value {
 	return &value{kind: text, text: out, at: at}
@@ -121,7 +112,7 @@ func (e *evaluator) describe(v *value) string {
 	if v.name != "" {
 		return v.name
 	}
-	return hole(e.dump(v, python).String(), v.at).name
+	return render.Shorten(e.dump(v, python).String())
 }
 
 // text returns a value as Python's str does.
@@ -140,7 +131,7 @@ func (e *evaluator) text(v *value) render.Output {
 // join returns outputs end to end, and pays for them first.
 func (e *evaluator) join(at source.Span, parts ...render.Output) render.Output {
 	for _, part := range parts {
-		e.spend(at, part.Len()+len(part)*pieceSize)
+		e.spend(at, part.Size())
 	}
 	return slices.Concat(parts...)
 }
@@ -153,14 +144,14 @@ func (e *evaluator) items(v *value) (items []*value, isKnown bool) {
 	case v.kind == dict:
 		items = v.keys
 	case v.isPlain():
-		e.spend(v.at, v.text.Len()*pieceSize)
+		e.spend(v.at, v.text.Len()*render.PieceSize)
 		for _, r := range v.text.String() {
 			items = append(items, str(string(r), v.at))
 		}
 	default:
 		return nil, false
 	}
-	e.spend(v.at, len(items)*pieceSize)
+	e.spend(v.at, len(items)*render.PieceSize)
 	return items, true
 }
 

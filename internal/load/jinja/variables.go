@@ -18,7 +18,7 @@ func Variables(text *source.Text) (found render.Variables) {
 		return found
 	}
 	var err *render.Error
-	defer catch(&err)
+	defer render.Catch(&err)
 	t := &template{text: text, header: readHeader(text, Plain)}
 	t.config = t.header.config()
 	defer t.guard()

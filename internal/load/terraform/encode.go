@@ -1,11 +1,8 @@
 package terraform
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/bootvet/bootvet/internal/text/render"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -67,31 +64,8 @@ func (w *encoder) json(v value) {
 // quoted writes a string in the way that JSON and YAML share.
 func (w *encoder) quoted(v value) {
 	w.write(`"`, start(v))
-	for _, piece := range v.printed(v.at) {
-		for {
-			i := strings.IndexFunc(piece.Text, needsEscape)
-			if i < 0 {
-				break
-			}
-			r, size := utf8.DecodeRuneInString(piece.Text[i:])
-			w.out = append(w.out, part(piece, 0, i))
-			w.write(escape(r), part(piece, i, i+size).From)
-			piece = part(piece, i+size, len(piece.Text))
-		}
-		w.out = append(w.out, piece)
-	}
+	w.out = append(w.out, v.printed(v.at).Escaped(render.EscapeJSON)...)
 	w.write(`"`, end(v))
-}
-
-func needsEscape(r rune) bool {
-	return r == '"' || r == '\\' || unicode.IsControl(r) || r == '\u2028' || r == '\u2029'
-}
-
-func escape(r rune) string {
-	if i := strings.IndexRune("\"\\\n\r\t", r); i >= 0 {
-		return `\` + `"\nrt`[i:i+1]
-	}
-	return fmt.Sprintf(`\u%04x`, r)
 }
 
 func (e *evaluator) yamlOf(v value, at source.Span) value {

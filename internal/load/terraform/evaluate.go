@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"fmt"
 	"math"
 	"strings"
 
@@ -91,10 +90,10 @@ const moduleBudget = 4 * render.MaxOutput
 func (e *evaluator) spend(at source.Span, size int) bool {
 	if e.err == nil {
 		e.err = e.run.Spend(at, size)
-		e.spent += size + overhead
+		e.spent += size + render.PieceSize
 	}
 	if e.err == nil && e.spent > moduleBudget {
-		e.err = notFollowed(at, "the module's templates together take too much work")
+		e.err = render.NotFollowed.At(at, "the module's templates together take too much work")
 	}
 	return e.err == nil
 }
@@ -102,8 +101,7 @@ func (e *evaluator) spend(at source.Span, size int) bool {
 func (e *evaluator) evaluate(x hclsyntax.Expression, s scope) value {
 	at := s.span(x)
 	if e.depth > mostNesting && e.err == nil {
-		reason := fmt.Sprintf("expressions are nested deeper than the limit of %d", mostNesting)
-		e.err = &render.Error{At: at, Cause: render.PastLimit, Reason: reason}
+		e.err = render.PastLimit.At(at, "expressions are nested deeper than the limit of %d", mostNesting)
 	}
 	if !e.spend(at, 0) {
 		return unknown("value", at)
@@ -117,7 +115,7 @@ func (e *evaluator) evaluate(x hclsyntax.Expression, s scope) value {
 	cost := v.size
 	if _, refers := x.(*hclsyntax.ScopeTraversalExpr); refers {
 		// To refer to a value costs little, until something is made of it.
-		cost /= overhead
+		cost /= render.PieceSize
 	}
 	if !e.spend(at, cost) {
 		return unknown("value", at)
@@ -262,7 +260,7 @@ func (e *evaluator) iterate(collection value, at source.Span, visit func(key, it
 	if collection.isCollection() && (len(collection.members) > 0 || collection.name == "") {
 		for i, m := range collection.members {
 			switch {
-			case !e.spend(at, overhead):
+			case !e.spend(at, render.PieceSize):
 				return false
 			case collection.isSet:
 				m.key = m.value

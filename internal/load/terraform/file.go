@@ -147,7 +147,7 @@ func (e *evaluator) templateString(template, vars value) value {
 	if whole := template.text[0].From; len(template.text) == 1 && template.String() == whole.Text.Data {
 		return e.render(whole.Text, vars, false)
 	}
-	if !e.spend(template.at, overhead*template.text.Len()) {
+	if !e.spend(template.at, render.PieceSize*template.text.Len()) {
 		return value{}
 	}
 	return e.render(template.text.Text(template.at), vars, false)

@@ -92,9 +92,6 @@ func (e *evaluator) apply(x *hclsyntax.FunctionCallExpr, name string, args []val
 // largestPayload is the size past which a file that is only taken in is a hole. Each run would pay for it again.
 const largestPayload = 128 << 10
 
-// whitespace is what trimspace takes off, as far as ASCII goes.
-const whitespace = " \t\n\v\f\r"
-
 func (e *evaluator) applyToOne(x *hclsyntax.FunctionCallExpr, name string, v value, at source.Span) value {
 	switch name {
 	case "sensitive", "nonsensitive", "tolist", "tomap":
@@ -130,7 +127,7 @@ func (e *evaluator) applyToOne(x *hclsyntax.FunctionCallExpr, name string, v val
 	case name == "chomp":
 		return stringOf(v.text.TrimRight("\r\n"), v.at)
 	case name == "trimspace":
-		return stringOf(v.text.TrimLeft(whitespace).TrimRight(whitespace), v.at)
+		return stringOf(v.text.Trim(render.Space), v.at)
 	case !v.isLiteral():
 		return value{}
 	case name == "base64encode":
@@ -196,7 +193,7 @@ func (e *evaluator) applyToTwo(x *hclsyntax.FunctionCallExpr, name string, a, b 
 			return value{}
 		}
 		size := int(min(width, render.MaxOutput))
-		if !e.spend(at, (size+2*overhead)*(strings.Count(b.String(), "\n")+1)) {
+		if !e.spend(at, (size+2*render.PieceSize)*(strings.Count(b.String(), "\n")+1)) {
 			return value{}
 		}
 		return stringOf(b.text.Indent(strings.Repeat(" ", size)), b.at)
@@ -306,17 +303,17 @@ func (e *evaluator) format(layout value, args []value, at source.Span) value {
 		for piece.Kind != render.Unknown && strings.Contains(piece.Text, "%") {
 			i := strings.IndexByte(piece.Text, '%')
 			verb := piece.Text[i:min(i+2, len(piece.Text))]
-			out = append(out, part(piece, 0, i))
+			out = append(out, piece.Slice(0, i))
 			switch {
 			case verb == "%%":
-				out = append(out, part(piece, i, i+1))
+				out = append(out, piece.Slice(i, i+1))
 			case len(rest) > 0 && (verb == "%s" || verb == "%d" && rest[0].kind == unknownKind || verb == "%v" && !rest[0].isCollection()):
-				out = append(out, rest[0].printed(part(piece, i, i+2).From)...)
+				out = append(out, rest[0].printed(piece.Slice(i, i+2).From)...)
 				rest = rest[1:]
 			default:
 				return e.standard("format", append([]value{layout}, args...), at)
 			}
-			piece = part(piece, i+2, len(piece.Text))
+			piece = piece.Slice(i+2, len(piece.Text))
 		}
 		out = append(out, piece)
 	}
@@ -360,10 +357,10 @@ func (e *evaluator) replace(text, old, with value, at source.Span) value {
 	var out render.Output
 	count := 0
 	for _, piece := range text.text {
-		for piece.Kind != render.Unknown && strings.Contains(piece.Text, sought) && e.spend(at, with.size+overhead) {
+		for piece.Kind != render.Unknown && strings.Contains(piece.Text, sought) && e.spend(at, with.size+render.PieceSize) {
 			i := strings.Index(piece.Text, sought)
-			out = append(append(out, part(piece, 0, i)), with.printed(at)...)
-			piece = part(piece, i+len(sought), len(piece.Text))
+			out = append(append(out, piece.Slice(0, i)), with.printed(at)...)
+			piece = piece.Slice(i+len(sought), len(piece.Text))
 			count++
 		}
 		out = append(out, piece)
@@ -373,12 +370,4 @@ func (e *evaluator) replace(text, old, with value, at source.Span) value {
 		return value{}
 	}
 	return stringOf(out, at)
-}
-
-func part(piece render.Piece, start, end int) render.Piece {
-	piece.Text = piece.Text[start:end]
-	if piece.Kind == render.Copied {
-		piece.From = piece.From.Slice(start, end)
-	}
-	return piece
 }

@@ -55,12 +55,12 @@ func isTooLarge(data []byte, lex lexer) bool {
 func guarded(text *source.Text, lex lexer, parse func([]byte) hcl.Diagnostics) (err *render.Error) {
 	defer func() {
 		if recover() != nil {
-			err = notFollowed(text.Span(0, 0), "HCL's parser fails on it")
+			err = render.NotFollowed.At(text.Span(0, 0), "HCL's parser fails on it")
 		}
 	}()
 	data := []byte(text.Data)
 	if isTooLarge(data, lex) {
-		return notFollowed(text.Span(0, 0), "it is too large or too deeply nested for HCL's parser")
+		return render.NotFollowed.At(text.Span(0, 0), "it is too large or too deeply nested for HCL's parser")
 	}
 	for _, d := range parse(data) {
 		if d.Severity == hcl.DiagError && d.Subject != nil {
@@ -68,10 +68,6 @@ func guarded(text *source.Text, lex lexer, parse func([]byte) hcl.Diagnostics) (
 		}
 	}
 	return nil
-}
-
-func notFollowed(at source.Span, reason string) *render.Error {
-	return &render.Error{At: at, Cause: render.NotFollowed, Reason: reason}
 }
 
 func parseFile(text *source.Text) (body *hclsyntax.Body, err *render.Error) {

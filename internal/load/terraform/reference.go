@@ -124,7 +124,7 @@ func (e *evaluator) declaration(address string, d *declaration, at source.Span) 
 		outer.chosen = append(outer.chosen, e.trail.chosen...)
 		m.trail, e.trail = e.trail, outer
 	}
-	if e.spend(at, overhead*(len(m.trail.sites)+len(m.trail.files)+len(m.trail.refusals))) {
+	if e.spend(at, render.PieceSize*(len(m.trail.sites)+len(m.trail.files)+len(m.trail.refusals))) {
 		e.trail.sites = append(e.trail.sites, m.trail.sites...)
 		e.trail.files = append(e.trail.files, m.trail.files...)
 		e.trail.refusals = append(e.trail.refusals, m.trail.refusals...)
@@ -203,7 +203,7 @@ func (e *evaluator) checkAttribute(v value, name string, at source.Span) {
 func (e *evaluator) index(collection, key value, at source.Span) value {
 	collection = e.current(collection)
 	missing := value{at: at, declared: elementType(collection.declared)}
-	if !e.spend(at, collection.size/overhead) || !key.isLiteral() {
+	if !e.spend(at, collection.size/render.PieceSize) || !key.isLiteral() {
 		return missing.madeFrom("index", collection, key)
 	}
 	found, exists := value{}, false

@@ -213,7 +213,7 @@ func (m *Module) Render(d Document) Rendering {
 	})
 	delete(r.holds, d.site.core)
 	if r.Err == nil && len(r.Variants)+len(r.Refusals) == 0 && d.site.reads() != nil && !d.IsFile {
-		r.Err = notFollowed(d.Template, "the file that this call reads is not known, or not in the repository")
+		r.Err = render.NotFollowed.At(d.Template, "the file that this call reads is not known, or not in the repository")
 	}
 	return r
 }

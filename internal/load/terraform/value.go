@@ -56,13 +56,10 @@ type member struct {
 	key, value value
 }
 
-// overhead is what a piece of text or a member counts for, beside its bytes.
-const overhead = 64
-
 func unknown(name string, at source.Span) value { return value{name: name, at: at} }
 
 func stringOf(text render.Output, at source.Span) value {
-	return value{kind: stringKind, text: text, at: at, size: text.Len() + overhead*len(text)}
+	return value{kind: stringKind, text: text, at: at, size: text.Size()}
 }
 
 func computed(text string, at source.Span) value { return stringOf(render.Value(text, at), at) }
@@ -79,7 +76,7 @@ func listOf(items []value, at source.Span) value {
 	list := value{kind: listKind, at: at, members: make([]member, len(items))}
 	for i, item := range items {
 		list.members[i].value = item
-		list.size += item.size + overhead
+		list.size += item.size + render.PieceSize
 	}
 	return list
 }
@@ -91,17 +88,12 @@ func objectOf(members []member, at source.Span) value {
 	members = slices.CompactFunc(members, func(a, b member) bool { return a.key.String() == b.key.String() })
 	object := value{kind: objectKind, at: at, members: members}
 	for _, m := range members {
-		object.size += m.key.size + m.value.size + overhead
+		object.size += m.key.size + m.value.size + render.PieceSize
 	}
 	return object
 }
 
-func (v value) String() string {
-	if len(v.text) == 1 {
-		return v.text[0].Text
-	}
-	return v.text.String()
-}
+func (v value) String() string { return v.text.String() }
 
 func (v value) isScalar() bool {
 	return v.kind == boolKind || v.kind == numberKind || v.kind == stringKind

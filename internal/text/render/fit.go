@@ -26,15 +26,11 @@ func Fit(o Output, template source.Span) (text *source.Text, partial bool) {
 // lines parts the output after each line end.
 func (o Output) lines() []Output {
 	lines := []Output{nil}
-	for _, piece := range o {
-		start := 0
-		for part := range strings.Lines(piece.Text) {
-			last := len(lines) - 1
-			lines[last] = append(lines[last], piece.slice(start, start+len(part)))
-			start += len(part)
-			if strings.HasSuffix(part, "\n") {
-				lines = append(lines, nil)
-			}
+	for piece := range o.ByLine() {
+		last := len(lines) - 1
+		lines[last] = append(lines[last], piece)
+		if piece.EndsLine() {
+			lines = append(lines, nil)
 		}
 	}
 	return lines
@@ -57,14 +53,14 @@ type fitter struct {
 
 func (f *fitter) isINI() bool {
 	for _, line := range f.lines {
-		if text := strings.Trim(line.String(), blanks); text != "" && text[0] != '#' && text[0] != ';' && !isOnlyHoles(line) {
+		if text := strings.Trim(line.String(), blanks); text != "" && text[0] != '#' && text[0] != ';' && !isHolesAndBlanks(line) {
 			return text[0] == '[' && strings.HasSuffix(text, "]") && !strings.ContainsAny(text, `{",`)
 		}
 	}
 	return false
 }
 
-func isOnlyHoles(line Output) bool {
+func isHolesAndBlanks(line Output) bool {
 	return line.HasHole() && !slices.ContainsFunc(line, func(p Piece) bool {
 		return p.Kind != Unknown && strings.Trim(p.Text, blanks) != ""
 	})
@@ -81,7 +77,7 @@ func (f *fitter) fit(i int) {
 	if f.block >= 0 && f.fitInBlock(i, text) {
 		return
 	}
-	if isOnlyHoles(line) && f.depth == 0 && f.quote == 0 {
+	if isHolesAndBlanks(line) && f.depth == 0 && f.quote == 0 {
 		f.fitLines(i, text)
 		return
 	}
@@ -101,7 +97,7 @@ func (f *fitter) fit(i int) {
 
 // startsItem reports whether a line is a dash and a hole that stands for the first keys of an item which has more.
 func (f *fitter) startsItem(i int, text string) bool {
-	if !strings.HasPrefix(text[indentOf(text):], "- ") || !isOnlyHoles(f.lines[i].TrimLeft("- ")) {
+	if !strings.HasPrefix(text[indentOf(text):], "- ") || !isHolesAndBlanks(f.lines[i].TrimLeft("- ")) {
 		return false
 	}
 	next := f.nextLine(i)
@@ -112,7 +108,7 @@ func (f *fitter) startsItem(i int, text string) bool {
 // A hole that a filter would indent is taken to go on with it.
 func (f *fitter) fitInBlock(i int, text string) bool {
 	indent := indentOf(text)
-	if isOnlyHoles(f.lines[i]) && (f.content == 0 || indent == 0 || indent > f.block) {
+	if isHolesAndBlanks(f.lines[i]) && (f.content == 0 || indent == 0 || indent > f.block) {
 		wanted := f.content
 		if wanted == 0 {
 			wanted = max(f.nextIndent(i), f.block+1)
@@ -151,7 +147,7 @@ const longestLook = 64
 
 func (f *fitter) nextLine(i int) string {
 	for _, line := range f.lines[i+1 : min(i+longestLook, len(f.lines))] {
-		if text := line.String(); !isOnlyHoles(line) && strings.Trim(text, blanks) != "" && (f.block >= 0 || withoutComment(text) != "") {
+		if text := line.String(); !isHolesAndBlanks(line) && strings.Trim(text, blanks) != "" && (f.block >= 0 || withoutComment(text) != "") {
 			return text
 		}
 	}

@@ -3,6 +3,9 @@
 package render
 
 import (
+	"fmt"
+	"hash/crc32"
+	"iter"
 	"slices"
 	"strings"
 
@@ -48,7 +51,19 @@ func Value(text string, from source.Span) Output {
 // Hole returns a value that is not known. One name gives one text, so give the expression.
 func Hole(name string, at source.Span) Output { return Output{{template.StandIn(name), at, Unknown}} }
 
+// Shorten keeps the name of a value that is not known from growing with each operation on it.
+func Shorten(name string) string {
+	const longest = 120
+	if len(name) <= longest {
+		return name
+	}
+	return fmt.Sprintf("%s %08x", name[:longest/2], crc32.ChecksumIEEE([]byte(name)))
+}
+
 func (o Output) String() string {
+	if len(o) == 1 {
+		return o[0].Text
+	}
 	var text strings.Builder
 	for _, piece := range o {
 		text.WriteString(piece.Text)
@@ -64,13 +79,24 @@ func (o Output) Len() (size int) {
 	return size
 }
 
+// PieceSize is about the memory that a piece of output, or an item of a list, takes beside its text.
+const PieceSize = 64
+
+// Size returns what it counts for against MaxOutput.
+func (o Output) Size() int { return o.Len() + PieceSize*len(o) }
+
 // HasHole reports whether a part of it is not known.
 func (o Output) HasHole() bool {
 	return slices.ContainsFunc(o, func(piece Piece) bool { return piece.Kind == Unknown })
 }
 
-// slice returns a part of a piece, by its own offsets.
-func (p Piece) slice(start, end int) Piece {
+// IsOnlyHoles reports whether it has holes and nothing else, so that it may turn out empty.
+func (o Output) IsOnlyHoles() bool {
+	return o.HasHole() && !slices.ContainsFunc(o, func(piece Piece) bool { return piece.Kind != Unknown && piece.Text != "" })
+}
+
+// Slice returns a part of a piece, by its own offsets.
+func (p Piece) Slice(start, end int) Piece {
 	p.Text = p.Text[start:end]
 	if p.Kind == Copied {
 		p.From = p.From.Slice(start, end)
@@ -78,11 +104,51 @@ func (p Piece) slice(start, end int) Piece {
 	return p
 }
 
+// Slice returns the bytes from start up to end. A hole is kept whole.
+func (o Output) Slice(start, end int) (kept Output) {
+	for _, piece := range o {
+		from, to := max(start, 0), min(end, len(piece.Text))
+		start, end = start-len(piece.Text), end-len(piece.Text)
+		if from >= to {
+			continue
+		}
+		if piece.Kind != Unknown {
+			piece = piece.Slice(from, to)
+		}
+		kept = append(kept, piece)
+	}
+	return kept
+}
+
+// ByLine yields the pieces, each parted after its line ends.
+func (o Output) ByLine() iter.Seq[Piece] {
+	return func(yield func(Piece) bool) {
+		for _, piece := range o {
+			start := 0
+			for line := range strings.Lines(piece.Text) {
+				if !yield(piece.Slice(start, start+len(line))) {
+					return
+				}
+				start += len(line)
+			}
+		}
+	}
+}
+
+// EndsLine reports whether the last byte is a line end.
+func (p Piece) EndsLine() bool { return strings.HasSuffix(p.Text, "\n") }
+
+// Space is white space, as far as ASCII goes.
+const Space = " \t\n\v\f\r"
+
+// Trim returns the output without the characters at either end.
+func (o Output) Trim(characters string) Output { return o.TrimLeft(characters).TrimRight(characters) }
+
 // TrimLeft returns the output without the characters at its start.
 func (o Output) TrimLeft(characters string) Output {
 	for i, piece := range o {
 		if kept := strings.TrimLeft(piece.Text, characters); kept != "" {
-			return slices.Concat(Output{piece.slice(len(piece.Text)-len(kept), len(piece.Text))}, o[i+1:])
+			return slices.Concat(Output{piece.Slice(len(piece.Text)-len(kept), len(piece.Text))}, o[i+1:])
 		}
 	}
 	return nil
@@ -92,24 +158,18 @@ func (o Output) TrimLeft(characters string) Output {
 func (o Output) TrimRight(characters string) Output {
 	for i, piece := range slices.Backward(o) {
 		if kept := strings.TrimRight(piece.Text, characters); kept != "" {
-			return slices.Concat(o[:i], Output{piece.slice(0, len(kept))})
+			return slices.Concat(o[:i], Output{piece.Slice(0, len(kept))})
 		}
 	}
 	return nil
 }
 
 // Indent returns the output with a prefix after each line end. The first line gets none.
-func (o Output) Indent(prefix string) Output {
-	var out Output
-	for _, piece := range o {
-		start := 0
-		for line := range strings.Lines(piece.Text) {
-			part := piece.slice(start, start+len(line))
-			start += len(line)
-			out = append(out, part)
-			if strings.HasSuffix(line, "\n") && prefix != "" {
-				out = append(out, Piece{prefix, piece.slice(start, start).From, Computed})
-			}
+func (o Output) Indent(prefix string) (out Output) {
+	for piece := range o.ByLine() {
+		out = append(out, piece)
+		if end := len(piece.Text); piece.EndsLine() && prefix != "" {
+			out = append(out, Piece{prefix, piece.Slice(end, end).From, Computed})
 		}
 	}
 	return out

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -18,30 +17,6 @@ const (
 	MaxSteps = 2_000_000
 	// MaxRuns bounds the runs that it takes to enter every branch.
 	MaxRuns = 64
-)
-
-// Error is why a template cannot be rendered.
-type Error struct {
-	At     source.Span
-	Reason string
-	// Hint says what to write, where the language's usual one does not fit.
-	Hint  string
-	Cause Cause
-}
-
-func (e *Error) Error() string { return e.Reason }
-
-// Cause says whose doing an Error is.
-type Cause uint8
-
-// The causes.
-const (
-	// Refused is a template that its own tool refuses too.
-	Refused Cause = iota
-	// PastLimit is one that takes more than the limits allow.
-	PastLimit
-	// NotFollowed is one that may be sound, but needs what bootvet does not have or do.
-	NotFollowed
 )
 
 // Run is one rendering. An engine asks it which way to go wherever a condition is not known.
@@ -134,9 +109,9 @@ func (r *Run) Spend(at source.Span, size int) *Error {
 	r.size += size
 	switch {
 	case r.steps > MaxSteps:
-		return &Error{At: at, Cause: PastLimit, Reason: fmt.Sprintf("the template takes more than the limit of %d steps", MaxSteps)}
+		return PastLimit.At(at, "the template takes more than the limit of %d steps", MaxSteps)
 	case size < 0 || r.size > MaxOutput:
-		return &Error{At: at, Cause: PastLimit, Reason: fmt.Sprintf("the template produces more than the limit of %d MiB", MaxOutput>>20)}
+		return PastLimit.At(at, "the template produces more than the limit of %d MiB", MaxOutput>>20)
 	}
 	return nil
 }
@@ -145,7 +120,7 @@ func (r *Run) Spend(at source.Span, size int) *Error {
 func (r *Run) Enter(at source.Span) *Error {
 	r.depth++
 	if r.depth > MaxDepth {
-		return &Error{At: at, Cause: PastLimit, Reason: fmt.Sprintf("templates are nested deeper than the limit of %d", MaxDepth)}
+		return PastLimit.At(at, "templates are nested deeper than the limit of %d", MaxDepth)
 	}
 	return r.Spend(at, 0)
 }
@@ -192,8 +167,7 @@ func Each(template source.Span, engine func(*Run) (Output, *Error)) Result {
 			return result
 		}
 	}
-	reason := fmt.Sprintf("some branches lie beyond the limit of %d renderings", MaxRuns)
-	result.Err = &Error{At: template.Slice(0, 0), Cause: NotFollowed, Reason: reason}
+	result.Err = NotFollowed.At(template.Slice(0, 0), "some branches lie beyond the limit of %d renderings", MaxRuns)
 	return result
 }
 
