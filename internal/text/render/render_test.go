@@ -63,3 +63,26 @@ func TestEveryBranchIsEnteredInFewRuns(t *testing.T) {
 		t.Errorf("got %d variants and %v", len(result.Variants), result.Err)
 	}
 }
+
+func TestEscapingKeepsPlacesAndHoles(t *testing.T) {
+	file := source.NewFile("t", "a \"b\"\né\x7f c")
+	output := slices.Concat(Copy(file.All()), Hole("x", file.Span(0, 0)), Value("\t", file.Span(0, 1)))
+	text := output.Escaped(EscapeJSON).Text(file.All())
+	if want := `a \"b\"\né\u007f c${_x_}\t`; text.Data != want {
+		t.Fatalf("got %s, want %s", text.Data, want)
+	}
+	for word, want := range map[string]string{"b": "b", `\n`: "\n", "é": "é", " c": " c"} {
+		start := strings.Index(text.Data, word)
+		if got := text.Span(start, start+len(word)).InFile().String(); got != want {
+			t.Errorf("%s leads to %q, want %q", word, got, want)
+		}
+	}
+}
+
+func TestEscapingMakesBoundedPieces(t *testing.T) {
+	const lines = 2 * mostEscapedPieces
+	escaped := Copy(source.NewFile("t", strings.Repeat("a\n", lines)).All()).Escaped(EscapeJSON)
+	if escaped.String() != strings.Repeat(`a\n`, lines) || len(escaped) > mostEscapedPieces+2 {
+		t.Errorf("got %d bytes in %d pieces", escaped.Len(), len(escaped))
+	}
+}
