@@ -43,6 +43,9 @@ func (s Selector) Matches(set Set) bool {
 	return !slices.ContainsFunc(s, func(r Requirement) bool { return !r.Matches(set) })
 }
 
+// Selects is Matches as OpenShift's operators have it, for which an empty selector matches nothing.
+func (s Selector) Selects(set Set) bool { return len(s) > 0 && s.Matches(set) }
+
 // IsValid reports whether Kubernetes can evaluate every requirement.
 func (s Selector) IsValid() bool {
 	return !slices.ContainsFunc(s, func(r Requirement) bool { return r.Validity() != Valid })

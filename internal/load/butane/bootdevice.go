@@ -1,11 +1,9 @@
 package butane
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/load/config"
@@ -116,11 +114,10 @@ func (t *translator) checkMirror(b bootDevice) {
 	}
 }
 
-var endsInLetter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z]$`) })
-
 func (t *translator) checkEncryption(b bootDevice) {
 	device := b.luks.Get("device")
 	letter, isOfKind := strings.CutPrefix(device.Str(), b.layout.disk)
+	isWholeDisk := isOfKind && len(letter) == 1 && letter >= "a" && letter <= "z"
 	switch {
 	case b.cex && b.clevis:
 		t.refuse(b.luks.Field("cex").Key.Span(), "", "cex cannot be used with tang or tpm2", "keep one way to unlock the disk")
@@ -128,7 +125,7 @@ func (t *translator) checkEncryption(b bootDevice) {
 		t.refuse(b.luks.Field("cex").Key.Span(), "", "cex needs a layout of s390x", "write layout: s390x-eckd, s390x-zfcp or s390x-virt")
 	case b.layout.disk != "" && device.Str() == "":
 		t.refuse(b.layoutName.Span(), b.layout.name, "needs boot_device.luks.device", "name the boot disk, as "+b.layout.disk+"a")
-	case b.layout.disk != "" && !template.Holds(device.Value) && (!isOfKind || !endsInLetter().MatchString(letter)):
+	case b.layout.disk != "" && !template.Holds(device.Value) && !isWholeDisk:
 		t.refuse(device.Span(), device.Value, "is not a whole disk of the layout "+b.layout.name, "write it as "+b.layout.disk+"a")
 	case device.Str() != "" && !b.cex && !b.clevis && slices.Contains(t.refuses, "loose-boot-device"):
 		t.refuse(device.Span(), "", "boot_device.luks has a device, and no way to unlock it", "add tang, tpm2 or cex")

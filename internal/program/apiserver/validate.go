@@ -48,7 +48,7 @@ func Validate(o Object) []fault.Fault {
 		v.core(root)
 	case "apps", "extensions", "batch":
 		v.controller(root.get("spec"))
-	case "rbac.authorization.k8s.io":
+	case rbacGroup:
 		v.rbac(root)
 	case "apiextensions.k8s.io":
 		v.crd(root)

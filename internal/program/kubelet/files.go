@@ -21,15 +21,13 @@ type Files interface {
 	IsEdited(path string) bool
 }
 
-// The header of the kubelet's config file.
-const (
-	apiVersion        = "kubelet.config.k8s.io/v1beta1"
-	configurationKind = "KubeletConfiguration"
-)
+// ConfigurationKind is the kind of the kubelet's config file.
+const ConfigurationKind = "KubeletConfiguration"
 
 const (
+	apiVersion = "kubelet.config.k8s.io/v1beta1"
 	configFile = "the kubelet's config file"
-	headerHint = "begin it with apiVersion: " + apiVersion + " and kind: " + configurationKind
+	headerHint = "begin it with apiVersion: " + apiVersion + " and kind: " + ConfigurationKind
 )
 
 // readConfig lays the file of --config over the defaults.
@@ -93,7 +91,7 @@ func (s *settings) checkMisnamed(config value, name string, files Files) {
 	for _, other := range files.Below(path.Dir(name)) {
 		if HoldsConfiguration(files.Read(other)) {
 			s.stop(UnreadableConfig, config, "names a file that nothing puts on the node",
-				"write "+say.Name(other)+", which holds a "+configurationKind)
+				"write "+say.Name(other)+", which holds a "+ConfigurationKind)
 			return
 		}
 	}
@@ -137,7 +135,7 @@ func (s *settings) parseFile(text *source.Text) *source.Node {
 		s.unparsable(err)
 		return nil
 	case len(documents) == 0 || !documents[0].Is(source.Map):
-		s.stop(UnreadableConfig, subjectAt(text.Line(1), configFile), "is empty or holds no "+configurationKind, headerHint)
+		s.stop(UnreadableConfig, subjectAt(text.Line(1), configFile), "is empty or holds no "+ConfigurationKind, headerHint)
 		return nil
 	case !s.checkHeader(documents[0]):
 		return nil
@@ -172,7 +170,7 @@ func (s *settings) unparsable(err *source.Error) {
 
 // checkHeader reports whether the kubelet takes the document for its config.
 func (s *settings) checkHeader(document *source.Node) bool {
-	return s.checkHeaderField(document, "apiVersion", apiVersion) && s.checkHeaderField(document, "kind", configurationKind)
+	return s.checkHeaderField(document, "apiVersion", apiVersion) && s.checkHeaderField(document, "kind", ConfigurationKind)
 }
 
 func (s *settings) checkHeaderField(document *source.Node, key, want string) bool {

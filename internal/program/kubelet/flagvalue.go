@@ -121,8 +121,9 @@ func (s *settings) parseScalar(v value, typ string) {
 		what, hint = "a duration", durationHint
 		_, err = time.ParseDuration(v.Value)
 	case "quantity":
-		what, hint = "a quantity", quantityHint(v.Value)
-		_, err = parseQuantity(v.Value)
+		if _, valid := parseQuantity(v.Value); !valid {
+			s.malformed(v, "a quantity", quantityHint(v.Value))
+		}
 	case "ip":
 		if v.Value != "" && netutils.ParseIPSloppy(v.Value) == nil {
 			s.malformed(v, "an IP address", "write an address with no port or prefix length")
@@ -258,8 +259,8 @@ func (s *settings) parseReservedMemory(v value, argument source.Word) *source.No
 		sound := found && toInteger(node, 10, 32) == nil
 		for pair := range split(pairs, ",") {
 			name, amount, _ := pair.Cut("=")
-			_, err := parseQuantity(amount.Value)
-			sound = sound && err == nil
+			_, valid := parseQuantity(amount.Value)
+			sound = sound && valid
 			limits.Fields = append(limits.Fields, source.Field{Key: stringNode(name), Value: stringNode(amount)})
 		}
 		if !sound {

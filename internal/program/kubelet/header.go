@@ -10,12 +10,12 @@ import (
 
 // mayHoldConfiguration is a quick test for a text that is worth parsing as a KubeletConfiguration.
 func mayHoldConfiguration(text *source.Text) bool {
-	return text != nil && strings.Contains(text.Data, configurationKind) && !strings.HasPrefix(text.Data, "#!")
+	return text != nil && strings.Contains(text.Data, ConfigurationKind) && !strings.HasPrefix(text.Data, "#!")
 }
 
 // HoldsConfiguration reports whether a document of a file says that it is a KubeletConfiguration.
 func HoldsConfiguration(text *source.Text) bool {
-	return mayHoldConfiguration(text) && slices.Contains(headerValues(text, "kind"), configurationKind)
+	return mayHoldConfiguration(text) && slices.Contains(headerValues(text, "kind"), ConfigurationKind)
 }
 
 // isForKubeadm reports whether a file has one of kubeadm's own documents.

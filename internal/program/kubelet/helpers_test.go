@@ -10,7 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-const header = "apiVersion: " + apiVersion + "\nkind: " + configurationKind + "\n"
+const header = "apiVersion: " + apiVersion + "\nkind: " + ConfigurationKind + "\n"
 
 // testFiles is a node's files, by path.
 type testFiles map[string]string

@@ -59,13 +59,13 @@ func (r DryRun) CheckFile(text *source.Text) (faults []fault.Fault) {
 	}
 	// It may be a template that something fills in at boot.
 	documents, err := template.Parse(text)
-	if err != nil && !template.Holds(text.Data) && strings.Contains("\n"+text.Data, "\nkind: "+configurationKind) {
+	if err != nil && !template.Holds(text.Data) && strings.Contains("\n"+text.Data, "\nkind: "+ConfigurationKind) {
 		s := r.settings(kubeletsOf(r.Target), incomplete)
 		s.unparsable(err)
 		return s.results(r.Target)
 	}
 	for _, document := range documents {
-		if document.Get("kind").Str() == configurationKind {
+		if document.Get("kind").Str() == ConfigurationKind {
 			faults = append(faults, r.CheckDocument(document)...)
 		}
 	}

@@ -51,10 +51,10 @@ func (s *settings) checkVModule() {
 }
 
 func (s *settings) checkLogSize(v value) {
-	size, err := parseQuantity(v.Value)
+	size, valid := parseQuantity(v.Value)
 	bytes, whole := size.AsInt64()
 	switch {
-	case err != nil:
+	case !valid:
 		s.stop(BadValue, v, "is not a quantity", quantityHint(v.Value))
 	case !whole:
 		s.stop(BadValue, v, "does not convert to a whole number of bytes",

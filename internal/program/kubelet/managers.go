@@ -71,7 +71,7 @@ func (s *settings) checkStaticCPU(policy value) {
 	for _, path := range reservationPaths {
 		var none subset
 		for v := range s.reserved(path, "cpu") {
-			if amount, err := parseQuantity(v.text()); v.Node == nil || err == nil && amount.IsZero() {
+			if amount, valid := parseQuantity(v.text()); v.Node == nil || valid && amount.IsZero() {
 				none |= v.on
 			}
 		}

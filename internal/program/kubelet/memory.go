@@ -50,7 +50,7 @@ func (s *settings) totalReservedMemory(list value, staticOn subset) (total resou
 		for _, f := range limits.Entries() {
 			v := s.child(limits, f)
 			place := slot{node: int(node.number()), resource: f.Key.Value}
-			amount, err := parseQuantity(strings.TrimSpace(v.Value))
+			amount, valid := parseQuantity(strings.TrimSpace(v.Value))
 			isHugePages := strings.HasPrefix(place.resource, "hugepages-")
 			switch {
 			case v.unknown || node.unknown:
@@ -58,7 +58,7 @@ func (s *settings) totalReservedMemory(list value, staticOn subset) (total resou
 			case place.resource != "memory" && !isHugePages:
 				s.stop(BadManagerPolicy, v.named(), "is neither memory nor hugepages",
 					"reserve memory here, and CPUs with reservedSystemCPUs")
-			case err != nil || amount.IsZero():
+			case !valid || amount.IsZero():
 				s.stop(BadManagerPolicy, v, "reserves nothing, which is not allowed", "remove the entry")
 			case seen[place]:
 				s.stop(BadManagerPolicy, v.named(), "is a duplicate for NUMA node "+strconv.Itoa(place.node),
@@ -106,8 +106,8 @@ func (s *settings) compareMemory(list value, total resource.Quantity, kube, syst
 			terms = append(terms, "0")
 			continue
 		}
-		amount, err := parseQuantity(part.Value)
-		if err != nil || amount.Sign() < 0 || part.unknown {
+		amount, valid := parseQuantity(part.Value)
+		if !valid || amount.Sign() < 0 || part.unknown {
 			// A percentage depends on the machine, and anything else has its own fault.
 			return
 		}

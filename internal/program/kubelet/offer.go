@@ -8,9 +8,6 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 )
 
-// ConfigurationKind is the kind of the kubelet's config file.
-const ConfigurationKind = configurationKind
-
 // Field is a setting that may be written in some place.
 type Field struct {
 	Name string

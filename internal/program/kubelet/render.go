@@ -19,7 +19,7 @@ func PoolSettings(release target.Release, role Role, spec *source.Node) *source.
 	s.rewrite()
 	tree := mapNode(source.Span{},
 		entry("apiVersion", builtinString(apiVersion)),
-		entry("kind", builtinString(configurationKind)))
+		entry("kind", builtinString(ConfigurationKind)))
 	paths := slices.Concat(s.paths, slices.Collect(maps.Keys(s.stock)), []string{"systemReserved"})
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {

@@ -1,7 +1,6 @@
 package kubelet
 
 import (
-	"errors"
 	"iter"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/schema"
 )
 
 // No real machine has more than these.
@@ -22,14 +22,13 @@ const (
 
 var reservationPaths = [...]string{"kubeReserved", "systemReserved"}
 
-// parseQuantity refuses a length or an exponent that would take minutes to parse.
-func parseQuantity(text string) (resource.Quantity, error) {
-	i := strings.IndexAny(text, "eE")
-	hugeExponent := i >= 0 && len(strings.TrimLeft(text[i+1:], "+-0")) > 3
-	if len(text) > 100 || hugeExponent {
-		return resource.Quantity{}, errors.New("too large")
+// parseQuantity is the API server's reading, but that the kubelet takes off no white space.
+func parseQuantity(text string) (quantity resource.Quantity, valid bool) {
+	const longest = 100
+	if len(text) > longest || strings.TrimSpace(text) != text {
+		return quantity, false
 	}
-	return resource.ParseQuantity(text)
+	return schema.ParseQuantity(text)
 }
 
 func quantityHint(text string) string {
@@ -38,11 +37,11 @@ func quantityHint(text string) string {
 	number := bare[:len(bare)-len(unit)]
 	unit = strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(unit)), "B")
 	prefix := strings.TrimSuffix(unit, "I")
-	_, err := parseQuantity(strings.TrimSuffix(bare, "%"))
+	_, isQuantity := parseQuantity(strings.TrimSuffix(bare, "%"))
 	switch {
 	case text == "":
 		return "give it a value, or remove it; a variable that is not set expands to nothing"
-	case bare != text && number != "" && err == nil:
+	case bare != text && number != "" && isQuantity:
 		return "write only " + say.Value(bare)
 	case strings.Contains(text, "$"):
 		return "nothing expands the variable here: write the value itself"
@@ -58,9 +57,9 @@ func quantityHint(text string) string {
 
 // amount parses a quantity that may not be negative.
 func (s *settings) amount(code fault.Code, v value) (amount float64, sound bool) {
-	quantity, err := parseQuantity(v.Value)
+	quantity, valid := parseQuantity(v.Value)
 	switch {
-	case err != nil:
+	case !valid:
 		s.stop(code, v, "does not parse as a quantity", quantityHint(v.Value))
 	case quantity.Sign() < 0:
 		s.stop(code, v, "is negative", "write an amount above zero, such as "+say.Value(v.Value[1:]))

@@ -16,7 +16,7 @@ func (s *settings) checkSchema(document *source.Node, reader decoder) {
 	if !document.Is(source.Map) {
 		options.Path = "kubeletConfig"
 	}
-	for _, f := range schema.Check(document, schema.Lookup(apiVersion, configurationKind), options) {
+	for _, f := range schema.Check(document, schema.Lookup(apiVersion, ConfigurationKind), options) {
 		v := subjectAt(f.At, say.Name(f.Subject))
 		switch f.Code {
 		case schema.RepeatedKey:

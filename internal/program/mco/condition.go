@@ -258,7 +258,7 @@ func nodesByPool(c *input.Cluster, pools []*Pool) map[*Pool][]*input.Object {
 		var home *Pool
 		labels := label.SetOf(o.Labels())
 		for i, pool := range pools {
-			if (home == nil || home.Name == Worker) && selects(selectors[i], labels) {
+			if (home == nil || home.Name == Worker) && selectors[i].Selects(labels) {
 				home = pool
 			}
 		}

@@ -6,11 +6,12 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
+	"github.com/bootvet/bootvet/internal/program/kubelet"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // KubeletFile holds the kubelet's settings.
-const KubeletFile = "/etc/kubernetes/kubelet.conf"
+const KubeletFile = kubelet.OpenShiftConfig
 
 const (
 	policyFile  = "/etc/containers/policy.json"

@@ -111,7 +111,7 @@ func poolNamedBy(c *input.Cluster, o *input.Object) (name string, own label.Set)
 	}
 	selector := PoolSelector(o)
 	own = selector.Sample()
-	if !selects(selector, own) || own.Has(PoolLabel+Master) && own.Has(PoolLabel+Worker) {
+	if !selector.Selects(own) || own.Has(PoolLabel+Master) && own.Has(PoolLabel+Worker) {
 		return "", nil
 	}
 	for _, r := range selector {
@@ -217,21 +217,16 @@ func bySuffix(a, b *input.Object) int {
 // MostPerPool is how many KubeletConfigs, or ContainerRuntimeConfigs, a pool may have.
 const MostPerPool = 10
 
-// selects matches as the operator does, for which an empty selector matches nothing.
-func selects(selector label.Selector, set label.Set) bool {
-	return len(selector) > 0 && selector.Matches(set)
-}
-
 // Takes reports whether a MachineConfig, KubeletConfig or ContainerRuntimeConfig is for the pool.
 func (p *Pool) Takes(o *input.Object) bool {
 	if selectsPools(o) {
-		return selects(PoolSelector(o), p.Labels)
+		return PoolSelector(o).Selects(p.Labels)
 	}
-	return o.IsMCO("MachineConfig") && !IsRendered(o) && selects(p.selector, label.SetOf(o.Labels()))
+	return o.IsMCO("MachineConfig") && !IsRendered(o) && p.selector.Selects(label.SetOf(o.Labels()))
 }
 
 // TakesRole reports whether the pool selects a MachineConfig whose only label is that role.
-func (p *Pool) TakesRole(role string) bool { return selects(p.selector, label.Set{RoleLabel: role}) }
+func (p *Pool) TakesRole(role string) bool { return p.selector.Selects(label.Set{RoleLabel: role}) }
 
 // Selector returns the selector by which the pool takes MachineConfigs.
 func (p *Pool) Selector() label.Selector { return p.selector }

@@ -82,14 +82,14 @@ func (x poolIndex) assign(o *input.Object) {
 	case o.IsMCO("MachineConfig"):
 		own := label.SetOf(o.Labels())
 		for _, pool := range x.candidates(o) {
-			if selects(pool.selector, own) && !IsRendered(o) {
+			if pool.selector.Selects(own) && !IsRendered(o) {
 				pool.MachineConfigs = append(pool.MachineConfigs, o)
 			}
 		}
 	case selectsPools(o):
 		selector := PoolSelector(o)
 		for _, pool := range x.candidates(o) {
-			if !selects(selector, pool.Labels) {
+			if !selector.Selects(pool.Labels) {
 				continue
 			}
 			if o.Kind == "KubeletConfig" {

@@ -2,12 +2,10 @@ package mco
 
 import (
 	"strconv"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -55,23 +53,20 @@ func (d *draft) judgePids(value *source.Node) {
 	}
 }
 
-// longestQuantity keeps a huge exponent away from the parser, which would work it out.
-const longestQuantity = 24
-
 func (d *draft) judgeSize(code fault.Code) {
 	d.code = code
-	if d.value == "" || len(d.value) > longestQuantity || strings.ContainsAny(strings.TrimRight(d.value, "Ei"), "eE") {
+	if d.value == "" {
 		return
 	}
-	size, err := resource.ParseQuantity(d.value)
+	size, valid := schema.ParseQuantity(d.value)
 	switch {
-	case err != nil:
+	case !valid:
 		d.reason = "is not a quantity"
 	case code == OverlaySize && size.Sign() < 0:
 		d.reason = "is invalid: it cannot be less than 0"
 		d.in = checksRuntimeSigns.In
 		d.age = fault.Invalid
-	case code == LogSize && size.Sign() > 0 && size.Value() <= smallestLog:
+	case code == LogSize && size.Sign() > 0 && size.CmpInt64(smallestLog) <= 0:
 		d.reason = "is invalid: it must be more than 8kB (8192 bytes)"
 	}
 }

@@ -97,7 +97,7 @@ func HomelessProfiles(c *input.Cluster, pools []*Pool) []*tuning.Profile {
 
 // profileSettings returns what Settings has for a PerformanceProfile.
 func (p *Pool) profileSettings(profile *tuning.Profile) *source.Node {
-	if !selects(p.selector, profile.ConfigLabels()) {
+	if !p.selector.Selects(profile.ConfigLabels()) {
 		return nil
 	}
 	isMade := func(o *input.Object) bool { return o.MadeFrom() == profile.Object && o.Config != nil }
@@ -108,7 +108,7 @@ func (p *Pool) profileSettings(profile *tuning.Profile) *source.Node {
 func (p *Pool) LiveSettings() map[*input.Object]*source.Node {
 	settings := map[*input.Object]*source.Node{}
 	for _, profile := range tuning.Profiles(p.cluster) {
-		if part := profile.Live(); part != nil && selects(p.selector, profile.ConfigLabels()) {
+		if part := profile.Live(); part != nil && p.selector.Selects(profile.ConfigLabels()) {
 			settings[profile.Object] = part
 		}
 	}

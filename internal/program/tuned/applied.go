@@ -197,7 +197,11 @@ func (m *model) commandLine(r *recommendation, parents []string) string {
 			}
 			words, removes := s.cmdline()
 			for _, word := range words {
-				lines = append(lines, map[bool]string{true: "without "}[removes]+expand(word, variables).Value)
+				line := expand(word, variables).Value
+				if removes {
+					line = "without " + line
+				}
+				lines = append(lines, line)
 			}
 		}
 	}

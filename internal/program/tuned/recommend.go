@@ -161,7 +161,7 @@ func (m *model) poolsSelecting(labels label.Set) (pools []*Pool) {
 }
 
 func (p *Pool) selects(labels label.Set) bool {
-	return len(labels) > 0 && len(p.Configs) > 0 && p.Configs.Matches(labels)
+	return len(labels) > 0 && p.Configs.Selects(labels)
 }
 
 func conditionsOf(labels label.Set) (all conditions) {
@@ -189,7 +189,7 @@ func (m *model) machineWith(labels conditions) machine {
 	found := machine{labels: labels.withControlPlane()}
 	set := found.labels.set()
 	for i, pool := range m.pools {
-		if len(pool.Nodes) > 0 && pool.Nodes.Matches(set) && (found.pool == nil || found.pool.Name == "worker") {
+		if pool.Nodes.Selects(set) && (found.pool == nil || found.pool.Name == "worker") {
 			found.pool = &m.pools[i]
 		}
 	}

@@ -161,7 +161,7 @@ func (m *model) isElsewhere(o *input.Object) bool {
 
 // isName reports whether TuneD takes a text for the name of a profile.
 func isName(text string) bool {
-	return isWord(strings.NewReplacer(".", "_", "-", "_").Replace(text))
+	return isWord(strings.ReplaceAll(strings.ReplaceAll(text, ".", "_"), "-", "_"))
 }
 
 type checker struct {

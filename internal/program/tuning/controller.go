@@ -44,11 +44,14 @@ func (p Pool) isKnown() bool {
 	return isWhole && !p.Object.Root.HasUnknown()
 }
 
-func (p Pool) takes(labels label.Set) bool { return len(p.Configs) > 0 && p.Configs.Matches(labels) }
-
 // hasLabels reports whether the pool has all of them.
 func (p Pool) hasLabels(labels label.Set) bool {
-	return labels.AsSelectorPreValidated().Matches(p.Labels)
+	for key, wanted := range labels {
+		if value, has := p.Labels[key]; !has || value != wanted {
+			return false
+		}
+	}
+	return true
 }
 
 func (p *Profile) nodeLabels() label.Set { return knownLabels(p.spec.Get("nodeSelector")) }
@@ -80,7 +83,7 @@ func (p *Profile) Home(pools []Pool) (home Pool, found bool) {
 		return Pool{}, false
 	}
 	home = homes[0]
-	return home, home.takes(p.ConfigLabels()) && (len(home.Labels) > 0 || !home.isKnown())
+	return home, home.Configs.Selects(p.ConfigLabels()) && (len(home.Labels) > 0 || !home.isKnown())
 }
 
 // GetsArguments reports whether the operator passes on the kernel arguments, which it does not if several pools would get them.
@@ -91,7 +94,7 @@ func (p *Profile) GetsArguments(pools []Pool) bool {
 func (p *Profile) takers(pools []Pool) (names []string) {
 	labels := p.ConfigLabels()
 	for _, pool := range pools {
-		if pool.takes(labels) && pool.isKnown() {
+		if pool.Configs.Selects(labels) && pool.isKnown() {
 			names = append(names, pool.Name)
 		}
 	}
@@ -209,7 +212,7 @@ func (k *checker) checkHome(home Pool) bool {
 		p.message = "pool " + say.Quote(home.Name) + " has no labels, by which PerformanceProfile " + say.Quote(k.Name) +
 			" could aim its KubeletConfig"
 		p.hint = "add to metadata.labels: pools.operator." + input.MCOGroup + "/" + home.Name + `: ""`
-	case labels != nil && !home.takes(labels):
+	case labels != nil && !home.Configs.Selects(labels):
 		p.at = k.spec.Nearest("nodeSelector")
 		p.message = "pool " + say.Quote(home.Name) + " does not select the label " + say.Quote(labels.String())
 		p.hint = "set machineConfigLabel to a label that the pool's machineConfigSelector takes, and no other pool's"

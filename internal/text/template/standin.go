@@ -25,12 +25,17 @@ func StandIn(expression string) string {
 
 // Filled returns a text with a letter in place of each stand-in.
 func Filled(text string) string {
-	before, rest, opens := strings.Cut(text, standInOpen)
-	_, after, closes := strings.Cut(rest, standInClose)
-	if !opens || !closes {
-		return text
+	var filled strings.Builder
+	for {
+		before, rest, opens := strings.Cut(text, standInOpen)
+		_, after, closes := strings.Cut(rest, standInClose)
+		if !opens || !closes {
+			return filled.String() + text
+		}
+		filled.WriteString(before)
+		filled.WriteByte('x')
+		text = after
 	}
-	return before + "x" + Filled(after)
 }
 
 func standInRole(body string) (Role, bool) { return Value, nameEnd("_"+body, 0) == len(body)+1 }
