@@ -22,6 +22,7 @@ var nameChecks = map[string]struct {
 }{
 	"IsDNSLabel":     {label.IsDNSLabel, validation.IsDNS1123Label},
 	"IsDNSSubdomain": {label.IsDNSSubdomain, validation.IsDNS1123Subdomain},
+	"IsPortName":     {label.IsPortName, validation.IsValidPortName},
 	"IsKey":          {label.IsKey, validation.IsQualifiedName},
 	"IsValue":        {label.IsValue, validation.IsValidLabelValue},
 	"IsDataKey":      {label.IsDataKey, validation.IsConfigMapKey},
@@ -46,7 +47,7 @@ func TestNamesAgreeWithApimachinery(t *testing.T) {
 }
 
 func TestLengthsAgreeWithApimachinery(t *testing.T) {
-	for _, length := range []int{61, 62, 63, 64, 251, 252, 253, 254} {
+	for _, length := range []int{13, 14, 15, 16, 61, 62, 63, 64, 251, 252, 253, 254} {
 		long := strings.Repeat("a", length)
 		for _, name := range []string{long, long + ".a", long + "/a", "a/" + long} {
 			compareNames(t, name)
@@ -94,9 +95,33 @@ func TestSelectorsAgreeWithApimachinery(t *testing.T) {
 		}
 		_, _, contradicts := own.Contradiction()
 		for _, set := range rapid.SliceOfN(rapid.MapOf(key, value), 16, 16).Draw(t, "sets") {
-			want := upstream.Matches(label.Set(set))
+			want := upstream.Matches(labels.Set(set))
 			if own.Matches(set) != want || want && contradicts {
 				t.Fatalf("%s on %v: apimachinery says %t, and Contradiction %t", own, set, want, contradicts)
+			}
+		}
+	})
+}
+
+func TestQueriesAgreeWithApimachinery(t *testing.T) {
+	term := rapid.SampledFrom([]string{
+		"a", "!b", "a=x", "a == 1", "b!=", "a in (x, 1)", "b notin(,x)", "a in ()", "a>0", "b < 2", "in", "a=in",
+	})
+	// Each of these may spoil a query.
+	sign := rapid.SampledFrom([]string{"", "", "", "", "", "", "", "", " ", ",", "(", ")", "!", "=", "<", "-", "x", " in "})
+	sets := rapid.MapOf(rapid.SampledFrom([]string{"a", "b", "in"}), rapid.SampledFrom([]string{"", "x", "1", "in"}))
+	property.Check(t, func(t *rapid.T) {
+		for range 50 {
+			query := strings.Join(rapid.SliceOfN(term, 0, 3).Draw(t, "terms"), ",")
+			at := rapid.IntRange(0, len(query)).Draw(t, "at")
+			query = query[:at] + sign.Draw(t, "sign") + query[at:]
+			upstream, err := labels.Parse(query)
+			matches, valid := label.ParseQuery(query)
+			if valid != (err == nil) {
+				t.Fatalf("%q is valid: %t, and apimachinery says %v", query, valid, err)
+			}
+			if set := sets.Draw(t, "set"); valid && matches(set) != upstream.Matches(labels.Set(set)) {
+				t.Fatalf("%q on %v: got %t", query, set, matches(set))
 			}
 		}
 	})

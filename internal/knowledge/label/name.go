@@ -1,19 +1,15 @@
 package label
 
-import (
-	"strings"
+import "strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-)
-
-// The checks here are apimachinery's without its regular expressions, which cost more
-// than the rest of a small manifest's checks together. A test holds them against those.
+// apimachinery has these checks as regular expressions, which every run would compile at
+// start-up, and which cost more than the rest of a small manifest's checks. A test holds them against those.
 
 // The most characters that each form may have.
 const (
-	LongestDNSLabel     = validation.DNS1123LabelMaxLength
-	LongestDNSSubdomain = validation.DNS1123SubdomainMaxLength
-	LongestValue        = validation.LabelValueMaxLength
+	LongestDNSLabel     = 63
+	LongestDNSSubdomain = 253
+	LongestValue        = 63
 )
 
 // IsDNSLabel reports whether a name is a lowercase RFC 1123 label, as a namespace's must be.
@@ -36,6 +32,12 @@ func isDNSPart(part string) bool {
 
 // IsDNSCharacter reports whether a DNS label may have the character.
 func IsDNSCharacter(r rune) bool { return r >= 'a' && r <= 'z' || r >= '0' && r <= '9' || r == '-' }
+
+// IsPortName reports whether a text is an IANA service name, as the name of a container's port must be.
+func IsPortName(name string) bool {
+	const longest = 15
+	return len(name) <= longest && isDNSPart(name) && !strings.Contains(name, "--") && strings.Trim(name, "-0123456789") != ""
+}
 
 // IsKey reports whether a text may be the key of a label or a taint.
 func IsKey(key string) bool {

@@ -2,7 +2,9 @@
 package label
 
 import (
-	"k8s.io/apimachinery/pkg/labels"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -11,7 +13,23 @@ import (
 const NodeRole = "node-role.kubernetes.io/"
 
 // Set is the labels, or the annotations, of one object.
-type Set = labels.Set
+type Set map[string]string
+
+// Has reports whether there is a label with the key.
+func (s Set) Has(key string) bool {
+	_, has := s[key]
+	return has
+}
+
+// String writes the labels as kubectl does.
+func (s Set) String() string {
+	pairs := make([]string, 0, len(s))
+	for key, value := range s {
+		pairs = append(pairs, key+"="+value)
+	}
+	slices.Sort(pairs)
+	return strings.Join(pairs, ",")
+}
 
 // SetOf reads a map of labels. Anything else has none.
 func SetOf(n *source.Node) Set {
@@ -23,7 +41,12 @@ func SetOf(n *source.Node) Set {
 }
 
 // Merge returns the labels of both sets. The later one's values win.
-func Merge(earlier, later Set) Set { return labels.Merge(earlier, later) }
+func Merge(earlier, later Set) Set {
+	merged := make(Set, len(earlier)+len(later))
+	maps.Copy(merged, earlier)
+	maps.Copy(merged, later)
+	return merged
+}
 
 // Unmatched returns the first entry of a selector's matchLabels that a map of labels lacks.
 // It finds none while a template has yet to fill in a part of either.

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
 	"github.com/bootvet/bootvet/internal/knowledge/label"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -107,8 +105,6 @@ func selector(target *source.Node, key, field string) func(*Resource) bool {
 	if written == "" {
 		return func(*Resource) bool { return true }
 	}
-	parsed, err := labels.Parse(written)
-	return func(r *Resource) bool {
-		return err == nil && parsed.Matches(label.SetOf(r.Root.Get("metadata", field)))
-	}
+	matches, valid := label.ParseQuery(written)
+	return func(r *Resource) bool { return valid && matches(label.SetOf(r.Root.Get("metadata", field))) }
 }

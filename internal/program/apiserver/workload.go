@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
@@ -196,11 +195,8 @@ func (v *validator) port(f field) {
 }
 
 func (v *validator) portName(f field) {
-	if f.Str() == "" {
-		return
-	}
-	if faults := validation.IsValidPortName(f.Value); len(faults) > 0 {
-		v.refuse(f, say.Quote(f.Value)+" is an invalid port name: it "+faults[0],
-			"write a number without quotes, or at most 15 lowercase letters, digits and '-'")
+	if f.Str() != "" && !label.IsPortName(f.Value) {
+		v.refuse(f, say.Quote(f.Value)+" is an invalid port name",
+			"write a number without quotes, or at most 15 lowercase letters, digits and inner, single '-', with at least one letter")
 	}
 }
