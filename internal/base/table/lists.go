@@ -1,6 +1,9 @@
 package table
 
-import "sync"
+import (
+	"strings"
+	"sync"
+)
 
 // Lists reads a table of named word lists, on first use. The table has the
 // columns name and words, and a long list goes on in further rows of its name.
@@ -25,7 +28,7 @@ func (l *Lists) Get(name string) Words {
 }
 
 func (l *Lists) parse() {
-	l.byName = map[string]Words{}
+	l.byName = make(map[string]Words, strings.Count(l.Table, "\n"))
 	for row := range Rows(l.Table) {
 		name := row.Get("name")
 		if l.byName[name] != "" {

@@ -57,12 +57,13 @@ const (
 
 // majorMinor reads 4.16, v4.16 or 4.16.3-rc.1.
 func majorMinor(s string) (major, minor int, ok bool) {
-	parts := strings.SplitN(strings.TrimPrefix(s, "v"), ".", 3)
-	if len(parts) < 2 {
+	first, rest, found := strings.Cut(strings.TrimPrefix(s, "v"), ".")
+	if !found {
 		return 0, 0, false
 	}
-	major, majorErr := strconv.Atoi(parts[0])
-	minor, minorErr := strconv.Atoi(parts[1])
+	second, _, _ := strings.Cut(rest, ".")
+	major, majorErr := strconv.Atoi(first)
+	minor, minorErr := strconv.Atoi(second)
 	return major, minor, majorErr == nil && minorErr == nil && major >= 0 && major < 100 && minor >= 0 && minor < 100
 }
 

@@ -60,14 +60,14 @@ type stockSettings map[string][]stockRow
 
 type stockRow struct {
 	releases target.Range[target.Release]
-	node     *source.Node
+	node     func() *source.Node
 }
 
 func parseStockSettings(tsv string) map[Role]stockSettings {
 	roles := map[Role]stockSettings{Master: {}, Worker: {}}
 	for row := range table.Rows(tsv) {
 		path, only := row.Get("setting"), Role(row.Get("role"))
-		parsed := stockRow{releases: target.ReleasesIn(row), node: builtinJSON(row.Get("value"))}
+		parsed := stockRow{releases: target.ReleasesIn(row), node: lazyJSON(row.Get("value"))}
 		for role, settings := range roles {
 			if only == "" || only == role {
 				settings[path] = append(settings[path], parsed)
@@ -80,7 +80,7 @@ func parseStockSettings(tsv string) map[Role]stockSettings {
 // stockValues returns a setting's stock values on the platforms.
 func (list platforms) stockValues(stock stockSettings, path string) (values []value) {
 	for _, row := range stock[path] {
-		values = append(values, value{Node: row.node, name: path, on: list.inReleases(row.releases), origin: fromStock})
+		values = append(values, value{Node: row.node(), name: path, on: list.inReleases(row.releases), origin: fromStock})
 	}
 	return values
 }

@@ -37,8 +37,8 @@ type flagFacts struct {
 }
 
 // flagTable is keyed by the name without dashes.
-var flagTable = table.Lazy(func() map[string]*flagFacts {
-	flags := map[string]*flagFacts{}
+var flagTable = sync.OnceValue(func() map[string]*flagFacts {
+	flags := make(map[string]*flagFacts, strings.Count(flagsTSV, "\n"))
 	for row := range table.Rows(flagsTSV) {
 		flags[row.Get("flag")] = &flagFacts{
 			name:       "--" + row.Get("flag"),
@@ -93,12 +93,13 @@ type fieldFacts struct {
 	path, typ, gate   string
 	pointer           bool
 	versions, refused versions
-	defaultValue      *source.Node
-	allowed           []conditional
+	// defaultValue is nil for a field that has none.
+	defaultValue func() *source.Node
+	allowed      []conditional
 }
 
 var fieldTable = table.Lazy(func() map[string]*fieldFacts {
-	fields := map[string]*fieldFacts{}
+	fields := make(map[string]*fieldFacts, strings.Count(fieldsTSV, "\n"))
 	for row := range table.Rows(fieldsTSV) {
 		field := &fieldFacts{
 			path:     row.Get("field"),
@@ -111,9 +112,9 @@ var fieldTable = table.Lazy(func() map[string]*fieldFacts {
 		switch text := row.Get("default"); {
 		case text == "":
 		case field.typ == "string" || field.typ == "duration":
-			field.defaultValue = builtinString(text)
+			field.defaultValue = sync.OnceValue(func() *source.Node { return builtinString(text) })
 		default:
-			field.defaultValue = builtinJSON(text)
+			field.defaultValue = lazyJSON(text)
 		}
 		fields[field.path] = field
 	}
@@ -144,6 +145,11 @@ func builtinJSON(text string) *source.Node {
 		panic("malformed table: " + err.Reason)
 	}
 	return node
+}
+
+// lazyJSON is for a cell of a table, of which a run asks for few.
+func lazyJSON(text string) func() *source.Node {
+	return sync.OnceValue(func() *source.Node { return builtinJSON(text) })
 }
 
 // gateFacts is a row of gates.tsv.

@@ -38,8 +38,8 @@ func subjectAt(span source.Span, name string) value {
 
 func defaultOf(path string) value {
 	v := value{name: path, on: everywhere, origin: fromDefault}
-	if field := fieldTable()[path]; field != nil {
-		v.Node = field.defaultValue
+	if field := fieldTable()[path]; field != nil && field.defaultValue != nil {
+		v.Node = field.defaultValue()
 	}
 	return v
 }

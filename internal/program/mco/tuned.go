@@ -20,7 +20,7 @@ func tune(c *input.Cluster, pools []*Pool) {
 	boots := tuned.Boots(c, forTuned(pools))
 	for _, pool := range pools {
 		if boot, has := boots[pool.Name]; has {
-			pool.Tune(boot.From, boot.Labels, boot.Arguments)
+			pool.setArguments(boot.From, boot.Labels, boot.Arguments)
 		}
 	}
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-// Tune gives the pool the kernel arguments of the TuneD profile that an object recommends by those labels, as the
-// MachineConfig 50-nto-POOL. They replace those of an earlier call. A dump's own MachineConfig of that name stays.
-func (p *Pool) Tune(from *input.Object, labels label.Set, arguments []*source.Node) {
+// setArguments gives the pool the kernel arguments of the TuneD profile that an object recommends by those labels,
+// as the MachineConfig 50-nto-POOL. They replace those of an earlier call. A dump's own one of that name stays.
+func (p *Pool) setArguments(from *input.Object, labels label.Set, arguments []*source.Node) {
 	made := tuning.ArgumentsConfig(p.Name, from, labels, arguments)
 	isNamesake := func(o *input.Object) bool { return o.Name == made.Name }
 	p.MachineConfigs = slices.DeleteFunc(p.MachineConfigs, func(o *input.Object) bool { return isNamesake(o) && o.MadeFrom() != nil })
@@ -72,7 +72,7 @@ func hasObject(c *input.Cluster, kind, name string) bool {
 
 func (p *Pool) tuneByProfile() {
 	if p.Profile != nil && p.Profile.GetsArguments(TuningPools(p.peers)) {
-		p.Tune(p.Profile.Object, p.Profile.ConfigLabels(), p.Profile.KernelArguments(p.Target.NewestRelease(), p.Name))
+		p.setArguments(p.Profile.Object, p.Profile.ConfigLabels(), p.Profile.KernelArguments(p.Target.NewestRelease(), p.Name))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -53,7 +54,7 @@ type output struct {
 	when       []string
 }
 
-var outputs = table.Lazy(func() (rows []output) {
+var outputs = sync.OnceValue(func() (rows []output) {
 	for row := range table.Rows(outputTSV) {
 		releases := table.Must(target.ParseRanges(row.Get("releases"), target.ParseVersion))
 		rows = append(rows, output{row.Get("form"), row.Get("text"), releases, row.List("when")})

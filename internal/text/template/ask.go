@@ -137,13 +137,14 @@ func IsPlainSample(s source.Span) bool {
 // than the span and its margins, so that a question costs the same in any size of text.
 func touching(s source.Span) []Hole {
 	around := s.Text.Span(s.Start-longestName, s.End+longestName)
-	if len(Actions(around.String())) == 0 {
+	actions := Actions(around.String())
+	if len(actions) == 0 {
 		// Only an action spans lines.
 		around.Start += strings.LastIndexByte(s.Text.Data[around.Start:s.Start], '\n') + 1
 		around.End = upTo(s.Text.Span(s.End, around.End), "\n").End
 	}
 	var found []Hole
-	for _, hole := range Scan(around.String()) {
+	for _, hole := range withNames(around.String(), actions) {
 		hole.Start += around.Start
 		hole.End += around.Start
 		if hole.Start < max(s.End, s.Start+1) && hole.End > s.Start {

@@ -39,7 +39,7 @@ func nameAt(data string, at int) (Hole, bool) {
 		return word(data, at)
 	}
 	for _, dots := range [...]string{"...", "…", "***"} {
-		if strings.HasPrefix(data[at:], dots) {
+		if data[at] == dots[0] && strings.HasPrefix(data[at:], dots) {
 			return Hole{at, at + len(dots), Sample, Value}, true
 		}
 	}
@@ -143,8 +143,10 @@ func word(data string, at int) (Hole, bool) {
 	}
 	for _, sample := range samples {
 		after := min(at+len(sample), len(data))
-		next := byteAt(data, after)
-		if strings.EqualFold(data[at:after], sample) && (next == '_' || !isNameByte(next)) {
+		if data[at]|0x20 != sample[0] || !strings.EqualFold(data[at:after], sample) {
+			continue
+		}
+		if next := byteAt(data, after); next == '_' || !isNameByte(next) {
 			return Hole{at, max(after, end), Sample, Value}, true
 		}
 	}
@@ -165,12 +167,12 @@ func sampleAddress(data string, at int) (end int, found bool) {
 	}
 	for part := range parts {
 		end = nameEnd(data, at)
+		if (byteAt(data, end) == '.') != (part < parts-1) {
+			return 0, false
+		}
 		text := data[at:end]
 		isLetter := text != "" && !isDigit(text[0]) && strings.Trim(text, text[:1]) == "" && strings.ContainsAny(text, "xyzXYZ")
 		if len(text) > longestPart || !isLetter && (text == "" || strings.Trim(text, "0123456789") != "") {
-			return 0, false
-		}
-		if (byteAt(data, end) == '.') != (part < parts-1) {
 			return 0, false
 		}
 		found = found || isLetter
@@ -196,6 +198,13 @@ func isMarker(name string) bool {
 
 // isCapitals reports whether a name has letters, all capitals, and does not start with a digit.
 func isCapitals(name string) bool {
-	const capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	return strings.ContainsAny(name, capitals) && !isDigit(name[0]) && strings.Trim(name, capitals+"0123456789_") == ""
+	hasLetter := false
+	for _, c := range []byte(name) {
+		if c >= 'A' && c <= 'Z' {
+			hasLetter = true
+		} else if c != '_' && !isDigit(c) {
+			return false
+		}
+	}
+	return hasLetter && !isDigit(name[0])
 }

@@ -66,10 +66,13 @@ func (h Hole) isAction() bool {
 func (h Hole) isExpression() bool { return h.Dialect == Terraform && h.Role == Value }
 
 // Scan returns the holes of every dialect, in order. None overlaps another.
-func Scan(data string) []Hole {
+func Scan(data string) []Hole { return withNames(data, Actions(data)) }
+
+// withNames returns the actions of a text, and the other holes between them.
+func withNames(data string, actions []Hole) []Hole {
 	var holes []Hole
 	at := 0
-	for _, action := range Actions(data) {
+	for _, action := range actions {
 		holes = append(appendNames(holes, data[:action.Start], at), action)
 		at = action.End
 	}
