@@ -4,7 +4,6 @@ import (
 	"cmp"
 	_ "embed"
 	"strings"
-	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -35,7 +34,7 @@ type FieldChange struct {
 	Value string
 }
 
-var fieldChanges = sync.OnceValue(func() (all []FieldChange) {
+var fieldChanges = table.Lazy(func() (all []FieldChange) {
 	for row := range table.Rows(fieldsTSV) {
 		all = append(all, FieldChange{
 			kind:       row.Get("kind"),

@@ -6,9 +6,9 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
-	"github.com/bootvet/bootvet/internal/base/table"
 )
 
 // This file asks where a template's variables may come from. The files are only searched for words.
@@ -36,7 +36,7 @@ func (l *loader) definedNear(file string) []*variableKeys {
 	return all
 }
 
-var variableKey = table.Lazy(func() *regexp.Regexp { return regexp.MustCompile(`^[ -]*([A-Za-z_]\w*) *[:=]`) })
+var variableKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ -]*([A-Za-z_]\w*) *[:=]`) })
 
 // readVariableKeys reads a folder's own YAML files that are no manifests, and all in its folders of variables.
 func readVariableKeys(fsys fs.FS, folder string) *variableKeys {
@@ -99,7 +99,7 @@ func (l *loader) isWrittenElsewhere(file, word string) bool {
 	return words == nil || words[word] != "" && words[word] != path.Clean(file)
 }
 
-var printingTag = table.Lazy(func() *regexp.Regexp { return regexp.MustCompile(`\{\{[^{}=:]*\}\}`) })
+var printingTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{[^{}=:]*\}\}`) })
 
 // readWords returns the file in which each word stands, or nil if there are too many.
 func readWords(fsys fs.FS, top string) map[string]string {

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/render"
@@ -95,7 +95,7 @@ func (c *Cluster) MayRender(item source.Span, key string) bool {
 }
 
 // bringsLines matches a tag that may give any key.
-var bringsLines = table.Lazy(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(^|%\})\s*\{\{|\{%[-+]?\s*(include|call)\b`) })
+var bringsLines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(^|%\})\s*\{\{|\{%[-+]?\s*(include|call)\b`) })
 
 // excuseSyntax weighs the faults of syntax that came after the first few, in output that no real values may give.
 func (c *Cluster) excuseSyntax(first int, text *source.Text, variant render.Variant, partial bool) {
@@ -121,7 +121,7 @@ func (c *Cluster) excuseSyntax(first int, text *source.Text, variant render.Vari
 // taken the line break between them, and no lines that a hole stands for can mend that.
 func hasTwoKeys(line source.Span) bool { return joinedKeys().MatchString(line.String()) }
 
-var joinedKeys = table.Lazy(func() *regexp.Regexp {
+var joinedKeys = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[ -]*[\w.-]+: +[^\s"'#][^#]*?  +(- )?[\w.-]+:( |$)`)
 })
 

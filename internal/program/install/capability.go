@@ -3,9 +3,9 @@ package install
 import (
 	"cmp"
 	"regexp"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/say"
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -83,4 +83,4 @@ func (k *checker) releaseOfImageSet() target.Release {
 	return release
 }
 
-var releaseInName = table.Lazy(func() *regexp.Regexp { return regexp.MustCompile(`\d\.\d+`) })
+var releaseInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d\.\d+`) })

@@ -3,9 +3,9 @@ package execrule
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/say"
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/container"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -15,7 +15,7 @@ import (
 )
 
 // joinedForms match a word with a long option at its end, which is their group.
-var joinedForms = table.Lazy(func() (forms struct{ subcommand, anywhere *regexp.Regexp }) {
+var joinedForms = sync.OnceValue(func() (forms struct{ subcommand, anywhere *regexp.Regexp }) {
 	forms.subcommand = regexp.MustCompile(`^[a-z]{3,}(--[a-z][A-Za-z-]+)(?:=|$)`)
 	// Names of volumes and hosts have two dashes too, but no "=" after them, and none before them.
 	forms.anywhere = regexp.MustCompile(`^(?:\S*[A-Za-z0-9/](--[a-z][A-Za-z.-]+)=|--[a-z][A-Za-z-]*[a-z](--[a-z][A-Za-z-]+)$)`)

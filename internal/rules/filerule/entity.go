@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/table"
@@ -14,7 +15,7 @@ import (
 )
 
 // escaped matches what the escapers of Go, Python and Jinja write.
-var escaped = table.Lazy(func() *regexp.Regexp { return regexp.MustCompile(`&(?:gt|lt|amp|quot|apos|#34|#39|#43|#x27);`) })
+var escaped = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`&(?:gt|lt|amp|quot|apos|#34|#39|#43|#x27);`) })
 
 // markupEndings are those of files in which entities belong, with or without tags.
 const markupEndings table.Words = ".html .htm .xml .svg .md .js"

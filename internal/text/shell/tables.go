@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 )
@@ -98,7 +97,7 @@ func lookUp(file string) *program {
 
 func baseName(file string) string { return file[strings.LastIndexByte(file, '/')+1:] }
 
-var programs = sync.OnceValue(func() map[string]*program {
+var programs = table.Lazy(func() map[string]*program {
 	traits := map[string]Trait{
 		"bash": Bash, "wrapper": Wrapper, "container": Container, "expands": Expands, "joins": Joins, "files": TakesFiles,
 		"builtin": Builtin, "optional": Optional, "shell": isShell, "interpreter": isInterpreter,
