@@ -91,3 +91,12 @@ func TestDocsForUsersNameNothingOfTheSource(t *testing.T) {
 		}
 	}
 }
+
+func TestDocsListEachFlagOfACheck(t *testing.T) {
+	page := readPage(t, repository+"/docs/command.md")
+	for _, flag := range checkCommand().Flags {
+		if name := "`--" + flag.Names()[0] + "`"; !strings.Contains(page, name) {
+			t.Errorf("docs/command.md does not list %s", name)
+		}
+	}
+}

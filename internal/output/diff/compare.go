@@ -9,12 +9,10 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
+	"github.com/bootvet/bootvet/internal/base/ahead"
 	"github.com/bootvet/bootvet/internal/base/folder"
 	"github.com/bootvet/bootvet/internal/load/boundary"
 	"github.com/bootvet/bootvet/internal/load/input"
@@ -139,13 +137,13 @@ func Onto(ctx context.Context, dump string, paths []string, options Options) (*R
 func run(ctx context.Context, versions [2]*version, showSecrets bool, where string, known ...NotCompared) (*Report, error) {
 	names := union(versions[0].jobs, versions[1].jobs)
 	p := &plan{versions: versions, showSecrets: showSecrets, folders: make([]*folderPair, len(names))}
-	inParallel(ctx, len(names), func(i int) { p.folders[i] = p.compareFolder(names[i]) })
+	ahead.Each(ctx, len(names), func(i int) { p.folders[i] = p.compareFolder(names[i]) })
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	pairs := p.pairLeftovers()
 	parts := make([]outcome, len(pairs))
-	inParallel(ctx, len(pairs), func(i int) { parts[i] = pairs[i].compare() })
+	ahead.Each(ctx, len(pairs), func(i int) { parts[i] = pairs[i].compare() })
 	all := outcome{err: ctx.Err()}
 	for _, f := range p.folders {
 		all.add(f.outcome)
@@ -161,19 +159,6 @@ func run(ctx context.Context, versions [2]*version, showSecrets bool, where stri
 		return nil, errors.New("there is nothing for a node in " + where)
 	}
 	return newReport(all.pools, notCompared), nil
-}
-
-func inParallel(ctx context.Context, count int, do func(i int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), count) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < count && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				do(i)
-			}
-		})
-	}
-	workers.Wait()
 }
 
 // outcome is a part of a report.
