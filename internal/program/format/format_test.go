@@ -90,7 +90,7 @@ func (s *sample) describe(word string) {
 	}
 }
 
-func (s sample) read(t testing.TB) []fault.Fault {
+func (s sample) result(t testing.TB) format.Result {
 	set, err := target.New(s.flags)
 	if err != nil {
 		t.Fatal(err)
@@ -100,8 +100,11 @@ func (s sample) read(t testing.TB) []fault.Fault {
 	text := config.Decoded(source.Base64, s.content)
 	file := check.File{Path: s.path, PathAt: config, Text: text, Mode: s.mode, User: s.owner}
 	file.SetMode = func(mode int) []source.Edit { return check.Replace(config, strconv.FormatInt(int64(mode), 8)) }
-	faults := format.Read(file, lone{set}, new(script.Cache)).Faults
-	return slices.DeleteFunc(faults, func(f fault.Fault) bool { return f.Severity() == fault.None })
+	return format.Read(file, lone{set}, new(script.Cache))
+}
+
+func (s sample) read(t testing.TB) []fault.Fault {
+	return slices.DeleteFunc(s.result(t).Faults, func(f fault.Fault) bool { return f.Severity() == fault.None })
 }
 
 func TestSamples(t *testing.T) {

@@ -48,3 +48,15 @@ func TestMostInputNeedsOneRun(t *testing.T) {
 		t.Errorf("versions before %s need another run", r.alikeFrom)
 	}
 }
+
+// FuzzGenerate takes a folder of files, as a txtar archive.
+func FuzzGenerate(f *testing.F) {
+	for seed := range 100 {
+		f.Add(txtar.Format(&txtar.Archive{Files: invent(seed).files}))
+	}
+	f.Fuzz(func(t *testing.T, archive []byte) {
+		for _, faults := range Generate(folder{name: "a", files: txtar.Parse(archive).Files}.input(t)).Faults {
+			property.Placed(t, faults...)
+		}
+	})
+}

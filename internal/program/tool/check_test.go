@@ -12,15 +12,20 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/tool"
 	"github.com/bootvet/bootvet/internal/testkit/debian"
+	"github.com/bootvet/bootvet/internal/testkit/property"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
+func stepsOf(line string) []shell.Step {
+	word := func(text string) source.Word { return source.Builtin("", text).All().Word() }
+	return shell.Host{Scripts: new(shell.Cache)}.Follow([]source.Word{word("sh"), word("-c"), word(line)}).Steps
+}
+
 // check returns the fault of a line of shell code that is one command. An info is none.
 func check(t *testing.T, line string) *fault.Fault {
 	t.Helper()
-	word := func(text string) source.Word { return source.Builtin("", text).All().Word() }
-	steps := shell.Host{Scripts: new(shell.Cache)}.Follow([]source.Word{word("sh"), word("-c"), word(line)}).Steps
+	steps := stepsOf(line)
 	c := tool.Parse(steps[len(steps)-1].Argv)
 	if c == nil {
 		t.Fatalf("%s: not read", line)
@@ -112,7 +117,24 @@ func TestNoWordsPanic(t *testing.T) {
 	}
 }
 
-func readFile(t *testing.T, name string) string {
+// FuzzCommand takes a line of shell code.
+func FuzzCommand(f *testing.F) {
+	for line := range strings.Lines(readFile(f, "testdata/commands.txt") + readFile(f, "testdata/real.txt")) {
+		command, _, _ := strings.Cut(strings.TrimSpace(line), "  => ")
+		f.Add(command)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		for _, step := range stepsOf(line) {
+			if c := tool.Parse(step.Argv); c != nil {
+				if found := c.Check(tool.Streams{NoInput: true, Unread: true}); found != nil {
+					property.Placed(t, *found)
+				}
+			}
+		}
+	})
+}
+
+func readFile(t testing.TB, name string) string {
 	t.Helper()
 	data, err := os.ReadFile(name)
 	if err != nil {

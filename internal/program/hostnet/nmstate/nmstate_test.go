@@ -8,6 +8,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
+	"github.com/bootvet/bootvet/internal/testkit/property"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -165,4 +166,26 @@ routes:`
 			}
 		}
 	}
+}
+
+func FuzzRead(f *testing.F) {
+	for i, seed := range []string{
+		bonded,
+		bonded + "route-rules: {config: [{ip-from: 192.0.2.0/24, family: ipv4}]}\novn: {bridge-mappings: [{localnet: a, bridge: b}]}\n",
+		strings.Replace(bonded, "port:", "ports-config: [{name: eno1, queue-id: 1}], port:", 1),
+		"interfaces:\n- name: br1\n  type: linux-bridge\n  copy-mac-from: eno1\n  bridge:\n    options: {stp: {enabled: true, max-age: 6}}\n" +
+			"    port: [{name: eno1, vlan: {mode: trunk, trunk-tags: [{id: 1}, {id-range: {min: 2, max: 9}}]}}]\n",
+		"interfaces:\n- {name: a, type: ovs-interface, controller: b, patch: {peer: c}, ipv6: {enabled: true, autoconf: true}}\n" +
+			"- {name: b, type: ovs-bridge, bridge: {port: [{name: c, link-aggregation: {port: [{name: d}]}}]}}\n- {name: e, state: absent}\n",
+	} {
+		f.Add(uint8(i), seed)
+	}
+	f.Fuzz(func(t *testing.T, use uint8, text string) {
+		documents, _ := source.ParseYAML(source.NewFile("state.yml", text))
+		for _, document := range documents {
+			if host := Read(document, Options{Use: Use(use) % (Policy + 1)}); host != nil {
+				property.Placed(t, slices.Concat(host.Faults, host.Misfits(nil))...)
+			}
+		}
+	})
 }
