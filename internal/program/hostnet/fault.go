@@ -2,16 +2,8 @@ package hostnet
 
 import "github.com/bootvet/bootvet/internal/knowledge/fault"
 
-// The codes of what a reader's program refuses or drops. They are those of any file on a node.
-const (
-	Syntax     fault.Code = "syntax"
-	UnknownKey fault.Code = "unknown-key"
-	BadValue   fault.Code = "bad-value"
-	Missing    fault.Code = "missing"
-	NoEffect   fault.Code = "no-effect"
-)
-
 // The codes of what does not fit together. A reader uses them too, where its program notices.
+// For all else that its program refuses or drops, it has those of any file, in package check.
 const (
 	AbsentLink  fault.Code = "absent-link"
 	BondOptions fault.Code = "bond-options"
@@ -19,4 +11,6 @@ const (
 	Conflict    fault.Code = "link-conflict"
 	FamilyOff   fault.Code = "family-off"
 	NoAddress   fault.Code = "no-address"
+	// Unusable is a name, a tag or an address that is well formed, and that no link can have.
+	Unusable fault.Code = "unusable"
 )

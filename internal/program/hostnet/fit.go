@@ -82,7 +82,7 @@ func (c *fit) checkName(link *Link) {
 	if !isMade || !link.Name.IsKnown() || IsValidName(link.Name.Value) {
 		return
 	}
-	f := c.add(BadValue, link.Name.At, say.Quote(link.Name.Value)+" is not a valid name of an interface",
+	f := c.add(Unusable, link.Name.At, say.Quote(link.Name.Value)+" is not a valid name of an interface",
 		link.Manager.String()+" refuses the profile, and the link is not made",
 		"write at most 15 characters, with no space, slash or colon")
 	f.Outcome = fault.Fails
@@ -180,7 +180,7 @@ func (c *fit) checkVLAN(link *Link) {
 		return
 	}
 	if tag, _ := strconv.Atoi(link.VLAN.Value); tag > LargestVLAN {
-		f := c.add(BadValue, link.VLAN.At, "the VLAN id "+link.VLAN.Value+" is out of range",
+		f := c.add(Unusable, link.VLAN.At, "the VLAN id "+link.VLAN.Value+" is out of range",
 			link.Manager.String()+" refuses the profile, and "+link.String()+" is never made", "write at most 4094")
 		f.Outcome = fault.Fails
 	}

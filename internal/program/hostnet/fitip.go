@@ -21,12 +21,12 @@ func (c *fit) checkAddresses() {
 			c.add(Conflict, address.At, link.String()+" has the same address as "+other.String()+", "+ip.String(),
 				"replies leave by whichever of the two came up first", "give each interface its own address")
 		case ip.Is4() && address.Prefix.Bits() < IPv4.Bits()-1 && !address.Prefix.Contains(ip.Next()):
-			c.add(BadValue, address.At, ip.String()+" is the broadcast address of "+address.Prefix.Masked().String(),
+			c.add(Unusable, address.At, ip.String()+" is the broadcast address of "+address.Prefix.Masked().String(),
 				"other hosts cannot reach it", "correct the address or the length of its prefix")
 		case ip.Is4() && address.Prefix.Bits() < IPv4.Bits()-1 && address.Prefix == address.Prefix.Masked() && link.hasNeighbours():
 			// To networkd, the unspecified address asks for one from its pool.
 			if !ip.IsUnspecified() {
-				c.add(BadValue, address.At, ip.String()+" is the address of the network "+address.Prefix.String()+" itself",
+				c.add(Unusable, address.At, ip.String()+" is the address of the network "+address.Prefix.String()+" itself",
 					"many routers and hosts take it for a broadcast address, and cannot reach it",
 					"write the host's own address, or correct the length of the prefix")
 			}

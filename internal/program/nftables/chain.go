@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
 // chain has the type and the hook of a base chain, if they are known.
@@ -27,7 +28,7 @@ func (r *reader) declareChain(t *tableState, named, body token) {
 			policy = first
 			r.policy(w)
 		case first.among("chain table"):
-			r.refuse(Syntax, first.at, "the "+first.String()+" is inside a chain", "close the chain above with }")
+			r.refuse(check.Syntax, first.at, "the "+first.String()+" is inside a chain", "close the chain above with }")
 			r.text = anything
 		case !first.among("flags devices"):
 			r.references(t, w)
@@ -48,17 +49,17 @@ func (r *reader) hook(c *chain, w words) {
 	i := slices.IndexFunc(w, func(t token) bool { return t.is("priority") })
 	switch {
 	case !w.at(2).is("hook"):
-		r.refuse(Syntax, w.near(2), "the chain's type has no hook after it", form)
+		r.refuse(check.Syntax, w.near(2), "the chain's type has no hook after it", form)
 		return
 	case !r.isOneOf(w[1], lists.Get("chain-types"), "a type of chain") || !r.isOneOf(w.at(3), lists.Get("hooks"), "a hook"):
 		return
 	case i < 0 || i == len(w)-1:
-		r.refuse(Syntax, w.near(len(w)), "the hook has no priority", form)
+		r.refuse(check.Syntax, w.near(len(w)), "the hook has no priority", form)
 		return
 	}
 	c.kind, c.hook = w[1].String(), w[3].String()
 	if c.kind != "filter" && !w[3].among(choices.Get("hooks."+c.kind)) {
-		r.refuse(BadValue, w[3].at, "a chain of type "+c.kind+" cannot have the hook "+c.hook, hooksOf(c.kind))
+		r.refuse(check.BadValue, w[3].at, "a chain of type "+c.kind+" cannot have the hook "+c.hook, hooksOf(c.kind))
 		c.kind = ""
 	}
 	rest := w[i+1:]
@@ -83,7 +84,7 @@ func hooksOf(user string) string {
 func (r *reader) policy(w words) {
 	r.references(nil, w)
 	if !w.at(1).among("accept drop") && w.at(1).kind != variable {
-		r.refuse(BadValue, w.near(1), "the policy is neither accept nor drop",
+		r.refuse(check.BadValue, w.near(1), "the policy is neither accept nor drop",
 			"write one of them; to reject, end the chain with a rule that does")
 		return
 	}
@@ -93,6 +94,6 @@ func (r *reader) policy(w words) {
 // ends refuses the words that are left over.
 func (r *reader) ends(rest words, what string) {
 	if len(rest) > 0 {
-		r.refuse(Syntax, rest[0].at, rest[0].show()+" follows "+what+" in the same statement", "put a semicolon before it")
+		r.refuse(check.Syntax, rest[0].at, rest[0].show()+" follows "+what+" in the same statement", "put a semicolon before it")
 	}
 }

@@ -2,11 +2,11 @@ package nftables
 
 import (
 	"maps"
-	"slices"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
 // statement reads what any block may hold, and gives the rest to the block's handler.
@@ -32,14 +32,14 @@ func (r *reader) statement(w words, handle func(words)) {
 	case first.is("include"):
 		r.include(w, handle)
 	case first.is("/") && w.at(1).among("/ *"):
-		r.refuse(Syntax, first.at, "nft has no comments that start with a slash", "start the comment with #")
+		r.refuse(check.Syntax, first.at, "nft has no comments that start with a slash", "start the comment with #")
 	case first.is("-") || first.is("*") || first.among("iptables ip6tables"):
-		r.refuse(Syntax, first.at, "the line is in the syntax of iptables", "write it for nft; iptables-translate prints that form")
+		r.refuse(check.Syntax, first.at, "the line is in the syntax of iptables", "write it for nft; iptables-translate prints that form")
 	case first.is("nft"):
-		r.refuse(Syntax, first.at, "the line starts with the name of the program", "remove nft: the file is no shell script")
+		r.refuse(check.Syntax, first.at, "the line starts with the name of the program", "remove nft: the file is no shell script")
 		r.text = anything
 	case first.kind == block:
-		r.refuse(Syntax, first.at, "the brace starts a line", "move it to the end of the line that it belongs to")
+		r.refuse(check.Syntax, first.at, "the brace starts a line", "move it to the end of the line that it belongs to")
 		r.text = anything
 	default:
 		handle(w)
@@ -53,7 +53,7 @@ func (r *reader) block(b token, unended table.Words, handle func(words)) {
 		before := r.count
 		r.statement(s.words, handle)
 		if !s.isEnded && r.count == before && !s.words[0].among(unended) && !s.words.hasHole() {
-			r.refuse(Syntax, s.words.near(len(s.words)), "nothing ends the statement before the closing brace",
+			r.refuse(check.Syntax, s.words.near(len(s.words)), "nothing ends the statement before the closing brace",
 				"put a semicolon or a newline before the }")
 		}
 	}
@@ -102,9 +102,9 @@ func (r *reader) command(w words) {
 		// A rule may go without the word.
 		r.ruleCommand(append(words{object}, rest...))
 	case len(rest) == len(w) && object.among("tcp udp iif oif iifname oifname meta icmp icmpv6 type policy accept drop"):
-		r.refuse(Syntax, object.at, "the statement is outside of any chain", "move it into a chain, or look for a } too many above")
+		r.refuse(check.Syntax, object.at, "the statement is outside of any chain", "move it into a chain, or look for a } too many above")
 	case object.kind == sign:
-		r.refuse(Syntax, object.at, object.show()+" starts no command", "remove it")
+		r.refuse(check.Syntax, object.at, object.show()+" starts no command", "remove it")
 	}
 }
 
@@ -112,7 +112,7 @@ func (r *reader) command(w words) {
 func (r *reader) bareRule(w words) {
 	hint := say.Choose(w[0].String(), []string{"table", "add", "flush", "define", "include", "delete", "insert"})
 	if len(w) < 3 || w[1].isKeyword() || w[2].is("=") {
-		r.refuse(Syntax, w[0].at, w[0].show()+" is not a command", hint)
+		r.refuse(check.Syntax, w[0].at, w[0].show()+" is not a command", hint)
 		r.text = anything
 		return
 	}
@@ -148,13 +148,13 @@ func (r *reader) isName(w words, i int, noun string) bool {
 			outside = little
 		}
 		r.refuseIn(r.file(), outside, fault.Fault{
-			Code: Syntax, At: t.at, Message: "the keyword " + t.show() + " cannot be the name of a " + noun,
+			Code: check.Syntax, At: t.at, Message: "the keyword " + t.show() + " cannot be the name of a " + noun,
 			Hint: "choose another name, such as my_" + t.String(),
 		})
 	case t.kind == name:
 		return true
 	case t.kind == none || t.kind == block || t.kind == sign:
-		r.refuse(Syntax, w.near(i), "the "+noun+" has no name", "give it one that starts with a letter")
+		r.refuse(check.Syntax, w.near(i), "the "+noun+" has no name", "give it one that starts with a letter")
 	}
 	r.text = anything
 	return false
@@ -197,7 +197,7 @@ func (r *reader) tableCommand(verb string, w words) {
 	switch {
 	case len(rest) == 0:
 	case rest[0].kind == name && !w[1].among(lists.Get("families")):
-		r.refuse(Syntax, written.at, written.show()+" is not a family of tables", choose(written, lists.Get("families")))
+		r.refuse(check.Syntax, written.at, written.show()+" is not a family of tables", check.Suggest(lists.Get("families"), written.value()))
 		r.text = anything
 	case r.isBody(rest):
 		r.block(rest[0], "", func(w words) { r.inTable(t, w) })
@@ -208,9 +208,9 @@ func (r *reader) tableCommand(verb string, w words) {
 func (r *reader) isBody(w words) bool {
 	switch {
 	case w[0].kind != block:
-		r.refuse(Syntax, w[0].at, w[0].show()+" stands where a { belongs", "write a name of one word, and then {")
+		r.refuse(check.Syntax, w[0].at, w[0].show()+" stands where a { belongs", "write a name of one word, and then {")
 	case len(w) > 1:
-		r.refuse(Syntax, w[1].at, w[1].show()+" follows the closing brace", "put a newline or a semicolon after the }")
+		r.refuse(check.Syntax, w[1].at, w[1].show()+" follows the closing brace", "put a newline or a semicolon after the }")
 	default:
 		return true
 	}
@@ -221,15 +221,15 @@ func (r *reader) isBody(w words) bool {
 func (r *reader) inTable(t *tableState, w words) {
 	switch first := w[0]; {
 	case first.among("chain set map flowtable") && len(w) == 2 && w[1].kind == name:
-		r.refuse(Syntax, w[1].at, "no { follows the name of the "+first.String(), "open the brace on the same line")
+		r.refuse(check.Syntax, w[1].at, "no { follows the name of the "+first.String(), "open the brace on the same line")
 		r.text = anything
 	case first.among("chain set map flowtable") && len(w) > 1:
 		r.declare(t, first, w[1:])
 	case first.is("table"):
-		r.refuse(Syntax, first.at, "the table is inside another", "close the one above with }")
+		r.refuse(check.Syntax, first.at, "the table is inside another", "close the one above with }")
 	case !first.among("flags comment counter quota ct limit secmark synproxy tunnel"):
 		hint := say.Nearest(first.String(), table.Words("chain set map flowtable").All(), "move a rule into a chain")
-		r.refuse(Syntax, first.at, first.show()+" is not something that a table holds", hint)
+		r.refuse(check.Syntax, first.at, first.show()+" is not something that a table holds", hint)
 		r.text = anything
 	}
 }
@@ -264,17 +264,13 @@ func (r *reader) ruleCommand(w words) {
 	r.rule(t, c, rest)
 }
 
-func choose(t token, list table.Words) string {
-	return say.Choose(t.value(), slices.Collect(list.All()))
-}
-
 // isOneOf reports whether a word is in a list, and refuses it if not.
 func (r *reader) isOneOf(t token, list table.Words, noun string) bool {
 	if list.Has(t.value()) {
 		return true
 	}
 	if t.kind == name || t.kind == quoted {
-		r.refuse(BadValue, t.at, t.show()+" is not "+noun, choose(t, list))
+		r.refuse(check.BadValue, t.at, t.show()+" is not "+noun, check.Suggest(list, t.value()))
 	}
 	return false
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -23,13 +24,6 @@ var choicesTable string
 var (
 	lists   = table.Lists{Table: listsTable}
 	choices = table.Lists{Table: choicesTable}
-)
-
-// The codes, which are those of any file on a node.
-const (
-	Syntax   fault.Code = "syntax"
-	BadValue fault.Code = "bad-value"
-	Missing  fault.Code = "missing"
 )
 
 // Files is the node, as nft sees it.
@@ -149,7 +143,7 @@ func (r *reader) read(file string, text *source.Text, handle func(words)) {
 	defer func() { r.open = r.open[:len(r.open)-1] }()
 	tokens, problem := lex(text)
 	if problem != nil {
-		r.refuse(Syntax, problem.at, problem.message, problem.hint)
+		r.refuse(check.Syntax, problem.at, problem.message, problem.hint)
 		r.text = anything
 		return
 	}
@@ -169,7 +163,7 @@ func (r *reader) read(file string, text *source.Text, handle func(words)) {
 func (r *reader) lastLine(at source.Span) {
 	if len(r.open) == 1 {
 		r.refuseIn(r.file(), little, fault.Fault{
-			Code: Syntax, At: at, Message: "no newline ends the last line", Hint: "end the content with a newline",
+			Code: check.Syntax, At: at, Message: "no newline ends the last line", Hint: "end the content with a newline",
 		})
 	}
 }
@@ -198,13 +192,13 @@ func (r *reader) refuseIn(file string, outside unseen, f fault.Fault) {
 
 // lacks records that something is not declared.
 func (r *reader) lacks(outside unseen, at source.Span, message, hint string) {
-	r.refuseIn(r.file(), outside, fault.Fault{Code: Missing, At: at, Message: message, Hint: hint})
+	r.refuseIn(r.file(), outside, fault.Fault{Code: check.Missing, At: at, Message: message, Hint: hint})
 }
 
 func (r *reader) include(w words, handle func(words)) {
 	name := w.at(1)
 	if name.kind != quoted || len(w) > 2 {
-		r.refuse(Syntax, w.near(1), "include takes one path in double quotes", `write include "/etc/nftables/NAME.nft"`)
+		r.refuse(check.Syntax, w.near(1), "include takes one path in double quotes", `write include "/etc/nftables/NAME.nft"`)
 		r.text = anything
 		return
 	}
@@ -232,7 +226,7 @@ func (r *reader) includeFile(file string, name token, handle func(words)) {
 	text, found := r.files.Open(file)
 	switch {
 	case slices.Contains(r.open, file):
-		r.refuse(BadValue, name.at, say.Name(file)+" includes itself", "remove the line, or move the file out of the pattern's reach")
+		r.refuse(check.BadValue, name.at, say.Name(file)+" includes itself", "remove the line, or move the file out of the pattern's reach")
 		return
 	case text != nil && len(r.open) < maxIncludes && r.reads[file] < maxRereads:
 		r.read(file, text, handle)

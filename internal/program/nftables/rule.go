@@ -5,6 +5,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
 // ruleReader walks the statements of one rule. Each method takes the words from a statement's start, and returns
@@ -35,11 +36,11 @@ func (r *ruleReader) next(w words) words {
 	case first.is("comment"):
 		return r.comment(w)
 	case first.kind == name && !first.isKeyword() && !first.among(lists.Get("soft-keywords")) && !w.at(1).among(". vmap"):
-		r.refuse(Syntax, first.at, first.show()+" is not a statement or a match", hintForWord(first))
+		r.refuse(check.Syntax, first.at, first.show()+" is not a statement or a match", hintForWord(first))
 	case first.kind == literal && !w.at(1).among(". vmap & | ^ << >> and or xor"), first.kind == sign && !first.among("@ ( $ ."):
-		r.refuse(Syntax, first.at, first.show()+" belongs to no match", "put several values in braces, with commas between them")
+		r.refuse(check.Syntax, first.at, first.show()+" belongs to no match", "put several values in braces, with commas between them")
 	case r.verdict.kind != none && first.isKeyword():
-		r.refuse(Syntax, first.at, first.show()+" comes after "+r.verdict.String()+", which ends the rule",
+		r.refuse(check.Syntax, first.at, first.show()+" comes after "+r.verdict.String()+", which ends the rule",
 			"move it before "+r.verdict.String()+", or start a new line with it")
 	case first.among("accept drop return"):
 		r.verdict = first
@@ -91,7 +92,7 @@ func (r *ruleReader) selector(w words) (header, field token, rest words) {
 	case w.at(1).among(choices.Get("fields." + first.String())):
 		return first, w[1], w[2:]
 	case len(w) == 1 || w[1].isKeyword() || w[1].kind != name:
-		r.refuse(Syntax, w.near(1), "no field follows "+first.String(), choose(token{}, choices.Get("fields."+first.String())))
+		r.refuse(check.Syntax, w.near(1), "no field follows "+first.String(), check.Suggest(choices.Get("fields."+first.String()), ""))
 	default:
 		r.isOneOf(w[1], choices.Get("fields."+first.String()), "a field of "+first.String())
 	}
@@ -115,16 +116,16 @@ func (r *ruleReader) match(w words) words {
 	}
 	switch value := rest.at(0); {
 	case value.kind == none || value.among("accept drop reject return counter log jump goto"):
-		r.refuse(Syntax, field.at, "no value follows "+field.String(), "write what to match")
+		r.refuse(check.Syntax, field.at, "no value follows "+field.String(), "write what to match")
 	case value.is("="):
-		r.refuse(Syntax, value.at, "a match has no =", "remove it")
+		r.refuse(check.Syntax, value.at, "a match has no =", "remove it")
 	case value.is("@") && len(rest) > 1:
 		if isChecked(datatype) {
 			r.refer(r.table, "set", rest[1], datatype)
 		}
 		return rest[2:]
 	case value.kind == block && !slices.ContainsFunc(value.inner, func(t token) bool { return t.kind != separator }):
-		r.refuse(Syntax, value.at, "the set is empty", "list its elements, or remove the rule")
+		r.refuse(check.Syntax, value.at, "the set is empty", "list its elements, or remove the rule")
 	case value.kind == block:
 		r.anonymousSet(value, datatype, isMap)
 		return rest[1:]
@@ -140,7 +141,7 @@ func (r *ruleReader) anonymousSet(list token, datatype string, isMap bool) {
 		switch next := list.inner.at(i + 1); {
 		case !t.is(":") || next.kind == none:
 		case isMap && next.kind == name && !next.among("accept drop continue return jump goto"):
-			r.refuse(BadValue, next.at, next.show()+" is not a verdict", "write accept, drop, return, or jump to a chain that does more")
+			r.refuse(check.BadValue, next.at, next.show()+" is not a verdict", "write accept, drop, return, or jump to a chain that does more")
 		case !isMap && datatype == portType:
 			r.colonInRange(t)
 		}
@@ -148,7 +149,7 @@ func (r *ruleReader) anonymousSet(list token, datatype string, isMap bool) {
 }
 
 func (r *ruleReader) colonInRange(colon token) {
-	r.refuse(Syntax, colon.at, "a range is written with a colon", "write a dash, as in 30000-32767")
+	r.refuse(check.Syntax, colon.at, "a range is written with a colon", "write a dash, as in 30000-32767")
 }
 
 // values reads one value, or flags with commas between them.
@@ -164,7 +165,7 @@ func (r *ruleReader) values(w words, datatype string) words {
 		case !next.is(","):
 			return rest
 		case !isFlags(datatype):
-			r.refuse(Syntax, next.at, "several values stand without braces", "write them as in { 80, 443 }")
+			r.refuse(check.Syntax, next.at, "several values stand without braces", "write them as in { 80, 443 }")
 			return nil
 		}
 		w = rest[1:]
@@ -176,7 +177,7 @@ func (r *ruleReader) checkHeader(header token) {
 	earlier := &r.transport
 	switch {
 	case header.is("ip") && r.table.family == "ip6", header.is("ip6") && r.table.family == "ip":
-		r.refuse(BadValue, header.at, "a table of the family "+r.table.family+" cannot match "+header.String(),
+		r.refuse(check.BadValue, header.at, "a table of the family "+r.table.family+" cannot match "+header.String(),
 			"move the rule to a table of the family inet or "+header.String())
 		return
 	case header.among("ip ip6") && r.table.family == "inet":
@@ -185,7 +186,7 @@ func (r *ruleReader) checkHeader(header token) {
 		return
 	}
 	if earlier.kind != none && !earlier.is(header.String()) {
-		r.refuse(BadValue, header.at, "the rule matches both "+earlier.String()+" and "+header.String(), "write a rule for each")
+		r.refuse(check.BadValue, header.at, "the rule matches both "+earlier.String()+" and "+header.String(), "write a rule for each")
 	}
 	*earlier = header
 }

@@ -3,6 +3,8 @@ package nftables
 import (
 	"net/netip"
 	"slices"
+
+	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
 // set is a named set or map.
@@ -39,9 +41,9 @@ func (r *reader) declareSet(t *tableState, named, body token) {
 		case first.is("flags"):
 			r.setFlags(s, w)
 		case first.is("elements"):
-			r.refuse(Syntax, w.near(1), "no = follows elements", "write elements = { … }")
+			r.refuse(check.Syntax, w.near(1), "no = follows elements", "write elements = { … }")
 		case first.kind == name && !first.isKeyword() && !first.among(lists.Get("soft-keywords")):
-			r.refuse(Syntax, first.at, first.show()+" is not something that a set holds", "write type, flags or elements")
+			r.refuse(check.Syntax, first.at, first.show()+" is not something that a set holds", "write type, flags or elements")
 			s.isVague = true
 		}
 	})
@@ -102,7 +104,7 @@ func (r *reader) addElements(s *set, list token) {
 	var prefixes []interval
 	for _, key := range r.elements(list, s.datatype) {
 		if key.at(1).among("/ -") && key[0].kind == literal && !s.hasIntervals && !s.isVague {
-			r.refuse(BadValue, key[0].at, "the set has a prefix or a range, but not the flag interval", "add to the set: flags interval;")
+			r.refuse(check.BadValue, key[0].at, "the set has a prefix or a range, but not the flag interval", "add to the set: flags interval;")
 			return
 		}
 		if prefix, isPrefix := prefixOf(key); isPrefix {
@@ -115,7 +117,7 @@ func (r *reader) addElements(s *set, list token) {
 	slices.SortStableFunc(prefixes, func(a, b interval) int { return a.prefix.Compare(b.prefix) })
 	for i := 1; i < len(prefixes); i++ {
 		if outer, inner := prefixes[i-1].prefix, prefixes[i].prefix; outer != inner && outer.Overlaps(inner) {
-			r.refuse(BadValue, prefixes[i].start.at, "the element "+inner.String()+" lies within "+outer.String(),
+			r.refuse(check.BadValue, prefixes[i].start.at, "the element "+inner.String()+" lies within "+outer.String(),
 				"remove it, or add to the set: auto-merge;")
 			return
 		}
@@ -138,7 +140,7 @@ func (r *reader) elements(list token, datatype string) (keys []words) {
 	for i := 0; i <= len(list.inner); i++ {
 		switch t := list.inner.at(i); {
 		case t.is(";"):
-			r.refuse(Syntax, t.at, "a semicolon stands among the elements", "separate them with commas")
+			r.refuse(check.Syntax, t.at, "a semicolon stands among the elements", "separate them with commas")
 			return nil
 		case t.kind == separator:
 		case t.kind != none && !t.is(","):
@@ -164,7 +166,7 @@ func (r *reader) element(w words, datatype string) (key words) {
 	case !ok:
 		return nil
 	case next.kind == literal, next.kind == quoted, next.kind == variable, next.kind == name && !next.isKeyword() && !next.is("last"):
-		r.refuse(Syntax, next.at, "no comma stands before "+next.show(), "separate the elements with commas")
+		r.refuse(check.Syntax, next.at, "no comma stands before "+next.show(), "separate the elements with commas")
 		return nil
 	}
 	return w[:len(w)-len(rest)]

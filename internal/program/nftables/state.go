@@ -6,6 +6,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
 type tableName struct{ family, name string }
@@ -68,7 +69,7 @@ func (r *reader) references(t *tableState, w words) {
 func (r *reader) resolve() {
 	for _, use := range r.pending {
 		t, wanted := use.table, use.name.String()
-		f := fault.Fault{Code: Missing, At: use.name.at}
+		f := fault.Fault{Code: check.Missing, At: use.name.at}
 		known := maps.Keys(t.sets)
 		if use.noun == "chain" {
 			known = maps.Keys(t.chains)
@@ -83,7 +84,7 @@ func (r *reader) resolve() {
 				r.refuseIn(use.file, outside, f)
 			}
 		case use.datatype != "" && isChecked(s.datatype) && s.datatype != use.datatype && !r.isAltered:
-			f.Code = BadValue
+			f.Code = check.BadValue
 			f.Message = "the set " + use.name.show() + " holds " + s.datatype + ", and the rule looks up " + use.datatype
 			f.Hint = "use a set of that type, or match another field"
 			r.refuseIn(use.file, nothing, f)
@@ -123,7 +124,7 @@ func (s *scope) find(name string) *definition {
 
 func (r *reader) define(w words) {
 	if w.at(1).kind == variable {
-		r.refuse(Syntax, w[1].at, "a variable is defined with a $ before its name", "remove the $ here")
+		r.refuse(check.Syntax, w[1].at, "a variable is defined with a $ before its name", "remove the $ here")
 		r.text = anything
 		return
 	}
@@ -133,10 +134,10 @@ func (r *reader) define(w words) {
 	value := w.from(3)
 	switch {
 	case !w.at(2).is("=") || len(value) == 0:
-		r.refuse(Syntax, w.near(2), "the variable "+w[1].show()+" is given no value", "write define NAME = VALUE")
+		r.refuse(check.Syntax, w.near(2), "the variable "+w[1].show()+" is given no value", "write define NAME = VALUE")
 		value = nil
 	case w[0].is("define") && r.variables.values[w[1].String()] != nil && r.text < anything:
-		r.refuse(BadValue, w[1].at, "the variable "+w[1].show()+" is defined a second time", "write redefine, or remove one of the two")
+		r.refuse(check.BadValue, w[1].at, "the variable "+w[1].show()+" is defined a second time", "write redefine, or remove one of the two")
 	case value[0].kind == block:
 		r.elements(value[0], "")
 	}

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 )
 
 // The most bytes of a comment, and of the prefix of a log line.
@@ -13,9 +14,9 @@ const longestComment, longestPrefix = 128, 127
 func (r *ruleReader) text(w words, most int) words {
 	switch value := w.at(1); {
 	case value.kind == none || value.isKeyword() || value.is("'"):
-		r.refuse(Syntax, w.near(1), "no text follows "+w[0].String(), "write it in double quotes")
+		r.refuse(check.Syntax, w.near(1), "no text follows "+w[0].String(), "write it in double quotes")
 	case value.kind == quoted && len(value.value()) > most:
-		r.refuse(BadValue, value.at, "the "+w[0].String()+" is too long", "write at most "+strconv.Itoa(most)+" bytes")
+		r.refuse(check.BadValue, value.at, "the "+w[0].String()+" is too long", "write at most "+strconv.Itoa(most)+" bytes")
 	case value.kind == quoted || value.kind == name:
 		return w[2:]
 	}
@@ -24,7 +25,7 @@ func (r *ruleReader) text(w words, most int) words {
 
 func (r *ruleReader) comment(w words) words {
 	if rest := r.text(w, longestComment); len(rest) > 0 {
-		r.refuse(Syntax, rest[0].at, rest[0].show()+" follows the comment", "put the comment last, with all its text in double quotes")
+		r.refuse(check.Syntax, rest[0].at, rest[0].show()+" follows the comment", "put the comment last, with all its text in double quotes")
 	}
 	return nil
 }
@@ -63,7 +64,7 @@ func (r *ruleReader) limit(w words) words {
 		return nil
 	}
 	if !w.at(1).is("rate") {
-		r.refuse(Syntax, w.near(1), "no rate follows limit", "write it as in limit rate 5/second")
+		r.refuse(check.Syntax, w.near(1), "no rate follows limit", "write it as in limit rate 5/second")
 		return nil
 	}
 	w = w[2:]
@@ -78,7 +79,7 @@ func (r *ruleReader) limit(w words) words {
 		return w
 	}
 	if w.at(1).kind == literal && !w.at(2).is("packets") {
-		r.refuse(Syntax, w[1].at, "the burst has no unit", "write packets after the number")
+		r.refuse(check.Syntax, w[1].at, "the burst has no unit", "write packets after the number")
 		return nil
 	}
 	return w.from(3)
@@ -108,7 +109,7 @@ func (r *ruleReader) reject(w words) words {
 // nat checks where a translation stands, and lets its target be.
 func (r *ruleReader) nat(w words) {
 	first := w[0]
-	f := fault.Fault{Code: BadValue, At: first.at}
+	f := fault.Fault{Code: check.BadValue, At: first.at}
 	switch {
 	case r.chain == nil || r.chain.kind == "" || r.isAltered:
 		return

@@ -37,8 +37,8 @@ var faults = rule.Shared(func(p *rule.Pass) (all []fault.Fault) {
 	return all
 })
 
-func reports(code fault.Code) func(*rule.Pass) {
-	return func(p *rule.Pass) { p.ReportCodes(faults(p), code) }
+func reports(codes ...fault.Code) func(*rule.Pass) {
+	return func(p *rule.Pass) { p.ReportCodes(faults(p), codes...) }
 }
 
 // reportsInFiles is reports for a code that no file/ rule has, and a file's reader may give.

@@ -2,6 +2,7 @@ package networkrule
 
 import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
@@ -31,7 +32,7 @@ newer than bootvet's tables, and is a warning.`,
     - name: eno1.20
       type: vlan
       vlan: {base-iface: eno1, id: 20}`,
-	Check: reports(hostnet.UnknownKey),
+	Check: reports(check.UnknownKey),
 }
 
 var badValue = &rule.Rule{
@@ -49,7 +50,7 @@ NetworkManager drops the field that it cannot read, or all of it.`,
     - name: vlan20
       type: vlan
       vlan: {base-iface: enp175s0f1np1, id: 20}`,
-	Check: reports(hostnet.BadValue),
+	Check: reports(check.BadValue, hostnet.Unusable),
 }
 
 var missingSetting = &rule.Rule{
@@ -64,7 +65,7 @@ its base-iface and id; a policy may leave those out for an interface that the no
 	Good: policy + `    routes:
       config:
       - {destination: 198.51.100.0/24, next-hop-address: 192.0.2.1, next-hop-interface: br-ex}`,
-	Check: reports(hostnet.Missing),
+	Check: reports(check.Missing),
 }
 
 var noEffect = &rule.Rule{
@@ -78,5 +79,5 @@ var noEffect = &rule.Rule{
 	Good: policy + `    dns-resolver:
       config:
         server: [192.0.2.53]`,
-	Check: reports(hostnet.NoEffect),
+	Check: reports(check.NoEffect),
 }

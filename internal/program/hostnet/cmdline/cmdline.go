@@ -134,7 +134,7 @@ func (r *reader) drop(a argument, at source.Span, message, effect, hint string) 
 	if r.blamed != a.all {
 		r.blamed = a.all
 		r.Faults = append(r.Faults, fault.Fault{
-			Code: hostnet.BadValue, At: at, Outcome: fault.Unintended, Message: message, Effect: effect, Hint: hint,
+			Code: check.BadValue, At: at, Outcome: fault.Unintended, Message: message, Effect: effect, Hint: hint,
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -20,7 +21,7 @@ func (r *reader) checkBridge(e *entry) {
 	for _, timer := range hostnet.STPTimers {
 		seconds, known := stp.Get(timer.Key).Int()
 		if known && (seconds < timer.Least || seconds > timer.Most) {
-			r.refuse(hostnet.BadValue, stp.Get(timer.Key).Span(), fmt.Sprintf("the %s %d is out of range", timer.Key, seconds),
+			r.refuse(check.BadValue, stp.Get(timer.Key).Span(), fmt.Sprintf("the %s %d is out of range", timer.Key, seconds),
 				fmt.Sprintf("write %d to %d", timer.Least, timer.Most))
 		}
 	}
@@ -34,14 +35,14 @@ func (r *reader) checkPortVLAN(vlan *source.Node) {
 	tag, _ := vlan.Get("tag").Int()
 	switch {
 	case isOneOf(mode, "trunk") && tag != 0 && !native.IsTrue():
-		r.refuse(hostnet.BadValue, vlan.Get("tag").Span(), "a trunk port has a tag without enable-native",
+		r.refuse(check.BadValue, vlan.Get("tag").Span(), "a trunk port has a tag without enable-native",
 			"add enable-native: true, or remove tag")
 	case isOneOf(mode, "trunk") && !tags.IsSet():
-		r.refuse(hostnet.Missing, mode.Span(), "a trunk port has no trunk-tags", "list the VLANs that it carries in trunk-tags")
+		r.refuse(check.Missing, mode.Span(), "a trunk port has no trunk-tags", "list the VLANs that it carries in trunk-tags")
 	case isOneOf(mode, "access") && native.IsTrue():
-		r.refuse(hostnet.BadValue, native.Span(), "enable-native is on for an access port", "remove it, or write mode: trunk")
+		r.refuse(check.BadValue, native.Span(), "enable-native is on for an access port", "remove it, or write mode: trunk")
 	case isOneOf(mode, "access") && len(tags.List()) > 0:
-		r.refuse(hostnet.BadValue, mode.Span(), "an access port has trunk-tags", "remove them, or write mode: trunk")
+		r.refuse(check.BadValue, mode.Span(), "an access port has trunk-tags", "remove them, or write mode: trunk")
 	default:
 		r.checkTrunkTags(tags)
 	}
@@ -72,11 +73,11 @@ func (r *reader) checkPatch(e *entry) {
 		return
 	}
 	if e.MTU.IsKnown() {
-		r.refuse(hostnet.BadValue, e.MTU.At, "a patch interface cannot have an mtu", "remove it")
+		r.refuse(check.BadValue, e.MTU.At, "a patch interface cannot have an mtu", "remove it")
 	}
 	for _, family := range hostnet.Families {
 		if enabled := e.tree.Get(family.Key(), "enabled"); enabled.IsTrue() {
-			r.refuse(hostnet.BadValue, enabled.Span(), "a patch interface cannot have "+family.String(), "write enabled: false")
+			r.refuse(check.BadValue, enabled.Span(), "a patch interface cannot have "+family.String(), "write enabled: false")
 		}
 	}
 }
@@ -92,7 +93,7 @@ func (r *reader) checkBridgeMappings(mappings *source.Node) {
 			r.refuse(hostnet.Conflict, localnet.At, "the localnet "+say.Quote(localnet.Value)+" is mapped twice",
 				"keep one of the two")
 		case !mapping.Get("bridge").IsSet():
-			r.refuse(hostnet.Missing, localnet.At, "the localnet "+say.Quote(localnet.Value)+" has no bridge", "add bridge")
+			r.refuse(check.Missing, localnet.At, "the localnet "+say.Quote(localnet.Value)+" has no bridge", "add bridge")
 		}
 		seen[localnet.Value] = true
 	}

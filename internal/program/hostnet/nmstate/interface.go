@@ -11,6 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -155,7 +156,7 @@ func (r *reader) typeOf(item *source.Node) (string, *schema.Type) {
 	case owners == nil:
 		return "ethernet", all.ofType["ethernet"]
 	default:
-		r.refuse(hostnet.Missing, item.Span().Slice(0, 1), "the interface has no type, and so is taken for Ethernet",
+		r.refuse(check.Missing, item.Span().Slice(0, 1), "the interface has no type, and so is taken for Ethernet",
 			"add type: "+say.Or(owners))
 	}
 	return "", all.anyType
@@ -177,13 +178,13 @@ func (r *reader) checkUnknownType(written hostnet.Word, owners []string) {
 	meant, isNear := spelling.Nearest(written.Value, slices.Values(names))
 	switch {
 	case owners != nil:
-		f := r.refuse(hostnet.BadValue, written.At, message, "write "+say.Or(owners))
+		f := r.refuse(check.BadValue, written.At, message, "write "+say.Or(owners))
 		if r.Use != Install {
 			f.Doubt = fault.Unsure
 			f.Effect += ", unless the interface exists already"
 		}
 	case isNear:
-		r.drop(hostnet.BadValue, written.At, message, "NMState goes on as if no type were given",
+		r.drop(check.BadValue, written.At, message, "NMState goes on as if no type were given",
 			say.Correct(written.Value, meant))
 	}
 }
@@ -254,7 +255,7 @@ func (r *reader) needs(e *entry, section, key string) {
 	if given.Key != nil {
 		at = given.Key.Span()
 	}
-	f := r.refuse(hostnet.Missing, at, "the interface "+e.String()+" has no "+section+"."+key,
+	f := r.refuse(check.Missing, at, "the interface "+e.String()+" has no "+section+"."+key,
 		"add "+key+" to its "+section+" section")
 	if !isNew {
 		f.Doubt = fault.Unsure
@@ -267,12 +268,12 @@ func (r *reader) checkMAC(e *entry) {
 	_, err := net.ParseMAC(e.MAC.Value)
 	switch {
 	case e.MAC.IsKnown() && err != nil:
-		r.drop(hostnet.BadValue, e.MAC.At, say.Quote(e.MAC.Value)+" is not a MAC address",
+		r.drop(check.BadValue, e.MAC.At, say.Quote(e.MAC.Value)+" is not a MAC address",
 			"NetworkManager does not take it for "+e.String(), "write it as in 52:54:00:12:34:56")
 	case e.ByHardware && e.tree.Get(identifier.Value) == nil:
-		r.drop(hostnet.Missing, identifier.Span(), e.String()+" is to be found by its "+identifier.Value+", and gives none",
+		r.drop(check.Missing, identifier.Span(), e.String()+" is to be found by its "+identifier.Value+", and gives none",
 			"the entry is not tied to one device", "add "+identifier.Value+", or remove identifier")
 	case e.Kind == hostnet.OVSBridge && e.MAC.IsKnown():
-		r.refuse(hostnet.BadValue, e.MAC.At, "an ovs-bridge cannot have a mac-address", "move it to the bridge's ovs-interface")
+		r.refuse(check.BadValue, e.MAC.At, "an ovs-bridge cannot have a mac-address", "move it to the bridge's ovs-interface")
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -41,7 +42,7 @@ func (r *reader) readIP(e *entry, family hostnet.Family) {
 	if family == hostnet.IPv6 {
 		r.checkIPv6(e, section)
 	} else if autoconf := section.Field("autoconf"); autoconf.Key != nil {
-		r.refuse(hostnet.UnknownKey, autoconf.Key.Span(), "autoconf is not allowed in ipv4", "remove it").Doubted(r.host.Doubt)
+		r.refuse(check.UnknownKey, autoconf.Key.Span(), "autoconf is not allowed in ipv4", "remove it").Doubted(r.host.Doubt)
 	}
 }
 
@@ -76,12 +77,12 @@ func (r *reader) readAddress(ip *hostnet.IP, item *source.Node, family hostnet.F
 	switch {
 	case !ok:
 	case hostnet.FamilyOf(address) != family:
-		r.refuse(hostnet.BadValue, written.Span(), say.Quote(written.Value)+" is not an "+family.String()+" address",
+		r.refuse(check.BadValue, written.Span(), say.Quote(written.Value)+" is not an "+family.String()+" address",
 			"move it to the "+hostnet.FamilyOf(address).Key()+" section").Doubted(r.host.Doubt)
 	case !hasLength || bits < 0 || bits > 255:
 		// The schema has spoken.
 	case bits > int64(family.Bits()):
-		r.refuse(hostnet.BadValue, length.Span(),
+		r.refuse(check.BadValue, length.Span(),
 			"the prefix-length "+length.Value+" is too long for an "+family.String()+" address",
 			"write at most "+strconv.Itoa(family.Bits()))
 	case family == hostnet.IPv6 && address.IsLinkLocalUnicast():
@@ -106,7 +107,7 @@ func (r *reader) parseAddress(n *source.Node, hint string) (netip.Addr, bool) {
 	if _, err := netip.ParsePrefix(n.Value); err != nil {
 		hint = "correct the address"
 	}
-	r.refuse(hostnet.BadValue, n.Span(), say.Quote(n.Value)+" is not an IP address", hint)
+	r.refuse(check.BadValue, n.Span(), say.Quote(n.Value)+" is not an IP address", hint)
 	return netip.Addr{}, false
 }
 
@@ -129,7 +130,7 @@ func (r *reader) checkIPv6(e *entry, section *source.Node) {
 		return
 	}
 	if mtu, known := e.tree.Get("mtu").Int(); known && mtu < smallestIPv6MTU {
-		r.refuse(hostnet.BadValue, e.MTU.At, "the mtu "+e.MTU.Value+" is too small for IPv6",
+		r.refuse(check.BadValue, e.MTU.At, "the mtu "+e.MTU.Value+" is too small for IPv6",
 			"write at least 1280, or turn IPv6 off")
 	}
 	dhcp, autoconf, token := section.Get("dhcp"), section.Get("autoconf"), section.Get("token")
@@ -138,6 +139,6 @@ func (r *reader) checkIPv6(e *entry, section *source.Node) {
 			"write dhcp: true, which asks a server only if the router says so")
 	}
 	if autoconf.IsFalse() && isKnown(token) && !isOneOf(token, "", "::") {
-		r.refuse(hostnet.BadValue, token.Span(), "a token needs autoconf", "write autoconf: true, or remove the token")
+		r.refuse(check.BadValue, token.Span(), "a token needs autoconf", "write autoconf: true, or remove the token")
 	}
 }

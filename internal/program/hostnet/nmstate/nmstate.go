@@ -8,6 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -72,7 +73,7 @@ func Read(document *source.Node, options Options) *hostnet.Host {
 	r.doubtOnOldReleases()
 	for i, f := range host.Faults {
 		// A wrong key or value is wrong in whichever branch of a template it stands.
-		if f.Code != hostnet.UnknownKey && f.Code != hostnet.BadValue {
+		if f.Code != check.UnknownKey && f.Code != check.BadValue {
 			host.Faults[i].Doubted(host.Doubt)
 		}
 	}
@@ -106,7 +107,7 @@ func (r *reader) drop(code fault.Code, at source.Span, message, effect, hint str
 
 // unsupported records what NMState refuses as not yet implemented, and a later release may take.
 func (r *reader) unsupported(at source.Span, message, hint string) {
-	f := r.refuse(hostnet.BadValue, at, message, hint)
+	f := r.refuse(check.BadValue, at, message, hint)
 	f.Effect += ", unless it is newer than bootvet's tables"
 	f.Doubt = fault.Unsure
 }

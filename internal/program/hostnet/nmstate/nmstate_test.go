@@ -92,7 +92,7 @@ func TestFaults(t *testing.T) {
 		{Install, "mode: 802.3ad, ", "", "error missing link-aggregation"},
 		{Install, "ip: 192.0.2.10", "ip: 192.0.2.10/24", "error bad-value 192.0.2.10/24"},
 		{Install, "prefix-length: 24", "prefix-length: '64'", "error bad-value '64'"},
-		{Install, "id: 10", "id: 4095", "error bad-value 4095"},
+		{Install, "id: 10", "id: 4095", "error unusable 4095"},
 		{Install, "enabled: true, ", "", "warning family-off ipv4"},
 		{Install, "miimon: 100", "miimon: 100, arp_interval: 50", "error bond-options 100"},
 		{Install, "802.3ad, options: {", "active-backup, options: {lacp_rate: fast, ", "error bond-options fast"},

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -19,7 +20,7 @@ func (r *reader) readResolver(resolver source.Field) {
 		}
 		address, err := netip.ParseAddr(server.Value)
 		if err != nil {
-			r.refuse(hostnet.BadValue, server.Span(), say.Quote(server.Value)+" is not the IP address of a DNS server",
+			r.refuse(check.BadValue, server.Span(), say.Quote(server.Value)+" is not the IP address of a DNS server",
 				"write one bare address in each item")
 			r.host.Unknown = true
 			continue

@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -31,7 +32,7 @@ func (r *reader) checkOnlyRunning(section source.Field) {
 	running := section.Value.Field("running")
 	isFilled := len(running.Value.List()) > 0 || len(running.Value.Entries()) > 0
 	if isFilled && section.Value.Get("config") == nil {
-		r.drop(hostnet.NoEffect, running.Key.Span(), section.Key.Value+" has running and no config",
+		r.drop(check.NoEffect, running.Key.Span(), section.Key.Value+" has running and no config",
 			"NMState only reports running, and sets none of it", "write config")
 	}
 }
@@ -52,7 +53,7 @@ func (r *reader) readRoute(item *source.Node) {
 		route.Table = table
 	}
 	if weight, known := item.Get("weight").Int(); known && (weight < 1 || weight > 256) {
-		r.refuse(hostnet.BadValue, item.Get("weight").Span(), "a route's weight is out of range", "write 1 to 256")
+		r.refuse(check.BadValue, item.Get("weight").Span(), "a route's weight is out of range", "write 1 to 256")
 	}
 	if item.Get("route-type").IsSet() {
 		r.checkRejectingRoute(route)
@@ -77,7 +78,7 @@ func (r *reader) parseNetwork(n *source.Node) netip.Prefix {
 	}
 	network := netip.PrefixFrom(address, bits)
 	if err != nil || !network.IsValid() {
-		r.refuse(hostnet.BadValue, n.Span(), say.Quote(n.Value)+" is not an IP network",
+		r.refuse(check.BadValue, n.Span(), say.Quote(n.Value)+" is not an IP network",
 			"write it as in 198.51.100.0/24; a default route goes to 0.0.0.0/0 or ::/0")
 		return netip.Prefix{}
 	}
@@ -90,7 +91,7 @@ func (r *reader) checkRejectingRoute(route hostnet.Route) {
 		at = route.Interface.At
 	}
 	if !at.IsZero() {
-		r.refuse(hostnet.BadValue, at, "a route with a route-type cannot have a next hop", "remove one of the two")
+		r.refuse(check.BadValue, at, "a route with a route-type cannot have a next hop", "remove one of the two")
 	}
 }
 
@@ -99,16 +100,16 @@ func (r *reader) checkUnicastRoute(item *source.Node, route *hostnet.Route) {
 	via := r.byName[route.Interface.Value]
 	switch {
 	case route.To.Addr().Is4() && route.To.Addr().As4()[0] == 0 && route.To.Bits() >= firstByte:
-		r.refuse(hostnet.BadValue, route.At,
+		r.refuse(check.BadValue, route.At,
 			say.Quote(item.Get("destination").Value)+" lies in 0.0.0.0/8, to which no route can lead",
 			"write 0.0.0.0/0 for a default route")
 	case len(r.host.Faults) > 0 && r.host.Unknown && (!route.Interface.IsSet() || !item.Get("destination").IsSet()):
 		// The key may be there, and misspelt.
 	case !item.Get("destination").IsSet():
-		r.drop(hostnet.Missing, route.At, "the route has no destination", "it is not set",
+		r.drop(check.Missing, route.At, "the route has no destination", "it is not set",
 			"add destination; a default route has 0.0.0.0/0")
 	case !route.Interface.IsSet() && item.Get("vrf-name") == nil:
-		r.refuse(hostnet.Missing, route.At, "the route has no next-hop-interface",
+		r.refuse(check.Missing, route.At, "the route has no next-hop-interface",
 			"add the interface through which the gateway is reached")
 	case via != nil && route.Interface.IsKnown():
 		r.checkRouteLink(*route, via)
@@ -177,12 +178,12 @@ func (r *reader) checkRouteRules(rules *source.Node) {
 		for _, key := range [...]string{"ip-from", "ip-to"} {
 			network := r.parseNetwork(rule.Get(key))
 			if network.IsValid() && isOneOf(family, "ipv4", "ipv6") && hostnet.FamilyOf(network.Addr()).Key() != family.Value {
-				r.refuse(hostnet.BadValue, rule.Get(key).Span(), "the rule's "+key+" is not of its family, "+family.Value,
+				r.refuse(check.BadValue, rule.Get(key).Span(), "the rule's "+key+" is not of its family, "+family.Value,
 					"correct or remove family")
 			}
 		}
 		if family == nil && rule.Get("ip-from") == nil && rule.Get("ip-to") == nil && !r.host.Unknown {
-			r.refuse(hostnet.Missing, rule.Span().Slice(0, 1), "the rule has none of ip-from, ip-to and family",
+			r.refuse(check.Missing, rule.Span().Slice(0, 1), "the rule has none of ip-from, ip-to and family",
 				"add family: ipv4 or family: ipv6")
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
-	"github.com/bootvet/bootvet/internal/program/hostnet"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
@@ -133,7 +133,7 @@ func (r *reader) normalizeEntries(n *source.Node, t *schema.Type) *source.Node {
 func (r *reader) checkIgnoredKey(key *source.Node, in *schema.Type) {
 	meant, found := spelling.Nearest(key.Value, in.Names())
 	if found && !in.Key(meant).Required {
-		r.drop(hostnet.UnknownKey, key.Span(), say.Quote(key.Value)+" is an unknown key", "NMState ignores it",
+		r.drop(check.UnknownKey, key.Span(), say.Quote(key.Value)+" is an unknown key", "NMState ignores it",
 			say.Correct(key.Value, meant))
 	}
 }
@@ -163,10 +163,10 @@ func convert(n *source.Node, want schema.Form) *source.Node {
 // record gives one of the schema's faults its code, its place and its doubt.
 func (r *reader) record(found fault.Fault, root *source.Node, t *schema.Type) {
 	value := found.Field.Value
-	f := r.refuse(hostnet.BadValue, value.Span(), found.Message, found.Hint)
+	f := r.refuse(check.BadValue, value.Span(), found.Message, found.Hint)
 	switch found.Code {
 	case schema.UnknownKey, schema.KeyCase, schema.MisspeltRequired:
-		f.Code, f.At = hostnet.UnknownKey, found.At
+		f.Code, f.At = check.UnknownKey, found.At
 		holder, in := holderOf(found.Field, root, t)
 		explainKey(f, found, holder, in)
 	case schema.WrongType:
@@ -174,7 +174,7 @@ func (r *reader) record(found fault.Fault, root *source.Node, t *schema.Type) {
 			f.At, f.Doubt = found.At, found.Doubt
 		}
 	case schema.Missing:
-		f.Code, f.At = hostnet.Missing, value.Span().Slice(0, 1)
+		f.Code, f.At = check.Missing, value.Span().Slice(0, 1)
 	case schema.NotInEnum:
 		f.Message = say.Quote(value.Value) + " is not a valid value of " + found.Subject
 		isFixed := found.Field.Key != nil && lists.Get("fixed-choices").Has(found.Field.Key.Value)
