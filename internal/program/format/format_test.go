@@ -17,6 +17,7 @@ import (
 	"github.com/bootvet/bootvet/internal/program/format"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/format/script"
+	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/testkit/property"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -36,6 +37,17 @@ func (lone) Delivers(string) bool               { return false }
 func (lone) MeantSibling(string) string         { return "" }
 func (lone) SurelyLacks(string) bool            { return false }
 func (lone) QuadletFaults(string) []fault.Fault { return nil }
+
+// What depends on other files, units and accounts is tested through the command, in runtimes.txtar.
+
+func (lone) IsComplete() bool                        { return false }
+func (lone) Service(systemd.Name) *systemd.Unit      { return nil }
+func (lone) Layers(...string) *check.Layers          { return &check.Layers{} }
+func (lone) LacksAccount(_, _ string) (string, bool) { return "", false }
+func (lone) DropIns(string) []*source.Text           { return nil }
+func (lone) FirewallFaults(string) []fault.Fault     { return nil }
+func (lone) UsersWithKeys() []string                 { return nil }
+func (lone) LacksGID(int, string) bool               { return false }
 
 // sample is a file of testdata/*.txtar. Its name is a path and then, in any
 // order, a mode, an OS or release, owner=NAME, and the faults that it has.

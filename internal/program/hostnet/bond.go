@@ -36,6 +36,11 @@ var BondOptionsByName = sync.OnceValue(func() map[string]BondOption {
 	return options
 })
 
+// DefaultBond returns the options of a bond that is given none.
+func DefaultBond() map[string]Word {
+	return map[string]Word{"mode": {Value: BondOptionsByName()["mode"].Default}}
+}
+
 // BondOption returns an option's value, by its name if it is written as a number, or "" if it is not known.
 func (l *Link) BondOption(name string) string {
 	given := l.Bond[name]

@@ -97,7 +97,7 @@ func (c *fit) checkReferences(link *Link) {
 	c.checkExists(link.Controller, "the controller of "+link.String(), link.String()+" never comes up", false)
 	for _, port := range link.Ports {
 		// Open vSwitch makes an internal interface for a port that names no other.
-		if link.Kind != OVSBridge || port.Value != link.Name.Value && virtualName().MatchString(port.Value) {
+		if link.Kind != OVSBridge || port.Value != link.Name.Value && IsVirtualName(port.Value) {
 			c.checkExists(port, "a port of "+link.String(), link.String()+" comes up without it",
 				len(link.Ports) == 1 && link == c.vital)
 		}
@@ -145,7 +145,7 @@ func (c *fit) checkExists(name Word, role, effect string, isVital bool) {
 	}
 	meant, isNear := c.nearby.Nearest(name.Value, nil)
 	// bond0 and bond0.1 or br1 and br10 are as likely two links.
-	isTypo := isNear && spelling.IsTypo(name.Value, meant) && !virtualName().MatchString(name.Value)
+	isTypo := isNear && spelling.IsTypo(name.Value, meant) && !IsVirtualName(name.Value)
 	if !c.Complete && !isTypo || c.around != nil && c.around.MayMake(name.Value) {
 		return
 	}
@@ -154,7 +154,7 @@ func (c *fit) checkExists(name Word, role, effect string, isVital bool) {
 		hint = say.DidYouMean(meant)
 	}
 	f := c.add(AbsentLink, name.At, say.Name(name.Value)+", "+role+", is not among the host's interfaces", effect, hint)
-	if isVital && virtualName().MatchString(name.Value) {
+	if isVital && IsVirtualName(name.Value) {
 		f.Outcome = fault.Fails
 		f.Effect += ", and the host has no way to the network"
 	}

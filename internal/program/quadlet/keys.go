@@ -123,7 +123,7 @@ func (p *parser) checkKey(key source.Word) bool {
 		return true
 	}
 	if !isKnown {
-		f.Message = say.Quote(key.Value) + " is an unknown key in [" + section + "]"
+		f.Message = check.UnknownKeyIn(key.Value, "["+section+"]")
 		p.typos = append(p.typos, typo{f.At, key.Value})
 	}
 	if homes := schema.Homes(sectionsOf(p.kind), key.Value); isCopied && !isKnown && f.Meant != "" && len(homes) > 0 {

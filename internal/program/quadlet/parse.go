@@ -37,9 +37,6 @@ func (d *document) end() source.Span {
 	return d.Text.Span(end-1, end)
 }
 
-// maxFaults is how many faults a file may have before the rest is left unread. One with so many is of another format.
-const maxFaults = 50
-
 // parser reads the syntax, which differs from systemd's: white space may follow the backslash that continues
 // a line, nothing is put in its place, and a line that is no setting loses the whole file.
 type parser struct {
@@ -61,7 +58,7 @@ func (r *run) read(file File, kind string, isDropIn bool) *document {
 	p.hasRefusedKey = !keys().Key(kind).Versions.Has(r.version)
 	before := len(r.faults)
 	for line := range file.Text.Lines() {
-		if len(r.faults) >= before+maxFaults {
+		if len(r.faults) >= before+check.MaxFaults {
 			break
 		}
 		p.physical(line, line.End+1 >= len(file.Text.Data))

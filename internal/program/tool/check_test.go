@@ -17,7 +17,7 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
-func stepsOf(line string) []shell.Step {
+func stepsOf(line string) []*shell.Step {
 	word := func(text string) source.Word { return source.Builtin("", text).All().Word() }
 	return shell.Host{Scripts: new(shell.Cache)}.Follow([]source.Word{word("sh"), word("-c"), word(line)}).Steps
 }

@@ -26,12 +26,12 @@ const (
 	ScriptVariable    fault.Code = "script-variable"
 )
 
-// maxFaults is how many faults a file may have before the rest of it is
+// MaxFaults is how many faults a file may have before the rest of it is
 // left unread. One with so many is of another format altogether.
-const maxFaults = 50
+const MaxFaults = 50
 
 // HasTooManyFaults reports whether the rest of the file should be left unread.
-func (r *Reading) HasTooManyFaults() bool { return len(r.Faults) >= maxFaults }
+func (r *Reading) HasTooManyFaults() bool { return len(r.Faults) >= MaxFaults }
 
 // Suspects records a fault with an effect of its own, short of a failure.
 // The result is valid until the next fault is recorded.
@@ -72,6 +72,13 @@ func (r *Reading) MayFail(code fault.Code, at source.Span, message, effect, hint
 // Skips records a fault for which the program passes over one setting.
 func (r *Reading) Skips(code fault.Code, at source.Span, message, hint string) *fault.Fault {
 	return r.Suspects(code, at, message, r.Program+" ignores it", hint)
+}
+
+// DoubtAll is for a file that the program may never read as it stands.
+func (r *Reading) DoubtAll() {
+	for i := range r.Faults {
+		r.Faults[i].Doubted(fault.Unsure)
+	}
 }
 
 // verdict is Reading.Refuses or Reading.Skips.

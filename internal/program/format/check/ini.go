@@ -25,16 +25,6 @@ func (s Section) Get(key string) (value source.Span) {
 	return value
 }
 
-// LastSetting returns the last value of a key in the sections of a name, or the zero span.
-func LastSetting(sections []Section, name, key string) (value source.Span) {
-	for _, s := range sections {
-		if s.Name.String() == name && !s.Get(key).IsZero() {
-			value = s.Get(key)
-		}
-	}
-	return value
-}
-
 // ReadINI reads a file that its program refuses whole for one bad line. If folds
 // is set, an indented line continues the value above it, and text may follow a header.
 // It reports whether the file is sound, and quotes no line, which may hold a secret.

@@ -52,9 +52,9 @@ func (d Decoder) Check(r *Reading, root *source.Node) {
 	options.AnyCaseValues = !d.ExactValues
 	options.NullItems = schema.NullRefused
 	options.Terse = true
-	options.Limit = maxFaults - len(r.Faults)
+	options.Limit = MaxFaults - len(r.Faults)
 	options.Path = d.Name
-	options.UnknownKey = unknownKeyIn
+	options.UnknownKey = UnknownKeyIn
 	for _, found := range schema.Check(root, d.Keys(), options) {
 		d.record(r, found)
 	}
@@ -103,7 +103,8 @@ func (r *Reading) keyOptions(anyCase bool) schema.Options {
 	return options
 }
 
-func unknownKeyIn(key, place string) string { return say.Quote(key) + " is an unknown key in " + place }
+// UnknownKeyIn is the message for a key that a place does not have.
+func UnknownKeyIn(key, place string) string { return say.Quote(key) + " is an unknown key in " + place }
 
 // Lookup is how a program that reads its file line by line finds a name in its table.
 type Lookup struct {
@@ -149,7 +150,7 @@ func (l Lookup) Key(r *Reading, judge verdict, section string, key source.Span) 
 		return want
 	}
 	if want == nil {
-		found.Message = unknownKeyIn(key.String(), "["+section+"]")
+		found.Message = UnknownKeyIn(key.String(), "["+section+"]")
 	}
 	Record(judge, UnknownKey, *found)
 	return nil

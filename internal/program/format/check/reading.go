@@ -4,9 +4,7 @@ import (
 	"path"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
-	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -26,33 +24,6 @@ type File struct {
 	PathAt, ModeAt, UserAt source.Span
 	// SetMode returns the change to the config that gives the file another mode.
 	SetMode func(mode int) []source.Edit
-}
-
-// Node is what a format may ask about the machine around a file. What stands in a
-// comment does not count, nor does the file at except.
-type Node interface {
-	Neighbours
-	Target() *target.Set
-	Scripts() *shell.Cache
-	// Names reports whether another delivered file, unit or link names the path.
-	Names(path string) bool
-	// Uses reports whether one of them names or runs a path, a program or a unit, or the configs enable or change that unit.
-	Uses(name, except string) bool
-	// Sets reports whether one of them gives a value to a variable or a setting.
-	Sets(variable, except string) bool
-	// May reports whether a script or a command may do a verb to the path, to one of its folders, or to a path that cannot be told.
-	May(verb shell.Verb, path string) bool
-	// MayBring reports whether the configs may add a program that the OS lacks.
-	MayBring(program, except string) bool
-	// Delivers reports whether a file of that name is delivered, to any folder.
-	// It does for any name if the files are loose ones or a part of a config, since the others may be anywhere.
-	Delivers(name string) bool
-	// SurelyLacks reports whether nothing that is not in the input can put a file at the path.
-	SurelyLacks(path string) bool
-	// QuadletFaults returns what Quadlet finds in the file at the path.
-	QuadletFaults(path string) []fault.Fault
-	// MeantSibling returns the file whose name differs from an absent one's by a typo, or "".
-	MeantSibling(name string) string
 }
 
 // Format is a grammar, and how the program that reads it takes mistakes.

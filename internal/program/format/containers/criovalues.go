@@ -11,6 +11,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
+	"github.com/bootvet/bootvet/internal/knowledge/linux"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -127,11 +128,13 @@ func checkDefaultSysctl(r *check.Reading, setting *source.Node) {
 }
 
 func checkCapability(r *check.Reading, capability *source.Node) {
-	known := lists.Get("crio.capabilities")
 	name := strings.TrimPrefix(strings.ToUpper(capability.Value), "CAP_")
-	if !known.Has(name) {
-		refuseValue(r, "default_capabilities", capability, "is not a capability", check.Suggest(known, name))
+	if linux.Capabilities().Has("CAP_" + name) {
+		return
 	}
+	known := strings.Fields(strings.ReplaceAll(string(linux.Capabilities()), "CAP_", ""))
+	slices.Sort(known)
+	refuseValue(r, "default_capabilities", capability, "is not a capability", say.Choose(name, known))
 }
 
 func checkLogSizeMax(r *check.Reading, limit *source.Node) {

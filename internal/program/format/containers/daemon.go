@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/table"
-	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -174,9 +173,7 @@ func (d daemon) checkIsRead(r *check.Reading) {
 	if !r.NeverReadOn(reach, string(d.unit)+" tells "+r.Program+" to read "+elsewhere+" instead", hint) {
 		return
 	}
-	for i := range r.Faults {
-		r.Faults[i].Doubted(fault.Unsure)
-	}
+	r.DoubtAll()
 }
 
 // FormatNamedByUnit returns the name of the format of a file outside the usual places that a runtime is told to read, or "".

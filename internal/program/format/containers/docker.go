@@ -96,7 +96,7 @@ func refuseDockerKey(r *check.Reading, key *source.Node, want *schema.Type, foun
 		found.Hint = `move it into "log-opts"`
 	}
 	if want == nil {
-		found.Message = say.Quote(key.Value) + " is an unknown key in the top level"
+		found.Message = check.UnknownKeyIn(key.Value, "the top level")
 	}
 	if f := check.Record(r.Refuses, check.UnknownKey, found); f.Doubt == fault.Unsure {
 		f.Effect += check.UnlessNewer
@@ -116,7 +116,7 @@ func checkDockerGroup(r *check.Reading, group source.Field) bool {
 	case group.Key.Unknown || r.HasTooManyFaults():
 	case want != nil && first >= 0:
 		key := group.Value.Fields[first].Key
-		r.Refuses(check.UnknownKey, key.Span(), say.Quote(key.Value)+" is an unknown key in "+want.Name,
+		r.Refuses(check.UnknownKey, key.Span(), check.UnknownKeyIn(key.Value, want.Name),
 			say.Choose(key.Value, slices.Collect(want.Type.Names())))
 	case want != nil:
 		// An older dockerd has no flags for its entries.
@@ -127,7 +127,7 @@ func checkDockerGroup(r *check.Reading, group source.Field) bool {
 			last.Outcome, last.Effect = fault.Fails, r.Refusal
 		}
 	default:
-		r.Skips(check.UnknownKey, group.Key.Span(), say.Quote(group.Key.Value)+" is an unknown key in the top level",
+		r.Skips(check.UnknownKey, group.Key.Span(), check.UnknownKeyIn(group.Key.Value, "the top level"),
 			say.Nearest(group.Key.Value, dockerKeys().Names(), check.RenameOrRemove))
 	}
 	return false

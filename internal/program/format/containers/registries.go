@@ -1,6 +1,7 @@
 package containers
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -91,7 +92,7 @@ func checkRegistriesVersion(r *check.Reading, root *source.Node) {
 	switch {
 	case usesV2:
 		r.Refuses(check.BadValue, at, "[registries.*] of the v1 format is mixed with keys of the v2 format", hint)
-	case strings.Contains(r.Path, ".conf.d/"):
+	case path.Ext(path.Dir(r.Path)) == ".d":
 		r.Refuses(check.BadValue, at, "a drop-in must be in the v2 format, and [registries.*] is v1", hint)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -95,4 +96,19 @@ func checkSysctlValue(r *check.Reading, key, value source.Span) {
 func hasSizeUnit(text string) bool {
 	number := strings.TrimRight(text, "KMGkmgiBb")
 	return number != text && check.IsDigits(number)
+}
+
+// HasSysctlRoot reports whether a name starts as a sysctl's does.
+func HasSysctlRoot(name string) bool {
+	root, _, _ := strings.Cut(name, ".")
+	return lists.Get("sysctl.roots").Has(root)
+}
+
+// CheckSysctl returns what the kernel refuses of a sysctl that some other program writes. The format says what comes of that.
+func CheckSysctl(key, value source.Span, writer check.Format) []fault.Fault {
+	r := check.Reading{Format: writer}
+	if checkSysctlKey(&r, key) {
+		checkSysctlValue(&r, key, value)
+	}
+	return r.Faults
 }

@@ -51,9 +51,7 @@ func readIfcfg(r *check.Reading) {
 	case kind == "ifcfg":
 		r.Network = plugin.Read(r)
 		if len(r.Faults) > 0 && (r.Node.Names(r.Path) || len(r.Node.Target().OS) > 1) {
-			for i := range r.Faults {
-				r.Faults[i].Doubted(fault.Unsure)
-			}
+			r.DoubtAll()
 		}
 	case r.OnlyOn("flatcar").Extent != target.Nowhere:
 	case !r.Node.Delivers(profile) && r.Node.SurelyLacks(path.Join(path.Dir(r.Path), profile)):

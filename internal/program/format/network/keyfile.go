@@ -54,8 +54,6 @@ func readKeyfile(r *check.Reading) {
 	}
 	// A file that another one names may be the pattern for a profile, and not one itself.
 	if len(r.Faults) > 0 && (r.Network == nil || r.Node.Names(r.Path)) {
-		for i := range r.Faults {
-			r.Faults[i].Doubted(fault.Unsure)
-		}
+		r.DoubtAll()
 	}
 }

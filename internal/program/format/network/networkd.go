@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	model "github.com/bootvet/bootvet/internal/program/hostnet/networkd"
-	"github.com/bootvet/bootvet/internal/text/template"
-
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/program/hostnet"
+	model "github.com/bootvet/bootvet/internal/program/hostnet/networkd"
 	"github.com/bootvet/bootvet/internal/program/systemd"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 var (
@@ -119,7 +119,7 @@ func checkWholeNetworkdFile(r *check.Reading, lines []systemd.Line, suffix strin
 	case suffix != ".netdev" && !hasMatch:
 		r.Suspects(check.Missing, r.End(), "the file has no setting in a [Match] section",
 			emptyMatchEffect(r), matchHint(lines, suffix))
-	case name != nil && len(name.Value.Value) > maxInterfaceName:
+	case name != nil && len(name.Value.Value) > hostnet.LongestName:
 		r.Skips(check.BadValue, name.Value.Span(), "the interface name "+say.Quote(name.Value.Value)+" is too long",
 			"write at most 15 characters")
 	default:
@@ -155,5 +155,3 @@ func emptyMatchEffect(r *check.Reading) string {
 	}
 	return "systemd ignores it, but" + old.Where + " " + matchesAll
 }
-
-const maxInterfaceName = 15

@@ -102,3 +102,13 @@ func checkUpdateWindow(r *check.Reading, window *source.Node) {
 			"write 1 to 10080")
 	}
 }
+
+// MayTurnOffZincati reports whether a fragment sets updates.enabled to anything but true, or cannot be read.
+func MayTurnOffZincati(fragment *source.Text) bool {
+	if fragment == nil {
+		return true
+	}
+	root := check.ReadTOML(&check.Reading{File: check.File{Text: fragment}})
+	enabled := root.Get("updates", "enabled")
+	return root == nil || enabled != nil && !enabled.IsTrue()
+}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"maps"
 	"net"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -183,8 +182,8 @@ func (r *reader) route(a argument) {
 	}
 	route := hostnet.Route{At: network}
 	var isNetwork, isGateway bool
-	route.To, _, isNetwork = parsePrefix(network.String())
-	route.Gateway, isGateway = parseAddress(gateway.String())
+	route.To, _, isNetwork = hostnet.ParsePrefix(network.String())
+	route.Gateway, isGateway = hostnet.ParseAddress(gateway.String())
 	switch {
 	case network.String() != "" && !isNetwork:
 		r.drop(a, network, check.Show(network)+" is not a network", ignoresArgument, form)
@@ -207,25 +206,11 @@ func (r *reader) route(a argument) {
 
 func (r *reader) nameServer(a argument) {
 	field := a.next(0)
-	if address, ok := parseAddress(field.String()); ok {
+	if address, ok := hostnet.ParseAddress(field.String()); ok {
 		r.NameServers = append(r.NameServers, hostnet.NameServer{At: field, IP: address})
 		return
 	}
 	r.drop(a, field, check.Show(field)+" is not the address of a DNS server", ignoresField, "write one nameserver= for each address")
-}
-
-func parseAddress(text string) (netip.Addr, bool) {
-	address, err := netip.ParseAddr(text)
-	return address, err == nil && address.Zone() == ""
-}
-
-// parsePrefix takes a bare address for a prefix of its full length.
-func parsePrefix(text string) (prefix netip.Prefix, hasLength, ok bool) {
-	if address, isBare := parseAddress(text); isBare {
-		return netip.PrefixFrom(address, address.BitLen()), false, true
-	}
-	prefix, err := netip.ParsePrefix(text)
-	return prefix, true, err == nil
 }
 
 // finish gives the host each profile that NetworkManager takes.

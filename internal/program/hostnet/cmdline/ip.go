@@ -62,7 +62,7 @@ func (r *reader) ip(a argument) {
 		a.next(':')
 		f.device, f.method = a.next(':'), a.next(':')
 	}
-	if _, _, ok := parsePrefix(f.address.String()); !ok && f.address.String() != "" {
+	if _, _, ok := hostnet.ParsePrefix(f.address.String()); !ok && f.address.String() != "" {
 		r.dropAddress(a, f)
 		return
 	}
@@ -79,7 +79,7 @@ func (r *reader) ip(a argument) {
 	p.isStated = true
 	r.addAddress(a, p, f)
 	p.setMethod(method)
-	if gateway, ok := parseAddress(f.gateway.String()); ok {
+	if gateway, ok := hostnet.ParseAddress(f.gateway.String()); ok {
 		family := hostnet.FamilyOf(gateway)
 		p.gateways[family] = hostnet.Route{At: f.gateway, To: family.Everywhere(), Gateway: gateway, GatewayAt: f.gateway, Link: p.Link}
 	} else if f.gateway.String() != "" {
@@ -107,7 +107,7 @@ func (r *reader) dropAddress(a argument, f ipFields) {
 }
 
 func (r *reader) addAddress(a argument, p *profile, f ipFields) {
-	prefix, hasLength, ok := parsePrefix(f.address.String())
+	prefix, hasLength, ok := hostnet.ParsePrefix(f.address.String())
 	if !ok {
 		if f.mask.String() != "" {
 			r.drop(a, f.mask, "the mask "+check.Show(f.mask)+" goes with no address", ignoresField, ipForm)
@@ -116,7 +116,7 @@ func (r *reader) addAddress(a argument, p *profile, f ipFields) {
 	}
 	address := prefix.Addr()
 	bits, err := strconv.Atoi(f.mask.String())
-	if mask, isMask := parseAddress(f.mask.String()); isMask && mask.Is4() && address.Is4() {
+	if mask, isMask := hostnet.ParseAddress(f.mask.String()); isMask && mask.Is4() && address.Is4() {
 		bits, err = hostnet.MaskLength(mask), nil
 	}
 	if err == nil && bits >= 0 && bits <= address.BitLen() {
@@ -161,14 +161,14 @@ func (p *profile) setMethod(method string) {
 // lastFields reads two DNS servers, or else an MTU and a MAC address.
 func (r *reader) lastFields(a argument, p *profile) {
 	field := a.next(':')
-	server, isServer := parseAddress(field.String())
+	server, isServer := hostnet.ParseAddress(field.String())
 	if !isServer {
 		r.mtu(a, p, field, "is neither a DNS server nor an MTU")
 		return
 	}
 	p.servers = append(p.servers, hostnet.NameServer{At: field, IP: server})
 	field = a.next(':')
-	server, isServer = parseAddress(field.String())
+	server, isServer = hostnet.ParseAddress(field.String())
 	if isServer {
 		p.servers = append(p.servers, hostnet.NameServer{At: field, IP: server})
 	} else if field.String() != "" {

@@ -31,7 +31,7 @@ func (r *reader) controller(a argument) {
 	}
 	if p.Kind == hostnet.Bond {
 		if p.Bond == nil {
-			p.Bond = map[string]hostnet.Word{"mode": {Value: hostnet.BondOptionsByName()["mode"].Default}}
+			p.Bond = hostnet.DefaultBond()
 		}
 		for option := range check.Items(a.next(':'), ",") {
 			if wrong := keyfile.SetBondOption(p.Link, option); wrong != nil {

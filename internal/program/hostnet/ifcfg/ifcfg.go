@@ -191,7 +191,7 @@ func (r *reader) bond() {
 	if !options.IsKnown() {
 		return
 	}
-	link.Bond = map[string]hostnet.Word{"mode": {Value: hostnet.BondOptionsByName()["mode"].Default}}
+	link.Bond = hostnet.DefaultBond()
 	for _, option := range check.Fields(options.At) {
 		if strings.HasPrefix(option.String(), "arp_ip_target=") {
 			// Its addresses may have a + before them.

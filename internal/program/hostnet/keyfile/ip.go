@@ -130,8 +130,8 @@ func splitFields(at source.Span, isRoute bool) (found fields, ok bool) {
 }
 
 func parseAddress(text string, family hostnet.Family) (netip.Addr, bool) {
-	address, err := netip.ParseAddr(text)
-	return address, err == nil && address.Zone() == "" && hostnet.FamilyOf(address) == family
+	address, ok := hostnet.ParseAddress(text)
+	return address, ok && hostnet.FamilyOf(address) == family
 }
 
 func (p *profile) dropNumbered(s *setting, v value) {

@@ -49,7 +49,7 @@ func (p *profile) bondOptions() map[string]hostnet.Word {
 	if bond == nil {
 		return nil
 	}
-	options := map[string]hostnet.Word{"mode": {Value: hostnet.BondOptionsByName()["mode"].Default}}
+	options := hostnet.DefaultBond()
 	for option, v := range bond.values {
 		options[option] = v.Word
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -49,12 +50,12 @@ func (p *profile) readRouteOptions(route *hostnet.Route, options value) {
 		case "onlink":
 			route.OnLink = text != "false"
 		case "table":
-			table, err := strconv.ParseUint(text, 10, 32)
+			number, err := strconv.ParseUint(text, 10, 32)
 			if err != nil {
 				p.Suspects(check.BadValue, given, check.Show(given)+" is not the number of a routing table",
 					"NetworkManager sets the route with none of its options", "write the table's number")
 			}
-			route.Table = int64(table)
+			route.Table = int64(number)
 		case "type":
 			if lists.Get("hopless-types").Has(text) && route.Gateway.IsValid() {
 				p.refuse(check.BadValue, route.GatewayAt, "a route of type "+text+" cannot have a gateway",
@@ -90,7 +91,7 @@ func (p *profile) checkRoutingRule(family hostnet.Family, v value) {
 				"write it as in priority 100 from NETWORK table 200")
 			return
 		}
-		hasPriority = hasPriority || word == "order" || strings.HasPrefix(word, "pr")
+		hasPriority = hasPriority || table.Words("priority order pref preference").Has(word)
 	}
 	if !hasPriority {
 		p.Skips(check.BadValue, v.At.Trim(), v.key.String()+" has no priority", "start it with one, as in priority 100")

@@ -3,11 +3,11 @@ package keyfile
 import (
 	"encoding/base64"
 	"net"
-	"net/netip"
 	"slices"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/program/format/check"
+	"github.com/bootvet/bootvet/internal/program/hostnet"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -50,9 +50,8 @@ func (p *profile) readPeer(section check.Section) {
 
 func (p *profile) checkPeerValue(s *setting, v value) {
 	isNoNetwork := func(item source.Span) bool {
-		_, notPrefix := netip.ParsePrefix(item.String())
-		_, notAddress := netip.ParseAddr(item.String())
-		return notPrefix != nil && notAddress != nil
+		_, _, ok := hostnet.ParsePrefix(item.String())
+		return !ok
 	}
 	switch v.key.String() {
 	case "endpoint":

@@ -68,10 +68,8 @@ func (f File) routes(link *hostnet.Link) (routes []hostnet.Route) {
 	add := func(destination, gateway hostnet.Word, isOnLink bool) {
 		route := hostnet.Route{At: destination.At.Or(gateway.At), GatewayAt: gateway.At, Link: link, OnLink: isOnLink}
 		route.Gateway, _ = netip.ParseAddr(gateway.Value)
-		route.To, _ = netip.ParsePrefix(destination.Value)
-		if single, err := netip.ParseAddr(destination.Value); err == nil {
-			route.To = netip.PrefixFrom(single, single.BitLen())
-		} else if !destination.IsSet() && route.Gateway.IsValid() {
+		route.To, _, _ = hostnet.ParsePrefix(destination.Value)
+		if !destination.IsSet() && route.Gateway.IsValid() {
 			route.To = hostnet.FamilyOf(route.Gateway).Everywhere()
 		}
 		routes = append(routes, route)

@@ -87,7 +87,7 @@ func (f File) NetDev() *hostnet.Host {
 			f.Refuses(check.Missing, f.End(), "the VLAN has no id", "add Id= under [VLAN]")
 		}
 	case hostnet.Bond:
-		link.Bond = map[string]hostnet.Word{"mode": {Value: hostnet.BondOptionsByName()["mode"].Default}}
+		link.Bond = hostnet.DefaultBond()
 		for pair := range bondKeys.All() {
 			key, option, _ := strings.Cut(pair, "=")
 			if value := f.last("Bond", key); value.IsSet() {

@@ -100,8 +100,7 @@ func (r *reader) parseAddress(n *source.Node, hint string) (netip.Addr, bool) {
 	if !isKnown(n) {
 		return netip.Addr{}, false
 	}
-	address, err := netip.ParseAddr(n.Value)
-	if err == nil && address.Zone() == "" {
+	if address, ok := hostnet.ParseAddress(n.Value); ok {
 		return address, true
 	}
 	if _, err := netip.ParsePrefix(n.Value); err != nil {

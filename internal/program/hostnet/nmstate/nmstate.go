@@ -88,9 +88,6 @@ type reader struct {
 	byName map[string]*entry
 }
 
-// maxFaults is how many faults of its schema a document may have before the rest is left unread.
-const maxFaults = 50
-
 // refuse records a fault for which NMState takes nothing of the document. The result is valid until the next one.
 func (r *reader) refuse(code fault.Code, at source.Span, message, hint string) *fault.Fault {
 	f := r.drop(code, at, message, refusals[r.Use], hint)

@@ -57,7 +57,7 @@ func keysOf(t *schema.Type) (keys []schema.Key) {
 // decode checks a value against its type. It returns the value with each scalar as NMState takes it, and whether that is all of it.
 func (r *reader) decode(value *source.Node, t *schema.Type, path string) (decoded *source.Node, sound bool) {
 	decoded = r.normalize(value, t)
-	if len(r.host.Faults) >= maxFaults {
+	if len(r.host.Faults) >= check.MaxFaults {
 		return nil, false
 	}
 	faults := schema.Check(decoded, t, schema.Options{
@@ -65,8 +65,8 @@ func (r *reader) decode(value *source.Node, t *schema.Type, path string) (decode
 		NullItems:  schema.NullRefused,
 		Skip:       []fault.Code{schema.RepeatedKey},
 		Terse:      true,
-		Limit:      maxFaults,
-		UnknownKey: unknownKeyIn,
+		Limit:      check.MaxFaults,
+		UnknownKey: check.UnknownKeyIn,
 	})
 	for _, found := range faults {
 		isAstray := func(other fault.Fault) bool {
@@ -79,8 +79,6 @@ func (r *reader) decode(value *source.Node, t *schema.Type, path string) (decode
 	}
 	return decoded, len(faults) == 0
 }
-
-func unknownKeyIn(key, place string) string { return say.Quote(key) + " is an unknown key in " + place }
 
 // normalize returns a value in which numbers and booleans are of the kind that is wanted, whatever their quotes.
 func (r *reader) normalize(n *source.Node, t *schema.Type) *source.Node {

@@ -1,7 +1,6 @@
 package nmstate
 
 import (
-	_ "embed"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -70,7 +70,7 @@ func explainKey(f *fault.Fault, found fault.Fault, holder *source.Node, in *sche
 		f.Hint = "list the name servers in dns-resolver.config.server"
 	default:
 		f.Doubt = fault.Unsure
-		f.Effect += ", unless the key is newer than bootvet's tables"
+		f.Effect += check.UnlessNewer
 	}
 }
 

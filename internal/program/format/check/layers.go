@@ -4,30 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
-
-// Neighbours is what a format may ask about the other files, units and accounts that its program depends on.
-type Neighbours interface {
-	// IsComplete reports whether no config that bootvet has not seen reaches the machine.
-	IsComplete() bool
-	// Service returns what the configs make of a unit, or nil if they give it no file and no drop-in.
-	Service(name systemd.Name) *systemd.Unit
-	// Layers returns the settings of the TOML files at or below the paths, in that order.
-	Layers(paths ...string) *Layers
-	// DropIns returns the texts of a file's drop-ins, in order. One that cannot be known is nil.
-	DropIns(path string) []*source.Text
-	// FirewallFaults returns what nft refuses in the file at the path, read where it is included.
-	FirewallFaults(path string) []fault.Fault
-	// LacksAccount reports whether a "user" or a "group" will not exist, and the one that was likely meant.
-	LacksAccount(kind, name string) (meant string, lacks bool)
-	// UsersWithKeys returns the users to whom passwd.users gives SSH keys.
-	UsersWithKeys() []string
-	// LacksGID reports whether no group will have the number, unless the file at except makes one.
-	LacksGID(id int, except string) bool
-}
 
 // Layers are TOML files that a program reads one over another. The zero value has none.
 type Layers struct {

@@ -6,8 +6,20 @@ import (
 	"net/netip"
 )
 
-// IsVirtualName reports whether the name is of those that people give to the links that they make.
-func IsVirtualName(name string) bool { return virtualName().MatchString(name) }
+// ParseAddress reads an address as the network's programs do, which take no zone after it.
+func ParseAddress(text string) (address netip.Addr, ok bool) {
+	address, err := netip.ParseAddr(text)
+	return address, err == nil && address.Zone() == ""
+}
+
+// ParsePrefix takes a bare address for a prefix of its full length.
+func ParsePrefix(text string) (prefix netip.Prefix, hasLength, ok bool) {
+	if address, isBare := ParseAddress(text); isBare {
+		return netip.PrefixFrom(address, address.BitLen()), false, true
+	}
+	prefix, err := netip.ParsePrefix(text)
+	return prefix, true, err == nil
+}
 
 // Classful returns the subnet that is assumed for an address with no prefix length: that of its class, or a /64.
 func Classful(address netip.Addr) netip.Prefix {
