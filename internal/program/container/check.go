@@ -72,7 +72,7 @@ func (k *checker) refuses(code fault.Code, at source.Word, message, says, hint s
 func (k *checker) limit(f *fault.Fault, fails func(target.Version) bool) {
 	f.Reach = new(k.on(fails))
 	f.Effect += f.Where()
-	if !fails(k.Tool.tree().newest) {
+	if !fails(k.Tool.newest()) {
 		f.Age = fault.TooNew
 	}
 }
@@ -131,7 +131,7 @@ func (k *checker) unknownCommand(word source.Word) {
 
 // mayBeNewer reports whether the node may have a version that came after the tables.
 func (k *checker) mayBeNewer() bool {
-	isOld := func(v target.Version) bool { return v <= k.Tool.tree().newest }
+	isOld := func(v target.Version) bool { return v <= k.Tool.newest() }
 	return k.isNewer || k.on(isOld).Extent != target.Surely
 }
 
@@ -155,7 +155,7 @@ func (k *checker) unknownOption(o Option) {
 // meantOption returns the hint for an unknown option, and whether it is plainly a mistake and not a new one.
 func (k *checker) meantOption(o Option, written string) (hint string, isMistake bool) {
 	t := k.Tool.tree()
-	names := slices.Sorted(t.scope(o.of).longNames(t.newest))
+	names := slices.Sorted(t.scope(o.of).longNames(k.Tool.newest()))
 	if slices.Contains(names, "-"+written) {
 		return "write -" + written + ", with two dashes", true
 	}

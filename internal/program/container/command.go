@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
@@ -26,10 +27,13 @@ const (
 
 func (t Tool) tree() *tree {
 	if t == Podman {
-		return podmanTree()
+		return &podmanTree
 	}
-	return dockerTree()
+	return &dockerTree
 }
+
+// newest returns the last version that the tables of podman or docker were made from.
+func (t Tool) newest() target.Version { return t.tree().spec(string(t)).newest }
 
 // Command is a command line, as far as its words can be known.
 type Command struct {

@@ -1,13 +1,13 @@
 package container
 
 import (
+	"cmp"
 	_ "embed"
 	"iter"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -23,15 +23,12 @@ var (
 
 	lists = table.Lists{Table: listsTable}
 
-	podmanTree = sync.OnceValue(func() *tree { return readTree(podmanTable) })
-	dockerTree = sync.OnceValue(func() *tree { return readTree(dockerTable) })
+	podmanTree = tree{table.Groups[spec]{Table: podmanTable, Parse: readSpec}}
+	dockerTree = tree{table.Groups[spec]{Table: dockerTable, Parse: readSpec}}
 )
 
-// tree is the commands of one program. Each is parsed when it is first asked for.
-type tree struct {
-	newest   target.Version
-	commands map[string]func() *spec
-}
+// tree is the commands of one program, by their paths, such as "podman pod create".
+type tree struct{ table.Groups[spec] }
 
 // spec is what the tables say of one command.
 type spec struct {
@@ -40,6 +37,10 @@ type spec struct {
 	least, most       int
 	// ordered is set if options end at the first operand, and open if the table does not have them all.
 	ordered, open bool
+	// like is the path of another command, whose rows stand for this one's.
+	like string
+	// newest is set for the program itself.
+	newest target.Version
 }
 
 // meaning is what a name is in some versions: another name, or an option with a kind of value.
@@ -77,44 +78,32 @@ func (all meanings) latest() (latest meaning) {
 
 const unlimited = 1 << 30
 
-type row struct{ kind, words string }
-
-func readTree(tsv string) *tree {
-	t := &tree{commands: map[string]func() *spec{}}
-	rows := map[string][]row{}
-	for r := range table.Rows(tsv) {
-		path, kind, words := r.Get("command"), r.Get("kind"), r.Get("words")
-		switch {
-		case kind == "newest":
-			t.newest = table.Must(target.ParseVersion(words))
-		case kind == "like":
-			t.commands[path] = func() *spec { return t.spec(words) }
-		case rows[path] == nil:
-			t.commands[path] = sync.OnceValue(func() *spec { return readSpec(rows[path]) })
-			fallthrough
-		default:
-			rows[path] = append(rows[path], row{kind, words})
-		}
-	}
-	return t
-}
-
 // bare is a command with no row: it has no options of its own, and takes any operands.
 var bare = spec{most: unlimited}
 
-// spec returns a command by its path, such as "podman pod create".
-func (t *tree) spec(path string) *spec {
-	if get := t.commands[path]; get != nil {
-		return get()
+// find returns nil for a command with no row.
+func (t *tree) find(path string) *spec {
+	s := t.Get(path)
+	if s != nil && s.like != "" {
+		return t.spec(s.like)
 	}
-	return &bare
+	return s
 }
 
-func readSpec(rows []row) *spec {
+func (t *tree) spec(path string) *spec { return cmp.Or(t.find(path), &bare) }
+
+func readSpec(rows iter.Seq[table.Row]) *spec {
 	s := &spec{options: map[string]meanings{}, commands: map[string]meanings{}, most: unlimited}
-	for _, r := range rows {
-		for word := range strings.FieldsSeq(r.words) {
-			s.add(r.kind, word)
+	for row := range rows {
+		switch kind, words := row.Get("kind"), row.Get("words"); kind {
+		case "like":
+			s.like = words
+		case "newest":
+			s.newest = table.Must(target.ParseVersion(words))
+		default:
+			for word := range strings.FieldsSeq(words) {
+				s.add(kind, word)
+			}
 		}
 	}
 	return s
@@ -151,8 +140,8 @@ type scope []*spec
 func (t *tree) scope(path string) scope {
 	all := scope{t.spec(path)}
 	for {
-		if get := t.commands[path+" *"]; get != nil {
-			all = append(all, get())
+		if inherited := t.find(path + " *"); inherited != nil {
+			all = append(all, inherited)
 		}
 		last := strings.LastIndexByte(path, ' ')
 		if last < 0 {

@@ -53,7 +53,7 @@ func (o Option) Is(names ...string) bool {
 // Parse reads a command line whose wrappers are off. It returns nil for a program that is in no table, or is not the OS's.
 func Parse(argv []source.Word) *Command {
 	folder, name := path.Split(argv[0].Value)
-	if argv[0].Unknown || folder != "" && !lists.Get("program-folders").Has(folder) || specs()[name] == nil {
+	if argv[0].Unknown || folder != "" && !lists.Get("program-folders").Has(folder) || specs.Get(name) == nil {
 		return nil
 	}
 	c := &Command{Path: name, Last: argv[0], Whole: true, program: name, scope: []*spec{specOf(name)}, takes: parseCount("")}

@@ -1,7 +1,9 @@
 package tool
 
 import (
+	"cmp"
 	_ "embed"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,40 +60,24 @@ func parseCount(text string) count {
 	return count{takes.First, takes.Last}
 }
 
-type row struct{ kind, words string }
-
-// specs has each command by its path, such as "rpm-ostree override remove". Each is parsed when it is first asked for.
-var specs = sync.OnceValue(func() map[string]func() *spec {
-	all, rows := map[string]func() *spec{}, map[string][]row{}
-	for r := range table.Rows(commandsTable) {
-		path := r.Get("command")
-		if rows[path] == nil {
-			all[path] = sync.OnceValue(func() *spec { return readSpec(rows[path]) })
-		}
-		rows[path] = append(rows[path], row{r.Get("kind"), r.Get("words")})
-	}
-	return all
-})
+// specs has each command by its path, such as "rpm-ostree override remove".
+var specs = table.Groups[spec]{Table: commandsTable, Parse: readSpec}
 
 // bare is a subcommand with no row: it has only the options that it inherits.
 var bare spec
 
-func specOf(path string) *spec {
-	if get := specs()[path]; get != nil {
-		return get()
-	}
-	return &bare
-}
+func specOf(path string) *spec { return cmp.Or(specs.Get(path), &bare) }
 
-func readSpec(rows []row) *spec {
+func readSpec(rows iter.Seq[table.Row]) *spec {
 	s := &spec{options: map[string]*option{}, commands: map[string]count{}}
-	for _, r := range rows {
-		if r.kind == "source" {
-			s.source = r.words
+	for row := range rows {
+		kind, words := row.Get("kind"), row.Get("words")
+		if kind == "source" {
+			s.source = words
 			continue
 		}
-		for word := range strings.FieldsSeq(r.words) {
-			s.add(r.kind, word)
+		for word := range strings.FieldsSeq(words) {
+			s.add(kind, word)
 		}
 	}
 	return s
