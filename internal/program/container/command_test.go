@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/testkit/property"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -98,4 +99,16 @@ func TestAnyWordsAreReadAndEachFaultHasAPlace(t *testing.T) {
 		c.Makes()
 		c.Guess()
 	})
+}
+
+func TestEachRowOfChoicesIsFoundAndIsOfAnOption(t *testing.T) {
+	for row := range table.Rows(choicesTable) {
+		name, option, _ := strings.Cut(row.Get("option"), " ")
+		tool := Tool(name)
+		ofContainer, _ := tool.tree().scope(name + " run").latest(option)
+		ofPod, _ := tool.tree().scope(name + " pod create").latest(option)
+		if string(tool.choices(option)) != row.Get("values") || ofContainer+ofPod == "" {
+			t.Errorf("%s %s has the choices %q", tool, option, tool.choices(option))
+		}
+	}
 }

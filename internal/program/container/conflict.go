@@ -9,6 +9,27 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
+func (k *checker) checkConflicts() {
+	restart := k.Value("--restart")
+	mayRestart := restart.Value == "no" || restart.Value == "on-failure" && k.Tool == Podman
+	if k.Switch("--rm") != nil && IsPlain(restart) && !mayRestart {
+		k.refuses(BadValue, restart, "--rm conflicts with --restart="+say.Value(restart.Value), "",
+			"remove --restart, and let systemd restart it with Restart=")
+	}
+	if replace := k.Switch("--replace"); replace != nil && k.Whole() && k.Name().Span().IsZero() {
+		k.refuses(BadValue, replace.Word, "--replace needs the name of what it replaces", "", "add --name, or remove --replace")
+	}
+	if host := k.Option("--add-host"); host != nil && k.Switch("--no-hosts") != nil {
+		k.refuses(BadValue, host.Word, "--add-host conflicts with --no-hosts", "", "remove one of them")
+	}
+	k.checkPublishing()
+	k.checkQuotedCommand()
+	if k.Tool == Podman {
+		k.checkAutoUpdate()
+		k.checkExclusions()
+	}
+}
+
 // checkExclusions looks for podman's options that another one, a pod or a network mode rules out.
 func (k *checker) checkExclusions() {
 	k.excludes(k.Option("--userns"), "--uidmap", "--gidmap", "--subuidname", "--subgidname")

@@ -8,6 +8,9 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
+// EnvFiles returns the files that give the container variables.
+func (c *Command) EnvFiles() []source.Word { return c.Values("--env-file") }
+
 // CheckEnvFile returns the faults of a file that is given to --env-file. Neither program reads
 // it as a shell or systemd would: all that follows the first = is the value. No fault shows one.
 func (t Tool) CheckEnvFile(text *source.Text) (faults []fault.Fault) {

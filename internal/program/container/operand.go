@@ -143,14 +143,8 @@ func (k *checker) checkLateOption() {
 		isOwn = value == "host"
 	}
 	if isOwn {
-		k.faults = append(k.faults, fault.Fault{
-			Code:    BadOperand,
-			Outcome: fault.Unintended,
-			At:      words[0].Span(),
-			Message: "the option " + say.Quote(words[0].Value) + " comes after the image " + say.Quote(k.Operands[0].Value),
-			Effect:  "it goes to the container's command, and not to " + string(k.Tool),
-			Hint:    "move it before the image",
-		})
+		k.misreads(words[0], "the option "+say.Quote(words[0].Value)+" comes after the image "+say.Quote(k.Operands[0].Value),
+			"it goes to the container's command, and not to "+string(k.Tool), "move it before the image").Code = BadOperand
 	}
 }
 
@@ -163,14 +157,8 @@ func (k *checker) checkEntrypoint() {
 		k.refuses(BadOperand, program, "all of the entrypoint "+say.Quote(program.Value)+" is taken as a program's name",
 			"executable file not found", "give the program alone, and its arguments after the image").Doubt = fault.Unsure
 	case len(words) > 0 && (words[0].Value == program.Value || words[0].Value == path.Base(program.Value)):
-		k.faults = append(k.faults, fault.Fault{
-			Code:    BadOperand,
-			Outcome: fault.Unintended,
-			At:      words[0].Span(),
-			Message: say.Quote(words[0].Value) + " after the image repeats the entrypoint",
-			Effect:  "the program gets its own name as its first argument",
-			Hint:    "remove the word",
-		})
+		k.misreads(words[0], say.Quote(words[0].Value)+" after the image repeats the entrypoint",
+			"the program gets its own name as its first argument", "remove the word").Code = BadOperand
 	}
 }
 
@@ -197,14 +185,8 @@ func (k *checker) checkHostArguments() {
 			continue
 		}
 		inside := say.Quote(path.Join(mounts[i].Target.Value, strings.TrimPrefix(word.Value, path.Clean(mounts[i].Source.Value))))
-		k.faults = append(k.faults, fault.Fault{
-			Code:    BadOperand,
-			Outcome: fault.Unintended,
-			At:      word.Span(),
-			Message: say.Quote(word.Value) + " is the volume's path on the host, and the container has it at " + inside,
-			Effect:  "the container's command does not find it",
-			Hint:    "write " + inside,
-		})
+		k.misreads(word, say.Quote(word.Value)+" is the volume's path on the host, and the container has it at "+inside,
+			"the container's command does not find it", "write "+inside).Code = BadOperand
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -120,4 +121,37 @@ func (k *checker) checkPorts() {
 				"write [ADDRESS:]HOST:CONTAINER[/udp], one mapping at a time")
 		}
 	}
+}
+
+func (k *checker) checkPublishing() {
+	published := k.Values("--publish")
+	if len(published) == 0 {
+		return
+	}
+	pod := k.Option("--pod", "--pod-id-file")
+	if pod != nil && k.Whole() && k.Option("--network") == nil && pod.Value.Value != "" && !strings.HasPrefix(pod.Value.Value, "new:") {
+		// A pod may be made not to share its network.
+		k.refuses(BadValue, published[0], "a container in a pod cannot publish ports",
+			"published or exposed ports must be defined when the pod is created", "publish them on the pod").Doubt = fault.Unsure
+	}
+	if !k.dropsPorts() {
+		return
+	}
+	network := k.Option("--network", "--net").Value.Value
+	f := fault.Fault{
+		Code:    BadValue,
+		Outcome: fault.Harmless,
+		At:      published[0].Span(),
+		Message: "no port is published with the network " + say.Quote(network),
+		Effect:  string(k.Tool) + " discards the mapping",
+		Hint:    "remove the ports, or give the container a network of its own",
+	}
+	for _, value := range published {
+		port, problem := k.Tool.parsePort(value)
+		if problem == "" && port.Host.First > 0 && port.Host != port.Container {
+			f.Outcome, f.At = fault.Unintended, value.Span()
+			break
+		}
+	}
+	k.faults = append(k.faults, f)
 }

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"net"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/linux"
 	"github.com/bootvet/bootvet/internal/text/source"
@@ -32,9 +34,10 @@ func (k *checker) refusesValue(o Option, item source.Word, hint string) *fault.F
 }
 
 // misreads adds a fault in a value that the program takes, though not as it was meant.
-func (k *checker) misreads(at source.Word, message, effect, hint string) {
+func (k *checker) misreads(at source.Word, message, effect, hint string) *fault.Fault {
 	f := fault.Fault{Code: BadValue, At: at.Span(), Outcome: fault.Unintended, Message: message, Effect: effect, Hint: hint}
 	k.faults = append(k.faults, f)
+	return &k.faults[len(k.faults)-1]
 }
 
 func (k *checker) advice(option, value string) string {
@@ -84,6 +87,10 @@ func (k *checker) advice(option, value string) string {
 		return unless(isSound, "write CONTAINER_ID:HOST_ID:AMOUNT in numbers")
 	}
 	return ""
+}
+
+func choose(written string, choices table.Words) string {
+	return say.Choose(written, slices.Collect(choices.All()))
 }
 
 func unless(isSound bool, hint string) string {

@@ -18,6 +18,8 @@ var (
 	podmanTable string
 	//go:embed docker.tsv
 	dockerTable string
+	//go:embed choices.tsv
+	choicesTable string
 	//go:embed lists.tsv
 	listsTable string
 
@@ -26,6 +28,12 @@ var (
 	podmanTree = tree{table.Groups[spec]{Table: podmanTable, Parse: readSpec}}
 	dockerTree = tree{table.Groups[spec]{Table: dockerTable, Parse: readSpec}}
 )
+
+// choices returns the values that an option takes, or "" if they cannot be listed.
+func (t Tool) choices(option string) table.Words {
+	values, _ := table.Bisect(table.Body(choicesTable), string(t)+" "+option)
+	return table.Words(values)
+}
 
 // tree is the commands of one program, by their paths, such as "podman pod create".
 type tree struct{ table.Groups[spec] }

@@ -8,12 +8,9 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/linux"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
-	"github.com/bootvet/bootvet/internal/text/imageref"
-	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // checkValues checks what describes a container, a pod, a network or a volume, which the program reads once the command has parsed.
@@ -50,7 +47,7 @@ func (k *checker) checkNewName() {
 // checkFetching judges the options of a pull or a build that mean the same as a container's.
 func (k *checker) checkFetching() {
 	for _, o := range k.Options {
-		switch policies := lists.Get("podman.pull"); {
+		switch policies := Podman.choices("--pull"); {
 		case !IsPlain(o.Value):
 		case o.Name == "--retry-delay" || o.Name == "--dns":
 			k.checkSetting(o)
@@ -120,44 +117,15 @@ func (k *checker) checkValue(o Option) {
 	case "--restart":
 		policy, retries, hasRetries := strings.Cut(value, ":")
 		_, err := strconv.ParseUint(retries, 10, 32)
-		if !k.choices(o.Name).HasFold(policy) || hasRetries && (err != nil || !strings.EqualFold(policy, "on-failure")) {
-			refuse(choose(policy, k.choices(o.Name)))
+		if !k.Tool.choices(o.Name).HasFold(policy) || hasRetries && (err != nil || !strings.EqualFold(policy, "on-failure")) {
+			refuse(choose(policy, k.Tool.choices(o.Name)))
 		}
 	default:
-		if choices := k.choices(o.Name); choices != "" && !choices.HasFold(value) {
+		if choices := k.Tool.choices(o.Name); choices != "" && !choices.HasFold(value) {
 			refuse(choose(value, choices))
 		}
 		k.checkSetting(o)
 	}
-}
-
-// choices returns the values that an option takes, if they can be listed.
-func (k *checker) choices(name string) table.Words {
-	switch string(k.Tool) + " " + name {
-	case "podman --restart":
-		return lists.Get("podman.restart")
-	case "docker --restart":
-		return lists.Get("docker.restart")
-	case "podman --pull":
-		return lists.Get("podman.pull")
-	case "docker --pull":
-		return lists.Get("docker.pull")
-	case "podman --sdnotify":
-		return lists.Get("podman.sdnotify")
-	case "podman --cgroups":
-		return lists.Get("podman.cgroups")
-	case "podman --log-driver":
-		return lists.Get("podman.log-driver")
-	case "podman --health-on-failure":
-		return lists.Get("podman.health-on-failure")
-	case "podman --exit-policy":
-		return lists.Get("podman.exit-policy")
-	case "podman --systemd":
-		return lists.Get("podman.systemd")
-	case "podman --image-volume":
-		return lists.Get("podman.image-volume")
-	}
-	return ""
 }
 
 // strictSizes is the first version of each program whose go-units refuses Kubernetes' suffixes, such as Mi.
@@ -183,84 +151,3 @@ func isName(name string) bool {
 	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	return strings.IndexAny(name, alphanumeric) == 0 && strings.Trim(name, alphanumeric+"_.-") == ""
 }
-
-func (k *checker) checkConflicts() {
-	restart := k.Value("--restart")
-	mayRestart := restart.Value == "no" || restart.Value == "on-failure" && k.Tool == Podman
-	if k.Switch("--rm") != nil && IsPlain(restart) && !mayRestart {
-		k.refuses(BadValue, restart, "--rm conflicts with --restart="+say.Value(restart.Value), "",
-			"remove --restart, and let systemd restart it with Restart=")
-	}
-	if replace := k.Switch("--replace"); replace != nil && k.Whole() && k.Name().Span().IsZero() {
-		k.refuses(BadValue, replace.Word, "--replace needs the name of what it replaces", "", "add --name, or remove --replace")
-	}
-	if host := k.Option("--add-host"); host != nil && k.Switch("--no-hosts") != nil {
-		k.refuses(BadValue, host.Word, "--add-host conflicts with --no-hosts", "", "remove one of them")
-	}
-	k.checkPublishing()
-	k.checkQuotedCommand()
-	if k.Tool == Podman {
-		k.checkAutoUpdate()
-		k.checkExclusions()
-	}
-}
-
-func (k *checker) checkPublishing() {
-	published := k.Values("--publish")
-	if len(published) == 0 {
-		return
-	}
-	pod := k.Option("--pod", "--pod-id-file")
-	if pod != nil && k.Whole() && k.Option("--network") == nil && pod.Value.Value != "" && !strings.HasPrefix(pod.Value.Value, "new:") {
-		// A pod may be made not to share its network.
-		k.refuses(BadValue, published[0], "a container in a pod cannot publish ports",
-			"published or exposed ports must be defined when the pod is created", "publish them on the pod").Doubt = fault.Unsure
-	}
-	if !k.dropsPorts() {
-		return
-	}
-	network := k.Option("--network", "--net").Value.Value
-	f := fault.Fault{
-		Code:    BadValue,
-		Outcome: fault.Harmless,
-		At:      published[0].Span(),
-		Message: "no port is published with the network " + say.Quote(network),
-		Effect:  string(k.Tool) + " discards the mapping",
-		Hint:    "remove the ports, or give the container a network of its own",
-	}
-	for _, value := range published {
-		port, problem := k.Tool.parsePort(value)
-		if problem == "" && port.Host.First > 0 && port.Host != port.Container {
-			f.Outcome, f.At = fault.Unintended, value.Span()
-			break
-		}
-	}
-	k.faults = append(k.faults, f)
-}
-
-func (k *checker) checkAutoUpdate() {
-	for _, label := range k.Values("--label") {
-		if key, policy, _ := label.Cut("="); key.Value == "io.containers.autoupdate" && IsPlain(policy) {
-			k.checkUpdatePolicy(policy)
-		}
-	}
-}
-
-func (k *checker) checkUpdatePolicy(policy source.Word) {
-	const never = "podman auto-update reports an error, and never updates the container"
-	image, policies := k.Image(), lists.Get("podman.autoupdate")
-	switch host := imageref.Parse(image.Value).Host; {
-	case !policies.Has(policy.Value):
-		k.misreads(policy, say.Quote(policy.Value)+" is not a policy of auto-update", never, choose(policy.Value, policies))
-	case policy.Value != "registry" && policy.Value != "image" || !IsPlain(image) || strings.Contains(image.Value, ":/"):
-	case host == "localhost":
-		k.misreads(policy, "updates are to come from a registry, and "+say.Quote(image.Value)+" is a local image", never, "write local")
-	case host == "":
-		message := "updates from a registry need a fully qualified image, and " + say.Quote(image.Value) + " is a short name"
-		k.refuses(BadValue, policy, message, "auto updates require fully-qualified image reference",
-			"start the image with its registry, such as docker.io/").Doubt = fault.Unsure
-	}
-}
-
-// EnvFiles returns the files that give the container variables.
-func (c *Command) EnvFiles() []source.Word { return c.Values("--env-file") }

@@ -27,9 +27,9 @@ func (k *checker) checkVerbatim() {
 			k.faults[i].Hint = hint
 			continue
 		}
-		k.misreads(at, what+" of the value of "+o.shown(), "podman gets it as it is written", hint)
+		f := k.misreads(at, what+" of the value of "+o.shown(), "podman gets it as it is written", hint)
 		if slices.Contains([]string{"--network", "--user", "--publish"}, o.Name) {
-			k.faults[len(k.faults)-1].Outcome = fault.Fails
+			f.Outcome = fault.Fails
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
-	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -283,8 +282,4 @@ func (k *checker) checkNewVolume() {
 		k.misreads(device, "the volume's device "+say.Quote(device.Value)+" seems to be a folder, and nothing asks for a bind mount",
 			`each container that uses it fails, as mount finds "not a block device"`, "add the type bind, or the option bind")
 	}
-}
-
-func choose(written string, choices table.Words) string {
-	return say.Choose(written, slices.Collect(choices.All()))
 }
