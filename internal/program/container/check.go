@@ -165,7 +165,7 @@ func (k *checker) meantOption(o Option, written string) (hint string, isMistake 
 	if name, _ := t.scope(string(k.Tool)).latest(written); name != "" {
 		return "move it before the subcommand", true
 	}
-	if first, second, isJoined := strings.Cut(written[2:], "--"); isJoined {
+	if first, second, isJoined := strings.Cut(written[min(2, len(written)):], "--"); isJoined {
 		return "write --" + first + " --" + second + ", with a space", true
 	}
 	if strings.ContainsAny(written, " \t") {

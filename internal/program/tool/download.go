@@ -96,7 +96,8 @@ func (c *Command) checkWget() *fault.Fault {
 		return nil
 	}
 	saved := path.Base(c.Operands[0].Value)
-	if isPackage(log.Value.Value) || path.Base(log.Value.Value) == saved || strings.HasSuffix(path.Dir(log.Value.Value), "bin") {
+	folder, name := path.Base(path.Dir(log.Value.Value)), path.Base(log.Value.Value)
+	if isPackage(name) || name == saved || folder == "bin" || folder == "sbin" {
 		return misreads(log.Word, "wget -o names the file for its log", say.Quote(log.Value.Value)+" holds the log, and not the download",
 			"write -O")
 	}

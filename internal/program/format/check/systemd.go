@@ -84,7 +84,7 @@ func judgeSystemdValue(value string, want *schema.Type) (valid bool, hint string
 		_, ok := systemd.ParseSize(value)
 		return ok || value == "infinity", "write a size such as 500M or 8G"
 	case "address":
-		return IsSubnet(value), "write one address on each line, as in 192.0.2.10/24"
+		return isSubnet(value), "write one address on each line, as in 192.0.2.10/24"
 	case "gateway":
 		// Names such as _dhcp4 stand for a gateway that is learnt.
 		return IsAddress(value) || value[0] == '_', "write one address, with no prefix length"

@@ -39,10 +39,26 @@ func IsAddress(s string) bool {
 	return err == nil
 }
 
-// IsSubnet accepts an address with or without a prefix length.
-func IsSubnet(s string) bool {
+// isSubnet accepts an address with or without a prefix length.
+func isSubnet(s string) bool {
 	_, err := netip.ParsePrefix(s)
 	return err == nil || IsAddress(s)
+}
+
+// IsCPUList accepts numbers and rising ranges, as in 0-3,8. Package cpuset would make a set of any size to say so.
+func IsCPUList(s string) bool {
+	for item := range strings.SplitSeq(s, ",") {
+		from, to, isRange := strings.Cut(item, "-")
+		if !isRange {
+			to = from
+		}
+		first, firstErr := strconv.Atoi(from)
+		last, lastErr := strconv.Atoi(to)
+		if firstErr != nil || lastErr != nil || first > last {
+			return s == ""
+		}
+	}
+	return true
 }
 
 // IsQuoted reports whether a text starts and ends with the same quote.

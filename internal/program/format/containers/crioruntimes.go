@@ -138,7 +138,7 @@ func (c crioReading) checkWorkload(workload source.Field) {
 			"give the whole table here, since it replaces that of any earlier file")
 	}
 	resources := workload.Value.Get("resources")
-	requireEach(r, resources, "cpuset", isCPUSet, "is not a list of CPUs", `write it as in "0-1,8-9"`)
+	requireEach(r, resources, "cpuset", check.IsCPUList, "is not a list of CPUs", `write it as in "0-1,8-9"`)
 	shares, _ := resources.Get("cpushares").Int()
 	quota, _ := resources.Get("cpuquota").Int()
 	period, _ := resources.Get("cpuperiod").Int()

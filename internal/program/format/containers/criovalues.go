@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/utils/cpuset"
-
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/linux"
@@ -63,7 +61,7 @@ func (c crioReading) checkRuntimeSection(runtime *source.Node) {
 	}
 	requireEach(r, runtime, "additional_devices", isDeviceMapping, "is not a device",
 		`write HOST[:CONTAINER][:rwm] with paths in /dev, as in "/dev/fuse:/dev/fuse:rw"`)
-	requireEach(r, runtime, "infra_ctr_cpuset", isCPUSet, "is not a list of CPUs", `write it as in "0-1,8-9"`)
+	requireEach(r, runtime, "infra_ctr_cpuset", check.IsCPUList, "is not a list of CPUs", `write it as in "0-1,8-9"`)
 	requireEach(r, runtime, "log_filter", isRegexp, "is not a regular expression", "correct it, in Go's syntax")
 	requireChoice(r, runtime, "cgroup_manager", "systemd cgroupfs")
 	requireLogLevel(r, runtime, "log_level", logLevels)
@@ -190,11 +188,6 @@ func isDeviceMapping(text string) bool {
 		inside = parts[1]
 	}
 	return strings.HasPrefix(inside, "/dev/")
-}
-
-func isCPUSet(text string) bool {
-	_, err := cpuset.Parse(text)
-	return err == nil
 }
 
 func isRegexp(text string) bool {

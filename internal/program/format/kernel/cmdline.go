@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/utils/cpuset"
-
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/program/format/check"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
@@ -84,14 +83,9 @@ func betterValue(name, value string) string {
 	return ""
 }
 
-// isBadCPUList judges only a short list of plain numbers and ranges, since the kernel has more forms than cpuset.
+// isBadCPUList judges only a short list of plain numbers and ranges, since the kernel has more forms than that.
 func isBadCPUList(value string) bool {
-	// cpuset lists each CPU of a range, which for a long number takes time.
 	const tooLong = 9
 	isPlain := strings.Trim(value, "0123456789-,") == "" && !strings.Contains(value, ",,")
-	if value == "" || !isPlain || len(value) >= tooLong {
-		return false
-	}
-	_, err := cpuset.Parse(strings.Trim(value, ","))
-	return err != nil
+	return isPlain && len(value) < tooLong && !check.IsCPUList(strings.Trim(value, ","))
 }

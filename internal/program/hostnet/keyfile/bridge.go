@@ -65,6 +65,9 @@ func (p *profile) verifyBridgeVLANs(s *setting) {
 // parseBridgeVLAN reads ID or FIRST-LAST, with the words pvid and untagged after it.
 func parseBridgeVLAN(text string) (first, last int, isDefault, ok bool) {
 	words := strings.Fields(text)
+	if len(words) == 0 {
+		return 0, 0, false, false
+	}
 	from, to, isRange := strings.Cut(words[0], "-")
 	first, _ = strconv.Atoi(from)
 	last = first
