@@ -74,12 +74,15 @@ func (k *checker) standsAlone(option, special string) {
 }
 
 func (k *checker) checkCapabilities() {
+	if k.Switch("--privileged") != nil {
+		return
+	}
 	dropped := map[string]bool{}
 	for _, name := range k.Values("--cap-drop") {
 		dropped[capabilityName(name.Value)] = IsPlain(name)
 	}
 	for _, name := range k.Values("--cap-add") {
-		if dropped[capabilityName(name.Value)] && k.Switch("--privileged") == nil {
+		if dropped[capabilityName(name.Value)] {
 			k.refuses(BadValue, name, "the capability "+say.Quote(name.Value)+" is both added and dropped", "", "remove one of them")
 		}
 	}

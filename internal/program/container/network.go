@@ -8,6 +8,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -146,6 +147,7 @@ func (c *Command) Subnets() (subnets []netip.Prefix) {
 
 // checkNewNetwork judges podman network create.
 func (k *checker) checkNewNetwork() {
+	driverOptions := k.driverOptions()
 	for _, o := range k.Options {
 		switch value := o.Value.Value; {
 		case !IsPlain(o.Value):
@@ -159,8 +161,8 @@ func (k *checker) checkNewNetwork() {
 			k.refusesValue(o, o.Value, choose(value, lists.Get("ipam-drivers")))
 		case o.Name == "--driver":
 			k.checkDriver(o)
-		case o.Name == "--opt":
-			k.checkDriverOption(o)
+		case o.Name == "--opt" && driverOptions != "":
+			k.checkDriverOption(o, driverOptions)
 		}
 	}
 	k.excludes(k.Switch("--disable-dns"), "--dns")
@@ -179,17 +181,19 @@ func (k *checker) checkDriver(o Option) {
 	}
 }
 
-func (k *checker) checkDriverOption(o Option) {
-	known := lists.Get("bridge-options")
+// driverOptions returns those of a new network's driver, or "" if they are not known.
+func (k *checker) driverOptions() table.Words {
 	switch driver := k.Option("--driver"); {
 	case !k.Whole():
-		return
 	case driver == nil || driver.Value.Value == "bridge":
+		return lists.Get("bridge-options")
 	case driver.Value.Value == "macvlan" || driver.Value.Value == "ipvlan":
-		known = lists.Get("vlan-options")
-	default:
-		return
+		return lists.Get("vlan-options")
 	}
+	return ""
+}
+
+func (k *checker) checkDriverOption(o Option, known table.Words) {
 	if key, _, _ := o.Value.Cut("="); !known.Has(key.Value) {
 		// Releases add options.
 		k.refuses(BadValue, key, say.Quote(key.Value)+" is not an option of the network's driver", "unsupported network option",

@@ -22,6 +22,7 @@ func (k *checker) checkValues() {
 		for _, o := range k.Options {
 			k.checkContainerOption(o)
 		}
+		k.checkHealth()
 		k.checkConflicts()
 	case k.Tool != Podman:
 	case k.Verb == "network create":
@@ -88,18 +89,6 @@ func (k *checker) checkValue(o Option) {
 		if bytes, err := strconv.Atoi(value); err == nil && bytes > 0 && bytes < leastMemory && o.Name == "--memory" {
 			refuse("add a unit, as in " + value + "m: a bare number counts bytes")
 		}
-	case "--health-interval", "--health-timeout", "--health-start-period":
-		if !fits("duration", value) && value != "disable" && k.Option("--health-cmd") != nil {
-			refuse("write " + wanted["duration"])
-		}
-	case "--health-startup-interval", "--health-startup-timeout":
-		if !fits("duration", value) && value != "disable" && k.Option("--health-startup-cmd") != nil {
-			refuse("write " + wanted["duration"])
-		}
-	case "--health-retries":
-		if value == "0" && k.Tool == Podman && k.Option("--health-cmd") != nil {
-			refuse("write 1 or more")
-		}
 	case "--add-host":
 		if !strings.ContainsAny(value, ":=") {
 			refuse("write NAME:ADDRESS")
@@ -125,6 +114,27 @@ func (k *checker) checkValue(o Option) {
 			refuse(choose(value, choices))
 		}
 		k.checkSetting(o)
+	}
+}
+
+// checkHealth judges the settings of each health check, which are read only if it has a command.
+func (k *checker) checkHealth() {
+	hasCheck, hasStartup := k.Option("--health-cmd") != nil, k.Option("--health-startup-cmd") != nil
+	for _, o := range k.Options {
+		isTime := false
+		switch o.Name {
+		case "--health-interval", "--health-timeout", "--health-start-period":
+			isTime = hasCheck
+		case "--health-startup-interval", "--health-startup-timeout":
+			isTime = hasStartup
+		case "--health-retries":
+			if hasCheck && k.Tool == Podman && o.Value.Value == "0" && IsPlain(o.Value) {
+				k.refusesValue(o, o.Value, "write 1 or more")
+			}
+		}
+		if isTime && !fits("duration", o.Value.Value) && o.Value.Value != "disable" && IsPlain(o.Value) {
+			k.refusesValue(o, o.Value, "write "+wanted["duration"])
+		}
 	}
 }
 

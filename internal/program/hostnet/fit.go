@@ -24,7 +24,7 @@ func (h *Host) Misfits(around Surroundings) []fault.Fault {
 	if h == nil {
 		return nil
 	}
-	c := fit{Host: h, around: around, byName: map[string]*Link{}}
+	c := fit{Host: h, around: around, byName: map[string]*Link{}, subnets: map[*IP]string{}}
 	for _, link := range h.Links {
 		for _, name := range append([]string{link.Name.Value}, link.Aliases...) {
 			if other := c.byName[name]; name != "" && (other == nil || other.Down || !other.Kind.IsInKernel()) {
@@ -64,6 +64,8 @@ type fit struct {
 	// byName has each link under all its names, and nearby the same names for the search for typos.
 	byName map[string]*Link
 	nearby *spelling.Index
+	// subnets has what subnetsOf has listed so far.
+	subnets map[*IP]string
 	// vital is the link without which the host surely has no network.
 	vital  *Link
 	faults []fault.Fault

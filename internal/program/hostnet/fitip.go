@@ -76,10 +76,9 @@ func (c *fit) checkGateway(route Route, direct []netip.Prefix) {
 	}
 	ip := route.Link.IP[family]
 	isReached := func(network netip.Prefix) bool { return !network.IsValid() || network.Contains(gateway) }
-	if ip.IsOpen() || len(ip.Addresses) == 0 || route.OnLink || gateway.IsLinkLocalUnicast() || slices.ContainsFunc(direct, isReached) {
+	if ip.isOpen() || len(ip.Addresses) == 0 || route.OnLink || gateway.IsLinkLocalUnicast() || slices.ContainsFunc(direct, isReached) {
 		return
 	}
-	var subnets []string
 	for _, address := range ip.Addresses {
 		switch {
 		case address.Prefix.Addr() == gateway && route.IsDefault():
@@ -90,16 +89,28 @@ func (c *fit) checkGateway(route Route, direct []netip.Prefix) {
 			// Hosting providers give out single addresses, with a gateway elsewhere. NetworkManager adds a route to it.
 			return
 		}
-		subnets = append(subnets, address.Prefix.Masked().String())
 	}
 	f := c.add(Gateway, route.GatewayAt,
-		"the gateway "+gateway.String()+" is outside the subnets of "+route.Link.String()+": "+say.List(slices.Compact(subnets)),
+		"the gateway "+gateway.String()+" is outside the subnets of "+route.Link.String()+": "+c.subnetsOf(route.Link, family),
 		"the route to "+route.To.String()+" leads nowhere, unless that router is on the same link all the same",
 		"correct the gateway, the route's interface, or the address and its prefix")
 	if route.Link.Manager == Networkd {
 		f.Effect = "systemd-networkd never sets the route to " + route.To.String()
 		f.Hint = "correct the gateway or the address; if the router is on the link, use a [Route] with GatewayOnLink=yes"
 	}
+}
+
+// subnetsOf lists a link's subnets for a message, and does so once however many gateways are outside them.
+func (c *fit) subnetsOf(link *Link, family Family) string {
+	ip := &link.IP[family]
+	if c.subnets[ip] == "" {
+		var subnets []string
+		for _, address := range ip.Addresses {
+			subnets = append(subnets, address.Prefix.Masked().String())
+		}
+		c.subnets[ip] = say.List(slices.Compact(subnets))
+	}
+	return c.subnets[ip]
 }
 
 func (c *fit) checkNameServers() {

@@ -87,7 +87,7 @@ func (h *Host) IsStatic(family Family) bool {
 		return false
 	}
 	for link := range h.Active() {
-		if link.IP[family].IsOpen() {
+		if link.IP[family].isOpen() {
 			return false
 		}
 	}

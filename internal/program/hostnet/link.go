@@ -132,8 +132,8 @@ type IP struct {
 	Unknown bool
 }
 
-// IsOpen reports whether the link may have addresses beside those listed.
-func (ip IP) IsOpen() bool { return ip.Unknown || ip.Method == Unstated || ip.Method == Dynamic }
+// isOpen reports whether the link may have addresses beside those listed.
+func (ip IP) isOpen() bool { return ip.Unknown || ip.Method == Unstated || ip.Method == Dynamic }
 
 // Address is a static address, with the length of its subnet's prefix.
 type Address struct {

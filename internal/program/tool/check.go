@@ -94,8 +94,8 @@ func (c *Command) checkOptions() *fault.Fault {
 	if c.is("open") {
 		return nil
 	}
-	for _, o := range c.Options {
-		if f := c.checkDashes(o); f != nil {
+	for i, o := range c.Options {
+		if f := c.checkDashes(c.Options[i:]); f != nil {
 			return f
 		}
 		switch takesValue := o.known != nil && o.known.kind != noValue && o.known.kind != optionalValue; {
@@ -115,17 +115,19 @@ func (c *Command) checkOptions() *fault.Fault {
 
 func (c *Command) isOwnOption(word string) bool { return isOption(word) && c.exact(word) != nil }
 
-// checkDashes is for a long option with one dash, which is read as a row of short ones.
-func (c *Command) checkDashes(o Option) *fault.Fault {
+// checkDashes is for a long option with one dash, which is read as a row of short ones. It judges the first of the options.
+func (c *Command) checkDashes(options []Option) *fault.Fault {
 	const shortest = len("-now")
+	o := options[0]
 	name, _, _ := strings.Cut(o.Word.Value, "=")
 	if len(name) < shortest || name[1] == '-' || c.exact("-"+name) == nil || o.Is("-"+name) && !o.hasValue {
 		return nil
 	}
+	if end := slices.IndexFunc(options, func(other Option) bool { return other.Word.Span() != o.Word.Span() }); end >= 0 {
+		options = options[:end]
+	}
 	// Each letter may be a switch that was meant, as in rm -dir.
-	if !slices.ContainsFunc(c.Options, func(other Option) bool {
-		return other.Word.Span() == o.Word.Span() && (other.known == nil || other.hasValue)
-	}) {
+	if !slices.ContainsFunc(options, func(other Option) bool { return other.known == nil || other.hasValue }) {
 		return nil
 	}
 	f := misreads(o.Word, fmt.Sprintf("%s reads %s as several options of one letter", c.Path, name),

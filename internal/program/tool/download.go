@@ -21,9 +21,10 @@ func (c *Command) checkCurl(streams Streams) *fault.Fault {
 		}
 	}
 	urls := append(c.Values("--url"), c.Operands...)
+	choosesName := c.Has("-O") && c.Lacks("-o") && slices.ContainsFunc(urls, isURL)
 	for _, word := range c.Operands[:c.placed] {
 		// A bare name is a host, unless it stands where the name for -O would.
-		isFile := path.IsAbs(word.Value) || c.Has("-O") && c.Lacks("-o") && !isURL(word) && slices.ContainsFunc(urls, isURL)
+		isFile := path.IsAbs(word.Value) || choosesName && !isURL(word)
 		if isFile && c.Whole && IsPlain(word) {
 			f := c.refuses(Misread, word, "curl takes "+say.Quote(word.Value)+" as a URL", "write -o before the file to save to")
 			if c.Has("-O") {
@@ -36,8 +37,9 @@ func (c *Command) checkCurl(streams Streams) *fault.Fault {
 	if c.Has("--config", "--head") {
 		return nil
 	}
+	staysPut := c.Lacks("--location", "--location-trusted", "--write-out", "--include", "--show-headers")
 	for _, url := range urls {
-		if f := c.checkPage(url, c.Lacks("--location", "--location-trusted", "--write-out", "--include", "--show-headers")); f != nil {
+		if f := c.checkPage(url, staysPut); f != nil {
 			return f
 		}
 	}

@@ -20,16 +20,16 @@ func (c *Command) checkSed(streams Streams) *fault.Fault {
 		}
 		pieces, files = files[:1], files[1:]
 	}
-	var script sedScript
+	var text strings.Builder
 	for _, piece := range pieces {
 		if piece.Unknown || isTemplate(piece) {
 			return nil
 		}
-		script.rest += piece.Value + "\n"
+		text.WriteString(piece.Value + "\n")
 	}
-	length := len(script.rest)
+	script := sedScript{rest: text.String()}
 	if problem := script.parse(); problem != "" {
-		at := pieceAt(pieces, length-len(script.rest))
+		at := pieceAt(pieces, text.Len()-len(script.rest))
 		hint := "correct the expression, and give it as one word before the files"
 		switch {
 		case strings.Contains(at.Value, "\n"):

@@ -3,7 +3,6 @@ package cmdline
 
 import (
 	"cmp"
-	"maps"
 	"net"
 	"slices"
 	"strings"
@@ -215,9 +214,16 @@ func (r *reader) nameServer(a argument) {
 
 // finish gives the host each profile that NetworkManager takes.
 func (r *reader) finish() {
+	var made []string
+	for name, p := range r.byName {
+		if p.Kind != hostnet.Ethernet {
+			made = append(made, name)
+		}
+	}
+	devices := spelling.NewIndex(slices.Values(made))
 	for _, p := range r.profiles {
 		r.Links = append(r.Links, p.Link)
-		r.checkDevice(p)
+		r.checkDevice(p, devices)
 		p.verifyIP()
 		if p.Controller.IsSet() && p.refusal == nil {
 			r.dropAddresses(p)
@@ -260,7 +266,7 @@ func (r *reader) refuse(p *profile) {
 }
 
 // checkDevice looks for a name that only a bond, a bridge or a VLAN would have, and that no argument makes.
-func (r *reader) checkDevice(p *profile) {
+func (r *reader) checkDevice(p *profile, made *spelling.Index) {
 	name := p.Name.Value
 	if p.Kind != hostnet.Ethernet || r.Unknown || !hostnet.IsVirtualName(name) || slices.Contains(r.Hardware, name) {
 		return
@@ -271,8 +277,7 @@ func (r *reader) checkDevice(p *profile) {
 		Effect:  "NetworkManager waits for an Ethernet device of that name",
 		Hint:    "add the argument that makes it, or correct the name",
 	}
-	isMade := func(other string) bool { return r.byName[other].Kind != hostnet.Ethernet }
-	if meant, isNear := spelling.NewIndex(slices.Values(slices.Sorted(maps.Keys(r.byName)))).Nearest(name, isMade); isNear {
+	if meant, isNear := made.Nearest(name, nil); isNear {
 		f.Hint = say.DidYouMean(meant)
 	} else if !r.isComplete {
 		f.Doubt = fault.Unlikely
