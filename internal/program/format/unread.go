@@ -3,7 +3,6 @@ package format
 import (
 	_ "embed"
 	"slices"
-	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -33,7 +32,7 @@ type foreignPath struct {
 //go:embed foreign.tsv
 var foreignTable string
 
-var foreignPaths = sync.OnceValue(func() patterns[foreignPath] {
+var foreignPaths = table.Lazy(func() patterns[foreignPath] {
 	paths := patterns[foreignPath]{}
 	for row := range table.Rows(foreignTable) {
 		foreign := foreignPath{

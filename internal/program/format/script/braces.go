@@ -10,6 +10,9 @@ import (
 
 // checkBraces looks at the parts of a word for $NAME} and {$NAME}, which are both meant as ${NAME}.
 func (w *scriptWalker) checkBraces(parts []syntax.WordPart) {
+	if len(parts) < 2 {
+		return
+	}
 	// open counts the braces of the word's own text, as JSON has them.
 	open := 0
 	for i, part := range parts {

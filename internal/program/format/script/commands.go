@@ -46,6 +46,15 @@ func walkScript(r *check.Reading, statements []*syntax.Stmt) (anywhere bool) {
 }
 
 func (w *scriptWalker) visit(n syntax.Node) bool {
+	switch n := n.(type) {
+	case nil, *syntax.Lit:
+		return false
+	case *syntax.Word:
+		// Most words are one literal, which its command has judged.
+		if literal(n) != "" {
+			return false
+		}
+	}
 	w.note(n)
 	switch n := n.(type) {
 	case *syntax.CallExpr:
@@ -115,7 +124,7 @@ func (w *scriptWalker) checkCall(call *syntax.CallExpr) {
 	case name == "":
 	case name == "[":
 		w.checkTest(call)
-	case check.HasAnyPrefix(name, "[ ![ if[ while[ elif["):
+	case strings.Contains(name, "[") && check.HasAnyPrefix(name, "[ ![ if[ while[ elif["):
 		w.Suspects(check.ScriptCommand, command, "a space is missing at the [ of "+check.Show(command),
 			commandNotFound, "put a space on each side of [ and ]")
 	case name[0] == '-' && len(name) > 1 && len(call.Assigns) == 0:
@@ -125,7 +134,7 @@ func (w *scriptWalker) checkCall(call *syntax.CallExpr) {
 			hint = "remove what ends the command before it"
 		}
 		w.Suspects(check.ScriptCommand, command, "the option "+say.Quote(option)+" is run as a command", commandNotFound, hint)
-	case w.isSpacedAssignment(call):
+	case w.isSpacedAssignment(name, call):
 		message := "with a space before the =, " + check.Show(command) + " is a command and not an assignment"
 		w.Suspects(check.ScriptCommand, command, message, commandNotFound, "write "+name+"=VALUE, with no spaces")
 	case name == "exit" && strings.HasPrefix(w.Path, "/etc/profile.d/") && w.at(call).Start == w.lineOf(command).Start:
@@ -134,7 +143,7 @@ func (w *scriptWalker) checkCall(call *syntax.CallExpr) {
 	case name == "set" && w.isPipefailWithoutOption(call):
 		w.Suspects(check.ScriptCommand, w.at(call.Args[2]), "without -o, set takes pipefail as an argument and not as an option",
 			"a failure in a pipe goes unnoticed, and $1 is overwritten", "write -o pipefail")
-	case check.HasAnyPrefix(name, lists.Get("program-folders")):
+	case strings.IndexByte(name, '/') > 0 && check.HasAnyPrefix(name, lists.Get("program-folders")):
 		w.relativePrograms = append(w.relativePrograms, command)
 	case name[0] == '$' && isAssignment(name[1:]):
 		w.Suspects(check.ScriptCommand, command.Slice(0, 1), "the $ makes this a command and not an assignment",
@@ -145,12 +154,11 @@ func (w *scriptWalker) checkCall(call *syntax.CallExpr) {
 }
 
 // isSpacedAssignment reports NAME = VALUE, or NAME =VALUE.
-func (w *scriptWalker) isSpacedAssignment(call *syntax.CallExpr) bool {
+func (w *scriptWalker) isSpacedAssignment(name string, call *syntax.CallExpr) bool {
 	if len(call.Args) < 2 || len(call.Assigns) > 0 {
 		return false
 	}
-	name := w.at(call.Args[0]).String()
-	second := w.at(call.Args[1]).String()
+	second := w.Text.Span(int(call.Args[1].Pos().Offset()), len(w.Text.Data)).String()
 	startsWithEquals := strings.HasPrefix(second, "=") && !strings.HasPrefix(second, "==")
 	return startsWithEquals && syntax.ValidName(name) && !lists.Get("take-equals").Has(name)
 }

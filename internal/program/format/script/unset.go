@@ -22,14 +22,15 @@ func (w *scriptWalker) checkVariables() {
 	if len(w.uses)*max(len(w.uses), len(w.assigned)) > maxCompared {
 		return
 	}
-	for _, name := range w.expected {
-		if w.used[name] {
-			w.set[name] = true
-		}
+	isSet := func(use *syntax.ParamExp) bool { return w.set[use.Param.Value] || isPreset(use.Param.Value) }
+	unset := slices.DeleteFunc(w.uses, isSet)
+	if len(unset) == 0 {
+		return
 	}
-	unset := slices.DeleteFunc(w.uses, func(use *syntax.ParamExp) bool {
-		return w.set[use.Param.Value] || isPreset(use.Param.Value)
-	})
+	for _, namer := range w.namers {
+		w.expect(namer)
+	}
+	unset = slices.DeleteFunc(unset, isSet)
 	for _, use := range unset {
 		w.checkUnset(use, unset)
 	}

@@ -13,9 +13,9 @@ type variables struct {
 	// set holds each name that may be set, or that the script expects from outside.
 	set            map[string]bool
 	assigned, used map[string]bool
-	// expected are the words that may name a variable for a command to set.
-	expected []string
-	uses     []*syntax.ParamExp
+	// namers are the commands and operands that may name a variable to set. They matter only if one seems unset.
+	namers []syntax.Node
+	uses   []*syntax.ParamExp
 	// open is true if the script sources or evaluates what may set others.
 	open bool
 }
@@ -40,11 +40,11 @@ func (v *variables) note(n syntax.Node) {
 	case *syntax.CallExpr:
 		v.noteCall(n)
 	case *syntax.BinaryArithm:
-		v.expect(n.X)
+		v.namers = append(v.namers, n.X)
 	case *syntax.UnaryArithm:
-		v.expect(n.X)
+		v.namers = append(v.namers, n.X)
 	case *syntax.UnaryTest:
-		v.expect(n.X)
+		v.namers = append(v.namers, n.X)
 	case *syntax.CoprocClause:
 		v.open = true
 	case *syntax.Redirect:
@@ -71,6 +71,10 @@ func (v *variables) noteUse(use *syntax.ParamExp) {
 // The command may set it, or may allow for its being unset.
 func (v *variables) expect(n syntax.Node) {
 	switch n := n.(type) {
+	case *syntax.CallExpr:
+		for _, word := range n.Args[1:] {
+			v.expect(word)
+		}
 	case *syntax.Word:
 		v.expect(n.Parts[0])
 	case *syntax.DblQuoted:
@@ -91,8 +95,8 @@ func (v *variables) expect(n syntax.Node) {
 func (v *variables) expectName(text string) {
 	name := leadingName(text)
 	rest := text[len(name):]
-	if name != "" && (rest == "" || rest[0] == '=' || rest[0] == '[') {
-		v.expected = append(v.expected, name)
+	if v.used[name] && (rest == "" || rest[0] == '=' || rest[0] == '[') {
+		v.set[name] = true
 	}
 }
 
@@ -119,8 +123,8 @@ func (v *variables) noteCall(call *syntax.CallExpr) {
 	case "echo", "[":
 	default:
 		// read, getopts, printf -v and any function may set a variable that they are given by name.
+		v.namers = append(v.namers, call)
 		for _, word := range call.Args[1:] {
-			v.expect(word)
 			if command == "read" && syntax.ValidName(literal(word)) {
 				v.assign(literal(word))
 			}
@@ -130,9 +134,8 @@ func (v *variables) noteCall(call *syntax.CallExpr) {
 
 // literal returns a word that is one unquoted literal, or "". Unlike Word.Lit, it does not allocate.
 func literal(word *syntax.Word) string {
-	only, ok := word.Parts[0].(*syntax.Lit)
-	if ok && len(word.Parts) == 1 {
-		return only.Value
+	if len(word.Parts) == 1 {
+		return textAt(word.Parts, 0)
 	}
 	return ""
 }

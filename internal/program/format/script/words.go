@@ -67,5 +67,5 @@ func (w *scriptWalker) isBrokenContinuation(word *syntax.Word) bool {
 
 func startsTypographic(text string) bool {
 	first, _ := utf8.DecodeRuneInString(text)
-	return strings.ContainsRune("“”‘’–—\u00a0", first)
+	return first >= utf8.RuneSelf && strings.ContainsRune("“”‘’–—\u00a0", first)
 }
