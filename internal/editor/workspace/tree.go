@@ -157,33 +157,22 @@ func (r *run) stampAll(log *readlog.Log) (opened, missed stamps) {
 	return opened, missed
 }
 
-// surveyAll loads the clusters, with no rule. What it finishes before ctx ends is kept.
+// surveyAll learns what the clusters read. What it finishes before ctx ends is kept.
 func (r *run) surveyAll(ctx context.Context, clusters []*cluster) {
 	groups := r.renewed(clusters)
 	ahead.Each(ctx, len(clusters), func(i int) { r.survey(clusters[i], groups[i]) })
 }
 
 func (r *run) survey(c *cluster, group *input.Group) {
-	log := new(readlog.Log)
-	c.members, c.survey, c.isEdited = nil, input.Survey{}, false
-	for _, name := range group.Members() {
+	job := input.Job{Group: group, Options: r.load}
+	job.Options.FilesDir = cmp.Or(r.load.FilesDir, r.scope.FilesDir)
+	found := job.Footprint(len(r.load.Remote) > 0, func(*input.Cluster) {})
+	c.members, c.survey, c.isEdited = nil, found.Survey, false
+	for _, name := range found.Members {
 		c.members = append(c.members, r.disk.Real(name))
-		log.Add(name, readlog.Opened)
+		found.Reads.Add(name, readlog.Opened)
 	}
-	defer func() {
-		// The check of this cluster meets the same fault, and reports it.
-		_ = recover()
-		c.reads, c.missed = r.stampAll(log)
-	}()
-	load := r.load
-	load.FS, load.FilesDir = r.files.logging(log), cmp.Or(load.FilesDir, r.scope.FilesDir)
-	for _, loaded := range group.Open(load) {
-		c.survey.Add(loaded)
-		// What several kustomizations share is opened by one of them.
-		for name := range loaded.Borrowed {
-			log.Add(name, readlog.Opened)
-		}
-	}
+	c.reads, c.missed = r.stampAll(found.Reads)
 }
 
 func (r *run) renewed(clusters []*cluster) []*input.Group {
