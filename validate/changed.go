@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"path"
@@ -28,7 +29,7 @@ type Changed struct {
 // checkChanged checks the clusters that some changes reach.
 func (r *run) checkChanged(ctx context.Context, request reach.Request) (*Report, error) {
 	// Git works while the paths are walked.
-	find := sync.OnceValues(func() (*reach.Changes, error) { return reach.Find(ctx, orWorking(r.paths), request) })
+	find := sync.OnceValues(func() (*reach.Changes, error) { return reach.Find(ctx, cmp.Or(r.paths...), request) })
 	ahead.Run([]func() (*reach.Changes, error){find})
 	walked := new(readlog.Log)
 	groups, jobs, err := r.findJobs(ctx, readlog.FS{Base: r.load.FS, Log: walked})
@@ -67,13 +68,6 @@ func (r *run) checkChanged(ctx context.Context, request reach.Request) (*Report,
 		s.Notes = append(s.Notes, secret.Prose(note))
 	}
 	return report, nil
-}
-
-func orWorking(paths []string) string {
-	if len(paths) == 0 {
-		return "."
-	}
-	return paths[0]
 }
 
 // narrowing is a run that reports only on the jobs that are reached. The result of another

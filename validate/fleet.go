@@ -1,15 +1,11 @@
 package validate
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/load/input"
-	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 // origin is what folding must know of the cluster that gave a finding.
@@ -37,13 +33,13 @@ type reading struct {
 
 // trace notes what a cluster read, and the origin of its findings.
 func (r *result) trace(c *input.Cluster, findings []pending) {
-	var generated []string
+	generated := map[string]bool{}
 	for _, file := range c.Files {
 		if name := path.Clean(file.Text.File); file.Text.File != "" && c.Wrapper == nil && !c.Borrowed[name] {
 			r.own = append(r.own, name)
 		}
 		if file.Generated {
-			generated = append(generated, file.Text.File)
+			generated[file.Text.File] = true
 		}
 	}
 	if r.borrowed == nil && c.Borrowed != nil {
@@ -56,7 +52,7 @@ func (r *result) trace(c *input.Cluster, findings []pending) {
 		f := &findings[i]
 		judged, borrowed := c.Borrowed[path.Clean(f.File)]
 		f.origin = origin{judged: judged, wrapped: c.Wrapper != nil}
-		f.generated = slices.Contains(generated, f.File)
+		f.generated = generated[f.File]
 		if !c.Superseded {
 			f.cluster, f.remote = c.Name, borrowed && c.Kustomized && path.Dir(f.File) != c.Name
 		}
@@ -93,113 +89,4 @@ func settleSharedFiles(results []result) int {
 		}
 	}
 	return len(counted)
-}
-
-// place is one mistake at one place, whatever each cluster makes of it.
-type place struct {
-	rule, file, inner            string
-	line, column, first, excerpt int
-}
-
-func placeOf(f *pending) place {
-	key := place{rule: f.Rule, file: f.File, line: f.Line, column: f.Column, first: f.Excerpt.First, excerpt: f.Excerpt.Start}
-	if len(f.Within) > 0 && (f.Excerpt.Decoded || len(f.Excerpt.Lines) == 0) {
-		key.inner = f.Within[len(f.Within)-1]
-	}
-	return key
-}
-
-// foldShared keeps, of a fault in a file that several clusters read, the words
-// of the cluster that it hurts most, and lists the clusters that it reaches.
-func foldShared(sorted []*pending) []*pending {
-	worst, reached, isWanted := map[place]*pending{}, map[place][]string{}, map[place]bool{}
-	for _, f := range sorted {
-		key := placeOf(f)
-		if old := worst[key]; old == nil || !old.Severity.AtLeast(f.Severity) {
-			worst[key] = f
-		}
-		if !f.isLeftOut {
-			isWanted[key] = true
-		}
-		if f.cluster != "" {
-			reached[key] = append(reached[key], f.cluster)
-		}
-	}
-	return slices.DeleteFunc(sorted, func(f *pending) bool {
-		key := placeOf(f)
-		if f.cluster != worst[key].cluster {
-			return true
-		}
-		f.isLeftOut = !isWanted[key]
-		slices.Sort(reached[key])
-		reached[key] = slices.Compact(reached[key])
-		if len(reached[key]) > 1 || f.remote {
-			f.Clusters = reached[key]
-		}
-		return false
-	})
-}
-
-// copyKey is what a finding shares with its copies in other files.
-type copyKey struct {
-	rule, message string
-	line, object  source.Step
-}
-
-// copyKeyOf counts the object that a finding lies in, if asked to. A local file of a Butane source lies in none.
-func copyKeyOf(f *pending, withObject bool) copyKey {
-	key := copyKey{rule: f.Rule, message: f.Message}
-	trail := f.trail
-	if n := len(trail); n > 0 && trail[n-1].Line > 0 {
-		key.line, trail = trail[n-1], trail[:n-1]
-	}
-	if withObject && len(trail) > 0 {
-		key.object = trail[len(trail)-1]
-	}
-	return key
-}
-
-// foldCopies folds a finding in a generated file or a wrapped object into the
-// same finding in the original, or else in the first copy.
-func foldCopies(sorted []*pending) []*pending {
-	rank := func(f *pending) int {
-		switch {
-		case f.generated:
-			return 2
-		case f.wrapped:
-			return 1
-		}
-		return 0
-	}
-	if !slices.ContainsFunc(sorted, func(f *pending) bool { return rank(f) > 0 }) {
-		return sorted
-	}
-	originals := map[copyKey]*pending{}
-	for _, f := range sorted {
-		for _, key := range [...]copyKey{copyKeyOf(f, true), copyKeyOf(f, false)} {
-			if old := originals[key]; old == nil || rank(f) < rank(old) {
-				originals[key] = f
-			}
-		}
-	}
-	folded := map[*pending]bool{}
-	for _, f := range sorted {
-		original := originals[copyKeyOf(f, true)]
-		if f.generated && rank(original) == rank(f) {
-			original = originals[copyKeyOf(f, false)]
-		}
-		isCopy := rank(f) > 0 && original != f && (len(f.trail) > 0 || f.generated)
-		if !isCopy || folded[original] || f.once || !original.Severity.AtLeast(f.Severity) {
-			continue
-		}
-		folded[f] = true
-		original.absorb(f)
-		original.Copies = slices.Concat(original.Copies, []string{fmt.Sprintf("%s:%d", f.File, f.Line)}, f.Copies)
-	}
-	return slices.DeleteFunc(sorted, func(f *pending) bool { return folded[f] })
-}
-
-// compareOrigins makes the order of equal findings the same on every run.
-func compareOrigins(a, b *pending) int {
-	return cmp.Or(compareFindings(a, b), strings.Compare(a.cluster, b.cluster))
 }

@@ -11,18 +11,6 @@ import (
 	"github.com/bootvet/bootvet/internal/text/secret"
 )
 
-// pending is a finding that may yet be folded with those of other clusters.
-type pending struct {
-	Finding
-	origin
-	once, ignored bool
-	// isLeftOut is set if only clusters that are left out give it, and all that is folded into it.
-	isLeftOut bool
-}
-
-// absorb notes that another finding is folded into this one.
-func (f *pending) absorb(other *pending) { f.isLeftOut = f.isLeftOut && other.isLeftOut }
-
 func (r *result) count(cluster *input.Cluster) {
 	s := &r.summary
 	for _, skipped := range cluster.Skipped {
@@ -127,82 +115,4 @@ func (s *Summary) add(other Summary) {
 	s.Clusters = append(s.Clusters, other.Clusters...)
 	s.Notes = append(s.Notes, other.Notes...)
 	s.Faults = append(s.Faults, other.Faults...)
-}
-
-// withoutIgnored drops the ignored findings, and counts them. Their copies in
-// generated files go too, since nobody can write an ignore there.
-func withoutIgnored(all []pending) (kept []pending, count int) {
-	var ignored []pending
-	alike := map[copyKey]bool{}
-	for _, f := range all {
-		if f.ignored {
-			f.once, alike[copyKeyOf(&f, false)] = false, true
-			ignored = append(ignored, f)
-		}
-	}
-	kept = slices.DeleteFunc(all, func(f pending) bool { return f.ignored || f.generated && alike[copyKeyOf(&f, false)] })
-	return kept, len(foldAcrossClusters(ignored))
-}
-
-func compareFindings(a, b *pending) int {
-	if order := cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column); order != 0 {
-		return order
-	}
-	return cmp.Or(a.Excerpt.First-b.Excerpt.First, slices.Compare(a.Within, b.Within), a.Excerpt.Start-b.Excerpt.Start,
-		strings.Compare(a.Rule, b.Rule), strings.Compare(a.Message, b.Message), strings.Compare(string(a.Severity), string(b.Severity)))
-}
-
-// foldAcrossClusters sorts the findings, and keeps one of those that several
-// clusters share, and one of each rule that speaks once for the whole run.
-func foldAcrossClusters(all []pending) []Finding {
-	order := make([]*pending, len(all))
-	for i := range all {
-		order[i] = &all[i]
-	}
-	slices.SortFunc(order, compareOrigins)
-	order = foldOnce(foldCopies(foldEqual(foldShared(order))))
-	findings := make([]Finding, 0, len(order))
-	for _, f := range order {
-		// An info is left as it is, and so is what Butane will write again.
-		if f.Severity == Info || f.generated {
-			f.Fixable, f.Fix = false, nil
-		}
-		if !f.isLeftOut {
-			findings = append(findings, f.Finding)
-		}
-	}
-	return findings
-}
-
-// foldEqual keeps one of each run of equal findings.
-func foldEqual(sorted []*pending) []*pending {
-	kept := sorted[:0]
-	for _, f := range sorted {
-		if last := len(kept) - 1; last >= 0 && compareFindings(kept[last], f) == 0 {
-			kept[last].absorb(f)
-		} else {
-			kept = append(kept, f)
-		}
-	}
-	return kept
-}
-
-// foldOnce keeps the first finding of each rule that speaks once for the whole run, and has it count the others.
-func foldOnce(sorted []*pending) []*pending {
-	first, more := map[string]*pending{}, map[*pending]int{}
-	kept := sorted[:0]
-	for _, f := range sorted {
-		if key := f.Rule + string(f.Severity); f.once && first[key] != nil {
-			first[key].absorb(f)
-			more[first[key]]++
-			continue
-		} else if f.once {
-			first[key] = f
-		}
-		kept = append(kept, f)
-	}
-	for f, count := range more {
-		f.Hint += fmt.Sprintf(" (the same goes for %d more)", count)
-	}
-	return kept
 }

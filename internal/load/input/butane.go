@@ -70,6 +70,9 @@ func withoutExtension(name string) string {
 	return strings.TrimSuffix(path.Clean(name), path.Ext(name))
 }
 
+// Stem returns a file's own name without its ending.
+func Stem(name string) string { return path.Base(withoutExtension(name)) }
+
 // hasVariant is a quick test that all but a Butane source fails.
 func hasVariant(text *source.Text) bool {
 	return startsLine(text.Data, "variant:")
@@ -77,7 +80,7 @@ func hasVariant(text *source.Text) bool {
 
 // mayBeSource is a quick test that nearly all but Butane sources and their fragments fail.
 func mayBeSource(name string, text *source.Text) bool {
-	return hasVariant(text) || hasButaneExtension(outputName(name)) || hasSection(text)
+	return hasVariant(text) || hasButaneExtension(OutputName(name)) || hasSection(text)
 }
 
 // hasSection reports whether a line starts with one of the three sections that most fragments have.
@@ -116,7 +119,7 @@ func (l *loader) sourceIn(name string, text *source.Text) *Source {
 		return nil
 	}
 	root := documents[0]
-	named := hasButaneExtension(outputName(name))
+	named := hasButaneExtension(OutputName(name))
 	translate := butane.Translate
 	switch {
 	case butane.Is(root), named && root.Get("variant") != nil:

@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"maps"
 	"net/url"
@@ -14,7 +15,8 @@ import (
 )
 
 // This file says what the findings of a job depend on. Loading reads most of that. Rules ask for the rest, through the
-// methods of Cluster in aside.go, build.go and repository.go: a new question there needs a place in Surroundings.
+// methods of Cluster in aside.go, build.go, supply.go and repository.go:
+// a new question there needs a place in Surroundings.
 
 // Footprint is what a job reads, and what it shows of other files. It keeps no text.
 type Footprint struct {
@@ -32,6 +34,8 @@ type Footprint struct {
 	HasCopies bool
 	// Fetched has the last step of each URL of its configs. A rule may look for that file in the repository.
 	Fetched []string
+	// Verdicts are all that it has made of the answers behind the shared logs of Reads. They are only for comparing.
+	Verdicts []string
 }
 
 // Footprint works out the job's, and passes on each cluster that it has to load for that.
@@ -52,6 +56,7 @@ func (j Job) Footprint(urlsMatter bool, use func(*Cluster)) (f Footprint) {
 		f.add(c)
 		use(c)
 	}
+	slices.Sort(f.Verdicts)
 	return f
 }
 
@@ -66,9 +71,12 @@ func (f *Footprint) add(c *Cluster) {
 		// What several kustomizations share is opened by one of them.
 		f.Reads.Add(name, readlog.Opened)
 		if lists.Get("aside.samples").Has(path.Ext(name)) {
-			// This reads what BuildAdds will.
-			c.loader.whySupplied(name, withoutExtension(name))
+			// This is what BuildAdds will ask.
+			f.Verdicts = append(f.Verdicts, name+c.loader.whySupplied(name, withoutExtension(name)))
 		}
+	}
+	for _, each := range slices.Concat(c.Misspelt, c.Faults) {
+		f.Verdicts = append(f.Verdicts, fmt.Sprint(each.At.File(), each.At.Start, each.Message, each.Hint, each.Doubt))
 	}
 	for _, each := range c.Configs.All {
 		for n := range each.Tree.Walk() {
@@ -99,7 +107,7 @@ func Surroundings(name string, cameOrWent bool, before, now fs.FS) string {
 	case base == ".gitignore":
 		return folder
 	case !cameOrWent:
-	case lists.Get("aside.front-pages").Has(base), lists.Get("aside.environments").Has(base), path.Ext(outputName(base)) == ".kube":
+	case lists.Get("aside.front-pages").Has(base), lists.Get("aside.environments").Has(base), path.Ext(OutputName(base)) == ".kube":
 		return folder
 	}
 	return ""
@@ -125,13 +133,4 @@ func Regrouped(before, now *Group) (templates []string, stems map[string]bool) {
 		}
 	}
 	return templates, stems
-}
-
-// Stem returns a file's own name without its ending.
-func Stem(name string) string { return path.Base(withoutExtension(name)) }
-
-// TreatAlike reports whether two findings of parts say the same of a job.
-func (p Parts) TreatAlike(other Parts, name string, s Survey) bool {
-	return p.IsAppliedOnServer(name) == other.IsAppliedOnServer(name) &&
-		!slices.ContainsFunc(s.sketches, func(each sketch) bool { return p.IsPiece(each.file) != other.IsPiece(each.file) })
 }

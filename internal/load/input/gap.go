@@ -79,7 +79,7 @@ func (s *Source) IsGap(f fault.Fault) bool {
 	case s.FilesKnown:
 		return false
 	case f.Code == butane.Absent:
-		isRenderedFromMeant := path.Base(outputName(f.Meant)) == path.Base(f.Subject) && outputName(f.Meant) != f.Meant
+		isRenderedFromMeant := path.Base(OutputName(f.Meant)) == path.Base(f.Subject) && OutputName(f.Meant) != f.Meant
 		return (f.Meant == "" || isRenderedFromMeant) && !s.HasFreshCopy()
 	}
 	return f.Code == butane.Unreadable

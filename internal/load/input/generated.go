@@ -15,7 +15,7 @@ type sourceIndex map[sourcePlace][]string
 type sourcePlace struct{ folder, stem string }
 
 func placeOfSource(name string) sourcePlace {
-	place := sourcePlace{path.Dir(name), path.Base(withoutExtension(name))}
+	place := sourcePlace{path.Dir(name), Stem(name)}
 	if isForSources(place.folder) {
 		place.folder = path.Dir(place.folder)
 	}
@@ -36,7 +36,7 @@ func isForSources(folder string) bool {
 
 // nearestSource returns the one file that another of the same stem was most likely made from, or "".
 func (x sourceIndex) nearestSource(generated string) string {
-	here, stem := path.Dir(generated), path.Base(withoutExtension(generated))
+	here, stem := path.Dir(generated), Stem(generated)
 	above := path.Dir(here)
 	names := slices.Concat(x[sourcePlace{here, stem}], x[sourcePlace{above, stem}], x[sourcePlace{path.Dir(above), stem}])
 	for _, near := range [...]func(string) bool{

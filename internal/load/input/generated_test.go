@@ -31,7 +31,7 @@ func TestAGeneratedFileIsPairedWithItsSourceAndCompared(t *testing.T) {
 		"with the header cited": {"# Not " + header + generated, false, ""},
 	} {
 		files := fstest.MapFS{"args.bu": {Data: []byte(argsBu)}, "99-args.yaml": {Data: []byte(c.file)}}
-		groups, err := Find(t.Context(), files, []string{"."})
+		groups, err := FindExcept(t.Context(), files, []string{"."}, func(string) string { return "" })
 		if err != nil {
 			t.Fatal(err)
 		}

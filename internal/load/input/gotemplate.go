@@ -43,7 +43,7 @@ func (l *loader) addGoTemplates(c *Cluster, members []member) []member {
 		return members
 	}
 	return slices.DeleteFunc(slices.Clone(members), func(m member) bool {
-		if !isCandidate(m) || lists.Get("foreign.extensions").Has(path.Ext(outputName(m.name))) {
+		if !isCandidate(m) || lists.Get("foreign.extensions").Has(path.Ext(OutputName(m.name))) {
 			return false
 		}
 		text, _ := readRegular(l.FS, m.name)
@@ -62,7 +62,7 @@ func (l *loader) addGoTemplate(c *Cluster, m member, text *source.Text) bool {
 		// With none of its data, it would describe a node that nobody has.
 		return false
 	}
-	m.as = outputName(m.name)
+	m.as = OutputName(m.name)
 	saysSo := slices.Contains(endings(m.name), "gotmpl")
 	if !looksOurs(m, text) || !saysSo && !showsGo(m.name, text.Data) {
 		return false
@@ -91,7 +91,7 @@ func showsGo(name, data string) bool {
 			return false
 		}
 	}
-	isOthers := outputName(name) != name && !isNamedForGo(name)
+	isOthers := OutputName(name) != name && !isNamedForGo(name)
 	return !isOthers && strings.Contains(data, "{{") && goAction().MatchString(data)
 }
 

@@ -162,3 +162,17 @@ func (c *Cluster) noteInstall() {
 	})
 	c.Complete = generated || c.Agent
 }
+
+// InstallAround returns the install directory that a folder is, or is among the manifests of. It is "" if there is none.
+func InstallAround(fsys fs.FS, folder string) string {
+	for at, below := folder, ""; below == "" || at != path.Dir(at); at, below = path.Dir(at), path.Base(at) {
+		if below != "" && below != AgentFolder && !slices.Contains(manifestFolders, below) {
+			continue
+		}
+		entries, _ := fs.ReadDir(fsys, at)
+		if read, isInstall := installFolders(fsys, at, entries); isInstall && (below == "" || slices.Contains(read, below)) {
+			return at
+		}
+	}
+	return ""
+}

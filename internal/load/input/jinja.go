@@ -93,7 +93,7 @@ func isOurTemplate(m member, text *source.Text) bool {
 // renderJinja reports whether a file is dealt with as Jinja. isNamedSo says that it can be nothing else.
 func (l *loader) renderJinja(c *Cluster, m member, text *source.Text, isNamedSo bool) bool {
 	isOurs := isOurTemplate(m, text)
-	mayIncludeOurs := claimOf(outputName(m.name)) != claimsNothing && strings.Contains(text.Data, "include")
+	mayIncludeOurs := claimOf(OutputName(m.name)) != claimsNothing && strings.Contains(text.Data, "include")
 	if !isOurs && (!isNamedSo || !mayIncludeOurs) {
 		if isNamedSo {
 			c.skip(m.name, notOurs)
@@ -102,8 +102,8 @@ func (l *loader) renderJinja(c *Cluster, m member, text *source.Text, isNamedSo 
 	}
 	place := l.ansiblePlaceOf(m.name)
 	r := rendering{template: text.All(), tool: "Jinja", separate: true}
-	if path.Ext(outputName(m.name)) == "" && startsLine(text.Data, "apiVersion:") {
-		r.as = outputName(m.name) + ".yaml"
+	if path.Ext(OutputName(m.name)) == "" && startsLine(text.Data, "apiVersion:") {
+		r.as = OutputName(m.name) + ".yaml"
 	}
 	if place.setsDelimiters(m.name) || hasOwnDelimiters(text) {
 		r.Err = &render.Error{At: text.Span(0, 0), Cause: render.NotFollowed, Reason: "the template has delimiters of its own"}
@@ -122,7 +122,7 @@ func (l *loader) renderJinja(c *Cluster, m member, text *source.Text, isNamedSo 
 }
 
 func withOutputName(m member) member {
-	m.as = outputName(m.name)
+	m.as = OutputName(m.name)
 	return m
 }
 

@@ -86,9 +86,9 @@ func (w *walker) linkReason(name string, err error) string {
 func (c *Cluster) noteSkipped(skipped []Skipped) {
 	for _, s := range skipped {
 		switch {
-		case s.Reason == danglingLink && claimOf(outputName(s.File)) != claimsNothing:
+		case s.Reason == danglingLink && claimOf(OutputName(s.File)) != claimsNothing:
 			c.Gaps = append(c.Gaps, Gap{Cause: GapLink, File: s.File, Reason: s.Reason})
-		case s.Reason == outwardLink && isNamedAsConfig(outputName(s.File)):
+		case s.Reason == outwardLink && isNamedAsConfig(OutputName(s.File)):
 			c.Gaps = append(c.Gaps, Gap{Cause: GapOutside, File: s.File, Reason: s.Reason})
 		default:
 			c.Skipped = append(c.Skipped, s)

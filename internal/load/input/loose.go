@@ -59,7 +59,7 @@ func (w *walker) groupLoose() {
 			}
 		}
 		g.members = slices.DeleteFunc(g.members, func(m member) bool {
-			name := looseNameOf(outputName(m.name))
+			name := looseNameOf(OutputName(m.name))
 			if name.kind == "" || name.home() == g.Name {
 				return false
 			}
@@ -87,7 +87,7 @@ func (l *loader) needsSniffing(m member) bool {
 	if isManifestPath(m.installPath) || claimOf(m.name) != claimsNothing {
 		return false
 	}
-	m.as = outputName(m.name)
+	m.as = OutputName(m.name)
 	if claimOf(m.as) == claimsYAML && m.as != m.name || isSampleOfYAML(m.name) {
 		// Its first line may be a tag, or any key.
 		return false
@@ -125,9 +125,9 @@ func isLoose(m member, text *source.Text) bool {
 // addLoose adds a text beside the cluster if it is a unit, a drop-in or a Quadlet, and reports whether it is.
 func (l *loader) addLoose(c *Cluster, m member, text *source.Text) bool {
 	// A template that has only markers to fill in, such as app.service.in, is read as it stands.
-	hasMarkers := m.as == "" && outputName(m.name) != m.name && len(template.Actions(text.Data)) == 0
+	hasMarkers := m.as == "" && OutputName(m.name) != m.name && len(template.Actions(text.Data)) == 0
 	if hasMarkers {
-		m.as = outputName(m.name)
+		m.as = OutputName(m.name)
 	}
 	name, o := asLoose(m, text)
 	if name.kind == "" {

@@ -64,7 +64,7 @@ func (l *loader) addDocument(c *Cluster, o *Object) (reason string) {
 // isInstallConfig reports whether a document without a kind is the installer's config.
 func isInstallConfig(o *Object) bool {
 	hasVersion, hasDomain := o.Version != "", o.Root.Get("baseDomain") != nil
-	if path.Base(outputName(o.File.Text.File)) == installConfig && o.Root.Get("platform") != nil {
+	if path.Base(OutputName(o.File.Text.File)) == installConfig && o.Root.Get("platform") != nil {
 		return hasVersion || hasDomain
 	}
 	return hasVersion && hasDomain
@@ -79,7 +79,7 @@ func isAgentConfig(o *Object) bool {
 		return false
 	}
 	isVersion := o.Version == "v1beta1" || o.Version == "v1alpha1"
-	isNamed := o.Kind != "" || path.Base(outputName(o.File.Text.File)) == agentConfig
+	isNamed := o.Kind != "" || path.Base(OutputName(o.File.Text.File)) == agentConfig
 	return o.Root.Get("rendezvousIP") != nil || isVersion && isNamed && o.Root.Get("hosts") != nil
 }
 

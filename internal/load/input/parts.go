@@ -93,6 +93,12 @@ func (p Parts) IsAppliedOnServer(folder string) bool {
 	return false
 }
 
+// TreatAlike reports whether two Parts say the same of the group with a name and a survey.
+func (p Parts) TreatAlike(other Parts, name string, s Survey) bool {
+	return p.IsAppliedOnServer(name) == other.IsAppliedOnServer(name) &&
+		!slices.ContainsFunc(s.sketches, func(each sketch) bool { return p.IsPiece(each.file) != other.IsPiece(each.file) })
+}
+
 // markParts lets a cluster know what the rest of the input shows of it.
 func (l *loader) markParts(c *Cluster) {
 	if l.Complete || c.Install {

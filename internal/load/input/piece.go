@@ -67,7 +67,7 @@ func remoteStem(address *source.Node) string {
 	return strings.Clone(withoutExtension(last.Path))
 }
 
-func (o sketch) stem() string { return path.Base(withoutExtension(outputName(o.file))) }
+func (o sketch) stem() string { return Stem(OutputName(o.file)) }
 
 // mostCompared bounds the configs that one is compared with, which keeps a fleet of near copies linear.
 const mostCompared = 16

@@ -30,8 +30,8 @@ type rendering struct {
 	separate bool
 }
 
-// outputName returns a template's name without the endings that only say that it is one.
-func outputName(name string) string {
+// OutputName returns a template's name without the endings that only say that it is one, as web.service is for web.service.j2.
+func OutputName(name string) string {
 	for lists.Get("template.extensions").Has(strings.ToLower(path.Ext(name))) {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
@@ -41,7 +41,7 @@ func outputName(name string) string {
 // addRendering adds what a template produces, and reports whether that is ours. The first variant is part of the
 // cluster. Each other one is checked by itself, since it takes the place of the first.
 func (l *loader) addRendering(c *Cluster, m member, r rendering) (ours bool) {
-	m.as = outputName(m.name)
+	m.as = OutputName(m.name)
 	if r.as != "" {
 		m.as = r.as
 	}

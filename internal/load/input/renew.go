@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -62,20 +61,3 @@ func (g *Group) Signature() string {
 	}
 	return out.String()
 }
-
-// InstallAround returns the install directory that a folder is, or is among the manifests of. It is "" if there is none.
-func InstallAround(fsys fs.FS, folder string) string {
-	for at, below := folder, ""; below == "" || at != path.Dir(at); at, below = path.Dir(at), path.Base(at) {
-		if below != "" && below != AgentFolder && !slices.Contains(manifestFolders, below) {
-			continue
-		}
-		entries, _ := fs.ReadDir(fsys, at)
-		if read, isInstall := installFolders(fsys, at, entries); isInstall && (below == "" || slices.Contains(read, below)) {
-			return at
-		}
-	}
-	return ""
-}
-
-// OutputName returns a file's name without the endings that mark a template, as web.service is for web.service.j2.
-func OutputName(name string) string { return outputName(name) }

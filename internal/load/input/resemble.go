@@ -76,7 +76,7 @@ func isProgram(name string) bool {
 }
 
 // isGenerator reports whether a file's name says that it may be a program or a template that writes a config.
-func isGenerator(name string) bool { return isProgram(name) || outputName(name) != name }
+func isGenerator(name string) bool { return isProgram(name) || OutputName(name) != name }
 
 // largestGenerator is how much of one is searched.
 const largestGenerator = 1 << 20
@@ -97,7 +97,7 @@ func (l *loader) noteGenerator(c *Cluster, name string) bool {
 		switch {
 		case !mayMatch || isComment || !writesNodeConfig().MatchString(line):
 			continue
-		case outputName(name) != name:
+		case OutputName(name) != name:
 			c.gap(at, "the template is in a language that bootvet does not follow")
 		default:
 			c.noteGap(GapGenerator, at, "it writes a node's config, and is not run")

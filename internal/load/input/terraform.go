@@ -130,13 +130,13 @@ func (m *module) documents(opened openModule) []document {
 func (d *document) mayBeOurs() bool {
 	text := d.Template.String()
 	return d.ForNodes || d.Unit != "" || d.Indirect || mentions(text, "nodes") || mentions(text, "manifests") ||
-		d.IsFile && looksOurs(member{name: d.member.name, as: outputName(d.member.name)}, d.Template.Text)
+		d.IsFile && looksOurs(member{name: d.member.name, as: OutputName(d.member.name)}, d.Template.Text)
 }
 
 // identify reports whether what a document gives is ours, and names it for what it is.
 // A script or a cloud-config is not, though it may quote a manifest.
 func (d *document) identify() bool {
-	name := outputName(d.member.name)
+	name := OutputName(d.member.name)
 	d.member.named = false
 	d.member.as = name
 	if d.Unit != "" {

@@ -182,7 +182,7 @@ func (j Job) Values(file ValuesFile) *source.Node {
 
 // noteTemplates records that a file may be a template, of which Options.AsGiven leaves some or all out.
 func (l *loader) noteTemplates(m member, text *source.Text) {
-	isTemplate := m.chart != nil || outputName(m.name) != m.name ||
+	isTemplate := m.chart != nil || OutputName(m.name) != m.name ||
 		text != nil && slices.ContainsFunc([]string{"{{", "{%", "%{"}, func(s string) bool { return strings.Contains(text.Data, s) })
 	l.clusters[0].HasTemplates = l.clusters[0].HasTemplates || isTemplate || m.module != nil
 }

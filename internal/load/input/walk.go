@@ -64,12 +64,7 @@ type member struct {
 // kindName returns the name that says what the member holds.
 func (m member) kindName() string { return cmp.Or(m.as, m.name) }
 
-// Find walks the paths and groups their files by cluster.
-func Find(ctx context.Context, fsys fs.FS, paths []string) ([]*Group, error) {
-	return FindExcept(ctx, fsys, paths, func(string) string { return "" })
-}
-
-// FindExcept is Find, less each file or folder for which leftOut gives a reason.
+// FindExcept walks the paths and groups their files by cluster, less each file or folder for which leftOut gives a reason.
 func FindExcept(ctx context.Context, fsys fs.FS, paths []string, leftOut func(name string) string) ([]*Group, error) {
 	// Standard input is taken to lie in the working folder, as a file of its name would.
 	files := boundary.Of(fsys).Checking(paths...)

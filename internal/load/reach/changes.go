@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 
@@ -31,6 +32,8 @@ type Request struct {
 type Changes struct {
 	// files are the changed files. True stands for one of which Git has the earlier content, or knows that it had none.
 	files map[string]bool
+	// hasEarlier is set if that goes for all of them.
+	hasEarlier bool
 	// cameOrWent has the files and folders that only one side has.
 	cameOrWent map[string]bool
 	// revision is nil if there is none.
@@ -100,6 +103,7 @@ func (c *Changes) addRevision(r *revision.Revision, onlyFiles bool) {
 	for _, unread := range r.Unread() {
 		c.files[unread.Name], c.opaque = false, unread.Name
 	}
+	c.hasEarlier = !slices.Contains(slices.Collect(maps.Values(c.files)), false)
 }
 
 func isLink(fsys fs.FS, name string) bool {

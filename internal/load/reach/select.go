@@ -85,11 +85,21 @@ func (s *selector) run() error {
 	if s.ctx.Err() != nil {
 		return s.ctx.Err()
 	}
+	isInDoubt := make([]bool, len(s.Jobs))
 	for i, f := range s.Footprints {
 		s.Reached[i] = s.Reached[i] || s.touches(f)
+		if !s.Reached[i] && s.touchesShared(f) {
+			s.Reached[i], isInDoubt[i] = true, s.hasEarlier
+		}
 	}
 	if s.earlier != nil {
 		before := s.earlierFootprints()
+		for j, i := range s.twins {
+			// A search for a word reads the whole repository, and most changes leave its answer as it was.
+			if i >= 0 && isInDoubt[i] && !before[j].IsUnknown {
+				s.Reached[i] = !slices.Equal(before[j].Verdicts, s.Footprints[i].Verdicts)
+			}
+		}
 		s.followBorrowed(before)
 		s.followParts(before)
 	}

@@ -108,6 +108,11 @@ func (t *toucher) touches(f input.Footprint) bool {
 			return true
 		}
 	}
+	return false
+}
+
+// touchesShared reports whether the changes touch a search of the repository whose answer a job has used.
+func (t *toucher) touchesShared(f input.Footprint) bool {
 	for shared := range f.Reads.Shared() {
 		if _, known := t.shared[shared]; !known {
 			t.shared[shared] = t.touchesLog(shared)
