@@ -215,7 +215,9 @@ func faultsOfNarrowing(before, whole, narrow *validate.Report) (faults []string)
 	for m, f := range is {
 		_, isOld := was[m]
 		_, isShown := shown[m]
-		isOwn := slices.ContainsFunc(f.Clusters, isChecked) || f.Clusters == nil && isChecked(path.Dir(f.File))
+		// A source in the folder above may have taken the file for its own.
+		folder, above := path.Dir(f.File), path.Dir(path.Dir(f.File))
+		isOwn := slices.ContainsFunc(f.Clusters, isChecked) || f.Clusters == nil && isChecked(folder) && checked[above] == all[above]
 		if !isShown && (!isOld || isOwn) {
 			faults = append(faults, "the narrowed run lacks "+asJSON(f))
 		}
