@@ -11,6 +11,12 @@ import (
 // encoder writes JSON and YAML that read as Terraform's do, and in which each string keeps its place.
 type encoder struct {
 	out render.Output
+	// spend pays for what the size of a value does not show, and reports whether to go on.
+	spend func(size int) bool
+}
+
+func (e *evaluator) newEncoder(at source.Span) *encoder {
+	return &encoder{spend: func(size int) bool { return e.spend(at, size) }}
 }
 
 func (w *encoder) write(text string, at source.Span) {
@@ -24,11 +30,11 @@ func end(v value) source.Span { return v.at.Slice(v.at.End-v.at.Start, v.at.End-
 // isOpaque reports whether a value is written as one hole. A map with keys missing would be blamed for lacking them.
 func (v value) isOpaque() bool { return v.kind == unknownKind || v.kind == objectKind && v.open }
 
-func jsonOf(v value, at source.Span) render.Output {
+func (e *evaluator) jsonOf(v value, at source.Span) render.Output {
 	if v.isOpaque() {
 		return v.printed(at)
 	}
-	var w encoder
+	w := e.newEncoder(at)
 	w.json(v)
 	return w.out
 }
@@ -63,8 +69,13 @@ func (w *encoder) json(v value) {
 
 // quoted writes a string in the way that JSON and YAML share.
 func (w *encoder) quoted(v value) {
+	if !w.spend(0) {
+		return
+	}
+	escaped := v.printed(v.at).Escaped(render.EscapeJSON)
+	w.spend(max(escaped.Size()-v.size, 0))
 	w.write(`"`, start(v))
-	w.out = append(w.out, v.printed(v.at).Escaped(render.EscapeJSON)...)
+	w.out = append(w.out, escaped...)
 	w.write(`"`, end(v))
 }
 
@@ -72,20 +83,20 @@ func (e *evaluator) yamlOf(v value, at source.Span) value {
 	if v.isOpaque() {
 		return value{}
 	}
-	var w encoder
-	w.yaml(v, "", func(size int) bool { return e.spend(at, size) })
+	w := e.newEncoder(at)
+	w.yaml(v, "")
 	return stringOf(w.out, at)
 }
 
 // yaml writes a value in block style, and ends the line. The margin is already written for its first line.
-func (w *encoder) yaml(v value, margin string, spend func(int) bool) {
+func (w *encoder) yaml(v value, margin string) {
 	if !v.isBlock() {
 		w.json(v)
 		w.write("\n", end(v))
 		return
 	}
 	for i, m := range v.members {
-		if !spend(2 * len(margin)) {
+		if !w.spend(2 * len(margin)) {
 			return
 		}
 		if i > 0 {
@@ -93,7 +104,7 @@ func (w *encoder) yaml(v value, margin string, spend func(int) bool) {
 		}
 		if v.kind == listKind {
 			w.write("- ", start(m.value))
-			w.yaml(m.value, margin+"  ", spend)
+			w.yaml(m.value, margin+"  ")
 			continue
 		}
 		w.key(m.key)
@@ -106,7 +117,7 @@ func (w *encoder) yaml(v value, margin string, spend func(int) bool) {
 		} else {
 			w.write(": ", end(m.key))
 		}
-		w.yaml(m.value, inner, spend)
+		w.yaml(m.value, inner)
 	}
 }
 

@@ -101,7 +101,7 @@ func (e *evaluator) applyToOne(x *hclsyntax.FunctionCallExpr, name string, v val
 			return stringOf(render.Copy(text.All()), text.All())
 		}
 	case "jsonencode":
-		return stringOf(jsonOf(v, at), at)
+		return stringOf(e.jsonOf(v, at), at)
 	case "yamlencode":
 		return e.yamlOf(v, at)
 	case "length":

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -88,6 +89,17 @@ func TestNothingImpureIsEvaluated(t *testing.T) {
 		if out := rendered(calling(""), "<${"+call+"}>")[0].Variants[0].Output; len(out) != 3 || out[1].Kind != render.Unknown {
 			t.Errorf("%s gives %q", call, out)
 		}
+	}
+}
+
+func TestEscapesAreChargedAsTheyAreMade(t *testing.T) {
+	const tf = `output "o" { value = jsonencode({ ignition = [for a in range(100) : file("t")] }) }`
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	r := rendered(tf, strings.Repeat("\n", 30_000))[0]
+	runtime.ReadMemStats(&after)
+	if taken := after.TotalAlloc - before.TotalAlloc; r.Err == nil || r.Err.Cause != render.PastLimit || taken > 10*render.MaxOutput {
+		t.Errorf("got %v after %d MiB", r.Err, taken>>20)
 	}
 }
 
