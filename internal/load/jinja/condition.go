@@ -129,8 +129,16 @@ func (e *evaluator) isDefined(v *value, likely bool, at source.Span) bool {
 	return e.decide(v.name, "defined", answer{question: isDefined}, likely, at)
 }
 
-// mirrored has the operator that says the same with its operands swapped.
-var mirrored = map[string]string{"==": "==", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
+// mirrored returns the operator that says the same with its operands swapped.
+func mirrored(operator string) string {
+	switch operator[0] {
+	case '<':
+		return ">" + operator[1:]
+	case '>':
+		return "<" + operator[1:]
+	}
+	return operator
+}
 
 func holds(operator string, a, b *value) (is, ok bool) {
 	sign, ok := order(a, b)
@@ -163,7 +171,7 @@ func (e *evaluator) compare(operator string, a, b *value, at source.Span) bool {
 		is, ok := holds(operator, a, b)
 		return is && ok
 	case a.isScalar():
-		return e.compare(mirrored[operator], b, a, at)
+		return e.compare(mirrored(operator), b, a, at)
 	case !b.isScalar() && operator == "<=":
 		return !e.compare(">", a, b, at)
 	case !b.isScalar() && operator == ">=":
@@ -228,10 +236,12 @@ func operatorNamed(name string) string {
 	return ""
 }
 
-// typeTests has the kinds that pass each test of a type.
-var typeTests = map[string][]kind{
-	"string": {text}, "mapping": {dict}, "boolean": {boolean}, "integer": {integer}, "float": {float},
-	"number": {integer, float, boolean}, "sequence": {text, list, dict}, "iterable": {text, list, dict, undefined},
+// kindsThatAre returns the kinds that pass a test of a type. It is nil for any other test.
+func kindsThatAre(test string) []kind {
+	return map[string][]kind{
+		"string": {text}, "mapping": {dict}, "boolean": {boolean}, "integer": {integer}, "float": {float},
+		"number": {integer, float, boolean}, "sequence": {text, list, dict}, "iterable": {text, list, dict, undefined},
+	}[test]
 }
 
 func (e *evaluator) test(name string, v *value, args given, at source.Span) bool {
@@ -251,8 +261,8 @@ func (e *evaluator) test(name string, v *value, args given, at source.Span) bool
 		return e.truth(v, at) == (name == "truthy")
 	case operatorNamed(name) != "" && first != nil:
 		return e.compare(operatorNamed(name), v, first, at)
-	case typeTests[name] != nil && v.kind != unknown:
-		return slices.Contains(typeTests[name], v.kind)
+	case v.kind != unknown && kindsThatAre(name) != nil:
+		return slices.Contains(kindsThatAre(name), v.kind)
 	case (name == "odd" || name == "even") && v.kind == integer:
 		return (v.number%2 == 0) == (name == "even")
 	case name == "divisibleby" && v.kind == integer && first != nil && first.number != 0:

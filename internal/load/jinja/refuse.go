@@ -95,8 +95,6 @@ var (
 	blockNames = []string{"if", "for", "set", "macro", "call", "filter", "with", "block", "raw", "autoescape"}
 	// otherNames are the statements with no body. do, break and continue are extensions that ship with Jinja.
 	otherNames = []string{"include", "import", "from", "extends", "print", "do", "break", "continue"}
-	// foreignNames are how other languages spell Jinja's statements.
-	foreignNames = map[string]string{"elseif": "elif", "elsif": "elif", "fi": "endif", "end": "endif or endfor", "done": "endfor"}
 )
 
 // refuseStatement holds a statement against those that are open, and brings them up to date.
@@ -142,7 +140,8 @@ func refuseUnknown(name string, at source.Span) {
 	if name == "" {
 		refuse(at, "this tag does not start with the name of a statement", rawHint)
 	}
-	meant := foreignNames[name]
+	// These are how other languages spell Jinja's statements.
+	meant := map[string]string{"elseif": "elif", "elsif": "elif", "fi": "endif", "end": "endif or endfor", "done": "endfor"}[name]
 	for _, known := range []string{"endif", "endfor", "endmacro", "include", "else", "elif"} {
 		if meant == "" && (spelling.Same(name, known) || spelling.IsTypo(name, known)) {
 			meant = known
