@@ -147,7 +147,9 @@ const longestLook = 64
 
 func (f *fitter) nextLine(i int) string {
 	for _, line := range f.lines[i+1 : min(i+longestLook, len(f.lines))] {
-		if text := line.String(); !isHolesAndBlanks(line) && strings.Trim(text, blanks) != "" && (f.block >= 0 || withoutComment(text) != "") {
+		text := line.String()
+		isComment := f.block < 0 && withoutComment(text) == ""
+		if !isComment && !isHolesAndBlanks(line) && strings.Trim(text, blanks) != "" {
 			return text
 		}
 	}
