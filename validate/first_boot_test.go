@@ -72,6 +72,9 @@ func TestConditions(t *testing.T) {
 
 func TestRepeats(t *testing.T) {
 	const again = "warning node/fails-when-repeated: "
+	preparing := func(settings, folder string) string {
+		return "--os fcos" + enabledService("app", "", settings+"\nExecStartPre=mkdir "+folder+"\nExecStart=sleep 9")
+	}
 	checkOnNode(t, []onNode{
 		{"mkdir", oneshot("", "mkdir /var/srv/a"), again + "add -p"},
 		{"ln in a script", setUp("ln -s /etc/hosts /var/srv/a\ndate"), again + "add -f"},
@@ -81,6 +84,11 @@ func TestRepeats(t *testing.T) {
 		{"tested first", setUp("id app || useradd app\n[ -d /var/srv/a ] || mkdir /var/srv/a"), ""},
 		{"removed first", setUp("rm -rf /var/srv/a\nmkdir /var/srv/a"), ""},
 		{"removed at the stop", oneshot("", "RemainAfterExit=yes", "podman network create a", "ExecStop=podman network rm a"), ""},
+		{"in ExecStartPre=", preparing("", "/var/srv/a"), "warning exec/failing-preparation: write mkdir -p"},
+		{"ExecStop= removes another", preparing("ExecStop=rmdir /var/srv/b", "/var/srv/a"), "warning exec/failing-preparation: write mkdir -p"},
+		{"ExecStop= removes it", preparing("ExecStop=rmdir /var/srv/a", "/var/srv/a"), ""},
+		{"systemd removes it", preparing("RuntimeDirectory=app", "/run/app/a"), ""},
+		{"a condition asks", preparing("[Unit]\nConditionPathExists=!/var/srv/a\n[Service]", "/var/srv/a"), ""},
 		{"gone by the next boot", oneshot("", "mkdir /run/a"), ""},
 		{"stamped", oneshot(untilDone, "mkdir /var/srv/a", markDone), ""},
 		{"restarted", "--os fcos" + enabledService("app", "", "Restart=always\nExecStartPre=ln -s /etc/hosts /run/a\nExecStart=sleep 9"), again + "restarted"},

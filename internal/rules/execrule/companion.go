@@ -49,10 +49,17 @@ Persistent= in a timer that has no OnCalendar=, this is an info.`,
 		if u.Partial || u.Refused() {
 			return
 		}
+		isMet := map[string]bool{}
 		for i := range u.Settings {
 			setting := &u.Settings[i]
 			c, found := companions()[setting.Key]
-			if !found || isOff(setting) || slices.ContainsFunc(c.needs, func(key string) bool { return mentions(u, key) }) {
+			if !found || isOff(setting) {
+				continue
+			}
+			if _, isAsked := isMet[setting.Key]; !isAsked {
+				isMet[setting.Key] = slices.ContainsFunc(c.needs, func(key string) bool { return mentions(u, key) })
+			}
+			if isMet[setting.Key] {
 				continue
 			}
 			u.Report(fault.Fault{

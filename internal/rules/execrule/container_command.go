@@ -127,8 +127,7 @@ func faultsOfCall(n *node.Node, c node.ContainerCall) []fault.Fault {
 		return nil
 	}
 	// A variable that is not set has a finding of its own, and may have shifted the words.
-	isUnset := func(r systemd.Reference) bool { return r.Certainty == systemd.Unset }
-	if c.Exec != nil && c.File == "" && slices.ContainsFunc(c.Exec.References, isUnset) {
+	if c.Exec != nil && c.File == "" && usesUnset(c.Exec) {
 		return nil
 	}
 	for i := range faults {

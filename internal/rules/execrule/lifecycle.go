@@ -21,23 +21,39 @@ var waitsForItself = &rule.Rule{
 starting. A oneshot service has no timeout, so both wait for ever.`,
 	Bad:  beforeSSH + "ExecStart=/usr/bin/systemctl restart sshd",
 	Good: beforeSSH + "ExecStart=/usr/bin/systemctl --no-block restart sshd",
-	Check: forCommands(func(u unitpass.View, c *systemd.Command) {
-		if path.Base(c.Path.Value) != "systemctl" || !holdsUpStart(u, c) || !waitsForStart(c.Executed()) {
-			return
-		}
-		for _, later := range u.List("Before") {
-			if i := indexOfWord(c.Argv, later.Value, strings.TrimSuffix(later.Value, ".service")); i > 0 {
-				u.Report(fault.Fault{
-					Outcome: fault.Fails,
-					Doubt:   fault.Unsure,
-					At:      c.Argv[i].Span(),
-					Message: "systemctl waits for " + later.Value + " to start, which Before= makes wait for this unit",
-					Effect:  "the two deadlock, and the boot hangs",
-					Hint:    "add --no-block, or remove the ordering",
-				})
+	Check: unitpass.Check(func(u unitpass.View) {
+		var later map[string]string
+		for _, c := range u.Commands {
+			if path.Base(c.Path.Value) != "systemctl" || !holdsUpStart(u, c) || !waitsForStart(c.Executed()) {
+				continue
+			}
+			if later == nil {
+				later = laterUnits(u)
+			}
+			for _, word := range c.Argv[1:] {
+				if name, isLater := later[word.Value]; isLater {
+					u.Report(fault.Fault{
+						Outcome: fault.Fails,
+						Doubt:   fault.Unsure,
+						At:      word.Span(),
+						Message: "systemctl waits for " + name + " to start, which Before= makes wait for this unit",
+						Effect:  "the two deadlock, and the boot hangs",
+						Hint:    "add --no-block, or remove the ordering",
+					})
+				}
 			}
 		}
 	}),
+}
+
+// laterUnits returns the units in Before=, by each name that systemctl takes for them.
+func laterUnits(u unitpass.View) map[string]string {
+	later := map[string]string{}
+	for _, name := range u.List("Before") {
+		later[name.Value] = name.Value
+		later[strings.TrimSuffix(name.Value, ".service")] = name.Value
+	}
+	return later
 }
 
 const beforeSSH = "\n-- app.service --\n[Unit]\nBefore=sshd.service\n[Service]\nType=oneshot\n"

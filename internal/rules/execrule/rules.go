@@ -67,3 +67,5 @@ func restOf(c *systemd.Command, word int) source.Span {
 	last := c.Args[len(c.Args)-1].Written
 	return first.Text.Span(first.Start, last.At(len(last.Value)-1).End)
 }
+
+const appService = "\n-- app.service --\n[Service]\n"

@@ -67,8 +67,7 @@ ExecStart=/bin/bash -c 'until [ -e /run/ready ]; do \
 				"the lines are joined, and systemd has taken its own quotes and escapes",
 		}
 		// What comes before the line of the error still runs, and a variable that a template fills in may mend it.
-		isUnset := func(r systemd.Reference) bool { return r.Certainty == systemd.Unset }
-		if failure.Line > 1 || slices.ContainsFunc(c.References, isUnset) {
+		if failure.Line > 1 || usesUnset(c) {
 			f.Doubt = fault.Unsure
 		}
 		u.Report(f)

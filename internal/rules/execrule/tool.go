@@ -7,7 +7,6 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -90,7 +89,7 @@ var toolFaults = rule.Shared(func(p *rule.Pass) (faults []fault.Fault) {
 	followed := map[*config.Entry]bool{}
 	for _, n := range node.Managers(p.Nodes) {
 		for _, u := range slices.Concat(n.Units(), n.SharedDropIns()) {
-			if isVendored(n, n.Image(n.LikelyOS()).OperatorUnit(string(u.Name))) {
+			if rule.IsVendoredUnit(n, u.Name) {
 				continue
 			}
 			for _, s := range n.Steps(u.Newest()) {
@@ -105,8 +104,7 @@ var toolFaults = rule.Shared(func(p *rule.Pass) (faults []fault.Fault) {
 	}
 	for _, file := range p.Files() {
 		n := file.On
-		if followed[file.Entry] || !shell.IsScript(file.Path, file.Text.Data) ||
-			isVendored(n, n.Image(n.LikelyOS()).OperatorFile(file.Path)) {
+		if followed[file.Entry] || !shell.IsScript(file.Path, file.Text.Data) || file.IsVendored() {
 			continue
 		}
 		for _, s := range n.ScriptSteps(file.Entry) {
@@ -116,15 +114,9 @@ var toolFaults = rule.Shared(func(p *rule.Pass) (faults []fault.Fault) {
 	return faults
 })
 
-// isVendored reports whether the installer or the operator wrote something, given whether the operator has one of its name.
-func isVendored(n *node.Node, operators stock.Presence) bool {
-	return n.IsBootstrap() || operators.Possible() && n.HasOperatorConfigs()
-}
-
 // losesWords reports whether a variable that nothing sets may have left a gap in a step. That has its own rules.
 func losesWords(s *node.Step) bool {
-	isUnset := func(r systemd.Reference) bool { return r.Certainty == systemd.Unset }
-	return s.InShell && len(s.Job.Unset) > 0 || slices.ContainsFunc(s.Exec.References, isUnset)
+	return s.InShell && len(s.Job.Unset) > 0 || usesUnset(s.Exec)
 }
 
 func streamsOf(s *node.Step) tool.Streams {
@@ -156,7 +148,6 @@ func checkShellFile(u unitpass.View, c *systemd.Command) {
 	u.Report(f)
 }
 
-// indexOfWord returns the index of the first word that has one of the values, or -1.
-func indexOfWord(words []source.Word, values ...string) int {
-	return slices.IndexFunc(words, func(w source.Word) bool { return slices.Contains(values, w.Value) })
+func isOptionOrUnknown(word source.Word) bool {
+	return word.Unknown || strings.HasPrefix(word.Value, "-")
 }

@@ -40,6 +40,11 @@ func firstVariable(text string) string {
 	return nameAt(strings.TrimPrefix(after, "{"))
 }
 
+// usesUnset reports whether a command expands a variable that nothing sets.
+func usesUnset(c *systemd.Command) bool {
+	return slices.ContainsFunc(c.References, func(r systemd.Reference) bool { return r.Certainty == systemd.Unset })
+}
+
 var vanishingWord = &rule.Rule{
 	ID:       "exec/vanishing-word",
 	Severity: fault.Warning,

@@ -38,8 +38,7 @@ rm -r ./*`,
 		blamed := blamedByOthers(p)
 		for _, file := range p.Files() {
 			// The installer's own scripts are not the user's to change.
-			installers := file.On.Ignition != nil && file.On.Ignition.Bootstrap
-			if !installers && !blamed.texts[file.Text] && shell.IsScript(file.Path, file.Text.Data) {
+			if !file.On.IsBootstrap() && !blamed.texts[file.Text] && shell.IsScript(file.Path, file.Text.Data) {
 				reportShellCheck(p, file, blamed)
 			}
 		}

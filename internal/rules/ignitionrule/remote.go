@@ -41,9 +41,6 @@ cluster's own authority. A URL is also held against its file's path, and against
 
 const remoteFile = `"files": [{"path": "/etc/app.conf", "contents": {"source": `
 
-// configServerPort is that of the machine config server.
-const configServerPort = input.ConfigServerPort
-
 func checkURL(p *rule.Pass, tree, written *source.Node) {
 	address := webAddress(written)
 	if address == nil {
@@ -65,11 +62,11 @@ func checkURL(p *rule.Pass, tree, written *source.Node) {
 	case host == "localhost" || host == "127.0.0.1":
 		finding.Message = "the source is on " + host + ", which is the node itself"
 		finding.Hint = "use an address at which the node reaches the server"
-	case address.Port() == configServerPort && address.Scheme == "http":
-		finding.Message = "the source uses http, but the machine config server speaks TLS on port " + configServerPort
+	case address.Port() == input.ConfigServerPort && address.Scheme == "http":
+		finding.Message = "the source uses http, but the machine config server speaks TLS on port " + input.ConfigServerPort
 		finding.Hint = "write https"
-	case address.Port() == configServerPort && len(tree.Get("ignition", "security", "tls", "certificateAuthorities").List()) == 0:
-		finding.Message = "the config has no certificateAuthorities for the machine config server on port " + configServerPort
+	case address.Port() == input.ConfigServerPort && len(tree.Get("ignition", "security", "tls", "certificateAuthorities").List()) == 0:
+		finding.Message = "the config has no certificateAuthorities for the machine config server on port " + input.ConfigServerPort
 		finding.Effect = `Ignition retries for ever with "certificate signed by unknown authority"`
 		finding.Hint = "copy ignition.security from the installer's worker.ign"
 	default:

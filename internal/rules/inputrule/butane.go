@@ -182,3 +182,21 @@ storage:
 		}
 	},
 }
+
+const hostnameFile = `
+storage:
+  files:
+    - path: /etc/hostname
+      contents:
+        inline: edge-1`
+
+var butaneExtraDocument = &rule.Rule{
+	ID:       "input/butane-extra-document",
+	Severity: fault.Warning,
+	Summary:  "A Butane source has a second YAML document",
+	Explanation: `Butane reads a file up to the first --- that follows some content. Even with --strict it
+says nothing of the rest, and the node gets none of it.`,
+	Bad:   "-- node.bu --\nvariant: fcos\nversion: 1.5.0\n---" + hostnameFile,
+	Good:  "-- node.bu --\nvariant: fcos\nversion: 1.5.0" + hostnameFile,
+	Check: butaneFaults(butane.ExtraDocument),
+}

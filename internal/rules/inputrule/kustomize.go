@@ -66,3 +66,15 @@ patches:
 -- args.yaml --` + argumentsConfig,
 	Check: fileFaults(kustomize.BadPatch),
 }
+
+var kustomizationRefused = &rule.Rule{
+	ID:       "input/kustomization-refused",
+	Severity: fault.Error,
+	Summary:  "A kustomization has an unknown key, or a value of the wrong type",
+	Explanation: `kustomize refuses a key that it does not know, though it takes one in any letter case. A key
+that is like none that it has may be of another version, so that is a warning. So is a bare file
+name under patches, which kustomize took before version 5.`,
+	Bad:   "-- kustomization.yaml --\nresouces: [args.yaml]\n-- args.yaml --" + argumentsConfig,
+	Good:  "-- kustomization.yaml --\nresources: [args.yaml]\n-- args.yaml --" + argumentsConfig,
+	Check: fileFaults(kustomize.Malformed),
+}

@@ -69,9 +69,8 @@ func (c *collector) checkCommand(n *node.Node, variants []kubelet.Variant) {
 	}
 	joinWithdrawn(faults)
 	// The installer picks the bootstrap machine's flags for its own release, but some of their values are the user's.
-	byInstaller := n.Ignition != nil && n.Ignition.Bootstrap
 	for _, f := range faults {
-		if !byInstaller || !isAdvice(f, t) || f.Code == kubelet.BadFlagValue {
+		if !n.IsBootstrap() || !isAdvice(f, t) || f.Code == kubelet.BadFlagValue {
 			c.add(t, f)
 		}
 	}

@@ -28,13 +28,7 @@ var refusals = rule.Shared(func(p *rule.Pass) (all []fault.Fault) {
 })
 
 func refusalsOf(code fault.Code) func(*rule.Pass) {
-	return func(p *rule.Pass) {
-		for _, f := range refusals(p) {
-			if f.Code == code {
-				p.Report(f)
-			}
-		}
-	}
+	return func(p *rule.Pass) { p.ReportCodes(refusals(p), code) }
 }
 
 const namespace = "-- site.yaml --\napiVersion: v1\nkind: Namespace\nmetadata:\n  "

@@ -39,13 +39,13 @@ volume or an --env-file that nothing creates. Unlike docker, podman does not mak
 			}
 		}
 		for _, c := range containerCalls(p) {
-			if isMain(c.of, c.Exec) && !c.InScript && !c.of.hasAny(lists.Get("root-settings")) {
+			if isMain(c.of, c.Exec) && !c.InScript && !c.of.hasOwnRoot {
 				c.checkHostPaths(p)
 			}
 		}
 		for _, u := range loadedUnits(p) {
 			for _, name := range u.conditions(false) {
-				if !u.vendored {
+				if !u.vendored && !u.isTooLong() {
 					u.checkCondition(p, name)
 				}
 			}
@@ -133,7 +133,7 @@ func (u unit) checkNearMiss(p *rule.Pass, name source.Word, effect string) bool 
 // lacksPath reports whether neither the configs nor the OS have a path, and nothing names it that might make it.
 func (u unit) lacksPath(name string) bool {
 	n := u.on
-	if n.Entry(name) != nil || n.HasFolder(n.Landing(n.LikelyOS(), path.Clean(name))) || u.isShipped(name) {
+	if u.isTooLong() || n.Entry(name) != nil || n.HasFolder(n.Landing(n.LikelyOS(), path.Clean(name))) || u.isShipped(name) {
 		return false
 	}
 	_, others := u.writersOf(name)
@@ -144,27 +144,12 @@ func (u unit) lacksPath(name string) bool {
 func (u unit) neverGets(name string, isOwn bool) bool {
 	n := u.on
 	isOwn = isOwn || isInAny(n.Canonical(n.LikelyOS(), name), lists.Get("own-folders")) || u.isInOwnFolder(name)
-	if !isOwn || !n.Complete || u.mayWait || u.Partial {
+	if !isOwn || !n.Complete || u.mayWait || u.Partial || u.isTooLong() {
 		return false
 	}
 	mayPrepare := func(c *systemd.Command) bool { return u.mayPrepare(c, name) }
 	return !slices.ContainsFunc(u.Exec("ExecStartPre"), mayPrepare) && !n.Installs() && n.IsWanted(u.Name) &&
 		u.lacksPath(name) && !u.hasFolder(name)
-}
-
-// isInOwnFolder reports whether a path is in a folder of /etc or /var/lib that belongs to none of the OS's programs.
-func (u unit) isInOwnFolder(name string) bool {
-	if !u.on.HasKnownOS() || u.on.Target.OpenShift {
-		return false
-	}
-	for folder := range upwards(name) {
-		// The boot writes some files directly in /etc.
-		if parent := path.Dir(folder); parent == "/var/lib" || parent == "/etc" && folder != name {
-			service := systemd.Name(path.Base(folder) + ".service")
-			return !u.isShipped(folder) && !u.on.Ships(shipsUnit(service)).Possible() && !lists.Get("state-folders").Has(folder)
-		}
-	}
-	return false
 }
 
 // mayPrepare reports whether an ExecStartPre= command may make a path that it does not name.

@@ -22,7 +22,7 @@ type command struct {
 var commands = rule.Shared(func(p *rule.Pass) []command {
 	var all []command
 	for _, u := range loadedUnits(p) {
-		if u.hasAny(lists.Get("root-settings")) {
+		if u.hasOwnRoot {
 			continue
 		}
 		for _, c := range u.Commands {

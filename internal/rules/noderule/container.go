@@ -84,22 +84,6 @@ func (c call) isJob() bool {
 	return c.Verb == "run" && !c.ExitsAtOnce() && (c.Exec.Line.Key != "ExecStart" || c.of.ServiceType() == "oneshot")
 }
 
-// startsAtBoot reports whether the boot starts the unit. Of a loose one, that is what its [Install] section asks for.
-func (u unit) startsAtBoot() bool {
-	if u.on.IsLoose() {
-		return len(node.Installers(u.Unit)) > 0 && !u.Name.IsTemplate()
-	}
-	return u.on.Boot(likelyPlatform(u.on)).Starts(u.Name)
-}
-
-func (u unit) awaits(other unit) bool {
-	if u.on != other.on {
-		return false
-	}
-	return u.names("After", string(other.Name)) || other.names("Before", string(u.Name)) ||
-		u.on.Boot(likelyPlatform(u.on)).Awaits(u.Name, other.Name)
-}
-
 // mayExclude reports whether two units may be written never to run side by side.
 func (u unit) mayExclude(other unit) bool {
 	isCondition := func(s systemd.Setting) bool { return strings.HasPrefix(s.Key, "Condition") || s.Key == "ExecCondition" }
@@ -127,26 +111,10 @@ func (u unit) isTiedTo(p *rule.Pass, other unit) bool {
 		return false
 	}
 	mine, theirs := pulledBy(p)[subject{u.on, string(u.Name)}], pulledBy(p)[subject{u.on, string(other.Name)}]
-	for name := range mine {
-		if theirs[name] {
+	for name, isWritten := range mine {
+		if isWritten && theirs[name] {
 			return true
 		}
 	}
 	return mine[other.Name] || theirs[u.Name] || u.names("After", string(other.Name)) || other.names("After", string(u.Name))
 }
-
-// pulledBy has, for each unit, those whose own text pulls it in.
-var pulledBy = rule.Shared(func(p *rule.Pass) map[subject]map[systemd.Name]bool {
-	pullers := map[subject]map[systemd.Name]bool{}
-	for _, u := range loadedUnits(p) {
-		for _, word := range node.Pulls(u.Unit) {
-			if pulled := (subject{u.on, word.Value}); word.Span().File() != "" {
-				if pullers[pulled] == nil {
-					pullers[pulled] = map[systemd.Name]bool{}
-				}
-				pullers[pulled][u.Name] = true
-			}
-		}
-	}
-	return pullers
-})

@@ -48,21 +48,6 @@ WantedBy=multi-user.target`,
 	},
 }
 
-// likelyPlatform is the newest that the node may well run on.
-func likelyPlatform(n *node.Node) node.Platform {
-	return platformOf(n, n.LikelyOS(), n.Target.NewestRelease())
-}
-
-func platformOf(n *node.Node, os target.OS, release target.Release) node.Platform {
-	switch t := n.Target; {
-	case !t.OpenShift:
-		return node.Platform{OS: os, Systemd: t.NewestSystemd()}
-	case t.Named.Systemd || os != target.RHCOS:
-		return node.Platform{OS: os, Release: release, Systemd: t.NewestSystemd()}
-	}
-	return node.Platform{OS: os, Release: release, Systemd: release.Facts().Systemd}
-}
-
 func checkCycles(p *rule.Pass, n *node.Node) {
 	likely := likelyPlatform(n)
 	cycles := n.Boot(likely).Cycles()
@@ -101,7 +86,7 @@ func checkIdleCycles(p *rule.Pass, n *node.Node) {
 	if n.HasOperatorConfigs() || n.IsBootstrap() {
 		return
 	}
-	for _, cycle := range n.Boot(likelyPlatform(n)).IdleCycles() {
+	for _, cycle := range likelyBoot(n).IdleCycles() {
 		p.Report(fault.Fault{
 			Outcome: fault.Fails,
 			Doubt:   fault.Unsure,

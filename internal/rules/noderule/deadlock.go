@@ -37,7 +37,7 @@ other units. A oneshot service has no timeout, so both wait for ever.`,
 			if operand.Unknown || !name.Valid() || name == u.Name || !s.InShell && u.names("Before", string(name)) {
 				continue
 			}
-			way := u.on.Boot(likelyPlatform(u.on)).WayTo(name, u.Name)
+			way := likelyBoot(u.on).WayTo(name, u.Name)
 			if way == nil {
 				continue
 			}

@@ -3,14 +3,9 @@ package noderule
 import (
 	"fmt"
 	"path"
-	"slices"
-	"strings"
-
-	"github.com/bootvet/bootvet/internal/base/table"
 
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 )
 
@@ -68,53 +63,4 @@ func checkWorkingDirectory(p *rule.Pass, u unit) {
 		return
 	}
 	u.report(p, finding)
-}
-
-// hasFolder reports whether the OS, the configs or systemd itself may make a folder.
-func (u unit) hasFolder(name string) bool {
-	n := u.on
-	if u.asksForFolder(name) || isStockFolder(name) {
-		return true
-	}
-	os := n.LikelyOS()
-	landing := n.Canonical(os, name)
-	for folder := landing; folder != "/"; folder = path.Dir(folder) {
-		// A filesystem may come with anything on it.
-		if n.MountUnit(folder) != nil || n.MountedByIgnition(folder) && folder == landing {
-			return true
-		}
-	}
-	user, home := n.HomeOf(os, landing)
-	return name == "/" || u.isShipped(name) || user != nil && user.HasHome && home == landing || n.HasFolder(landing)
-}
-
-// asksForFolder reports whether StateDirectory= or the like may lead to a folder, by the first part of one of its paths.
-func (u unit) asksForFolder(name string) bool {
-	elements := strings.Split(name, "/")[1:]
-	for key := range lists.Get("folder-settings").All() {
-		for _, asked := range u.List(key) {
-			// A link to the folder may follow a colon.
-			for folder := range strings.SplitSeq(asked.Value, ":") {
-				top, _, _ := strings.Cut(folder, "/")
-				if asked.Unknown || slices.Contains(elements, top) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-func isStockFolder(name string) bool {
-	return isInAny(name, lists.Get("stock-folders")) && !node.IsBelow(name, "/usr/local")
-}
-
-// isInAny reports whether a clean path is one of the folders, or is below one.
-func isInAny(name string, folders table.Words) bool {
-	for folder := range folders.All() {
-		if name == folder || node.IsBelow(name, folder) {
-			return true
-		}
-	}
-	return false
 }

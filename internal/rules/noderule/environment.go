@@ -136,7 +136,7 @@ func (u unit) unawaitedWriter(name string) (writer systemd.Name) {
 	if u.mayRetry() || u.Partial {
 		return ""
 	}
-	boot := u.on.Boot(likelyPlatform(u.on))
+	boot := likelyBoot(u.on)
 	for _, other := range u.on.Redirecting(name) {
 		if other.Name == u.Name {
 			continue
@@ -184,8 +184,11 @@ var unreadEnvFile = &rule.Rule{
 func (u unit) checkOwnEnvFiles(p *rule.Pass, r systemd.Reference) {
 	for _, folder := range [...]string{"/etc/default/", "/etc/sysconfig/"} {
 		file := u.on.Entry(folder + u.Name.Stem())
-		setsIt := file != nil && file.IsText() && strings.Contains("\n"+file.Text.Data, "\n"+r.Name+"=")
-		if setsIt && !u.readsEnvFile(file) && !u.on.IsNamedByOthers(file) {
+		if file == nil || u.readsEnvFile(file) || !file.IsText() {
+			continue
+		}
+		setsIt := strings.HasPrefix(file.Text.Data, r.Name+"=") || strings.Contains(file.Text.Data, "\n"+r.Name+"=")
+		if setsIt && !u.on.IsNamedByOthers(file) {
 			u.report(p, fault.Fault{
 				Outcome: fault.Unintended,
 				At:      r.Written.Span(),

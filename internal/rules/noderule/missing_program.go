@@ -62,12 +62,6 @@ WantedBy=multi-user.target
 	},
 }
 
-// subject is a name on one node, which gets one finding however often it is used.
-type subject struct {
-	on   *node.Node
-	name string
-}
-
 // lacks describes why a program that the configs do not deliver will not be there, unless it may well be.
 func (c command) lacks(name string) (finding fault.Fault, found bool) {
 	n := c.of.on

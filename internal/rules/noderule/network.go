@@ -44,10 +44,10 @@ WantedBy=multi-user.target`,
 			return
 		}
 		// The boot does not follow a template that has no instance.
-		if indexOfName(u.List("Wants"), online) >= 0 || indexOfName(u.List("Requires"), online) >= 0 {
+		if u.names("Wants", online) || u.names("Requires", online) {
 			return
 		}
-		if boot := n.Boot(likelyPlatform(n)); boot.Starts(u.Name) && !boot.Starts(online) {
+		if boot := likelyBoot(n); boot.Starts(u.Name) && !boot.Starts(online) {
 			u.report(p, fault.Fault{
 				Outcome: fault.Unintended,
 				Doubt:   u.doubtUnlessFirst(firstAfterOnline(p)),

@@ -6,10 +6,8 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
-	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
-	"github.com/bootvet/bootvet/internal/text/source"
 )
 
 var idleOrdering = &rule.Rule{
@@ -38,9 +36,8 @@ ExecStart=/usr/bin/curl https://example.com/ready
 WantedBy=multi-user.target`,
 	Check: forUnits(func(p *rule.Pass, u unit) {
 		for _, key := range [...]string{"After", "Before"} {
-			others := u.List(key)
-			for _, other := range others {
-				if g, found := findGap(u.on, other); found && u.losesOrder(g, other.Value, others) {
+			for _, other := range u.List(key) {
+				if g, found := findGap(u.on, other); found && u.losesOrder(p, g, key, other.Value) {
 					u.report(p, fault.Fault{
 						Outcome: fault.Unintended,
 						At:      other.Span(),
@@ -55,7 +52,7 @@ WantedBy=multi-user.target`,
 }
 
 // losesOrder reports whether nothing else gives the order that a missing unit was meant to.
-func (u unit) losesOrder(g gap, name string, others []source.Word) bool {
+func (u unit) losesOrder(p *rule.Pass, g gap, key, name string) bool {
 	meant := []string{g.meant}
 	if g.absent {
 		meant = stock.Counterparts(name)
@@ -65,15 +62,16 @@ func (u unit) losesOrder(g gap, name string, others []source.Word) bool {
 	if !slices.ContainsFunc(meant, exists) || slices.Contains(meant, string(u.Name)) || g.mayBePackaged(u.on, name) {
 		return false
 	}
-	givesOrder := func(other source.Word) bool { return slices.Contains(meant, other.Value) && exists(other.Value) }
-	if slices.ContainsFunc(others, givesOrder) {
+	givesOrder := func(other string) bool { return u.names(key, other) && exists(other) }
+	if slices.ContainsFunc(meant, givesOrder) {
 		return false
 	}
 	// A requirement on the same name has had its finding, and so has Wants= with a near miss.
 	if g.absent {
 		return !u.names("Requires", name) && !u.names("BindsTo", name)
 	}
-	return indexOfName(node.Pulls(u.Unit), name) < 0
+	_, pulls := pulledBy(p)[subject{u.on, name}][u.Name]
+	return !pulls
 }
 
 const (
@@ -113,10 +111,4 @@ nor is held back by its failure.`,
 			}
 		}
 	}),
-}
-
-// startsBeside reports whether the boot starts the unit, and orders it neither after nor before another.
-func (u unit) startsBeside(other systemd.Name) bool {
-	boot := u.on.Boot(likelyPlatform(u.on))
-	return boot.Starts(u.Name) && !boot.Awaits(u.Name, other) && !boot.Awaits(other, u.Name)
 }

@@ -20,7 +20,7 @@ func (s step) checkRace(p *rule.Pass, needed need, what string, makers []*node.S
 	if !isSole || !creates || maker.Job == s.Job || maker.Job.On != u.on || !maker.AtStart() || other.Name.IsTemplate() {
 		return
 	}
-	if u.mayWait || u.keepsTrying() || s.mayWaitOut() || !u.startsAtBoot() || !u.on.Boot(likelyPlatform(u.on)).Starts(other.Name) {
+	if u.mayWait || u.keepsTrying() || s.mayWaitOut() || !u.startsAtBoot() || !likelyBoot(u.on).Starts(other.Name) {
 		return
 	}
 	f := fault.Fault{

@@ -72,7 +72,7 @@ func (s step) checkWrite(p *rule.Pass, write shell.Effect) {
 }
 
 func isBelowMount(n *node.Node, name string) bool {
-	for folder := path.Clean(name); folder != "/"; folder = path.Dir(folder) {
+	for folder := range upwards(path.Clean(name)) {
 		if n.MountUnit(folder) != nil {
 			return true
 		}

@@ -140,17 +140,17 @@ func (s step) checkRepeat(p *rule.Pass) bool {
 		if when == "" {
 			continue
 		}
-		at, what := s.Argv[0], "its work is already done"
-		if !effect.Object.Unknown {
-			what = say.Quote(effect.Object.Value) + " is already there"
-		}
-		if effect.Verb == shell.Occupies && !effect.Object.Unknown {
+		what := say.Quote(effect.Object.Value) + " is already there"
+		switch {
+		case effect.Object.Unknown:
+			what = "its work is already done"
+		case effect.Verb == shell.Occupies:
 			what = say.Quote(effect.Object.Value) + " is already in use"
 		}
 		s.of.report(p, fault.Fault{
 			Outcome: fault.Fails,
 			Doubt:   fault.Unsure,
-			At:      at.Span(),
+			At:      s.Argv[0].Span(),
 			Message: fmt.Sprintf("%s fails if %s, and the unit runs again %s", chain(s.Step), what, when),
 			Effect:  fmt.Sprintf("%s works once, and fails from then on", s.of.Name),
 			Hint:    s.repeatHint(),

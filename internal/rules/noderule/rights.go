@@ -68,12 +68,11 @@ func (s step) checkSudo(p *rule.Pass) {
 	groups = slices.DeleteFunc(groups, func(group *source.Node) bool { return group == nil })
 	mayBeListed := len(n.Folder("/etc/sudoers.d")) > 0 || n.Entry("/etc/sudoers") != nil || n.NamesAny(lists.Get("grant-rights"))
 	if !slices.ContainsFunc(groups, isAdmin) && !mayBeListed && s.of.Get("SupplementaryGroups") == nil {
-		message := fmt.Sprintf("%s calls sudo as %s, whom sudoers does not name", s.of.Name, say.Quote(name))
 		s.of.report(p, fault.Fault{
 			Outcome: fault.Fails,
 			Doubt:   fault.Unsure,
 			At:      s.Wrappers[i].Span(),
-			Message: message,
+			Message: fmt.Sprintf("%s calls sudo as %s, whom sudoers does not name", s.of.Name, say.Quote(name)),
 			Effect:  s.failure("not in the sudoers file"),
 			Hint:    "remove sudo, and choose the account with User=",
 		})

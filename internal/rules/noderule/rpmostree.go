@@ -141,7 +141,7 @@ func mayStopZincati(p *rule.Pass, n *node.Node) bool {
 	isZincati := func(word source.Word) bool { return word.Unknown || word.Value == zincati || word.Value == "zincati" }
 	stops := func(s toolStep) bool { return onSameMachine(n)(s) && slices.ContainsFunc(s.call.Operands, isZincati) }
 	turnsOff := func(fragment *config.Entry) bool { return updates.MayTurnOffZincati(fragment.Text) }
-	return n.Unit(zincati) != nil || n.Entry("/etc/systemd/system/"+zincati) != nil ||
+	return n.Unit(zincati) != nil || n.Entry(config.UnitFolder+"/"+zincati) != nil ||
 		slices.ContainsFunc(n.Folder(zincatiFolder), turnsOff) ||
 		slices.ContainsFunc(stepsRunning(p, "systemctl stop", "systemctl disable", "systemctl mask"), stops)
 }

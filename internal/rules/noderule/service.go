@@ -45,7 +45,7 @@ drop-in. For a run that ends by itself, as chronyd -q does, order the unit befor
 		if u.Name == name || asksOnly || len(operands) > 0 && s.Name() != "chronyd" || u.Get("ExecCondition") != nil {
 			return
 		}
-		boot := u.on.Boot(likelyPlatform(u.on))
+		boot := likelyBoot(u.on)
 		if u.names("Conflicts", string(name)) || boot.Awaits(name, u.Name) || !runsStock(u.on, name) || !u.startsAtBoot() {
 			return
 		}
@@ -64,7 +64,7 @@ drop-in. For a run that ends by itself, as chronyd -q does, order the unit befor
 func runsStock(n *node.Node, name systemd.Name) bool {
 	n = n.System()
 	isChanged := n.Unit(name) != nil || n.Item(name).Get("enabled").IsFalse() || n.Item(name).Get("mask").IsTrue()
-	return !isChanged && !n.IsNamed(string(name)) && !n.Walk().HandlesUnit(name) && n.Boot(likelyPlatform(n)).Starts(name)
+	return !isChanged && !n.IsNamed(string(name)) && !n.Walk().HandlesUnit(name) && likelyBoot(n).Starts(name)
 }
 
 const dnsApp = "--os fcos\n" + wantedApp + podmanRun
@@ -182,7 +182,7 @@ func (s step) checkService(p *rule.Pass, service stock.Service, at source.Span) 
 	}
 	if service.Off {
 		// A socket that is enabled is up before any ordinary service.
-		isStarted := n.Boot(likelyPlatform(n)).Starts(name) || n.Item(name) != nil || n.Item(systemd.Name(name.Stem()+".service")) != nil
+		isStarted := likelyBoot(n).Starts(name) || n.Item(name) != nil || n.Item(systemd.Name(name.Stem()+".service")) != nil
 		if !isStarted && n.Complete && n.HasKnownOS() && !n.Walk().HandlesUnit(name) && !n.IsNamed(string(name)) && !n.Installs() {
 			f.Message = fmt.Sprintf("%s needs the socket of %s, which nothing starts", chain(s.Step), name)
 			f.Effect = s.failure("no such file or directory")
@@ -196,19 +196,6 @@ func (s step) checkService(p *rule.Pass, service stock.Service, at source.Span) 
 	}
 }
 
-// mayAwait reports whether the unit waits for another, or for a unit of the OS whose place in the boot is not known.
-func (u unit) mayAwait(name systemd.Name) bool {
-	isLate := func(other source.Word) bool {
-		if other.Value == online || other.Value == "network.target" {
-			// The daemons that the network's targets wait for are among those that come before them.
-			return name != online && lists.Get("before-network").Has(string(name))
-		}
-		isOwn := u.on.Delivers(systemd.Name(other.Value)) && !u.on.IsLoose()
-		return !isOwn && !lists.Get("early-units").Has(other.Value) && systemd.Name(other.Value).Type() != "mount"
-	}
-	return u.awaitsUnit(name) || slices.ContainsFunc(u.List("After"), isLate)
-}
-
 func (s step) checkMount(p *rule.Pass, needed need, said map[string]bool) {
 	u, n := s.of, s.of.on
 	for folder := range upwards(n.Real(needed.path)) {
@@ -217,7 +204,7 @@ func (s step) checkMount(p *rule.Pass, needed need, said map[string]bool) {
 			continue
 		}
 		said[folder] = true
-		boot := n.Boot(likelyPlatform(n))
+		boot := likelyBoot(n)
 		isAutomatic := n.Unit(systemd.Name(mount.Name.Stem()+".automount")) != nil
 		if isAutomatic || n.IsLoose() || mount.Newest().Partial || !boot.Starts(u.Name) || !boot.Starts(mount.Name) || s.mayWaitOut() {
 			return

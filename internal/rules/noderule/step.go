@@ -1,11 +1,8 @@
 package noderule
 
 import (
-	"cmp"
 	"path"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -40,12 +37,9 @@ func forSteps(check func(*rule.Pass, step)) func(*rule.Pass) {
 	})
 }
 
-// mostSettings bounds the units whose steps are judged, since each step asks for some. docs/limits.md states it for users.
-const mostSettings = 1_000
-
 var jobs = rule.Shared(func(p *rule.Pass) (all [][]step) {
 	for _, u := range loadedUnits(p) {
-		if u.vendored || len(u.Commands) == 0 || len(u.Settings) > mostSettings || u.hasAny(lists.Get("root-settings")) {
+		if u.vendored || len(u.Commands) == 0 || u.isTooLong() || u.hasOwnRoot {
 			continue
 		}
 		steps := make([]step, 0, len(u.on.Steps(u.Unit)))
@@ -73,10 +67,11 @@ func chain(s *node.Step) string {
 
 // failure says what comes of it if the step fails with a message.
 func (s step) failure(message string) string {
+	outcome := " goes on without it"
 	if s.Fatal && s.AtStart() {
-		return `it says "` + message + `", and ` + string(s.of.Name) + " fails"
+		outcome = " fails"
 	}
-	return `it says "` + message + `", and ` + string(s.of.Name) + " goes on without it"
+	return `it says "` + message + `", and ` + string(s.of.Name) + outcome
 }
 
 // longestLookBack is how many of the steps before it are looked at. Past that, any may have done what is asked.
@@ -121,44 +116,6 @@ func (s step) mayWaitOut() bool {
 		isUnread := !before.Followed && before.Job.On.Program(before.Argv[0].Value) != nil
 		return before.Retried || before.Has(shell.Waits) || isUnread || before.Exec.Line.Key == "ExecCondition"
 	})
-}
-
-// keepsTrying reports whether the unit is restarted slowly enough never to reach its start limit.
-func (u unit) keepsTrying() bool {
-	seconds := func(byDefault float64, keys ...string) float64 {
-		for _, key := range keys {
-			if span, isSpan := systemd.ParseTimespan(u.Value(key)); isSpan && u.Get(key) != nil {
-				return float64(span)
-			}
-		}
-		return byDefault
-	}
-	burst, err := strconv.Atoi(cmp.Or(u.Value("StartLimitBurst"), "5"))
-	interval := seconds(10, "StartLimitIntervalSec", "StartLimitInterval")
-	return u.mayRetry() && (err != nil || burst == 0 || float64(burst)*seconds(0.1, "RestartSec") >= interval)
-}
-
-// awaitsUnit reports whether the unit starts after another of its manager, directly or through others.
-func (u unit) awaitsUnit(name systemd.Name) bool {
-	return u.names("After", string(name)) || u.on.Boot(likelyPlatform(u.on)).Awaits(u.Name, name)
-}
-
-// conditions returns the paths of the unit's conditions that ask for one, or with negated for its absence.
-func (u unit) conditions(negated bool) (names []source.Word) {
-	for _, s := range u.Settings {
-		key := strings.Replace(s.Key, "Assert", "Condition", 1)
-		name := s.Value
-		if !lists.Get("path-conditions").Has(key) || key == "ConditionPathExistsGlob" || strings.HasPrefix(name.Value, "!") != negated {
-			continue
-		}
-		if negated {
-			name = name.From(1)
-		}
-		if path.IsAbs(name.Value) && !name.Unknown {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 // disables reports whether a step keeps later boots from starting a unit.

@@ -67,10 +67,10 @@ func (u unit) checkTimer(p *rule.Pass, name systemd.Name, service *systemd.Unit)
 		})
 		return
 	}
-	if relative == nil || u.hasAny(lists.Get("first-triggers")) {
+	if relative == nil || hasAny(u.Unit, lists.Get("first-triggers")) {
 		return
 	}
-	startsOtherwise := len(node.Installers(service)) > 0 || u.on.IsNamed(string(name)) || isPulled(p, u.on, string(name))
+	startsOtherwise := len(node.Installers(service)) > 0 || u.on.IsNamed(string(name)) || len(pulledBy(p)[subject{u.on, string(name)}]) > 0
 	if !startsOtherwise {
 		u.report(p, fault.Fault{
 			Outcome: fault.Unintended,
@@ -97,18 +97,6 @@ func (u unit) watchesChanges() bool {
 func staysActive(service *systemd.Unit) bool {
 	return service.Bool("RemainAfterExit", false) && !service.Bool("StopWhenUnneeded", false)
 }
-
-func isPulled(p *rule.Pass, n *node.Node, name string) bool { return pulledUnits(p)[subject{n, name}] }
-
-var pulledUnits = rule.Shared(func(p *rule.Pass) map[subject]bool {
-	pulled := map[subject]bool{}
-	for _, u := range loadedUnits(p) {
-		for _, other := range node.Pulls(u.Unit) {
-			pulled[subject{u.on, other.Value}] = true
-		}
-	}
-	return pulled
-})
 
 // firesAtOnce has the services that a timer starts within a minute of the boot.
 var firesAtOnce = rule.Shared(func(p *rule.Pass) map[subject]bool {

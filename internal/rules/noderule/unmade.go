@@ -82,35 +82,6 @@ func (s step) needs() (needs []need) {
 	return needs
 }
 
-// isThere reports whether a path may be there before any unit runs.
-func (u unit) isThere(name string) bool {
-	n := u.on
-	real := n.Real(name)
-	if real == "/" || n.Entry(name) != nil || n.HasFolder(real) || isInAny(real, lists.Get("image-folders")) || u.isShipped(real) {
-		return true
-	}
-	if user, home := n.HomeOf(n.LikelyOS(), real); user != nil && (real == home || real == home+"/.ssh") {
-		return true
-	}
-	for folder := range upwards(real) {
-		// A filesystem may come with anything on it.
-		if n.MountUnit(folder) != nil && folder != "/var" || n.MountedByIgnition(folder) && folder == real {
-			return true
-		}
-	}
-	return u.asksForFolder(name)
-}
-
-// isOwnPlace reports whether only the configs put anything at a path.
-func (u unit) isOwnPlace(name string) bool {
-	real := u.on.Real(name)
-	if !u.on.HasKnownOS() {
-		return isInAny(real, lists.Get("own-folders")) || node.IsBelow(real, "/tmp")
-	}
-	isOwn := isInAny(real, lists.Get("own-folders")) || isInAny(real, lists.Get("scratch-folders")) || u.isInOwnFolder(real)
-	return isOwn && !isInAny(real, lists.Get("stock-folders"))
-}
-
 func (s step) checkNeed(p *rule.Pass, needed need) {
 	u, walk := s.of, s.of.on.Walk()
 	isCondition := func(name source.Word) bool { return name.Value == needed.path || node.IsBelow(name.Value, needed.path) }

@@ -128,7 +128,7 @@ the user's name. It is a warning where a container waits for it, and otherwise a
 }
 
 func (u unit) startsWithManager() bool {
-	return u.whole && u.on.Boot(likelyPlatform(u.on)).Starts(u.Name)
+	return u.whole && likelyBoot(u.on).Starts(u.Name)
 }
 
 // installedAt is the place to blame for how a user's unit is started. Its path may have a finding on the folders of the home.

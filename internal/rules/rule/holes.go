@@ -10,6 +10,29 @@ import (
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
+// doubtOfHoles says how likely it is that a template puts a fault right. docs/templates.md has the table.
+func (p *Pass) doubtOfHoles(f fault.Fault) (doubt fault.Doubt, filledIn bool) {
+	if f.Code == input.BadTemplate {
+		// The hole itself is at fault.
+		return fault.Sure, false
+	}
+	if f.At.IsUnknown() || template.HasAction(f.Basis) {
+		return fault.Sure, true
+	}
+	switch certainty := template.At(f.At); {
+	case p.rule.Structural && certainty != template.Likely:
+		return fault.Sure, false
+	case certainty == template.Sure:
+		return fault.Sure, true
+	case certainty == template.None, p.Cluster.Install && !p.Cluster.Agent, p.Cluster.IsBeingInstalled():
+		// openshift-install fills nothing in. What a walk finds of the agent's files may be a repository's copy.
+		return fault.Sure, false
+	case certainty == template.Likely:
+		return fault.Unlikely, false
+	}
+	return fault.Unsure, false
+}
+
 // doubtOfBuild says how likely it is that the text at fault is never used as it stands:
 // a person or a script replaces it, or nobody builds it.
 func (p *Pass) doubtOfBuild(f fault.Fault) fault.Doubt {

@@ -2,16 +2,14 @@ package rule
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/format/script"
 	"github.com/bootvet/bootvet/internal/program/mco"
-	"github.com/bootvet/bootvet/internal/text/source"
-	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // Pass is one cluster, as the rules see it. They run on it one after another.
@@ -73,27 +71,13 @@ func (p *Pass) Report(f fault.Fault) {
 	p.reported = append(p.reported, Finding{Rule: p.rule, Fault: f})
 }
 
-// doubtOfHoles says how likely it is that a template puts a fault right. docs/templates.md has the table.
-func (p *Pass) doubtOfHoles(f fault.Fault) (doubt fault.Doubt, filledIn bool) {
-	if f.Code == input.BadTemplate {
-		// The hole itself is at fault.
-		return fault.Sure, false
+// ReportCodes reports those of a loader's or a model's faults that have one of the codes.
+func (p *Pass) ReportCodes(faults []fault.Fault, codes ...fault.Code) {
+	for _, f := range faults {
+		if slices.Contains(codes, f.Code) {
+			p.Report(f)
+		}
 	}
-	if f.At.IsUnknown() || template.HasAction(f.Basis) {
-		return fault.Sure, true
-	}
-	switch certainty := template.At(f.At); {
-	case p.rule.Structural && certainty != template.Likely:
-		return fault.Sure, false
-	case certainty == template.Sure:
-		return fault.Sure, true
-	case certainty == template.None, p.Cluster.Install && !p.Cluster.Agent, p.Cluster.IsBeingInstalled():
-		// openshift-install fills nothing in. What a walk finds of the agent's files may be a repository's copy.
-		return fault.Sure, false
-	case certainty == template.Likely:
-		return fault.Unlikely, false
-	}
-	return fault.Unsure, false
 }
 
 // Shared turns work that several rules need into a function that does it once for each cluster.
@@ -113,31 +97,3 @@ func Shared[T any](compute func(*Pass) T) func(*Pass) T {
 		return value
 	}
 }
-
-// Delivered is a file with known content, and the first node that gets it.
-type Delivered struct {
-	*config.Entry
-	On *node.Node
-}
-
-// Files returns each file with known content once, however many nodes get it.
-func (p *Pass) Files() []Delivered { return deliveredFiles(p) }
-
-var deliveredFiles = Shared(func(p *Pass) []Delivered {
-	type identity struct {
-		text *source.Text
-		at   source.Span
-		mode int
-	}
-	var files []Delivered
-	seen := map[identity]bool{}
-	for _, n := range p.Nodes {
-		for _, entry := range n.Config.Entries {
-			if id := (identity{entry.Text, entry.At, entry.Mode}); entry.Text != nil && !seen[id] {
-				seen[id] = true
-				files = append(files, Delivered{entry, n})
-			}
-		}
-	}
-	return files
-})

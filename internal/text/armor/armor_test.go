@@ -51,3 +51,30 @@ func TestAnOpenVPNKeyIsSound(t *testing.T) {
 		t.Errorf("got %+v", blocks)
 	}
 }
+
+func FuzzBlocks(f *testing.F) {
+	der, err := x509.MarshalPKCS8PrivateKey(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))
+	if err != nil {
+		f.Fatal(err)
+	}
+	key := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
+	f.Add(key)
+	f.Add("\uFEFF" + strings.ReplaceAll(key+key, "\n", "\r\n"))
+	f.Add(strings.ReplaceAll(key, "PRIVATE KEY", "CERTIFICATE"))
+	f.Add("-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\nAAAA\n-----END RSA PRIVATE KEY-----\n")
+	f.Add("-----BEGIN PGP PUBLIC KEY BLOCK-----\nVersion: 1\n\nYQ==\n=8lcT\n-----END PGP PUBLIC KEY BLOCK-----\n")
+	f.Add("----BEGIN OpenVPN Static key V1-----\n{{ key }}\n-----END ")
+	f.Fuzz(func(t *testing.T, data string) {
+		text := source.Builtin("a.pem", data)
+		previous := 0
+		for _, b := range armor.Blocks(text) {
+			if b.Begin.Start < previous || b.Begin.Start >= b.Begin.End || b.Begin.End > len(data) {
+				t.Fatalf("a block begins at %d to %d, after one at %d", b.Begin.Start, b.Begin.End, previous)
+			}
+			if b.Damage != "" && (b.Certificate != nil || b.Public != nil) || b.Damage == "" && b.Filler {
+				t.Fatalf("%+v is both sound and damaged", b)
+			}
+			previous = b.Begin.Start
+		}
+	})
+}

@@ -76,3 +76,29 @@ func TestValidityAgainstTheLibrary(t *testing.T) {
 		}
 	})
 }
+
+func FuzzParse(f *testing.F) {
+	f.Add("app")
+	f.Add("localhost/a__b/c--d.e:V1.0")
+	f.Add("Registry.example.com:5000/team/app:1@sha256:" + strings.Repeat("a", 64))
+	f.Add("[2001:db8::1]:5000/app")
+	f.Fuzz(func(t *testing.T, text string) {
+		ref := imageref.Parse(text)
+		joined := ref.Path + ref.Version
+		if ref.Host != "" {
+			joined = ref.Host + "/" + joined
+		}
+		if ref.IsValid() && joined != text {
+			t.Fatalf("%q gives %+v", text, ref)
+		}
+		// The library also takes for a host, or for a part of the path, a first part that no resolver would.
+		parsed, err := reference.Parse(text)
+		named, isNamed := parsed.(reference.Named)
+		if isNamed && reference.Domain(named) != ref.Host && reference.Domain(named)+"/"+reference.Path(named) != strings.ToLower(ref.Path) {
+			t.Skip()
+		}
+		if ref.IsValid() != (err == nil) {
+			t.Fatalf("%q is valid: %t, and the library says %v", text, ref.IsValid(), err)
+		}
+	})
+}

@@ -3,6 +3,8 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"github.com/bootvet/bootvet/internal/base/table"
 )
 
 // documents finds the secrets that only the entries around them give away, in YAML or JSON that need not parse.
@@ -33,7 +35,7 @@ func (s *scanner) documents() {
 					s.values(o, inner)
 				}
 			}
-		case inSecret[e.siblings] && !slices.Contains(besideData, strings.ToLower(e.key)), isSameKey(e.key, "stringData"):
+		case inSecret[e.siblings] && !besideData.Has(strings.ToLower(e.key)), isSameKey(e.key, "stringData"):
 			s.values(o, e)
 		case e.key == "secretGenerator":
 			for _, inner := range o.below(e) {
@@ -72,8 +74,8 @@ func (s *scanner) anchors(o *outline) {
 }
 
 // besideData are the keys that hold no secret in a Secret, or in a reference to one. Any other may be a misspelt stringData.
-var besideData = strings.Fields("apiversion kind metadata type immutable name namespace group apigroup version uid " +
-	"resourceversion fieldpath fieldpaths key labelselector annotationselector $patch")
+const besideData table.Words = "apiversion kind metadata type immutable name namespace group apigroup version uid " +
+	"resourceversion fieldpath fieldpaths key labelselector annotationselector $patch"
 
 // isField reports whether a key is one of fields.tsv, in Ignition's spelling or in Butane's.
 func isField(key, in string) bool {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
 )
 
@@ -34,18 +35,8 @@ func nameOf(written string) name {
 		return " "
 	}
 	words := append(make([]byte, 0, 2*longestName), ' ')
-	for i := range len(written) {
-		c := written[i]
-		startsWord := isUpper(c) && i > 0 && (isLower(written[i-1]) || i+1 < len(written) && isLower(written[i+1]))
-		if (startsWord || !isLetter(c)) && words[len(words)-1] != ' ' {
-			words = append(words, ' ')
-		}
-		if isLetter(c) {
-			words = append(words, c|0x20)
-		}
-	}
-	if words[len(words)-1] != ' ' {
-		words = append(words, ' ')
+	for word := range spelling.Words(written) {
+		words = append(append(words, word...), ' ')
 	}
 	return name(words)
 }
@@ -145,7 +136,7 @@ func isReference(text string) bool {
 	case len(word) < 2:
 		return false
 	case word[0] == '/':
-		return slices.Contains(topFolders, word[1:]) && (isEnd(rest) || rest[0] == '/')
+		return topFolders.Has(word[1:]) && (isEnd(rest) || rest[0] == '/')
 	case word[0] == '$':
 		variable := word == strings.ToUpper(word) || word == strings.ToLower(word) && !strings.ContainsAny(word, digits)
 		return variable && (isEnd(rest) || rest[0] == '/') && (len(word) == 2 || !isDigit(word[1]))
@@ -153,11 +144,11 @@ func isReference(text string) bool {
 	return false
 }
 
-var topFolders = strings.Fields("boot certs config data dev etc home host mnt opt proc root run secrets srv sys sysroot tmp usr var")
+const topFolders table.Words = "boot certs config data dev etc home host mnt opt proc root run secrets srv sys sysroot tmp usr var"
 
 // isSetting reports whether a value under a secret's name is a switch or a stand-in, and so no secret.
 func isSetting(value string, c certainty) bool {
-	if slices.Contains(switches, strings.ToLower(value)) || strings.Trim(value, "*…") == "" {
+	if switches.Has(strings.ToLower(value)) || strings.Trim(value, "*…") == "" {
 		return true
 	}
 	if value[0] == '<' && value[len(value)-1] == '>' {
@@ -166,4 +157,4 @@ func isSetting(value string, c certainty) bool {
 	return c == likely && strings.Trim(value, digits+"smhd.-") == ""
 }
 
-var switches = strings.Fields("true false yes no on off none null ignore required optional 0 1 md5 sha1 sha256 sha512")
+const switches table.Words = "true false yes no on off none null ignore required optional 0 1 md5 sha1 sha256 sha512"

@@ -2,7 +2,6 @@ package noderule
 
 import (
 	"fmt"
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -55,15 +54,6 @@ func bindsOf(n *node.Node, calls []call, tool container.Tool) (binds []bind) {
 		}
 	}
 	return binds
-}
-
-// upwards yields a path and the folders that it is in.
-func upwards(name string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for len(name) > 1 && yield(name) {
-			name = path.Dir(name)
-		}
-	}
 }
 
 const (
