@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/schema"
 )
 
@@ -60,9 +61,10 @@ func TestTables(t *testing.T) {
 			t.Errorf("kinds.tsv is out of order at %s", s.Kind)
 		}
 	}
-	for _, c := range fieldChanges() {
-		if !slices.Contains(History(c.apiVersion, c.kind), c) || schema.Lookup(c.apiVersion, c.kind).Field(strings.Split(c.Path, ".")...) == nil {
-			t.Errorf("fields.tsv is out of order, or names no field, at %s %s", c.kind, c.Path)
+	for row := range table.Rows(fieldsTSV) {
+		apiVersion, kind, c := row.Get("apiVersion"), row.Get("kind"), readChange(row)
+		if !slices.Contains(History(apiVersion, kind), c) || schema.Lookup(apiVersion, kind).Field(strings.Split(c.Path, ".")...) == nil {
+			t.Errorf("fields.tsv is out of order, or names no field, at %s %s", kind, c.Path)
 		}
 	}
 }

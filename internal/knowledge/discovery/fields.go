@@ -1,9 +1,7 @@
 package discovery
 
 import (
-	"cmp"
 	_ "embed"
-	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -25,7 +23,6 @@ const (
 
 // FieldChange is one step in the history of a kind's schema.
 type FieldChange struct {
-	kind, apiVersion string
 	// Path has the field's names, and no indexes.
 	Path    string
 	Change  Change
@@ -34,23 +31,19 @@ type FieldChange struct {
 	Value string
 }
 
-var fieldChanges = table.Lazy(func() (all []FieldChange) {
-	for row := range table.Rows(fieldsTSV) {
-		all = append(all, FieldChange{
-			kind:       row.Get("kind"),
-			apiVersion: row.Get("apiVersion"),
-			Path:       row.Get("path"),
-			Change:     Change(row.Get("change")),
-			Release:    table.Must(target.ParseRelease(row.Get("release"))),
-			Value:      row.Get("value"),
-		})
-	}
-	return all
-})
-
 // History returns how a kind's schema has changed.
-func History(apiVersion, kind string) []FieldChange {
-	return run(fieldChanges(), func(c FieldChange) int {
-		return cmp.Or(strings.Compare(c.kind, kind), strings.Compare(c.apiVersion, apiVersion))
-	})
+func History(apiVersion, kind string) (changes []FieldChange) {
+	for row := range table.Find(fieldsTSV, kind, apiVersion) {
+		changes = append(changes, readChange(row))
+	}
+	return changes
+}
+
+func readChange(row table.Row) FieldChange {
+	return FieldChange{
+		Path:    row.Get("path"),
+		Change:  Change(row.Get("change")),
+		Release: table.Must(target.ParseRelease(row.Get("release"))),
+		Value:   row.Get("value"),
+	}
 }

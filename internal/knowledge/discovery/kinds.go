@@ -3,8 +3,10 @@ package discovery
 
 import (
 	_ "embed"
+	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
@@ -53,10 +55,11 @@ type Serving struct {
 // Kind is all that the table has on one kind of one apiVersion, oldest first. It is empty for an unknown kind.
 type Kind []Serving
 
-// servings is sorted by kind and apiVersion, as the table is.
-var servings = table.Lazy(func() []Serving {
-	all := make([]Serving, 0, strings.Count(kindsTSV, "\n"))
-	for row := range table.Rows(kindsTSV) {
+// servings is the whole table, which only a question about a group or a near miss needs.
+var servings = sync.OnceValue(func() []Serving { return readServings(table.Rows(kindsTSV)) })
+
+func readServings(rows iter.Seq[table.Row]) (all []Serving) {
+	for row := range rows {
 		all = append(all, Serving{
 			Kind:       row.Get("kind"),
 			APIVersion: row.Get("apiVersion"),
@@ -68,26 +71,35 @@ var servings = table.Lazy(func() []Serving {
 		})
 	}
 	return all
-})
-
-// run returns the neighbouring items of a sorted list for which compare gives zero.
-func run[T any](sorted []T, compare func(T) int) []T {
-	start, _ := slices.BinarySearchFunc(sorted, 0, func(item T, _ int) int { return compare(item) })
-	end := start
-	for end < len(sorted) && compare(sorted[end]) == 0 {
-		end++
-	}
-	return sorted[start:end:end]
 }
+
+// readKinds holds the answers of namesakes, which each object asks for.
+var readKinds sync.Map
 
 // namesakes returns the rows of every apiVersion that has a kind of the name.
 func namesakes(kind string) []Serving {
-	return run(servings(), func(s Serving) int { return strings.Compare(s.Kind, kind) })
+	if rows, found := readKinds.Load(kind); found {
+		return rows.([]Serving)
+	}
+	rows := readServings(table.Find(kindsTSV, kind))
+	if len(rows) > 0 {
+		readKinds.Store(rows[0].Kind, rows)
+	}
+	return rows
 }
 
 // FindKind looks a kind up.
 func FindKind(apiVersion, kind string) Kind {
-	return run(namesakes(kind), func(s Serving) int { return strings.Compare(s.APIVersion, apiVersion) })
+	rows := namesakes(kind)
+	start := slices.IndexFunc(rows, func(s Serving) bool { return s.APIVersion == apiVersion })
+	if start < 0 {
+		return nil
+	}
+	end := start
+	for end < len(rows) && rows[end].APIVersion == apiVersion {
+		end++
+	}
+	return rows[start:end:end]
 }
 
 // In returns how a release serves the kind, or nil if it does not.

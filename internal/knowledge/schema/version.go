@@ -23,23 +23,22 @@ func parseKey(text string) (Key, error) {
 // versions reports a key that the target's version of the component lacks, or may lack.
 func (w *walker) versions(f source.Field, key *Key) {
 	first := key.Versions[0].First
-	since := w.component.String() + " " + first.String()
-
-	tooNew := w.keyFault(NotInVersion, f)
-	tooNew.Age = fault.TooNew
-	tooNew.Reach = new(w.Target.OnComponent(w.component, func(v target.Version) bool { return v < first }))
-	if tooNew.Extent() != target.Nowhere {
+	before := w.Target.OnComponent(w.component, func(v target.Version) bool { return v < first })
+	if before.UnlessTooNew().Extent != target.Nowhere {
+		since := w.component.String() + " " + first.String()
+		tooNew := w.keyFault(NotInVersion, f)
+		tooNew.Age = fault.TooNew
+		tooNew.Reach = new(before)
 		tooNew.Message = say.Quote(key.Name) + ", which came with " + since + ", is unknown"
 		tooNew.Hint = "remove it, or use " + since + " or later"
 		w.add(tooNew)
 		return
 	}
 
-	withdrawn := w.keyFault(NotInVersion, f)
-	withdrawn.Reach = new(w.Target.OnComponent(w.component, func(v target.Version) bool {
-		return v >= first && !key.Versions.Has(v)
-	}))
-	if withdrawn.Extent() != target.Nowhere {
+	after := w.Target.OnComponent(w.component, func(v target.Version) bool { return v >= first && !key.Versions.Has(v) })
+	if after.Extent != target.Nowhere {
+		withdrawn := w.keyFault(NotInVersion, f)
+		withdrawn.Reach = new(after)
 		last := key.Versions[0].Last
 		withdrawn.Message = say.Quote(key.Name) + ", which " + w.component.String() + " had until " + last.String() + ", is unknown"
 		withdrawn.Hint = "write what took its place, if " + w.component.String() + " has anything, and only then remove it"

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 )
@@ -21,7 +22,7 @@ type Account struct {
 	InEtc bool
 }
 
-var accounts = table.Lazy(func() map[string]index[Account] {
+var accounts = sync.OnceValue(func() map[string]index[Account] {
 	byKind := map[string]index[Account]{"user": {}, "group": {}}
 	for row := range table.Rows(accountsTSV) {
 		on := readShipped(row)

@@ -3,6 +3,7 @@ package stock
 import (
 	_ "embed"
 	"slices"
+	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
@@ -22,35 +23,21 @@ type period struct {
 	every bool
 }
 
-type additions struct {
-	files, units map[string][]period
-}
-
-var operator = table.Lazy(func() additions {
-	added := additions{make(map[string][]period, 256), make(map[string][]period, 64)}
-	for row := range table.Rows(operatorTSV) {
-		name := row.Get("name")
-		p := period{target.ReleasesIn(row), row.Get("every") == "y"}
-		switch row.Get("kind") {
-		case "file":
-			added.files[name] = append(added.files[name], p)
-		case "dropin":
-			added.files["/etc/systemd/system/"+name] = append(added.files["/etc/systemd/system/"+name], p)
-		case "unit":
-			added.units[name] = append(added.units[name], p)
-		}
-	}
-	return added
-})
-
-func (im Image) fromOperator(periods []period) Presence {
-	if !im.managed || len(periods) == 0 {
+// fromOperator says whether the operator adds a file, a unit or a dropin.
+func (im Image) fromOperator(kind, name string) Presence {
+	if !im.managed {
 		return Unlisted
+	}
+	var periods []period
+	for row := range table.Find(operatorTSV, kind, name) {
+		periods = append(periods, period{target.ReleasesIn(row), row.Get("every") == "y"})
 	}
 	always := func(release target.Release) bool {
 		return slices.ContainsFunc(periods, func(p period) bool { return p.every && p.Has(release) })
 	}
 	switch {
+	case len(periods) == 0:
+		return Unlisted
 	case always(im.releases.First) && always(im.releases.Last):
 		return Present
 	case slices.ContainsFunc(periods, func(p period) bool { return p.Has(im.releases.First) || im.releases.Has(p.First) }):
@@ -62,19 +49,16 @@ func (im Image) fromOperator(periods []period) Presence {
 // OperatorFile says whether the Machine Config Operator writes a file. The path
 // is as the operator names it, with no link resolved.
 func (im Image) OperatorFile(path string) Presence {
-	if !im.managed {
-		return Unlisted
+	if name, isUnits := strings.CutPrefix(path, "/etc/systemd/system/"); isUnits {
+		if presence := im.fromOperator("dropin", name); presence != Unlisted {
+			return presence
+		}
 	}
-	return im.fromOperator(operator().files[path])
+	return im.fromOperator("file", path)
 }
 
 // OperatorUnit says whether the Machine Config Operator gives a unit of this name.
-func (im Image) OperatorUnit(name string) Presence {
-	if !im.managed {
-		return Unlisted
-	}
-	return im.fromOperator(operator().units[name])
-}
+func (im Image) OperatorUnit(name string) Presence { return im.fromOperator("unit", name) }
 
 type operatorUnit struct {
 	target.Range[target.Release]

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 )
 
@@ -45,6 +46,21 @@ func TestOperatorDropinsAddToTheOSUnit(t *testing.T) {
 	if crio.Type != "notify" || !slices.Contains(crio.After, "network-online.target") ||
 		!slices.Contains(crio.After, "kubelet-dependencies.target") {
 		t.Errorf("crio.service is %+v", crio)
+	}
+}
+
+func TestEachRowOfTheOperatorIsFound(t *testing.T) {
+	im := image(t, target.Flags{OpenShift: "4.16"})
+	for row := range table.Rows(operatorTSV) {
+		name, at := row.Get("name"), im.At(target.ReleasesIn(row).First)
+		presence := map[string]Presence{
+			"unit":   at.OperatorUnit(name),
+			"file":   at.OperatorFile(name),
+			"dropin": at.OperatorFile("/etc/systemd/system/" + name),
+		}[row.Get("kind")]
+		if !presence.Possible() {
+			t.Errorf("operator.tsv is out of order at %s", name)
+		}
 	}
 }
 

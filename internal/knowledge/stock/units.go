@@ -81,12 +81,14 @@ func asTemplate(name string) string {
 // Units yields the name of every unit that the image may have, the OS's first.
 func (im Image) Units() iter.Seq[string] {
 	names := slices.Collect(units().names(im))
-	for _, name := range slices.Sorted(maps.Keys(operator().units)) {
+	for row := range table.Find(operatorTSV, "unit") {
+		name := row.Get("name")
 		if _, own := units().find(name, im); !own.Possible() && im.OperatorUnit(name).Possible() {
 			names = append(names, name)
 		}
 	}
-	return slices.Values(names)
+	// A unit that the operator dropped and brought back has several rows.
+	return slices.Values(slices.Compact(names))
 }
 
 // wired holds the answers of Wired, which every node of a fleet asks for.

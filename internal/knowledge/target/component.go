@@ -85,21 +85,28 @@ type image struct {
 	own     OSRelease
 }
 
-// shipped holds, for each image and component, the versions that it may have, oldest first.
-var shipped = sync.OnceValue(func() map[Component]map[image][]Version {
-	all := map[Component]map[image][]Version{}
+// shipped returns, for each image, the versions of a packaged component that it may have, oldest first.
+func shipped(c Component) map[image][]Version { return columns()[c]() }
+
+// columns are read one by one, since a run asks for few.
+var columns = sync.OnceValue(func() map[Component]func() map[image][]Version {
+	all := map[Component]func() map[image][]Version{}
 	for _, c := range packaged {
-		cells := map[image]Ranges[Version]{}
-		for row := range table.Rows(componentsTSV) {
-			cell := table.Must(ParseRanges(row.Get(string(c)), ParseVersion))
-			for _, im := range imagesOf(row) {
-				cells[im] = cell
-			}
-		}
-		all[c] = spellOut(cells)
+		all[c] = sync.OnceValue(func() map[image][]Version { return readColumn(c) })
 	}
 	return all
 })
+
+func readColumn(c Component) map[image][]Version {
+	cells := map[image]Ranges[Version]{}
+	for row := range table.Rows(componentsTSV) {
+		cell := table.Must(ParseRanges(row.Get(string(c)), ParseVersion))
+		for _, im := range imagesOf(row) {
+			cells[im] = cell
+		}
+	}
+	return spellOut(cells)
+}
 
 func imagesOf(row table.Row) []image {
 	os := OS(row.Get("os"))
@@ -149,7 +156,7 @@ func (s *Set) OnComponent(c Component, fails func(Version) bool) Reach {
 		return !slices.ContainsFunc(versions, func(v Version) bool { return !fails(v) })
 	}
 	if s.OpenShift && slices.Equal(s.OS, []OS{RHCOS}) {
-		return s.OnRelease(func(r Release) bool { return allFail(shipped()[c][image{os: RHCOS, release: r}]) })
+		return s.OnRelease(func(r Release) bool { return allFail(shipped(c)[image{os: RHCOS, release: r}]) })
 	}
 	replaced := s.ownRuntimes && slices.Contains(runtimes, c)
 	if len(s.OSReleases) > 0 && !replaced {
@@ -163,6 +170,17 @@ func (s *Set) OnComponent(c Component, fails func(Version) bool) Reach {
 	return axis[Version]{noun: c.String(), versions: versions}.reach(fails)
 }
 
+// NewestOf returns the newest version of a component that the set may have, of those in the tables.
+func (s *Set) NewestOf(c Component) (newest Version) {
+	s.OnComponent(c, func(v Version) bool {
+		if v != future {
+			newest = max(newest, v)
+		}
+		return true
+	})
+	return newest
+}
+
 // versionsOf returns the versions of a packaged component that the set's images were seen with.
 func (s *Set) versionsOf(c Component) []Version {
 	var versions []Version
@@ -174,7 +192,7 @@ func (s *Set) versionsOf(c Component) []Version {
 
 func (s *Set) versionsOn(os OS, c Component) []Version {
 	var seen, unknown []Version
-	for im, list := range shipped()[c] {
+	for im, list := range shipped(c) {
 		switch {
 		case im.os != os || os == RHCOS && !slices.Contains(s.Releases, im.release):
 		case os != RHCOS && slices.Contains(list, future):

@@ -65,7 +65,7 @@ func TestEveryImageHasEveryComponent(t *testing.T) {
 	}
 	for _, component := range packaged {
 		for _, im := range images {
-			if len(shipped()[component][im]) == 0 {
+			if len(shipped(component)[im]) == 0 {
 				t.Errorf("components.tsv has no version of %s for %v", component, im)
 			}
 		}

@@ -110,7 +110,7 @@ func (s *Set) WithOwnRuntimes() *Set {
 // lacks, such as an alpha of Flatcar, lies between its neighbours.
 func (o OS) versionsIn(r OSRelease, c Component) []Version {
 	known := o.Releases()
-	at := func(i int) []Version { return shipped()[c][image{os: o, own: known[i]}] }
+	at := func(i int) []Version { return shipped(c)[image{os: o, own: known[i]}] }
 	i, listed := slices.BinarySearch(known, r)
 	switch {
 	case listed:

@@ -45,12 +45,6 @@ func (r Reach) AsBadValue() Reach {
 	return r
 }
 
-// AtMostSomewhere is for a fault that rests on a table which may be incomplete.
-func (r Reach) AtMostSomewhere() Reach {
-	r.Extent = min(r.Extent, Somewhere)
-	return r
-}
-
 // And returns where a fault holds that needs a further condition, on another part of the Set.
 func (r Reach) And(other Reach) Reach {
 	if r.Where != "" && other.Where != "" {
@@ -187,7 +181,10 @@ func (s *Set) onSystemd(workers []Systemd, fails func(Systemd) bool) Reach {
 		}
 		return r
 	}
-	return axis[Systemd]{noun: "RHEL workers with systemd", versions: workers, known: true}.reach(fails).AtMostSomewhere()
+	// A cluster need not have any RHEL workers.
+	r = axis[Systemd]{noun: "RHEL workers with systemd", versions: workers, known: true}.reach(fails)
+	r.Extent = min(r.Extent, Somewhere)
+	return r
 }
 
 // firstRelease names the first release that breaks, where the user asked about a range.

@@ -11,7 +11,7 @@ import (
 // Release is an OpenShift release as major*100+minor, so 4.16 is 416.
 type Release int
 
-func (r Release) String() string { return fmt.Sprintf("%d.%d", r/100, r%100) }
+func (r Release) String() string { return strconv.Itoa(int(r/100)) + "." + strconv.Itoa(int(r%100)) }
 
 // Kubelet is a minor version of Kubernetes 1.
 type Kubelet int
@@ -27,7 +27,7 @@ func (k Kubelet) String() string { return "1." + strconv.Itoa(int(k)) }
 // Spec is an Ignition spec version as major*10+minor, so 3.2.0 is 32.
 type Spec int
 
-func (s Spec) String() string { return fmt.Sprintf("%d.%d.0", s/10, s%10) }
+func (s Spec) String() string { return strconv.Itoa(s.Major()) + "." + strconv.Itoa(int(s%10)) + ".0" }
 
 // Major returns 2 or 3.
 func (s Spec) Major() int { return int(s / 10) }
@@ -57,8 +57,8 @@ const (
 
 // majorMinor reads 4.16, v4.16 or 4.16.3-rc.1.
 func majorMinor(s string) (major, minor int, ok bool) {
-	first, rest, found := strings.Cut(strings.TrimPrefix(s, "v"), ".")
-	if !found {
+	first, rest, hasMinor := strings.Cut(strings.TrimPrefix(s, "v"), ".")
+	if !hasMinor {
 		return 0, 0, false
 	}
 	second, _, _ := strings.Cut(rest, ".")
