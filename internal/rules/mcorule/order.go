@@ -28,18 +28,18 @@ type write struct {
 }
 
 // writes holds what each MachineConfig gives content to, where that content is known.
-var writes = rule.Shared(func(p *rule.Pass) map[*input.Object][]write {
-	all := map[*input.Object][]write{}
+var writes = rule.Shared(func(p *rule.Pass) map[*input.Object][]*write {
+	all := map[*input.Object][]*write{}
 	for _, o := range p.Cluster.Objects {
 		if o.Config == nil || o.Partial || !taken(p)[o] {
 			continue
 		}
-		var own []write
+		var own []*write
 		for _, file := range o.Config.Tree.Get("storage", "files").List() {
 			name := file.Get("path")
 			text := p.Cluster.Configs.Payload(file.Get("contents")).Text
 			if text != nil && name != nil {
-				own = append(own, write{by: o, path: name.Value, at: name.Span(), text: text})
+				own = append(own, &write{by: o, path: name.Value, at: name.Span(), text: text})
 			}
 		}
 		for _, unit := range o.Config.Tree.Get("systemd", "units").List() {
@@ -53,25 +53,25 @@ var writes = rule.Shared(func(p *rule.Pass) map[*input.Object][]write {
 	return all
 })
 
-func appendUnit(own []write, o *input.Object, folder string, unit *source.Node) []write {
+func appendUnit(own []*write, o *input.Object, folder string, unit *source.Node) []*write {
 	name, contents := unit.Get("name"), unit.Get("contents")
 	if name == nil || contents.Str() == "" {
 		return own
 	}
-	return append(own, write{by: o, path: folder + "/" + name.Value, at: name.Span(), text: contents.Text(), asUnit: true})
+	return append(own, &write{by: o, path: folder + "/" + name.Value, at: name.Span(), text: contents.Text(), asUnit: true})
 }
 
 // contest is the writes of one pool, and the last for each path.
 type contest struct {
 	pool   *mco.Pool
-	writes []write
-	last   map[string]write
+	writes []*write
+	last   map[string]*write
 }
 
 var contests = rule.Shared(func(p *rule.Pass) []contest {
 	var all []contest
 	for _, pool := range p.Pools {
-		c := contest{pool: pool, last: make(map[string]write, 4*len(pool.MachineConfigs))}
+		c := contest{pool: pool, last: make(map[string]*write, 4*len(pool.MachineConfigs))}
 		for _, o := range pool.MachineConfigs {
 			for _, w := range writes(p)[o] {
 				c.writes = append(c.writes, w)
@@ -100,7 +100,7 @@ do not beat the worker's by being the custom pool's. A custom pool that override
 			generated := c.pool.Generated(c.pool.Target.NewestRelease())
 			for _, w := range c.writes {
 				// A worker's file is judged in the worker pool, and not again in each that inherits it.
-				if mco.IsGenerated(w.by) || mco.Role(w.by) == mco.Worker && c.pool.Name != mco.Worker {
+				if c.pool.Name != mco.Worker && mco.Role(w.by) == mco.Worker || mco.IsGenerated(w.by) {
 					continue
 				}
 				if !checkRival(p, c, w) && !checkGenerated(p, c.pool, w, generated[w.path]) {
@@ -113,7 +113,7 @@ do not beat the worker's by being the custom pool's. A custom pool that override
 
 // checkOrder reports a write that another place overrides in some release, and says whether it does.
 // The origin follows the other MachineConfig's name in the message.
-func checkOrder(p *rule.Pass, pool *mco.Pool, w write, other func(target.Release) mco.Place, origin string) bool {
+func checkOrder(p *rule.Pass, pool *mco.Pool, w *write, other func(target.Release) mco.Place, origin string) bool {
 	own := mco.PlaceOf(w.by)
 	var winner mco.Place
 	reach := pool.Target.OnRelease(func(r target.Release) bool {
@@ -147,7 +147,7 @@ func leadingNumber(name string) int {
 	return number
 }
 
-func checkRival(p *rule.Pass, c contest, w write) bool {
+func checkRival(p *rule.Pass, c contest, w *write) bool {
 	rival := c.last[w.path]
 	if rival.by == w.by && c.pool.Name != mco.Worker && c.pool.Base() == mco.Worker {
 		// In an older release, the worker's own winner may be the one.
@@ -155,16 +155,16 @@ func checkRival(p *rule.Pass, c contest, w write) bool {
 			rival = contests(p)[i].last[w.path]
 		}
 	}
-	if exception.ReplacedConfig.Covers(strings.Replace(w.by.Name, mco.Role(w.by), "ROLE", 1)) {
+	if rival == nil || rival.by.Name == w.by.Name || rival.asUnit != w.asUnit || rival.text.Data == w.text.Data {
 		return false
 	}
-	if rival.by == nil || rival.by.Name == w.by.Name || rival.asUnit != w.asUnit || rival.text.Data == w.text.Data {
+	if exception.ReplacedConfig.Covers(strings.Replace(w.by.Name, mco.Role(w.by), "ROLE", 1)) {
 		return false
 	}
 	return checkOrder(p, c.pool, w, func(target.Release) mco.Place { return mco.PlaceOf(rival.by) }, " in "+rival.by.At().File())
 }
 
-func checkGenerated(p *rule.Pass, pool *mco.Pool, w write, g mco.Generated) bool {
+func checkGenerated(p *rule.Pass, pool *mco.Pool, w *write, g mco.Generated) bool {
 	if g.From == nil {
 		return false
 	}
@@ -177,7 +177,7 @@ func isOperators(pool *mco.Pool, name string) bool {
 	return name == kubeletUnit || stock.Of(target.RHCOS, pool.Target).Managed().OperatorFile(name) == stock.Present
 }
 
-func checkStock(p *rule.Pass, pool *mco.Pool, w write) {
+func checkStock(p *rule.Pass, pool *mco.Pool, w *write) {
 	// Only the generated kubelet.conf comes later than the 01- configs.
 	if early := w.by.Name < "02" || w.path == mco.KubeletFile; early && pool.Base() != "" && isOperators(pool, w.path) {
 		checkOrder(p, pool, w, func(r target.Release) mco.Place { return pool.StockPlace(w.path, r) }, ", the operator's own")
@@ -205,10 +205,10 @@ and finds that one of them has "content mismatch". The operator gives kubelet.se
 	},
 }
 
-var unitWrites = rule.Shared(func(p *rule.Pass) map[*mco.Pool]map[string]write {
-	byPool := map[*mco.Pool]map[string]write{}
+var unitWrites = rule.Shared(func(p *rule.Pass) map[*mco.Pool]map[string]*write {
+	byPool := map[*mco.Pool]map[string]*write{}
 	for _, c := range contests(p) {
-		byPool[c.pool] = map[string]write{}
+		byPool[c.pool] = map[string]*write{}
 		for _, w := range c.writes {
 			if w.asUnit {
 				byPool[c.pool][w.path] = w
@@ -218,7 +218,7 @@ var unitWrites = rule.Shared(func(p *rule.Pass) map[*mco.Pool]map[string]write {
 	return byPool
 })
 
-func checkFileAndUnit(p *rule.Pass, c contest, file write) {
+func checkFileAndUnit(p *rule.Pass, c contest, file *write) {
 	finding := fault.Fault{
 		At:      file.at,
 		Outcome: fault.Fails,

@@ -131,6 +131,7 @@ func (u unit) checkNearMiss(p *rule.Pass, name source.Word, effect string) bool 
 }
 
 // lacksPath reports whether neither the configs nor the OS have a path, and nothing names it that might make it.
+// A unit that is too long to search may make any.
 func (u unit) lacksPath(name string) bool {
 	n := u.on
 	if u.isTooLong() || n.Entry(name) != nil || n.HasFolder(n.Landing(n.LikelyOS(), path.Clean(name))) || u.isShipped(name) {

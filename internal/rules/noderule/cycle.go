@@ -83,10 +83,11 @@ func checkCycles(p *rule.Pass, n *node.Node) {
 }
 
 func checkIdleCycles(p *rule.Pass, n *node.Node) {
-	if n.HasOperatorConfigs() || n.IsBootstrap() {
+	cycles := likelyBoot(n).IdleCycles()
+	if len(cycles) == 0 || n.HasOperatorConfigs() || n.IsBootstrap() {
 		return
 	}
-	for _, cycle := range likelyBoot(n).IdleCycles() {
+	for _, cycle := range cycles {
 		p.Report(fault.Fault{
 			Outcome: fault.Fails,
 			Doubt:   fault.Unsure,

@@ -98,12 +98,13 @@ ExecStart=/usr/bin/sleep infinity
 [Install]
 WantedBy=multi-user.target`,
 	Check: forUnits(func(p *rule.Pass, u unit) {
+		strong, weak := lists.Get("requirements"), lists.Get("weak-dependencies")
 		for _, setting := range u.Settings {
 			for _, other := range setting.Words {
 				switch {
-				case lists.Get("requirements").Has(setting.Key):
+				case strong.Has(setting.Key):
 					u.checkRequirement(p, setting.Key, other)
-				case lists.Get("weak-dependencies").Has(setting.Key):
+				case weak.Has(setting.Key):
 					u.checkWeakDependency(p, setting.Key, other)
 				}
 			}

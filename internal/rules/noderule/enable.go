@@ -124,26 +124,35 @@ WantedBy=multi-user.target`,
 			return
 		}
 		for _, by := range installers {
-			finding := fault.Fault{
-				Outcome: fault.Unintended,
-				At:      by.Span(),
-				Message: fmt.Sprintf("%s is enabled, but is wanted by %s, which never starts", u.Name, by.Value),
-				Effect:  fmt.Sprintf("that does not start %s", u.Name),
-				Hint:    "write WantedBy=" + u.usualTarget(),
-			}
-			g, missing := findGap(n, by)
-			if missing {
-				finding.Message = fmt.Sprintf("%s is enabled, but is wanted by %s, which does not exist%s",
-					u.Name, by.Value, g.Where)
-				finding.Hint = g.hint(n, by.Value, finding.Hint)
-			}
-			// A unit of the configs that never starts has its own finding.
-			dead := !by.Unknown && !n.Delivers(systemd.Name(by.Value)) && !n.IsWanted(u.Name)
-			if dead || missing && (g.meant != "" || g.absent && len(installers) == 1 && !n.Installs()) {
-				u.report(p, finding)
-			}
+			u.checkInstaller(p, by, len(installers) == 1)
 		}
 	}),
+}
+
+func (u unit) checkInstaller(p *rule.Pass, by source.Word, isOnly bool) {
+	n, name := u.on, systemd.Name(by.Value)
+	g, missing := findGap(n, by)
+	if !missing && likelyBoot(n).Starts(name) {
+		return
+	}
+	// A unit of the configs that never starts has its own finding.
+	dead := !by.Unknown && !n.Delivers(name) && !n.IsWanted(u.Name)
+	isMistaken := missing && (g.meant != "" || g.absent && isOnly && !n.Installs())
+	if !dead && !isMistaken {
+		return
+	}
+	finding := fault.Fault{
+		Outcome: fault.Unintended,
+		At:      by.Span(),
+		Message: fmt.Sprintf("%s is enabled, but is wanted by %s, which never starts", u.Name, by.Value),
+		Effect:  fmt.Sprintf("that does not start %s", u.Name),
+		Hint:    "write WantedBy=" + u.usualTarget(),
+	}
+	if missing {
+		finding.Message = fmt.Sprintf("%s is enabled, but is wanted by %s, which does not exist%s", u.Name, by.Value, g.Where)
+		finding.Hint = g.hint(n, by.Value, finding.Hint)
+	}
+	u.report(p, finding)
 }
 
 func (u unit) checkTemplate(p *rule.Pass, enabled *source.Node) {

@@ -37,10 +37,8 @@ ExecStart=/usr/bin/curl https://example.com/ready
 WantedBy=multi-user.target`,
 	Check: forUnits(func(p *rule.Pass, u unit) {
 		n := u.on
-		after := u.List("After")
-		i := indexOfName(after, online)
 		// In OpenShift the kubelet wants it.
-		if i < 0 || !n.Complete || n.Target.OpenShift || u.Partial || n.IsUser() || n.HasUnreadQuadlet() {
+		if !n.Complete || n.Target.OpenShift || u.Partial || n.IsUser() || !u.names("After", online) || n.HasUnreadQuadlet() {
 			return
 		}
 		// The boot does not follow a template that has no instance.
@@ -48,10 +46,11 @@ WantedBy=multi-user.target`,
 			return
 		}
 		if boot := likelyBoot(n); boot.Starts(u.Name) && !boot.Starts(online) {
+			after := u.List("After")
 			u.report(p, fault.Fault{
 				Outcome: fault.Unintended,
 				Doubt:   u.doubtUnlessFirst(firstAfterOnline(p)),
-				At:      after[i].Span(),
+				At:      after[indexOfName(after, online)].Span(),
 				Message: "After=" + online + " does nothing, because no unit in the configs wants that target",
 				Effect:  fmt.Sprintf("%s may start before the network is up", u.Name),
 				Hint:    "add Wants=" + online,
@@ -87,16 +86,16 @@ WantedBy=multi-user.target`,
 	Good: networkNotWanted.Good,
 	Check: forUnits(func(p *rule.Pass, u unit) {
 		n := u.on
-		pulls := node.Pulls(u.Unit)
-		i := indexOfName(pulls, online)
-		if i < 0 || n.IsUser() || u.Partial || u.Name.Type() != "service" || u.mayRetry() || len(u.Problems) > 0 {
+		if u.names("After", online) || n.IsUser() || u.Partial || u.Name.Type() != "service" || u.mayRetry() || len(u.Problems) > 0 {
 			return
 		}
+		pulls := node.Pulls(u.Unit)
+		i := indexOfName(pulls, online)
 		// A unit that is not in the graph may itself wait for the network.
 		unknown := func(other source.Word) bool {
-			return other.Value == online || other.Value != "network.target" && !n.Delivers(systemd.Name(other.Value))
+			return other.Value != "network.target" && !n.Delivers(systemd.Name(other.Value))
 		}
-		if slices.ContainsFunc(u.List("After"), unknown) {
+		if i < 0 || slices.ContainsFunc(u.List("After"), unknown) {
 			return
 		}
 		if u.startsBeside(online) {

@@ -42,8 +42,9 @@ var jobs = rule.Shared(func(p *rule.Pass) (all [][]step) {
 		if u.vendored || len(u.Commands) == 0 || u.isTooLong() || u.hasOwnRoot {
 			continue
 		}
-		steps := make([]step, 0, len(u.on.Steps(u.Unit)))
-		for _, s := range u.on.Steps(u.Unit) {
+		own := u.on.Steps(u.Unit)
+		steps := make([]step, 0, len(own))
+		for _, s := range own {
 			steps = append(steps, step{s, u})
 		}
 		if len(steps) > 0 {

@@ -87,11 +87,15 @@ func (u unit) doubtOfAbsence(strong bool) fault.Doubt {
 
 func hasCondition(u *systemd.Unit) bool {
 	return slices.ContainsFunc(u.Settings, func(s systemd.Setting) bool {
-		if lists.Get("path-conditions").Has(s.Key) {
+		if isPathCondition(s.Key) {
 			return s.Value.Value != "" && s.Value.Value[0] != '!'
 		}
 		return s.Key == "ExecCondition"
 	})
+}
+
+func isPathCondition(key string) bool {
+	return strings.HasPrefix(key, "Condition") && lists.Get("path-conditions").Has(key)
 }
 
 // mayRetry reports whether the unit is started again when it fails, and so can wait for what it lacks.
@@ -191,9 +195,11 @@ func (u unit) keepsTrying() bool {
 // conditions returns the paths of the unit's conditions that ask for one, or with negated for its absence.
 func (u unit) conditions(negated bool) (names []source.Word) {
 	for _, s := range u.Settings {
-		key := strings.Replace(s.Key, "Assert", "Condition", 1)
-		name := s.Value
-		if !lists.Get("path-conditions").Has(key) || key == "ConditionPathExistsGlob" || strings.HasPrefix(name.Value, "!") != negated {
+		key, name := s.Key, s.Value
+		if test, isAssert := strings.CutPrefix(key, "Assert"); isAssert {
+			key = "Condition" + test
+		}
+		if !isPathCondition(key) || key == "ConditionPathExistsGlob" || strings.HasPrefix(name.Value, "!") != negated {
 			continue
 		}
 		if negated {

@@ -33,11 +33,7 @@ ExecStart=/usr/bin/podman run --rm \
 ExecStart=/usr/bin/podman run --rm \
   --name=app \
   --network=host quay.io/example/app`,
-	Check: unitpass.Check(func(u unitpass.View) {
-		for p, refusal := range causes(u) {
-			p.report(continuationFault(p), refusal)
-		}
-	}),
+	Check: forCauses(func(p problem, refusal *systemd.Problem) { p.report(continuationFault(p), refusal) }),
 }
 
 // continuationFault describes a problem that a backslash, or the lack of one, has caused. Any other gives no finding.

@@ -22,19 +22,17 @@ type problem struct {
 // forProblems makes a rule's function from the words for problems of some
 // kinds. A fault without a place is none, and one without an outcome gets that of the problem's effect.
 func forProblems(describe func(problem) fault.Fault, kinds ...systemd.ProblemKind) func(*rule.Pass) {
-	return unitpass.Check(func(u unitpass.View) {
-		for p, refusal := range causes(u) {
-			if slices.Contains(kinds, p.Kind) && continuationFault(p).At.IsZero() {
-				p.report(describe(p), refusal)
-			}
+	return forCauses(func(p problem, refusal *systemd.Problem) {
+		if slices.Contains(kinds, p.Kind) && continuationFault(p).At.IsZero() {
+			p.report(describe(p), refusal)
 		}
 	})
 }
 
-// causes yields the problems that systemd logs. One that leaves the unit unfit
-// to load comes with that refusal, which is then not yielded by itself.
-func causes(u unitpass.View) func(yield func(problem, *systemd.Problem) bool) {
-	return func(yield func(problem, *systemd.Problem) bool) {
+// forCauses makes a rule's function from a check of each problem that systemd logs. One that
+// leaves the unit unfit to load comes with that refusal, which is then not checked by itself.
+func forCauses(check func(p problem, refusal *systemd.Problem)) func(*rule.Pass) {
+	return unitpass.Check(func(u unitpass.View) {
 		last := slices.IndexFunc(u.Problems, func(p systemd.Problem) bool { return p.Effect == systemd.Refused })
 		culprit := -1
 		if last > 0 {
@@ -49,11 +47,11 @@ func causes(u unitpass.View) func(yield func(problem, *systemd.Problem) bool) {
 			// A line has one mistake, however many words of Environment= it leaves over.
 			repeats := i > 0 && p.Kind == systemd.BadAssignment &&
 				u.Problems[i-1].Kind == p.Kind && u.Problems[i-1].Line == p.Line
-			if p.Effect != systemd.Unnoticed && !repeats && (i != last || culprit < 0) && !yield(problem{p, u}, refusal) {
-				return
+			if p.Effect != systemd.Unnoticed && !repeats && (i != last || culprit < 0) {
+				check(problem{p, u}, refusal)
 			}
 		}
-	}
+	})
 }
 
 // explains reports whether the refusal follows from a line that was dropped.
