@@ -4,10 +4,7 @@
 // milliseconds, and gives no parts of a name that it refuses. A test holds this package against it.
 package imageref
 
-import (
-	"net/url"
-	"strings"
-)
+import "strings"
 
 // Reference is [HOST/]PATH[:TAG][@DIGEST] in its parts, which may be malformed.
 type Reference struct {
@@ -59,17 +56,36 @@ func IsWildcard(text string) bool {
 	return found && !strings.Contains(domain, ":") && isHost(domain)
 }
 
+const (
+	digits       = "0123456789"
+	hexDigits    = digits + "abcdef"
+	alphanumeric = digits + "abcdefghijklmnopqrstuvwxyz"
+	capitals     = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+)
+
+// isMadeOf reports whether a text has some of the characters, and no other.
+func isMadeOf(text, characters string) bool {
+	return text != "" && strings.Trim(text, characters) == ""
+}
+
+// isHost reports whether a text is a name or an IPv4 address, with or without a port.
 func isHost(host string) bool {
-	host = strings.ToLower(host)
-	parsed, err := url.Parse("//" + host)
-	return err == nil && parsed.Host == host && !strings.HasSuffix(host, ":") && areNames(parsed.Hostname(), ".", "-")
+	name, port, hasPort := strings.Cut(host, ":")
+	return isMadeOf(name, alphanumeric+capitals+".-") && areNames(strings.ToLower(name), ".", "-") && (!hasPort || isMadeOf(port, digits))
+}
+
+// isIPv6Host is isHost for an address in brackets.
+func isIPv6Host(host string) bool {
+	inside, opens := strings.CutPrefix(host, "[")
+	address, rest, closes := strings.Cut(inside, "]")
+	port, hasPort := strings.CutPrefix(rest, ":")
+	return opens && closes && isMadeOf(address, hexDigits+"ABCDEF:") && (rest == "" || hasPort && isMadeOf(port, digits))
 }
 
 // areNames reports whether each part of a text is small letters and digits, with only the joiners between them.
 func areNames(text, separator, joiners string) bool {
-	const alphanumeric = "abcdefghijklmnopqrstuvwxyz0123456789"
 	for name := range strings.SplitSeq(text, separator) {
-		if name == "" || strings.Trim(name, joiners) != name || strings.Trim(name, alphanumeric+joiners) != "" {
+		if !isMadeOf(name, alphanumeric+joiners) || strings.Trim(name, joiners) != name {
 			return false
 		}
 	}
@@ -79,7 +95,7 @@ func areNames(text, separator, joiners string) bool {
 // IsValid reports whether the runtimes take the parts as the name of an image.
 func (r Reference) IsValid() bool {
 	tag, digest, hasDigest := strings.Cut(r.Version, "@")
-	return (r.Host == "" || isHost(r.Host) || strings.HasPrefix(r.Host, "[")) && isPath(r.Path) &&
+	return (r.Host == "" || isHost(r.Host) || isIPv6Host(r.Host)) && isPath(r.Path) &&
 		(tag == "" || isTag(tag[1:])) && (!hasDigest || isDigest(digest))
 }
 
@@ -91,17 +107,17 @@ func isPath(path string) bool {
 			return false
 		}
 	}
-	return areNames(path, "/", "._-")
+	const longest = 255
+	return len(path) <= longest && areNames(path, "/", "._-")
 }
 
 func isTag(tag string) bool {
-	const longest, word = 128, "abcdefghijklmnopqrstuvwxyz0123456789_"
-	tag = strings.ToLower(tag)
-	return strings.IndexAny(tag, word) == 0 && len(tag) <= longest && strings.Trim(tag, word+".-") == ""
+	const longest = 128
+	return isMadeOf(tag, alphanumeric+capitals+"_.-") && tag[0] != '.' && tag[0] != '-' && len(tag) <= longest
 }
 
 func isDigest(digest string) bool {
 	algorithm, hash, _ := strings.Cut(digest, ":")
 	length := map[string]int{"sha256": 64, "sha384": 96, "sha512": 128}[algorithm]
-	return length > 0 && len(hash) == length && strings.Trim(hash, "0123456789abcdef") == ""
+	return len(hash) == length && isMadeOf(hash, hexDigits)
 }

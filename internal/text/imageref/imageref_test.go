@@ -82,6 +82,8 @@ func FuzzParse(f *testing.F) {
 	f.Add("localhost/a__b/c--d.e:V1.0")
 	f.Add("Registry.example.com:5000/team/app:1@sha256:" + strings.Repeat("a", 64))
 	f.Add("[2001:db8::1]:5000/app")
+	f.Add("quay.io/" + strings.Repeat("a", 256))
+	f.Add("app:\u212a")
 	f.Fuzz(func(t *testing.T, text string) {
 		ref := imageref.Parse(text)
 		joined := ref.Path + ref.Version
@@ -91,13 +93,12 @@ func FuzzParse(f *testing.F) {
 		if ref.IsValid() && joined != text {
 			t.Fatalf("%q gives %+v", text, ref)
 		}
-		// The library also takes for a host, or for a part of the path, a first part that no resolver would.
-		parsed, err := reference.Parse(text)
-		named, isNamed := parsed.(reference.Named)
-		if isNamed && reference.Domain(named) != ref.Host && reference.Domain(named)+"/"+reference.Path(named) != strings.ToLower(ref.Path) {
+		// The library alone takes a host with an underscore for a part of the path, and a first part with a capital for a host.
+		first, _, hasSlash := strings.Cut(text, "/")
+		if strings.Contains(ref.Host, "_") || hasSlash && ref.Host == "" && first != strings.ToLower(first) {
 			t.Skip()
 		}
-		if ref.IsValid() != (err == nil) {
+		if _, err := reference.Parse(text); ref.IsValid() != (err == nil) {
 			t.Fatalf("%q is valid: %t, and the library says %v", text, ref.IsValid(), err)
 		}
 	})
