@@ -41,6 +41,12 @@ func BenchmarkScale(b *testing.B) {
 		{"megabytes", 3, blobs},
 		{"units-in-a-chain", 2000, orderingChain},
 		{"lines-in-a-unit", 10_000, func(n int) fstest.MapFS { return longUnit("Environment=NAME_%d=value\n", n) }},
+		{"starts-in-a-unit", 500, func(n int) fstest.MapFS {
+			return longUnit("[Unit]\nBefore=later-%d.service\n[Service]\nExecStartPre=/usr/bin/systemctl start a-%[1]d\n", n)
+		}},
+		{"paths-in-a-unit", 500, func(n int) fstest.MapFS {
+			return longUnit("[Unit]\nConditionPathExists=/var/lib/%d\n[Service]\nExecStartPre=/usr/bin/mkdir /var/%[1]d\n", n)
+		}},
 		{"findings-in-a-file", 2000, func(n int) fstest.MapFS { return longUnit("Restrat%d=always\n", n) }},
 	} {
 		for _, size := range []int{direction.size, 10 * direction.size} {
