@@ -1,7 +1,6 @@
 package script
 
 import (
-	"crypto/sha256"
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
@@ -120,7 +119,7 @@ func checkInterpreter(r *check.Reading, line source.Span) {
 
 // parseOnce is parseScript for a script that may have been seen before.
 func (c *Cache) parseOnce(r *check.Reading) {
-	hash := sha256.Sum256([]byte(r.Text.Data))
+	hash := hashOf(r.Text.Data)
 	if _, isSound := c.sound.Load(hash); isSound {
 		return
 	}
