@@ -197,7 +197,8 @@ func (r *reader) tableCommand(verb string, w words) {
 	switch {
 	case len(rest) == 0:
 	case rest[0].kind == name && !w[1].among(lists.Get("families")):
-		r.refuse(check.Syntax, written.at, written.show()+" is not a family of tables", check.Suggest(lists.Get("families"), written.value()))
+		r.refuse(check.Syntax, written.at, written.show()+" is not a family of tables",
+			check.Suggest(lists.Get("families"), written.value()))
 		r.text = anything
 	case r.isBody(rest):
 		r.block(rest[0], "", func(w words) { r.inTable(t, w) })

@@ -141,7 +141,8 @@ func (r *ruleReader) anonymousSet(list token, datatype string, isMap bool) {
 		switch next := list.inner.at(i + 1); {
 		case !t.is(":") || next.kind == none:
 		case isMap && next.kind == name && !next.among("accept drop continue return jump goto"):
-			r.refuse(check.BadValue, next.at, next.show()+" is not a verdict", "write accept, drop, return, or jump to a chain that does more")
+			r.refuse(check.BadValue, next.at, next.show()+" is not a verdict",
+				"write accept, drop, return, or jump to a chain that does more")
 		case !isMap && datatype == portType:
 			r.colonInRange(t)
 		}

@@ -104,7 +104,8 @@ func (r *reader) addElements(s *set, list token) {
 	var prefixes []interval
 	for _, key := range r.elements(list, s.datatype) {
 		if key.at(1).among("/ -") && key[0].kind == literal && !s.hasIntervals && !s.isVague {
-			r.refuse(check.BadValue, key[0].at, "the set has a prefix or a range, but not the flag interval", "add to the set: flags interval;")
+			r.refuse(check.BadValue, key[0].at, "the set has a prefix or a range, but not the flag interval",
+				"add to the set: flags interval;")
 			return
 		}
 		if prefix, isPrefix := prefixOf(key); isPrefix {

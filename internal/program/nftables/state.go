@@ -137,7 +137,8 @@ func (r *reader) define(w words) {
 		r.refuse(check.Syntax, w.near(2), "the variable "+w[1].show()+" is given no value", "write define NAME = VALUE")
 		value = nil
 	case w[0].is("define") && r.variables.values[w[1].String()] != nil && r.text < anything:
-		r.refuse(check.BadValue, w[1].at, "the variable "+w[1].show()+" is defined a second time", "write redefine, or remove one of the two")
+		r.refuse(check.BadValue, w[1].at, "the variable "+w[1].show()+" is defined a second time",
+			"write redefine, or remove one of the two")
 	case value[0].kind == block:
 		r.elements(value[0], "")
 	}

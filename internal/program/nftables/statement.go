@@ -25,7 +25,8 @@ func (r *ruleReader) text(w words, most int) words {
 
 func (r *ruleReader) comment(w words) words {
 	if rest := r.text(w, longestComment); len(rest) > 0 {
-		r.refuse(check.Syntax, rest[0].at, rest[0].show()+" follows the comment", "put the comment last, with all its text in double quotes")
+		r.refuse(check.Syntax, rest[0].at, rest[0].show()+" follows the comment",
+			"put the comment last, with all its text in double quotes")
 	}
 	return nil
 }

@@ -70,12 +70,14 @@ func (r *reader) value(w words, datatype string) (rest words, ok bool) {
 		low, isLow := number(w[0])
 		high, isHigh := number(w[2])
 		if isLow && isHigh && low > high && datatype == portType {
-			r.refuse(check.BadValue, w[0].at, "the range from "+w[0].String()+" to "+w[2].String()+" runs backwards", "write the lower end first")
+			r.refuse(check.BadValue, w[0].at, "the range from "+w[0].String()+" to "+w[2].String()+" runs backwards",
+				"write the lower end first")
 		}
 	case datatype == ipv4Type || datatype == ipv6Type:
 		most := map[string]uint64{ipv4Type: 32, ipv6Type: 128}[datatype]
 		if bits, isNumber := number(w[2]); w[2].kind == literal && (!isNumber || bits > most) {
-			r.refuse(check.BadValue, w[2].at, w[2].show()+" is not the length of a prefix", "write a number up to "+strconv.FormatUint(most, 10))
+			r.refuse(check.BadValue, w[2].at, w[2].show()+" is not the length of a prefix",
+				"write a number up to "+strconv.FormatUint(most, 10))
 		}
 	default:
 		return nil, false
@@ -108,7 +110,8 @@ func (r *reader) checkValue(t token, datatype string) {
 		}
 	case datatype == ifnameType:
 		if len(text) > longestInterface && !strings.Contains(text, "*") {
-			r.refuse(check.BadValue, t.at, "the interface name "+t.show()+" is too long", "write the link's real name, of at most 15 characters")
+			r.refuse(check.BadValue, t.at, "the interface name "+t.show()+" is too long",
+				"write the link's real name, of at most 15 characters")
 		}
 	case lists.Get("named-types").Has(datatype) && t.kind == name && !strings.ContainsAny(text, "/.") && !isRange(text, datatype):
 		r.isOneOf(t, choices.Get("values."+datatype), "a value of "+datatype)
@@ -146,9 +149,11 @@ func (r *reader) checkAddress(t token, datatype string) {
 	isTooLarge := func(part string) bool { return len(part) == 3 && part > "255" }
 	switch {
 	case err == nil && address.Is4() && datatype == ipv6Type:
-		r.refuse(check.BadValue, t.at, text+" is an IPv4 address, where an IPv6 one belongs", "match it with ip, in a rule or a set of its own")
+		r.refuse(check.BadValue, t.at, text+" is an IPv4 address, where an IPv6 one belongs",
+			"match it with ip, in a rule or a set of its own")
 	case err == nil && address.Is6() && !address.Is4In6() && datatype == ipv4Type:
-		r.refuse(check.BadValue, t.at, text+" is an IPv6 address, where an IPv4 one belongs", "match it with ip6, in a rule or a set of its own")
+		r.refuse(check.BadValue, t.at, text+" is an IPv6 address, where an IPv4 one belongs",
+			"match it with ip6, in a rule or a set of its own")
 	case t.kind == literal && strings.Count(text, ".") == 3 && slices.ContainsFunc(strings.Split(text, "."), isTooLarge):
 		r.refuse(check.BadValue, t.at, t.show()+" is not an address", "write four numbers up to 255")
 	}
