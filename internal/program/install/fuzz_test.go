@@ -28,7 +28,7 @@ func FuzzCheck(f *testing.F) {
 		for _, file := range txtar.Parse([]byte(archive)).Files {
 			files[file.Name] = &fstest.MapFile{Data: file.Data}
 		}
-		groups, _ := input.Find(t.Context(), files, []string{"."})
+		groups, _ := input.FindExcept(t.Context(), files, []string{"."}, func(string) string { return "" })
 		for _, group := range groups {
 			for _, in := range group.Open(input.Options{FS: files, Target: table.Must(target.New(target.Flags{}))}) {
 				clusters := install.Read(in)

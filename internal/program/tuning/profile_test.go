@@ -55,7 +55,7 @@ spec:
 func clusterOf(t *testing.T, body string) *input.Cluster {
 	t.Helper()
 	fsys := fstest.MapFS{"profile.yaml": {Data: []byte(header + body)}}
-	groups, err := input.Find(t.Context(), fsys, []string{"profile.yaml"})
+	groups, err := input.FindExcept(t.Context(), fsys, []string{"profile.yaml"}, func(string) string { return "" })
 	if err != nil {
 		t.Fatal(err)
 	}
