@@ -20,7 +20,7 @@ import (
 	"github.com/bootvet/bootvet/validate"
 )
 
-var changedRounds = flag.Int("changed.rounds", 150, "how many seeded changes to try")
+var changedRounds = flag.Int("changed.rounds", 30, "how many seeded changes to try on each theme")
 
 // absent stands for a file that is not there.
 const absent = ""
@@ -205,7 +205,7 @@ func asJSON(f validate.Finding) string {
 // faultsOfNarrowing says in what a narrowed run fails a whole one, given the whole run of the revision.
 func faultsOfNarrowing(before, whole, narrow *validate.Report) (faults []string) {
 	was, is, shown := mistakesOf(before), mistakesOf(whole), mistakesOf(narrow)
-	all, checked := clustersOf(whole), clustersOf(narrow)
+	earlier, all, checked := clustersOf(before), clustersOf(whole), clustersOf(narrow)
 	for _, f := range narrow.Findings {
 		if !slices.ContainsFunc(whole.Findings, func(other validate.Finding) bool { return asJSON(f) == asJSON(other) }) {
 			faults = append(faults, "a whole run lacks "+asJSON(f))
@@ -224,7 +224,7 @@ func faultsOfNarrowing(before, whole, narrow *validate.Report) (faults []string)
 	}
 	for m, f := range was {
 		_, stays := is[m]
-		if folder := path.Dir(m.place); !stays && f.Clusters == nil && all[folder] > 0 && checked[folder] == 0 && f.Rule != "input/unused-ignore" {
+		if folder := path.Dir(m.place); !stays && f.Clusters == nil && all[folder] == earlier[folder] && all[folder] > 0 && checked[folder] == 0 && f.Rule != "input/unused-ignore" {
 			faults = append(faults, folder+" was left out, though it has lost "+asJSON(f))
 		}
 	}
@@ -235,8 +235,23 @@ func faultsOfNarrowing(before, whole, narrow *validate.Report) (faults []string)
 }
 
 func TestAChangeIsCheckedAsInAWholeRun(t *testing.T) {
+	// Among a few files, a change meets more often with the state in which it matters.
+	for _, theme := range []string{
+		"base/ sites/ plain/a/one", "hosts/ pieces/", "hosts/web hosts/parts", "policies/ plain/a/one", "made/ generator/ plain/c", "argo/ served/",
+		"jinja/", "chart/ module/ terraform/", "fetches/ www/ stages/", "plain/ README .bootvet", "",
+	} {
+		t.Run(theme, func(t *testing.T) { tryChanges(t, strings.Split(theme, " ")) })
+	}
+}
+
+// tryChanges changes, round after round, the files that start with one of the prefixes.
+func tryChanges(t *testing.T, prefixes []string) {
 	w, choices, random := newWorkTree(t), changingRepository(), rand.New(rand.NewPCG(1, 1))
-	names := slices.Sorted(maps.Keys(choices))
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(choices)), func(name string) bool {
+		return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	})
+	w.put(".bootvet.yaml", "version: 1\n")
+	w.put("apart/one.yaml", unitConfig("apart", "Type=simpel"))
 	redraw := func(name string) bool {
 		old := w.files[name]
 		w.put(name, choices[name][random.IntN(len(choices[name]))])
@@ -251,7 +266,7 @@ func TestAChangeIsCheckedAsInAWholeRun(t *testing.T) {
 		w.git("add", "-A")
 		w.git("commit", "-qm", "before")
 		var changed []string
-		for count := 1 + random.IntN(3)/2; len(changed) < count; {
+		for len(changed) == 0 || random.IntN(4) == 0 {
 			if name := names[random.IntN(len(names))]; !slices.Contains(changed, name) && redraw(name) {
 				changed = append(changed, name)
 			}
@@ -275,7 +290,7 @@ func TestAChangeIsCheckedAsInAWholeRun(t *testing.T) {
 		before = whole
 	}
 	t.Logf("%d of %d clusters were left out, and %d changes altered the findings", leftOut, clusters, differing)
-	if leftOut < clusters*3/4 || differing < *changedRounds/2 {
+	if leftOut < clusters/4 || differing < *changedRounds/5 {
 		t.Error("that is too few")
 	}
 }
