@@ -118,9 +118,10 @@ func changingRepository() map[string][]string {
 		"policies/policy.yaml":     append(inEachState(policy), absent),
 		"generator/generator.yaml": {generator("../plain/c/one.yaml"), generator("../plain/c"), absent},
 		"argo/application.yaml":    {application("ServerSideApply=true"), application("Prune=false"), absent},
-		"served/deployment.yaml":   {"apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: d\nspec:\n  replicas: 2\n"},
-		"fetches/one.yaml":         {workersConfig("fetches", fetching)},
-		"www/a.txt":                {"a"}, "www/b.txt": {"b"}, "www/c.txt": {"c", absent},
+		"served/pods.yaml": {"apiVersion: machineconfiguration.openshift.io/v1\nkind: KubeletConfig\nmetadata:\n  name: pods\n" +
+			"spec:\n  kubeletConfig:\n    maxPods: 300\n"},
+		"fetches/one.yaml": {workersConfig("fetches", fetching)},
+		"www/a.txt":        {"a"}, "www/b.txt": {"b"}, "www/c.txt": {"c", absent},
 
 		"plain/Makefile": {absent, "all:\n\ttrue\n", "all:\n\tsed -i 's/MARKER/always/' */*.yaml\n"},
 		"README.md":      {"Nodes.\n", "Our nodes.\n"},
@@ -141,6 +142,8 @@ func newWorkTree(t *testing.T) workTree {
 	t.Chdir(t.TempDir())
 	w := workTree{t, map[string]string{}}
 	w.git("init", "-q")
+	w.put(".bootvet.yaml", "version: 1\n")
+	w.put("apart/one.yaml", unitConfig("apart", "Type=simpel"))
 	return w
 }
 
@@ -250,8 +253,6 @@ func tryChanges(t *testing.T, prefixes []string) {
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(choices)), func(name string) bool {
 		return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	})
-	w.put(".bootvet.yaml", "version: 1\n")
-	w.put("apart/one.yaml", unitConfig("apart", "Type=simpel"))
 	redraw := func(name string) bool {
 		old := w.files[name]
 		w.put(name, choices[name][random.IntN(len(choices[name]))])
@@ -292,5 +293,40 @@ func tryChanges(t *testing.T, prefixes []string) {
 	t.Logf("%d of %d clusters were left out, and %d changes altered the findings", leftOut, clusters, differing)
 	if leftOut < clusters/4 || differing < *changedRounds/5 {
 		t.Error("that is too few")
+	}
+}
+
+func TestAChangeReachesAClusterThatDoesNotNameIt(t *testing.T) {
+	// Each file has the content with that number in changingRepository.
+	type state map[string]int
+	for name, c := range map[string]struct {
+		before, change state
+		reaches        string
+	}{
+		"applied on the server no more": {state{"argo/application.yaml": 0, "served/pods.yaml": 0}, state{"argo/application.yaml": 1}, "served"},
+		"merged no more":                {state{"hosts/web.bu": 3, "pieces/piece.bu": 0}, state{"hosts/web.bu": 4}, "pieces"},
+		"delivered no more":             {state{"hosts/web.bu": 0, "hosts/units/app.service": 1}, state{"hosts/web.bu": 3}, "hosts/units"},
+		"new in a tree":                 {state{"hosts/web.bu": 1, "hosts/units/app.service": 0}, state{"hosts/units/db.service": 1}, "hosts"},
+		"no source":                     {state{"made/src/one.bu": 0, "made/one.yaml": 0}, state{"made/src/one.bu": 1}, "made"},
+		"has a copy":                    {state{"policies/policy.yaml": 1, "plain/a/one.yaml": 0}, state{"plain/a/one.yaml": 1}, "plain/a"},
+		"is a copy":                     {state{"policies/policy.yaml": 0, "plain/a/one.yaml": 1}, state{"policies/policy.yaml": 1}, "policies"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, choices := newWorkTree(t), changingRepository()
+			put := func(files state) *validate.Report {
+				for name, i := range files {
+					w.put(name, choices[name][i])
+				}
+				return w.check(t.Context())
+			}
+			before := put(c.before)
+			w.git("add", "-A")
+			w.git("commit", "-qm", "before")
+			whole, narrow := put(c.change), w.check(focus.OnChanges(t.Context(), reach.Request{Since: "HEAD"}))
+			checked := clustersOf(narrow)
+			if faults := faultsOfNarrowing(before, whole, narrow); faults != nil || checked[c.reaches] == 0 || checked["apart"] > 0 {
+				t.Errorf("checked %v:\n%s", checked, strings.Join(faults, "\n"))
+			}
+		})
 	}
 }
