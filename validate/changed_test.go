@@ -143,7 +143,7 @@ func newWorkTree(t *testing.T) workTree {
 	w := workTree{t, map[string]string{}}
 	w.git("init", "-q")
 	w.put(".bootvet.yaml", "version: 1\n")
-	w.put("apart/one.yaml", unitConfig("apart", "Type=simpel"))
+	w.put("apart/alone.yaml", unitConfig("apart", "Type=simpel"))
 	return w
 }
 
@@ -304,9 +304,9 @@ func TestAChangeReachesAClusterThatDoesNotNameIt(t *testing.T) {
 		reaches        string
 	}{
 		"applied on the server no more": {state{"argo/application.yaml": 0, "served/pods.yaml": 0}, state{"argo/application.yaml": 1}, "served"},
-		"merged no more":                {state{"hosts/web.bu": 3, "pieces/piece.bu": 0}, state{"hosts/web.bu": 4}, "pieces"},
+		"merged no more":                {state{"hosts/web.bu": 3, "pieces/piece.bu": 0}, state{"hosts/web.bu": 0}, "pieces"},
 		"delivered no more":             {state{"hosts/web.bu": 0, "hosts/units/app.service": 1}, state{"hosts/web.bu": 3}, "hosts/units"},
-		"new in a tree":                 {state{"hosts/web.bu": 1, "hosts/units/app.service": 0}, state{"hosts/units/db.service": 1}, "hosts"},
+		"gone from a tree":              {state{"hosts/web.bu": 1, "hosts/units/app.service": 0, "hosts/units/db.service": 0}, state{"hosts/units/db.service": 5}, "hosts"},
 		"no source":                     {state{"made/src/one.bu": 0, "made/one.yaml": 0}, state{"made/src/one.bu": 1}, "made"},
 		"has a copy":                    {state{"policies/policy.yaml": 1, "plain/a/one.yaml": 0}, state{"plain/a/one.yaml": 1}, "plain/a"},
 		"is a copy":                     {state{"policies/policy.yaml": 0, "plain/a/one.yaml": 1}, state{"policies/policy.yaml": 1}, "policies"},
