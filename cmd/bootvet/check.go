@@ -29,7 +29,7 @@ func checkCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "exclude", Usage: "leave out the paths that match `GLOB`, or with no slash that name in any folder",
 				KeepSpace: true},
 			&cli.StringFlag{Name: "changed-since", Usage: "check only the clusters that a change since the Git revision `REF` reaches"},
-			&cli.BoolFlag{Name: "changed", Usage: "check only the clusters that the files among the paths reach, in the folders among them"},
+			&cli.BoolFlag{Name: "changed", Usage: "take the named files as changed, and check only the clusters that they reach"},
 			&cli.StringFlag{Name: "stdin-filename", Usage: "take standard input for the text of `FILE`, which need not exist"},
 			&cli.BoolFlag{Name: "one-cluster", Usage: "judge all the input together, and not folder by folder"},
 			formatFlag(report.Formats()...),

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"io/fs"
 	"path"
@@ -47,7 +48,7 @@ func readSmall(fsys fs.FS, name string, buffer []byte) []byte {
 	}
 	defer func() { _ = file.Close() }()
 	size, err := io.ReadFull(file, buffer)
-	if err != io.ErrUnexpectedEOF {
+	if !errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil
 	}
 	return buffer[:size]

@@ -3,6 +3,7 @@ package reach
 import (
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/load/gitignore"
@@ -61,8 +62,8 @@ func (t *toucher) placeOf(folder string) *place {
 		return t.folders[folder]
 	}
 	p := &place{}
-	if path.Dir(folder) != folder {
-		*p = *t.placeOf(path.Dir(folder))
+	if above := filepath.ToSlash(filepath.Dir(folder)); above != folder {
+		*p = *t.placeOf(above)
 	}
 	p.real = folder
 	if t.below[folder] != "" {
@@ -84,7 +85,7 @@ func (t *toucher) touchesFile(name string) bool {
 		t.causes[p.cause] = p.causeFolder
 		return true
 	}
-	_, isChanged := t.files[p.real+"/"+base]
+	_, isChanged := t.files[path.Join(p.real, base)]
 	// Git cannot say whether a file that it does not keep has changed.
 	isUnkept := t.revision != nil && (p.git == nil || p.git.Ignores(base, false))
 	return isChanged || isUnkept || len(t.stems) > 0 && t.stems[input.Stem(name)]
