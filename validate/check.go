@@ -72,8 +72,6 @@ type Options struct {
 	keepFixes bool
 	// watch keeps the clusters that fixes reach.
 	watch *watch
-	// hasIdleCore is set when there are fewer clusters than cores.
-	hasIdleCore bool
 }
 
 // Check judges the files and folders at the paths in fsys. A nil fsys is the
@@ -163,12 +161,14 @@ func (r *run) checkWhole(ctx context.Context, jobs []input.Job) []result {
 }
 
 func checkAll(ctx context.Context, jobs []input.Job, options Options) []result {
-	options.hasIdleCore = len(jobs) < runtime.GOMAXPROCS(0)
+	hasIdleCore := len(jobs) < runtime.GOMAXPROCS(0)
 	results := make([]result, len(jobs))
 	var done atomic.Int64
 	scripts := scriptsOfRun(ctx)
 	ahead.Each(ctx, len(jobs), func(i int) {
-		results[i].checkGroup(ctx, jobs[i].Group, jobs[i].Options, options, scripts)
+		load := jobs[i].Options
+		load.HasIdleCore = hasIdleCore
+		results[i].checkGroup(ctx, jobs[i].Group, load, options, scripts)
 		if options.Progress != nil {
 			options.Progress(int(done.Add(1)), len(jobs))
 		}
@@ -203,7 +203,7 @@ func (r *result) checkGroup(ctx context.Context, group *input.Group, load input.
 		if cluster.IsEmpty() {
 			continue
 		}
-		if options.hasIdleCore {
+		if load.HasIdleCore {
 			parsed.ParseAhead(scriptsOf(pass))
 		}
 		before := len(r.findings)

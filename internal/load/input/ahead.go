@@ -8,6 +8,23 @@ import (
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
+// filesOf returns the file of each member that has a text, and nil for the others.
+func (l *loader) filesOf(members []member, texts []*source.Text) []*File {
+	files := make([]*File, len(members))
+	var manifests []*File
+	for i, m := range members {
+		if texts[i] == nil {
+			continue
+		}
+		files[i] = newFile(texts[i], m.installPath)
+		if l.HasIdleCore && l.Memo == nil && claimOf(m.kindName()) != claimsIgnition {
+			manifests = append(manifests, files[i])
+		}
+	}
+	parseAhead(manifests)
+	return files
+}
+
 // parseAhead parses files on another goroutine, from the last, while the caller
 // works from the first. Parsing touches no text but the file's own.
 func parseAhead(files []*File) {

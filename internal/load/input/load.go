@@ -39,6 +39,8 @@ type Options struct {
 	Parts Parts
 	// Memo, if set, has the trees of an earlier reading.
 	Memo *source.Memo
+	// HasIdleCore lets files be parsed ahead of their turn.
+	HasIdleCore bool
 
 	// machines has the target of each file, where a joined group's differ.
 	machines map[string]*target.Set
@@ -186,9 +188,9 @@ func (l *loader) addMembers(c *Cluster, members []member) {
 			texts[i] = nil
 		}
 	}
-	for i, m := range members {
-		if _, done := l.pulled[path.Clean(m.name)]; texts[i] != nil && !done {
-			l.recognise(c, newFile(texts[i], m.installPath), m)
+	for i, file := range l.filesOf(members, texts) {
+		if _, done := l.pulled[path.Clean(members[i].name)]; file != nil && !done {
+			l.recognise(c, file, members[i])
 		}
 	}
 	for _, s := range own {
