@@ -226,8 +226,7 @@ func (n *Node) IsOnlySystems(name systemd.Name) bool {
 	if u := n.System().Unit(name); u != nil && u.Main.Path != "" || n.System().IsGenerated(name) {
 		return true
 	}
-	_, presence := n.Image(n.LikelyOS()).Unit(string(name))
-	return name.IsSystemTarget() || n.HasKnownOS() && presence == stock.Present
+	return name.IsSystemTarget() || n.HasKnownOS() && n.shipsUnit(n.LikelyOS(), name) == stock.Present
 }
 
 // LingerFolder has a file for each user whose manager starts at boot.

@@ -59,6 +59,7 @@ type Node struct {
 	accounts     *Accounts
 	effects      *Effects
 	walk         *Walk
+	stockUnits   map[stockUnit]stock.Presence
 	real         map[string]string
 	programs     map[string]*config.Entry
 	commandPaths map[*systemd.Command][]Paths

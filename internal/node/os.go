@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/mco"
+	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -43,6 +44,19 @@ func (n *Node) Ships(presence func(stock.Image) stock.Presence) stock.Presence {
 		most = max(most, presence(n.Image(os)))
 	}
 	return most
+}
+
+type stockUnit struct {
+	os   target.OS
+	name systemd.Name
+}
+
+// shipsUnit says whether an OS has a unit. Most units name the same few.
+func (n *Node) shipsUnit(os target.OS, name systemd.Name) stock.Presence {
+	return cached(&n.System().stockUnits, stockUnit{os, name}, func() stock.Presence {
+		_, presence := n.Image(os).Unit(string(name))
+		return presence
+	})
 }
 
 // LikelyOS returns the OS that the configs are most likely for. Where several

@@ -192,7 +192,7 @@ func (n *Node) Delivered() iter.Seq[systemd.Name] {
 
 // Provides says whether the node has a unit, if it runs the OS.
 func (n *Node) Provides(os target.OS, name systemd.Name) stock.Presence {
-	_, presence := n.Image(os).Unit(string(name))
+	presence := n.shipsUnit(os, name)
 	if presence == stock.Present || n.Delivers(name) {
 		return stock.Present
 	}

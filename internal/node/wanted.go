@@ -75,7 +75,7 @@ func (n *Node) startsUnseen(name systemd.Name) bool {
 	if n.IsUser() {
 		return !n.Delivers(name) && !n.IsOnlySystems(name)
 	}
-	shipped := n.Ships(func(image stock.Image) stock.Presence { _, presence := image.Unit(string(name)); return presence })
+	shipped := n.Ships(func(image stock.Image) stock.Presence { return n.shipsUnit(image.OS, name) })
 	return shipped.Possible() || name.Type() == "device" || name.Type() == "slice" ||
 		!n.Delivers(name) && (!n.Complete || n.Unit(name) != nil || n.Installs())
 }

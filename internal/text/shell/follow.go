@@ -58,9 +58,12 @@ type following struct {
 	unused []Step
 }
 
+// stepsAtOnce is small, since most commands come to few steps, and a step is large.
+const stepsAtOnce = 5
+
 func (f *following) newStep() *Step {
 	if len(f.unused) == 0 {
-		f.unused = make([]Step, min(len(f.Steps)/2+1, 64))
+		f.unused = make([]Step, min(len(f.Steps)+1, stepsAtOnce))
 	}
 	step := &f.unused[0]
 	f.unused, f.Steps = f.unused[1:], append(f.Steps, step)

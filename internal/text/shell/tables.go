@@ -86,7 +86,7 @@ func lookUp(file string) *program {
 	if p := programs()[name]; p != nil {
 		return p
 	}
-	unversioned := strings.TrimRight(name, "0123456789.")
+	unversioned := strings.TrimRightFunc(name, func(r rune) bool { return r == '.' || r >= '0' && r <= '9' })
 	if unversioned != name && unversioned != "" {
 		if p := programs()[unversioned]; p != nil && p.is(isInterpreter) {
 			return p
