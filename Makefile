@@ -107,4 +107,4 @@ fuzzers := $(shell grep -r -o --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' int
 .PHONY: $(fuzzers)
 fuzz: $(fuzzers)
 $(fuzzers):
-	go test -run '^$$' -fuzz '^$(@F)$$' -fuzztime $(FUZZTIME) -fuzzminimizetime 5s -parallel 1 ./$(@D)
+	go test -run '^$$' -fuzz '^$(@F)$$' -fuzztime $(FUZZTIME) -fuzzminimizetime 10x -parallel 1 ./$(@D)

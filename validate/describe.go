@@ -150,7 +150,7 @@ func mostReadable(at source.Span) source.Span {
 			return at
 		}
 		parent = parent.InPart()
-		line := parent.Text.Line(parent.Text.LineOf(parent.Start))
+		line := parent.Text.LineAt(parent.Start)
 		escaped := at.Text.Encoding != source.Literal && (at.Text.LineCount() > 1 || at.Text.Encoding == source.Percent)
 		if at.Text.Label != "" && (escaped || line.End-line.Start > longestLine) {
 			return at

@@ -23,7 +23,7 @@ type v1Excerpt struct {
 
 func v1ExcerptOf(at source.Span, inPayload bool) (e v1Excerpt, found bool) {
 	at = v1MostReadable(at)
-	text, line := at.Text, at.Text.Line(at.Text.LineOf(at.Start))
+	text, line := at.Text, at.Text.LineAt(at.Start)
 	start := max(min(at.Start-v1LongestLine/3, line.End-v1LongestLine), line.Start)
 	end := min(start+v1LongestLine, line.End)
 	e = v1Excerpt{text.Span(max(start-4*v1LongestLine, line.Start), min(end+v1LongestLine, line.End)), line}
@@ -41,7 +41,7 @@ func v1MostReadable(at source.Span) source.Span {
 			return at
 		}
 		parent = parent.InPart()
-		line := parent.Text.Line(parent.Text.LineOf(parent.Start))
+		line := parent.Text.LineAt(parent.Start)
 		escaped := at.Text.Encoding != source.Literal && (at.Text.LineCount() > 1 || at.Text.Encoding == source.Percent)
 		if at.Text.Label != "" && (escaped || line.End-line.Start > v1LongestLine) {
 			return at

@@ -129,5 +129,5 @@ func extent(n *source.Node) source.Span {
 	if at.IsZero() || !n.Is(source.Map) || at.Start < at.End && at.Text.Data[at.Start] == '{' {
 		return at
 	}
-	return at.Text.Span(at.Start, max(at.End, at.Text.Line(at.Text.LineOf(max(at.End-1, at.Start))).End))
+	return at.Text.Span(at.Start, max(at.End, at.Text.LineAt(max(at.End-1, at.Start)).End))
 }

@@ -187,7 +187,7 @@ func (c *comparison) compareEntries(old, now *config.Entry) (fixes []int) {
 			require(extent(old.Node))
 		default:
 			// A key is added after the path.
-			require(old.At.Text.Span(old.At.End, old.At.Text.Line(old.At.Text.LineOf(old.At.End)).End))
+			require(old.At.Text.Span(old.At.End, old.At.Text.LineAt(old.At.End).End))
 		}
 	}
 	if old.Kind != now.Kind || old.Mode != now.Mode {

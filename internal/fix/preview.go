@@ -48,7 +48,7 @@ func readable(at source.Span) source.Span {
 			return at
 		}
 		parent = parent.InPart()
-		if line := parent.Text.Line(parent.Text.LineOf(parent.Start)); line.End-line.Start > longestShown && at.Text.Label != "" {
+		if line := parent.Text.LineAt(parent.Start); line.End-line.Start > longestShown && at.Text.Label != "" {
 			return at
 		}
 		at = parent

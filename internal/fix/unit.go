@@ -60,7 +60,7 @@ func (c *comparison) compareUnit(old, now *systemd.Unit) {
 		if at.File() == "" || now.Variables[name].Value == value.Value {
 			continue
 		}
-		lines := at.Text.Span(at.Text.Line(at.Text.LineOf(at.Start)).Start, at.Text.Line(at.Text.LineOf(at.End)).End)
+		lines := at.Text.Span(at.Text.LineAt(at.Start).Start, at.Text.LineAt(at.End).End)
 		if len(c.claims.on(lines)) == 0 {
 			c.object(in, at, "it would also change the variable that "+where(at)+" sets")
 		}

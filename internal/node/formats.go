@@ -107,7 +107,7 @@ func (v *formatView) MeantSibling(name string) string {
 		v.siblings = spelling.NewIndex(slices.Values(slices.Sorted(maps.Keys(v.node.baseNames))))
 	}
 	meant, _ := v.siblings.Nearest(name, func(other string) bool {
-		return path.Ext(other) == path.Ext(name) && !DifferInNumber(other, name) && spelling.IsTypo(stem(name), stem(other))
+		return path.Ext(other) == path.Ext(name) && !spelling.DifferInNumber(other, name) && spelling.IsTypo(stem(name), stem(other))
 	})
 	return meant
 }

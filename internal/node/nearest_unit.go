@@ -3,7 +3,6 @@ package node
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/stock"
@@ -78,7 +77,7 @@ func (n *Node) NearestUnit(os target.OS, name systemd.Name) systemd.Name {
 		return ""
 	}
 	stem, found := stems.Nearest(name.Stem(), func(other string) bool {
-		if DifferInNumber(other, name.Stem()) {
+		if spelling.DifferInNumber(other, name.Stem()) {
 			return false
 		}
 		// The tables have only some of the world's units, so a name must be very near to pass for one of them.
@@ -173,17 +172,4 @@ func differInWords(a, b string) bool {
 
 func unescaped(name systemd.Name) systemd.Name {
 	return systemd.Name(strings.ReplaceAll(string(name), `\x2d`, "-"))
-}
-
-// DifferInNumber reports whether two names are the same but for their digits. Such names are a series, and no typos.
-func DifferInNumber(a, b string) bool {
-	for {
-		a = strings.TrimLeftFunc(a, unicode.IsDigit)
-		b = strings.TrimLeftFunc(b, unicode.IsDigit)
-		if a == "" || b == "" || a[0] != b[0] {
-			return a == b
-		}
-		a = a[1:]
-		b = b[1:]
-	}
 }

@@ -1,5 +1,10 @@
 package spelling
 
+import (
+	"strings"
+	"unicode"
+)
+
 // IsTypo reports whether two names differ at most in letter case and separators,
 // or in one character that was added, dropped or swapped with its neighbour.
 //
@@ -25,4 +30,17 @@ func differingParts(a, b string) (string, string) {
 		a, b = a[:len(a)-1], b[:len(b)-1]
 	}
 	return a, b
+}
+
+// DifferInNumber reports whether two names are the same but for their digits. Such names are a series, and no typos.
+func DifferInNumber(a, b string) bool {
+	for {
+		a = strings.TrimLeftFunc(a, unicode.IsDigit)
+		b = strings.TrimLeftFunc(b, unicode.IsDigit)
+		if a == "" || b == "" || a[0] != b[0] {
+			return a == b
+		}
+		a = a[1:]
+		b = b[1:]
+	}
 }

@@ -197,5 +197,5 @@ func wholeLine(s source.Span) source.Span {
 	if s.IsZero() {
 		return s
 	}
-	return s.Text.Line(s.Text.LineOf(s.Start))
+	return s.Text.LineAt(s.Start)
 }

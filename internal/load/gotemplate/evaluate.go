@@ -151,7 +151,7 @@ func (e *evaluator) write(v *value, isCall bool) {
 		return
 	case v.kind == unknown && isCall && strings.HasPrefix(e.at.String(), "{{-"):
 		// What is called from a line of its own brings back the line end that the dash took.
-		line := e.file.Line(e.file.LineOf(e.at.Start))
+		line := e.file.LineAt(e.at.Start)
 		if margin := e.file.Span(line.Start, e.at.Start); line.Start > 0 && strings.TrimLeft(margin.String(), " ") == "" {
 			e.output = e.add(e.output, sign("\n"+margin.String(), e.at))
 		}

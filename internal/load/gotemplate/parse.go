@@ -60,7 +60,7 @@ func refusal(text *source.Text, err error) *render.Error {
 	refused := &render.Error{At: text.Line(line).Trim(), Reason: "this is not a valid Go template: " + reason}
 	switch {
 	case reason == "unexpected EOF":
-		refused.At = text.Line(text.LineOf(text.All().Trim().End)).Trim()
+		refused.At = text.LineAt(text.All().Trim().End).Trim()
 		refused.Hint = "close each if, range, with and define with {{ end }}"
 	case strings.HasPrefix(reason, "undefined variable"):
 		refused.Hint = "declare it with :=, or if the braces are for another program, write {{ `{{ … }}` }}"

@@ -85,7 +85,7 @@ func (c *Cluster) MayRender(item source.Span, key string) bool {
 		return true
 	}
 	written := item.InFile()
-	line := written.Text.Line(written.Text.LineOf(written.Start)).String()
+	line := written.Text.LineAt(written.Start).String()
 	nextItem := "\n" + line[:len(line)-len(strings.TrimLeft(line, " "))] + "- "
 	return slices.ContainsFunc(leftOut, func(part source.Span) bool {
 		isInLaterItem := part.Text == written.Text && part.Start > written.Start &&
@@ -103,7 +103,7 @@ func (c *Cluster) excuseSyntax(first int, text *source.Text, variant render.Vari
 	for _, f := range c.Faults[first:] {
 		switch {
 		case f.Code != BadSyntax || f.At.Text != text:
-		case partial && !text.LooksLikeJSON() && hasTwoKeys(text.Line(text.LineOf(f.At.Start))):
+		case partial && !text.LooksLikeJSON() && hasTwoKeys(text.LineAt(f.At.Start)):
 			f.Doubted(fault.Unsure)
 		case partial, text.LooksLikeJSON() && (variant.Chosen || variant.Output.HasHole()):
 			// In JSON, whether a comma is due depends on the values.

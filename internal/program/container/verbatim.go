@@ -38,7 +38,7 @@ func lineOf(at source.Span) source.Span {
 	if at.IsZero() {
 		return at
 	}
-	return at.Text.Line(at.Text.LineOf(at.Start))
+	return at.Text.LineAt(at.Start)
 }
 
 // verbatim returns the comment, the repeated key or the quotes in a value.

@@ -48,6 +48,6 @@ func dropUnknown(r *check.Reading) {
 		if f.At.Text != r.Text {
 			return false
 		}
-		return template.HasVariable(f.At) || rewritten && template.IsReplaceable(r.Text.Line(r.Text.LineOf(f.At.Start)))
+		return template.HasVariable(f.At) || rewritten && template.IsReplaceable(r.Text.LineAt(f.At.Start))
 	})
 }

@@ -78,7 +78,7 @@ func (all *sharedFaults) add(s *settings, variant Variant) {
 	met := map[draftKey]int{}
 	for _, d := range s.faults {
 		text := d.At.Text
-		key := draftKey{at: text.Line(text.LineOf(d.At.Start)), subject: d.Subject, reason: d.reason}
+		key := draftKey{at: text.LineAt(d.At.Start), subject: d.Subject, reason: d.reason}
 		if met[key] == len(all.byLine[key]) {
 			added := &sharedFault{draft: d, first: s}
 			all.faults = append(all.faults, added)

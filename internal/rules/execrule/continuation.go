@@ -109,7 +109,7 @@ func checkComment(u unitpass.View, c *systemd.Command) {
 		f.Age = ageOnRHEL8(u)
 	case inArguments && (c.Args[word].Value == "#" || word+1 < len(c.Args)) && !isInterpreted(c, word):
 		at := c.Args[word].At(0)
-		f.At = at.Text.Span(at.Start, at.Text.Line(at.Text.LineOf(at.Start)).End)
+		f.At = at.Text.Span(at.Start, at.Text.LineAt(at.Start).End)
 	default:
 		return
 	}

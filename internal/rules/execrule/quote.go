@@ -114,7 +114,7 @@ func quotedValue(arg systemd.Arg) (fault.Fault, bool) {
 	}
 	start := arg.Written.At(0)
 	quote := arg.Written.At(opened)
-	rest := start.Text.Span(quote.End, min(start.Text.Line(start.Text.LineOf(quote.Start)).End, quote.End+maxFixed))
+	rest := start.Text.Span(quote.End, min(start.Text.LineAt(quote.Start).End, quote.End+maxFixed))
 	inside, after, closed := strings.Cut(rest.String(), quote.String())
 	f := fault.Fault{Outcome: fault.Unintended, At: arg.Written.Span(), Hint: "put the quotes around the whole word"}
 	if closed && (after == "" || strings.ContainsAny(after[:1], " \t")) && !strings.HasSuffix(inside, `\`) {

@@ -85,21 +85,8 @@ func emptyKey(keys *source.Node) *source.Node {
 
 // isSampleKey reports whether a line is there to be replaced: it has a hole, or is neither a key's body nor a file's name.
 func isSampleKey(line string) bool {
-	return len(template.Scan(line)) > 0 || saysReplaceMe(line) ||
+	return len(template.Scan(line)) > 0 || template.IsSampleKey(line) ||
 		!strings.Contains(line, "AAAA") && !hasArmor(line) && !strings.HasSuffix(line, ".pub")
-}
-
-// saysReplaceMe reports whether the body of a key is a few letters, or has words in it, as AAAAyourkeyhere has.
-func saysReplaceMe(line string) bool {
-	_, rest, _ := strings.Cut(line, " ")
-	body, _, _ := strings.Cut(strings.ToLower(rest), " ")
-	// The type alone takes this much of a real key.
-	const shortestStart = 20
-	if strings.HasPrefix(body, "aaaa") && len(body) < shortestStart {
-		return true
-	}
-	isInBody := func(words string) bool { return strings.Contains(body, words) }
-	return slices.ContainsFunc([]string{"yourkey", "keyhere", "example", "xxxxx"}, isInBody)
 }
 
 // hasArmor reports whether a line opens a key in PEM or in the format of RFC 4716.
@@ -205,19 +192,13 @@ shell has expanded away, matches no password. A colon or a line break makes user
 				default:
 					continue
 				}
-				if template.In(hash) != template.None || isWordInCapitals(hash.Str()) {
+				if template.In(hash) != template.None || template.IsSampleHash(hash.Str()) {
 					finding.Doubted(p.DoubtOfStandIn(finding.At))
 				}
 				p.Report(finding)
 			}
 		}
 	},
-}
-
-// isWordInCapitals reports whether a word stands in the place of the digest, as in $y$REDACTED.
-func isWordInCapitals(hash string) bool {
-	digest := hash[strings.LastIndexByte(hash, '$')+1:]
-	return digest != "" && strings.Trim(digest, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""
 }
 
 func isCrypt(hash string) bool {

@@ -86,7 +86,7 @@ func Marked(text *source.Text) (comments []source.Span) {
 		before := strings.TrimRight(text.Data[:at+next], " \t")
 		at += next + len(Marker)
 		if strings.HasSuffix(before, "#") {
-			at = max(at, text.Line(text.LineOf(at)).End)
+			at = max(at, text.LineAt(at).End)
 			comments = append(comments, text.Span(len(before)-1, at))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
@@ -113,7 +114,7 @@ func (u unit) checkNearMiss(p *rule.Pass, name source.Word, effect string) bool 
 		return false
 	}
 	meant := n.NearestSibling(name.Value, func(entry *config.Entry) bool {
-		isRelated := strings.HasPrefix(entry.Path, name.Value+".") || node.DifferInNumber(entry.Path, name.Value)
+		isRelated := strings.HasPrefix(entry.Path, name.Value+".") || spelling.DifferInNumber(entry.Path, name.Value)
 		// app.service.env is named after the unit beside it.
 		isItsUnit := systemd.Name(path.Base(entry.Path)).Valid() && strings.HasPrefix(name.Value, entry.Path+".")
 		return !isRelated && !isItsUnit && n.IsUnused(entry)

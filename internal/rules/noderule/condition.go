@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
@@ -42,7 +43,7 @@ func (u unit) checkCondition(p *rule.Pass, name source.Word) {
 		f.Hint = `write "!" before the path to run until it exists, or remove the condition`
 	case len(sources.Makers) > 0 || walk.Handles(job, name.Value):
 		return
-	case meant != "" && !node.DifferInNumber(meant, name.Value) && !slices.ContainsFunc(walk.SourcesOf(meant, nil).Makers, isOwn):
+	case meant != "" && !spelling.DifferInNumber(meant, name.Value) && !slices.ContainsFunc(walk.SourcesOf(meant, nil).Makers, isOwn):
 		f.Hint = say.DidYouMean(meant)
 	case isSeen && u.isStage(name.Value, job):
 		f.Hint = "add the unit that makes it, or remove the condition"

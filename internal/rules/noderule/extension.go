@@ -237,7 +237,7 @@ func checkExtensionName(p *rule.Pass, n *node.Node, at source.Span) {
 		finding.Hint = say.DidYouMean(bare)
 	case builtIn.Default:
 		finding.Hint = "remove the line: the image has it already"
-	case isNear && !node.DifferInNumber(meant, bare):
+	case isNear && !spelling.DifferInNumber(meant, bare):
 		finding.Hint = say.DidYouMean(meant)
 	default:
 		finding.Doubt = fault.Unlikely

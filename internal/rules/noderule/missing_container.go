@@ -91,7 +91,7 @@ func (s inventory) nearest(wanted objectKey) (string, bool) {
 		}
 		s.names[group] = spelling.NewIndex(slices.Values(names))
 	}
-	return s.names[group].Nearest(wanted.name, func(meant string) bool { return !node.DifferInNumber(meant, wanted.name) })
+	return s.names[group].Nearest(wanted.name, func(meant string) bool { return !spelling.DifferInNumber(meant, wanted.name) })
 }
 
 func (s inventory) checkMissing(p *rule.Pass, c call, object container.Object) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/bootvet/bootvet/internal/base/say"
+	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/node"
@@ -179,7 +180,7 @@ func (s step) meantFor(needed need) string {
 		return isBefore(maker) && walk.MayMakeAnything(func(other *node.Step) bool { return isBefore(other) && other.Index > maker.Index })
 	}
 	meant := walk.NearestMade(needed.path)
-	if meant != "" && !node.DifferInNumber(meant, needed.path) {
+	if meant != "" && !spelling.DifferInNumber(meant, needed.path) {
 		makers := walk.SourcesOf(meant, s.Step).Makers
 		isSameFolder := path.Dir(meant) == path.Dir(n.Real(needed.path))
 		isFolder := slices.ContainsFunc(makers, doing(shell.MakesFolder))
@@ -194,7 +195,7 @@ func (s step) meantFor(needed need) string {
 		return ""
 	}
 	isMeant := func(entry *config.Entry) bool {
-		return !node.DifferInNumber(entry.Path, needed.path) && !walk.IsUsed(entry.Path) && n.IsUnused(entry)
+		return !spelling.DifferInNumber(entry.Path, needed.path) && !walk.IsUsed(entry.Path) && n.IsUnused(entry)
 	}
 	if sibling := n.NearestSibling(needed.path, isMeant); sibling != "" && path.Dir(sibling) == path.Dir(needed.path) {
 		if stem(sibling) != needed.path && stem(needed.path) != sibling {

@@ -37,7 +37,7 @@ whose name is nearly that of one in Environment= is not that one.`,
 			switch {
 			case name.Value == "HOME" && !u.on.IsUser():
 				f.Hint = "add User=root or Environment=HOME=/root to the unit"
-			case isNear && !node.DifferInNumber(meant, name.Value) && !usesVariable(steps, meant):
+			case isNear && !spelling.DifferInNumber(meant, name.Value) && !usesVariable(steps, meant):
 				f.Hint = say.DidYouMean("$" + meant)
 			default:
 				continue

@@ -105,7 +105,7 @@ func (q *quoteState) scan(text string) {
 // Fault points at the backslash, and offers to remove it.
 func (s Swallowed) Fault(line *systemd.Line) fault.Fault {
 	text := s.Backslash.Text
-	physical := s.Backslash.Text.Line(s.Backslash.Text.LineOf(s.Backslash.Start))
+	physical := s.Backslash.Text.LineAt(s.Backslash.Start)
 	kept := strings.TrimRight(text.Span(physical.Start, s.Backslash.Start).String(), " \t")
 	return fault.Fault{
 		At:      s.Backslash,

@@ -167,7 +167,7 @@ func stranded(line *systemd.Line) fault.Fault {
 	case end.Trim().String() == "":
 		f.Message = "a blank line ends the continued line before " + what
 		f.Hint = "remove the blank line, or end it with a backslash too"
-		f.Fix = []source.Edit{{At: end.Text.Span(end.Start, end.Text.Line(end.Text.LineOf(line.Text.At(0).Start)).Start)}}
+		f.Fix = []source.Edit{{At: end.Text.Span(end.Start, end.Text.LineAt(line.Text.At(0).Start).Start)}}
 	default:
 		f.Message = "a comment ends the continued line before " + what
 		f.Hint = "move the comment above the setting"
@@ -184,7 +184,7 @@ func stranded(line *systemd.Line) fault.Fault {
 // spoiledBackslash describes a backslash that would continue the line but for what follows it.
 func spoiledBackslash(line *systemd.Line) fault.Fault {
 	end := line.Text.At(len(line.Text.Value) - 1)
-	tail := end.Text.Span(max(end.End-longestSearched, end.Text.Line(end.Text.LineOf(end.Start)).Start), end.End)
+	tail := end.Text.Span(max(end.End-longestSearched, end.Text.LineAt(end.Start).Start), end.End)
 	after := end.Text.Span(end.End, end.End+longestSearched).String()
 	after = after[:len(after)-len(strings.TrimLeft(after, " \t\r"))]
 	f := fault.Fault{Outcome: fault.Unintended, Label: "this is not the last character of the line"}

@@ -46,7 +46,7 @@ func (n *Node) Set(key, literal, sibling string) []Edit {
 	}
 	text := after.Key.in
 	keyStart, end := int(after.Key.start), int(after.Value.end)
-	line := text.Line(text.LineOf(keyStart))
+	line := text.LineAt(keyStart)
 	indent := text.Data[line.Start:keyStart]
 	newline := "\n"
 	if strings.HasPrefix(text.Data[line.End:], "\r") {
@@ -54,7 +54,7 @@ func (n *Node) Set(key, literal, sibling string) []Edit {
 	}
 	flow := n.JSON || after.Key.JSON || strings.HasPrefix(n.Span().String(), "{") && n.start < after.Key.start
 	if !flow {
-		end = text.Line(text.LineOf(max(end-1, keyStart))).End
+		end = text.LineAt(max(end-1, keyStart)).End
 		return []Edit{{text.Span(end, end), newline + strings.Repeat(" ", len(indent)) + key + ": " + literal}}
 	}
 	colon := text.Data[after.Key.end:after.Value.start]

@@ -71,6 +71,9 @@ func (t *Text) Line(number int) Span {
 	return t.Span(start, start+len(strings.TrimSuffix(t.Data[start:end], "\r")))
 }
 
+// LineAt returns the line that holds the offset, without its line end.
+func (t *Text) LineAt(offset int) Span { return t.Line(t.LineOf(offset)) }
+
 // Lines yields each line without its "\n". A "\r" stays, because most programs
 // on a node do not drop it.
 func (t *Text) Lines() iter.Seq[Span] {

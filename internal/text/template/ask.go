@@ -250,7 +250,7 @@ func Basis(s source.Span) source.Span {
 	if m.blocks.get(func() bool { return slices.ContainsFunc(m.allActions(), isBlock) }) {
 		return s.Text.All()
 	}
-	return s.Text.Line(s.Text.LineOf(s.Start))
+	return s.Text.LineAt(s.Start)
 }
 
 // StandsForLines reports whether a line starts and ends with an action, and so

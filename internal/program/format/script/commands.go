@@ -108,7 +108,7 @@ func (w *scriptWalker) checkHereDocument(n *syntax.Redirect) {
 }
 
 func (w *scriptWalker) lineOf(at source.Span) source.Span {
-	return w.Text.Line(w.Text.LineOf(at.Start))
+	return w.Text.LineAt(at.Start)
 }
 
 // around returns the node, for a question whose answer the text alone does not give.

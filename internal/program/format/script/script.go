@@ -146,7 +146,7 @@ func reportSyntaxError(r *check.Reading, err *shell.SyntaxError) {
 	f := r.Refuses(check.ScriptSyntax, err.At, "shell syntax error: "+err.Reason,
 		"correct it; bash -n FILE finds the same error")
 	f.Effect = "bash stops there, and " + f.Effect
-	line := r.Text.Line(r.Text.LineOf(err.At.Start)).String()
+	line := r.Text.LineAt(err.At.Start).String()
 	if err.Late && strings.Contains(line, "${") {
 		f.Hint = "correct it; a ${…} that bash cannot read is a bad substitution"
 	}
