@@ -1,6 +1,7 @@
 package boundary
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"slices"
@@ -30,48 +31,63 @@ func (system) ReadLink(name string) (string, error) { return os.Readlink(name) }
 
 // Open implements fs.FS.
 func (f *Files) Open(name string) (fs.File, error) {
-	if file := f.openDirectly(name); file != nil {
+	if file, err := f.openDirectly(name, false); err == nil {
 		return file, nil
 	}
 	return reach(f, name, f.resolve, fs.FS.Open)
 }
 
-// openDirectly is the quick way to one of the operating system's files that is inside the boundary and is no link.
-// It returns nil for any other.
-func (f *Files) openDirectly(name string) *os.File {
-	if _, isSystem := f.base.(system); !isSystem {
-		return nil
-	}
-	real := f.resolveFolder(name)
-	folder, found := f.nearest(real, f.isReadable)
-	if !found || strings.HasSuffix(name, "/") {
-		return nil
-	}
-	root, err := f.open(folder)
-	if err != nil {
-		return nil
-	}
-	return openBeneath(root.self, below(folder, real), real)
+// Stat implements fs.StatFS.
+func (f *Files) Stat(name string) (fs.FileInfo, error) { return f.stat(name, f.resolve, fs.Stat) }
+
+// Lstat implements fs.ReadLinkFS.
+func (f *Files) Lstat(name string) (fs.FileInfo, error) {
+	return f.stat(name, f.resolveFolder, fs.Lstat)
 }
 
-// Stat implements fs.StatFS.
-func (f *Files) Stat(name string) (fs.FileInfo, error) { return reach(f, name, f.resolve, fs.Stat) }
+func (f *Files) stat(name string, resolve func(string) string, ask func(fs.FS, string) (fs.FileInfo, error)) (fs.FileInfo, error) {
+	file, err := f.openDirectly(name, true)
+	switch {
+	case errors.Is(err, errIndirect):
+		return reach(f, name, resolve, ask)
+	case err != nil:
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return file.Stat()
+}
 
 // ReadDir implements fs.ReadDirFS.
 func (f *Files) ReadDir(name string) ([]fs.DirEntry, error) {
 	// A folder that is opened through os.Root also asks for the status of each entry.
-	if folder := f.openDirectly(name + "/."); folder != nil {
-		defer func() { _ = folder.Close() }()
-		entries, err := folder.ReadDir(-1)
-		slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-		return entries, err
+	folder, err := f.openDirectly(name+"/.", false)
+	if err != nil {
+		return reach(f, name, f.resolve, fs.ReadDir)
 	}
-	return reach(f, name, f.resolve, fs.ReadDir)
+	defer func() { _ = folder.Close() }()
+	entries, err := folder.ReadDir(-1)
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, err
 }
 
-// Lstat implements fs.ReadLinkFS.
-func (f *Files) Lstat(name string) (fs.FileInfo, error) {
-	return reach(f, name, f.resolveFolder, fs.Lstat)
+// errIndirect says that a name has to take the long way, which also tells what is wrong with it.
+var errIndirect = errors.New("not to be opened directly")
+
+// openDirectly is the quick way to one of the operating system's files that is inside the boundary and is no link.
+func (f *Files) openDirectly(name string, onlyToStat bool) (*os.File, error) {
+	if _, isSystem := f.base.(system); !isSystem || len(f.tops) == 0 || name == "" || strings.HasSuffix(name, "/") {
+		return nil, errIndirect
+	}
+	real := f.resolveFolder(name)
+	folder, found := f.nearest(real, f.isReadable)
+	if !found {
+		return nil, errIndirect
+	}
+	root, err := f.open(folder)
+	if err != nil {
+		return nil, errIndirect
+	}
+	return openBeneath(root.self, below(folder, real), real, onlyToStat)
 }
 
 // ReadLink implements fs.ReadLinkFS.

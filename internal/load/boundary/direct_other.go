@@ -4,5 +4,5 @@ package boundary
 
 import "os"
 
-// openBeneath returns nil, since only Linux can do it in one system call.
-func openBeneath(*os.File, string, string) *os.File { return nil }
+// openBeneath gives up, since only Linux can do it in one system call.
+func openBeneath(*os.File, string, string, bool) (*os.File, error) { return nil, errIndirect }

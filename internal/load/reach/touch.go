@@ -24,6 +24,7 @@ type toucher struct {
 	// causes are those files of below that have reached something, each with its folder.
 	causes  map[string]string
 	folders map[string]*place
+	asked   map[question]bool
 	shared  map[*readlog.Log]bool
 }
 
@@ -38,7 +39,7 @@ type place struct {
 
 func (c *Changes) toucher() *toucher {
 	t := &toucher{Changes: c, below: c.surroundings(), relisted: map[string]bool{}, bases: map[string]bool{}, thinned: map[string]bool{},
-		causes: map[string]string{}, folders: map[string]*place{}, shared: map[*readlog.Log]bool{}}
+		causes: map[string]string{}, folders: map[string]*place{}, asked: map[question]bool{}, shared: map[*readlog.Log]bool{}}
 	for name := range c.cameOrWent {
 		t.relisted[path.Dir(name)], t.bases[path.Base(name)] = true, true
 		if _, isFile := c.files[name]; isFile && !t.exists(name) {
@@ -100,16 +101,31 @@ func (t *toucher) touchesMembers(members []string) bool {
 
 func (t *toucher) touches(f input.Footprint) bool {
 	isMoved := func(base string) bool { return t.bases[base] }
-	if f.IsUnknown || t.touchesMembers(f.Members) || slices.ContainsFunc(f.Fetched, isMoved) || t.touchesLog(f.Reads) {
+	if f.IsUnknown || t.touchesMembers(f.Members) || slices.ContainsFunc(f.Fetched, isMoved) {
 		return true
 	}
 	for name, use := range f.Reads.All() {
-		// A link has the surroundings of its name, and the content of its target.
-		if use&readlog.Opened != 0 && t.exists(name) && (t.touchesFile(name) || t.touchesFile(t.disk.Real(name))) {
+		key := question{name, use}
+		if _, known := t.asked[key]; !known {
+			t.asked[key] = t.touchesUse(name, use)
+		}
+		if t.asked[key] {
 			return true
 		}
 	}
 	return false
+}
+
+// question is a name with what a job has asked of it. Those that share a base ask the same.
+type question struct {
+	name string
+	use  readlog.Use
+}
+
+func (t *toucher) touchesUse(name string, use readlog.Use) bool {
+	real := t.disk.Real(name)
+	// A link has the surroundings of its name, and the content of its target.
+	return t.altersAnswer(real, use) || use&readlog.Opened != 0 && (t.touchesFile(name) || t.touchesFile(real)) && t.exists(name)
 }
 
 // touchesShared reports whether the changes touch a search of the repository whose answer a job has used.
@@ -125,15 +141,18 @@ func (t *toucher) touchesShared(f input.Footprint) bool {
 	return false
 }
 
-// touchesLog reports whether the revision may have answered otherwise to something that was asked.
 func (t *toucher) touchesLog(log *readlog.Log) bool {
 	for name, use := range log.All() {
-		real := t.disk.Real(name)
-		_, isChanged := t.files[real]
-		if isChanged || t.cameOrWent[real] || use&readlog.Listed != 0 && t.relisted[real] ||
-			use&readlog.Missed != 0 && t.stems[input.Stem(name)] {
+		if t.altersAnswer(t.disk.Real(name), use) {
 			return true
 		}
 	}
 	return false
+}
+
+// altersAnswer reports whether the revision may have answered otherwise to what was asked of a real name.
+func (t *toucher) altersAnswer(real string, use readlog.Use) bool {
+	_, isChanged := t.files[real]
+	return isChanged || t.cameOrWent[real] || use&readlog.Listed != 0 && t.relisted[real] ||
+		use&readlog.Missed != 0 && t.stems[input.Stem(real)]
 }
