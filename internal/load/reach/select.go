@@ -1,11 +1,13 @@
 package reach
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/bootvet/bootvet/internal/base/ahead"
 	"github.com/bootvet/bootvet/internal/base/folder"
@@ -73,17 +75,17 @@ type selector struct {
 
 func (s *selector) run() error {
 	s.Reached = make([]bool, len(s.Jobs))
-	if err := s.findEarlier(); err != nil {
-		return err
-	}
+	// A walk takes only one core.
+	findEarlier := sync.OnceValue(s.findEarlier)
+	ahead.Run([]func() (bool, error){func() (bool, error) { return true, findEarlier() }})
 	s.Footprints = make([]input.Footprint, len(s.Jobs))
 	ahead.Each(s.ctx, len(s.Jobs), func(i int) {
 		job := s.Jobs[i]
 		urlsMatter := len(s.cameOrWent)+len(job.Options.Remote) > 0
 		s.Footprints[i] = job.Footprint(urlsMatter, func(c *input.Cluster) { s.Loaded(i, c) })
 	})
-	if s.ctx.Err() != nil {
-		return s.ctx.Err()
+	if err := cmp.Or(findEarlier(), s.ctx.Err()); err != nil {
+		return err
 	}
 	isInDoubt := make([]bool, len(s.Jobs))
 	for i, f := range s.Footprints {
