@@ -5,7 +5,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
-	"github.com/bootvet/bootvet/internal/testkit/property"
+	"github.com/bootvet/bootvet/internal/testkit/faulttest"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -30,7 +30,7 @@ func FuzzCommand(f *testing.F) {
 	on := table.Must(target.New(target.Flags{}))
 	f.Fuzz(func(t *testing.T, text string) {
 		file := source.NewFile("a", text)
-		property.Placed(t, Docker.CheckEnvFile(file)...)
+		faulttest.Placed(t, Docker.CheckEnvFile(file)...)
 		commands := (&Compose{Tool: Podman}).Services(file, "/srv")
 		argv := argvOf(text)
 		ParseCompose(argv)
@@ -38,7 +38,7 @@ func FuzzCommand(f *testing.F) {
 			commands = append(commands, c)
 		}
 		for _, c := range commands {
-			property.Placed(t, c.Check(on)...)
+			faulttest.Placed(t, c.Check(on)...)
 			c.Needs()
 			c.Makes()
 			c.Pulls()

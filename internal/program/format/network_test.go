@@ -8,7 +8,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
-	"github.com/bootvet/bootvet/internal/testkit/property"
+	"github.com/bootvet/bootvet/internal/testkit/faulttest"
 )
 
 func FuzzKeyfile(f *testing.F) {
@@ -44,7 +44,7 @@ func fuzzNetwork(f *testing.F, folder, os, header string, seeds ...string) {
 		for _, file := range txtar.Parse([]byte(archive)).Files {
 			s := sample{path: folder + file.Name, content: string(file.Data), mode: 0o644, flags: target.Flags{OS: os}}
 			result := s.result(t)
-			property.Placed(t, result.Faults...)
+			faulttest.Placed(t, result.Faults...)
 			if result.Network != nil {
 				host.Add(result.Network)
 			}
@@ -57,5 +57,5 @@ func fuzzNetwork(f *testing.F, folder, os, header string, seeds ...string) {
 	for _, seed := range seeds {
 		f.Add(header + seed)
 	}
-	f.Fuzz(func(t *testing.T, archive string) { property.Placed(t, read(t, archive).Misfits(nil)...) })
+	f.Fuzz(func(t *testing.T, archive string) { faulttest.Placed(t, read(t, archive).Misfits(nil)...) })
 }

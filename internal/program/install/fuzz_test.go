@@ -11,7 +11,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/install"
-	"github.com/bootvet/bootvet/internal/testkit/property"
+	"github.com/bootvet/bootvet/internal/testkit/faulttest"
 	"github.com/bootvet/bootvet/validate"
 )
 
@@ -32,10 +32,10 @@ func FuzzCheck(f *testing.F) {
 		for _, group := range groups {
 			for _, in := range group.Open(input.Options{FS: files, Target: table.Must(target.New(target.Flags{}))}) {
 				clusters := install.Read(in)
-				property.Placed(t, install.Check(in, clusters)...)
+				faulttest.Placed(t, install.Check(in, clusters)...)
 				for _, cluster := range clusters {
 					for _, host := range cluster.Hosts {
-						property.Placed(t, host.NetworkFaults...)
+						faulttest.Placed(t, host.NetworkFaults...)
 					}
 				}
 			}

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/testkit/faulttest"
 	"github.com/bootvet/bootvet/internal/testkit/property"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -56,7 +57,7 @@ func FuzzGenerate(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, archive []byte) {
 		for _, faults := range Generate(folder{name: "a", files: txtar.Parse(archive).Files}.input(t)).Faults {
-			property.Placed(t, faults...)
+			faulttest.Placed(t, faults...)
 		}
 	})
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/tool"
 	"github.com/bootvet/bootvet/internal/testkit/debian"
-	"github.com/bootvet/bootvet/internal/testkit/property"
+	"github.com/bootvet/bootvet/internal/testkit/faulttest"
 	"github.com/bootvet/bootvet/internal/text/shell"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -127,7 +127,7 @@ func FuzzCommand(f *testing.F) {
 		for _, step := range stepsOf(line) {
 			if c := tool.Parse(step.Argv); c != nil {
 				if found := c.Check(tool.Streams{NoInput: true, Unread: true}); found != nil {
-					property.Placed(t, *found)
+					faulttest.Placed(t, *found)
 				}
 			}
 		}

@@ -169,7 +169,7 @@ func checkPositions(t *testing.T, root *Node) {
 func FuzzYAML(f *testing.F) {
 	f.Add(manifest)
 	f.Add("a: {{ x }}\n---\n? !!binary YQ==\n: >+2\n\n")
-	f.Add("a: " + longURL + "\nb: |\n  " + longURL + "\nc: '" + longURL + "'\n")
+	f.Add("a: " + longURL + "\nb: |\n  x\n\n  " + longURL + "\nc: '" + longURL + "'\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		file := NewFile("f", text)
 		documents, err := ParseYAML(file)

@@ -23,7 +23,7 @@ func ParseYAML(t *Text) ([]*Node, *Error) {
 	}
 	if cuts := findCuts(t.Data); len(cuts) > 0 {
 		r := newResolver(t, cuts)
-		// A body that is left over lay in a comment or in a longer value.
+		// A cut that is left over lay in a comment or in a longer value.
 		if documents, err := r.documents(); err == nil && len(r.cuts) == 0 {
 			return documents, nil
 		}
@@ -33,7 +33,7 @@ func ParseYAML(t *Text) ([]*Node, *Error) {
 
 func (r *resolver) documents() (documents []*Node, _ *Error) {
 	isWhole := len(r.cuts) == 0
-	decoder := yaml.NewDecoder(strings.NewReader(without(r.data, r.cuts)))
+	decoder := yaml.NewDecoder(strings.NewReader(r.shown.data))
 	for {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
@@ -130,19 +130,22 @@ func unseenCause(line string) string {
 
 type resolver struct {
 	text *Text
-	locator
+	data string
+	// shown is what the parser gets.
+	shown locator
 	arena
 	anchors map[*yaml.Node]anchored
 	aliased int
 	// lines counts those inside strings.
 	lines   int
 	deepest int
-	// cuts are those that have yet to be restored.
-	cuts []cut
+	// cuts are those that have yet to be restored, and restored counts the bytes of the others.
+	cuts     []cut
+	restored int
 }
 
 func newResolver(t *Text, cuts []cut) *resolver {
-	return &resolver{text: t, locator: newLocator(t.Data), cuts: cuts}
+	return &resolver{text: t, data: t.Data, shown: newLocator(without(t.Data, cuts)), cuts: cuts}
 }
 
 // anchored is a value that aliases may name, with what it costs to repeat.
@@ -152,7 +155,7 @@ type anchored struct {
 }
 
 func (r *resolver) resolve(y *yaml.Node, depth int) (*Node, *Error) {
-	start := r.offset(y.Line, y.Column)
+	start := r.shown.offset(y.Line, y.Column) + r.restored
 	if y.Kind == yaml.AliasNode {
 		return r.alias(y, r.text.Span(start, start+1+len(y.Value)), depth)
 	}

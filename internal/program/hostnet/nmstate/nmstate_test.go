@@ -8,7 +8,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
-	"github.com/bootvet/bootvet/internal/testkit/property"
+	"github.com/bootvet/bootvet/internal/testkit/faulttest"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
 
@@ -184,7 +184,7 @@ func FuzzRead(f *testing.F) {
 		documents, _ := source.ParseYAML(source.NewFile("state.yml", text))
 		for _, document := range documents {
 			if host := Read(document, Options{Use: Use(use) % (Policy + 1)}); host != nil {
-				property.Placed(t, slices.Concat(host.Faults, host.Misfits(nil))...)
+				faulttest.Placed(t, slices.Concat(host.Faults, host.Misfits(nil))...)
 			}
 		}
 	})

@@ -30,27 +30,29 @@ func outline(documents []*Node, err *Error) (lines []string) {
 // parsePlainly reads a text with none of the short cuts.
 func parsePlainly(text *Text) ([]*Node, *Error) {
 	r := newResolver(text, nil)
-	r.breaksAtLF = false
+	r.shown.breaksAtLF = false
 	return r.documents()
 }
 
-func TestPayloadsAreKeptFromTheParser(t *testing.T) {
-	text := NewFile("f", fmt.Sprintf("a: %[1]s\r\nb:\n- '%[1]s'\n---\nc: &c \"%[1]s\"", longURL))
+func TestLongValuesAreKeptFromTheParser(t *testing.T) {
+	text := NewFile("f", fmt.Sprintf("a: %[1]s\r\nb:\n- '%[1]s'\n---\nc: &c \"%[1]s\"\nd: |-\n  a\n\n   %[1]s\ne: 1", longURL))
 	r := newResolver(text, findCuts(text.Data))
 	found := len(r.cuts)
 	documents, err := r.documents()
-	if err != nil || found != 3 || len(r.cuts) > 0 || documents[1].Get("c").Value != longURL {
-		t.Errorf("of %d bodies, %d were not restored: %v", found, len(r.cuts), err)
+	if err != nil || found != 4 || len(r.cuts) > 0 || documents[1].Get("c").Value != longURL ||
+		documents[1].Get("d").Value != "a\n\n "+longURL {
+		t.Errorf("of %d cuts, %d were not restored: %v", found, len(r.cuts), err)
 	}
 }
 
-func TestKeepingPayloadsOutChangesNothing(t *testing.T) {
+func TestCuttingChangesNothing(t *testing.T) {
 	pieces := []string{
 		"a: ", "b: ", "- ", "? ", ": ", "  ", "\n", "\n", "\r\n", "\n  ", "\"", "'", "\\", "# ", "[", "]", ",", "|\n  ", ">\n  ", "---\n",
+		"e: |\n  a\n  " + longURL, "f: |-\n   a\n\n    " + longURL + "\n", "g: |\n", " ", "\t", "\x01", "\xff", "\u0085", "h:\n",
 		"&x ", "*x", "!!binary ", "é", "\u2028", longURL, longURL + "\n", "c: " + longURL + "\n", "d: \"" + longURL + "\"\n",
 	}
 	property.Check(t, func(t *rapid.T) {
-		for range 20 {
+		for range 100 {
 			text := NewFile("f", strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "pieces"), ""))
 			if got, want := outline(ParseYAML(text)), outline(parsePlainly(text)); !slices.Equal(got, want) {
 				t.Fatalf("%q: got %q, want %q", text.Data, got, want)

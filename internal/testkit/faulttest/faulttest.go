@@ -1,4 +1,5 @@
-package property
+// Package faulttest has what must hold of any fault.
+package faulttest
 
 import (
 	"testing"
