@@ -112,14 +112,21 @@ func parseBuild(name string) (buildNumber, error) {
 
 // parseBuilds reads a table's list of builds, such as "219..239,252..".
 func parseBuilds(list string) (set Builds) {
+	if known, found := parsedBuilds.Load(list); found {
+		return known.(Builds)
+	}
 	ranges := table.Must(target.ParseRanges(list, parseBuild))
 	for i := range measuredBuilds() {
 		if ranges.Has(buildNumber(i + 1)) {
 			set |= 1 << i
 		}
 	}
+	parsedBuilds.Store(list, set)
 	return set
 }
+
+// parsedBuilds has the few lists that the tables repeat on thousands of cells.
+var parsedBuilds sync.Map
 
 // cutBuilds reads "word@builds". A word by itself holds on every build.
 func cutBuilds(text string) (string, Builds) {

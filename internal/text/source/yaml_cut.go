@@ -14,10 +14,10 @@ import (
 // shortestCut is the length from which a cut is worth it.
 const shortestCut = 64
 
-// cut is the body of a data URL, or the lines of a | block after its first. It ends where a line does.
+// cut is most of some base64, or the lines of a | block after its first. It ends where a line does.
 type cut struct {
 	start, end int
-	// header is the offset of a block's |, and indent the spaces before each of its lines. A URL has neither.
+	// header is the offset of a block's |, and indent the spaces before each of its lines. Base64 has neither.
 	header int
 	indent string
 }
@@ -26,9 +26,9 @@ func findCuts(data string) (cuts []cut) {
 	for from := 0; ; {
 		block, found := nextBlock(data, from)
 		if !found {
-			return appendURLs(cuts, data, from, len(data))
+			return appendBase64(cuts, data, from, len(data))
 		}
-		cuts = append(appendURLs(cuts, data, from, block.header), block)
+		cuts = append(appendBase64(cuts, data, from, block.header), block)
 		from = block.end
 	}
 }
@@ -40,29 +40,30 @@ var isBase64 = func() (is [256]bool) {
 	return is
 }()
 
-func appendURLs(cuts []cut, data string, from, to int) []cut {
-	const before = ";base64,"
-	for end := from; ; {
-		i := strings.Index(data[end:to], before)
-		if i < 0 {
-			return cuts
+func appendBase64(cuts []cut, data string, from, to int) []cut {
+	// So much stays that the parser still takes the value for a string.
+	const kept = 8
+	for line := range strings.Lines(data[from:to]) {
+		at := from
+		from += len(line)
+		if len(line) < kept+shortestCut {
+			continue
 		}
-		start := end + i + len(before)
-		for end = start; end < to && isBase64[data[end]]; {
-			end++
+		end := len(strings.TrimRight(line, "\"'\r\n"))
+		start := end
+		for start > 0 && isBase64[line[start-1]] {
+			start--
 		}
-		if end-start >= shortestCut && endsLine(data[end:]) {
-			cuts = append(cuts, cut{start: start, end: end})
+		if end-start >= kept+shortestCut && opensBase64(line[:start], line[start]) {
+			cuts = append(cuts, cut{start: at + start + kept, end: at + end})
 		}
 	}
+	return cuts
 }
 
-// endsLine reports whether at most a quote comes before the next line.
-func endsLine(rest string) bool {
-	if rest != "" && (rest[0] == '"' || rest[0] == '\'') {
-		rest = rest[1:]
-	}
-	return rest == "" || rest[0] == '\n' || rest[0] == '\r'
+// opensBase64 reports whether a data URL's header comes before the first character, or a key. No number starts with a letter.
+func opensBase64(before string, first byte) bool {
+	return strings.HasSuffix(before, ";base64,") || first >= 'A' && strings.HasSuffix(strings.TrimRight(before, `"'`), ": ")
 }
 
 func nextBlock(data string, from int) (block cut, found bool) {
@@ -137,7 +138,7 @@ func (r *resolver) restore(y *yaml.Node, start int) {
 	if len(r.cuts) == 0 {
 		return
 	}
-	next, restore := r.cuts[0], cut.restoreURL
+	next, restore := r.cuts[0], cut.restoreBase64
 	if next.indent != "" {
 		restore = cut.restoreBlock
 	}
@@ -148,7 +149,7 @@ func (r *resolver) restore(y *yaml.Node, start int) {
 	}
 }
 
-func (c cut) restoreURL(data string, y *yaml.Node, start int) (value string, isOwn bool) {
+func (c cut) restoreBase64(data string, y *yaml.Node, start int) (value string, isOwn bool) {
 	if y.Style == yaml.SingleQuotedStyle || y.Style == yaml.DoubleQuotedStyle {
 		start++
 	} else if y.Style != 0 {
