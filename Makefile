@@ -98,7 +98,7 @@ bench:
 
 # go build optimises the command by this profile. Tests leave it off, which saves compiling everything twice.
 profile:
-	go test -trimpath -run '^$$' -bench 'Scale/clusters=500$$' -benchtime 5x -cpuprofile cmd/bootvet/default.pgo -o /dev/null ./validate
+	GOGC=400 go test -trimpath -run '^$$' -bench 'Scale/clusters=500$$' -benchtime 10x -cpuprofile cmd/bootvet/default.pgo -o /dev/null ./validate
 
 # Runs each fuzz target on one core; add -j for more. An input that fails is kept
 # under testdata/fuzz, where make test runs it.
