@@ -95,10 +95,14 @@ func check(c *cli.Context) error {
 }
 
 func checkPaths(c *cli.Context, r request) (*validate.Report, error) {
+	r.options.Progress = collectBetweenClusters
 	if isTerminal(c.App.Writer) && isTerminal(c.App.ErrWriter) && os.Getenv("TERM") != "dumb" && !c.Bool("fix") {
 		line := showProgress(c.App.ErrWriter, progressDelay)
 		defer line.erase()
-		r.options.Progress = line.update
+		r.options.Progress = func(done, total int) {
+			line.update(done, total)
+			collectBetweenClusters(done, total)
+		}
 	}
 	result, err := checkOrFix(c, r)
 	if err == nil && hasNothing(result.Summary) {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"sync/atomic"
 )
 
@@ -29,4 +30,21 @@ func collectRarely() {
 		ballast.Store(new([heapFloor]byte))
 		debug.SetGCPercent(percent)
 	}, usual)
+}
+
+var isCollecting atomic.Bool
+
+// collectBetweenClusters is called by a worker that has just let a cluster go. It collects before the runtime would,
+// and gives its core to that. The runtime's own collections last much longer, and slow every write while they do.
+func collectBetweenClusters(done, total int) {
+	if done == total || os.Getenv("GOGC") != "" || !isCollecting.CompareAndSwap(false, true) {
+		return
+	}
+	defer isCollecting.Store(false)
+	heap := [...]metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(heap[:])
+	live, inUse := heap[0].Value.Uint64(), heap[1].Value.Uint64()
+	if inUse > live+max(live, heapFloor)/2 {
+		runtime.GC()
+	}
 }
