@@ -14,7 +14,7 @@ import (
 // shortestCut is the length from which a cut is worth it.
 const shortestCut = 64
 
-// cut is most of some base64, or the lines of a | block after its first. It ends where a line does.
+// cut is most of some base64, or a | block after its first character. It ends where a line does.
 type cut struct {
 	start, end int
 	// header is the offset of a block's |, and indent the spaces before each of its lines. Base64 has neither.
@@ -98,7 +98,8 @@ func blockAt(data string, first int) (block cut) {
 		case !isIndented || content == "" || !isPrintable(content):
 			return block
 		case at == first:
-			block.start, block.end = at+len(line), at+len(line)
+			_, kept := utf8.DecodeRuneInString(content)
+			block.start, block.end = at+len(block.indent)+kept, at+len(line)
 		default:
 			block.end = at + len(line)
 		}
@@ -171,8 +172,10 @@ func (c cut) restoreBlock(data string, y *yaml.Node, start int) (value string, i
 	var whole strings.Builder
 	whole.Grow(len(y.Value) + len(lines) - strings.Count(lines, "\n"+c.indent)*len(c.indent))
 	whole.WriteString(first)
+	indent := ""
 	for line := range strings.Lines(lines) {
-		whole.WriteString(strings.TrimPrefix(line, c.indent))
+		whole.WriteString(strings.TrimPrefix(line, indent))
+		indent = c.indent
 	}
 	whole.WriteString(rest)
 	return whole.String(), true

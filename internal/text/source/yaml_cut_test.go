@@ -48,7 +48,7 @@ func TestLongValuesAreKeptFromTheParser(t *testing.T) {
 func TestCuttingChangesNothing(t *testing.T) {
 	pieces := []string{
 		"a: ", "b: ", "- ", "? ", ": ", "  ", "\n", "\n", "\r\n", "\n  ", "\"", "'", "\\", "# ", "[", "]", ",", "|\n  ", ">\n  ", "---\n",
-		"e: |\n  a\n  " + longURL, "f: |-\n   a\n\n    " + longURL + "\n", "g: |\n", " ", "\t", "\x01", "\xff", "\u0085", "h:\n",
+		"e: |\n  a\n  " + longURL, "f: |-\n   a\n\n    " + longURL + "\n", "g: |\n", "l: |\n  é   " + longURL, "m: |\n  \t" + longURL, " ", "\t", "\x01", "\xff", "\u0085", "h:\n",
 		"i: " + strings.Repeat("YWJj", 20), "j: " + strings.Repeat("1234", 20), "k: 'null" + strings.Repeat("0", 80),
 		"&x ", "*x", "!!binary ", "é", "\u2028", longURL, longURL + "\n", "c: " + longURL + "\n", "d: \"" + longURL + "\"\n",
 	}
