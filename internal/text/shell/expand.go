@@ -65,7 +65,8 @@ func onlyLiteral(parts []syntax.WordPart) *syntax.Lit {
 // isAsWritten reports whether a literal has no escape, as most have not. It then needs no copy.
 func (e *expander) isAsWritten(literal *syntax.Lit) bool {
 	start, end := int(literal.ValuePos.Offset()), int(literal.ValueEnd.Offset())
-	return start <= end && end <= len(e.code.Value) && e.code.Value[start:end] == literal.Value && strings.IndexByte(literal.Value, '\\') < 0
+	isInside := start <= end && end <= len(e.code.Value)
+	return isInside && e.code.Value[start:end] == literal.Value && strings.IndexByte(literal.Value, '\\') < 0
 }
 
 // longestVariable keeps a script that doubles a variable from growing without end.
