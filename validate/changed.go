@@ -93,11 +93,11 @@ func (n *narrowing) earlierJobs(ctx context.Context, files fs.FS, walk bool) (jo
 		_, err := fs.Stat(n.earlier.Checking(name), name)
 		return err != nil
 	})
-	groups := input.Renew(n.groups, load.FS, paths)
-	if walk {
-		if groups, err = input.FindExcept(ctx, load.FS, paths, n.config.leavesOut); err != nil {
-			return nil, err
-		}
+	var groups []*input.Group
+	if !walk {
+		groups = input.Renew(n.groups, load.FS, paths)
+	} else if groups, err = input.FindExcept(ctx, load.FS, paths, n.config.leavesOut); err != nil {
+		return nil, err
 	}
 	// A target that only the revision's files match is not in use.
 	scope, config := *n.config.Scope, *n.config

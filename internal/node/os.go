@@ -46,6 +46,11 @@ func (n *Node) Ships(presence func(stock.Image) stock.Presence) stock.Presence {
 	return most
 }
 
+// ShipsUnit is Ships for a unit.
+func (n *Node) ShipsUnit(name systemd.Name) stock.Presence {
+	return n.Ships(func(image stock.Image) stock.Presence { return n.shipsUnit(image.OS, name) })
+}
+
 type stockUnit struct {
 	os   target.OS
 	name systemd.Name

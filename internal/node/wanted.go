@@ -3,7 +3,6 @@ package node
 import (
 	"path"
 
-	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/text/shell"
 )
@@ -75,7 +74,7 @@ func (n *Node) startsUnseen(name systemd.Name) bool {
 	if n.IsUser() {
 		return !n.Delivers(name) && !n.IsOnlySystems(name)
 	}
-	shipped := n.Ships(func(image stock.Image) stock.Presence { return n.shipsUnit(image.OS, name) })
+	shipped := n.ShipsUnit(name)
 	return shipped.Possible() || name.Type() == "device" || name.Type() == "slice" ||
 		!n.Delivers(name) && (!n.Complete || n.Unit(name) != nil || n.Installs())
 }

@@ -16,7 +16,7 @@ import (
 // shows a mistake then is a typo in the name of a sibling, or of one of systemd's own targets.
 func findLooseGap(n *node.Node, word source.Word) (gap, bool) {
 	name := systemd.Name(word.Value)
-	if word.Unknown || !name.Valid() || n.Delivers(name) || name.IsShippedForUsers() || n.Ships(shipsUnit(name)).Possible() {
+	if word.Unknown || !name.Valid() || n.Delivers(name) || name.IsShippedForUsers() || n.ShipsUnit(name).Possible() {
 		return gap{}, false
 	}
 	meant := cmp.Or(n.NearestUnit(n.LikelyOS(), name), n.RenamedUnit(name))

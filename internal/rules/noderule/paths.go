@@ -147,7 +147,7 @@ func (u unit) isInOwnFolder(name string) bool {
 		// The boot writes some files directly in /etc.
 		if parent := path.Dir(folder); parent == "/var/lib" || parent == "/etc" && folder != name {
 			service := systemd.Name(path.Base(folder) + ".service")
-			return !u.isShipped(folder) && !u.on.Ships(shipsUnit(service)).Possible() && !lists.Get("state-folders").Has(folder)
+			return !u.isShipped(folder) && !u.on.ShipsUnit(service).Possible() && !lists.Get("state-folders").Has(folder)
 		}
 	}
 	return false

@@ -9,7 +9,6 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/table"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
-	"github.com/bootvet/bootvet/internal/knowledge/stock"
 	"github.com/bootvet/bootvet/internal/node"
 	"github.com/bootvet/bootvet/internal/program/systemd"
 	"github.com/bootvet/bootvet/internal/rules/rule"
@@ -161,14 +160,6 @@ func (u unit) at() source.Span {
 		return entry.At
 	}
 	return source.Span{}
-}
-
-// shipsUnit is for Node.Ships.
-func shipsUnit(name systemd.Name) func(stock.Image) stock.Presence {
-	return func(image stock.Image) stock.Presence {
-		_, presence := image.Unit(string(name))
-		return presence
-	}
 }
 
 // subject is a name on one node, which gets one finding however often it is used.

@@ -76,7 +76,7 @@ func checkUsersLink(p *rule.Pass, n *node.Node, link *config.Entry, name source.
 // checkTurnedOff reports only a near miss, since one config may turn off the units of several systems.
 func checkTurnedOff(p *rule.Pass, n *node.Node, written source.Word, how string) {
 	name := systemd.Name(written.Value)
-	if n.IsUser() || written.Unknown || n.Ships(shipsUnit(name)).Possible() {
+	if n.IsUser() || written.Unknown || n.ShipsUnit(name).Possible() {
 		return
 	}
 	if meant := meantUnit(n, name); meant != "" && n.Item(meant) == nil && n.Entry(config.UnitFolder+"/"+string(meant)) == nil {
@@ -109,7 +109,7 @@ func checkWanter(p *rule.Pass, n *node.Node, written source.Word) {
 // meantUnit returns the unit that a name is a typo for, or that it names with a type too many or too few, or "".
 func meantUnit(n *node.Node, name systemd.Name) systemd.Name {
 	for _, other := range [...]systemd.Name{systemd.Name(name.Stem()), name + ".service", name + ".target"} {
-		if other != name && other.Valid() && n.Ships(shipsUnit(other)).Possible() {
+		if other != name && other.Valid() && n.ShipsUnit(other).Possible() {
 			return other
 		}
 	}

@@ -130,7 +130,6 @@ func unseenCause(line string) string {
 
 type resolver struct {
 	text *Text
-	data string
 	// shown is what the parser gets.
 	shown locator
 	arena
@@ -145,7 +144,7 @@ type resolver struct {
 }
 
 func newResolver(t *Text, cuts []cut) *resolver {
-	return &resolver{text: t, data: t.Data, shown: newLocator(without(t.Data, cuts)), cuts: cuts}
+	return &resolver{text: t, shown: newLocator(without(t.Data, cuts)), cuts: cuts}
 }
 
 // anchored is a value that aliases may name, with what it costs to repeat.
@@ -160,7 +159,7 @@ func (r *resolver) resolve(y *yaml.Node, depth int) (*Node, *Error) {
 		return r.alias(y, r.text.Span(start, start+1+len(y.Value)), depth)
 	}
 	if y.Anchor != "" || y.Style&yaml.TaggedStyle != 0 {
-		start = skipProperties(r.data, start)
+		start = skipProperties(r.text.Data, start)
 	}
 	valuesBefore := r.used + r.aliased
 	linesBefore := r.lines
@@ -176,7 +175,7 @@ func (r *resolver) resolve(y *yaml.Node, depth int) (*Node, *Error) {
 		r.lines += strings.Count(n.Value, "\n")
 	case depth >= MaxDepth:
 		err = tooDeep(r.text.Span(start, start+1))
-	case y.Kind == yaml.MappingNode && y.Style&yaml.FlowStyle != 0 && strings.HasPrefix(r.data[start:], "{{"):
+	case y.Kind == yaml.MappingNode && y.Style&yaml.FlowStyle != 0 && strings.HasPrefix(r.text.Data[start:], "{{"):
 		r.placeholder(n)
 	case y.Kind == yaml.MappingNode:
 		err = r.mapping(n, y, depth+1)
@@ -213,10 +212,10 @@ func (r *resolver) alias(y *yaml.Node, at Span, depth int) (*Node, *Error) {
 
 // placeholder reads {{ x }}, which YAML takes for a map inside a map, as an unknown string.
 func (r *resolver) placeholder(n *Node) {
-	length := max(strings.Index(r.data[n.start:], "}}")+2, 2)
+	length := max(strings.Index(r.text.Data[n.start:], "}}")+2, 2)
 	n.Kind = String
 	n.end = n.start + int32(length)
-	n.Value = r.data[n.start:n.end]
+	n.Value = r.text.Data[n.start:n.end]
 	n.Unknown = true
 }
 
@@ -294,8 +293,8 @@ func (r *resolver) closeFlow(n *Node, y *yaml.Node, bracket byte) {
 	if y.Style&yaml.FlowStyle == 0 {
 		return
 	}
-	rest := strings.TrimLeft(r.data[min(int(max(n.end, n.start+1)), len(r.data)):], whitespace+",")
+	rest := strings.TrimLeft(r.text.Data[min(int(max(n.end, n.start+1)), len(r.text.Data)):], whitespace+",")
 	if rest != "" && rest[0] == bracket {
-		n.end = int32(len(r.data) - len(rest) + 1)
+		n.end = int32(len(r.text.Data) - len(rest) + 1)
 	}
 }

@@ -74,7 +74,7 @@ func (r *resolver) scalar(n *Node, y *yaml.Node) {
 	case y.Style&yaml.FoldedStyle != 0:
 		n.style = Folded
 	}
-	n.end = n.start + int32(scalarLength(n.style, r.data[n.start:], y.Value))
+	n.end = n.start + int32(scalarLength(n.style, r.text.Data[n.start:], y.Value))
 
 	tagged := y.Style&yaml.TaggedStyle != 0
 	switch {
