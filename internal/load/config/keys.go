@@ -43,13 +43,27 @@ func (c *Config) decode(spec target.Spec) *source.Node {
 // ExcuseTemplate lets a template's hole stand for a value of any type. It is a schema.Options.Convert.
 func ExcuseTemplate(value *source.Node, want schema.Form) (converted *source.Node, fits bool) {
 	if template.MarkValue(value) {
-		return nil, true
+		return openValue(value, want), true
 	}
 	if want == schema.String {
 		// A marker keeps its place, so that the value is not missed as well.
 		return template.AsString(value), false
 	}
 	return nil, false
+}
+
+// openValue returns what stands in the tree for a hole, so that its key is not missed, or nil.
+// A switch that a template sets is on for someone, so it is judged as on.
+func openValue(hole *source.Node, want schema.Form) *source.Node {
+	switch want {
+	case schema.Bool:
+		on := source.New(source.Bool, "true", hole.Span())
+		on.Unknown = true
+		return on
+	case schema.Int:
+		return hole
+	}
+	return nil
 }
 
 // UnusedKeyMessage words an unknown key as Ignition and Butane do.
@@ -94,6 +108,11 @@ func (c *Config) repeatedKey(f fault.Fault) {
 	f.Outcome = fault.Unintended
 	f.Effect = "the later value replaces what this one sets"
 	f.Hint = RepeatedKeyHint
+	if f.Field.Value.HoldsNothing() {
+		f.Outcome = fault.Harmless
+		f.Effect = "this one is empty, so nothing is lost"
+		f.Hint = "remove it"
+	}
 	c.add(f)
 }
 

@@ -51,13 +51,16 @@ type Entry struct {
 	// Extends is set for a file without contents, which keeps what the OS has
 	// at the path. Text is then only what is appended.
 	Extends bool
-	// Mode is the mode given, or else the default.
+	// Mode is the mode given, openMode, or else the default.
 	Mode int
 	// Target is where a link points.
 	Target string
 	// FromUnit is set for what systemd.units writes.
 	FromUnit bool
 }
+
+// openMode stands for a mode that a template has yet to give. It keeps nobody from reading or running the file.
+const openMode = 0o755
 
 // Merge lays each config over those before it.
 func (l *Loader) Merge(configs ...*Config) *Merged {
@@ -107,6 +110,8 @@ func (m *Merged) addEntry(item *source.Node, entry Entry) {
 	}
 	if mode, given := item.Get("mode").Int(); given {
 		entry.Mode = int(mode)
+	} else if entry.Node.Get("mode") != nil {
+		entry.Mode = openMode
 	}
 	entry.Node = item
 	entry.Path = path.Clean(name.Value)

@@ -99,10 +99,5 @@ func isIdle(f source.Field) bool {
 			return true
 		}
 	}
-	for value := range f.Value.Walk() {
-		if value.Value != "" {
-			return false
-		}
-	}
-	return true
+	return f.Value.HoldsNothing()
 }

@@ -94,7 +94,7 @@ func (b *binder) bindFields(n *source.Node, t *schema.Type, v reflect.Value) {
 	listed := 0
 	for _, f := range n.Fields {
 		known := t.Key(f.Key.Value)
-		if known == nil {
+		if known == nil || f.Value.Unknown && known.Type.Form != schema.String {
 			continue
 		}
 		value := f.Value
@@ -127,6 +127,8 @@ func (b *binder) collect(n *source.Node, r report.Report) {
 		case b.spec2 && slices.ContainsFunc(allowedInSpec2, o.is):
 		case o.path == "ignition.version":
 			// The version is read before all else.
+		case o.entry.Value.Get("source") != nil && (o.is(ignerrors.ErrInvalidUrl) || o.is(ignerrors.ErrInvalidScheme)):
+			// A list of resources repeats what each has said of its own source.
 		case b.config.Partial && o.entry.Value == nil:
 			// A patch may lack what a whole config needs.
 		case !o.fatal && o.is(ignerrors.NewNoInstallSectionError(n.Get("name").Str())):

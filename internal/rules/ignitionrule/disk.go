@@ -60,6 +60,9 @@ func disksOf(n *node.Node) []disk {
 	return disks
 }
 
+// isOpen reports whether a template has yet to give the value of a key.
+func isOpen(item *source.Node, key string) bool { return item.Get(key) != nil && item.Get(key).Unknown }
+
 // mebibytes reads a start or size, which spec 2 may give in sectors.
 func mebibytes(part *source.Node, key string) int64 {
 	if value, given := part.Get(key + "MiB").Int(); given {

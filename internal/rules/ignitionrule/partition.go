@@ -37,7 +37,7 @@ second partition with the same label. Root is number 4 on RHCOS and Fedora CoreO
 			number := d.stockNumber(part.label)
 			resizes := part.Get("resize").IsTrue()
 			switch {
-			case d.wiped:
+			case d.wiped, isOpen(d.Node, "wipeTable"), isOpen(part.Node, "number"):
 			case number != 0 && number != part.number && (resizes || d.isBootDisk() && !d.redefines(number) || !formats(d.on, part.label)):
 				p.Report(fault.Fault{
 					At:      part.at("number"),
@@ -177,9 +177,9 @@ func checkFiller(p *rule.Pass, d disk) {
 	for i, part := range d.partitions[:max(len(d.partitions)-1, 0)] {
 		next := d.partitions[i+1]
 		// Without a size, a partition that exists keeps its own.
-		fills := part.size == 0 && (d.wiped || part.number == 0 || part.Get("sizeMiB") != nil)
+		fills := part.size == 0 && !isOpen(part.Node, "sizeMiB") && (d.wiped || part.number == 0 || part.Get("sizeMiB") != nil)
 		// An earlier start leaves a gap, or splits the free space.
-		placed = placed || part.start != 0
+		placed = placed || part.start != 0 || isOpen(part.Node, "startMiB")
 		nextMayExist := !d.wiped && next.number != 0 && !d.isBootDisk()
 		if !fills || placed || nextMayExist || d.mayBeTwo(part, next) {
 			continue

@@ -324,3 +324,13 @@ func (a *arena) node() *Node {
 	a.used++
 	return n
 }
+
+// HoldsNothing reports whether a tree has no scalar with any text, as null, "", [] and {a: {}} have none.
+func (n *Node) HoldsNothing() bool {
+	for value := range n.Walk() {
+		if value.Value != "" {
+			return false
+		}
+	}
+	return true
+}
