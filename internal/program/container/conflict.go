@@ -88,10 +88,19 @@ func (k *checker) checkCapabilities() {
 	}
 }
 
-// checkPodMember looks for what a container cannot have of its own, since it shares its pod's namespaces.
-func (k *checker) checkPodMember() {
+// joinedPod returns the option by which a new container joins a pod that exists, or nil. pod create writes its --pod-id-file.
+func (k *checker) joinedPod() *Option {
 	pod := k.Option("--pod", "--pod-id-file")
 	if pod == nil || !k.Creates() || !k.Whole() || pod.Value.Value == "" || strings.HasPrefix(pod.Value.Value, "new:") {
+		return nil
+	}
+	return pod
+}
+
+// checkPodMember looks for what a container cannot have of its own, since it shares its pod's namespaces.
+func (k *checker) checkPodMember() {
+	pod := k.joinedPod()
+	if pod == nil {
 		return
 	}
 	belongsToPod := func(says string, names ...string) {

@@ -128,8 +128,7 @@ func (k *checker) checkPublishing() {
 	if len(published) == 0 {
 		return
 	}
-	pod := k.Option("--pod", "--pod-id-file")
-	if pod != nil && k.Whole() && k.Option("--network") == nil && pod.Value.Value != "" && !strings.HasPrefix(pod.Value.Value, "new:") {
+	if k.joinedPod() != nil && k.Option("--network") == nil {
 		// A pod may be made not to share its network.
 		k.refuses(BadValue, published[0], "a container in a pod cannot publish ports",
 			"published or exposed ports must be defined when the pod is created", "publish them on the pod").Doubt = fault.Unsure
