@@ -66,8 +66,13 @@ func newSources() sources {
 
 func hasButaneExtension(name string) bool { return lists.Get("butane.extensions").Has(path.Ext(name)) }
 
+// withoutExtension takes both endings from a name such as node.ign.json or node.bu.yaml.
 func withoutExtension(name string) string {
-	return strings.TrimSuffix(path.Clean(name), path.Ext(name))
+	stem := strings.TrimSuffix(path.Clean(name), path.Ext(name))
+	if claimOf(name) != claimsNothing && !hasButaneExtension(name) && (hasButaneExtension(stem) || path.Ext(stem) == ".ign") {
+		return strings.TrimSuffix(stem, path.Ext(stem))
+	}
+	return stem
 }
 
 // Stem returns a file's own name without its ending.
@@ -278,7 +283,7 @@ func (l *loader) addSource(c *Cluster, s *Source) {
 		l.enter(c, s)
 		l.addDocument(c, &Object{Root: s.MachineConfig, File: s.File})
 	default:
-		c.Ignitions = append(c.Ignitions, &Ignition{Name: name, Config: l.configOf(c, s), os: s.OS})
+		c.Ignitions = append(c.Ignitions, &Ignition{Name: name, Config: l.configOf(c, s), os: s.OS, children: s.Children})
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/exception"
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
+	"github.com/bootvet/bootvet/internal/load/butane"
 	"github.com/bootvet/bootvet/internal/load/config"
 	"github.com/bootvet/bootvet/internal/text/source"
 )
@@ -203,6 +204,8 @@ type Ignition struct {
 	Bootstrap bool
 	// os is that of its Butane variant.
 	os target.OS
+	// children are the local configs that its Butane source merges.
+	children []butane.Child
 }
 
 // Skipped is a file or folder that is not ours.

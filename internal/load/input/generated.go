@@ -1,6 +1,7 @@
 package input
 
 import (
+	"iter"
 	"path"
 	"slices"
 
@@ -11,15 +12,35 @@ import (
 // sourceIndex has the files with one of Butane's extensions.
 type sourceIndex map[sourcePlace][]string
 
-// sourcePlace is a file's base name without the extension, and its folder, or the one above a folder for sources.
+// sourcePlace is a file's base name without the extension, and its folder, less the last step that is for sources.
 type sourcePlace struct{ folder, stem string }
 
 func placeOfSource(name string) sourcePlace {
 	place := sourcePlace{path.Dir(name), Stem(name)}
-	if isForSources(place.folder) {
-		place.folder = path.Dir(place.folder)
+	for step, without := range withoutEachStep(place.folder) {
+		if isForSources(step) {
+			place.folder = without
+			break
+		}
 	}
 	return place
+}
+
+// mostMirrored is how deep a tree of generated files may be that mirrors one of sources.
+const mostMirrored = 4
+
+// withoutEachStep yields the last few steps of a folder, from the last, each with what the folder is without it.
+func withoutEachStep(folder string) iter.Seq2[string, string] {
+	return func(yield func(step, without string) bool) {
+		below := ""
+		for range mostMirrored {
+			above, step := path.Dir(folder), path.Base(folder)
+			if above == folder || step == ".." || !yield(step, path.Join(above, below)) {
+				return
+			}
+			folder, below = above, path.Join(step, below)
+		}
+	}
 }
 
 func (x sourceIndex) add(name string) {
@@ -47,6 +68,18 @@ func (x sourceIndex) nearestSource(generated string) string {
 	} {
 		if i := slices.IndexFunc(names, func(name string) bool { return near(path.Dir(name)) }); i >= 0 {
 			return names[i]
+		}
+	}
+	return x.mirroredSource(here, stem)
+}
+
+// mirroredSource returns butane/disks/a.bu for ignition/disks/a.ign, or "".
+func (x sourceIndex) mirroredSource(folder, stem string) string {
+	for _, without := range withoutEachStep(folder) {
+		for _, name := range x[sourcePlace{without, stem}] {
+			if own := path.Dir(name); own != without && path.Base(own) == path.Base(folder) {
+				return name
+			}
 		}
 	}
 	return ""

@@ -17,7 +17,7 @@ type sketch struct {
 	file string
 	// gives are the paths and units that it delivers, texts the same with each unit's contents, and names the words of its units.
 	gives, texts, names []uint64
-	// merges are the names, less their endings, of the remote configs that it merges.
+	// merges are the names, less their endings, of the configs that it merges.
 	merges   []string
 	hasUsers bool
 }
@@ -48,6 +48,9 @@ func sketchOf(machine *Ignition) sketch {
 		if stem := remoteStem(merged.Get("source")); stem != "" {
 			o.merges = append(o.merges, stem)
 		}
+	}
+	for _, child := range machine.children {
+		o.merges = append(o.merges, strings.Clone(Stem(child.Local.Value)))
 	}
 	slices.Sort(o.texts)
 	return o
