@@ -130,6 +130,9 @@ func (n *Node) narrow() {
 			n.narrowOS()
 		}
 		n.narrowKubelet()
+		for _, c := range n.Config.Configs {
+			n.Target = n.Target.Reading(c.Spec)
+		}
 	}
 	if !n.Target.Known.OS {
 		n.doubtOfOS = max(n.doubtOfOS, fault.Unsure)
@@ -149,6 +152,10 @@ func (n *Node) narrowOS() {
 	case shown[0] != n.Target.OS[0]:
 		// People write Flatcar's configs in Butane's variant fcos, whose output works there too.
 		n.doubtOfOS = fault.Unsure
+		// A unit's name may be left over from the other OS. Its own settings are not.
+		if slices.ContainsFunc(n.Config.Entries, func(e *config.Entry) bool { return stock.OSOfPath(e.Path) == target.Flatcar }) {
+			n.Target = n.Target.WithOtherOS(target.Flatcar)
+		}
 	}
 }
 

@@ -210,6 +210,11 @@ func (s *Set) WithOS(os OS) *Set {
 	if s.Known.OS {
 		return s
 	}
+	return s.WithOtherOS(os)
+}
+
+// WithOtherOS takes an OS in place of the one that weaker evidence showed.
+func (s *Set) WithOtherOS(os OS) *Set {
 	out := *s
 	out.OS, out.Known.OS = []OS{os}, true
 	return out.derive()

@@ -78,14 +78,14 @@ func isExperimental(c *config.Config) bool {
 
 // onOlderIgnition returns where Ignition is from before a version of spec 3.
 func onOlderIgnition(t *target.Set, spec target.Spec) target.Reach {
-	since := behaviours.Get("reads-" + spec.String()).Since()
+	since := spec.FirstIgnition()
 	return t.OnComponent(target.Ignition, func(v target.Version) bool { return v < since })
 }
 
 // olderSpecHint names the newest spec that all the named releases read.
 func olderSpecHint(t *target.Set, c *config.Config) string {
 	const newerImage = "boot an image with Ignition %s or later"
-	since := behaviours.Get("reads-" + c.Spec.String()).Since()
+	since := c.Spec.FirstIgnition()
 	for spec := c.Spec - 1; spec.Major() == 3; spec-- {
 		if onOlderIgnition(t, spec).Extent != target.Nowhere {
 			continue
