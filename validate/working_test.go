@@ -171,3 +171,88 @@ func TestCleaningUpAfterAJobPasses(t *testing.T) {
 		{"meant for shutdown", oneshot(""), "warning exec/stopped-at-once: RemainAfterExit"},
 	})
 }
+
+func TestWhatLosesNothingPasses(t *testing.T) {
+	const fcos = "--os fcos"
+	script := func(code string) string {
+		return fcos + enabledService("app", "", "Type=oneshot\nExecStart=/usr/bin/bash -c '"+code+"'")
+	}
+	afterOnline := func(command string) string {
+		return fcos + enabledService("app", "After=network-online.target", "Type=oneshot\nExecStart="+command)
+	}
+	setting := func(line string) string { return enabledService("app", "", line+"\nExecStart=/usr/bin/sync") }
+	runtime := func(args string) string {
+		return `-- /etc/docker/daemon.json --` + "\n" + `{"runtimes": {"nvidia": {"path": "nvidia-container-runtime", "args": ` + args + "}}}"
+	}
+	checkOnNode(t, []onNode{
+		{"stopping what the OS lacks", script("systemctl stop firewalld.service; sync"), ""},
+		{"stopping it as the last command", script("sync; systemctl stop firewalld.service"), "warning node/misnamed-unit: firewalld"},
+		{"starting it", script("systemctl start firewalld.service; sync"), "warning node/misnamed-unit: firewalld"},
+		{"an idle order for local work", afterOnline("/usr/sbin/setsebool -P container_use_devices 1"), ""},
+		{"an idle order for a download", afterOnline("/usr/bin/curl -f https://example.com"), "warning node/network-online-not-wanted: Wants="},
+		{"an empty assignment", setting(`Environment=""`), ""},
+		{"a comment after an assignment", setting("Environment=A=1 # why"), ""},
+		{"a comment after a list", ordered("After=sshd.service # why"), ""},
+		{"a comment after one value", setting("Restart=always # why"), "warning unit/bad-value: comment"},
+		{"a default in the wrong section", ordered("User=root"), ""},
+		{"another user there", ordered("User=core"), "warning unit/wrong-section: User="},
+		{"an empty key that a program lacks", runtime("[]"), ""},
+		{"one with a value", runtime(`["--debug"]`), "warning file/unknown-key: args"},
+		{"an empty key given again", withSections(`"storage": {}, "storage": {"directories": [{"path": "/var/a"}]}`), ""},
+		{"a key's letter case", withSections(`"Storage": {"directories": [{"path": "/var/a"}]}`), ""},
+		{"ports on a pod that notes its ID", running("/usr/bin/podman pod create --replace --pod-id-file %t/a.id -p 80:80 a"), ""},
+	})
+}
+
+func TestAConfigShowsItsSystem(t *testing.T) {
+	source := func(version, rest string) string { return "-- a.bu --\nvariant: fcos\nversion: " + version + "\n" + rest }
+	const network = `{path: /etc/systemd/network/10-a.network, contents: {inline: "[Match]\nName=eth0\n[Network]\nDHCP=yes\n"}}`
+	const extensions = `{path: /etc/flatcar/enabled-sysext.conf, contents: {inline: zfs}}`
+	const blankLine = `systemd: {units: [{name: a.service, contents: "[Service]\nExecStart=/usr/bin/sync \\\n\nRestart=always\n"}]}`
+	checkOnNode(t, []onNode{
+		{"Flatcar's settings in the variant fcos", source("1.5.0", "storage: {files: ["+network+", "+extensions+"]}"), ""},
+		{"none of them", source("1.5.0", "storage: {files: ["+network+"]}"), "warning file/never-read: NetworkManager"},
+		{"a spec that came after systemd 242", source("1.5.0", blankLine), ""},
+		{"a spec that came before", source("1.0.0", blankLine), "warning exec/swallowed-directive: Restart"},
+	})
+}
+
+func TestAnOpenValueIsNotMissed(t *testing.T) {
+	disk := func(size string) string {
+		return "-- a.bu --\nvariant: fcos\nversion: 1.5.0\nstorage:\n  disks:\n    - device: /dev/sdb\n      wipe_table: true\n" +
+			"      partitions:\n        - label: swap\n          size_mib: " + size + "\n        - label: data\n"
+	}
+	files := func(list string) string {
+		return "-- a.bu --\nvariant: fcos\nversion: 1.5.0\nstorage: {files: [" + list + "]}\n"
+	}
+	unit := func(enabled, program string) string {
+		return "systemd: {units: [{name: a.service, " + enabled +
+			`contents: "[Service]\nExecStart=` + program + `\n[Install]\nWantedBy=multi-user.target"}]}`
+	}
+	const script = `{path: /usr/local/bin/a, contents: {inline: "#!/bin/sh\nsync"}`
+	const chrony = `{path: /etc/chrony.conf, contents: {inline: "pool a.example.com\n"}`
+	const keyfile = `{path: /etc/NetworkManager/system-connections/a, contents: {inline: "[connection]\nid=a\ntype=ethernet\n"}`
+	checkOnNode(t, []onNode{
+		{"a script's mode", files(script+", mode: '${MODE}'}") + unit("enabled: true, ", "/usr/local/bin/a"), ""},
+		{"no mode", files(script+"}") + unit("enabled: true, ", "/usr/local/bin/a"), "error node/not-executable: 0644"},
+		{"a keyfile's mode", files(keyfile + ", mode: '${MODE}'}"), ""},
+		{"overwrite", files(chrony + ", overwrite: '${REPLACE}'}"), ""},
+		{"no overwrite", files(chrony + "}"), "error ignition/missing-overwrite: chrony"},
+		{"enabled", files("") + unit("enabled: '${ON}', ", "/usr/bin/sync"), ""},
+		{"not enabled", files("") + unit("", "/usr/bin/sync"), "warning node/not-enabled: a.service"},
+		{"a size that a template gives", disk("${SWAP}"), ""},
+		{"no size", disk("0"), "error ignition/partition-has-no-room: swap"},
+	})
+}
+
+func TestAlternativesPass(t *testing.T) {
+	kubelet := func(file, settings string) string {
+		return manifestFile(file, manifestDocument("machineconfiguration.openshift.io/v1", "KubeletConfig", "name: tuned",
+			"spec: {machineConfigPoolSelector: {matchLabels: {pools.operator.machineconfiguration.openshift.io/worker: ''}}, "+
+				"kubeletConfig: {"+settings+"}}"))
+	}
+	checkOnNode(t, []onNode{
+		{"two values of one setting", kubelet("small.yaml", "maxPods: 100") + kubelet("large.yaml", "maxPods: 500, podsPerCore: 0"), ""},
+		{"two jobs", kubelet("pods.yaml", "maxPods: 100") + kubelet("pids.yaml", "podPidsLimit: 4096"), "warning manifest/duplicate-object: tuned"},
+	})
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/base/table"
+	"github.com/bootvet/bootvet/internal/load/boundary"
 )
 
 // This file tells what a repository keeps, and does not use. Whatever the user names is in use.
@@ -38,7 +39,8 @@ func (c *Cluster) IsPublished(file string) bool {
 		return false
 	}
 	isAtTop := func(name string) bool { return c.RepositoryHas(file, name) }
-	return hasFrontPage(isAtTop) && !c.loader.supplyIn(path.Dir(file)).git.Ignores(path.Base(file), false)
+	isRepository := boundary.Of(c.loader.FS).WorkTree(file) != "" || hasFrontPage(isAtTop)
+	return isRepository && !c.loader.supplyIn(path.Dir(file)).git.Ignores(path.Base(file), false)
 }
 
 // IsRetired reports whether a walk came upon a file as a backup, or in a folder such as old or archive.

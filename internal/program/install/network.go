@@ -10,6 +10,7 @@ import (
 	"github.com/bootvet/bootvet/internal/base/say"
 	"github.com/bootvet/bootvet/internal/base/spelling"
 	"github.com/bootvet/bootvet/internal/knowledge/discovery"
+	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/load/input"
 	"github.com/bootvet/bootvet/internal/program/hostnet"
 )
@@ -223,9 +224,17 @@ func (k *checker) checkPlugin() {
 	case k.Method == Agent && k.in.Agent && !isMisspelt && !slices.ContainsFunc(k.in.Files, (*input.File).IsInstalled):
 		k.blame(BadNetwork, v, "the networkType "+say.Quote(name)+" is a third party's plugin, and openshift/ has no manifests for it",
 			"no network plugin is deployed, and the nodes stay NotReady",
-			"put the plugin's manifests in openshift/, or "+useOVN).unsure()
+			"put the plugin's manifests in openshift/, or "+useOVN).Doubted(k.doubtOfManifests())
 	}
 	if config := k.Networking.Get("ovnKubernetesConfig"); config.IsGiven() && !isMisspelt {
 		k.refuse(BadNetwork, config, "ovnKubernetesConfig needs the networkType "+ovn, "remove it")
 	}
+}
+
+// doubtOfManifests says how likely it is that manifests are added later, as they are to a copy in a repository.
+func (k *checker) doubtOfManifests() fault.Doubt {
+	if k.in.IsBeingInstalled() {
+		return fault.Unsure
+	}
+	return fault.Unlikely
 }

@@ -117,7 +117,10 @@ func (k *checker) judgeKey(found fault.Fault, by decoder) {
 		d := k.restate(found, UnknownKey, key)
 		d.Outcome, d.Effect = fault.Unintended, "it is ignored"
 		d.Reach, d.Age = found.Reach, found.Age
-		if by != forgiving && lists.Get("hub.idle-keys").Has(found.Field.Key.Value) || isKnown && !k.in.Target.Known.Release {
+		// An empty map chooses the cluster's platform, and elsewhere says nothing.
+		isEmpty := found.Field.Value.HoldsNothing() && !strings.HasPrefix(found.Subject, "platform.")
+		isIdle := isEmpty || by != forgiving && lists.Get("hub.idle-keys").Has(found.Field.Key.Value)
+		if isIdle || isKnown && !k.in.Target.Known.Release {
 			d.Outcome = fault.Harmless
 		}
 	}
@@ -151,6 +154,10 @@ func (k *checker) judgeType(found fault.Fault, value Value, by decoder) {
 		return
 	}
 	d := k.restate(found, WrongType, value)
+	if found.Subject == "pullSecret" && value.Node.HoldsNothing() && !k.in.IsBeingInstalled() {
+		// It was blanked for Git.
+		d.Doubted(fault.Unlikely)
+	}
 	isReprinted := by != apiServer && value.isScalar() && !value.Node.Is(source.String) && strings.HasPrefix(found.Meant, `"`)
 	if !isReprinted {
 		return

@@ -40,12 +40,25 @@ var keyCase = &rule.Rule{
 	Severity: fault.Warning,
 	Summary:  "A key of an Ignition config is in the wrong letter case",
 	Explanation: `Ignition applies the key, since Go's JSON decoder ignores case, but logs it as unused.
-Stricter readers, such as the API server of OpenShift 4.4 to 4.14, drop it.`,
-	Bad: `-- node.ign --
+Stricter readers, such as the API server of OpenShift 4.4 to 4.14, drop it. Outside OpenShift this is an info.`,
+	Bad: `--openshift 4.14
+-- node.ign --
 {"ignition": {"version": "3.4.0"}, "Systemd": {"units": [{"name": "podman.socket", "enabled": true}]}}`,
 	Good: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "systemd": {"units": [{"name": "podman.socket", "enabled": true}]}}`,
-	Check: configFaults(config.WrongCase),
+	Check: func(p *rule.Pass) {
+		for _, c := range p.Cluster.Configs.All {
+			for _, f := range c.Faults {
+				if f.Code != config.WrongCase {
+					continue
+				}
+				if !p.Cluster.Target.OpenShift {
+					f.Outcome = fault.Harmless
+				}
+				p.Report(f)
+			}
+		}
+	},
 }
 
 var repeatedKey = &rule.Rule{

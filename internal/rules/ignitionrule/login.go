@@ -51,6 +51,7 @@ machine with no way to log in, unless it is plainly a sample for the reader to r
 				p.Report(fault.Fault{
 					At:      empty.Span(),
 					Outcome: fault.Unintended,
+					Doubt:   doubtOfBlankKey(p, empty),
 					Message: "an item of sshAuthorizedKeys is empty",
 					Effect:  "the config gives no other way to log in",
 					Hint:    "paste the whole line of the .pub file",
@@ -81,6 +82,14 @@ func emptyKey(keys *source.Node) *source.Node {
 		return keys
 	}
 	return nil
+}
+
+// doubtOfBlankKey takes an empty string in a repository for a blank to fill in. A bare dash is a slip of indentation.
+func doubtOfBlankKey(p *rule.Pass, key *source.Node) fault.Doubt {
+	if key.Is(source.String) && p.Cluster.IsPublished(key.Span().File()) {
+		return fault.Unlikely
+	}
+	return fault.Sure
 }
 
 // isSampleKey reports whether a line is there to be replaced: it has a hole, or is neither a key's body nor a file's name.

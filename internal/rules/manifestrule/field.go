@@ -198,6 +198,9 @@ var duplicateKey = &rule.Rule{
 	Check: forMismatches(func(_ *target.Set, m *mismatch) {
 		m.Outcome = fault.Unintended
 		m.Effect = "this one is silently dropped"
+		if m.Field.Value.HoldsNothing() {
+			m.Outcome = fault.Harmless
+		}
 		m.doubtValue()
 	}, schema.RepeatedKey),
 }

@@ -122,7 +122,7 @@ func duplicate(earlier, later *object) fault.Fault {
 }
 
 // areVariants reports whether two objects of one name look like alternatives, of which a person or a script picks one.
-// They are for the same pools, and either each file is named after the object or both do the same job.
+// They are for the same pools, and either each file is named after the object or both set the same thing.
 // A copy whose name was not changed is for another pool, or does another job.
 func areVariants(a, b *object) bool {
 	same := func(keys ...string) bool {
@@ -131,8 +131,9 @@ func areVariants(a, b *object) bool {
 	if a.File == b.File || !same("metadata", "labels") || !same("spec", "machineConfigPoolSelector") {
 		return false
 	}
-	paths := deliveredPaths(a)
-	return isNamedAfter(a) && isNamedAfter(b) || len(paths) > 0 && slices.Equal(paths, deliveredPaths(b))
+	subjects := subjectsOf(a)
+	isShared := func(subject string) bool { _, found := slices.BinarySearch(subjects, subject); return found }
+	return isNamedAfter(a) && isNamedAfter(b) || slices.ContainsFunc(subjectsOf(b), isShared)
 }
 
 // isNamedAfter reports whether a file's name starts with the words of its object's name.
@@ -142,13 +143,21 @@ func isNamedAfter(o *object) bool {
 	return len(file) > len(name) && slices.Equal(file[:len(name)], name)
 }
 
-func deliveredPaths(o *object) (paths []string) {
-	config := o.Root.Get("spec", "config")
-	for _, item := range slices.Concat(config.Get("storage", "files").List(), config.Get("systemd", "units").List()) {
-		paths = append(paths, item.Get("path").Str()+item.Get("name").Str())
+// subjectsOf returns the files and units that an object delivers, and the settings that it gives to the kubelet or CRI-O.
+func subjectsOf(o *object) (subjects []string) {
+	spec := o.Root.Get("spec")
+	for _, item := range slices.Concat(spec.Get("config", "storage", "files").List(), spec.Get("config", "systemd", "units").List()) {
+		subjects = append(subjects, item.Get("path").Str()+item.Get("name").Str())
 	}
-	slices.Sort(paths)
-	return paths
+	for _, key := range [...]string{"kubeletConfig", "containerRuntimeConfig"} {
+		if settings := spec.Get(key); settings != nil {
+			for _, setting := range settings.Fields {
+				subjects = append(subjects, setting.Key.Value)
+			}
+		}
+	}
+	slices.Sort(subjects)
+	return subjects
 }
 
 var ignoredName = &rule.Rule{

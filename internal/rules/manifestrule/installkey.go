@@ -50,13 +50,18 @@ func checkIndented(p *rule.Pass, parent source.Field) {
 func checkIsString(p *rule.Pass, f source.Field) {
 	isCollection := f.Value.Is(source.Map) || f.Value.Is(source.List)
 	if isCollection && lists.Get("install.string-keys").Has(f.Key.Value) && template.In(f.Value) == template.None {
-		p.Report(fault.Fault{
+		finding := fault.Fault{
 			At:      f.Key.Span(),
 			Outcome: fault.Fails,
 			Message: fmt.Sprintf("%s must be a string, but is %s", f.Key.Value, f.Value.Kind),
 			Effect:  installerRefuses,
 			Hint:    "put it in single quotes, or begin a block with |",
-		})
+		}
+		if f.Value.HoldsNothing() && !p.Cluster.IsBeingInstalled() {
+			// It was blanked for Git.
+			finding.Doubt = fault.Unlikely
+		}
+		p.Report(finding)
 	}
 }
 

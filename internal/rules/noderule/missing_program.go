@@ -122,8 +122,8 @@ func (c command) absenceOf(name string) (missing absence, found bool) {
 		return absence{max(u.doubtOfStart(), n.DoubtOfOS()), "the OS has it at " + stockPath(n, base)}, true
 	case programPresence(n, os, name) == stock.Absent:
 		doubt := max(u.doubtOfAbsence(true), n.DoubtOfOS())
-		if n.Ignition != nil && !n.Complete {
-			// Another piece of the machine may well install it.
+		if n.Ignition != nil && !n.Complete || u.Name.IsTemplate() && !n.HasInstance(u.Name) {
+			// Another piece of the machine may well install it, or whoever starts an instance.
 			doubt = fault.Unlikely
 		}
 		return absence{doubt, "run it in a container, or deliver it in storage.files"}, true

@@ -105,13 +105,14 @@ var misnamedUnit = &rule.Rule{
 	ID:          "node/misnamed-unit",
 	Severity:    fault.Warning,
 	Summary:     "systemctl or OnFailure= names a unit that is not there",
-	Explanation: `Nothing provides the unit, and either one with nearly that name exists, or the OS is known to lack it.`,
+	Explanation: `Nothing provides the unit, and either one with nearly that name exists, or the OS is known to lack it.
+To stop or disable what the OS lacks is an info, if the script goes on.`,
 	Bad:         "--os fcos\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/systemctl restart chronyd.target",
 	Good:        "--os fcos\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/systemctl restart chronyd.service",
 	Check: func(p *rule.Pass) {
 		for _, u := range loadedUnits(p) {
 			for _, name := range u.List("OnFailure") {
-				u.checkUnitName(p, u.on, name)
+				u.checkUnitName(p, u.on, name, false)
 			}
 		}
 		forSteps(checkSystemctl)(p)
@@ -126,23 +127,32 @@ func checkSystemctl(p *rule.Pass, s step) {
 	if s.Option("--user") == nil {
 		manager = manager.System()
 	}
+	onlyTurnsOff := !s.Fatal && !s.Has(shell.StartsUnit)
 	for _, operand := range s.Objects(shell.NeedsUnit) {
 		if !strings.ContainsAny(operand.Value, "/*") {
-			s.of.checkUnitName(p, manager, node.UnitNamed(operand))
+			s.of.checkUnitName(p, manager, node.UnitNamed(operand), onlyTurnsOff)
 		}
 	}
 }
 
-func (u unit) checkUnitName(p *rule.Pass, manager *node.Node, name source.Word) {
+// checkUnitName is told whether the unit is only to be turned off, by a command that may fail.
+func (u unit) checkUnitName(p *rule.Pass, manager *node.Node, name source.Word, onlyTurnsOff bool) {
 	g, found := findGap(manager, name)
-	if found && g.isEvident() && !g.mayBePackaged(manager, name.Value) {
-		u.report(p, fault.Fault{
-			Outcome: fault.Fails,
-			Doubt:   fault.Unsure,
-			At:      name.Span(),
-			Message: "nothing provides the unit " + say.Quote(name.Value),
-			Effect:  `systemd answers "Unit not found"`,
-			Hint:    g.hint(manager, name.Value, "correct the name, or deliver the unit"),
-		})
+	if !found || !g.isEvident() || g.mayBePackaged(manager, name.Value) {
+		return
 	}
+	finding := fault.Fault{
+		Outcome: fault.Fails,
+		Doubt:   fault.Unsure,
+		At:      name.Span(),
+		Message: "nothing provides the unit " + say.Quote(name.Value),
+		Effect:  `systemd answers "Unit not found"`,
+		Hint:    g.hint(manager, name.Value, "correct the name, or deliver the unit"),
+	}
+	if onlyTurnsOff && g.meant == "" {
+		finding.Outcome = fault.Harmless
+		finding.Effect = "there is nothing to turn off, and the script goes on"
+		finding.Hint = "remove the command, unless the script runs on other systems too"
+	}
+	u.report(p, finding)
 }

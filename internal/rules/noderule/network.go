@@ -19,7 +19,7 @@ var networkNotWanted = &rule.Rule{
 	Summary:  "A unit is after network-online.target, and nothing wants that target",
 	Explanation: `After= only orders units that are started anyway. network-online.target is started only if some unit
 wants it, and otherwise the unit does not wait for the network. One Wants= mends it for the whole node, so
-the other units there get an info.`,
+the other units there get an info, as does one that only runs programs such as mkdir or setsebool.`,
 	Bad: `-- app.service --
 [Unit]
 After=network-online.target
@@ -47,9 +47,13 @@ WantedBy=multi-user.target`,
 		}
 		if boot := likelyBoot(n); boot.Starts(u.Name) && !boot.Starts(online) {
 			after := u.List("After")
+			doubt := fault.Unlikely
+			if !u.worksOffline() {
+				doubt = u.doubtUnlessFirst(firstAfterOnline(p))
+			}
 			u.report(p, fault.Fault{
 				Outcome: fault.Unintended,
-				Doubt:   u.doubtUnlessFirst(firstAfterOnline(p)),
+				Doubt:   doubt,
 				At:      after[indexOfName(after, online)].Span(),
 				Message: "After=" + online + " does nothing, because no unit in the configs wants that target",
 				Effect:  fmt.Sprintf("%s may start before the network is up", u.Name),
@@ -57,6 +61,12 @@ WantedBy=multi-user.target`,
 			})
 		}
 	}),
+}
+
+// worksOffline reports whether a service runs only programs that never use the network.
+func (u unit) worksOffline() bool {
+	mayNeedIt := func(s *node.Step) bool { return !s.Followed && !lists.Get("offline-programs").Has(s.Name()) }
+	return len(u.Commands) > 0 && !slices.ContainsFunc(u.on.Steps(u.Unit), mayNeedIt)
 }
 
 var firstAfterOnline = rule.Shared(func(*rule.Pass) map[*node.Node]systemd.Name { return map[*node.Node]systemd.Name{} })

@@ -26,7 +26,7 @@ var unwrittenStamp = &rule.Rule{
 	Summary:  "A unit is to run until a file exists, and nothing makes that file",
 	Explanation: `ConditionPathExists=! makes a unit run once only if the unit then writes that very path, and if the path lasts:
 /run and /tmp are empty at each boot. A file that someone makes by hand to turn a unit off is left alone.
-For a unit that disables itself and writes no stamp at all, this is an info.`,
+For a unit that disables itself, this is an info.`,
 	Bad:  oneshotApp + "ExecStart=/usr/bin/touch /var/lib/app.done\n" + untilStamped,
 	Good: oneshotApp + stamping + untilStamped,
 	Check: forJobs(func(p *rule.Pass, u unit, steps []step) {
@@ -74,7 +74,6 @@ func (u unit) checkUnwritten(p *rule.Pass, stamp source.Word, steps []step) {
 	switch {
 	case meant != "":
 		f.Message = fmt.Sprintf("%s runs until %s exists, but it makes %s", u.Name, say.Quote(stamp.Value), say.Quote(meant))
-		f.Outcome = fault.Unintended
 		f.Hint = "use one path in both places"
 	case isBlind || u.ServiceType() != "oneshot" || !reboots && !lists.Get("stamp-endings").Has(path.Ext(stamp.Value)):
 		return

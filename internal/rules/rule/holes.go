@@ -47,7 +47,7 @@ func (p *Pass) doubtOfBuild(f fault.Fault) fault.Doubt {
 		return fault.Sure
 	case !p.rule.Structural && p.isReplaced(startOf(f.At)):
 		return fault.Unlikely
-	case p.isLeftToReader(f):
+	case p.isLeftToReader(f), p.isLeftBlank(f):
 		return fault.Unlikely
 	case f.Severity() == fault.Error && c.BuildFills(markerLineAfter(f.At)):
 		return fault.Unsure
@@ -64,6 +64,14 @@ func (p *Pass) isReplaced(at source.Span) bool {
 // isLeftToReader reports whether a fault is in what a sample leaves to whoever copies it: a placeholder or a credential.
 func (p *Pass) isLeftToReader(f fault.Fault) bool {
 	return p.Cluster.IsSample(f.At.File()) && (p.rule.OfCredentials || !p.rule.Structural && template.At(f.At) != template.None)
+}
+
+// isLeftBlank reports whether a fault is in a marker that a repository keeps for each use to fill in.
+// What a kustomization builds is applied as it stands.
+func (p *Pass) isLeftBlank(f fault.Fault) bool {
+	c := p.Cluster
+	isMarker := !p.rule.Structural && template.At(f.At) != template.None && template.HasMarker(startOf(f.At))
+	return isMarker && !c.Kustomized && c.IsPublished(f.At.File())
 }
 
 // keepsStandIns reports whether a span is where people keep stand-ins on purpose: in a Butane source,

@@ -130,6 +130,10 @@ ExecStart=/usr/bin/sleep infinity`,
 			return fault.Fault{}
 		}
 		f := fault.Fault{At: p.At, Message: p.Value + "= is an unknown key in section [" + p.Line.Section + "]"}
+		if lists.Get("defaults").Has(p.Value+"="+p.Line.Value.Value) && p.unit.Get(p.Value) == nil {
+			f.Outcome = fault.Harmless
+			f.Effect = "systemd ignores it, and has that value by default"
+		}
 		if home := homeOf(p.unit.Name, p.Value); home != "" {
 			f.Hint = "move it to [" + home + "]"
 			f.Fix = move(p, home)

@@ -75,6 +75,11 @@ func withLikelyCause(f fault.Fault, p problem) fault.Fault {
 		f.At = value.Slice(comment+1, len(value.Value)).Span()
 		f.Hint = "move the comment to a line of its own"
 		f.Message = p.setting() + " ends in a comment, which systemd takes as part of the value"
+		if p.At.Start > value.At(comment).Start {
+			// It is a list, and only the comment's own words are dropped.
+			f.Outcome = fault.Harmless
+			f.Effect = "systemd logs those words, and keeps the ones before them"
+		}
 		return f
 	}
 	var choices []string

@@ -39,9 +39,14 @@ Environment="DOCKER_OPTS=--log-opt max-size=20m"`,
 			Hint:    "write NAME=value, with a name of letters, digits and _, and no space around the =",
 		}
 		switch {
+		case strings.Trim(p.Value, `"'`) == "":
+			f.Outcome = fault.Harmless
+			f.Hint = "remove it"
 		case p.Value == "export":
 			f.Hint = "remove export"
 		case strings.HasPrefix(p.Value, "#"):
+			f.Outcome = fault.Harmless
+			f.Effect = "systemd logs it, and keeps the assignments before it"
 			f.Hint = "move the comment to a line of its own"
 		case assigns && systemd.ValidVariableName(name) && p.At.Start > value.At(0).Start:
 			f.Effect = "systemd splits Environment= at spaces, so " + name + " loses that part"

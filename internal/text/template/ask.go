@@ -67,6 +67,10 @@ func At(s source.Span) Certainty {
 	case UnitText:
 		return Within(startOfSetting(s))
 	case ShellText:
+		if byteAt(s.Text.Data, s.Start-1) == '>' {
+			// A shell takes what follows a <name> for the target of a redirection.
+			s.Start--
+		}
 		return Within(upTo(s, endsWord))
 	}
 	return Within(upTo(s, "\n"))
@@ -131,6 +135,15 @@ func IsPlainSample(s source.Span) bool {
 		isDoubled := len(written) > 1 && written[0] == written[1] && strings.IndexAny(written, "_@%#") == 0
 		return h.Dialect == Sample || h.Dialect == Marker && isDoubled
 	})
+}
+
+// HasMarker reports whether a span has a hole that no program on a node expands: a <name>, a SOME_NAME or a sample.
+func HasMarker(s source.Span) bool {
+	if s.IsZero() {
+		return false
+	}
+	s = s.InPart().Slice(0, longestName)
+	return slices.ContainsFunc(touching(s), func(h Hole) bool { return h.Dialect >= Marker })
 }
 
 // touching returns the holes that share a byte with the span. It reads no more

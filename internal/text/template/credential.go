@@ -7,7 +7,7 @@ import (
 
 // IsSampleKey reports whether the body of an SSH key is a few letters, or has words in it, as AAAAyourkeyhere has.
 func IsSampleKey(line string) bool {
-	_, rest, _ := strings.Cut(line, " ")
+	_, rest, _ := strings.Cut(strings.Trim(line, `"'`), " ")
 	body, _, _ := strings.Cut(strings.ToLower(rest), " ")
 	// The type alone takes this much of a real key.
 	const shortestStart = 20

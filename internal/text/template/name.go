@@ -92,9 +92,14 @@ func variableName(written string) string {
 	return name[:nameEnd(name, 0)]
 }
 
-// angled reads <name> or <a few words>. It leaves out a shell's <in >out, and the kubelet's memory.available<1Gi.
+// angled reads <name>, < name > or <a few words>. It leaves out a shell's <in >out, and the kubelet's memory.available<1Gi.
 func angled(data string, at int) (Hole, bool) {
 	first := byteAt(data, at+1)
+	if end := nameEnd(data, at+len("< ")); first == ' ' && end > at+len("< ") && strings.HasPrefix(data[end:], " >") {
+		// A shell's would be followed by a file.
+		rest := strings.TrimLeft(data[end+len(" >"):], ` "'`)
+		return Hole{at, end + len(" >"), Marker, Value}, isSpace(byteAt(rest, 0))
+	}
 	if !isNameByte(first) || isDigit(first) && isNameByte(byteAt(data, at-1)) {
 		return Hole{}, false
 	}
@@ -153,13 +158,30 @@ func word(data string, at int) (Hole, bool) {
 	if after, found := sampleAddress(data, at); found {
 		return Hole{at, after, Sample, Value}, true
 	}
-	if name == "REPLACE" || len(name) > 2 && strings.Trim(name, "xX") == "" {
+	if after, found := readersOwn(data, at, end); found {
+		return Hole{at, after, Sample, Value}, true
+	}
+	if name == "REPLACE" || name == "TODO" || len(name) > 2 && strings.Trim(name, "xX") == "" {
 		return Hole{at, end, Sample, Value}, true
 	}
 	return Hole{at, end, Marker, Value}, isMarker(name) || isCapitals(name) && strings.HasSuffix(data[:at], ";base64,")
 }
 
-// sampleAddress reads an IPv4 address that has a letter for some of its numbers, as 10.0.x.x and Y.Y.Y.Y have.
+// readersOwn reads words that ask the reader for a value, as your-ssh-key, YourHost and YOUR:MAC do. The first ends at end.
+func readersOwn(data string, at, end int) (after int, found bool) {
+	const asking = "your"
+	if end-at < len(asking) || !strings.EqualFold(data[at:at+len(asking)], asking) {
+		return 0, false
+	}
+	for after = end; after-at < longestName && strings.IndexByte("-:", byteAt(data, after)) >= 0 && isNameByte(byteAt(data, after+1)); {
+		after = nameEnd(data, after+1)
+	}
+	joint := byteAt(data, at+len(asking))
+	isCamelCase := data[at+1] == 'o' && joint >= 'A' && joint <= 'Z'
+	return after, joint == '_' || isCamelCase || after > end && at+len(asking) == end
+}
+
+// sampleAddress reads an IPv4 address that has a letter or a star for some of its numbers, as 10.0.x.x and 10.0.5.* have.
 func sampleAddress(data string, at int) (end int, found bool) {
 	const parts, longestPart = 4, 3
 	if byteAt(data, at-1) == '.' {
@@ -167,11 +189,15 @@ func sampleAddress(data string, at int) (end int, found bool) {
 	}
 	for part := range parts {
 		end = nameEnd(data, at)
+		isStar := end == at && byteAt(data, at) == '*'
+		if isStar {
+			end++
+		}
 		if (byteAt(data, end) == '.') != (part < parts-1) {
 			return 0, false
 		}
 		text := data[at:end]
-		isLetter := text != "" && !isDigit(text[0]) && strings.Trim(text, text[:1]) == "" && strings.ContainsAny(text, "xyzXYZ")
+		isLetter := isStar || text != "" && !isDigit(text[0]) && strings.Trim(text, text[:1]) == "" && strings.ContainsAny(text, "xyzXYZ")
 		if len(text) > longestPart || !isLetter && (text == "" || strings.Trim(text, "0123456789") != "") {
 			return 0, false
 		}
@@ -187,9 +213,9 @@ func isKey(data string, start, end int) bool {
 	return after == '=' || after == ':' && isSpace(byteAt(data, end+1)) || after == '}' && byteAt(data, start-1) == '{'
 }
 
-// isMarker reports whether a word is SOME_NAME or __name__.
+// isMarker reports whether a word is SOME_NAME, __name__ or _name_.
 func isMarker(name string) bool {
-	if strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") {
+	if strings.HasPrefix(name, "_") && strings.HasSuffix(name, "_") {
 		return strings.Trim(name, "_") != ""
 	}
 	isConstant := func(prefix string) bool { return strings.HasPrefix(name, prefix) }

@@ -67,7 +67,9 @@ func (d Decoder) record(r *Reading, found fault.Fault) {
 	switch found.Code {
 	case schema.UnknownKey, schema.KeyCase, schema.NotInVersion:
 		if !d.Strict {
-			Record(r.Skips, UnknownKey, found)
+			if f := Record(r.Skips, UnknownKey, found); found.Code == schema.UnknownKey && value.HoldsNothing() {
+				f.Outcome = fault.Harmless
+			}
 			return
 		}
 		f := Record(r.Refuses, UnknownKey, found)
