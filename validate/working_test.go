@@ -205,7 +205,9 @@ func TestWhatLosesNothingPasses(t *testing.T) {
 }
 
 func TestAConfigShowsItsSystem(t *testing.T) {
-	source := func(version, rest string) string { return "-- a.bu --\nvariant: fcos\nversion: " + version + "\n" + rest }
+	source := func(version, rest string) string {
+		return "-- a.bu --\nvariant: fcos\nversion: " + version + "\n" + rest
+	}
 	const network = `{path: /etc/systemd/network/10-a.network, contents: {inline: "[Match]\nName=eth0\n[Network]\nDHCP=yes\n"}}`
 	const extensions = `{path: /etc/flatcar/enabled-sysext.conf, contents: {inline: zfs}}`
 	const blankLine = `systemd: {units: [{name: a.service, contents: "[Service]\nExecStart=/usr/bin/sync \\\n\nRestart=always\n"}]}`

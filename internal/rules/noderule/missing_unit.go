@@ -102,13 +102,13 @@ func checkExists(p *rule.Pass, n *node.Node, name source.Word, what string) {
 }
 
 var misnamedUnit = &rule.Rule{
-	ID:          "node/misnamed-unit",
-	Severity:    fault.Warning,
-	Summary:     "systemctl or OnFailure= names a unit that is not there",
+	ID:       "node/misnamed-unit",
+	Severity: fault.Warning,
+	Summary:  "systemctl or OnFailure= names a unit that is not there",
 	Explanation: `Nothing provides the unit, and either one with nearly that name exists, or the OS is known to lack it.
 To stop or disable what the OS lacks is an info, if the script goes on.`,
-	Bad:         "--os fcos\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/systemctl restart chronyd.target",
-	Good:        "--os fcos\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/systemctl restart chronyd.service",
+	Bad:  "--os fcos\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/systemctl restart chronyd.target",
+	Good: "--os fcos\n" + wantedApp + "Type=oneshot\nExecStart=/usr/bin/systemctl restart chronyd.service",
 	Check: func(p *rule.Pass) {
 		for _, u := range loadedUnits(p) {
 			for _, name := range u.List("OnFailure") {
