@@ -181,6 +181,16 @@ func TestWhatLosesNothingPasses(t *testing.T) {
 		return fcos + enabledService("app", "After=network-online.target", "Type=oneshot\nExecStart="+command)
 	}
 	setting := func(line string) string { return enabledService("app", "", line+"\nExecStart=/usr/bin/sync") }
+	units := func(beside, unit string) string {
+		return withSections(`"systemd": {` + beside + `"units": [` + unit + `]}`)
+	}
+	sysctls := func(mode string) string {
+		return withSections(`"storage": {"files": [{"path": "/etc/sysctl.d/a.conf", "mode": ` + mode + `}]}`)
+	}
+	pod := func(fields string) string {
+		return manifestFile("a.yaml", manifestDocument("v1", "Pod", "name: a",
+			"spec: {"+fields+"containers: [{name: a, image: example.com/a, serviceAccountName: a}]}"))
+	}
 	runtime := func(args string) string {
 		return `-- /etc/docker/daemon.json --` + "\n" + `{"runtimes": {"nvidia": {"path": "nvidia-container-runtime", "args": ` + args + "}}}"
 	}
@@ -200,6 +210,16 @@ func TestWhatLosesNothingPasses(t *testing.T) {
 		{"one with a value", runtime(`["--debug"]`), "warning file/unknown-key: args"},
 		{"an empty key given again", withSections(`"storage": {}, "storage": {"directories": [{"path": "/var/a"}]}`), ""},
 		{"a key's letter case", withSections(`"Storage": {"directories": [{"path": "/var/a"}]}`), ""},
+		{"an unknown directive with no value", setting("TTYArgs="), ""},
+		{"one with a value", setting("TTYArgs=1"), "warning unit/unknown-directive: TTYArgs"},
+		{"a unit that is active and enabled", units(``, `{"name": "podman.socket", "active": true, "enabled": true}`), ""},
+		{"one that is only active", units(``, `{"name": "podman.socket", "active": true}`), "warning ignition/unused-key: active"},
+		{"enabled above a drop-in", units(`"enabled": true, `, `{"name": "getty@.service", "dropins": []}`), ""},
+		{"enabled above a unit", units(`"enabled": true, `, `{"name": "podman.socket"}`), "warning ignition/unused-key: enabled"},
+		{"a pod's field in a container too", pod("serviceAccountName: a, "), ""},
+		{"only there", pod(""), "warning manifest/unknown-field: serviceAccountName"},
+		{"a mode that is enough for root", sysctls("400"), ""},
+		{"one that keeps its owner out", sysctls("644"), "warning ignition/decimal-mode: 644"},
 		{"ports on a pod that notes its ID", running("/usr/bin/podman pod create --replace --pod-id-file %t/a.id -p 80:80 a"), ""},
 	})
 }

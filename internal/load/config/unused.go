@@ -25,7 +25,7 @@ const (
 // ExplainUnused says of an unused key whether anything is lost with it, and what to write if it is another language's.
 func ExplainUnused(f *fault.Fault, root *source.Node, spec target.Spec, language Language) {
 	isModeOfLink := f.Field.Key.Value == "mode" && parentOf(f.Subject, "mode") == "links"
-	if isIdle(f.Field) || isModeOfLink || f.Subject == "ignition.version" || isMetAnyway(*f, root) {
+	if isIdle(f.Field) || isModeOfLink || f.Subject == "ignition.version" || isMetAnyway(*f, root) || startsAnyway(*f, root) {
 		f.Outcome = fault.Harmless
 		f.Effect = "it is ignored, and changes nothing"
 		f.Hint = "remove it"
@@ -55,6 +55,25 @@ func isMetAnyway(f fault.Fault, root *source.Node) bool {
 		return hasIt && !f.Field.Value.IsFalse()
 	}
 	return false
+}
+
+// starters are the keys by which people ask for units to run.
+const starters table.Words = "enabled active start started"
+
+// startsAnyway reports whether a key only asks for units to run that say themselves whether they do, or are the OS's.
+func startsAnyway(f fault.Fault, root *source.Node) bool {
+	if !starters.Has(f.Field.Key.Value) || !f.Field.Value.IsTrue() {
+		return false
+	}
+	units := root.Get("systemd", "units").List()
+	var index int
+	if _, err := fmt.Sscanf(f.Subject, "systemd.units[%d]", &index); err == nil && index < len(units) {
+		// In the oldest specs, enabled is itself unknown.
+		key := f.Field.Key.Value
+		return key != "enabled" && parentOf(f.Subject, key) == "units" && units[index].Get("enabled").IsTrue()
+	}
+	waits := func(unit *source.Node) bool { return unit.Get("enabled") == nil && unit.Get("dropins") == nil }
+	return f.Subject == "systemd.enabled" && !slices.ContainsFunc(units, waits)
 }
 
 //go:embed foreign.tsv

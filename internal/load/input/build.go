@@ -196,7 +196,7 @@ func (c *Cluster) BuildFills(at source.Span) bool {
 	// Another config may merge what is built from a template, and then that is read as it stands. Terraform fills in no $${NAME}.
 	isUnrendered := c.loader.build.templates[path.Clean(file)] && !at.IsRendered() &&
 		!strings.Contains(at.Text.Span(at.Start-1, at.End).String(), "$${")
-	if template.HasVariable(at) && (isUnrendered || c.loader.buildSays(file, path.Base(file), fillsIt)) {
+	if isUnrendered && template.HasVariable(at) || template.HasAnyVariable(at) && c.loader.runsEnvsubst(file) {
 		return true
 	}
 	for lines := range c.loader.buildsNear(file) {
@@ -209,6 +209,11 @@ func (c *Cluster) BuildFills(at source.Span) bool {
 		}
 	}
 	return false
+}
+
+// runsEnvsubst reports whether a script gives a file to envsubst, or the Ignition config that is made from it.
+func (l *loader) runsEnvsubst(file string) bool {
+	return l.buildSays(file, path.Base(file), fillsIt) || l.buildSays(file, Stem(file)+".ign", fillsIt)
 }
 
 // BuildStarts reports whether a script of the repository starts or enables a unit, as one that logs in after the boot does.

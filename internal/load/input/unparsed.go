@@ -49,6 +49,8 @@ func (c *Cluster) noteUnparsed(file *File, m member, err *source.Error, hasObjec
 			return notOurs
 		}
 		c.noteGap(GapUnrecognised, err.At, "this looks like a node's config, but is not valid YAML")
+	case isFragment && !forNodes && startsIndented(text.Data):
+		c.noteGap(GapButane, err.At, "this starts in the middle of a config, and is valid YAML only when joined to the rest")
 	case isFragment && !forNodes:
 		f.Code, f.Doubt = StrangeSyntax, fault.Unsure
 		c.add(f)
@@ -70,4 +72,15 @@ func isInstallerInput(m member, text *source.Text) bool {
 	name := path.Base(m.kindName())
 	isAgents := name == agentConfig && hasTopKey(text, "apiVersion", "kind", "rendezvousIP", "hosts")
 	return isAgents || name == installConfig && !strings.HasPrefix(firstContent(text.Data), "-")
+}
+
+// startsIndented reports whether the first line with any content is not at the margin.
+func startsIndented(data string) bool {
+	first := firstContent(data)
+	for line := range strings.Lines(data) {
+		if strings.TrimSpace(line) == first {
+			return line[0] == ' '
+		}
+	}
+	return false
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/load/input"
-	"github.com/bootvet/bootvet/internal/text/source"
 	"github.com/bootvet/bootvet/internal/text/template"
 )
 
@@ -61,7 +60,7 @@ func Check(in *input.Cluster, clusters []*Cluster) []fault.Fault {
 		k.checkProxy()
 	}
 	for i, f := range k.faults {
-		if slices.Contains(relations, f.Code) && isGuessed(f.At) {
+		if slices.Contains(relations, f.Code) && template.IsGuessed(f.At) {
 			k.faults[i].Doubted(fault.Unlikely)
 		}
 	}
@@ -71,13 +70,4 @@ func Check(in *input.Cluster, clusters []*Cluster) []fault.Fault {
 // relations are the codes of the faults that lie between two settings.
 var relations = []fault.Code{
 	Ignored, BadPlatform, BadPool, BadCapability, BadFamily, BadVIP, BadRendezvous, HostCount, Repeated, OutsideNetwork, BadProxy,
-}
-
-// isGuessed reports whether a place is in the output of a template with conditions, whose branches may never be taken together.
-func isGuessed(at source.Span) bool {
-	if at.Text == nil || at.Text.Encoding != source.Rendered {
-		return false
-	}
-	written := at.Text.Parent.Text
-	return template.Basis(written.Span(0, 0)) == written.All()
 }

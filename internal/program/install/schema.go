@@ -106,7 +106,7 @@ func (k *checker) judgeKey(found fault.Fault, by decoder) {
 	isKnown := found.Code == schema.NotInVersion
 	// A key that nothing explains may be newer than the tables, unless the release is one of theirs.
 	mayBeNew := found.Doubt != fault.Sure && !k.in.Target.Known.Release
-	if isKnown && isGuessed(found.At) {
+	if isKnown && template.IsGuessed(found.At) {
 		// The template's condition is most likely on the release.
 		return
 	}

@@ -3,6 +3,7 @@ package ignitionrule
 import (
 	"fmt"
 	"io/fs"
+	"path"
 	"strconv"
 
 	"github.com/bootvet/bootvet/internal/knowledge/fault"
@@ -16,7 +17,7 @@ var decimalMode = &rule.Rule{
 	Summary:  "A mode is written in octal digits but read as decimal",
 	Explanation: `JSON has no octal numbers, and YAML reads one only with a leading zero. So 644 is octal
 1204, which its owner cannot read. Write 0644 in YAML and 420 in JSON. The opposite mistake,
-0420 in YAML, is caught too, and is an info for a file that only root reads.`,
+0420 in YAML, is caught too. Either is an info for a file that only root reads, if its owner still may.`,
 	Bad: `-- node.ign --
 {"ignition": {"version": "3.4.0"}, "storage": {"files": [
   {"path": "/etc/hostname", "mode": 644, "contents": {"source": "data:,edge-1"}}]}}`,
@@ -56,7 +57,7 @@ func checkMode(p *rule.Pass, entry *source.Node) {
 	if err != nil || !isUsualMode(meant) || meant == 0 {
 		return
 	}
-	if entry.Get("user") == nil && mode == 0o420 && lists.Get("read-by-root").Has(name) {
+	if entry.Get("user") == nil && mode&0o402 == 0o400 && isReadByRoot(name) {
 		finding.Outcome = fault.Harmless
 		finding.Effect += ", which is enough, since root is its only reader"
 	}
@@ -64,6 +65,10 @@ func checkMode(p *rule.Pass, entry *source.Node) {
 	finding.Hint = fmt.Sprintf("write %s, for %s", literal, permissions(meant))
 	finding.Fix = value.Replace(literal)
 	p.Report(finding)
+}
+
+func isReadByRoot(file string) bool {
+	return lists.Get("read-by-root").Has(file) || lists.Get("read-by-root").Has(path.Dir(file))
 }
 
 // isUsualMode reports whether a mode is one that people choose: the owner may

@@ -9,6 +9,7 @@ import (
 	"github.com/bootvet/bootvet/internal/knowledge/target"
 	"github.com/bootvet/bootvet/internal/rules/rule"
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 const (
@@ -104,7 +105,7 @@ var unknownField = &rule.Rule{
 bootkube asks for no warning. Where that leaves a required field missing, the object is refused.
 So is a MachineConfig, or another object for nodes, with a field at the wrong depth, if kubectl or Argo CD applies it.
 Outside an install, a field of one of Kubernetes' or OLM's kinds that resembles none is an info.
-So is an empty one, and one that was withdrawn with nothing in its place.`,
+So is an empty one, one that was withdrawn with nothing in its place, and one that is also set where it belongs.`,
 	Bad:   scheduler + "masterSchedulable: false",
 	Good:  scheduler + "mastersSchedulable: false",
 	Check: forMismatches(judgeKey, schema.UnknownKey, schema.KeyCase, schema.MisspeltRequired),
@@ -142,7 +143,7 @@ func judgeKey(_ *target.Set, m *mismatch) {
 	}
 }
 
-// losesNothing reports whether an unknown field is empty, or is one that no release reads any more.
+// losesNothing reports whether an unknown field is empty, is one that no release reads any more, or is set where it belongs too.
 func (m *mismatch) losesNothing() bool {
 	if m.in == nil {
 		return false
@@ -153,7 +154,23 @@ func (m *mismatch) losesNothing() bool {
 	if isEmpty && (m.Meant == "" || m.Meant == "emptyDir") {
 		return true
 	}
-	return lists.Get("withdrawn-fields").Has(m.in.Kind + "." + m.Field.Key.Value)
+	return lists.Get("withdrawn-fields").Has(m.in.Kind+"."+m.Field.Key.Value) || m.isSetFurtherOut()
+}
+
+// isSetFurtherOut reports whether a map on the way to a field of a list's item has that field, with the same scalar.
+func (m *mismatch) isSetFurtherOut() bool {
+	way, _, isInItem := strings.Cut(m.Subject, "[")
+	if !isInItem || m.Meant != "" || m.Doubt != fault.Sure || m.Field.Value.Value == "" {
+		return false
+	}
+	outer := m.in.Root
+	for key := range strings.SplitSeq(way, ".") {
+		if twin := outer.Get(m.Field.Key.Value); twin != nil && twin.Value == m.Field.Value.Value {
+			return true
+		}
+		outer = outer.Get(key)
+	}
+	return false
 }
 
 // refuseMisplaced says what comes of a field that belongs elsewhere in an object for nodes. bootkube drops it
@@ -200,6 +217,10 @@ var duplicateKey = &rule.Rule{
 		m.Effect = "this one is silently dropped"
 		if m.Field.Value.HoldsNothing() {
 			m.Outcome = fault.Harmless
+		}
+		if template.IsGuessed(m.At) {
+			// A branch may be there to override it.
+			m.Doubted(fault.Unlikely)
 		}
 		m.doubtValue()
 	}, schema.RepeatedKey),

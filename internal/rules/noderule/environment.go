@@ -111,7 +111,7 @@ func (u unit) describeEnvFile(name string) (finding fault.Fault, found bool) {
 		Hint:    `deliver it in storage.files, from outside Git if it holds secrets, or write "-" before the path if it is optional`,
 	}
 	meant := n.NearestFile(name, func(entry *config.Entry) bool {
-		return entry.Mode&0o111 == 0 && !u.readsEnvFile(entry) && n.IsUnused(entry)
+		return entry.Mode&0o111 == 0 && !entry.FromUnit && !u.readsEnvFile(entry) && n.IsUnused(entry)
 	})
 	mayBeStock := lists.Get("settings-folders").Has(path.Dir(name)) || node.IsBelow(name, "/usr")
 	volatile := node.IsBelow(name, "/run") || node.IsBelow(name, "/var/run")

@@ -156,7 +156,8 @@ func (c command) checkCalledProgram(p *rule.Pass, call shell.Effect, care func()
 	}
 	failing, found := rule.FailsOnOS(n, func(os target.OS) bool { return n.Image(os).Program(name) == stock.Absent })
 	hint := "use a program that it has, or run this one in a container"
-	if meant := meantProgram(image, name); !found && meant != "" && !care().sources {
+	meant := meantProgram(image, name)
+	if !found && meant != "" && !care().sources {
 		failing, found = rule.FailsOnOS(n, func(os target.OS) bool { return !n.Image(os).Program(name).Possible() })
 		hint = say.DidYouMean(meant)
 	}
@@ -171,6 +172,10 @@ func (c command) checkCalledProgram(p *rule.Pass, call shell.Effect, care func()
 	}
 	if care().setsPath || care().sought[name] || care().seeksAny || care().adapts && call.Conditional || n.Installs() {
 		return
+	}
+	if meant == "" && n.Ignition != nil && !n.Complete {
+		// Another piece of the machine may well install it.
+		failing.Doubt = fault.Unlikely
 	}
 	c.of.report(p, fault.Fault{
 		Outcome: fault.Fails,

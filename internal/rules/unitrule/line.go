@@ -102,6 +102,8 @@ RestartSec=5`,
 			f.Hint = "to set a variable, write Environment=" + p.Value + "=…"
 		} else if p.Value == "DefaultEnvironment" {
 			f.Hint = "write Environment="
+		} else if p.Line.Value.Value == "" {
+			f.Outcome = fault.Harmless
 		}
 		return f
 	}, systemd.UnknownDirective),

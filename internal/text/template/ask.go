@@ -251,6 +251,24 @@ func HasVariable(s source.Span) bool {
 	})
 }
 
+// HasAnyVariable is HasVariable for a $NAME too.
+func HasAnyVariable(s source.Span) bool {
+	if s.IsZero() {
+		return false
+	}
+	s = s.InPart().Slice(0, longestAsked)
+	return slices.ContainsFunc(touching(s), func(h Hole) bool { return h.Dialect == Envsubst }) || HasVariable(s)
+}
+
+// IsGuessed reports whether a span was rendered from a template with conditions or loops, whose branches may have been guessed.
+func IsGuessed(at source.Span) bool {
+	if at.Text == nil || at.Text.Encoding != source.Rendered {
+		return false
+	}
+	written := at.Text.Parent.Text
+	return Basis(written.Span(0, 0)) == written.All()
+}
+
 // Basis returns the text on which it depends how a place in a file is read: its
 // line, or all of the text if conditions or loops have yet to choose the lines.
 func Basis(s source.Span) source.Span {
