@@ -262,6 +262,10 @@ func TestAnOpenValueIsNotMissed(t *testing.T) {
 		{"no overwrite", files(chrony + "}"), "error ignition/missing-overwrite: chrony"},
 		{"enabled", files("") + unit("enabled: '${ON}', ", "/usr/bin/sync"), ""},
 		{"not enabled", files("") + unit("", "/usr/bin/sync"), "warning node/not-enabled: a.service"},
+		{"a path", files("{path: '${SCRIPT}'}") + unit("enabled: true, ", "/usr/local/bin/a"), ""},
+		{"no such path", files("") + unit("enabled: true, ", "/usr/local/bin/a"), "error node/missing-program: /usr/local/bin/a"},
+		{"what a unit wants", "--os fcos" + enabledService("a", "Wants={{ wants }}\nAfter=network-online.target", "ExecStart=/usr/bin/sync"), ""},
+		{"a partition's number", disk("0\n          number: ${NUMBER}"), ""},
 		{"a size that a template gives", disk("${SWAP}"), ""},
 		{"no size", disk("0"), "error ignition/partition-has-no-room: swap"},
 	})

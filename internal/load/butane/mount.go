@@ -63,6 +63,8 @@ func (t *translator) canMount(filesystem *source.Node, at source.Span) bool {
 		t.refuse(at, "", "with_mount_unit needs a format", "add format, such as xfs")
 	case format == "swap":
 		return true
+	case path == "" && template.Holds(format):
+		// It may be swap.
 	case path == "":
 		t.refuse(at, "", "with_mount_unit needs a path", "add the path to mount it at")
 	case slices.Contains(t.refuses, "mount-point") && !isWritable && !template.Holds(path):

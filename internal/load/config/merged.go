@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bootvet/bootvet/internal/text/source"
+	"github.com/bootvet/bootvet/internal/text/template"
 )
 
 // UnitFolder is where Ignition writes units.
@@ -21,7 +22,7 @@ type Merged struct {
 	Tree *source.Node
 	// Entries are the folders, files and links, and then what units, drop-ins and masks write.
 	Entries []*Entry
-	// Whole is set when nothing that they merge is missing, and none is a patch.
+	// Whole is set when nothing that they merge is missing, none is a patch, and what each entry is can be told.
 	Whole bool
 
 	partial bool
@@ -105,12 +106,13 @@ func (m *Merged) add(c *Config) {
 
 func (m *Merged) addEntry(item *source.Node, entry Entry) {
 	name := item.Get("path")
+	m.noteName(name)
 	if !path.IsAbs(name.Str()) || len(name.Value) > longestPath {
 		return
 	}
 	if mode, given := item.Get("mode").Int(); given {
 		entry.Mode = int(mode)
-	} else if entry.Node.Get("mode") != nil {
+	} else if item.Get("mode") != nil {
 		entry.Mode = openMode
 	}
 	entry.Node = item
@@ -119,8 +121,16 @@ func (m *Merged) addEntry(item *source.Node, entry Entry) {
 	m.Entries = append(m.Entries, &entry)
 }
 
+// noteName allows for a path or a unit of which a template gives all: it may be whatever seems to be missing.
+func (m *Merged) noteName(name *source.Node) {
+	if name != nil && name.Unknown && template.IsWhole(name.Value) {
+		m.Whole = false
+	}
+}
+
 func (m *Merged) addUnit(unit *source.Node) {
 	name := unit.Get("name")
+	m.noteName(name)
 	if name.Str() == "" {
 		return
 	}

@@ -106,6 +106,12 @@ func (u *Unit) Bool(key string, byDefault bool) bool {
 	return byDefault
 }
 
+// IsOpen reports whether a template has yet to give some of a directive's value.
+func (u *Unit) IsOpen(key string) bool {
+	isOpen := func(line Line) bool { return line.Key == key && len(line.Actions) > 0 }
+	return slices.ContainsFunc(u.Files, func(file ReadFile) bool { return slices.ContainsFunc(file.Lines, isOpen) })
+}
+
 // List returns the items of a list such as After= or WantedBy=, over all its lines.
 func (u *Unit) List(key string) []source.Word {
 	if u.last != nil && u.last[key] == nil {

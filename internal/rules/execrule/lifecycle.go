@@ -95,7 +95,7 @@ What was set up is undone, and what was meant for shutdown happens at boot.`,
 			// It only stands in for the exit status of the job before it.
 			start = start[:len(start)-1]
 		}
-		if len(start) > 0 && setsUp(start[len(start)-1]) {
+		if len(start) > 0 && setsUp(start[len(start)-1]) && !u.IsOpen("RemainAfterExit") {
 			u.Report(fault.Fault{
 				Outcome: fault.Unintended,
 				At:      stop.Line.KeyAt(),

@@ -76,11 +76,16 @@ func forDisks(check func(*rule.Pass, disk)) func(*rule.Pass) {
 	return func(p *rule.Pass) {
 		for _, n := range p.Nodes {
 			for _, d := range disksOf(n) {
-				check(p, d)
+				if !slices.ContainsFunc(d.partitions, partition.mayBeAny) {
+					check(p, d)
+				}
 			}
 		}
 	}
 }
+
+// mayBeAny reports whether a template has yet to say which partition it is.
+func (p partition) mayBeAny() bool { return isOpen(p.Node, "number") || template.IsWhole(p.label) }
 
 func (d disk) isBootDisk() bool { return d.Get("device").Str() == bootDiskLink }
 

@@ -31,7 +31,7 @@ network-online.target. rpm-ostree install, git clone and podman pull download to
 	Good: downloading + "Wants=network-online.target\nAfter=network-online.target",
 	Check: forJobs(func(p *rule.Pass, u unit, steps []step) {
 		// Where it wants the target, the fault is the ordering. A user's manager has no such target to wait for.
-		if u.on.IsUser() || u.Partial || u.names("Wants", online) || u.names("Requires", online) || u.names("After", online) {
+		if u.on.IsUser() || u.Partial || u.mayName("Wants", online) || u.mayName("Requires", online) || u.mayName("After", online) {
 			return
 		}
 		s, at, does := firstDownload(steps)

@@ -42,7 +42,7 @@ WantedBy=multi-user.target`,
 			return
 		}
 		// The boot does not follow a template that has no instance.
-		if u.names("Wants", online) || u.names("Requires", online) {
+		if u.mayName("Wants", online) || u.mayName("Requires", online) {
 			return
 		}
 		if boot := likelyBoot(n); boot.Starts(u.Name) && !boot.Starts(online) {
@@ -96,7 +96,7 @@ WantedBy=multi-user.target`,
 	Good: networkNotWanted.Good,
 	Check: forUnits(func(p *rule.Pass, u unit) {
 		n := u.on
-		if u.names("After", online) || n.IsUser() || u.Partial || u.Name.Type() != "service" || u.mayRetry() || len(u.Problems) > 0 {
+		if u.mayName("After", online) || n.IsUser() || u.Partial || u.Name.Type() != "service" || u.mayRetry() || len(u.Problems) > 0 {
 			return
 		}
 		pulls := node.Pulls(u.Unit)

@@ -97,7 +97,7 @@ nor is held back by its failure.`,
 			name := systemd.Name(required.Value)
 			other := n.Unit(name)
 			isOneshot := other != nil && !other.Newest().Partial && other.Newest().Value("Type") == "oneshot"
-			if !isOneshot || u.names("After", required.Value) {
+			if !isOneshot || u.mayName("After", required.Value) {
 				continue
 			}
 			if u.startsBeside(name) {

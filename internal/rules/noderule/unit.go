@@ -108,6 +108,9 @@ func hasAny(u *systemd.Unit, keys table.Words) bool {
 	return slices.ContainsFunc(u.Settings, func(s systemd.Setting) bool { return keys.Has(s.Key) })
 }
 
+// mayName is names for a list that a template may have yet to fill in.
+func (u unit) mayName(key, name string) bool { return u.names(key, name) || u.IsOpen(key) }
+
 // names reports whether a list such as After= has the name.
 func (u unit) names(key, name string) bool {
 	if u.items != nil {
