@@ -173,7 +173,7 @@ func FuzzYAML(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		file := NewFile("f", text)
 		documents, err := ParseYAML(file)
-		if got, want := outline(documents, err), outline(parsePlainly(file)); !slices.Equal(got, want) {
+		if got, want := described(documents, err), described(parsePlainly(file)); !slices.Equal(got, want) {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 		for _, root := range documents {

@@ -23,8 +23,12 @@ func ParseYAML(t *Text) ([]*Node, *Error) {
 	}
 	if cuts := findCuts(t.Data); len(cuts) > 0 {
 		r := newResolver(t, cuts)
+		read := (*resolver).documents
+		if len(t.Data) <= largestOutlined {
+			read = (*resolver).outlined
+		}
 		// A cut that is left over lay in a comment or in a longer value.
-		if documents, err := r.documents(); err == nil && len(r.cuts) == 0 {
+		if documents, err := read(r); err == nil && len(r.cuts) == 0 {
 			return documents, nil
 		}
 	}
@@ -45,13 +49,17 @@ func (r *resolver) documents() (documents []*Node, _ *Error) {
 			// The whole text is parsed next, which tells where.
 			return nil, &Error{Reason: err.Error()}
 		}
-		r.reserve(countValues(document.Content[0]))
-		root, err := r.resolve(document.Content[0], 0)
+		root, err := r.document(document.Content[0])
 		if err != nil {
 			return documents, err
 		}
 		documents = append(documents, root)
 	}
+}
+
+func (r *resolver) document(y *yaml.Node) (*Node, *Error) {
+	r.reserve(countValues(y))
+	return r.resolve(y, 0)
 }
 
 func countValues(y *yaml.Node) int {
@@ -141,6 +149,8 @@ type resolver struct {
 	// cuts are those that have yet to be restored, and restored counts the bytes of the others.
 	cuts     []cut
 	restored int
+	// inFlow is set between brackets.
+	inFlow bool
 }
 
 func newResolver(t *Text, cuts []cut) *resolver {
@@ -168,10 +178,12 @@ func (r *resolver) resolve(y *yaml.Node, depth int) (*Node, *Error) {
 	n := r.node()
 	n.in, n.start, n.end = r.text, int32(start), int32(start)
 	var err *Error
+	wasInFlow := r.inFlow
+	r.inFlow = wasInFlow || y.Style&yaml.FlowStyle != 0
 	switch {
 	case y.Kind == yaml.ScalarNode:
-		r.restore(y, start)
-		r.scalar(n, y)
+		value, wasCut := r.restore(y, start)
+		r.scalar(n, y, value, wasCut)
 		r.lines += strings.Count(n.Value, "\n")
 	case depth >= MaxDepth:
 		err = tooDeep(r.text.Span(start, start+1))
@@ -182,6 +194,7 @@ func (r *resolver) resolve(y *yaml.Node, depth int) (*Node, *Error) {
 	default:
 		err = r.sequence(n, y, depth+1)
 	}
+	r.inFlow = wasInFlow
 	if y.Anchor != "" {
 		if r.anchors == nil {
 			r.anchors = map[*yaml.Node]anchored{}

@@ -14,31 +14,42 @@ import (
 // shortestCut is the length from which a cut is worth it.
 const shortestCut = 64
 
-// cut is most of some base64, or a | block after its first character. It ends where a line does.
+// usualCuts is about how many a small manifest has.
+const usualCuts = 12
+
+// cut is most of some base64, or a word or a | block after its first character. It ends where a line does.
 type cut struct {
 	start, end int
-	// header is the offset of a block's |, and indent the spaces before each of its lines. Base64 has neither.
+	// header is the offset of a block's |, and indent the spaces before each of its lines. The others have neither.
 	header int
 	indent string
 }
 
 func findCuts(data string) (cuts []cut) {
+	appendValues := appendBase64
+	if len(data) <= largestOutlined {
+		appendValues, cuts = appendWords, make([]cut, 0, usualCuts)
+	}
 	for from := 0; ; {
 		block, found := nextBlock(data, from)
 		if !found {
-			return appendBase64(cuts, data, from, len(data))
+			return appendValues(cuts, data, from, len(data))
 		}
-		cuts = append(appendBase64(cuts, data, from, block.header), block)
+		cuts = append(appendValues(cuts, data, from, block.header), block)
 		from = block.end
 	}
 }
 
-var isBase64 = func() (is [256]bool) {
-	for _, c := range "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=" {
+const base64Bytes = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
+
+var isBase64 = byteSet(base64Bytes)
+
+func byteSet(members string) (is [256]bool) {
+	for _, c := range members {
 		is[c] = true
 	}
 	return is
-}()
+}
 
 func appendBase64(cuts []cut, data string, from, to int) []cut {
 	// So much stays that the parser still takes the value for a string.
@@ -125,32 +136,42 @@ func without(data string, cuts []cut) string {
 	if len(cuts) == 0 {
 		return data
 	}
-	pieces := make([]string, 0, len(cuts)+1)
+	size := len(data)
+	for _, c := range cuts {
+		size -= c.end - c.start
+	}
+	var kept strings.Builder
+	kept.Grow(size)
 	from := 0
 	for _, c := range cuts {
-		pieces = append(pieces, data[from:c.start])
+		kept.WriteString(data[from:c.start])
 		from = c.end
 	}
-	return strings.Join(append(pieces, data[from:]), "")
+	kept.WriteString(data[from:])
+	return kept.String()
 }
 
-// restore gives a scalar the next cut, if that came from it.
-func (r *resolver) restore(y *yaml.Node, start int) {
+// restore returns a scalar's value, with the next cut if that came from it.
+func (r *resolver) restore(y *yaml.Node, start int) (value string, wasCut bool) {
 	if len(r.cuts) == 0 {
-		return
+		return y.Value, false
 	}
-	next, restore := r.cuts[0], cut.restoreBase64
+	next := r.cuts[0]
 	if next.indent != "" {
-		restore = cut.restoreBlock
+		value, wasCut = next.restoreBlock(r.text.Data, y, start)
+	} else {
+		value, wasCut = next.restoreWord(r.text.Data, y, start)
 	}
-	if value, isOwn := restore(next, r.text.Data, y, start); isOwn {
-		y.Value = value
-		r.cuts = r.cuts[1:]
-		r.restored += next.end - next.start
+	// Between brackets, a comma would have ended the value.
+	if !wasCut || r.inFlow && y.Style == 0 && strings.Contains(value, ",") {
+		return y.Value, false
 	}
+	r.cuts = r.cuts[1:]
+	r.restored += next.end - next.start
+	return value, true
 }
 
-func (c cut) restoreBase64(data string, y *yaml.Node, start int) (value string, isOwn bool) {
+func (c cut) restoreWord(data string, y *yaml.Node, start int) (value string, isOwn bool) {
 	if y.Style == yaml.SingleQuotedStyle || y.Style == yaml.DoubleQuotedStyle {
 		start++
 	} else if y.Style != 0 {
@@ -163,9 +184,12 @@ func (c cut) restoreBase64(data string, y *yaml.Node, start int) (value string, 
 }
 
 func (c cut) restoreBlock(data string, y *yaml.Node, start int) (value string, isOwn bool) {
+	if y.Style != yaml.LiteralStyle || start != c.header {
+		return "", false
+	}
 	first := data[afterLine(data, c.header)+len(c.indent) : c.start]
 	rest, isOwn := strings.CutPrefix(y.Value, first)
-	if y.Style != yaml.LiteralStyle || start != c.header || !isOwn {
+	if !isOwn {
 		return "", false
 	}
 	lines := data[c.start:c.end]

@@ -62,8 +62,9 @@ func skipProperties(data string, at int) int {
 	return at
 }
 
-func (r *resolver) scalar(n *Node, y *yaml.Node) {
-	n.Kind, n.Value, n.style = String, y.Value, Plain
+// scalar fills in a node. Only strings are cut, whatever the parser took the rest of one for.
+func (r *resolver) scalar(n *Node, y *yaml.Node, value string, wasCut bool) {
+	n.Kind, n.Value, n.style = String, value, Plain
 	switch {
 	case y.Style&yaml.DoubleQuotedStyle != 0:
 		n.style = DoubleQuoted
@@ -74,10 +75,11 @@ func (r *resolver) scalar(n *Node, y *yaml.Node) {
 	case y.Style&yaml.FoldedStyle != 0:
 		n.style = Folded
 	}
-	n.end = n.start + int32(scalarLength(n.style, r.text.Data[n.start:], y.Value))
+	n.end = n.start + int32(scalarLength(n.style, r.text.Data[n.start:], value))
 
 	tagged := y.Style&yaml.TaggedStyle != 0
 	switch {
+	case wasCut:
 	case tagged && y.Tag == "!!binary":
 		if decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(y.Value), "")); err == nil {
 			n.Value, n.style = string(decoded), Base64
