@@ -10,26 +10,35 @@ import (
 
 const (
 	// heapFloor is how much may be allocated between two collections, however little is live.
-	heapFloor = 32 << 20
+	heapFloor = 40 << 20
 	// goHeapFloor is the runtime's own, which grows with the percentage.
 	goHeapFloor = 4 << 20
+	// usualPercent is the runtime's too.
+	usualPercent = 100
 )
-
-// ballast counts as live. It is never touched, and so takes no memory.
-var ballast atomic.Pointer[[heapFloor]byte]
 
 // collectRarely lets a single config run with no collection, and a fleet with
 // few: it keeps so little live that the collector would run all the time.
 func collectRarely() {
-	if os.Getenv("GOGC") != "" {
-		return
+	if os.Getenv("GOGC") == "" {
+		leaveRoom(0)
 	}
-	// Making the ballast now would itself start a collection, so it waits for the first.
-	usual := debug.SetGCPercent(100 * heapFloor / goHeapFloor)
-	runtime.AddCleanup(new([64]byte), func(percent int) {
-		ballast.Store(new([heapFloor]byte))
-		debug.SetGCPercent(percent)
-	}, usual)
+}
+
+// leaveRoom sets the next collection for a little after the floor, and does so again after each.
+func leaveRoom(live uint64) {
+	const room = heapFloor + heapFloor/4
+	debug.SetGCPercent(max(usualPercent, int(100*room/max(live, goHeapFloor))))
+	runtime.AddCleanup(new([64]byte), func(struct{}) {
+		live, _ := heapSizes()
+		leaveRoom(live)
+	}, struct{}{})
+}
+
+func heapSizes() (live, inUse uint64) {
+	heap := [...]metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(heap[:])
+	return heap[0].Value.Uint64(), heap[1].Value.Uint64()
 }
 
 var isCollecting atomic.Bool
@@ -41,10 +50,7 @@ func collectBetweenClusters(done, total int) {
 		return
 	}
 	defer isCollecting.Store(false)
-	heap := [...]metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(heap[:])
-	live, inUse := heap[0].Value.Uint64(), heap[1].Value.Uint64()
-	if inUse > live+max(live, heapFloor)/2 {
+	if live, inUse := heapSizes(); inUse > live+max(live/2, heapFloor) {
 		runtime.GC()
 	}
 }

@@ -81,7 +81,11 @@ func (n *Node) Reached(name string) *config.Entry {
 		return entry
 	}
 	for _, os := range n.Target.OS {
-		entry := n.Written(os)[n.Canonical(os, path.Clean(name))]
+		real := n.Real(name)
+		if os != n.LikelyOS() {
+			real = n.Canonical(os, path.Clean(name))
+		}
+		entry := n.Written(os)[real]
 		if entry != nil && entry.Kind == config.Link && entry.Node.Get("hard").IsTrue() {
 			entry = n.Written(os)[n.Landing(os, path.Clean(entry.Target))]
 		}

@@ -208,6 +208,19 @@ func (p *process) substitutions(root syntax.Node, at place) {
 	})
 }
 
+// mayHoldCode is a quick test that text and plain variables fail.
+func mayHoldCode(part syntax.WordPart) bool {
+	switch part := part.(type) {
+	case *syntax.Lit, *syntax.SglQuoted:
+		return false
+	case *syntax.ParamExp:
+		return part.Exp != nil
+	case *syntax.DblQuoted:
+		return slices.ContainsFunc(part.Parts, mayHoldCode)
+	}
+	return true
+}
+
 func (p *process) redirections(statement *syntax.Stmt, at *place) (effects []Effect) {
 	for _, redirect := range statement.Redirs {
 		p.substitutions(redirect.Word, *at)
@@ -259,7 +272,9 @@ func (p *process) call(call *syntax.CallExpr, redirected []Effect, at place) {
 			argv = append(argv, p.word(word))
 			continue
 		}
-		p.substitutions(word, at)
+		if slices.ContainsFunc(word.Parts, mayHoldCode) {
+			p.substitutions(word, at)
+		}
 		switch {
 		case isTest:
 			argv = append(argv, p.quietly(word))

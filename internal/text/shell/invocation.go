@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -113,6 +114,9 @@ func (p *program) shellOperand(args []source.Word) (index int, inline bool) {
 // FindInline returns the index of the code that a shell is given with -c, or -1, and that shell's name.
 // The shell may be anywhere in the command, since ssh, podman exec and many more pass their arguments on.
 func FindInline(argv []source.Word) (index int, shell string) {
+	if !slices.ContainsFunc(argv, mayBeInlineOption) {
+		return -1, ""
+	}
 	for i := 0; i < len(argv); i++ {
 		name := ProgramName(argv[i].Value)
 		p := lookUp(name)
@@ -126,6 +130,10 @@ func FindInline(argv []source.Word) (index int, shell string) {
 		}
 	}
 	return -1, ""
+}
+
+func mayBeInlineOption(word source.Word) bool {
+	return word.Value != "" && (word.Value[0] == '-' || word.Value[0] == '+') && strings.Contains(word.Value, "c")
 }
 
 // ProgramName returns the last part of a path, also where it is an option's value, as in --entrypoint=/bin/sh.

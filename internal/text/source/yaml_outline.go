@@ -2,7 +2,6 @@ package source
 
 import (
 	"errors"
-	"hash/maphash"
 	"io"
 	"strings"
 	"sync/atomic"
@@ -23,23 +22,24 @@ type outline struct {
 }
 
 var (
-	// outlines has the last one of each hash, for all goroutines.
-	outlines    [32]atomic.Pointer[outline]
-	outlineSeed = maphash.MakeSeed()
+	// outlines has the last few, for all goroutines. Each new one takes the place of the oldest.
+	outlines     [24]atomic.Pointer[outline]
+	outlineCount atomic.Uint64
 )
 
 // parseOutline returns the root of each document, or nil if the text is no YAML.
 func parseOutline(text string) []*yaml.Node {
-	slot := &outlines[maphash.String(outlineSeed, text)%uint64(len(outlines))]
-	if last := slot.Load(); last != nil && last.text == text {
-		return last.documents
+	for i := range outlines {
+		if known := outlines[i].Load(); known != nil && known.text == text {
+			return known.documents
+		}
 	}
 	var documents []*yaml.Node
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
-			slot.Store(&outline{text, documents})
+			outlines[outlineCount.Add(1)%uint64(len(outlines))].Store(&outline{text, documents})
 			return documents
 		case err != nil:
 			return nil
