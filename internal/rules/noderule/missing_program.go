@@ -142,8 +142,10 @@ func absenceOfUnlisted(n *node.Node, name string) (missing absence, found bool) 
 	if image.MayMatch(base) {
 		return absence{}, false
 	}
-	if nearest, isNear := image.NearestProgram(base); isNear && !stock.IsPackaged(base) {
-		return absence{fault.Unsure, say.DidYouMean(nearest)}, true
+	if !stock.IsPackaged(base) {
+		if nearest, isNear := image.NearestProgram(base); isNear {
+			return absence{fault.Unsure, say.DidYouMean(nearest)}, true
+		}
 	}
 	// The tables list the programs of bin and sbin alone.
 	folder := path.Base(path.Dir(name))

@@ -169,6 +169,7 @@ func checkPositions(t *testing.T, root *Node) {
 func FuzzYAML(f *testing.F) {
 	f.Add(manifest)
 	f.Add("a: {{ x }}\n---\n? !!binary YQ==\n: >+2\n\n")
+	f.Add("name: worker-1\nlist:\n- /var/a\n- b: data:,text\nflow: {\n  c: north,south\n}\nd: >\n  e: folded\n")
 	f.Add("a: " + longURL + "\nb: |\n  x\n\n  " + longURL + "\nc: '" + longURL + "'\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		file := NewFile("f", text)
