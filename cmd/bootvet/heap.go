@@ -25,10 +25,10 @@ func collectRarely() {
 	}
 }
 
-// leaveRoom sets the next collection for a little after the floor, and does so again after each.
+// leaveRoom puts the next collection off by a little more than the floor, and does so again after each.
 func leaveRoom(live uint64) {
 	const room = heapFloor + heapFloor/4
-	debug.SetGCPercent(max(usualPercent, int(100*room/max(live, goHeapFloor))))
+	debug.SetGCPercent(usualPercent + int(100*room/max(live, goHeapFloor)))
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
 		live, _ := heapSizes()
 		leaveRoom(live)
@@ -50,7 +50,7 @@ func collectBetweenClusters(done, total int) {
 		return
 	}
 	defer isCollecting.Store(false)
-	if live, inUse := heapSizes(); inUse > live+max(live/2, heapFloor) {
+	if live, inUse := heapSizes(); inUse > live+max(live, heapFloor) {
 		runtime.GC()
 	}
 }

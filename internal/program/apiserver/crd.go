@@ -122,10 +122,8 @@ func (v *validator) structural(s field) {
 	if unique := s.get("uniqueItems"); unique.IsTrue() {
 		v.refuse(unique, "cannot be true in a CRD", "use x-kubernetes-list-type: set")
 	}
-	if pattern := s.get("pattern"); pattern.Is(source.String) {
-		if _, err := syntax.Parse(pattern.Value, syntax.Perl); err != nil {
-			v.refuse(pattern, "is not a regular expression that Go reads", "write it without lookarounds and backreferences")
-		}
+	if pattern := s.get("pattern"); pattern.Is(source.String) && !v.isRegexp(pattern.Value) {
+		v.refuse(pattern, "is not a regular expression that Go reads", "write it without lookarounds and backreferences")
 	}
 	properties := s.get("properties")
 	for _, entry := range properties.Entries() {
@@ -133,4 +131,19 @@ func (v *validator) structural(s field) {
 	}
 	v.structural(s.get("items"))
 	v.structural(extra)
+}
+
+// isRegexp parses each pattern once, since a CRD repeats that of a quantity hundreds of times.
+func (v *validator) isRegexp(pattern string) bool {
+	if v.patterns[pattern] {
+		return true
+	}
+	if _, err := syntax.Parse(pattern, syntax.Perl); err != nil {
+		return false
+	}
+	if v.patterns == nil {
+		v.patterns = map[string]bool{}
+	}
+	v.patterns[pattern] = true
+	return true
 }

@@ -63,6 +63,8 @@ type validator struct {
 	// code is given to the faults that are found next.
 	code   fault.Code
 	faults []fault.Fault
+	// patterns are those that have parsed.
+	patterns map[string]bool
 }
 
 // refuse records that the field, whose path starts the message, is at fault.
