@@ -233,6 +233,8 @@ func TestAConfigShowsItsSystem(t *testing.T) {
 	const blankLine = `systemd: {units: [{name: a.service, contents: "[Service]\nExecStart=/usr/bin/sync \\\n\nRestart=always\n"}]}`
 	checkOnNode(t, []onNode{
 		{"Flatcar's settings in the variant fcos", source("1.5.0", "storage: {files: ["+network+", "+extensions+"]}"), ""},
+		{"Container Linux's", source("1.5.0", "storage: {files: [{path: /etc/coreos/update.conf, contents: {inline: GROUP=stable}}]}"),
+			"warning file/never-read: update.conf"},
 		{"none of them", source("1.5.0", "storage: {files: ["+network+"]}"), "warning file/never-read: NetworkManager"},
 		{"a spec that came after systemd 242", source("1.5.0", blankLine), ""},
 		{"a spec that came before", source("1.0.0", blankLine), "warning exec/swallowed-directive: Restart"},

@@ -152,8 +152,8 @@ func (n *Node) narrowOS() {
 	case shown[0] != n.Target.OS[0]:
 		// People write Flatcar's configs in Butane's variant fcos, whose output works there too.
 		n.doubtOfOS = fault.Unsure
-		// A unit's name may be left over from the other OS. Its own settings are not.
-		if slices.ContainsFunc(n.Config.Entries, func(e *config.Entry) bool { return stock.OSOfPath(e.Path) == target.Flatcar }) {
+		// A unit's name or /etc/coreos may be left over from Container Linux. Flatcar's own settings are not.
+		if slices.ContainsFunc(n.Config.Entries, func(e *config.Entry) bool { return IsBelow(e.Path, "/etc/flatcar") }) {
 			n.Target = n.Target.WithOtherOS(target.Flatcar)
 		}
 	}

@@ -116,7 +116,7 @@ func judgeKey(_ *target.Set, m *mismatch) {
 	case m.Code == schema.MisspeltRequired:
 		m.refuse()
 		m.Effect = "the required field " + m.Meant + " is then missing, so " + m.Effect
-	case m.Meant == "" && holdsNothing(m.Field.Value):
+	case m.Meant == "" && isOnlyNulls(m.Field.Value):
 		m.Outcome = fault.Nothing
 	case m.losesNothing():
 		m.Outcome = fault.Harmless
@@ -195,8 +195,8 @@ func opaqueParent(o *object, key string) string {
 	return ""
 }
 
-// holdsNothing reports whether a value is only nulls, as are those that programs write for fields of other versions.
-func holdsNothing(value *source.Node) bool {
+// isOnlyNulls reports whether a value is only nulls, as are those that programs write for fields of other versions.
+func isOnlyNulls(value *source.Node) bool {
 	for n := range value.Walk() {
 		if n.Kind != source.Null && (n.Kind != source.Map || len(n.Fields) == 0) {
 			return false
