@@ -130,9 +130,11 @@ func (n *Node) narrow() {
 			n.narrowOS()
 		}
 		n.narrowKubelet()
+		var newest target.Spec
 		for _, c := range n.Config.Configs {
-			n.Target = n.Target.Reading(c.Spec)
+			newest = max(newest, c.Spec)
 		}
+		n.Target = n.Target.Reading(newest)
 	}
 	if !n.Target.Known.OS {
 		n.doubtOfOS = max(n.doubtOfOS, fault.Unsure)

@@ -81,8 +81,10 @@ func (n *Node) Reached(name string) *config.Entry {
 		return entry
 	}
 	for _, os := range n.Target.OS {
-		real := n.Real(name)
-		if os != n.LikelyOS() {
+		var real string
+		if os == n.LikelyOS() {
+			real = n.Real(name)
+		} else {
 			real = n.Canonical(os, path.Clean(name))
 		}
 		entry := n.Written(os)[real]

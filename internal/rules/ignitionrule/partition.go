@@ -37,7 +37,7 @@ second partition with the same label. Root is number 4 on RHCOS and Fedora CoreO
 			number := d.stockNumber(part.label)
 			resizes := part.Get("resize").IsTrue()
 			switch {
-			case d.wiped, isOpen(d.Node, "wipeTable"):
+			case d.wiped:
 			case number != 0 && number != part.number && (resizes || d.isBootDisk() && !d.redefines(number) || !formats(d.on, part.label)):
 				p.Report(fault.Fault{
 					At:      part.at("number"),

@@ -237,12 +237,9 @@ const mostArguments = 9
 
 func (p *process) setArguments(arguments []source.Word) {
 	p.args = arguments
-	hadAny := len(p.variables) > 0
 	for i := range mostArguments {
 		name := strconv.Itoa(i + 1)
-		if hadAny {
-			delete(p.variables, name)
-		}
+		delete(p.variables, name)
 		// An unknown word may stand for any number.
 		if i < len(arguments) && !slices.ContainsFunc(arguments[:i], func(w source.Word) bool { return w.Unknown }) {
 			p.variables[name] = arguments[i]

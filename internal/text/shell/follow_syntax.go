@@ -188,6 +188,9 @@ func (p *process) forgetAssigned(root syntax.Node) {
 
 // substitutions follows the commands within words.
 func (p *process) substitutions(root syntax.Node, at place) {
+	if word, isWord := root.(*syntax.Word); isWord && !slices.ContainsFunc(word.Parts, mayHoldCode) {
+		return
+	}
 	at = at.aside()
 	at.Piped = true
 	syntax.Walk(root, func(node syntax.Node) bool {
@@ -272,9 +275,7 @@ func (p *process) call(call *syntax.CallExpr, redirected []Effect, at place) {
 			argv = append(argv, p.word(word))
 			continue
 		}
-		if slices.ContainsFunc(word.Parts, mayHoldCode) {
-			p.substitutions(word, at)
-		}
+		p.substitutions(word, at)
 		switch {
 		case isTest:
 			argv = append(argv, p.quietly(word))

@@ -99,11 +99,11 @@ func (w Word) Slice(start, end int) Word {
 	if w.rest != nil {
 		return w.slicePieces(start, end)
 	}
-	from, to := w.start, w.end
+	w.Value = w.Value[start:end]
 	if w.exact {
-		from, to = min(w.start+int32(start), w.end), min(w.start+int32(end), w.end)
+		w.start, w.end = min(w.start+int32(start), w.end), min(w.start+int32(end), w.end)
 	}
-	return Word{Value: w.Value[start:end], in: w.in, start: from, end: to, exact: w.exact, Unknown: w.Unknown}
+	return w
 }
 
 func (w *Word) slicePieces(start, end int) Word {

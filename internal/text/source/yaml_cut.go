@@ -136,19 +136,13 @@ func without(data string, cuts []cut) string {
 	if len(cuts) == 0 {
 		return data
 	}
-	size := len(data)
-	for _, c := range cuts {
-		size -= c.end - c.start
-	}
-	var kept strings.Builder
-	kept.Grow(size)
+	pieces := make([]string, 0, len(cuts)+1)
 	from := 0
 	for _, c := range cuts {
-		kept.WriteString(data[from:c.start])
+		pieces = append(pieces, data[from:c.start])
 		from = c.end
 	}
-	kept.WriteString(data[from:])
-	return kept.String()
+	return strings.Join(append(pieces, data[from:]), "")
 }
 
 // restore returns a scalar's value, with the next cut if that came from it.

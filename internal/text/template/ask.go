@@ -126,12 +126,7 @@ func isBraced(data string, at int) bool {
 
 // IsPlainSample reports whether a span has a hole that nobody writes by mistake: CHANGEME, __name__ or @@NAME@@.
 func IsPlainSample(s source.Span) bool {
-	if s.IsZero() {
-		return false
-	}
-	s = s.InPart().Slice(0, longestName)
-	return slices.ContainsFunc(touching(s), func(h Hole) bool {
-		written := s.Text.Data[h.Start:h.End]
+	return hasHole(s, longestName, func(h Hole, written string) bool {
 		isDoubled := len(written) > 1 && written[0] == written[1] && strings.IndexAny(written, "_@%#") == 0
 		return h.Dialect == Sample || h.Dialect == Marker && isDoubled
 	})
@@ -139,11 +134,16 @@ func IsPlainSample(s source.Span) bool {
 
 // HasMarker reports whether a span has a hole that no program on a node expands: a <name>, a SOME_NAME or a sample.
 func HasMarker(s source.Span) bool {
+	return hasHole(s, longestName, func(h Hole, _ string) bool { return h.Dialect >= Marker })
+}
+
+// hasHole reports whether a hole that passes a test shares a byte with the first so many of a span.
+func hasHole(s source.Span, longest int, fits func(h Hole, written string) bool) bool {
 	if s.IsZero() {
 		return false
 	}
-	s = s.InPart().Slice(0, longestName)
-	return slices.ContainsFunc(touching(s), func(h Hole) bool { return h.Dialect >= Marker })
+	s = s.InPart().Slice(0, longest)
+	return slices.ContainsFunc(touching(s), func(h Hole) bool { return fits(h, s.Text.Data[h.Start:h.End]) })
 }
 
 // touching returns the holes that share a byte with the span. It reads no more
@@ -242,22 +242,16 @@ func HasAction(s source.Span) bool {
 
 // HasVariable reports whether a ${…} shares a byte with the span, whoever is to expand it.
 func HasVariable(s source.Span) bool {
-	if s.IsZero() {
-		return false
-	}
-	s = s.InPart().Slice(0, longestAsked)
-	return slices.ContainsFunc(touching(s), func(h Hole) bool {
-		return strings.HasPrefix(s.Text.Data[h.Start:], "${") || strings.HasPrefix(s.Text.Data[h.Start:], "$${")
-	})
+	return hasHole(s, longestAsked, func(_ Hole, written string) bool { return isBracedVariable(written) })
+}
+
+func isBracedVariable(written string) bool {
+	return strings.HasPrefix(written, "${") || strings.HasPrefix(written, "$${")
 }
 
 // HasAnyVariable is HasVariable for a $NAME too.
 func HasAnyVariable(s source.Span) bool {
-	if s.IsZero() {
-		return false
-	}
-	s = s.InPart().Slice(0, longestAsked)
-	return slices.ContainsFunc(touching(s), func(h Hole) bool { return h.Dialect == Envsubst }) || HasVariable(s)
+	return hasHole(s, longestAsked, func(h Hole, written string) bool { return h.Dialect == Envsubst || isBracedVariable(written) })
 }
 
 // IsGuessed reports whether a span was rendered from a template with conditions or loops, whose branches may have been guessed.

@@ -130,17 +130,15 @@ func breaksYAML(line string) bool {
 
 // startsWithSign reports whether a text starts with an action, or with a marker whose sign YAML reserves.
 func startsWithSign(text string) bool {
-	if text == "" {
-		return false
-	}
 	if slices.ContainsFunc(delimiters[:], func(d delimiter) bool {
 		return d.dialect != Rendered && strings.HasPrefix(text, d.open)
 	}) {
 		return true
 	}
-	if hole, found := braced(text, 0); found && text[0] == '{' {
+	if strings.HasPrefix(text, "{") {
+		hole, found := braced(text, 0)
 		// By itself it is a map.
-		return hole.End < len(text) && !isSpace(text[hole.End])
+		return found && hole.End < len(text) && !isSpace(text[hole.End])
 	}
 	if first := byteAt(text, 0); first != '@' && first != '%' {
 		return false

@@ -44,8 +44,12 @@ func TestScan(t *testing.T) {
 		"MIRROR_HOST:5000":             "marker MIRROR_HOST",
 		"data:;base64,CONTENT":         "marker CONTENT",
 		"ChangeMe replace-me xxxx ...": "sample ChangeMe; sample replace-me; sample xxxx; sample ...",
+		"your-key YourHost YOUR:MAC":   "sample your-key; sample YourHost; sample YOUR:MAC",
+		"10.0.5.* TODO":                "sample 10.0.5.*; sample TODO",
+		"ocp-_id_ < name >":            "marker _id_; marker < name >",
 
 		// These are some program's own.
+		"yours your sort < in > out":       "",
 		"{{ open":                          "",
 		"awk '{{print}\nEND{}}'":           "",
 		`{"a":{"b":{}}}`:                   "",
